@@ -1,0 +1,1 @@
+//! Times Dapple's frames and reports on them.

@@ -1,0 +1,3 @@
+//! The `dapple` command.
+
+fn main() {}

@@ -1,0 +1,47 @@
+//! Triangles, their attributes and their clusters.
+
+pub use dapple_shaders::shared::Cluster;
+
+/// An indexed list of at least one triangle. Each attribute is empty or has one value for each position.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Primitive {
+    /// Positions, never cut by a mask, so they serve for collision too.
+    pub positions: Vec<[f32; 3]>,
+    /// Three for each triangle, anticlockwise from the front.
+    pub indices: Vec<u32>,
+    /// Unit normals. Without them, the surface is shaded flat.
+    pub normals: Vec<[f32; 3]>,
+    /// Unit tangents with a handedness of 1 or -1. Only present beside normals.
+    pub tangents: Vec<[f32; 4]>,
+    /// `TEXCOORD_0` onwards, none empty. A set past the end reads as zero.
+    pub uv_sets: Vec<Vec<[f32; 2]>>,
+    /// Linear colours with straight alpha.
+    pub colors: Vec<[f32; 4]>,
+    /// The same triangles, in clusters.
+    pub clusters: Vec<Cluster>,
+    /// Each cluster's vertices, as indices into `positions`.
+    pub cluster_vertices: Vec<u32>,
+    /// Each cluster's triangles: three indices into its vertices, and a zero.
+    pub cluster_triangles: Vec<[u8; 4]>,
+}
+
+/// What one node draws.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// The file's name for it, or empty.
+    pub name: String,
+    /// May be empty.
+    pub parts: Vec<MeshPart>,
+}
+
+/// A primitive with its material.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MeshPart {
+    /// The geometry.
+    pub primitive: u32,
+    /// The material. A primitive without one gets glTF's default, stored like any other.
+    pub material: u32,
+}

@@ -1,0 +1,157 @@
+//! Materials, and the images and samplers that they use.
+
+/// A metallic-roughness material. Colours are linear. The default is glTF's: white, metallic and rough.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// The file's name for it, or empty. Of equal materials, the first one's name is kept.
+    pub name: String,
+    /// Colour and alpha factors.
+    pub base_color: [f32; 4],
+    /// From 0 to 1.
+    pub metallic: f32,
+    /// From 0 to 1.
+    pub roughness: f32,
+    /// Emitted light, with the emissive strength multiplied in.
+    pub emissive: [f32; 3],
+    /// Scales the normal map's X and Y. Zero and negative values are legal.
+    pub normal_scale: f32,
+    /// From 0 to 1.
+    pub occlusion_strength: f32,
+    /// What alpha means.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn and cast shadows.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is, without lighting.
+    pub unlit: bool,
+    /// sRGB colour and linear alpha.
+    pub base_color_map: Option<TextureMap>,
+    /// Roughness in green, metalness in blue.
+    pub metallic_roughness_map: Option<TextureMap>,
+    /// Tangent-space normals.
+    pub normal_map: Option<TextureMap>,
+    /// Ambient occlusion in red.
+    pub occlusion_map: Option<TextureMap>,
+    /// sRGB emission.
+    pub emissive_map: Option<TextureMap>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            base_color: [1.0; 4],
+            metallic: 1.0,
+            roughness: 1.0,
+            emissive: [0.0; 3],
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+            base_color_map: None,
+            metallic_roughness_map: None,
+            normal_map: None,
+            occlusion_map: None,
+            emissive_map: None,
+        }
+    }
+}
+
+impl Material {
+    /// The base colour, metallic-roughness, normal, occlusion and emissive maps, in that order.
+    pub fn maps(&self) -> impl Iterator<Item = Option<&TextureMap>> {
+        [&self.base_color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
+            .into_iter()
+            .map(Option::as_ref)
+    }
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Alpha is ignored.
+    Opaque,
+    /// A sample is drawn where alpha is at least the cutoff.
+    Mask {
+        /// Finite and not negative.
+        cutoff: f32,
+    },
+    /// Alpha blends. The renderer draws this as a mask with a cutoff of 0.5, and the importer warns of it.
+    Blend,
+}
+
+/// An image, and how a material reads it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TextureMap {
+    /// The image.
+    pub image: u32,
+    /// Its filtering and wrapping.
+    pub sampler: Sampler,
+    /// Which of the primitive's UV sets is read.
+    pub uv_set: u32,
+    /// Two rows: the image is read at (row 0, row 1) · (u, v, 1).
+    pub transform: [[f32; 3]; 2],
+}
+
+/// Filtering and wrapping. The default is trilinear and repeating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Between texels, when magnified.
+    pub magnify: Filter,
+    /// Between texels, when minified.
+    pub minify: Filter,
+    /// Between levels; `None` reads level 0 alone.
+    pub mip: Option<Filter>,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { magnify: Filter::Linear, minify: Filter::Linear, mip: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// How a sample is taken between texels or levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The nearest one.
+    Nearest,
+    /// A blend of the neighbours.
+    Linear,
+}
+
+/// What lies outside an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The image, mirrored every other time.
+    Mirror,
+    /// Its edge.
+    Clamp,
+}
+
+/// Level 0 of an image. What its bytes mean depends on the map that uses it; the renderer makes the other levels.
+#[derive(Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image {
+    /// The file's name or URI for it, or empty.
+    pub name: String,
+    /// In texels.
+    pub width: u32,
+    /// In texels.
+    pub height: u32,
+    /// Four bytes a texel, from the top row.
+    pub rgba: Vec<u8>,
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Image({:?}, {}x{})", self.name, self.width, self.height)
+    }
+}

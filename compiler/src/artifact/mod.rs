@@ -1,0 +1,62 @@
+//! The artifact: everything that the renderer needs of a model, on the CPU.
+
+mod geometry;
+mod material;
+mod scene;
+
+pub use geometry::*;
+pub use material::*;
+pub use scene::*;
+
+/// A model that has passed validation. It cannot be changed, so the renderer trusts every index in it.
+/// Cloning shares the data.
+#[derive(Clone, Debug)]
+pub struct Artifact(std::sync::Arc<Contents>);
+
+impl std::ops::Deref for Artifact {
+    type Target = Contents;
+
+    fn deref(&self) -> &Contents {
+        &self.0
+    }
+}
+
+/// What an [`Artifact`] holds. Every `u32` that names something is an index into one of these lists.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Contents {
+    /// Geometry. Equal primitives are stored once.
+    pub primitives: Vec<Primitive>,
+    /// Sets of primitives with their materials.
+    pub meshes: Vec<Mesh>,
+    /// Distinct materials.
+    pub materials: Vec<Material>,
+    /// Distinct images.
+    pub images: Vec<Image>,
+    /// The chosen scene's nodes, depth first: a node's descendants follow it directly.
+    pub nodes: Vec<Node>,
+    /// Lenses, in the file's order.
+    pub cameras: Vec<Lens>,
+    /// Lights, in the file's order.
+    pub lights: Vec<PunctualLight>,
+    /// Clips, in the file's order.
+    pub animations: Vec<Animation>,
+    /// What was repaired, or is not drawn as the file asks.
+    pub warnings: Vec<Warning>,
+}
+
+/// Something in a file that was repaired, or is not drawn as the file asks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The JSON path, such as `materials[2].alphaMode`.
+    pub place: String,
+    /// What happens instead.
+    pub message: String,
+}
+
+impl std::fmt::Display for Warning {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.place, self.message)
+    }
+}

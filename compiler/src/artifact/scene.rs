@@ -1,0 +1,167 @@
+//! Nodes, and the cameras, lights and clips that go with them.
+
+use glam::{Affine3A, Quat, Vec3};
+
+/// A place in the scene's tree.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    /// The file's name for it, or empty.
+    pub name: String,
+    /// An earlier node.
+    pub parent: Option<u32>,
+    /// The rest pose, relative to the parent.
+    pub transform: NodeTransform,
+    /// What it draws.
+    pub mesh: Option<u32>,
+    /// If not empty, the mesh is drawn once at each of these, in the node's space, and not at the node itself.
+    pub copies: Vec<Affine3A>,
+    /// A lens that looks down the node's -Z.
+    pub camera: Option<u32>,
+    /// A light that shines down the node's -Z.
+    pub light: Option<u32>,
+}
+
+/// A node's transform, relative to its parent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum NodeTransform {
+    /// Any affine matrix. No clip moves such a node.
+    Matrix(Affine3A),
+    /// Scale, then rotation, then translation.
+    Parts {
+        /// In the parent's space.
+        translation: Vec3,
+        /// A unit quaternion.
+        rotation: Quat,
+        /// May be negative or zero.
+        scale: Vec3,
+    },
+}
+
+impl Default for NodeTransform {
+    fn default() -> Self {
+        Self::Parts { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+impl NodeTransform {
+    /// The transform as a matrix.
+    pub fn parent_from_node(&self) -> Affine3A {
+        match *self {
+            Self::Matrix(matrix) => matrix,
+            Self::Parts { translation, rotation, scale } => {
+                Affine3A::from_scale_rotation_translation(scale, rotation, translation)
+            }
+        }
+    }
+}
+
+/// A camera's projection. Its width follows from the picture's aspect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Lens {
+    /// Lines of sight meet at the camera.
+    Perspective {
+        /// The vertical field of view in radians, between 0 and π.
+        vertical_fov: f32,
+        /// Positive.
+        near: f32,
+        /// Beyond `near`; `None` is infinite.
+        far: Option<f32>,
+    },
+    /// Lines of sight are parallel.
+    Orthographic {
+        /// Half the picture's height; positive.
+        half_height: f32,
+        /// Not negative.
+        near: f32,
+        /// Beyond `near`.
+        far: f32,
+    },
+}
+
+/// A light of `KHR_lights_punctual`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PunctualLight {
+    /// The file's name for it, or empty.
+    pub name: String,
+    /// Its shape.
+    pub kind: LightKind,
+    /// Linear, and not negative.
+    pub color: [f32; 3],
+    /// Lux for a sun, candela for the others; not negative.
+    pub intensity: f32,
+    /// Positive; `None` is infinite. A sun ignores it.
+    pub range: Option<f32>,
+}
+
+/// The shape of a light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// Parallel light from infinitely far away.
+    Sun,
+    /// Light in every direction.
+    Point,
+    /// A cone. Angles are radians from its axis, with 0 ≤ inner ≤ outer ≤ π/2 and outer above 0.
+    Spot {
+        /// Where the light starts to fall off.
+        inner_angle: f32,
+        /// Where it ends.
+        outer_angle: f32,
+    },
+}
+
+/// A clip that moves nodes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Animation {
+    /// The file's name for it, or empty.
+    pub name: String,
+    /// The time of its last key, in seconds.
+    pub duration: f32,
+    /// Sorted by node.
+    pub channels: Vec<Channel>,
+}
+
+/// The keys of one property of one node.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Channel {
+    /// A node whose transform is [`NodeTransform::Parts`].
+    pub node: u32,
+    /// What changes.
+    pub property: Property,
+    /// How it changes between keys.
+    pub interpolation: Interpolation,
+    /// Seconds; at least one, never decreasing.
+    pub times: Vec<f32>,
+    /// One for each time, or for a cubic channel three: in-tangent, value, out-tangent. A vector's W is zero.
+    pub values: Vec<[f32; 4]>,
+}
+
+/// The part of a node's transform that a channel changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Property {
+    /// A vector.
+    Translation,
+    /// A quaternion.
+    Rotation,
+    /// A vector.
+    Scale,
+}
+
+/// How a channel changes between keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// It holds the earlier key.
+    Step,
+    /// In a straight line, or along the shorter arc.
+    Linear,
+    /// Along a Hermite spline.
+    Cubic,
+}

@@ -1,0 +1,5 @@
+//! Turns glTF into the validated artifacts that Dapple draws.
+
+mod artifact;
+
+pub use artifact::*;

@@ -1,0 +1,1 @@
+//! A Vulkan-native, compute-driven glTF renderer.

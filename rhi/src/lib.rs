@@ -1,0 +1,1 @@
+//! Dapple's Vulkan layer: devices, owned resources, the memory ledger and passes.

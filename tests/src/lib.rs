@@ -1,0 +1,1 @@
+//! Dapple's acceptance checks.
