@@ -1,6 +1,7 @@
 //! Triangles, their attributes and their clusters.
 
 pub use dapple_shaders::shared::Cluster;
+use glam::Vec3;
 
 /// An indexed list of at least one triangle. Each attribute is empty or has one value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,6 +25,16 @@ pub struct Primitive {
     pub cluster_vertices: Vec<u32>,
     /// Each cluster's triangles: three indices into its vertices, and a zero.
     pub cluster_triangles: Vec<[u8; 4]>,
+}
+
+impl Primitive {
+    /// The least and greatest corners of a box around its clusters' boxes.
+    pub fn bounds(&self) -> (Vec3, Vec3) {
+        self.clusters.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), cluster| {
+            let (center, half_extent) = (Vec3::from(cluster.center), Vec3::from(cluster.half_extent));
+            (min.min(center - half_extent), max.max(center + half_extent))
+        })
+    }
 }
 
 /// What one node draws.

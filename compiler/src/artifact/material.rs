@@ -96,6 +96,13 @@ pub struct TextureMap {
     pub transform: [[f32; 3]; 2],
 }
 
+impl TextureMap {
+    /// Reads `image` at the first UV set, untransformed, with the default sampler.
+    pub fn new(image: u32) -> Self {
+        Self { image, sampler: Sampler::default(), uv_set: 0, transform: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]] }
+    }
+}
+
 /// Filtering and wrapping. The default is trilinear and repeating.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

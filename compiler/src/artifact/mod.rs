@@ -2,6 +2,7 @@
 
 mod geometry;
 mod material;
+mod sampling;
 mod scene;
 
 pub use geometry::*;
@@ -12,6 +13,17 @@ pub use scene::*;
 /// Cloning shares the data.
 #[derive(Clone, Debug)]
 pub struct Artifact(std::sync::Arc<Contents>);
+
+impl Artifact {
+    /// Validates `contents`: every rule that its types document, and the limits of the shaders.
+    ///
+    /// # Errors
+    /// Names the first field that breaks a rule, with its value.
+    pub fn new(contents: Contents) -> Result<Self, crate::Error> {
+        crate::validate::contents(&contents)?;
+        Ok(Self(std::sync::Arc::new(contents)))
+    }
+}
 
 impl std::ops::Deref for Artifact {
     type Target = Contents;
@@ -33,7 +45,8 @@ pub struct Contents {
     pub materials: Vec<Material>,
     /// Distinct images.
     pub images: Vec<Image>,
-    /// The chosen scene's nodes, depth first: a node's descendants follow it directly.
+    /// The chosen scene's nodes, depth first: a node's descendants follow it directly. Skinned meshes are baked
+    /// in world space, so each is drawn by an extra root at the end.
     pub nodes: Vec<Node>,
     /// Lenses, in the file's order.
     pub cameras: Vec<Lens>,

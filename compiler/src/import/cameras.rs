@@ -1,0 +1,58 @@
+//! Cameras.
+
+use std::f32::consts::PI;
+
+use super::json::{Camera, CameraType, Document, Orthographic, Perspective};
+use super::report::{Warnings, malformed};
+use crate::{Error, Lens};
+
+/// Stands in for a near plane that is at or behind the eye.
+const FALLBACK_NEAR: f32 = 0.01;
+
+pub fn read(document: &Document, warnings: &mut Warnings) -> Result<Vec<Lens>, Error> {
+    let lenses = document.cameras.iter().enumerate().map(|(i, camera)| match camera {
+        Camera { kind: CameraType::Perspective, perspective: Some(lens), .. } => {
+            perspective(lens, &format!("cameras[{i}].perspective"), warnings)
+        }
+        Camera { kind: CameraType::Orthographic, orthographic: Some(lens), .. } => {
+            orthographic(lens, &format!("cameras[{i}].orthographic"), warnings)
+        }
+        Camera { kind, .. } => {
+            let name = format!("{kind:?}").to_lowercase();
+            Err(malformed(format_args!("cameras[{i}]"), format_args!("it lacks the {name} object that its type names")))
+        }
+    });
+    lenses.collect()
+}
+
+fn perspective(lens: &Perspective, at: &str, warnings: &mut Warnings) -> Result<Lens, Error> {
+    let (vertical_fov, mut near, mut far) = (lens.yfov.0, lens.znear.0, lens.zfar.map(|far| far.0));
+    if vertical_fov <= 0.0 || vertical_fov >= PI {
+        return Err(malformed(
+            format_args!("{at}.yfov"),
+            format_args!("{vertical_fov} is not between 0 and π radians"),
+        ));
+    }
+    if near <= 0.0 {
+        warnings.add(format_args!("{at}.znear"), &format!("it is not positive, and was replaced by {FALLBACK_NEAR}"));
+        near = FALLBACK_NEAR;
+    }
+    if far.take_if(|far| *far <= near).is_some() {
+        warnings.add(format_args!("{at}.zfar"), "it is not beyond znear, and was read as infinite");
+    }
+    Ok(Lens::Perspective { vertical_fov, near, far })
+}
+
+fn orthographic(lens: &Orthographic, at: &str, warnings: &mut Warnings) -> Result<Lens, Error> {
+    let (near, far) = (warnings.clamp(lens.znear.0, 0.0, f32::MAX, format_args!("{at}.znear")), lens.zfar.0);
+    if far <= near {
+        return Err(malformed(format_args!("{at}.zfar"), format_args!("{far} is not beyond znear, {near}")));
+    }
+    if lens.ymag.0 == 0.0 {
+        return Err(malformed(format_args!("{at}.ymag"), "0 leaves the picture no height"));
+    }
+    if lens.ymag.0 < 0.0 {
+        warnings.add(format_args!("{at}.ymag"), "its sign is ignored, so the picture is not flipped");
+    }
+    Ok(Lens::Orthographic { half_height: lens.ymag.0.abs(), near, far })
+}

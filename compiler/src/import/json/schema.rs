@@ -1,0 +1,361 @@
+//! The objects of the glTF 2.0 schema and of the extensions that are read, under their names there.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::keywords::{AlphaMode, CameraType, Interpolation, LightType, Shape};
+use super::values::{Number, Whole, long_list, short_list};
+
+/// Accessors by attribute name.
+pub type Attributes = BTreeMap<String, Whole>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Document {
+    pub asset: Asset,
+    #[serde(default, deserialize_with = "short_list")]
+    pub extensions_used: Vec<String>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub extensions_required: Vec<String>,
+    pub scene: Option<Whole>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub scenes: Vec<Scene>,
+    #[serde(default, deserialize_with = "long_list")]
+    pub nodes: Vec<Node>,
+    #[serde(default, deserialize_with = "long_list")]
+    pub meshes: Vec<Mesh>,
+    #[serde(default, deserialize_with = "long_list")]
+    pub accessors: Vec<Accessor>,
+    #[serde(default, deserialize_with = "long_list")]
+    pub buffer_views: Vec<BufferView>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub buffers: Vec<Buffer>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub materials: Vec<Material>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub textures: Vec<Texture>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub images: Vec<Image>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub samplers: Vec<Sampler>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub cameras: Vec<Camera>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub skins: Vec<Skin>,
+    #[serde(default, deserialize_with = "short_list")]
+    pub animations: Vec<Animation>,
+    #[serde(default)]
+    pub extensions: DocumentExtensions,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Asset {
+    pub version: String,
+    pub min_version: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DocumentExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub lights: Lights,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Lights {
+    #[serde(deserialize_with = "short_list")]
+    pub lights: Vec<Light>,
+}
+
+#[derive(Deserialize)]
+pub struct Light {
+    pub name: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: LightType,
+    pub color: Option<[Number; 3]>,
+    pub intensity: Option<Number>,
+    pub range: Option<Number>,
+    #[serde(default)]
+    pub spot: Spot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spot {
+    pub inner_cone_angle: Option<Number>,
+    pub outer_cone_angle: Option<Number>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Scene {
+    pub nodes: Vec<Whole>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub name: Option<String>,
+    pub children: Vec<Whole>,
+    pub matrix: Option<Box<[Number; 16]>>,
+    pub translation: Option<[Number; 3]>,
+    pub rotation: Option<[Number; 4]>,
+    pub scale: Option<[Number; 3]>,
+    pub mesh: Option<Whole>,
+    pub skin: Option<Whole>,
+    pub camera: Option<Whole>,
+    pub weights: Vec<Number>,
+    pub extensions: Option<Box<NodeExtensions>>,
+}
+
+#[derive(Deserialize)]
+pub struct NodeExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub light: Option<NodeLight>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub struct NodeLight {
+    pub light: Whole,
+}
+
+#[derive(Deserialize)]
+pub struct Instancing {
+    pub attributes: Attributes,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Mesh {
+    pub name: Option<String>,
+    pub primitives: Vec<Primitive>,
+    pub weights: Vec<Number>,
+}
+
+#[derive(Deserialize)]
+pub struct Primitive {
+    pub attributes: Attributes,
+    pub indices: Option<Whole>,
+    pub material: Option<Whole>,
+    pub mode: Option<Whole>,
+    #[serde(default)]
+    pub targets: Vec<Attributes>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Accessor {
+    pub buffer_view: Option<Whole>,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub component_type: Whole,
+    #[serde(default)]
+    pub normalized: bool,
+    pub count: Whole,
+    #[serde(rename = "type")]
+    pub shape: Shape,
+    pub sparse: Option<Box<Sparse>>,
+}
+
+#[derive(Deserialize)]
+pub struct Sparse {
+    pub count: Whole,
+    pub indices: SparseIndices,
+    pub values: SparseValues,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SparseIndices {
+    pub buffer_view: Whole,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub component_type: Whole,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SparseValues {
+    pub buffer_view: Whole,
+    #[serde(default)]
+    pub byte_offset: Whole,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BufferView {
+    pub buffer: Whole,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub byte_length: Whole,
+    pub byte_stride: Option<Whole>,
+}
+
+#[derive(Deserialize)]
+pub struct Buffer {
+    pub uri: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Material {
+    pub name: Option<String>,
+    pub pbr_metallic_roughness: MetallicRoughness,
+    pub normal_texture: Option<TextureInfo>,
+    pub occlusion_texture: Option<TextureInfo>,
+    pub emissive_texture: Option<TextureInfo>,
+    pub emissive_factor: Option<[Number; 3]>,
+    pub alpha_mode: Option<AlphaMode>,
+    pub alpha_cutoff: Option<Number>,
+    pub double_sided: bool,
+    pub extensions: MaterialExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MetallicRoughness {
+    pub base_color_factor: Option<[Number; 4]>,
+    pub base_color_texture: Option<TextureInfo>,
+    pub metallic_factor: Option<Number>,
+    pub roughness_factor: Option<Number>,
+    pub metallic_roughness_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct MaterialExtensions {
+    #[serde(rename = "KHR_materials_unlit")]
+    pub unlit: Option<IgnoredAny>,
+    #[serde(rename = "KHR_materials_emissive_strength")]
+    pub emissive_strength: EmissiveStrength,
+    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+    pub specular_glossiness: Option<SpecularGlossiness>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EmissiveStrength {
+    pub emissive_strength: Option<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpecularGlossiness {
+    pub diffuse_factor: Option<[Number; 4]>,
+    pub diffuse_texture: Option<TextureInfo>,
+    pub glossiness_factor: Option<Number>,
+    pub specular_glossiness_texture: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextureInfo {
+    pub index: Whole,
+    #[serde(default)]
+    pub tex_coord: Whole,
+    pub scale: Option<Number>,
+    pub strength: Option<Number>,
+    #[serde(default)]
+    pub extensions: TextureInfoExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct TextureInfoExtensions {
+    #[serde(rename = "KHR_texture_transform")]
+    pub transform: TextureTransform,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TextureTransform {
+    pub offset: Option<[Number; 2]>,
+    pub rotation: Option<Number>,
+    pub scale: Option<[Number; 2]>,
+    pub tex_coord: Option<Whole>,
+}
+
+#[derive(Deserialize)]
+pub struct Texture {
+    pub source: Option<Whole>,
+    pub sampler: Option<Whole>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    pub name: Option<String>,
+    pub uri: Option<String>,
+    pub buffer_view: Option<Whole>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sampler {
+    pub mag_filter: Option<Whole>,
+    pub min_filter: Option<Whole>,
+    pub wrap_s: Option<Whole>,
+    pub wrap_t: Option<Whole>,
+}
+
+#[derive(Deserialize)]
+pub struct Camera {
+    #[serde(rename = "type")]
+    pub kind: CameraType,
+    pub perspective: Option<Perspective>,
+    pub orthographic: Option<Orthographic>,
+}
+
+#[derive(Deserialize)]
+pub struct Perspective {
+    pub yfov: Number,
+    pub znear: Number,
+    pub zfar: Option<Number>,
+}
+
+#[derive(Deserialize)]
+pub struct Orthographic {
+    pub ymag: Number,
+    pub znear: Number,
+    pub zfar: Number,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Skin {
+    pub joints: Vec<Whole>,
+    pub inverse_bind_matrices: Option<Whole>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Animation {
+    pub name: Option<String>,
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<AnimationSampler>,
+}
+
+#[derive(Deserialize)]
+pub struct Channel {
+    pub sampler: Whole,
+    pub target: Target,
+}
+
+#[derive(Deserialize)]
+pub struct Target {
+    pub node: Option<Whole>,
+    pub path: String,
+}
+
+#[derive(Deserialize)]
+pub struct AnimationSampler {
+    pub input: Whole,
+    pub output: Whole,
+    pub interpolation: Option<Interpolation>,
+}

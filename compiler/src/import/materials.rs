@@ -1,0 +1,195 @@
+//! The materials that the scene draws, with their texture maps and samplers.
+
+use dapple_shaders::limits::UV_SETS;
+use foldhash::{HashMap, HashSet};
+
+use super::distinct;
+use super::json::{self, Document, Number, TextureInfo, Whole, floats};
+use super::nodes::WantedMesh;
+use super::primitive::draws_triangles;
+use super::report::{Warnings, lookup, malformed};
+use crate::{AlphaMode, Error, ErrorKind, Filter, Material, Sampler, TextureMap, Wrap};
+
+/// Stands in for a glossiness texture, whose factor alone is usually 1 and would make a mirror.
+const TEXTURED_GLOSSINESS: f32 = 0.4;
+
+#[derive(Default)]
+pub struct Palette {
+    /// Until the images are read, their maps hold the file's image indices.
+    pub materials: Vec<Material>,
+    /// From the file's index, or `None` for the default material, to an index into `materials`.
+    pub slots: HashMap<Option<Whole>, u32>,
+}
+
+impl Palette {
+    /// Call it once equal images are merged, since materials may differ only in those.
+    pub fn merge_equals(&mut self) {
+        // `Debug` prints floats exactly and cannot miss a field.
+        let keys = self.materials.iter().map(|item| format!("{:?}", Material { name: String::new(), ..*item }));
+        let numbers = distinct::number(keys);
+        distinct::keep_firsts(&mut self.materials, &numbers);
+        self.slots.values_mut().for_each(|slot| *slot = numbers[*slot as usize]);
+    }
+}
+
+pub fn read(document: &Document, wanted: &[WantedMesh], warnings: &mut Warnings) -> Result<Palette, Error> {
+    let (mut seen, mut used) = (HashSet::default(), std::collections::BTreeSet::new());
+    for mesh in wanted.iter().map(|wanted| wanted.mesh).filter(|&mesh| seen.insert(mesh)) {
+        let primitives = document.meshes[mesh.get()].primitives.iter().enumerate();
+        for (i, primitive) in primitives.filter(|(_, primitive)| draws_triangles(primitive)) {
+            if let Some(index) = primitive.material {
+                lookup(
+                    &document.materials,
+                    "materials",
+                    index,
+                    format_args!("meshes[{mesh}].primitives[{i}].material"),
+                )?;
+            }
+            used.insert(primitive.material);
+        }
+    }
+    let mut palette = Palette::default();
+    for index in used {
+        palette.slots.insert(index, palette.materials.len() as u32);
+        palette.materials.push(match index {
+            Some(i) => {
+                Reader { document, at: format!("materials[{i}]"), warnings }.material(&document.materials[i.get()])?
+            }
+            None => Material::default(),
+        });
+    }
+    Ok(palette)
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    at: String,
+    warnings: &'a mut Warnings,
+}
+
+impl Reader<'_> {
+    fn material(&mut self, json: &json::Material) -> Result<Material, Error> {
+        let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
+        let strength = extensions.emissive_strength.emissive_strength.map_or(1.0, |strength| strength.0);
+        let [strength] = self.not_negative([strength], "extensions.KHR_materials_emissive_strength.emissiveStrength");
+        let emissive = self.not_negative(floats(json.emissive_factor, [0.0; 3]), "emissiveFactor");
+        let occlusion_strength = json.occlusion_texture.as_ref().and_then(|info| info.strength);
+        let mut material = Material {
+            name: json.name.clone().unwrap_or_default(),
+            base_color: self
+                .not_negative(floats(pbr.base_color_factor, [1.0; 4]), "pbrMetallicRoughness.baseColorFactor"),
+            metallic: self.fraction(pbr.metallic_factor, "pbrMetallicRoughness.metallicFactor"),
+            roughness: self.fraction(pbr.roughness_factor, "pbrMetallicRoughness.roughnessFactor"),
+            emissive: emissive.map(|channel| (channel * strength).min(f32::MAX)),
+            normal_scale: json.normal_texture.as_ref().and_then(|info| info.scale).map_or(1.0, |scale| scale.0),
+            occlusion_strength: self.fraction(occlusion_strength, "occlusionTexture.strength"),
+            alpha_mode: self.alpha_mode(json),
+            double_sided: json.double_sided,
+            unlit: extensions.unlit.is_some(),
+            base_color_map: self.map(&pbr.base_color_texture, "pbrMetallicRoughness.baseColorTexture")?,
+            metallic_roughness_map: self
+                .map(&pbr.metallic_roughness_texture, "pbrMetallicRoughness.metallicRoughnessTexture")?,
+            normal_map: self.map(&json.normal_texture, "normalTexture")?,
+            occlusion_map: self.map(&json.occlusion_texture, "occlusionTexture")?,
+            emissive_map: self.map(&json.emissive_texture, "emissiveTexture")?,
+        };
+        // An author's own textured fallback beats our approximation.
+        if let Some(legacy) = extensions.specular_glossiness.as_ref().filter(|_| material.base_color_map.is_none()) {
+            self.approximate(legacy, &mut material)?;
+        }
+        Ok(material)
+    }
+
+    fn approximate(&mut self, json: &json::SpecularGlossiness, material: &mut Material) -> Result<(), Error> {
+        let field = |name: &str| format!("extensions.KHR_materials_pbrSpecularGlossiness.{name}");
+        let texture = if json.specular_glossiness_texture.is_some() { TEXTURED_GLOSSINESS } else { 1.0 };
+        material.base_color = self.not_negative(floats(json.diffuse_factor, [1.0; 4]), &field("diffuseFactor"));
+        material.base_color_map = self.map(&json.diffuse_texture, &field("diffuseTexture"))?;
+        material.roughness = 1.0 - texture * self.fraction(json.glossiness_factor, &field("glossinessFactor"));
+        material.metallic = 0.0;
+        material.metallic_roughness_map = None;
+        Ok(())
+    }
+
+    fn alpha_mode(&mut self, json: &json::Material) -> AlphaMode {
+        match json.alpha_mode {
+            None | Some(json::AlphaMode::Opaque) => AlphaMode::Opaque,
+            Some(json::AlphaMode::Mask) => {
+                let [cutoff] = self.not_negative([json.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)], "alphaCutoff");
+                AlphaMode::Mask { cutoff }
+            }
+            Some(json::AlphaMode::Blend) => {
+                let message = "BLEND is not supported; it is drawn as MASK with a cutoff of 0.5";
+                self.warnings.add(format_args!("{}.alphaMode", self.at), message);
+                AlphaMode::Blend
+            }
+        }
+    }
+
+    fn fraction(&mut self, value: Option<Number>, field: &str) -> f32 {
+        self.warnings.clamp(value.map_or(1.0, |value| value.0), 0.0, 1.0, format_args!("{}.{field}", self.at))
+    }
+
+    fn not_negative<const N: usize>(&mut self, values: [f32; N], field: &str) -> [f32; N] {
+        values.map(|value| self.warnings.clamp(value, 0.0, f32::MAX, format_args!("{}.{field}", self.at)))
+    }
+
+    fn map(&mut self, info: &Option<TextureInfo>, field: &str) -> Result<Option<TextureMap>, Error> {
+        let Some(info) = info else { return Ok(None) };
+        let (document, at, index) = (self.document, &self.at, info.index);
+        let texture = lookup(&document.textures, "textures", index, format_args!("{at}.{field}.index"))?;
+        let Some(image) = texture.source else {
+            self.warnings
+                .add(format_args!("textures[{index}]"), "the texture has no PNG or JPEG source, and is left out");
+            return Ok(None);
+        };
+        lookup(&document.images, "images", image, format_args!("textures[{index}].source"))?;
+        let sampler = match texture.sampler {
+            Some(i) => {
+                sampler(lookup(&document.samplers, "samplers", i, format_args!("textures[{index}].sampler"))?, i)?
+            }
+            None => Sampler::default(),
+        };
+        let transform = &info.extensions.transform;
+        let uv_set = transform.tex_coord.unwrap_or(info.tex_coord).0;
+        if uv_set >= UV_SETS {
+            let problem = format!("UV set {uv_set} is past the limit of {UV_SETS} sets");
+            return Err(Error::new(
+                ErrorKind::TooLarge,
+                format_args!("{at}.{field}.texCoord"),
+                problem,
+                "use a lower set",
+            ));
+        }
+        let ([x, y], [width, height]) = (floats(transform.offset, [0.0; 2]), floats(transform.scale, [1.0; 2]));
+        let (sin, cos) = transform.rotation.map_or(0.0, |angle| angle.0).sin_cos();
+        // V points down, so this turns UVs anticlockwise. Subtracting from zero avoids a negative zero.
+        let transform = [[cos * width, sin * height, x], [0.0 - sin * width, cos * height, y]];
+        Ok(Some(TextureMap { image: image.0, sampler, uv_set, transform }))
+    }
+}
+
+fn sampler(json: &json::Sampler, index: Whole) -> Result<Sampler, Error> {
+    use Filter::{Linear, Nearest};
+    let unknown = |field: &str, code: u32| {
+        malformed(format_args!("samplers[{index}].{field}"), format_args!("{code} is not one of glTF's values for it"))
+    };
+    let filters = |code: Option<Whole>, field: &str| match code.map(|code| code.0) {
+        Some(9728) => Ok((Nearest, None)),
+        Some(9729) => Ok((Linear, None)),
+        Some(9984) => Ok((Nearest, Some(Nearest))),
+        Some(9985) => Ok((Linear, Some(Nearest))),
+        Some(9986) => Ok((Nearest, Some(Linear))),
+        Some(9987) | None => Ok((Linear, Some(Linear))),
+        Some(code) => Err(unknown(field, code)),
+    };
+    let wrap = |code: Option<Whole>, field: &str| match code.map(|code| code.0) {
+        Some(10497) | None => Ok(Wrap::Repeat),
+        Some(33648) => Ok(Wrap::Mirror),
+        Some(33071) => Ok(Wrap::Clamp),
+        Some(code) => Err(unknown(field, code)),
+    };
+    let ((magnify, _), (minify, mip)) =
+        (filters(json.mag_filter, "magFilter")?, filters(json.min_filter, "minFilter")?);
+    Ok(Sampler { magnify, minify, mip, wrap: [wrap(json.wrap_s, "wrapS")?, wrap(json.wrap_t, "wrapT")?] })
+}

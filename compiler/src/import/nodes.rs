@@ -1,0 +1,138 @@
+//! The chosen scene's nodes, and the meshes that they ask for.
+
+use foldhash::HashMap;
+use glam::{Affine3A, Mat4, Quat, Vec4};
+
+use super::accessor::Accessor;
+use super::budget::Budget;
+use super::buffers::Source;
+use super::json::{self, Attributes, Document, Shape, Whole, floats};
+use super::report::{Warnings, lookup};
+use super::tree::Tree;
+use crate::{Error, Node, NodeTransform};
+
+/// One of the file's meshes in one rest pose. Each becomes a mesh of the artifact.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct WantedMesh {
+    pub mesh: Whole,
+    pub skin: Option<Whole>,
+    /// The bits of the node's own morph weights; if empty, the mesh's apply.
+    pub weights: Vec<u32>,
+}
+
+pub fn read(
+    source: &Source<'_>,
+    tree: &Tree,
+    budget: &mut Budget,
+    warnings: &mut Warnings,
+) -> Result<(Vec<Node>, Vec<WantedMesh>), Error> {
+    let document = source.document;
+    let (mut nodes, mut skinned) = (Vec::with_capacity(tree.scene.len()), Vec::new());
+    let (mut wanted, mut wanted_index) = (Vec::new(), HashMap::default());
+    for &i in &tree.scene {
+        let json = &document.nodes[i as usize];
+        let extensions = json.extensions.as_deref();
+        let mut node = Node {
+            name: json.name.clone().unwrap_or_default(),
+            parent: tree.parents[i as usize].and_then(|parent| tree.slots[parent as usize]),
+            transform: transform(json, i, warnings),
+            ..Node::default()
+        };
+        if let Some(camera) = json.camera {
+            lookup(&document.cameras, "cameras", camera, format_args!("nodes[{i}].camera"))?;
+            node.camera = Some(camera.0);
+        }
+        if let Some(&json::NodeLight { light }) = extensions.and_then(|extensions| extensions.light.as_ref()) {
+            let lights = &document.extensions.lights.lights;
+            lookup(lights, "lights", light, format_args!("nodes[{i}].extensions.KHR_lights_punctual.light"))?;
+            node.light = Some(light.0);
+        }
+        if let Some(mesh) = wanted_mesh(document, json, i)? {
+            let copies = match extensions.and_then(|extensions| extensions.instancing.as_ref()) {
+                Some(instancing) => copies(source, &instancing.attributes, i, budget)?,
+                None => None,
+            };
+            if copies.as_ref().is_none_or(|copies| !copies.is_empty()) {
+                let holder = if mesh.skin.is_some() {
+                    // A skin places its vertices in the world, whatever their node's transform.
+                    let last = skinned.len();
+                    skinned.push(Node { name: node.name.clone(), ..Node::default() });
+                    &mut skinned[last]
+                } else {
+                    &mut node
+                };
+                holder.copies = copies.unwrap_or_default();
+                holder.mesh = Some(*wanted_index.entry(mesh).or_insert_with_key(|mesh| {
+                    wanted.push(mesh.clone());
+                    wanted.len() as u32 - 1
+                }));
+            }
+        }
+        nodes.push(node);
+    }
+    nodes.append(&mut skinned);
+    if wanted.is_empty() {
+        warnings.add("scenes", "the scene has no meshes");
+    }
+    Ok((nodes, wanted))
+}
+
+pub fn transform(node: &json::Node, index: u32, warnings: &mut Warnings) -> NodeTransform {
+    let matrix = node.matrix.as_ref().map(|matrix| Mat4::from_cols_array(&matrix.map(|number| number.0)));
+    // Some exporters write an identity matrix beside the parts that they mean.
+    if let Some(matrix) = matrix.filter(|matrix| *matrix != Mat4::IDENTITY) {
+        if !matrix.row(3).abs_diff_eq(Vec4::W, 1e-4) {
+            warnings.add(format_args!("nodes[{index}].matrix"), "the matrix's last row was replaced by 0, 0, 0, 1");
+        }
+        return NodeTransform::Matrix(Affine3A::from_mat4(matrix));
+    }
+    let rotation = unit_rotation(floats(node.rotation, Quat::IDENTITY.to_array())).unwrap_or_else(|| {
+        warnings.add(format_args!("nodes[{index}].rotation"), "a zero quaternion was read as no rotation");
+        Quat::IDENTITY
+    });
+    let (translation, scale) = (floats(node.translation, [0.0; 3]).into(), floats(node.scale, [1.0; 3]).into());
+    NodeTransform::Parts { translation, rotation, scale }
+}
+
+fn unit_rotation(quaternion: [f32; 4]) -> Option<Quat> {
+    Vec4::from(quaternion).as_dvec4().try_normalize().map(|unit| Quat::from_vec4(unit.as_vec4()))
+}
+
+fn wanted_mesh(document: &Document, node: &json::Node, index: u32) -> Result<Option<WantedMesh>, Error> {
+    let Some(mesh) = node.mesh else { return Ok(None) };
+    let json = lookup(&document.meshes, "meshes", mesh, format_args!("nodes[{index}].mesh"))?;
+    if let Some(skin) = node.skin {
+        lookup(&document.skins, "skins", skin, format_args!("nodes[{index}].skin"))?;
+    }
+    let skin = node.skin.filter(|_| json.primitives.iter().any(|part| part.attributes.contains_key("JOINTS_0")));
+    Ok(Some(WantedMesh { mesh, skin, weights: node.weights.iter().map(|weight| weight.0.to_bits()).collect() }))
+}
+
+/// The placements of `EXT_mesh_gpu_instancing`, if it gives any transform.
+fn copies(
+    source: &Source<'_>,
+    attributes: &Attributes,
+    node: u32,
+    budget: &mut Budget,
+) -> Result<Option<Vec<Affine3A>>, Error> {
+    let at = format!("nodes[{node}].extensions.EXT_mesh_gpu_instancing.attributes");
+    let mut count = None;
+    let mut read = |name: &str, shape: Shape| -> Result<Vec<[f32; 4]>, Error> {
+        let Some(&index) = attributes.get(name) else { return Ok(Vec::new()) };
+        let place = format!("{at}.{name}");
+        let accessor = Accessor::open(source, index, &[shape], &place)?;
+        if count.is_none() {
+            budget.charge(accessor.count as u64 * size_of::<Affine3A>() as u64, &place)?;
+        }
+        let count = *count.get_or_insert(accessor.count);
+        accessor.with_count(count, "the other attributes have", place)?.floats(0.0)
+    };
+    let (translations, rotations, scales) =
+        (read("TRANSLATION", Shape::Vec3)?, read("ROTATION", Shape::Vec4)?, read("SCALE", Shape::Vec3)?);
+    let copy = |i: usize| {
+        let vector = |list: &[[f32; 4]], default: f32| Vec4::from(*list.get(i).unwrap_or(&[default; 4])).truncate();
+        let rotation = rotations.get(i).copied().and_then(unit_rotation).unwrap_or_default();
+        Affine3A::from_scale_rotation_translation(vector(&scales, 1.0), rotation, vector(&translations, 0.0))
+    };
+    Ok(count.map(|count| (0..count).map(copy).collect()))
+}

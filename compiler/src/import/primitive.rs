@@ -1,0 +1,174 @@
+//! Builds one primitive: triangles, attributes, rest pose, tangent frames, clusters.
+
+use dapple_shaders::limits::{CLUSTER_TRIANGLES, PRIMITIVE_CLUSTERS, UV_SETS};
+
+use super::accessor::Accessor;
+use super::buffers::Source;
+use super::frames::{self, Frames};
+use super::json::{self, Attributes, Document, Shape, Whole};
+use super::pose::{self, Skins};
+use super::report::{Warnings, malformed};
+use super::vertices::{self, VertexReader};
+use crate::limits::COORDINATE;
+use crate::{Clusteriser, Error, ErrorKind, Primitive};
+
+const POINTS: u32 = 0;
+const LIST: u32 = 4;
+const STRIP: u32 = 5;
+const FAN: u32 = 6;
+
+pub fn draws_triangles(json: &json::Primitive) -> bool {
+    json.mode.is_none_or(|mode| (LIST..=FAN).contains(&mode.0)) && json.attributes.contains_key("POSITION")
+}
+
+/// Warns of a primitive that draws no triangles, or refuses it.
+pub fn explain_skipping(json: &json::Primitive, at: &str, warnings: &mut Warnings) -> Result<(), Error> {
+    match json.mode.map_or(LIST, |mode| mode.0) {
+        POINTS => warnings.add(format_args!("{at}.mode"), "POINTS are not supported, and are left out"),
+        1..LIST => warnings.add(format_args!("{at}.mode"), "LINES are not supported, and are left out"),
+        LIST..=FAN => warnings.add(at, "the primitive has no POSITION, and is left out"),
+        mode => return Err(malformed(format_args!("{at}.mode"), format_args!("{mode} is not a mode from 0 to 6"))),
+    }
+    Ok(())
+}
+
+/// Everything that decides what a primitive comes out as. Its attributes include `POSITION`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Recipe<'a> {
+    pub attributes: &'a Attributes,
+    pub indices: Option<Whole>,
+    pub mode: Option<Whole>,
+    /// The index, attributes and weight bits of each morph target that is not at zero.
+    pub morphs: Vec<(usize, &'a Attributes, u32)>,
+    pub skin: Option<Whole>,
+    pub frames: Frames,
+}
+
+impl Recipe<'_> {
+    /// About how much `build` decodes, from counts alone. Bad indices count as nothing; `build` refuses them.
+    pub fn decoded_bytes(&self, document: &Document) -> u64 {
+        let count = |index: Whole| document.accessors.get(index.get()).map_or(0, |json| u64::from(json.count.0));
+        let stored = count(self.attributes["POSITION"]);
+        let indices = self.indices.map_or(stored, count);
+        let corners = if self.mode.is_none_or(|mode| mode.0 == LIST) { indices } else { 3 * indices };
+        let vertices = if matches!(self.frames, Frames::Mapped { .. }) { corners } else { stored.min(indices) };
+        let lists = self.attributes.len() + self.morphs.iter().map(|(_, target, _)| target.len()).sum::<usize>();
+        // A corner is stored as an index and again in a cluster; no attribute is wider than four floats.
+        (corners * 8).saturating_add((vertices * 16).saturating_mul(lists as u64))
+    }
+
+    /// `None` if there is no triangle to draw.
+    pub fn build(
+        &self,
+        source: &Source<'_>,
+        skins: &Skins,
+        clusteriser: Clusteriser,
+        at: &str,
+        warnings: &mut Warnings,
+    ) -> Result<Option<Primitive>, Error> {
+        let place = format!("{at}.attributes.POSITION");
+        let stored = Accessor::open(source, self.attributes["POSITION"], &[Shape::Vec3], &place)?.count;
+        let mut indices = self.triangles(source, stored, at, warnings)?;
+        if indices.is_empty() {
+            warnings.add(at, "the primitive has no triangles, and is left out");
+            return Ok(None);
+        }
+        let used = vertices::compact(&mut indices);
+        let reader =
+            VertexReader { source, attributes: self.attributes, at: format!("{at}.attributes"), stored, used: &used };
+        let mut primitive = Primitive { indices, ..attributes(&reader, warnings)? };
+
+        for &(i, attributes, weight) in &self.morphs {
+            let target = VertexReader { attributes, at: format!("{at}.targets[{i}]"), ..reader };
+            pose::morph(&mut primitive, &target, f32::from_bits(weight))?;
+        }
+        if let Some(skin) = self.skin {
+            pose::skin(&mut primitive, &reader, &skins[&skin], warnings)?;
+        }
+        check_posed(&primitive, at)?;
+        if primitive.colors.as_flattened().iter().any(|&channel| channel < 0.0) {
+            warnings.add(format_args!("{at}.attributes.COLOR_0"), "negative vertex colours were raised to zero");
+            primitive.colors.as_flattened_mut().iter_mut().for_each(|channel| *channel = channel.max(0.0));
+        }
+
+        let unwelded = frames::complete(&mut primitive, self.frames, at, warnings);
+        if unwelded || self.indices.is_none() {
+            vertices::weld(&mut primitive);
+        }
+        primitive.build_clusters(clusteriser)?;
+        if primitive.clusters.len() > PRIMITIVE_CLUSTERS as usize {
+            return Err(too_large(at, primitive.clusters.len(), "clusters", PRIMITIVE_CLUSTERS as usize));
+        }
+        Ok(Some(primitive))
+    }
+
+    /// A triangle list, without the triangles that repeat an index, as those that join strips do.
+    fn triangles(
+        &self,
+        source: &Source<'_>,
+        stored: usize,
+        at: &str,
+        warnings: &mut Warnings,
+    ) -> Result<Vec<u32>, Error> {
+        let (place, mode) = (format!("{at}.indices"), self.mode.map_or(LIST, |mode| mode.0));
+        let accessor = self.indices.map(|index| Accessor::open(source, index, &[Shape::Scalar], &place)).transpose()?;
+        let length = accessor.as_ref().map_or(stored, |accessor| accessor.count);
+        let count = if mode == LIST { length / 3 } else { length.saturating_sub(2) };
+        let most = PRIMITIVE_CLUSTERS as usize * CLUSTER_TRIANGLES as usize;
+        if count > most {
+            return Err(too_large(at, count, "triangles", most));
+        }
+        let list = accessor.map_or_else(|| Ok((0..stored as u32).collect()), |accessor| accessor.indices())?;
+        if let Some(i) = list.iter().position(|&index| index as usize >= stored) {
+            return Err(malformed(place, format_args!("element {i} is {}, but there are {stored} vertices", list[i])));
+        }
+        if mode == LIST && !length.is_multiple_of(3) {
+            warnings.add(at, "the last triangle is incomplete, and is left out");
+        }
+        let triangles = (0..count).map(|i| match mode {
+            STRIP => [list[i], list[i + 1 + i % 2], list[i + 2 - i % 2]],
+            FAN => [list[i + 1], list[i + 2], list[0]],
+            _ => [list[3 * i], list[3 * i + 1], list[3 * i + 2]],
+        });
+        Ok(triangles.filter(|[a, b, c]| a != b && b != c && c != a).flatten().collect())
+    }
+}
+
+fn attributes(reader: &VertexReader<'_>, warnings: &mut Warnings) -> Result<Primitive, Error> {
+    let positions = reader.read("POSITION", &[Shape::Vec3], 0.0)?;
+    let normals = reader.read("NORMAL", &[Shape::Vec3], 0.0)?;
+    let tangents =
+        if normals.is_empty() { Vec::new() } else { reader.read("TANGENT", &[Shape::Vec4, Shape::Vec3], 1.0)? };
+    let colors = reader.read_fractions("COLOR_0", &[Shape::Vec4, Shape::Vec3], 1.0)?;
+    let mut uv_sets = Vec::new();
+    for set in 0..UV_SETS as usize {
+        let uvs = reader.read(&format!("TEXCOORD_{set}"), &[Shape::Vec2], 0.0)?;
+        if !uvs.is_empty() {
+            uv_sets.resize_with(set, || vec![[0.0; 2]; positions.len()]);
+            uv_sets.push(uvs);
+        }
+    }
+    if reader.attributes.contains_key(&format!("TEXCOORD_{UV_SETS}")) {
+        warnings.add(&reader.at, &format!("UV sets past the first {UV_SETS} are left out"));
+    }
+    Ok(Primitive { positions, normals, tangents, colors, uv_sets, ..Primitive::default() })
+}
+
+/// Finite inputs can still add up to too much.
+fn check_posed(primitive: &Primitive, at: &str) -> Result<(), Error> {
+    if let Some(position) = primitive.positions.iter().find(|position| !position.iter().all(|x| x.abs() <= COORDINATE))
+    {
+        let problem = format!("a vertex at {position:?} is past the limit of ±{COORDINATE:e}");
+        return Err(Error::new(ErrorKind::TooLarge, at, problem, "remove the vertex, or scale the mesh down"));
+    }
+    let uvs = primitive.uv_sets.iter().flat_map(|set| set.as_flattened());
+    match uvs.chain(primitive.colors.as_flattened()).find(|value| !value.is_finite()) {
+        Some(value) => Err(malformed(format_args!("{at}.targets"), format_args!("a UV or colour morphs to {value}"))),
+        None => Ok(()),
+    }
+}
+
+fn too_large(at: &str, count: usize, what: &str, most: usize) -> Error {
+    let problem = format!("{count} {what} are past the limit of {most} for one primitive");
+    Error::new(ErrorKind::TooLarge, at, problem, "split the mesh")
+}

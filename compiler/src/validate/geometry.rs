@@ -1,0 +1,133 @@
+//! The rules of primitives and their clusters.
+
+use std::fmt::Display;
+
+use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES, PRIMITIVE_CLUSTERS, UV_SETS};
+use glam::Vec3;
+
+use super::{each, finite, finite_and_not_negative, unit};
+use crate::limits::COORDINATE;
+use crate::{Cluster, Error, Primitive};
+
+pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    triangles(primitive, at)?;
+    attributes(primitive, at)?;
+    clusters(primitive, at)
+}
+
+/// The rules of positions and indices alone.
+pub(crate) fn triangles(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    let Primitive { positions, indices, .. } = primitive;
+    let (vertex_count, most) = (positions.len(), PRIMITIVE_CLUSTERS as usize * CLUSTER_TRIANGLES as usize * 3);
+    require!(vertex_count <= most, ("{at}.positions.len()"), vertex_count, "be at most {most}");
+    require!(
+        (3..=most).contains(&indices.len()) && indices.len().is_multiple_of(3),
+        ("{at}.indices.len()"),
+        indices.len(),
+        "be a multiple of three, from 3 to {most}"
+    );
+    each(positions, format_args!("{at}.positions"), &format!("be within ±{COORDINATE:e}"), |position| {
+        position.iter().all(|x| x.abs() <= COORDINATE)
+    })?;
+    each(indices, format_args!("{at}.indices"), "index a position", |&index| (index as usize) < vertex_count)
+}
+
+fn attributes(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    let Primitive { positions, normals, tangents, uv_sets, colors, .. } = primitive;
+    let count = positions.len();
+    for (name, length, full) in [
+        ("normals", normals.len(), count),
+        ("tangents", tangents.len(), normals.len()),
+        ("colors", colors.len(), count),
+    ] {
+        require!(length == 0 || length == full, ("{at}.{name}.len()"), length, "be zero or {full}");
+    }
+    each(normals, format_args!("{at}.normals"), "be a unit vector", |normal| unit(normal))?;
+    each(tangents, format_args!("{at}.tangents"), "be a unit vector with a W of 1 or -1", |tangent| {
+        unit(&tangent[..3]) && tangent[3].abs() == 1.0
+    })?;
+    each(colors, format_args!("{at}.colors"), "be finite and not negative", |color| finite_and_not_negative(color))?;
+    require!(uv_sets.len() <= UV_SETS as usize, ("{at}.uv_sets.len()"), uv_sets.len(), "be at most {UV_SETS}");
+    for (i, set) in uv_sets.iter().enumerate() {
+        require!(set.len() == count, ("{at}.uv_sets[{i}].len()"), set.len(), "be {count}");
+        each(set, format_args!("{at}.uv_sets[{i}]"), "be finite", |uv| finite(uv))?;
+    }
+    Ok(())
+}
+
+fn clusters(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    let Primitive { positions, indices, clusters, cluster_vertices, cluster_triangles, .. } = primitive;
+    let count = clusters.len();
+    require!(count <= PRIMITIVE_CLUSTERS as usize, ("{at}.clusters.len()"), count, "be at most {PRIMITIVE_CLUSTERS}");
+    each(cluster_vertices, format_args!("{at}.cluster_vertices"), "index a position", |&vertex| {
+        (vertex as usize) < positions.len()
+    })?;
+
+    let mut expected: Vec<[u32; 3]> = indices.as_chunks().0.iter().copied().map(lowest_rotation).collect();
+    let mut found = Vec::with_capacity(expected.len());
+    for (i, item) in clusters.iter().enumerate() {
+        cluster(primitive, item, &format_args!("{at}.clusters[{i}]"), &mut found)?;
+    }
+    let total = expected.len();
+    require!(found.len() == total, ("{at}.clusters"), found.len(), "hold {total} triangles, as the indices do");
+    require!(cluster_triangles.len() == total, ("{at}.cluster_triangles.len()"), cluster_triangles.len(), "be {total}");
+    expected.sort_unstable();
+    found.sort_unstable();
+    for (found, expected) in found.iter().zip(&expected) {
+        require!(found == expected, ("{at}.clusters"), found, "hold the indices' triangles, such as {expected:?}");
+    }
+    Ok(())
+}
+
+/// Adds the cluster's triangles to `found`.
+fn cluster(primitive: &Primitive, cluster: &Cluster, at: &dyn Display, found: &mut Vec<[u32; 3]>) -> Result<(), Error> {
+    let vertex_place = format!("{at}.vertex_count");
+    let triangle_place = format!("{at}.triangle_count");
+    let Cluster { first_vertex, vertex_count, first_triangle, triangle_count, .. } = *cluster;
+    let vertices = span(&primitive.cluster_vertices, first_vertex, vertex_count, CLUSTER_VERTICES, &vertex_place)?;
+    let triangles =
+        span(&primitive.cluster_triangles, first_triangle, triangle_count, CLUSTER_TRIANGLES, &triangle_place)?;
+    require!(cluster.padding == 0, ("{at}.padding"), cluster.padding, "be zero");
+
+    let position = |vertex: u32| Vec3::from(primitive.positions[vertex as usize]);
+    let (center, half_extent) = (Vec3::from(cluster.center), Vec3::from(cluster.half_extent));
+    let (min, max) = (center - half_extent, center + half_extent);
+    for point in vertices.iter().map(|&vertex| position(vertex)) {
+        require!(
+            min.is_finite() && max.is_finite() && point.cmpge(min).all() && point.cmple(max).all(),
+            ("{at}"),
+            (min, max),
+            "be a finite box that contains the vertex at {point}"
+        );
+    }
+
+    let mut longest = 0.0f32;
+    for &[a, b, c, zero] in triangles {
+        require!(
+            usize::from(a.max(b).max(c)) < vertices.len() && zero == 0,
+            ("{at}"),
+            [a, b, c, zero],
+            "have triangles of three corners below {vertex_count} and a zero"
+        );
+        let triangle = [a, b, c].map(|corner| vertices[usize::from(corner)]);
+        found.push(lowest_rotation(triangle));
+        for edge in 0..3 {
+            longest = longest.max(position(triangle[edge]).distance(position(triangle[(edge + 1) % 3])));
+        }
+    }
+    let stated = cluster.longest_edge;
+    require!((stated - longest).abs() <= longest * 1e-4, ("{at}.longest_edge"), stated, "be {longest}");
+    Ok(())
+}
+
+fn span<'a, T>(list: &'a [T], first: u32, count: u32, most: u32, at: &str) -> Result<&'a [T], Error> {
+    require!((1..=most).contains(&count), ("{at}"), count, "be from 1 to {most}");
+    let rest = list.get(first as usize..).unwrap_or_default();
+    require!(count as usize <= rest.len(), ("{at}"), count, "fit in a list of {}, from {first} on", list.len());
+    Ok(&rest[..count as usize])
+}
+
+/// The same for every way of writing a triangle that keeps its winding.
+fn lowest_rotation([a, b, c]: [u32; 3]) -> [u32; 3] {
+    [a, b, c].min([b, c, a]).min([c, a, b])
+}

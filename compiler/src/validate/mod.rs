@@ -1,0 +1,85 @@
+//! The rules of an artifact. Nothing here uses the importer, so that one mistake cannot pass both.
+
+/// Refuses unless the condition holds. Conditions say what is right, so that NaN fails them.
+macro_rules! require {
+    ($condition:expr, ($($place:tt)+), $value:expr, $($rule:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(crate::validate::broken(format_args!($($place)+), &$value, format_args!($($rule)+)));
+        }
+    };
+}
+
+mod geometry;
+mod material;
+mod scene;
+
+use std::fmt::{Arguments, Debug};
+
+pub(crate) use geometry::triangles;
+
+use crate::{Contents, Error, ErrorKind};
+
+/// How far a unit vector's squared length may be from 1.
+const UNIT_TOLERANCE: f32 = 1e-3;
+
+pub(crate) fn contents(contents: &Contents) -> Result<(), Error> {
+    for (i, primitive) in contents.primitives.iter().enumerate() {
+        geometry::primitive(primitive, &format_args!("contents.primitives[{i}]"))?;
+    }
+    for (i, mesh) in contents.meshes.iter().enumerate() {
+        for (j, part) in mesh.parts.iter().enumerate() {
+            let at = format!("contents.meshes[{i}].parts[{j}]");
+            index(Some(part.primitive), contents.primitives.len(), format_args!("{at}.primitive"))?;
+            index(Some(part.material), contents.materials.len(), format_args!("{at}.material"))?;
+        }
+    }
+    for (i, item) in contents.materials.iter().enumerate() {
+        material::material(item, contents.images.len(), &format_args!("contents.materials[{i}]"))?;
+    }
+    for (i, image) in contents.images.iter().enumerate() {
+        material::image(image, &format_args!("contents.images[{i}]"))?;
+    }
+    scene::nodes(contents)?;
+    for (i, lens) in contents.cameras.iter().enumerate() {
+        scene::lens(lens, &format_args!("contents.cameras[{i}]"))?;
+    }
+    for (i, light) in contents.lights.iter().enumerate() {
+        scene::light(light, &format_args!("contents.lights[{i}]"))?;
+    }
+    for (i, animation) in contents.animations.iter().enumerate() {
+        scene::animation(animation, &contents.nodes, &format_args!("contents.animations[{i}]"))?;
+    }
+    Ok(())
+}
+
+#[cold]
+fn broken(place: Arguments<'_>, value: &dyn Debug, rule: Arguments<'_>) -> Error {
+    Error::new(ErrorKind::Invalid, place, format_args!("found {value:?}"), format_args!("it must {rule}"))
+}
+
+fn index(index: Option<u32>, count: usize, at: Arguments<'_>) -> Result<(), Error> {
+    let Some(index) = index else { return Ok(()) };
+    require!((index as usize) < count, ("{at}"), index, "be below {count}, the length of the list that it indexes");
+    Ok(())
+}
+
+/// Requires `holds` of every value in a list.
+fn each<T: Debug>(values: &[T], at: Arguments<'_>, rule: &str, holds: impl Fn(&T) -> bool) -> Result<(), Error> {
+    for (i, value) in values.iter().enumerate() {
+        require!(holds(value), ("{at}[{i}]"), value, "{rule}");
+    }
+    Ok(())
+}
+
+fn finite(values: &[f32]) -> bool {
+    values.iter().all(|value| value.is_finite())
+}
+
+fn finite_and_not_negative(values: &[f32]) -> bool {
+    values.iter().all(|value| (0.0..=f32::MAX).contains(value))
+}
+
+fn unit(vector: &[f32]) -> bool {
+    (vector.iter().map(|x| x * x).sum::<f32>() - 1.0).abs() <= UNIT_TOLERANCE
+}

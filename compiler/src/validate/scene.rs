@@ -1,0 +1,130 @@
+//! The rules of nodes, lenses, lights and clips.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+use std::fmt::Display;
+
+use glam::Affine3A;
+
+use super::{each, finite, finite_and_not_negative, index, unit};
+use crate::{
+    Animation, Channel, Contents, Error, Interpolation, Lens, LightKind, Node, NodeTransform, Property, PunctualLight,
+};
+
+pub(super) fn nodes(contents: &Contents) -> Result<(), Error> {
+    // The previous node and its ancestors: depth first, only these can be the next one's parent.
+    let mut path: Vec<(usize, Affine3A)> = Vec::new();
+    for (i, node) in contents.nodes.iter().enumerate() {
+        let parent = node.parent.map(|parent| parent as usize);
+        while path.pop_if(|(ancestor, _)| Some(*ancestor) != parent).is_some() {}
+        require!(
+            parent.is_none() || !path.is_empty(),
+            ("contents.nodes[{i}].parent"),
+            parent,
+            "be the previous node or one of its ancestors"
+        );
+        if let NodeTransform::Parts { rotation, .. } = node.transform {
+            require!(unit(&rotation.to_array()), ("contents.nodes[{i}].transform"), rotation, "have a unit rotation");
+        }
+        let local = node.transform.parent_from_node();
+        let world = path.last().map_or(local, |(_, parent)| *parent * local);
+        require!(
+            world.is_finite(),
+            ("contents.nodes[{i}].transform"),
+            node.transform,
+            "be finite, also when multiplied by its ancestors' transforms"
+        );
+        each(&node.copies, format_args!("contents.nodes[{i}].copies"), "be finite, also in the world", |copy| {
+            (world * *copy).is_finite()
+        })?;
+        index(node.mesh, contents.meshes.len(), format_args!("contents.nodes[{i}].mesh"))?;
+        index(node.camera, contents.cameras.len(), format_args!("contents.nodes[{i}].camera"))?;
+        index(node.light, contents.lights.len(), format_args!("contents.nodes[{i}].light"))?;
+        path.push((i, world));
+    }
+    Ok(())
+}
+
+pub(super) fn lens(lens: &Lens, at: &dyn Display) -> Result<(), Error> {
+    let (near, far) = match *lens {
+        Lens::Perspective { vertical_fov, near, far } => {
+            require!(
+                vertical_fov > 0.0 && vertical_fov < PI,
+                ("{at}.vertical_fov"),
+                vertical_fov,
+                "be between 0 and π"
+            );
+            require!(positive(near), ("{at}.near"), near, "be finite and positive");
+            (near, far)
+        }
+        Lens::Orthographic { half_height, near, far } => {
+            require!(positive(half_height), ("{at}.half_height"), half_height, "be finite and positive");
+            require!(finite_and_not_negative(&[near]), ("{at}.near"), near, "be finite and not negative");
+            (near, Some(far))
+        }
+    };
+    require!(far.is_none_or(|far| far.is_finite() && far > near), ("{at}.far"), far, "be finite and beyond {near}");
+    Ok(())
+}
+
+pub(super) fn light(light: &PunctualLight, at: &dyn Display) -> Result<(), Error> {
+    let PunctualLight { color, intensity, range, kind, .. } = *light;
+    require!(finite_and_not_negative(&color), ("{at}.color"), color, "be finite and not negative");
+    require!(
+        intensity >= 0.0 && finite(&color.map(|channel| channel * intensity)),
+        ("{at}.intensity"),
+        intensity,
+        "be finite, also when multiplied by the colour, and not negative"
+    );
+    require!(range.is_none_or(positive), ("{at}.range"), range, "be finite and positive");
+    if let LightKind::Spot { inner_angle, outer_angle } = kind {
+        require!(
+            outer_angle > 0.0 && outer_angle <= FRAC_PI_2 && (0.0..=outer_angle).contains(&inner_angle),
+            ("{at}.kind"),
+            kind,
+            "have 0 ≤ inner ≤ outer ≤ π/2, with outer above 0"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn animation(animation: &Animation, nodes: &[Node], at: &dyn Display) -> Result<(), Error> {
+    let duration = animation.duration;
+    require!(finite_and_not_negative(&[duration]), ("{at}.duration"), duration, "be finite and not negative");
+    let mut previous = 0;
+    for (i, item) in animation.channels.iter().enumerate() {
+        require!(item.node >= previous, ("{at}.channels[{i}].node"), item.node, "be sorted, so at least {previous}");
+        previous = item.node;
+        channel(item, duration, nodes, &format_args!("{at}.channels[{i}]"))?;
+    }
+    Ok(())
+}
+
+fn channel(channel: &Channel, duration: f32, nodes: &[Node], at: &dyn Display) -> Result<(), Error> {
+    let Channel { node, property, interpolation, times, values } = channel;
+    require!(
+        matches!(nodes.get(*node as usize), Some(Node { transform: NodeTransform::Parts { .. }, .. })),
+        ("{at}.node"),
+        node,
+        "index a node whose transform is in parts"
+    );
+    require!(!times.is_empty(), ("{at}.times.len()"), 0, "be at least 1");
+    let mut previous = f32::MIN;
+    for (i, &time) in times.iter().enumerate() {
+        require!(
+            (previous..=duration).contains(&time),
+            ("{at}.times[{i}]"),
+            time,
+            "lie between the key before it and the clip's duration, {duration}"
+        );
+        previous = time;
+    }
+    let count = times.len() * if *interpolation == Interpolation::Cubic { 3 } else { 1 };
+    require!(values.len() == count, ("{at}.values.len()"), values.len(), "be {count}");
+    each(values, format_args!("{at}.values"), "be finite, with a W of zero if it is a vector", |value| {
+        finite(value) && (*property == Property::Rotation || value[3] == 0.0)
+    })
+}
+
+fn positive(value: f32) -> bool {
+    value.is_finite() && value > 0.0
+}
