@@ -1,0 +1,142 @@
+//! What the device, its queue and its resources share. The last of them to go destroys it.
+
+use std::{ffi::CString, path::Path, sync::Mutex};
+
+use ash::{ext, prelude::VkResult, vk};
+
+use crate::{
+    Error,
+    calls::Calls,
+    image::FreshImages,
+    instance::{Instance, LIFECYCLE},
+    lock,
+    memory::Memory,
+    physical::Physical,
+    pipeline_cache::PipelineCache,
+    retirement::Timeline,
+};
+
+pub(crate) struct Context {
+    pub device: ash::Device,
+    /// `physical.info.features` are the enabled ones.
+    pub physical: Physical,
+    pub calls: Calls,
+    pub debug: Option<ext::debug_utils::Device>,
+    pub timeline: Mutex<Timeline>,
+    pub memory: Mutex<Memory>,
+    pub fresh_images: Mutex<FreshImages>,
+    pub pipeline_cache: PipelineCache,
+    pub instance: Instance,
+    queue: Mutex<vk::Queue>,
+    semaphore: vk::Semaphore,
+}
+
+impl Context {
+    /// Takes over the instance and the device, even if it fails.
+    pub fn new(
+        instance: Instance,
+        physical: Physical,
+        (device, queue): (ash::Device, vk::Queue),
+        calls: Calls,
+        cache_folder: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let mut context = Self {
+            debug: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
+            timeline: Mutex::default(),
+            memory: Mutex::new(Memory::new(&physical)),
+            fresh_images: Mutex::default(),
+            pipeline_cache: PipelineCache::default(),
+            queue: Mutex::new(queue),
+            semaphore: vk::Semaphore::null(),
+            device,
+            physical,
+            calls,
+            instance,
+        };
+        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
+        // SAFETY: timeline semaphores are a required feature.
+        context.semaphore =
+            context.call("vkCreateSemaphore", |device| unsafe { device.create_semaphore(&info, None) })?;
+        context.pipeline_cache = PipelineCache::open(&context, cache_folder)?;
+        Ok(context)
+    }
+
+    pub fn call<T>(&self, call: &'static str, vulkan: impl FnOnce(&ash::Device) -> VkResult<T>) -> Result<T, Error> {
+        self.calls.make(call, || vulkan(&self.device))
+    }
+
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.physical.properties.limits
+    }
+
+    /// Names a new object of this device, for validation messages and debuggers.
+    pub fn name(&self, object: impl vk::Handle, name: &str) -> Result<(), Error> {
+        let (Some(debug), Ok(name)) = (&self.debug, CString::new(name)) else { return Ok(()) };
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+        // SAFETY: the object is still private to the thread that made it.
+        self.call("vkSetDebugUtilsObjectNameEXT", |_| unsafe { debug.set_debug_utils_object_name(&info) })
+    }
+
+    /// Submits the open recording, which has ended. A failed submit does not use up its value, so nothing waits for it.
+    pub fn submit(&self, commands: vk::CommandBuffer) -> Result<u64, Error> {
+        let queue = lock(&self.queue);
+        let value = lock(&self.timeline).submitted + 1;
+        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+        let signals = [vk::SemaphoreSubmitInfo::default()
+            .semaphore(self.semaphore)
+            .value(value)
+            .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+        let info = vk::SubmitInfo2::default().command_buffer_infos(&commands).signal_semaphore_infos(&signals);
+        // SAFETY: the queue is locked, and retirement keeps all that was recorded alive until `value`.
+        self.call("vkQueueSubmit2", |device| unsafe { device.queue_submit2(*queue, &[info], vk::Fence::null()) })?;
+        lock(&self.timeline).close_recording(value);
+        Ok(value)
+    }
+
+    /// The value of the last submit that has finished. Frees what has retired.
+    pub fn poll(&self) -> Result<u64, Error> {
+        // SAFETY: the semaphore lives as long as `self`.
+        let value = self.call("vkGetSemaphoreCounterValue", |device| unsafe {
+            device.get_semaphore_counter_value(self.semaphore)
+        })?;
+        Ok(self.reach(value))
+    }
+
+    /// Waits for a value that [`Self::submit`] returned. Frees what has retired.
+    pub fn wait(&self, value: u64) -> Result<(), Error> {
+        self.call("vkWaitSemaphores", |_| self.block_until(value))?;
+        self.reach(value);
+        Ok(())
+    }
+
+    /// For tearing down: really waits, even after a latched loss, since only the driver knows that work has stopped.
+    pub fn drain(&self) {
+        let last = lock(&self.timeline).submitted;
+        if last == 0 || matches!(self.block_until(last), Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST)) {
+            self.reach(last);
+        }
+    }
+
+    fn block_until(&self, value: u64) -> VkResult<()> {
+        let (semaphores, values) = ([self.semaphore], [value]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the semaphore lives as long as `self`.
+        unsafe { self.device.wait_semaphores(&info, u64::MAX) }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.drain();
+        self.pipeline_cache.save(self);
+        lock(&self.memory).release_blocks();
+        let _lifecycle = lock(&LIFECYCLE);
+        // SAFETY: the work has finished, and every resource held `self`, so all of them are gone. Null is allowed.
+        unsafe {
+            self.device.destroy_pipeline_cache(self.pipeline_cache.raw, None);
+            self.device.destroy_semaphore(self.semaphore, None);
+            self.device.destroy_device(None);
+        }
+    }
+}

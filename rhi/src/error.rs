@@ -1,0 +1,87 @@
+//! What can go wrong.
+
+use ash::vk;
+
+/// Why a call failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No Vulkan library could be loaded.
+    #[error("no Vulkan loader was found ({reason}); install libvulkan1 and a driver, or on macOS MoltenVK")]
+    NoLoader {
+        /// What was tried, and what the system said.
+        reason: String,
+    },
+    /// No device can run Dapple, or none is the one asked for.
+    #[error("{}", describe_no_device(.requested.as_deref(), .found))]
+    NoDevice {
+        /// The index or name that was asked for.
+        requested: Option<String>,
+        /// One line for each device: its index, its name and what it lacks.
+        found: Vec<String>,
+    },
+    /// Validation was asked for, and its layer is not installed.
+    #[error("the Khronos validation layer is not installed; install vulkan-validationlayers or the Vulkan SDK")]
+    ValidationUnavailable,
+    /// The validation layer reported errors or warnings.
+    #[error("Vulkan validation failed:\n{}", .messages.join("\n"))]
+    Validation {
+        /// The messages, oldest first.
+        messages: Vec<String>,
+    },
+    /// Host or device memory ran out.
+    #[error("out of memory for {what}{}", if *.bytes > 0 { format!(" ({} bytes)", .bytes) } else { String::new() })]
+    OutOfMemory {
+        /// The resource's name, or the Vulkan call.
+        what: String,
+        /// How much was asked for; zero when only the driver knows.
+        bytes: u64,
+    },
+    /// The device is lost. Every later call fails the same way: drop everything and open another.
+    #[error("the device was lost, first noticed in {call}")]
+    DeviceLost {
+        /// The Vulkan call that first reported it.
+        call: &'static str,
+    },
+    /// A Vulkan call failed in some other way.
+    #[error("{call} failed with {result:?}")]
+    Vulkan {
+        /// The Vulkan call.
+        call: &'static str,
+        /// What it returned.
+        result: vk::Result,
+    },
+    /// The caller broke a rule of this API, or asked for more than the device's limits.
+    #[error("misuse of the Vulkan layer: {0}")]
+    Misuse(String),
+}
+
+impl Error {
+    /// Whether there is no device to work with at all.
+    pub fn is_no_device(&self) -> bool {
+        matches!(self, Self::NoLoader { .. } | Self::NoDevice { .. })
+    }
+}
+
+fn describe_no_device(requested: Option<&str>, found: &[String]) -> String {
+    if found.is_empty() {
+        return "no Vulkan device was found; install your GPU's driver, or mesa-vulkan-drivers to draw in software"
+            .to_owned();
+    }
+    let problem = match requested {
+        Some(requested) => format!("no usable Vulkan device matches \"{requested}\""),
+        None => "no Vulkan device has what Dapple needs".to_owned(),
+    };
+    format!("{problem}; the devices are:\n  {}", found.join("\n  "))
+}
+
+/// Returns [`Error::Misuse`] with the formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Misuse(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;

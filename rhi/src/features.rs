@@ -1,0 +1,125 @@
+//! Which Vulkan features Dapple needs, and which it uses when they are there.
+
+use ash::vk;
+
+/// The optional abilities that are in use on a device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Features {
+    /// 64-bit atomics on buffers.
+    pub int64_atomics: bool,
+    /// Non-uniform indexing of sampled images and samplers, and [partial](crate::Binding::partial) bindings.
+    pub descriptor_indexing: bool,
+    /// Anisotropic filtering that works.
+    pub anisotropy: bool,
+    /// Passes can be timed.
+    pub timestamps: bool,
+    /// The driver reports how much memory this process may use.
+    pub memory_budget: bool,
+}
+
+/// Vulkan's feature structs, unchained: what a device offers, or what to enable on it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FeatureBits {
+    pub v10: vk::PhysicalDeviceFeatures,
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+}
+
+type Bit = fn(&mut FeatureBits) -> &mut vk::Bool32;
+
+const REQUIRED: [(&str, Bit); 8] = [
+    ("dynamicRendering", |bits| &mut bits.v13.dynamic_rendering),
+    ("synchronization2", |bits| &mut bits.v13.synchronization2),
+    ("maintenance4", |bits| &mut bits.v13.maintenance4),
+    ("timelineSemaphore", |bits| &mut bits.v12.timeline_semaphore),
+    ("bufferDeviceAddress", |bits| &mut bits.v12.buffer_device_address),
+    ("scalarBlockLayout", |bits| &mut bits.v12.scalar_block_layout),
+    ("shaderInt64", |bits| &mut bits.v10.shader_int64),
+    ("fragmentStoresAndAtomics", |bits| &mut bits.v10.fragment_stores_and_atomics),
+];
+
+/// Enabled wherever offered, MoltenVK included, because ordinary GLSL and draws reach for them.
+const CUSTOMARY: [Bit; 5] = [
+    |bits| &mut bits.v13.shader_demote_to_helper_invocation,
+    |bits| &mut bits.v13.shader_terminate_invocation,
+    |bits| &mut bits.v10.shader_clip_distance,
+    |bits| &mut bits.v10.shader_storage_image_extended_formats,
+    |bits| &mut bits.v10.draw_indirect_first_instance,
+];
+
+const DESCRIPTOR_INDEXING: [Bit; 4] = [
+    |bits| &mut bits.v10.shader_sampled_image_array_dynamic_indexing,
+    |bits| &mut bits.v12.shader_sampled_image_array_non_uniform_indexing,
+    |bits| &mut bits.v12.descriptor_binding_partially_bound,
+    |bits| &mut bits.v12.descriptor_binding_sampled_image_update_after_bind,
+];
+
+impl FeatureBits {
+    fn has(mut self, bit: Bit) -> bool {
+        *bit(&mut self) == vk::TRUE
+    }
+
+    pub fn lacking(self) -> Vec<String> {
+        REQUIRED.iter().filter(|(_, bit)| !self.has(*bit)).map(|(name, _)| (*name).to_owned()).collect()
+    }
+
+    /// The part of [`Features`] that these bits decide.
+    pub fn optional(self, baseline: bool) -> Features {
+        Features {
+            // The only one of them that MoltenVK lacks on an M1.
+            int64_atomics: self.v12.shader_buffer_int64_atomics == vk::TRUE && !baseline,
+            descriptor_indexing: DESCRIPTOR_INDEXING.iter().all(|bit| self.has(*bit)),
+            anisotropy: self.v10.sampler_anisotropy == vk::TRUE,
+            ..Features::default()
+        }
+    }
+
+    /// What to enable, of these offered bits, in order to use `features`.
+    pub fn to_enable(self, features: Features) -> Self {
+        let mut enabled = Self::default();
+        let indexing = DESCRIPTOR_INDEXING.into_iter().filter(|_| features.descriptor_indexing);
+        for bit in REQUIRED.map(|(_, bit)| bit).into_iter().chain(CUSTOMARY).chain(indexing) {
+            *bit(&mut enabled) = self.has(bit).into();
+        }
+        enabled.v12.shader_buffer_int64_atomics = features.int64_atomics.into();
+        enabled.v10.sampler_anisotropy = features.anisotropy.into();
+        enabled
+    }
+}
+
+/// Workaround: on Mesa 22's lavapipe, anisotropic `textureGrad` in compute is very slow and always reads level 0.
+/// It was seen on 22.3 and is gone in 26; the versions between are untested, so they are treated as broken.
+pub(crate) fn has_lavapipe_anisotropy_fault(driver: vk::DriverId, driver_info: &str) -> bool {
+    // Its `driverVersion` is always 1, so only the text tells.
+    let major = driver_info.strip_prefix("Mesa ").and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+    driver == vk::DriverId::MESA_LLVMPIPE && major.is_some_and(|major| major < 26)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn missing_features_are_named() {
+        let mut offered = FeatureBits::default();
+        REQUIRED.iter().for_each(|(_, bit)| *bit(&mut offered) = vk::TRUE);
+        offered.v10.shader_int64 = vk::FALSE;
+        assert_eq!(offered.lacking(), ["shaderInt64"]);
+    }
+
+    #[test]
+    fn baseline_does_not_even_enable_wide_atomics() {
+        let mut offered = FeatureBits::default();
+        offered.v12.shader_buffer_int64_atomics = vk::TRUE;
+        let enabled = |baseline| offered.to_enable(offered.optional(baseline)).v12.shader_buffer_int64_atomics;
+        assert_eq!([enabled(false), enabled(true)], [vk::TRUE, vk::FALSE]);
+    }
+
+    #[test]
+    fn the_anisotropy_workaround_is_only_for_old_lavapipe() {
+        assert!(has_lavapipe_anisotropy_fault(vk::DriverId::MESA_LLVMPIPE, "Mesa 22.3.6 (LLVM 15.0.6)"));
+        assert!(!has_lavapipe_anisotropy_fault(vk::DriverId::MESA_LLVMPIPE, "Mesa 26.2.0"));
+        assert!(!has_lavapipe_anisotropy_fault(vk::DriverId::MESA_RADV, "Mesa 22.3.6"));
+    }
+}

@@ -1,0 +1,207 @@
+//! Two-dimensional colour images, always in the `GENERAL` layout.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use ash::vk;
+use gpu_allocator::{MemoryLocation, vulkan::AllocationScheme};
+
+use crate::{
+    Category, Device, Error,
+    context::Context,
+    error::require,
+    lock,
+    memory::Request,
+    retirement::{Object, Owned},
+};
+
+const ALL_LEVELS: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
+    aspect_mask: vk::ImageAspectFlags::COLOR,
+    base_mip_level: 0,
+    level_count: vk::REMAINING_MIP_LEVELS,
+    base_array_layer: 0,
+    layer_count: 1,
+};
+
+/// An image to make.
+#[derive(Clone, Copy, Debug)]
+pub struct ImageDesc<'a> {
+    /// For messages and debuggers.
+    pub name: &'a str,
+    /// Where the ledger counts it.
+    pub category: Category,
+    /// An uncompressed colour format of one, two or four channels.
+    pub format: vk::Format,
+    /// Width and height.
+    pub size: [u32; 2],
+    /// How many mip levels.
+    pub levels: u32,
+    /// `SAMPLED`, `STORAGE` or both. Transfers are always allowed.
+    pub usage: vk::ImageUsageFlags,
+}
+
+/// An image, undefined until written, with one view of all its levels. Clones share it.
+#[derive(Clone)]
+pub struct Image(pub(crate) Arc<ImageInner>);
+
+pub(crate) struct ImageInner {
+    pub owned: Owned,
+    pub raw: vk::Image,
+    /// Null if shaders cannot use it.
+    pub view: vk::ImageView,
+    pub name: String,
+    pub levels: u32,
+    pub usage: vk::ImageUsageFlags,
+    pub texel_bytes: u64,
+    /// Its place among the device's images, from 1.
+    pub serial: u64,
+    size: [u32; 2],
+}
+
+impl Device {
+    /// Makes an image.
+    pub fn image(&self, desc: &ImageDesc) -> Result<Image, Error> {
+        let context = &self.context;
+        let ImageDesc { name, category, format, size, levels, .. } = *desc;
+        let usage = desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
+        let texel_bytes = check(context, &ImageDesc { usage, ..*desc })?;
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(format)
+            .extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 })
+            .mip_levels(levels)
+            .array_layers(1)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(usage);
+        let mut owned = Owned::new(context);
+        // SAFETY: `check` asked the device about this format, usage and size.
+        let raw = context.call("vkCreateImage", |device| unsafe { device.create_image(&info, None) })?;
+        owned.keep(Object::Image(raw));
+        context.name(raw, name)?;
+
+        // SAFETY: the image was just made.
+        let requirements = unsafe { context.device.get_image_memory_requirements(raw) };
+        let (location, resource) = (MemoryLocation::GpuOnly, AllocationScheme::DedicatedImage(raw));
+        let place = owned.allocate(&Request { name, category, location, requirements, resource })?;
+        // SAFETY: the memory meets the image's requirements.
+        context
+            .call("vkBindImageMemory", |device| unsafe { device.bind_image_memory(raw, place.memory, place.offset) })?;
+
+        let mut view = vk::ImageView::null();
+        if usage.intersects(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::STORAGE) {
+            let info = vk::ImageViewCreateInfo::default()
+                .image(raw)
+                .view_type(vk::ImageViewType::TYPE_2D)
+                .format(format)
+                .subresource_range(ALL_LEVELS);
+            // SAFETY: the image is bound, and has a usage that takes a view.
+            view = context.call("vkCreateImageView", |device| unsafe { device.create_image_view(&info, None) })?;
+            owned.keep(Object::View(view));
+        }
+        let (name, serial) = (name.to_owned(), lock(&context.fresh_images).add(raw));
+        Ok(Image(Arc::new(ImageInner { owned, raw, view, name, levels, usage, texel_bytes, serial, size })))
+    }
+}
+
+impl Image {
+    /// The width and height of level 0.
+    pub fn size(&self) -> [u32; 2] {
+        self.0.size
+    }
+
+    /// The copy between a level that exists and tightly packed bytes at `offset`, and how many bytes those are.
+    pub(crate) fn level_copy(&self, level: u32, offset: u64) -> (vk::BufferImageCopy, u64) {
+        let [width, height] = self.0.size.map(|side| (side >> level).max(1));
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(ALL_LEVELS.aspect_mask).layer_count(1);
+        let copy = vk::BufferImageCopy::default()
+            .buffer_offset(offset)
+            .image_subresource(layers.mip_level(level))
+            .image_extent(vk::Extent3D { width, height, depth: 1 });
+        (copy, u64::from(width) * u64::from(height) * self.0.texel_bytes)
+    }
+}
+
+impl Drop for ImageInner {
+    fn drop(&mut self) {
+        lock(&self.owned.context.fresh_images).waiting.remove(&self.serial);
+    }
+}
+
+/// Refuses what the device cannot make, and returns the bytes in a texel.
+fn check(context: &Context, desc: &ImageDesc) -> Result<u64, Error> {
+    use vk::ImageUsageFlags as Usage;
+    let ImageDesc { name, format, size: [width, height], levels, usage, .. } = *desc;
+    let known = Usage::SAMPLED | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+    require!(known.contains(usage), "image \"{name}\" asks for {:?}, which no pass can use", usage & !known);
+    let unsupported = || Error::Misuse(format!("image \"{name}\" cannot be {format:?} with {usage:?} on this device"));
+    let texel_bytes = texel_bytes(format).ok_or_else(unsupported)?;
+    // SAFETY: a query, with a core format and core usages.
+    let queried = context.call("vkGetPhysicalDeviceImageFormatProperties", |_| unsafe {
+        let (kind, tiling, flags) = (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL, vk::ImageCreateFlags::empty());
+        let (instance, physical) = (&context.instance.raw, context.physical.raw);
+        instance.get_physical_device_image_format_properties(physical, format, kind, tiling, usage, flags)
+    });
+    let most = match queried {
+        Err(Error::Vulkan { result: vk::Result::ERROR_FORMAT_NOT_SUPPORTED, .. }) => return Err(unsupported()),
+        queried => queried?,
+    };
+    let side = most.max_extent.width.min(most.max_extent.height);
+    let fits = width.min(height) > 0 && width.max(height) <= side;
+    require!(fits, "image \"{name}\" is {width}x{height}, and each side must be from 1 to {side}");
+    let most_levels = most.max_mip_levels.min(width.max(height).ilog2() + 1);
+    require!((1..=most_levels).contains(&levels), "image \"{name}\" can have 1 to {most_levels} levels, not {levels}");
+    let bytes = u64::from(width) * u64::from(height) * texel_bytes;
+    if bytes > most.max_resource_size {
+        return Err(Error::OutOfMemory { what: name.to_owned(), bytes });
+    }
+    Ok(texel_bytes)
+}
+
+fn texel_bytes(format: vk::Format) -> Option<u64> {
+    use vk::Format as F;
+    // Vulkan numbers the formats of one size together.
+    let sizes = [
+        (F::R8_UNORM..=F::R8_SRGB, 1),
+        (F::R8G8_UNORM..=F::R8G8_SRGB, 2),
+        (F::R8G8B8A8_UNORM..=F::A2B10G10R10_SINT_PACK32, 4),
+        (F::R16_UNORM..=F::R16_SFLOAT, 2),
+        (F::R16G16_UNORM..=F::R16G16_SFLOAT, 4),
+        (F::R16G16B16A16_UNORM..=F::R16G16B16A16_SFLOAT, 8),
+        (F::R32_UINT..=F::R32_SFLOAT, 4),
+        (F::R32G32_UINT..=F::R32G32_SFLOAT, 8),
+        (F::R32G32B32A32_UINT..=F::R32G32B32A32_SFLOAT, 16),
+        (F::B10G11R11_UFLOAT_PACK32..=F::E5B9G9R9_UFLOAT_PACK32, 4),
+    ];
+    sizes.into_iter().find(|(formats, _)| formats.contains(&format)).map(|(_, bytes)| bytes)
+}
+
+/// Images that no submit has yet moved to `GENERAL`. The next pass moves them all, declared or not, because a set may
+/// hold images that a pass never reads; they leave the list only once that pass has been submitted.
+#[derive(Default)]
+pub(crate) struct FreshImages {
+    pub newest: u64,
+    waiting: BTreeMap<u64, vk::Image>,
+}
+
+impl FreshImages {
+    fn add(&mut self, image: vk::Image) -> u64 {
+        self.newest += 1;
+        self.waiting.insert(self.newest, image);
+        self.newest
+    }
+
+    pub fn transitions_after(&self, serial: u64) -> Vec<vk::ImageMemoryBarrier2<'static>> {
+        let transition = vk::ImageMemoryBarrier2::default()
+            .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
+            .new_layout(vk::ImageLayout::GENERAL)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .subresource_range(ALL_LEVELS);
+        self.waiting.range(serial + 1..).map(|(_, image)| transition.image(*image)).collect()
+    }
+
+    pub fn submitted_up_to(&mut self, serial: u64) {
+        self.waiting.retain(|waiting, _| *waiting > serial);
+    }
+}

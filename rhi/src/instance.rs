@@ -1,0 +1,143 @@
+//! The Vulkan instance, with its extensions and the validation layer.
+
+use std::{
+    ffi::CStr,
+    sync::{Arc, Mutex},
+};
+
+use ash::{ext, khr, vk};
+
+use crate::{Error, calls::Calls, loader, lock, validation::Messages};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// Held while instances and devices come and go: loaders and layers keep them in tables that they do not all guard.
+pub(crate) static LIFECYCLE: Mutex<()> = Mutex::new(());
+
+pub(crate) struct Instance {
+    pub raw: ash::Instance,
+    pub has_debug_utils: bool,
+    pub messages: Arc<Messages>,
+    messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+}
+
+impl Instance {
+    pub fn new(calls: &Calls, validate: bool) -> Result<Self, Error> {
+        let entry = loader::entry()?;
+        let (raw, has_debug_utils) = create(entry, calls, validate).map_err(|error| match error {
+            Error::Vulkan { result: vk::Result::ERROR_INCOMPATIBLE_DRIVER, .. } => {
+                Error::NoDevice { requested: None, found: Vec::new() }
+            }
+            Error::Vulkan { result: vk::Result::ERROR_LAYER_NOT_PRESENT, .. } => Error::ValidationUnavailable,
+            error => error,
+        })?;
+        let mut instance = Self { raw, has_debug_utils, messages: Arc::default(), messenger: None };
+        if validate {
+            let debug = ext::debug_utils::Instance::new(entry, &instance.raw);
+            // SAFETY: the extension is enabled, and `messages` is dropped after the messenger.
+            let messenger = calls.make("vkCreateDebugUtilsMessengerEXT", || unsafe {
+                debug.create_debug_utils_messenger(&instance.messages.messenger(), None)
+            })?;
+            instance.messenger = Some((debug, messenger));
+        }
+        Ok(instance)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        let _lifecycle = lock(&LIFECYCLE);
+        // SAFETY: a device owns its instance, so none is left.
+        unsafe {
+            if let Some((debug, messenger)) = &self.messenger {
+                debug.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+/// Returns the instance, and whether it has debug names and labels.
+fn create(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<(ash::Instance, bool), Error> {
+    let _lifecycle = lock(&LIFECYCLE);
+    let list = |layer| {
+        // SAFETY: a query with no preconditions.
+        calls.make("vkEnumerateInstanceExtensionProperties", || unsafe {
+            entry.enumerate_instance_extension_properties(layer)
+        })
+    };
+    let mut offered = list(None)?;
+    if validate {
+        offered.extend(list(Some(VALIDATION_LAYER))?);
+    }
+    let (extensions, flags) = choose_extensions(|name| offers(&offered, name), validate);
+    let has_debug_utils = extensions.contains(&ext::debug_utils::NAME);
+    if validate && !has_debug_utils {
+        return Err(Error::ValidationUnavailable);
+    }
+
+    let extension_names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+    let layers = [VALIDATION_LAYER.as_ptr()];
+    let application = vk::ApplicationInfo::default().engine_name(c"Dapple").api_version(vk::API_VERSION_1_3);
+    let mut info = vk::InstanceCreateInfo::default()
+        .flags(flags)
+        .application_info(&application)
+        .enabled_layer_names(if validate { &layers } else { &[] })
+        .enabled_extension_names(&extension_names);
+
+    // Without the second setting, current layers ignore what shaders do to images.
+    let settings = [c"validate_sync", c"syncval_shader_accesses_heuristic"].map(switch_on);
+    let mut layer_settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+    let mut validation_features = vk::ValidationFeaturesEXT::default()
+        .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+    if extensions.contains(&ext::layer_settings::NAME) {
+        info = info.push_next(&mut layer_settings);
+    } else if validate {
+        info = info.push_next(&mut validation_features);
+    }
+    // SAFETY: everything that `info` points to outlives the call.
+    let raw = calls.make("vkCreateInstance", || unsafe { entry.create_instance(&info, None) })?;
+    Ok((raw, has_debug_utils))
+}
+
+fn switch_on(setting: &'static CStr) -> vk::LayerSettingEXT<'static> {
+    static ON: vk::Bool32 = vk::TRUE;
+    // ash's `values` counts bytes where Vulkan counts values.
+    vk::LayerSettingEXT { value_count: 1, p_values: (&raw const ON).cast(), ..Default::default() }
+        .layer_name(VALIDATION_LAYER)
+        .setting_name(setting)
+        .ty(vk::LayerSettingTypeEXT::BOOL32)
+}
+
+fn choose_extensions(offered: impl Fn(&CStr) -> bool, validate: bool) -> (Vec<&'static CStr>, vk::InstanceCreateFlags) {
+    let mut extensions = vec![ext::debug_utils::NAME, khr::portability_enumeration::NAME];
+    if validate {
+        let has_settings = offered(ext::layer_settings::NAME);
+        extensions.push(if has_settings { ext::layer_settings::NAME } else { ext::validation_features::NAME });
+    }
+    extensions.retain(|name| offered(name));
+    // The loader hides MoltenVK from those who do not ask.
+    let flags = if extensions.contains(&khr::portability_enumeration::NAME) {
+        vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR
+    } else {
+        vk::InstanceCreateFlags::empty()
+    };
+    (extensions, flags)
+}
+
+pub(crate) fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn portability_is_asked_for_only_when_listed() {
+        let portability = khr::portability_enumeration::NAME;
+        let listed = choose_extensions(|name| name == portability, false);
+        assert_eq!(listed, (vec![portability], vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR));
+        assert_eq!(choose_extensions(|_| false, false), (vec![], vk::InstanceCreateFlags::empty()));
+    }
+}

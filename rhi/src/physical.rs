@@ -1,0 +1,254 @@
+//! Describing the physical devices, and choosing one.
+
+use std::{cmp::Reverse, ffi::CStr, ptr};
+
+use ash::{ext, khr, vk};
+
+use crate::{
+    Error, Features,
+    calls::Calls,
+    features::{FeatureBits, has_lavapipe_anisotropy_fault},
+    instance::{Instance, LIFECYCLE, offers},
+    lock,
+};
+
+/// What sort of device it is, the most preferred first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeviceKind {
+    /// A GPU with its own memory.
+    Discrete,
+    /// A GPU that shares the processor's memory.
+    Integrated,
+    /// A GPU seen through a hypervisor.
+    Virtual,
+    /// The processor, as with lavapipe.
+    Software,
+    /// The driver does not say.
+    #[default]
+    Other,
+}
+
+/// A device, and what Dapple can do with it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// Its place in the loader's list.
+    pub index: usize,
+    /// Its name.
+    pub name: String,
+    /// Its sort.
+    pub kind: DeviceKind,
+    /// The PCI or Khronos vendor id.
+    pub vendor_id: u32,
+    /// The vendor's id for it.
+    pub device_id: u32,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The Vulkan version that it offers.
+    pub api_version: String,
+    /// The optional abilities that Dapple uses, under the options given.
+    pub features: Features,
+    /// What Dapple needs and it does not have; empty if it is usable.
+    pub lacking: Vec<String>,
+    /// The size of its largest device-local heap.
+    pub memory_bytes: u64,
+    /// The most bytes in one buffer.
+    pub largest_buffer: u64,
+    /// The most texels along an image's side.
+    pub largest_image: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Physical {
+    pub raw: vk::PhysicalDevice,
+    pub info: DeviceInfo,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub properties12: vk::PhysicalDeviceVulkan12Properties<'static>,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub main_heap: usize,
+    pub queue_family: u32,
+    pub timestamp_bits: u32,
+    offered: FeatureBits,
+    portability: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
+}
+
+impl Physical {
+    pub fn all(instance: &Instance, calls: &Calls, baseline: bool) -> Result<Vec<Self>, Error> {
+        let _lifecycle = lock(&LIFECYCLE);
+        // SAFETY: the instance is alive.
+        let listed = calls.make("vkEnumeratePhysicalDevices", || unsafe { instance.raw.enumerate_physical_devices() });
+        let listed = match listed {
+            // The loader's answer when drivers are installed and none finds its hardware.
+            Err(Error::Vulkan { result: vk::Result::ERROR_INITIALIZATION_FAILED, .. }) => Vec::new(),
+            listed => listed?,
+        };
+        let describe = |(index, raw)| {
+            let mut physical = Self::identify(&instance.raw, index, raw);
+            if physical.properties.api_version < vk::API_VERSION_1_3 {
+                physical.info.lacking.push(format!("Vulkan 1.3 (it has {})", physical.info.api_version));
+            } else {
+                physical.query_features(&instance.raw, calls, baseline)?;
+                physical.query_properties(&instance.raw);
+                physical.find_queue(&instance.raw);
+            }
+            Ok(physical)
+        };
+        listed.into_iter().enumerate().map(describe).collect()
+    }
+
+    /// What even a Vulkan 1.0 device can say.
+    fn identify(instance: &ash::Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
+        // SAFETY: `raw` came from this instance.
+        let (properties, memory) = unsafe {
+            (instance.get_physical_device_properties(raw), instance.get_physical_device_memory_properties(raw))
+        };
+        let heaps = memory.memory_heaps_as_slice().iter().enumerate();
+        let local = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let main_heap = local.max_by_key(|(_, heap)| heap.size).map_or(0, |(index, _)| index);
+        let version = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch];
+        let info = DeviceInfo {
+            index,
+            name: text(properties.device_name_as_c_str().ok()),
+            kind: match properties.device_type {
+                vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+                vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+                vk::PhysicalDeviceType::VIRTUAL_GPU => DeviceKind::Virtual,
+                vk::PhysicalDeviceType::CPU => DeviceKind::Software,
+                _ => DeviceKind::Other,
+            },
+            vendor_id: properties.vendor_id,
+            device_id: properties.device_id,
+            api_version: version.map(|part| part(properties.api_version).to_string()).join("."),
+            memory_bytes: memory.memory_heaps[main_heap].size,
+            largest_image: properties.limits.max_image_dimension2_d,
+            ..DeviceInfo::default()
+        };
+        Self { raw, info, properties, memory, main_heap, ..Self::default() }
+    }
+
+    fn query_features(&mut self, instance: &ash::Instance, calls: &Calls, baseline: bool) -> Result<(), Error> {
+        // SAFETY: the handle came from this instance.
+        let extensions = calls.make("vkEnumerateDeviceExtensionProperties", || unsafe {
+            instance.enumerate_device_extension_properties(self.raw)
+        })?;
+        let FeatureBits { v10, v12, v13 } = &mut self.offered;
+        let mut features = vk::PhysicalDeviceFeatures2::default().push_next(v12).push_next(v13);
+        if offers(&extensions, khr::portability_subset::NAME) {
+            features = features.push_next(self.portability.insert(Default::default()));
+        }
+        // SAFETY: the device has Vulkan 1.3, and so knows every struct in the chain.
+        unsafe { instance.get_physical_device_features2(self.raw, &mut features) };
+        *v10 = features.features;
+        (v12.p_next, v13.p_next) = (ptr::null_mut(), ptr::null_mut());
+        if let Some(portability) = &mut self.portability {
+            portability.p_next = ptr::null_mut();
+        }
+        self.info.lacking = self.offered.lacking();
+        self.info.features = self.offered.optional(baseline);
+        self.info.features.memory_budget = offers(&extensions, ext::memory_budget::NAME);
+        Ok(())
+    }
+
+    fn query_properties(&mut self, instance: &ash::Instance) {
+        let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
+        let v12 = &mut self.properties12;
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(v12).push_next(&mut v13);
+        // SAFETY: the device has Vulkan 1.3, and so knows every struct in the chain.
+        unsafe { instance.get_physical_device_properties2(self.raw, &mut chain) };
+        v12.p_next = ptr::null_mut();
+        let driver_info = text(v12.driver_info_as_c_str().ok());
+        self.info.driver = format!("{} {driver_info}", text(v12.driver_name_as_c_str().ok()));
+        self.info.features.anisotropy &= !has_lavapipe_anisotropy_fault(v12.driver_id, &driver_info);
+        self.info.largest_buffer = v11.max_memory_allocation_size.min(v13.max_buffer_size).min(self.info.memory_bytes);
+    }
+
+    fn find_queue(&mut self, instance: &ash::Instance) {
+        // SAFETY: the handle came from this instance.
+        let families = unsafe { instance.get_physical_device_queue_family_properties(self.raw) };
+        let wanted = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        match (0..).zip(families).find(|(_, family)| family.queue_flags.contains(wanted)) {
+            Some((index, family)) => (self.queue_family, self.timestamp_bits) = (index, family.timestamp_valid_bits),
+            None => self.info.lacking.push("a queue for both graphics and compute".to_owned()),
+        }
+        self.info.features.timestamps = self.timestamp_bits > 0;
+    }
+
+    /// Creates a device with exactly the features of `self.info`, and its queue. The caller must destroy it.
+    pub fn create_device(&self, instance: &Instance, calls: &Calls) -> Result<(ash::Device, vk::Queue), Error> {
+        let FeatureBits { v10, mut v12, mut v13 } = self.offered.to_enable(self.info.features);
+        let mut portability = self.portability;
+        let budget = self.info.features.memory_budget.then_some(ext::memory_budget::NAME);
+        let subset = portability.map(|_| khr::portability_subset::NAME);
+        let extensions: Vec<_> = budget.into_iter().chain(subset).map(CStr::as_ptr).collect();
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
+        let mut info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&v10)
+            .push_next(&mut v12)
+            .push_next(&mut v13);
+        if let Some(portability) = &mut portability {
+            info = info.push_next(portability);
+        }
+        let _lifecycle = lock(&LIFECYCLE);
+        // SAFETY: only offered features and extensions are named, and the queue is the one asked for.
+        calls.make("vkCreateDevice", || unsafe {
+            let device = instance.raw.create_device(self.raw, &info, None)?;
+            let queue = device.get_device_queue(self.queue_family, 0);
+            Ok((device, queue))
+        })
+    }
+}
+
+fn text(string: Option<&CStr>) -> String {
+    string.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The index of the best usable device among those that match `requested`.
+pub(crate) fn choose(devices: &[DeviceInfo], requested: Option<&str>) -> Result<usize, Error> {
+    let matches = |device: &DeviceInfo| match requested.map(|requested| (requested, requested.parse::<usize>())) {
+        None => true,
+        // "4090" is a name, but "1" must never find "LLVM 15".
+        Some((digits, Ok(index))) if digits.len() < 3 => index == device.index,
+        Some((name, _)) => device.name.to_lowercase().contains(&name.to_lowercase()),
+    };
+    let describe = |device: &DeviceInfo| match device.lacking.as_slice() {
+        [] => format!("{}: {}", device.index, device.name),
+        lacking => format!("{}: {}, which lacks {}", device.index, device.name, lacking.join(", ")),
+    };
+    let usable = devices.iter().filter(|device| device.lacking.is_empty() && matches(device));
+    usable.min_by_key(|device| (device.kind, Reverse(device.memory_bytes))).map(|device| device.index).ok_or_else(
+        || Error::NoDevice { requested: requested.map(str::to_owned), found: devices.iter().map(describe).collect() },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn machine() -> Vec<DeviceInfo> {
+        let device = |index, name: &str, kind| DeviceInfo { index, name: name.into(), kind, ..DeviceInfo::default() };
+        vec![
+            device(0, "llvmpipe (LLVM 15)", DeviceKind::Software),
+            DeviceInfo { lacking: vec!["shaderInt64".into()], ..device(1, "Old card", DeviceKind::Discrete) },
+            device(2, "Radeon 780M", DeviceKind::Integrated),
+        ]
+    }
+
+    #[test]
+    fn the_best_usable_match_is_chosen() {
+        for (requested, index) in [(None, 2), (Some("0"), 0), (Some("LLVMPIPE"), 0), (Some("780"), 2)] {
+            assert_eq!(choose(&machine(), requested).ok(), Some(index), "{requested:?}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_lists_each_device_and_what_it_lacks() {
+        for requested in ["1", "5", "old", "voodoo"] {
+            let message = choose(&machine(), Some(requested)).unwrap_err().to_string();
+            assert!(message.contains("1: Old card, which lacks shaderInt64") && message.contains("2: Radeon"));
+        }
+    }
+}

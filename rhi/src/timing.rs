@@ -1,0 +1,103 @@
+//! Pass times.
+//!
+//! A timestamp is written once the work before it has all finished: one at the start, and one after each pass. A pass's
+//! time is the gap between two of them, so it holds no waiting for earlier passes, and the times add up to the total.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use crate::{
+    Error,
+    context::Context,
+    retirement::{Object, Owned},
+};
+
+const QUERIES_PER_POOL: usize = 128;
+
+/// How long the device spent on one submit.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SubmitTimings {
+    /// What [`Encoder::submit`](crate::Encoder::submit) returned.
+    pub submission: u64,
+    /// From the start of the first pass to the end of the last.
+    pub total_ms: f64,
+    /// Each pass's name and milliseconds, in order. A name may repeat.
+    pub passes: Vec<(&'static str, f64)>,
+}
+
+/// The timestamps of one frame in flight.
+pub(crate) struct Stopwatch {
+    owned: Owned,
+    pools: Vec<vk::QueryPool>,
+    /// What ended at each timestamp.
+    pub laps: Vec<&'static str>,
+}
+
+impl Stopwatch {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self { owned: Owned::new(context), pools: Vec::new(), laps: Vec::new() }
+    }
+
+    /// Writes a timestamp into `commands`, which is recording and outside any rendering.
+    pub fn lap(&mut self, commands: vk::CommandBuffer, name: &'static str) -> Result<(), Error> {
+        let (pool, query) = (self.laps.len() / QUERIES_PER_POOL, self.laps.len() % QUERIES_PER_POOL);
+        if pool == self.pools.len() {
+            let info = vk::QueryPoolCreateInfo::default()
+                .query_type(vk::QueryType::TIMESTAMP)
+                .query_count(QUERIES_PER_POOL as u32);
+            // SAFETY: timing is only on where the queue has timestamps.
+            let raw = self
+                .owned
+                .context
+                .call("vkCreateQueryPool", |device| unsafe { device.create_query_pool(&info, None) })?;
+            self.owned.keep(Object::QueryPool(raw));
+            self.pools.push(raw);
+        }
+        let (device, pool) = (&self.owned.context.device, self.pools[pool]);
+        // SAFETY: the frame's last submit has finished, and each query is reset before its one write.
+        unsafe {
+            if query == 0 {
+                device.cmd_reset_query_pool(commands, pool, 0, QUERIES_PER_POOL as u32);
+            }
+            device.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query as u32);
+        }
+        self.laps.push(name);
+        Ok(())
+    }
+
+    /// Reads the laps of a submit that has finished, if it was timed.
+    pub fn read(&mut self, submission: u64) -> Result<Option<SubmitTimings>, Error> {
+        let (context, laps) = (&self.owned.context, std::mem::take(&mut self.laps));
+        let Some((_start, names)) = laps.split_first() else { return Ok(None) };
+        let mut ticks = vec![0u64; laps.len()];
+        for (pool, ticks) in self.pools.iter().zip(ticks.chunks_mut(QUERIES_PER_POOL)) {
+            let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+            // SAFETY: the finished submit wrote each of these queries.
+            context.call("vkGetQueryPoolResults", |device| unsafe {
+                device.get_query_pool_results(*pool, 0, ticks, flags)
+            })?;
+        }
+        let ms_per_tick = f64::from(context.limits().timestamp_period) / 1e6;
+        let ms = |pair: &[u64]| elapsed(pair[0], pair[1], context.physical.timestamp_bits) as f64 * ms_per_tick;
+        let passes: Vec<_> = names.iter().copied().zip(ticks.windows(2).map(ms)).collect();
+        Ok(Some(SubmitTimings { submission, total_ms: passes.iter().map(|(_, ms)| ms).sum(), passes }))
+    }
+}
+
+/// Ticks between two readings of a counter of `bits` bits, which may wrap. A step backwards counts as none.
+fn elapsed(from: u64, to: u64, bits: u32) -> u64 {
+    let mask = u64::MAX >> (64 - bits.clamp(1, 64));
+    Some(to.wrapping_sub(from) & mask).filter(|ticks| *ticks <= mask / 2).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::elapsed;
+
+    #[test]
+    fn a_narrow_counter_may_wrap() {
+        assert_eq!([elapsed(3, 10, 64), elapsed((1 << 36) - 2, 5, 36), elapsed(10, 3, 64)], [7, 7, 0]);
+    }
+}
