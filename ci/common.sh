@@ -1,0 +1,142 @@
+# Set-up shared by the scripts in this folder. Source it; do not run it.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/dapple
+missing_packages=()
+
+# Standard output belongs to the command being run, so all set-up talks on standard error.
+say() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# Runs cargo on this workspace, with its toolchain and configuration, wherever the caller is.
+workspace_cargo() { (cd "$root" && cargo "$@"); }
+
+need_cargo() {
+    has cargo || PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
+    has cargo || fail "Rust is not installed; get it from https://rustup.rs"
+}
+
+# Whether a driver or layer manifest matches the pattern $1 in the loader's usual folders.
+has_manifest() {
+    local folder
+    for folder in /usr/share /usr/local/share /etc "${XDG_DATA_HOME:-$HOME/.local/share}"; do
+        compgen -G "$folder/vulkan/$1" >/dev/null && return
+    done
+    return 1
+}
+
+has_library() { [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null) == *"$1"* ]]; }
+
+# Each want_ function notes the packages that are missing; install_wanted installs them together.
+
+# Rust needs a linker, and meshopt is C++.
+want_compiler() { { has cc && has c++; } || missing_packages+=(g++); }
+
+want_vulkan() {
+    [[ $OSTYPE == linux* ]] || return 0
+    has_library libvulkan.so.1 || missing_packages+=(libvulkan1)
+    [[ -n ${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-} ]] || has_manifest 'icd.d/*.json' ||
+        missing_packages+=(mesa-vulkan-drivers)
+}
+
+want_validation() {
+    [[ $OSTYPE == linux* ]] || return 0
+    [[ -n ${VK_LAYER_PATH:-} ]] || has_manifest 'explicit_layer.d/*khronos_validation*.json' ||
+        missing_packages+=(vulkan-validationlayers)
+}
+
+want_shaderc() {
+    [[ -z ${SHADERC_LIB_DIR:-} ]] || return 0
+    [[ -n $(static_library shaderc_combined) ]] || missing_packages+=(libshaderc-dev)
+    [[ -n $(static_library glslang) ]] || missing_packages+=(glslang-dev)
+    [[ -n $(static_library SPIRV-Tools) ]] || missing_packages+=(spirv-tools)
+}
+
+install_wanted() {
+    ((${#missing_packages[@]})) || return 0
+    has apt-get || fail "install your system's equivalents of these Debian packages: ${missing_packages[*]}"
+    say "Installing with apt-get: ${missing_packages[*]}"
+    apt_get update || say "Some package lists could not be updated; trying with those at hand"
+    apt_get install -y --no-install-recommends "${missing_packages[@]}"
+    missing_packages=()
+}
+
+apt_get() {
+    local as_root=()
+    if ((EUID != 0)); then
+        has sudo || fail "there is no sudo; as root, run: apt-get install ${missing_packages[*]}"
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" >&2
+}
+
+need_lint_tools() {
+    local missing=()
+    workspace_cargo fmt --version &>/dev/null || missing+=(rustfmt)
+    workspace_cargo clippy --version &>/dev/null || missing+=(clippy)
+    ((${#missing[@]})) || return 0
+    has rustup || fail "install these Rust components: ${missing[*]}"
+    say "Installing with rustup: ${missing[*]}"
+    (cd "$root" && rustup component add "${missing[@]}" >&2)
+}
+
+# Prints the path of the system's lib$1.a, if there is one.
+static_library() {
+    local path
+    for path in /usr/lib/"$(uname -m)"-linux-*/"lib$1.a" "/usr/lib/lib$1.a"; do
+        if [[ -f $path ]]; then
+            echo "$path"
+            return
+        fi
+    done
+}
+
+# Exports SHADERC_LIB_DIR. Debian 12's libshaderc.so has unresolved symbols and its libshaderc_combined.a combines
+# nothing, while building shaderc takes twenty CPU-minutes; so merge the system's static libraries into a real one.
+use_shaderc() {
+    [[ -z ${SHADERC_LIB_DIR:-} ]] || return 0
+    export SHADERC_LIB_DIR=$cache/shaderc
+    local name path parts=()
+    # Later releases of glslang fold some of these into the others.
+    for name in shaderc_combined glslang MachineIndependent OSDependent OGLCompiler GenericCodeGen HLSL SPIRV \
+        SPIRV-Tools-opt SPIRV-Tools; do
+        path=$(static_library "$name")
+        [[ -z $path ]] || parts+=("$path")
+    done
+    local stamp
+    stamp=$(stat -Lc '%n %s %Y' "${parts[@]}")
+    if [[ -f $SHADERC_LIB_DIR/libshaderc_combined.a && $(cat "$SHADERC_LIB_DIR/parts" 2>/dev/null) == "$stamp" ]]; then
+        return
+    fi
+    say "Merging the system's shaderc libraries into $SHADERC_LIB_DIR"
+    mkdir -p "$SHADERC_LIB_DIR"
+    (
+        # ar's scripts cannot quote a path.
+        cd "$SHADERC_LIB_DIR" || exit
+        printf '%s\n' "create partial-$$.a" "${parts[@]/#/addlib }" save end | ar -M
+        mv "partial-$$.a" libshaderc_combined.a
+        echo "$stamp" >parts
+    )
+}
+
+# Points Vulkan at conda-forge's lavapipe and validation layer. Unlike Debian 12's, that driver has descriptor indexing.
+use_newer_lavapipe() {
+    local prefix=$cache/lavapipe
+    local layers=$prefix/share/vulkan/explicit_layer.d layer=libVkLayer_khronos_validation.so
+    if [[ ! -f $prefix/lib/libvulkan_lvp.so || ! -f $prefix/lib/$layer ]]; then
+        say "Installing with micromamba, into $prefix: mesa-lavapipe vulkan-validation-layers libvulkan-loader"
+        micromamba create -q -y -p "$prefix" -c conda-forge mesa-lavapipe vulkan-validation-layers libvulkan-loader >&2
+    fi
+    # The manifest gives a bare file name, for which the system's older layer would be loaded without a word.
+    sed -i "s|\"$layer\"|\"../../../lib/$layer\"|" "$layers/VkLayer_khronos_validation.json"
+    local drivers=("$prefix"/share/vulkan/icd.d/lvp_icd*.json)
+    # Older loaders know only the second name.
+    export VK_DRIVER_FILES=${drivers[0]} VK_ICD_FILENAMES=${drivers[0]} VK_LAYER_PATH=$layers
+}
