@@ -90,7 +90,8 @@ fn create(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<(ash::Ins
     let mut layer_settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
     let mut validation_features = vk::ValidationFeaturesEXT::default()
         .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
-    if extensions.contains(&ext::layer_settings::NAME) {
+    if validate && offers(&offered, ext::layer_settings::NAME) {
+        // The extension is left off: Debian 12's loader refuses names newer than itself, and the layer does not mind.
         info = info.push_next(&mut layer_settings);
     } else if validate {
         info = info.push_next(&mut validation_features);
@@ -111,9 +112,8 @@ fn switch_on(setting: &'static CStr) -> vk::LayerSettingEXT<'static> {
 
 fn choose_extensions(offered: impl Fn(&CStr) -> bool, validate: bool) -> (Vec<&'static CStr>, vk::InstanceCreateFlags) {
     let mut extensions = vec![ext::debug_utils::NAME, khr::portability_enumeration::NAME];
-    if validate {
-        let has_settings = offered(ext::layer_settings::NAME);
-        extensions.push(if has_settings { ext::layer_settings::NAME } else { ext::validation_features::NAME });
+    if validate && !offered(ext::layer_settings::NAME) {
+        extensions.push(ext::validation_features::NAME);
     }
     extensions.retain(|name| offered(name));
     // The loader hides MoltenVK from those who do not ask.

@@ -9,6 +9,9 @@ use crate::{Error, lock};
 /// One mistake in a loop can repeat without end, and the first messages are the useful ones.
 const MOST_MESSAGES: usize = 32;
 
+/// Older layers advise against every copy in the `GENERAL` layout, which is valid and is this crate's design.
+const LAYOUT_ADVICE: &str = "_OPTIMAL instead of GENERAL";
+
 #[derive(Default)]
 pub(crate) struct Messages(Mutex<Vec<String>>);
 
@@ -32,7 +35,7 @@ impl Messages {
 
 unsafe extern "system" fn collect(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    kind: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     messages: *mut c_void,
 ) -> vk::Bool32 {
@@ -40,8 +43,9 @@ unsafe extern "system" fn collect(
     let (id, text, messages) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*messages.cast::<Messages>()) };
     let [id, text] = [id, text].map(|part| part.unwrap_or_default().to_string_lossy());
+    let is_advice = kind == vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE && text.contains(LAYOUT_ADVICE);
     let mut messages = lock(&messages.0);
-    if messages.len() < MOST_MESSAGES {
+    if !is_advice && messages.len() < MOST_MESSAGES {
         // Only older layers repeat the rule's name in the text.
         messages.push(if text.contains(&*id) { text.into_owned() } else { format!("{id}: {text}") });
     }
