@@ -1,4 +1,18 @@
 //! Dapple's GLSL, its compiled bundle and the structs it shares with Rust.
+//!
+//! Each struct and constant is declared once, in [`shared`] or [`limits`]; the GLSL that shaders include as
+//! `shared.glsl` is generated from those declarations. The SPIR-V is committed and embedded, so building Dapple needs
+//! no shader compiler. The `glsl` feature brings shaderc, and the `dapple-bundle` program that rebuilds the bundle.
+//!
+//! This crate is a private part of `dapple`: its layouts change with the shaders, in any release.
 
+mod bundle;
+#[cfg(feature = "glsl")]
+pub mod compile;
+mod declare;
 pub mod limits;
 pub mod shared;
+pub mod sources;
+
+pub use bundle::{Bundle, Program, Variant};
+pub use declare::{Field, Layout, Mut, Ref};

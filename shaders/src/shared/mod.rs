@@ -1,23 +1,29 @@
-//! Shared.
+//! The structs and flags that Rust writes and shaders read.
 
-/// Up to 128 neighbouring triangles, culled and rasterised together.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Cluster {
-    /// Centre of a box around its vertices, in the primitive's space.
-    pub center: [f32; 3],
-    /// Where its vertices start in the primitive's cluster vertices.
-    pub first_vertex: u32,
-    /// Half the box's size.
-    pub half_extent: [f32; 3],
-    /// Where its triangles start in the primitive's cluster triangles.
-    pub first_triangle: u32,
-    /// From 1 to `CLUSTER_VERTICES`.
-    pub vertex_count: u32,
-    /// From 1 to `CLUSTER_TRIANGLES`.
-    pub triangle_count: u32,
-    /// The length of its longest triangle edge, which decides its rasteriser.
-    pub longest_edge: f32,
-    /// Zero.
-    pub padding: u32,
+mod flags;
+mod frame;
+mod passes;
+mod scene;
+
+pub use flags::*;
+pub use frame::*;
+pub use passes::*;
+pub use scene::*;
+
+use crate::{Layout, declare::address_types, limits};
+
+/// Every shared struct, each after the ones it holds.
+pub fn all_layouts() -> Vec<Layout> {
+    [scene::layouts(), frame::layouts(), passes::layouts()].concat()
+}
+
+/// The text of `shared.glsl`.
+pub(crate) fn glsl() -> String {
+    let extensions = ["buffer_reference", "scalar_block_layout", "shader_explicit_arithmetic_types_int64"]
+        .map(|name| format!("#extension GL_EXT_{name} : require\n"));
+    let constants = limits::CONSTANTS.iter().chain(flags::CONSTANTS);
+    let constants = constants.map(|(name, value)| format!("const uint {name} = {value}u;\n"));
+    let plain = [("uint", 4), ("float", 4), ("uvec2", 8), ("vec2", 8), ("uint64_t", 8), ("vec3", 12)];
+    let plain = plain.into_iter().chain([("uvec4", 16), ("vec4", 16)]).map(|(name, size)| address_types(name, size));
+    extensions.into_iter().chain(constants).chain(plain).chain(all_layouts().iter().map(Layout::to_glsl)).collect()
 }

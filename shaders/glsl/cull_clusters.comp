@@ -1,0 +1,80 @@
+#version 460
+// A thread for each cluster of each surviving run. Survivors go to their bin's list, for one rasteriser or the other.
+
+#include "subgroup.glsl"
+#include "cull.glsl"
+#include "geometry.glsl"
+
+layout(local_size_x = RUN_CLUSTERS * RUNS_PER_WORKGROUP) in;
+
+// The hardware clips what cannot be snapped. Sending it all of that keeps both sides of a clipped edge on one path.
+bool suits_fixed_function(View view, PlacedCluster placed, Footprint footprint) {
+    if (pass.fixed_function_edge < 0.0) {
+        return false;
+    }
+    mat4x3 m = placed.instance.world_from_local;
+    float edge = placed.cluster.longest_edge * max(length(m[0]), max(length(m[1]), length(m[2])));
+    return !footprint.bounded || edge * view.focal_length >= pass.fixed_function_edge * footprint.nearest_w;
+}
+
+// Whether this phase is the one to draw a cluster that the camera sees.
+bool claim(uint placed) {
+    uint bit = 1u << (placed % 32);
+    if ((pass.flags & CULL_NOTES_DRAWN) != 0) {
+        atomicOr(pass.drawn.at[placed / 32], bit);
+    }
+    return (pass.flags & CULL_SKIPS_DRAWN) == 0 || (pass.drawn.at[placed / 32] & bit) == 0;
+}
+
+void count_triangles(uint view, bool fixed_function, uint triangles) {
+    uint_Mut words = uint_Mut(uint64_t(pass.triangle_counts));
+    uint low = 4 * uint(view != CAMERA_VIEW) + 2 * uint(fixed_function);
+    if (atomicAdd(words.at[low], triangles) + triangles < triangles) {
+        atomicAdd(words.at[low + 1], 1);
+    }
+}
+
+void main() {
+    uint run = WORKGROUP_INDEX * RUNS_PER_WORKGROUP + gl_LocalInvocationIndex / RUN_CLUSTERS;
+    uint placed = 0, view_index = 0, list = 0, triangles = 0;
+    bool fixed_function = false;
+
+    if (run < item_count(pass.survivors, RUN_LIST)) {
+        uvec2 item = item_pairs(pass.survivors, RUN_LIST).at[run];
+        Instance owner = pass.scene.instances.at[pass.scene.cluster_owners.at[item.x]];
+        placed = item.x + gl_LocalInvocationIndex % RUN_CLUSTERS;
+        view_index = unpack_view(item);
+        if (placed - owner.first_cluster < owner.cluster_count) {
+            View view = pass.views.at[view_index];
+            PlacedCluster cluster = load_cluster(owner, placed);
+            Box box = Box(owner.world_from_local, cluster.cluster.center, cluster.cluster.half_extent);
+            Footprint footprint = project_box(view, box);
+            if (survives(view_index, box, footprint) && (view_index != CAMERA_VIEW || claim(placed))) {
+                list = view.first_list + unpack_rest(item);
+                triangles = cluster.cluster.triangle_count;
+                fixed_function = suits_fixed_function(view, cluster, footprint);
+            }
+        }
+    }
+
+    // One atomic for all the lanes that share a destination.
+    uint destination = 2 * list + uint(fixed_function);
+    for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting);) {
+        uint leader = subgroupBallotFindLSB(waiting);
+        uint chosen = subgroupShuffle(destination, leader);
+        bool joins = triangles > 0 && destination == chosen;
+        uvec4 joined = subgroupBallot(joins);
+        uint count = subgroupBallotBitCount(joined), sum = subgroupAdd(joins ? triangles : 0), slot = 0;
+        if (gl_SubgroupInvocationID == leader) {
+            slot = fixed_function ? atomicAdd(pass.draws.at[list].instance_count, count)
+                                  : reserve(pass.cluster_lists, list, count, 1);
+            count_triangles(view_index, fixed_function, sum);
+        }
+        slot = subgroupShuffle(slot, leader) + subgroupBallotExclusiveBitCount(joined);
+        if (joins) {
+            slot = fixed_function ? pass.cluster_lists.at[list].capacity - 1 - slot : slot;
+            item_pairs(pass.cluster_lists, list).at[slot] = uvec2(placed, view_index);
+        }
+        waiting &= ~joined;
+    }
+}

@@ -1,0 +1,37 @@
+#version 460
+// A workgroup for each surviving group and view, and a thread for each instance. Survivors become runs of clusters.
+
+#include "subgroup.glsl"
+#include "cull.glsl"
+
+layout(local_size_x = GROUP_INSTANCES) in;
+
+void main() {
+    if (WORKGROUP_INDEX >= item_count(pass.survivors, GROUP_LIST)) {
+        return;
+    }
+    uvec2 item = item_pairs(pass.survivors, GROUP_LIST).at[WORKGROUP_INDEX];
+    uint view = unpack_view(item);
+
+    uint first_cluster = 0, runs = 0;
+    if (gl_LocalInvocationIndex < pass.groups.at[item.x].count) {
+        uint member = pass.group_members.at[item.x * GROUP_INSTANCES + gl_LocalInvocationIndex];
+        Instance instance = pass.scene.instances.at[member];
+        uint needed = view == CAMERA_VIEW ? INSTANCE_VISIBLE : INSTANCE_VISIBLE | INSTANCE_CASTS_SHADOWS;
+        Box box = Box(instance.world_from_local, instance.center, instance.half_extent);
+        if ((instance.flags & needed) == needed && survives(view, box)) {
+            first_cluster = instance.first_cluster;
+            runs = divide_up(instance.cluster_count, RUN_CLUSTERS);
+        }
+    }
+
+    uint total = subgroupAdd(runs), slot = 0;
+    if (total > 0 && subgroupElect()) {
+        slot = reserve(pass.survivors, RUN_LIST, total, RUNS_PER_WORKGROUP);
+    }
+    slot = subgroupBroadcastFirst(slot) + subgroupExclusiveAdd(runs);
+    uvec2_Mut items = item_pairs(pass.survivors, RUN_LIST);
+    for (uint run = 0; run < runs; run++) {
+        items.at[slot + run] = uvec2(first_cluster + run * RUN_CLUSTERS, item.y);
+    }
+}

@@ -1,0 +1,54 @@
+// What the four mip shaders share. Levels are averaged as floats and rounded once, so errors do not add up.
+
+#include "shared.glsl"
+#include "color.glsl"
+
+layout(push_constant, scalar) uniform Push { MipPass pass; };
+
+uvec2 level_size(uint level) {
+    return max(pass.size >> level, 1);
+}
+
+// Where a texel is among those of every level from `first_level` on.
+uint texel_index(uint first_level, uint level, uvec2 texel) {
+    uint index = texel.y * level_size(level).x + texel.x;
+    for (uint i = first_level; i < level; i++) {
+        index += level_size(i).x * level_size(i).y;
+    }
+    return index;
+}
+
+uint source_word(uvec2 texel) {
+    return pass.source.at[texel.y * pass.size.x + texel.x];
+}
+
+bool passes(uint word) {
+    return word >> 24 >= pass.first_passing;
+}
+
+MipTexel load_texel(uint level, uvec2 texel) {
+    if (level > 0) {
+        return pass.averages.at[texel_index(1, level, texel)];
+    }
+    uint word = source_word(texel);
+    vec4 value = unpackUnorm4x8(word);
+    float weight = pass.role < MIP_WEIGHTED ? 1.0 : pass.role == MIP_COVERAGE && !passes(word) ? 0.0 : value.a;
+    return MipTexel(pass.role >= MIP_COLOR ? linear_from_srgb(value.rgb) : value.rgb, value.a, weight);
+}
+
+// Orders a level's texels by alpha. A fine regular pattern averages to one value everywhere, and no threshold could
+// keep a share of that; so ties are split by the R2 sequence, which spreads the kept texels evenly.
+uint alpha_rank(float alpha, uvec2 texel) {
+    const uint SPREAD = 64;
+    uint noise = (texel.x * 3242174889u + texel.y * 2447445414u) >> 26;
+    return alpha > 0.0 ? 1 + uint(min(alpha, 1.0) * float(ALPHA_STEPS - SPREAD - 1) + 0.5) + noise : 0;
+}
+
+// The alpha in the middle of a rank.
+float rank_alpha(uint rank) {
+    return (float(rank) - 32.5) / float(ALPHA_STEPS - 65);
+}
+
+float cutoff() {
+    return (float(pass.first_passing) - 0.5) / 255.0;
+}

@@ -1,0 +1,96 @@
+// Reads shadow maps. They are words in buffers, so they are filtered by hand.
+
+#include "view.glsl"
+
+// The last part of a cascade blends into the next.
+const float CASCADE_BLEND = 0.1;
+
+// A point that may be in shadow.
+struct Receiver {
+    // Relative to the camera.
+    vec3 position;
+    // Of its triangle, on the side that is seen.
+    vec3 normal;
+    vec3 to_light;
+};
+
+// Moves a point off its surface by a light's biases, which are in texels.
+vec3 biased(Light light, Receiver receiver, vec3 relative, float texel) {
+    return relative + (receiver.normal * light.normal_bias + receiver.to_light * light.depth_bias) * texel;
+}
+
+// How the depth of a plane changes from one texel to the next.
+vec2 depth_slope(View view, vec3 projected, vec3 normal) {
+    mat4x3 rows = mat4x3(transpose(view.clip_from_relative));
+    vec3 across = (rows[0] - projected.x * rows[3]) / view.focal_length;
+    vec3 down = (rows[1] - projected.y * rows[3]) / view.focal_length;
+    vec3 deeper = (rows[2] - projected.z * rows[3]) / view.focal_length;
+    float facing = dot(cross(across, down), normal);
+    // At a grazing angle the slope has no bound, and would light what is really in shadow.
+    facing = facing < 0.0 ? min(facing, -0.08) : max(facing, 0.08);
+    return vec2(dot(cross(deeper, down), normal), dot(cross(across, deeper), normal)) / facing;
+}
+
+// The share of a 3×3 filter that is lit. The weights are a quadratic B-spline, so edges move smoothly.
+float filter_shadow(View view, vec3 relative, vec3 normal) {
+    vec4 clip = clip_from_relative(view, relative);
+    if (clip.w < view.near_w) {
+        return 1.0;
+    }
+    vec3 projected = clip.xyz / clip.w;
+    vec2 place = clamp(projected.xy + view_center(view), vec2(1.0), vec2(view.size) - 1.01);
+    vec2 f = fract(place) - 0.5;
+    mat3x2 weights = mat3x2(0.5 * (0.5 - f) * (0.5 - f), 0.75 - f * f, 0.5 * (0.5 + f) * (0.5 + f));
+    vec2 slope = depth_slope(view, projected, normal);
+    float_Ref depths = float_Ref(view.words);
+    uint corner = pixel_index(view, ivec2(place) - 1);
+    float depth = max(projected.z, 0.0);
+
+    float lit = 0.0;
+    for (uint y = 0; y < 3; y++) {
+        for (uint x = 0; x < 3; x++) {
+            // Each tap is compared with the receiver's own plane there (Isidoro, "Shadow Mapping: GPU-based Tips and
+            // Techniques", 2006), but only where that is nearer: further on, the plane may run behind a wall.
+            float reference = depth + max(dot(slope, vec2(x, y) - 1.0 - f), 0.0);
+            lit += depths.at[corner + y * view.size.x + x] <= reference ? weights[x].x * weights[y].y : 0.0;
+        }
+    }
+    return lit;
+}
+
+float cascade_shadow(Shading_Ref frame, Light light, Receiver receiver, uint cascade) {
+    View view = frame.at[0].views.at[light.first_shadow_view + cascade];
+    vec3 relative = receiver.position + (frame.at[0].camera.origin - view.origin);
+    return filter_shadow(view, biased(light, receiver, relative, 1.0 / view.focal_length), receiver.normal);
+}
+
+float sun_shadow(Shading_Ref frame, Light light, Receiver receiver, float view_distance) {
+    vec4 ends = frame.at[0].cascade_ends;
+    float fade = clamp((1.0 - view_distance / frame.at[0].shadow_distance) / CASCADE_BLEND, 0.0, 1.0);
+    if (fade == 0.0) {
+        return 1.0;
+    }
+    uint last = light.shadow_view_count - 1;
+    uint cascade = min(uint(dot(step(ends, vec4(view_distance)), vec4(1.0))), last);
+    float share = cascade == last ? 1.0 : min((1.0 - view_distance / ends[cascade]) / CASCADE_BLEND, 1.0);
+    float lit = cascade_shadow(frame, light, receiver, cascade);
+    if (share < 1.0) {
+        lit = mix(cascade_shadow(frame, light, receiver, cascade + 1), lit, share);
+    }
+    return mix(1.0, lit, fade);
+}
+
+// Faces are in the order +X, -X, +Y, -Y, +Z, -Z. Each is drawn a little wider than 90°, so no tap leaves its face.
+uint cube_face(vec3 direction) {
+    vec3 size = abs(direction);
+    uint axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+    return 2 * axis + uint(direction[axis] < 0.0);
+}
+
+float local_shadow(Shading_Ref frame, Light light, Receiver receiver, vec3 from_light) {
+    View_Ref views = frame.at[0].views;
+    float texel = length(from_light) / views.at[light.first_shadow_view].focal_length;
+    vec3 relative = biased(light, receiver, from_light, texel);
+    uint face = light.shadow_view_count == 1 ? 0 : cube_face(relative);
+    return filter_shadow(views.at[light.first_shadow_view + face], relative, receiver.normal);
+}

@@ -1,0 +1,13 @@
+// What the fixed-function path carries from a triangle's first vertex to its fragments: `Target` and `Surface`, packed.
+// Nothing is interpolated. The including shader defines VARYING as `in` or `out`.
+
+layout(location = 0) flat VARYING uvec4 words_width_and_id;
+layout(location = 1) flat VARYING vec4 depth_and_nearest;
+layout(location = 2) flat VARYING vec4 origin_and_bounds;
+layout(location = 3) flat VARYING vec4 mask_settings;
+layout(location = 4) flat VARYING uint mask_slots;
+layout(location = 5) flat VARYING vec3 mask_inverse_w;
+// Each is a plane, and its value at corner 0.
+layout(location = 6) flat VARYING vec4 mask_u;
+layout(location = 7) flat VARYING vec4 mask_v;
+layout(location = 8) flat VARYING vec4 mask_alpha;

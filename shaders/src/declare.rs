@@ -1,0 +1,132 @@
+//! Declares a struct or a constant once, for both languages.
+
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable};
+
+/// A Rust type with a GLSL twin under the scalar block layout.
+pub(crate) trait Glsl {
+    fn glsl_type() -> String;
+}
+
+macro_rules! glsl_types {
+    ($($rust:ty => $glsl:literal),* $(,)?) => {
+        $(impl Glsl for $rust {
+            fn glsl_type() -> String {
+                $glsl.into()
+            }
+        })*
+    };
+}
+
+glsl_types! {
+    f32 => "float", [f32; 2] => "vec2", [f32; 3] => "vec3", [f32; 4] => "vec4",
+    u32 => "uint", [u32; 2] => "uvec2", [u32; 3] => "uvec3", [u32; 4] => "uvec4", u64 => "uint64_t",
+    [[f32; 3]; 3] => "mat3", [[f32; 3]; 4] => "mat4x3", [[f32; 4]; 4] => "mat4",
+    [u32; 10] => "uint[10]", [crate::shared::TextureMap; 5] => "TextureMap[5]",
+}
+
+macro_rules! addresses {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[repr(transparent)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+        pub struct $name<T>(u64, PhantomData<T>);
+
+        impl<T> From<u64> for $name<T> {
+            fn from(address: u64) -> Self {
+                Self(address, PhantomData)
+            }
+        }
+
+        impl<T: Glsl> Glsl for $name<T> {
+            fn glsl_type() -> String {
+                format!("{}_{}", T::glsl_type(), stringify!($name))
+            }
+        }
+    )*};
+}
+
+addresses! {
+    /// The device address of an array that a shader reads, as `name.at[i]`.
+    Ref,
+    /// The device address of an array that a shader also writes.
+    Mut
+}
+
+/// How Rust lays a shared struct out.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// The name in both languages.
+    pub name: &'static str,
+    /// In bytes.
+    pub size: usize,
+    /// In order.
+    pub fields: Vec<Field>,
+}
+
+/// One field of a [`Layout`].
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// The name in both languages.
+    pub name: &'static str,
+    /// In bytes.
+    pub offset: usize,
+    /// Its type in GLSL.
+    pub glsl_type: String,
+}
+
+impl Layout {
+    pub(crate) fn to_glsl(&self) -> String {
+        let fields: String = self.fields.iter().map(|f| format!("    {} {};\n", f.glsl_type, f.name)).collect();
+        format!("struct {} {{\n{fields}}};\n{}", self.name, address_types(self.name, self.size))
+    }
+}
+
+/// The GLSL for `Ref` and `Mut` of one type. Arrays start on 16 bytes, so the alignment follows from the size.
+pub(crate) fn address_types(name: &str, size: usize) -> String {
+    let align = (1 << size.trailing_zeros()).min(16);
+    let layout = format!("layout(buffer_reference, scalar, buffer_reference_align = {align})");
+    format!("{layout} readonly buffer {name}_Ref {{ {name} at[]; }};\n{layout} buffer {name}_Mut {{ {name} at[]; }};\n")
+}
+
+/// Declares structs, and `layouts()`, which describes them in order.
+macro_rules! shared_structs {
+    ($($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+            #[allow(missing_docs)]
+            pub struct $name { $($(#[$field_doc])* pub $field: $type,)* }
+
+            impl $crate::declare::Glsl for $name {
+                fn glsl_type() -> String {
+                    stringify!($name).into()
+                }
+            }
+        )*
+
+        pub(crate) fn layouts() -> Vec<$crate::Layout> {
+            vec![$($crate::Layout {
+                name: stringify!($name),
+                size: size_of::<$name>(),
+                fields: vec![$($crate::Field {
+                    name: stringify!($field),
+                    offset: std::mem::offset_of!($name, $field),
+                    glsl_type: <$type as $crate::declare::Glsl>::glsl_type(),
+                }),*],
+            }),*]
+        }
+    };
+}
+
+/// Declares `u32` constants, and `CONSTANTS`, which lists them.
+macro_rules! shared_constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* #[allow(missing_docs)] pub const $name: u32 = $value;)*
+        pub(crate) const CONSTANTS: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+pub(crate) use {shared_constants, shared_structs};

@@ -1,0 +1,49 @@
+//! Gathers a shader's text, so that compiling it and checking that the bundle is fresh see the same thing.
+
+use std::{fs, io, path::Path};
+
+use crate::{Program, Variant, shared};
+
+/// The whole text of one module: its variant's definitions, then its source from `folder` with each include expanded
+/// once. `#line` directives keep the compiler's messages pointing at the right file.
+pub fn assemble(folder: &Path, program: Program, variant: Variant) -> io::Result<String> {
+    let mut text = format!(
+        "#version 460\n#extension GL_GOOGLE_cpp_style_line_directive : require\n\
+         #define INT64_ATOMICS {}\n#define DESCRIPTOR_INDEXING {}\n",
+        u8::from(variant.int64_atomics),
+        u8::from(variant.descriptor_indexing),
+    );
+    expand(folder, program.source(), &mut Vec::new(), &mut text)?;
+    Ok(text)
+}
+
+fn expand(folder: &Path, file: &str, seen: &mut Vec<String>, text: &mut String) -> io::Result<()> {
+    if seen.iter().any(|name| name == file) {
+        return Ok(());
+    }
+    seen.push(file.into());
+    let source = match file {
+        "include/shared.glsl" => shared::glsl(),
+        _ => fs::read_to_string(folder.join(file)).map_err(|e| io::Error::new(e.kind(), format!("{file}: {e}")))?,
+    };
+    text.push_str(&format!("#line 1 \"{file}\"\n"));
+    for (index, line) in source.lines().enumerate() {
+        if let Some(name) = line.strip_prefix("#include \"").and_then(|rest| rest.strip_suffix('"')) {
+            expand(folder, &format!("include/{name}"), seen, text)?;
+            text.push_str(&format!("#line {} \"{file}\"\n", index + 2));
+        } else if !line.starts_with("#version") {
+            text.push_str(line);
+            text.push('\n');
+        } else {
+            text.push('\n');
+        }
+    }
+    Ok(())
+}
+
+/// The line of `spirv/fingerprints.txt` that ties a module to the text it was compiled from.
+pub fn fingerprint(module_name: &str, text: &str, spirv: &[u8]) -> String {
+    use sha2::{Digest, Sha256};
+    let digest = Sha256::new().chain_update(text).chain_update(spirv).finalize();
+    format!("{} {module_name}\n", digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+}
