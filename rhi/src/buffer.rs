@@ -66,7 +66,7 @@ impl Buffer {
         context.name(raw, name)?;
 
         // SAFETY: the buffer was just made.
-        let mut requirements = unsafe { context.device.get_buffer_memory_requirements(raw) };
+        let mut requirements = unsafe { context.device().get_buffer_memory_requirements(raw) };
         requirements.alignment = requirements.alignment.max(ALIGNMENT);
         let resource = AllocationScheme::DedicatedBuffer(raw);
         let place = owned.allocate(&Request { name, category, location, requirements, resource })?;

@@ -30,7 +30,7 @@ impl ComputePass<'_> {
             require!(fits, "{groups:?} workgroups are more than this device's {most:?}");
             if !groups.contains(&0) {
                 // SAFETY: a pipeline and its sets are bound, and the counts are within the limits.
-                unsafe { recorder.context.device.cmd_dispatch(recorder.commands, groups[0], groups[1], groups[2]) };
+                unsafe { recorder.context.device().cmd_dispatch(recorder.commands, groups[0], groups[1], groups[2]) };
             }
             Ok(())
         });
@@ -41,7 +41,7 @@ impl ComputePass<'_> {
         self.recorder.record(|recorder| {
             recorder.check_indirect::<vk::DispatchIndirectCommand>(from, offset)?;
             // SAFETY: a pipeline and its sets are bound, and the arguments lie inside the buffer.
-            unsafe { recorder.context.device.cmd_dispatch_indirect(recorder.commands, from.raw, offset) };
+            unsafe { recorder.context.device().cmd_dispatch_indirect(recorder.commands, from.raw, offset) };
             Ok(())
         });
     }

@@ -1,23 +1,15 @@
 //! What the device, its queue and its resources share. The last of them to go destroys it.
 
-use std::{ffi::CString, path::Path, sync::Mutex};
+use std::{ffi::CString, ops::Deref, path::Path, sync::Mutex};
 
 use ash::{ext, prelude::VkResult, vk};
 
 use crate::{
-    Error,
-    calls::Calls,
-    image::FreshImages,
-    instance::{Instance, LIFECYCLE},
-    lock,
-    memory::Memory,
-    physical::Physical,
-    pipeline_cache::PipelineCache,
-    retirement::Timeline,
+    Error, calls::Calls, image::FreshImages, instance::Instance, lifecycle, lock, memory::Memory, physical::Physical,
+    pipeline_cache::PipelineCache, retirement::Timeline,
 };
 
 pub(crate) struct Context {
-    pub device: ash::Device,
     /// `physical.info.features` are the enabled ones.
     pub physical: Physical,
     pub calls: Calls,
@@ -27,8 +19,23 @@ pub(crate) struct Context {
     pub fresh_images: Mutex<FreshImages>,
     pub pipeline_cache: PipelineCache,
     pub instance: Instance,
+    device: ash::Device,
     queue: Mutex<vk::Queue>,
     semaphore: vk::Semaphore,
+}
+
+/// The device's functions, for the length of a few calls.
+pub(crate) struct DeviceInUse<'a> {
+    device: &'a ash::Device,
+    _using: lifecycle::Using,
+}
+
+impl Deref for DeviceInUse<'_> {
+    type Target = ash::Device;
+
+    fn deref(&self) -> &ash::Device {
+        self.device
+    }
 }
 
 impl Context {
@@ -41,7 +48,10 @@ impl Context {
         cache_folder: Option<&Path>,
     ) -> Result<Self, Error> {
         let mut context = Self {
-            debug: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
+            debug: instance.has_debug_utils.then(|| {
+                let _using = instance.using();
+                ext::debug_utils::Device::new(&instance.raw, &device)
+            }),
             timeline: Mutex::default(),
             memory: Mutex::new(Memory::new(&physical)),
             fresh_images: Mutex::default(),
@@ -62,8 +72,14 @@ impl Context {
         Ok(context)
     }
 
+    /// For calls that cannot fail.
+    pub fn device(&self) -> DeviceInUse<'_> {
+        DeviceInUse { device: &self.device, _using: self.instance.using() }
+    }
+
+    /// For calls that can.
     pub fn call<T>(&self, call: &'static str, vulkan: impl FnOnce(&ash::Device) -> VkResult<T>) -> Result<T, Error> {
-        self.calls.make(call, || vulkan(&self.device))
+        self.calls.make(call, || vulkan(&self.device()))
     }
 
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
@@ -122,7 +138,7 @@ impl Context {
         let (semaphores, values) = ([self.semaphore], [value]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the semaphore lives as long as `self`.
-        unsafe { self.device.wait_semaphores(&info, u64::MAX) }
+        unsafe { self.device().wait_semaphores(&info, u64::MAX) }
     }
 }
 
@@ -130,8 +146,8 @@ impl Drop for Context {
     fn drop(&mut self) {
         self.drain();
         self.pipeline_cache.save(self);
+        let _lifecycle = lifecycle::changing();
         lock(&self.memory).release_blocks();
-        let _lifecycle = lock(&LIFECYCLE);
         // SAFETY: the work has finished, and every resource held `self`, so all of them are gone. Null is allowed.
         unsafe {
             self.device.destroy_pipeline_cache(self.pipeline_cache.raw, None);

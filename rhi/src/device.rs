@@ -75,6 +75,7 @@ impl Device {
         }
         let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
         let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
+        let _using = instance.using();
         // SAFETY: the extension is enabled.
         unsafe { instance.raw.get_physical_device_memory_properties2(physical.raw, &mut properties) };
         budget.heap_budget[heap].saturating_sub(budget.heap_usage[heap]).min(unreserved)

@@ -10,7 +10,7 @@ use crate::{
     context::Context,
     error::require,
     lock,
-    memory::Request,
+    memory::{Placement, Request},
     retirement::{Object, Owned},
 };
 
@@ -79,12 +79,12 @@ impl Device {
         context.name(raw, name)?;
 
         // SAFETY: the image was just made.
-        let requirements = unsafe { context.device.get_image_memory_requirements(raw) };
+        let requirements = unsafe { context.device().get_image_memory_requirements(raw) };
         let (location, resource) = (MemoryLocation::GpuOnly, AllocationScheme::DedicatedImage(raw));
-        let place = owned.allocate(&Request { name, category, location, requirements, resource })?;
+        let Placement { memory, offset, .. } =
+            owned.allocate(&Request { name, category, location, requirements, resource })?;
         // SAFETY: the memory meets the image's requirements.
-        context
-            .call("vkBindImageMemory", |device| unsafe { device.bind_image_memory(raw, place.memory, place.offset) })?;
+        context.call("vkBindImageMemory", |device| unsafe { device.bind_image_memory(raw, memory, offset) })?;
 
         let mut view = vk::ImageView::null();
         if usage.intersects(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::STORAGE) {

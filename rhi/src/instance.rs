@@ -1,18 +1,12 @@
 //! The Vulkan instance, with its extensions and the validation layer.
 
-use std::{
-    ffi::CStr,
-    sync::{Arc, Mutex},
-};
+use std::{ffi::CStr, sync::Arc};
 
 use ash::{ext, khr, vk};
 
-use crate::{Error, calls::Calls, loader, lock, validation::Messages};
+use crate::{Error, calls::Calls, lifecycle, loader, validation::Messages};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-
-/// Held while instances and devices come and go: loaders and layers keep them in tables that they do not all guard.
-pub(crate) static LIFECYCLE: Mutex<()> = Mutex::new(());
 
 pub(crate) struct Instance {
     pub raw: ash::Instance,
@@ -33,6 +27,7 @@ impl Instance {
         })?;
         let mut instance = Self { raw, has_debug_utils, messages: Arc::default(), messenger: None };
         if validate {
+            let _using = lifecycle::using(true);
             let debug = ext::debug_utils::Instance::new(entry, &instance.raw);
             // SAFETY: the extension is enabled, and `messages` is dropped after the messenger.
             let messenger = calls.make("vkCreateDebugUtilsMessengerEXT", || unsafe {
@@ -42,11 +37,16 @@ impl Instance {
         }
         Ok(instance)
     }
+
+    /// Hold this around every call on the instance or its devices.
+    pub fn using(&self) -> lifecycle::Using {
+        lifecycle::using(self.messenger.is_some())
+    }
 }
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        let _lifecycle = lock(&LIFECYCLE);
+        let _lifecycle = lifecycle::changing();
         // SAFETY: a device owns its instance, so none is left.
         unsafe {
             if let Some((debug, messenger)) = &self.messenger {
@@ -59,7 +59,7 @@ impl Drop for Instance {
 
 /// Returns the instance, and whether it has debug names and labels.
 fn create(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<(ash::Instance, bool), Error> {
-    let _lifecycle = lock(&LIFECYCLE);
+    let _lifecycle = lifecycle::changing();
     let list = |layer| {
         // SAFETY: a query with no preconditions.
         calls.make("vkEnumerateInstanceExtensionProperties", || unsafe {

@@ -46,6 +46,7 @@ mod features;
 mod image;
 mod instance;
 mod ledger;
+mod lifecycle;
 mod loader;
 mod memory;
 mod physical;

@@ -128,7 +128,7 @@ impl Memory {
 fn new_allocator(context: &Context) -> Result<Allocator, AllocationError> {
     Allocator::new(&AllocatorCreateDesc {
         instance: context.instance.raw.clone(),
-        device: context.device.clone(),
+        device: context.device().clone(),
         physical_device: context.physical.raw,
         debug_settings: Default::default(),
         buffer_device_address: true,

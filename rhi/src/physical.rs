@@ -8,8 +8,8 @@ use crate::{
     Error, Features,
     calls::Calls,
     features::{FeatureBits, has_lavapipe_anisotropy_fault},
-    instance::{Instance, LIFECYCLE, offers},
-    lock,
+    instance::{Instance, offers},
+    lifecycle,
 };
 
 /// What sort of device it is, the most preferred first.
@@ -74,7 +74,7 @@ pub(crate) struct Physical {
 
 impl Physical {
     pub fn all(instance: &Instance, calls: &Calls, baseline: bool) -> Result<Vec<Self>, Error> {
-        let _lifecycle = lock(&LIFECYCLE);
+        let _lifecycle = lifecycle::changing();
         // SAFETY: the instance is alive.
         let listed = calls.make("vkEnumeratePhysicalDevices", || unsafe { instance.raw.enumerate_physical_devices() });
         let listed = match listed {
@@ -192,7 +192,7 @@ impl Physical {
         if let Some(portability) = &mut portability {
             info = info.push_next(portability);
         }
-        let _lifecycle = lock(&LIFECYCLE);
+        let _lifecycle = lifecycle::changing();
         // SAFETY: only offered features and extensions are named, and the queue is the one asked for.
         calls.make("vkCreateDevice", || unsafe {
             let device = instance.raw.create_device(self.raw, &info, None)?;

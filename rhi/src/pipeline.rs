@@ -195,6 +195,6 @@ impl<'a> Stage<'a> {
 impl Drop for Stage<'_> {
     fn drop(&mut self) {
         // SAFETY: a pipeline does not refer to its modules once it is made.
-        unsafe { self.context.device.destroy_shader_module(self.module, None) };
+        unsafe { self.context.device().destroy_shader_module(self.module, None) };
     }
 }

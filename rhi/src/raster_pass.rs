@@ -20,7 +20,7 @@ impl<'a> RasterPass<'a> {
             require!(fits, "the area {area:?} is empty, or more than this device's {most:?}");
             let info = vk::RenderingInfo::default().render_area(rectangle(area)).layer_count(1);
             // SAFETY: no rendering is open, and the area is within the limits.
-            unsafe { recorder.context.device.cmd_begin_rendering(recorder.commands, &info) };
+            unsafe { recorder.context.device().cmd_begin_rendering(recorder.commands, &info) };
             recorder.rendering = true;
             Ok(())
         });
@@ -55,7 +55,7 @@ impl<'a> RasterPass<'a> {
             let ([x, y], [width, height]) = (origin, size);
             let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
             // SAFETY: the viewport is within the limits.
-            unsafe { recorder.context.device.cmd_set_viewport(recorder.commands, 0, &[viewport]) };
+            unsafe { recorder.context.device().cmd_set_viewport(recorder.commands, 0, &[viewport]) };
             Ok(())
         });
     }
@@ -65,7 +65,7 @@ impl<'a> RasterPass<'a> {
         let scissor = rectangle([size[0].min(self.area[0]), size[1].min(self.area[1])]);
         self.recorder.record(|recorder| {
             // SAFETY: the scissor is inside the area.
-            unsafe { recorder.context.device.cmd_set_scissor(recorder.commands, 0, &[scissor]) };
+            unsafe { recorder.context.device().cmd_set_scissor(recorder.commands, 0, &[scissor]) };
             Ok(())
         });
     }
@@ -74,7 +74,7 @@ impl<'a> RasterPass<'a> {
     pub fn cull_back_faces(&mut self, on: bool) {
         let mode = if on { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE };
         // SAFETY: it is recording, and the state is dynamic in every raster pipeline.
-        unsafe { self.recorder.context.device.cmd_set_cull_mode(self.recorder.commands, mode) };
+        unsafe { self.recorder.context.device().cmd_set_cull_mode(self.recorder.commands, mode) };
     }
 
     /// Draws a list of triangles.
@@ -82,7 +82,7 @@ impl<'a> RasterPass<'a> {
         self.recorder.record(|recorder| {
             recorder.check_bound()?;
             // SAFETY: rendering is open, with a pipeline, its sets and its dynamic state.
-            unsafe { recorder.context.device.cmd_draw(recorder.commands, vertices, instances, 0, 0) };
+            unsafe { recorder.context.device().cmd_draw(recorder.commands, vertices, instances, 0, 0) };
             Ok(())
         });
     }
@@ -93,7 +93,7 @@ impl<'a> RasterPass<'a> {
             recorder.check_indirect::<vk::DrawIndirectCommand>(from, offset)?;
             let stride = size_of::<vk::DrawIndirectCommand>() as u32;
             // SAFETY: as for `draw`, and the arguments lie inside the buffer.
-            unsafe { recorder.context.device.cmd_draw_indirect(recorder.commands, from.raw, offset, 1, stride) };
+            unsafe { recorder.context.device().cmd_draw_indirect(recorder.commands, from.raw, offset, 1, stride) };
             Ok(())
         });
     }

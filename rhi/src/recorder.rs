@@ -103,6 +103,7 @@ impl Recorder {
         if let Some(debug) = &self.context.debug {
             let name = CString::new(name).unwrap_or_default();
             let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
+            let _using = self.context.instance.using();
             // SAFETY: it is recording, and `end_pass` closes the label.
             unsafe { debug.cmd_begin_debug_utils_label(self.commands, &label) };
         }
@@ -123,10 +124,11 @@ impl Recorder {
 
     pub fn end_pass(&mut self) {
         let Some(name) = self.pass.take() else { return };
+        let _using = self.context.instance.using();
         // SAFETY: it is recording, and each of these closes what the pass opened.
         unsafe {
             if std::mem::take(&mut self.rendering) {
-                self.context.device.cmd_end_rendering(self.commands);
+                self.context.device().cmd_end_rendering(self.commands);
             }
             if let Some(debug) = &self.context.debug {
                 debug.cmd_end_debug_utils_label(self.commands);
@@ -150,7 +152,7 @@ impl Recorder {
         if !memory.is_empty() || !images.is_empty() {
             let info = vk::DependencyInfo::default().memory_barriers(memory).image_memory_barriers(images);
             // SAFETY: it is recording, outside any rendering, and an image dropped meanwhile is only retired.
-            unsafe { self.context.device.cmd_pipeline_barrier2(self.commands, &info) };
+            unsafe { self.context.device().cmd_pipeline_barrier2(self.commands, &info) };
         }
     }
 
@@ -195,7 +197,7 @@ impl Recorder {
         let kept = self.sets.iter().zip(sets).take_while(|(bound, set)| **bound == set.raw).count();
         self.sets.truncate(kept);
         self.sets.extend(sets[kept..].iter().map(|set| set.raw));
-        let device = &self.context.device;
+        let device = self.context.device();
         // SAFETY: it is recording, and the pipeline and sets are this device's and agree with each other.
         unsafe {
             if self.pipeline.is_none_or(|(bound, ..)| bound != *raw) {
@@ -217,7 +219,7 @@ impl Recorder {
             && !bytes.is_empty()
         {
             // SAFETY: it is recording, and the bytes are within the layout's range.
-            unsafe { self.context.device.cmd_push_constants(self.commands, layout, stages, 0, bytes) };
+            unsafe { self.context.device().cmd_push_constants(self.commands, layout, stages, 0, bytes) };
         }
         Ok(())
     }

@@ -94,7 +94,7 @@ impl Context {
     }
 
     unsafe fn destroy(&self, object: Object) {
-        let device = &self.device;
+        let device = self.device();
         // SAFETY: the caller promises that the object is unused.
         unsafe {
             match object {

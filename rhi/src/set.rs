@@ -185,7 +185,7 @@ impl Device {
                 .image_info(&descriptors);
             if !descriptors.is_empty() {
                 // SAFETY: the set is new, and `describe` checked the kind, count, usage and device.
-                unsafe { context.device.update_descriptor_sets(&[write], &[]) };
+                unsafe { context.device().update_descriptor_sets(&[write], &[]) };
             }
         }
         let newest_image = images.iter().map(|image| image.0.serial).max().unwrap_or(0);

@@ -55,7 +55,7 @@ impl Stopwatch {
             self.owned.keep(Object::QueryPool(raw));
             self.pools.push(raw);
         }
-        let (device, pool) = (&self.owned.context.device, self.pools[pool]);
+        let (device, pool) = (self.owned.context.device(), self.pools[pool]);
         // SAFETY: the frame's last submit has finished, and each query is reset before its one write.
         unsafe {
             if query == 0 {

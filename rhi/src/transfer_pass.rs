@@ -75,7 +75,7 @@ impl<'a> TransferPass<'a> {
             span.write(ranges.iter().map(|(_, bytes)| *bytes));
             copies.iter_mut().for_each(|copy| copy.src_offset += span.offset);
             // SAFETY: every copy is inside both buffers, and none overlaps another.
-            unsafe { recorder.context.device.cmd_copy_buffer(recorder.commands, span.buffer(), to.raw, &copies) };
+            unsafe { recorder.context.device().cmd_copy_buffer(recorder.commands, span.buffer(), to.raw, &copies) };
             Ok(())
         });
     }
@@ -89,7 +89,7 @@ impl<'a> TransferPass<'a> {
             require!((offset | bytes).is_multiple_of(4), "a fill of {bytes} bytes at {offset} is not of whole words");
             self.touched.enter(recorder, &[(Access::Write(to), to.range(offset, bytes)?)])?;
             // SAFETY: the range is aligned, and inside the buffer.
-            unsafe { recorder.context.device.cmd_fill_buffer(recorder.commands, to.raw, offset, bytes, word) };
+            unsafe { recorder.context.device().cmd_fill_buffer(recorder.commands, to.raw, offset, bytes, word) };
             Ok(())
         });
     }
@@ -119,7 +119,7 @@ impl<'a> TransferPass<'a> {
                 copies.push(copy);
             }
             self.touched.enter(recorder, &[(Access::Read(from), read), (Access::WriteImage(to), WHOLE)])?;
-            let (device, layout) = (&recorder.context.device, vk::ImageLayout::GENERAL);
+            let (device, layout) = (recorder.context.device(), vk::ImageLayout::GENERAL);
             // SAFETY: each level exists and its texels are inside the buffer; a declared image is in its layout.
             unsafe { device.cmd_copy_buffer_to_image(recorder.commands, from.raw, image.raw, layout, &copies) };
             Ok(())
@@ -134,7 +134,9 @@ impl<'a> TransferPass<'a> {
             if bytes > 0 {
                 let copy = vk::BufferCopy { src_offset: offset, dst_offset: span.offset, size: bytes };
                 // SAFETY: the copy is inside both buffers.
-                unsafe { recorder.context.device.cmd_copy_buffer(recorder.commands, from.raw, span.buffer(), &[copy]) };
+                unsafe {
+                    recorder.context.device().cmd_copy_buffer(recorder.commands, from.raw, span.buffer(), &[copy])
+                };
             }
             Ok(Readback { span, submission: Arc::clone(&recorder.submission) })
         })
@@ -148,7 +150,7 @@ impl<'a> TransferPass<'a> {
             self.touched.enter(recorder, &[(Access::ReadImage(from), WHOLE)])?;
             let (copy, bytes) = from.level_copy(level, 0);
             let span = recorder.staging.take(&recorder.context, bytes)?;
-            let (device, layout) = (&recorder.context.device, vk::ImageLayout::GENERAL);
+            let (device, layout) = (recorder.context.device(), vk::ImageLayout::GENERAL);
             let copies = [copy.buffer_offset(span.offset)];
             // SAFETY: the level exists and fits the span; a declared image is in its layout.
             unsafe { device.cmd_copy_image_to_buffer(recorder.commands, image.raw, layout, span.buffer(), &copies) };
