@@ -16,7 +16,7 @@ const MAX_VERTICES: usize = CLUSTER_VERTICES as usize;
 type Group = Vec<[u32; 3]>;
 
 /// A way to split triangles into clusters. Each keeps their winding, and gives the same result on every run.
-/// The default is meshoptimizer where the `meshopt` feature is on.
+/// The default is the best that the crate's features offer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Clusteriser {
@@ -25,8 +25,12 @@ pub enum Clusteriser {
     Spatial,
     /// Grows clusters along shared edges with meshoptimizer, so that they have fewer vertices.
     #[cfg(feature = "meshopt")]
-    #[default]
     Meshopt,
+    /// Runs both, and keeps the result that is cheaper to draw. Neither always wins: meshoptimizer's last clusters
+    /// gather whatever is left, which among loose leaves can span the whole tree.
+    #[cfg(feature = "meshopt")]
+    #[default]
+    Best,
 }
 
 impl Primitive {
@@ -36,41 +40,67 @@ impl Primitive {
     /// If those two would not pass validation.
     pub fn build_clusters(&mut self, clusteriser: Clusteriser) -> Result<(), Error> {
         validate::triangles(self, &"primitive")?;
-        let triangles = self.indices.as_chunks().0;
-        let groups = match clusteriser {
-            Clusteriser::Spatial => spatial::group(&self.positions, triangles),
+        let (positions, triangles) = (&self.positions, self.indices.as_chunks().0);
+        let spatial = || Packed::new(positions, spatial::group(positions, triangles));
+        #[cfg(feature = "meshopt")]
+        let connected = || Packed::new(positions, connected::group(positions, triangles));
+        let packed = match clusteriser {
+            Clusteriser::Spatial => spatial(),
             #[cfg(feature = "meshopt")]
-            Clusteriser::Meshopt => connected::group(&self.positions, triangles),
+            Clusteriser::Meshopt => connected(),
+            #[cfg(feature = "meshopt")]
+            Clusteriser::Best => std::cmp::min_by(spatial(), connected(), |a, b| a.cost().total_cmp(&b.cost())),
         };
-        self.clusters.clear();
-        self.cluster_vertices.clear();
-        self.cluster_triangles.clear();
-        let mut slots = vec![None; self.positions.len()];
-        for group in groups {
-            self.push_cluster(&group, &mut slots);
-        }
+        (self.clusters, self.cluster_vertices, self.cluster_triangles) =
+            (packed.clusters, packed.vertices, packed.triangles);
         Ok(())
+    }
+}
+
+/// Clusters as a primitive stores them.
+#[derive(Default)]
+struct Packed {
+    clusters: Vec<Cluster>,
+    vertices: Vec<u32>,
+    triangles: Vec<[u8; 4]>,
+}
+
+impl Packed {
+    fn new(positions: &[[f32; 3]], groups: Vec<Group>) -> Self {
+        let (mut packed, mut slots) = (Self::default(), vec![None; positions.len()]);
+        for group in groups {
+            packed.push(positions, &group, &mut slots);
+        }
+        packed
+    }
+
+    /// A cluster that survives culling takes a whole workgroup and transforms its vertices, and the wider it is, the
+    /// more often it survives.
+    #[cfg(feature = "meshopt")]
+    fn cost(&self) -> f32 {
+        let work = |cluster: &Cluster| (CLUSTER_TRIANGLES + cluster.vertex_count) as f32;
+        self.clusters.iter().map(|cluster| work(cluster) * Vec3::from(cluster.half_extent).length()).sum()
     }
 
     /// `slots` holds each vertex's place in the cluster, and is all `None` before and after.
-    fn push_cluster(&mut self, group: &[[u32; 3]], slots: &mut [Option<u8>]) {
-        let (first_vertex, first_triangle) = (self.cluster_vertices.len(), self.cluster_triangles.len());
+    fn push(&mut self, positions: &[[f32; 3]], group: &[[u32; 3]], slots: &mut [Option<u8>]) {
+        let (first_vertex, first_triangle) = (self.vertices.len(), self.triangles.len());
         let mut longest_edge = 0.0f32;
         for triangle in group {
             let [a, b, c] = triangle.map(|vertex| {
                 *slots[vertex as usize].get_or_insert_with(|| {
-                    self.cluster_vertices.push(vertex);
-                    (self.cluster_vertices.len() - 1 - first_vertex) as u8
+                    self.vertices.push(vertex);
+                    (self.vertices.len() - 1 - first_vertex) as u8
                 })
             });
-            self.cluster_triangles.push([a, b, c, 0]);
-            let [a, b, c] = triangle.map(|vertex| Vec3::from(self.positions[vertex as usize]));
+            self.triangles.push([a, b, c, 0]);
+            let [a, b, c] = triangle.map(|vertex| Vec3::from(positions[vertex as usize]));
             longest_edge = longest_edge.max(a.distance(b)).max(b.distance(c)).max(c.distance(a));
         }
-        let vertices = &self.cluster_vertices[first_vertex..];
+        let vertices = &self.vertices[first_vertex..];
         vertices.iter().for_each(|&vertex| slots[vertex as usize] = None);
 
-        let (min, max) = box_around(vertices.iter().map(|&vertex| self.positions[vertex as usize].into()));
+        let (min, max) = box_around(vertices.iter().map(|&vertex| positions[vertex as usize].into()));
         let center = (min + max) / 2.0;
         let mut half_extent = (max - center).max(center - min);
         // The subtraction may have rounded down, which would leave a vertex just outside.

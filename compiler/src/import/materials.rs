@@ -1,5 +1,7 @@
 //! The materials that the scene draws, with their texture maps and samplers.
 
+use std::collections::BTreeSet;
+
 use dapple_shaders::limits::UV_SETS;
 use foldhash::{HashMap, HashSet};
 
@@ -33,7 +35,7 @@ impl Palette {
 }
 
 pub fn read(document: &Document, wanted: &[WantedMesh], warnings: &mut Warnings) -> Result<Palette, Error> {
-    let (mut seen, mut used) = (HashSet::default(), std::collections::BTreeSet::new());
+    let (mut seen, mut used) = (HashSet::default(), BTreeSet::new());
     for mesh in wanted.iter().map(|wanted| wanted.mesh).filter(|&mesh| seen.insert(mesh)) {
         let primitives = document.meshes[mesh.get()].primitives.iter().enumerate();
         for (i, primitive) in primitives.filter(|(_, primitive)| draws_triangles(primitive)) {

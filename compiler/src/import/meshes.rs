@@ -60,13 +60,14 @@ impl<'a> Plan<'a> {
     ) -> Result<Mesh, Error> {
         let json = &document.meshes[wanted.mesh.get()];
         let mut mesh = Mesh { name: json.name.clone().unwrap_or_default(), parts: Vec::new() };
+        let records = mesh.name.len() + json.primitives.len() * size_of::<Primitive>();
+        budget.charge(records as u64, format_args!("meshes[{}]", wanted.mesh))?;
         let weight = |target: usize| match wanted.weights.is_empty() {
             true => json.weights.get(target).map(|weight| weight.0.to_bits()),
             false => wanted.weights.get(target).copied(),
         };
         for (i, json) in json.primitives.iter().enumerate() {
             let place = format!("meshes[{}].primitives[{i}]", wanted.mesh);
-            budget.charge((size_of::<Primitive>() + mesh.name.len()) as u64, &place)?;
             if !primitive::draws_triangles(json) {
                 primitive::explain_skipping(json, &place, warnings)?;
                 continue;
