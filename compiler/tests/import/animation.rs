@@ -1,0 +1,96 @@
+//! Clips, against curves worked out by hand.
+
+use dapple_compiler::{Channel, NodeTransform};
+use glam::{Quat, Vec3};
+use serde_json::json;
+
+use crate::builder::{Gltf, assert_close, warnings};
+
+fn animated<const N: usize>(path: &str, interpolation: &str, times: &[f32], values: &[[f32; N]]) -> Gltf {
+    let mut gltf = Gltf::square();
+    let (input, output) = (gltf.floats::<1>(times.as_chunks().0), gltf.floats(values));
+    gltf.json["animations"] = json!([{"samplers": [{"input": input, "output": output, "interpolation": interpolation}],
+        "channels": [{"sampler": 0, "target": {"node": 0, "path": path}}]}]);
+    gltf
+}
+
+fn channel<const N: usize>(path: &str, interpolation: &str, times: &[f32], values: &[[f32; N]]) -> Channel {
+    animated(path, interpolation, times, values).import().animations[0].channels[0].clone()
+}
+
+fn pose(channel: &Channel, time: f32) -> (Vec3, Quat, Vec3) {
+    let mut transform = NodeTransform::default();
+    channel.apply(time, &mut transform);
+    let NodeTransform::Parts { translation, rotation, scale } = transform else { panic!("it became a matrix") };
+    (translation, rotation, scale)
+}
+
+#[test]
+fn step_and_linear_channels_clamp_outside_their_keys_and_jump_at_repeated_ones() {
+    let (times, values) = ([1.0, 3.0, 3.0, 4.0], [2.0, 6.0, 10.0, 20.0].map(|x| [x; 3]));
+    let (step, linear) = (channel("scale", "STEP", &times, &values), channel("translation", "LINEAR", &times, &values));
+    for (time, held, blended) in
+        [(-5.0, 2.0, 2.0), (1.5, 2.0, 3.0), (3.0, 10.0, 10.0), (3.5, 10.0, 15.0), (4.0, 20.0, 20.0), (9.0, 20.0, 20.0)]
+    {
+        assert_eq!(pose(&step, time), (Vec3::ZERO, Quat::IDENTITY, Vec3::splat(held)));
+        assert_eq!(pose(&linear, time), (Vec3::splat(blended), Quat::IDENTITY, Vec3::ONE));
+    }
+}
+
+#[test]
+fn rotations_turn_at_constant_speed_along_the_shorter_arc() {
+    for sign in [1.0, -1.0] {
+        let end = [0.0, 0.0, sign * 1.2f32.sin(), sign * 1.2f32.cos()];
+        let turn = channel("rotation", "LINEAR", &[0.0, 1.0], &[[0.0, 0.0, 0.0, 1.0], end]);
+        // Blending the quaternions in a straight line would give 0.56 radians.
+        assert_close(&(pose(&turn, 0.25).1 * Vec3::X).to_array(), &[0.6f32.cos(), 0.6f32.sin(), 0.0]);
+    }
+}
+
+#[test]
+fn a_cubic_channel_reproduces_a_cubic() {
+    // t³ at 1 and 3, with its slopes there; the two outer tangents play no part.
+    let cube = channel("translation", "CUBICSPLINE", &[1.0, 3.0], &[99.0, 1.0, 3.0, 27.0, 27.0, 99.0].map(|x| [x; 3]));
+    for (time, expected) in [(0.0, 1.0), (1.5, 3.375), (2.0, 8.0), (2.5, 15.625), (7.0, 27.0)] {
+        assert_close(&[pose(&cube, time).0.y], &[expected]);
+    }
+}
+
+#[test]
+fn sampling_never_yields_nan() {
+    let (most, zero) = (f32::MAX, [0.0; 4]);
+    let channels = [
+        channel("rotation", "LINEAR", &[0.0, 1.0], &[zero, [most; 4]]),
+        channel("rotation", "CUBICSPLINE", &[0.0, 1.0], &[zero, [0.5; 4], zero, zero, [-0.5; 4], zero]),
+        channel("scale", "CUBICSPLINE", &[-most, most], &[most, most, most, -most, most, most].map(|x| [x; 3])),
+        channel("translation", "LINEAR", &[0.0, 1e-45], &[[-most; 3], [most; 3]]),
+    ];
+    for channel in &channels {
+        for time in [f32::NAN, f32::NEG_INFINITY, 0.0, 0.5, 1.0, f32::INFINITY] {
+            let (translation, rotation, scale) = pose(channel, time);
+            assert!(translation.is_finite() && rotation.is_normalized() && scale.is_finite(), "{channel:?} at {time}");
+        }
+    }
+}
+
+#[test]
+fn channels_name_the_artifacts_nodes_and_an_animated_matrix_is_split() {
+    let gltf = animated("translation", "LINEAR", &[0.0, 2.5], &[[0.0; 3]; 2])
+        .with("/nodes", json!([{"matrix": [0, 2, 0, 0, -2, 0, 0, 0, 0, 0, -2, 0, 1, 2, 3, 1]}, {"children": [0]}]));
+    let artifact = gltf.import();
+    assert_eq!((artifact.animations[0].duration, artifact.animations[0].channels[0].node), (2.5, 1));
+    let matrix = artifact.nodes[1].transform.parent_from_node().to_cols_array();
+    assert_close(&matrix, &[0.0, 2.0, 0.0, -2.0, 0.0, 0.0, 0.0, 0.0, -2.0, 1.0, 2.0, 3.0]);
+    let sheared = gltf.clone().with("/nodes/0/matrix/0", json!(1));
+    assert_eq!(sheared.try_import().unwrap_err().place(), "nodes[0].matrix");
+    assert!(gltf.with("/scenes", json!([{"nodes": []}])).import().animations[0].channels.is_empty());
+}
+
+#[test]
+fn only_clips_that_would_move_skins_or_morphs_are_warned_of() {
+    assert!(warnings(&Gltf::everything().import()).contains("clips do not move skins"));
+    assert_eq!(warnings(&Gltf::everything().with("/animations", json!([])).import()), "");
+    assert_eq!(warnings(&Gltf::everything().with("/skins/0/joints", json!([3])).import()), "");
+    let morphing = animated("weights", "LINEAR", &[0.0], &[[1.0]]).import();
+    assert!(warnings(&morphing).contains("clips do not move morph weights"));
+}

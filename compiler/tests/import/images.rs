@@ -1,0 +1,85 @@
+//! Images of every colour type, written by other encoders.
+
+use dapple_compiler::ErrorKind;
+use png::BitDepth::{Eight, One, Sixteen, Two};
+use png::ColorType::{Grayscale, GrayscaleAlpha, Indexed, Rgb, Rgba};
+
+use crate::builder::{Gltf, png, texel};
+
+#[test]
+fn png_of_every_colour_type_becomes_rgba() {
+    let plain = |color, depth, row: &[u8]| png(2, color, depth, row, |_| {});
+    let keyed = |color, row: &[u8], key: &[u8]| png(2, color, Eight, row, |encoder| encoder.set_trns(key.to_vec()));
+    let palette = png(2, Indexed, Two, &[0b0100_0000], |encoder| {
+        encoder.set_palette(vec![1, 2, 3, 4, 5, 6]);
+        encoder.set_trns(vec![7]);
+    });
+    let cases = [
+        (plain(Grayscale, One, &[0b1000_0000]), [255, 255, 255, 255, 0, 0, 0, 255]),
+        (plain(Grayscale, Eight, &[10, 20]), [10, 10, 10, 255, 20, 20, 20, 255]),
+        (plain(Grayscale, Sixteen, &[10, 11, 20, 19]), [10, 10, 10, 255, 20, 20, 20, 255]),
+        (plain(GrayscaleAlpha, Eight, &[10, 1, 20, 0]), [10, 10, 10, 1, 20, 20, 20, 0]),
+        (plain(GrayscaleAlpha, Sixteen, &[10, 10, 1, 1, 20, 20, 0, 0]), [10, 10, 10, 1, 20, 20, 20, 0]),
+        (plain(Rgb, Eight, &[1, 2, 3, 4, 5, 6]), [1, 2, 3, 255, 4, 5, 6, 255]),
+        (plain(Rgb, Sixteen, &[1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0]), [1, 2, 3, 255, 4, 5, 6, 255]),
+        (plain(Rgba, Eight, &[1, 2, 3, 4, 5, 6, 7, 0]), [1, 2, 3, 4, 5, 6, 7, 0]),
+        (plain(Rgba, Sixteen, &[1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0, 7, 0, 8, 0]), [1, 2, 3, 4, 5, 6, 7, 8]),
+        (keyed(Grayscale, &[10, 20], &[0, 20]), [10, 10, 10, 255, 20, 20, 20, 0]),
+        (keyed(Rgb, &[1, 2, 3, 4, 5, 6], &[0, 1, 0, 2, 0, 3]), [1, 2, 3, 0, 4, 5, 6, 255]),
+        (palette, [4, 5, 6, 255, 1, 2, 3, 7]),
+    ];
+    for (file, expected) in cases {
+        let image = &Gltf::textured(&file).import().images[0];
+        assert_eq!((image.width, image.height, &image.rgba[..]), (2, 1, &expected[..]));
+    }
+}
+
+/// 20×12 texels of one colour.
+pub fn jpeg(color: jpeg_encoder::ColorType, texel: &[u8], progressive: bool) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut file, 95);
+    encoder.set_progressive(progressive);
+    encoder.encode(&texel.repeat(20 * 12), 20, 12, color).unwrap();
+    file
+}
+
+#[test]
+fn jpeg_of_every_colour_type_becomes_rgba_whatever_its_mime_type() {
+    use jpeg_encoder::ColorType::{Cmyk, CmykAsYcck, Luma, Rgb};
+    let cases: [(_, &[u8], [u8; 4]); 4] = [
+        (Luma, &[90], [90, 90, 90, 255]),
+        (Rgb, &[200, 100, 30], [200, 100, 30, 255]),
+        (Cmyk, &[0, 130, 255, 51], [204, 100, 0, 255]),
+        (CmykAsYcck, &[0, 130, 255, 51], [204, 100, 0, 255]),
+    ];
+    for (color, texel, expected) in cases {
+        for progressive in [false, true] {
+            let image = &Gltf::textured(&jpeg(color, texel, progressive)).import().images[0];
+            assert_eq!((image.width, image.height), (20, 12));
+            let close = image.rgba.iter().zip(expected.iter().cycle()).all(|(a, b)| a.abs_diff(*b) <= 3);
+            assert!(close, "{color:?}, progressive {progressive}: {:?}", &image.rgba[..4]);
+        }
+    }
+}
+
+#[test]
+fn unusable_images_are_refused_only_if_they_are_drawn() {
+    let whole = texel([1; 4]);
+    let mut huge_claim = jpeg(jpeg_encoder::ColorType::Luma, &[0], false);
+    let frame = huge_claim.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+    huge_claim[frame + 5..frame + 9].copy_from_slice(&[0x40, 0, 0x40, 0]);
+    let cases: [(&[u8], _, _); 5] = [
+        (&whole[..45], ErrorKind::Malformed, "cut short"),
+        (&huge_claim, ErrorKind::Malformed, "cannot hold 16384x16384"),
+        (b"RIFF\0\0\0\0WEBPVP8 ", ErrorKind::Unsupported, "WebP"),
+        (b"\xabKTX 20\xbb", ErrorKind::Unsupported, "KTX"),
+        (&png(16385, Grayscale, Eight, &[0; 16385], |_| {}), ErrorKind::TooLarge, "16385x1"),
+    ];
+    for (file, kind, words) in cases {
+        let mut gltf = Gltf::textured(file);
+        let error = gltf.try_import().unwrap_err();
+        assert!(error.kind() == kind && error.place() == "images[0]" && error.problem().contains(words), "{error}");
+        gltf.material(serde_json::json!({}));
+        assert!(gltf.import().images.is_empty());
+    }
+}

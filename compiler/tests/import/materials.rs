@@ -1,0 +1,85 @@
+//! Materials, samplers, deduplication, and warnings of what is not drawn.
+
+use dapple_compiler::{AlphaMode, Filter, Material, Wrap};
+use serde_json::json;
+
+use crate::builder::{Gltf, assert_close, png, texel, warnings};
+
+#[test]
+fn factors_maps_and_samplers_are_read() {
+    assert_eq!(Gltf::square().import().materials, [Material::default()]);
+    let material = &Gltf::everything().import().materials[0];
+    assert_eq!(material.alpha_mode, AlphaMode::Mask { cutoff: 0.3 });
+    assert_eq!((material.emissive, material.normal_scale, material.occlusion_strength), ([2.0, 2.0, 0.0], 2.0, 0.5));
+    assert_eq!((material.metallic, material.roughness, material.unlit), (0.0, 1.0, false));
+    let sampler = material.normal_map.unwrap().sampler;
+    assert_eq!((sampler.magnify, sampler.minify, sampler.mip), (Filter::Linear, Filter::Nearest, Some(Filter::Linear)));
+    assert_eq!(sampler.wrap, [Wrap::Clamp, Wrap::Repeat]);
+
+    let mut gltf = Gltf::square();
+    gltf.material(json!({"alphaMode": "MASK", "doubleSided": true, "extensions": {"KHR_materials_unlit": {}},
+        "pbrMetallicRoughness": {"roughnessFactor": 7}}));
+    let artifact = gltf.import();
+    let Material { alpha_mode, double_sided, unlit, roughness, .. } = artifact.materials[0];
+    assert_eq!((alpha_mode, double_sided, unlit, roughness), (AlphaMode::Mask { cutoff: 0.5 }, true, true, 1.0));
+    assert_eq!(artifact.warnings[0].place, "materials[0].pbrMetallicRoughness.roughnessFactor");
+}
+
+#[test]
+fn a_texture_transform_scales_then_turns_then_moves_and_may_change_the_uv_set() {
+    let transform = json!({"offset": [5, 7], "rotation": std::f32::consts::FRAC_PI_2, "scale": [2, 3], "texCoord": 1});
+    let pointer = "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform";
+    let artifact = Gltf::textured(&texel([0; 4])).with(pointer, transform).import();
+    let map = artifact.materials[0].base_color_map.unwrap();
+    // A quarter turn anticlockwise takes U, which points right, to -V, which points up.
+    assert_close(map.transform.as_flattened(), &[0.0, 3.0, 5.0, -2.0, 0.0, 7.0]);
+    assert_eq!(map.uv_set, 1);
+    assert!(warnings(&artifact).contains("reads TEXCOORD_1, which it lacks"));
+}
+
+#[test]
+fn equal_images_materials_and_primitives_are_stored_once() {
+    let mut gltf = Gltf::square();
+    let same_texel = png(1, png::ColorType::Grayscale, png::BitDepth::Eight, &[9], |_| {});
+    let mut parts = Vec::new();
+    for (name, image, height) in [("a", texel([9, 9, 9, 255]), 0.0), ("b", same_texel, 0.0), ("c", texel([8; 4]), 1.0)]
+    {
+        let (texture, positions) = (gltf.texture(&image), gltf.floats(&[[0.0; 3], [1.0; 3], [2.0, height, 0.0]]));
+        let material = gltf.push("materials", json!({"name": name, "emissiveTexture": {"index": texture}}));
+        parts.push(json!({"attributes": {"POSITION": positions}, "material": material}));
+    }
+    let artifact = gltf.with("/meshes/0/primitives", parts.into()).import();
+    let parts: Vec<_> = artifact.meshes[0].parts.iter().map(|part| (part.primitive, part.material)).collect();
+    assert_eq!(parts, [(0, 0), (0, 0), (1, 1)]);
+    let materials: Vec<_> =
+        artifact.materials.iter().map(|each| (&*each.name, each.emissive_map.unwrap().image)).collect();
+    assert_eq!(materials, [("a", 0), ("c", 1)]);
+    assert_eq!((artifact.images.len(), artifact.primitives.len()), (2, 2));
+}
+
+#[test]
+fn specular_glossiness_falls_back_on_its_diffuse_even_when_required() {
+    let name = "KHR_materials_pbrSpecularGlossiness";
+    let legacy = json!({"diffuseFactor": [0.5, 0.25, 0, 1], "diffuseTexture": {"index": 0}, "glossinessFactor": 0.25});
+    let gltf = Gltf::textured(&texel([0; 4])).with("/materials/0", json!({"extensions": {name: legacy}}));
+    let artifact = gltf.with("/extensionsRequired", json!([name])).with("/extensionsUsed", json!([name])).import();
+    let Material { base_color, base_color_map, metallic, roughness, .. } = artifact.materials[0];
+    assert_eq!((base_color, base_color_map.is_some(), metallic, roughness), ([0.5, 0.25, 0.0, 1.0], true, 0.0, 0.75));
+    assert!(artifact.warnings.len() == 1 && artifact.warnings[0].message.contains(name));
+}
+
+#[test]
+fn each_thing_that_is_not_drawn_gets_one_warning_by_name() {
+    let mut gltf = Gltf::square();
+    let mut parts = Vec::new();
+    for i in 0..300 {
+        let material = gltf.push("materials", json!({"alphaMode": "BLEND"}));
+        parts.push(json!({"attributes": {"POSITION": 0}, "indices": 1, "material": material, "mode": i % 5}));
+    }
+    let used = json!(["KHR_materials_sheen", "KHR_xmp_json_ld", "KHR_texture_transform", "ACME_sparkle"]);
+    let artifact = gltf.with("/meshes/0/primitives", parts.into()).with("/extensionsUsed", used).import();
+    let names: Vec<_> = artifact.warnings.iter().map(|each| each.message.split(' ').next().unwrap()).collect();
+    assert_eq!(names, ["KHR_materials_sheen", "ACME_sparkle", "BLEND", "POINTS", "LINES"]);
+    assert!(artifact.warnings[2].message.contains("59 more"));
+    assert_eq!(artifact.meshes[0].parts.len(), 60);
+}

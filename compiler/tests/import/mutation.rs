@@ -1,0 +1,132 @@
+//! Seeded damage to a file that uses everything. Each result is a model or a refusal, never a panic.
+
+use dapple_compiler::{Artifact, Error, ErrorKind};
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::builder::{Gltf, load};
+use crate::images::jpeg;
+
+/// Both outcomes must be common, or the damage is too light or too heavy to test anything.
+fn survives(rounds: u64, attempt: impl Fn(&mut Rng) -> Result<Artifact, Error> + std::panic::RefUnwindSafe) {
+    let mut accepted = 0;
+    for seed in 0..rounds {
+        let result = std::panic::catch_unwind(|| attempt(&mut Rng::with_seed(seed)));
+        match result.unwrap_or_else(|_| panic!("seed {seed} panicked")) {
+            Ok(_) => accepted += 1,
+            // The importer leaves only overflowing products for the validator to find.
+            Err(error) => assert!(
+                error.kind() != ErrorKind::Invalid || error.remedy().contains("also"),
+                "seed {seed}: the importer let through {error}"
+            ),
+        }
+    }
+    assert!((rounds / 20..rounds * 19 / 20).contains(&accepted), "{accepted} of {rounds} were accepted");
+}
+
+fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
+    found.push(at.to_owned());
+    match value {
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(i, item)| pointers(item, &format!("{at}/{i}"), found))
+        }
+        Value::Object(fields) => fields.iter().for_each(|(key, item)| pointers(item, &format!("{at}/{key}"), found)),
+        _ => {}
+    }
+}
+
+#[test]
+fn changed_json_values() {
+    let (sound, mut places) = (Gltf::everything(), Vec::new());
+    pointers(&sound.json, "", &mut places);
+    let odd = json!([
+        -1,
+        0.5,
+        1e-45,
+        1e17,
+        3e38,
+        -3e38,
+        255,
+        65535,
+        4294967295u32,
+        5120,
+        5121,
+        5122,
+        5123,
+        5125,
+        5126,
+        null,
+        true,
+        [],
+        {},
+        "",
+        "VEC4",
+        "MAT3",
+        "SCALAR",
+        "CUBICSPLINE",
+        "rotation",
+        "weights",
+        "BLEND"
+    ]);
+    survives(20_000, |rng| {
+        let mut gltf = sound.clone();
+        for _ in 0..rng.u32(1..4) {
+            let value = match rng.u32(..4) {
+                0 | 1 => json!(rng.u32(..12) >> rng.u32(..3)),
+                2 => rng.choice(odd.as_array().unwrap()).unwrap().clone(),
+                _ => sound.json.pointer(rng.choice(&places).unwrap()).unwrap().clone(),
+            };
+            if let Some(slot) = gltf.json.pointer_mut(rng.choice(&places).unwrap()) {
+                *slot = value;
+            }
+        }
+        gltf.try_import()
+    });
+}
+
+#[test]
+fn changed_binary_words() {
+    let sound = Gltf::everything();
+    let odd = [0.0, -0.0, 1.0, -1.0, 1e-45, 1e-20, 9e17, 3e38, -3e38, f32::NAN, f32::INFINITY];
+    survives(10_000, |rng| {
+        let mut gltf = sound.clone();
+        let words = gltf.binary.as_chunks_mut().0;
+        for _ in 0..rng.u32(1..6) {
+            words[rng.usize(..words.len())] = rng.choice(odd).unwrap().to_le_bytes();
+        }
+        gltf.try_import()
+    });
+}
+
+#[test]
+fn changed_file_bytes() {
+    let photo = |progressive| Gltf::textured(&jpeg(jpeg_encoder::ColorType::Rgb, &[9, 99, 199], progressive));
+    let files = [Gltf::everything().glb(), photo(false).glb(), photo(true).glb()];
+    survives(10_000, |rng| {
+        let mut file = rng.choice(&files).unwrap().clone();
+        for _ in 0..rng.u32(1..3) {
+            let at = rng.usize(..file.len());
+            file[at] = if rng.bool() { rng.u8(..) } else { file[at] ^ (1 << rng.u32(..8)) };
+        }
+        load(&file)
+    });
+}
+
+#[test]
+fn tangled_normal_mapped_meshes_always_open() {
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let (count, scale) = (rng.u32(3..200), rng.choice([1e-30, 1.0, 1e17]).unwrap());
+        let mut vectors =
+            |scale: f32| (0..count).map(|_| [0; 3].map(|_| rng.i8(-1..2) as f32 * scale)).collect::<Vec<_>>();
+        let (positions, normals, uvs) = (vectors(scale), vectors(1.0), vectors(scale * 1e21));
+        let mut gltf = Gltf::mesh(&positions, &(0..count * 6).map(|_| rng.u32(..count)).collect::<Vec<_>>());
+        gltf.attribute("TEXCOORD_0", &uvs.iter().map(|&[u, v, _]| [u, v]).collect::<Vec<_>>());
+        if rng.bool() {
+            gltf.attribute("NORMAL", &normals);
+        }
+        let texture = gltf.texture(&crate::builder::texel([0; 4]));
+        gltf.material(json!({"normalTexture": {"index": texture}}));
+        gltf.try_import().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    }
+}
