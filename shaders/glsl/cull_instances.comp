@@ -17,9 +17,9 @@ void main() {
     if (gl_LocalInvocationIndex < pass.groups.at[item.x].count) {
         uint member = pass.group_members.at[item.x * GROUP_INSTANCES + gl_LocalInvocationIndex];
         Instance instance = pass.scene.instances.at[member];
-        uint needed = view == CAMERA_VIEW ? INSTANCE_VISIBLE : INSTANCE_VISIBLE | INSTANCE_CASTS_SHADOWS;
+        bool wanted = view == CAMERA_VIEW || (instance.flags & INSTANCE_CASTS_SHADOWS) != 0;
         Box box = Box(instance.world_from_local, instance.center, instance.half_extent);
-        if ((instance.flags & needed) == needed && survives(view, box)) {
+        if (wanted && survives(view, box)) {
             first_cluster = instance.first_cluster;
             runs = divide_up(instance.cluster_count, RUN_CLUSTERS);
         }

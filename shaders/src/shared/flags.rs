@@ -4,11 +4,10 @@ crate::declare::shared_constants! {
     /// No index.
     NONE = u32::MAX;
 
-    INSTANCE_VISIBLE = 1;
-    INSTANCE_CASTS_SHADOWS = 2;
-    INSTANCE_RECEIVES_SHADOWS = 4;
+    INSTANCE_CASTS_SHADOWS = 1;
+    INSTANCE_RECEIVES_SHADOWS = 2;
     /// Its matrix has a negative determinant.
-    INSTANCE_MIRRORED = 8;
+    INSTANCE_MIRRORED = 4;
 
     /// Indices into a material's maps. A map is present if that bit of the material's flags is set.
     MAP_BASE_COLOR = 0;

@@ -1,0 +1,82 @@
+//! What can go wrong.
+
+use std::path::PathBuf;
+
+/// The result of anything that can fail in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A call failed. The scene is as it was before the call.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A model or a material was refused.
+    #[error(transparent)]
+    Model(#[from] dapple_compiler::Error),
+    /// There is no usable device, or it failed.
+    #[error(transparent)]
+    Device(#[from] dapple_rhi::Error),
+    /// A value is out of range, and the text says which and why.
+    #[error("{0}")]
+    Invalid(String),
+    /// A handle of the named kind was removed.
+    #[error("this {0} has been removed")]
+    Removed(&'static str),
+    /// Something of the named kind cannot be removed while an instance uses it.
+    #[error("this {0} is still in use; remove the instances that use it first")]
+    InUse(&'static str),
+    /// The scene would pass one of its limits.
+    #[error("the scene would hold {wanted} {what}, and the limit is {limit}")]
+    #[non_exhaustive]
+    Limit {
+        /// What is counted.
+        what: &'static str,
+        /// How many there would be.
+        wanted: u64,
+        /// How many there may be.
+        limit: u64,
+    },
+    /// A light's shadow maps do not fit.
+    #[error(
+        "no memory for the shadows of {light}: with them, shadow maps take {} MiB, and {} MiB are allowed; \
+         make shadows smaller or turn some off",
+        .wanted.div_ceil(1 << 20), .allowed >> 20
+    )]
+    #[non_exhaustive]
+    ShadowMemory {
+        /// The first light that does not fit.
+        light: String,
+        /// Bytes, up to and including that light.
+        wanted: u64,
+        /// Bytes that shadow maps may take.
+        allowed: u64,
+    },
+    /// A view was read before it was rendered.
+    #[error("this view has not been rendered yet")]
+    NotRendered,
+    /// A file could not be written. Any earlier file of that name is whole.
+    #[error("cannot write {}: {source}", .path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        source: std::io::Error,
+    },
+}
+
+impl Error {
+    pub(crate) fn check_limit(what: &'static str, wanted: u64, limit: u32) -> Result<()> {
+        if wanted > u64::from(limit) { Err(Self::Limit { what, wanted, limit: limit.into() }) } else { Ok(()) }
+    }
+}
+
+/// Returns [`Error::Invalid`] unless a condition holds. A comparison with NaN does not.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Invalid(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;

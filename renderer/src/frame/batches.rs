@@ -1,0 +1,171 @@
+//! Splits a frame's views into batches, and lays out each batch's work lists.
+//!
+//! The CPU knows the most clusters that a view can list, so a batch takes views only while all of that fits, and its
+//! cluster lists cannot overflow. Nearly every frame is one batch. Tile lists have no such bound: they are sized by
+//! what earlier frames wanted, and the shaders finish by a slower path whatever does not fit.
+
+use std::ops::Range;
+
+use dapple_shaders::{
+    limits::{CLUSTER_TRIANGLES, DISPATCH_ROW, PLACED_CLUSTERS, RASTER_TILE, SPILL_REGION},
+    shared::{self, DrawCommand, WorkList},
+};
+
+use super::Feedback;
+use crate::{
+    Capacities,
+    gpu::{Bin, BinKey, Groups, Load},
+};
+
+/// The most tiles that feedback can add to a batch: 128 MiB of them. Past that, the slower path goes on being used.
+const MOST_TILES: u64 = 16 << 20;
+
+/// Views that are culled by the same dispatches.
+pub(super) struct Batch {
+    /// View 0 is the camera.
+    pub views: Range<u32>,
+    /// Where its two lists of survivors are among the frame's lists. Its cluster lists follow them.
+    pub survivors: usize,
+    pub first_draw: usize,
+    /// Those that anything can go into.
+    pub raster_lists: Vec<RasterList>,
+    pub is_second_phase: bool,
+}
+
+/// The clusters of one bin, in the views of one kind.
+pub(super) struct RasterList {
+    pub key: ListKey,
+    /// Indices among the frame's lists.
+    pub clusters: usize,
+    pub tiles: usize,
+    pub spilled: usize,
+    /// An index among the frame's draws.
+    pub draw: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct ListKey {
+    pub target: TargetKind,
+    pub bin: BinKey,
+}
+
+/// Views of one kind share a pipeline and a scissor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct TargetKind {
+    pub is_camera: bool,
+    pub size: [u32; 2],
+}
+
+/// Every work list of a frame. Batches run in turn and share their items' memory, but each has headers of its own.
+#[derive(Default)]
+pub(super) struct Lists {
+    /// `items` is an offset until [`Lists::place_at`].
+    pub headers: Vec<WorkList>,
+    pub draws: Vec<DrawCommand>,
+    pub item_bytes: u64,
+}
+
+pub(super) struct Batcher<'a> {
+    pub groups: &'a Groups,
+    pub capacities: &'a Capacities,
+    pub feedback: &'a Feedback,
+    pub cull: bool,
+}
+
+/// The most that the views of one kind in a batch can list, for each bin.
+struct KindLoad {
+    target: TargetKind,
+    bins: Vec<Load>,
+}
+
+impl Batcher<'_> {
+    /// Sets each view's `first_list`.
+    pub fn split(&self, views: &mut [shared::View], lists: &mut Lists, is_second_phase: bool) -> Vec<Batch> {
+        let whole: Vec<Load> = self.groups.bins.iter().map(|bin| bin.load).collect();
+        let capacity = u64::from(self.capacities.batch_clusters.min(PLACED_CLUSTERS));
+        // Looking at what is in each light's range is only worth its time if it can save a batch.
+        let tighten = self.cull && clusters(&whole) * views.len() as u64 > capacity;
+        let mut in_range = (None, Vec::new());
+
+        let (mut batches, mut kinds, mut first, mut taken) = (Vec::new(), Vec::<KindLoad>::new(), 0, 0);
+        for (index, view) in (0..).zip(views.iter_mut()) {
+            let sphere = Some((view.origin, view.range)).filter(|_| tighten && view.range < f32::MAX);
+            if sphere.is_some() && in_range.0 != sphere {
+                in_range = (sphere, self.groups.loads_within(view.origin.into(), view.range));
+            }
+            let loads = if sphere.is_some() { &in_range.1 } else { &whole };
+            if index > first && taken + clusters(loads) > capacity {
+                batches.push(self.lay_out(first..index, &std::mem::take(&mut kinds), lists, is_second_phase));
+                (first, taken) = (index, 0);
+            }
+            taken += clusters(loads);
+
+            let target = TargetKind { is_camera: index == 0, size: view.size };
+            let kind = kinds.iter().position(|kind| kind.target == target).unwrap_or_else(|| {
+                kinds.push(KindLoad { target, bins: vec![Load::default(); whole.len()] });
+                kinds.len() - 1
+            });
+            kinds[kind].bins.iter_mut().zip(loads).for_each(|(sum, &load)| *sum += load);
+            view.first_list = (kind * whole.len()) as u32;
+        }
+        batches.push(self.lay_out(first..views.len() as u32, &kinds, lists, is_second_phase));
+        batches
+    }
+
+    fn lay_out(&self, views: Range<u32>, kinds: &[KindLoad], lists: &mut Lists, is_second_phase: bool) -> Batch {
+        let each_list = || {
+            kinds.iter().flat_map(|kind| {
+                let list = |(bin, load): (&Bin, &Load)| (ListKey { target: kind.target, bin: bin.key }, *load);
+                self.groups.bins.iter().zip(&kind.bins).map(list)
+            })
+        };
+        let mut total = Load::default();
+        each_list().for_each(|(_, load)| total += load);
+        let used_lists = each_list().filter(|(_, load)| load.clusters > 0).count().max(1) as u64;
+
+        let (survivors, first_draw, mut end) = (lists.headers.len(), lists.draws.len(), 0);
+        let mut add = |capacity: u32, item_bytes: u64, depth: u32| {
+            lists.headers.push(WorkList { workgroups: [0, 0, depth], items: end, capacity, ..Default::default() });
+            end += (u64::from(capacity) * item_bytes).next_multiple_of(16);
+            lists.headers.len() - 1
+        };
+        add(total.groups, 8, 1);
+        add(total.runs, 8, 1);
+        let cluster_lists: Vec<_> = each_list().map(|(_, load)| add(load.clusters, 8, 1)).collect();
+
+        let mut raster_lists = Vec::new();
+        for (index, (key, load)) in each_list().enumerate().filter(|(_, (_, load))| load.clusters > 0) {
+            let squares = |side: u32| key.target.size.iter().map(|pixels| pixels.div_ceil(side)).product::<u32>();
+            let at_worst = u64::from(load.clusters) * u64::from(CLUSTER_TRIANGLES * squares(RASTER_TILE));
+            let wanted = u64::from(self.feedback.tiles_wanted(key)).min(MOST_TILES / used_lists.min(4));
+            let tiles = (u64::from(self.capacities.first_tiles) / used_lists).max(wanted + wanted / 4).min(at_worst);
+            raster_lists.push(RasterList {
+                key,
+                clusters: cluster_lists[index],
+                tiles: add(tiles.min(u64::from(DISPATCH_ROW) * 65_535) as u32, 8, 1),
+                spilled: add(load.clusters, 4, squares(SPILL_REGION)),
+                draw: first_draw + index,
+            });
+        }
+        let draw = DrawCommand { vertex_count: 3 * CLUSTER_TRIANGLES, ..Default::default() };
+        lists.draws.extend(cluster_lists.iter().map(|_| draw));
+        lists.item_bytes = lists.item_bytes.max(end);
+        Batch { views, survivors, first_draw, raster_lists, is_second_phase }
+    }
+}
+
+impl Batch {
+    pub fn cluster_lists(&self) -> usize {
+        self.survivors + 2
+    }
+}
+
+impl Lists {
+    pub fn place_at(&mut self, address: u64) {
+        self.headers.iter_mut().for_each(|header| header.items += address);
+    }
+}
+
+fn clusters(loads: &[Load]) -> u64 {
+    loads.iter().map(|load| u64::from(load.clusters)).sum()
+}

@@ -1,0 +1,146 @@
+//! Fits a sun's cascades to a camera.
+//!
+//! Each is a sphere around a slice of the view, whose size does not change as the camera turns and whose centre moves
+//! by whole texels, so that shadow edges stay still (Valient, "Stable Rendering of Cascaded Shadow Maps", 2008).
+
+use dapple_shaders::{limits::CASCADES, shared};
+use glam::{DVec3, Vec2, Vec3};
+
+use super::projection::{Axes, Frustum};
+use crate::{Bounds, View};
+
+/// The last cascade ends at most this many times further than where the splits start: e⁴, so each is e times the last.
+const DEPTH_RATIO: f32 = 54.6;
+/// The last tenth of a cascade blends into the next, as in `shadow.glsl`.
+const BLEND: f32 = 0.1;
+/// Texels left at each side of a map for the filter, the biases and snapping.
+const BORDER: f32 = 4.0;
+
+#[derive(Default)]
+pub(super) struct Cascades {
+    /// Centres and radii. There are fewer than four if one already holds the whole scene.
+    spheres: Vec<(Vec3, f32)>,
+    /// Along the view.
+    pub ends: [f32; CASCADES as usize],
+}
+
+impl Cascades {
+    pub fn fit(view: &View, scene: Bounds) -> Self {
+        let (eye, forward) = (view.camera.position, Axes::of_camera(view).forward);
+        let frustum = Frustum::of_camera(view, Some(scene));
+        // In perspective a slope, and otherwise a length.
+        let corner = Vec2::new(view.width as f32, view.height as f32).length() / 2.0 / frustum.focal_length;
+
+        let reach = view.shadow_distance.unwrap_or(f32::INFINITY).min(frustum.far);
+        let end = quarter_octave(scene.furthest_distance(eye), f32::ceil).min(reach).max(1e-12);
+        let gap = quarter_octave(scene.nearest_distance(eye), f32::floor);
+        let start = match frustum.orthographic {
+            true => (gap * gap - corner * corner).max(0.0).sqrt(),
+            false => gap / corner.hypot(1.0),
+        };
+        let start = start.max(frustum.near).min(end);
+        let first_split = start.max(end / DEPTH_RATIO);
+
+        let scene_radius = quarter_octave(scene.radius(), f32::ceil).max(1e-12);
+        let mut cascades = Self { spheres: Vec::new(), ends: [f32::MAX; CASCADES as usize] };
+        let mut near = start;
+        for index in 0..CASCADES as usize {
+            let share = (index + 1) as f32 / CASCADES as f32;
+            let (far, along, radius);
+            if frustum.orthographic {
+                far = start + (end - start) * share;
+                along = near.midpoint(far);
+                radius = (far - along).hypot(corner);
+            } else {
+                far = first_split * (end / first_split).powf(share);
+                along = (near.midpoint(far) * (1.0 + corner * corner)).min(far);
+                radius = (far - along).hypot(far * corner);
+            }
+            if radius >= scene_radius {
+                cascades.spheres.push((scene.center(), scene_radius));
+                break;
+            }
+            cascades.spheres.push((eye + forward * along, radius));
+            cascades.ends[index] = far;
+            near = far * (1.0 - BLEND);
+        }
+        cascades
+    }
+
+    /// A view for each cascade, of a sun whose light travels along `direction`.
+    pub fn views(&self, direction: Vec3, size: u32) -> impl Iterator<Item = shared::View> {
+        let axes = Axes::along(direction);
+        self.spheres.iter().map(move |&(center, radius)| {
+            let focal_length = (size as f32 / 2.0 - BORDER) / radius;
+            let texels = f64::from(focal_length);
+            // An orthonormal basis in doubles, or far from the origin the centre would not come back where it was.
+            let world_from_light = axes.view_from_world().as_dmat3().inverse();
+            let in_light: DVec3 = axes.view_from_world().as_dmat3() * center.as_dvec3();
+            let snapped = world_from_light * ((in_light * texels).round() / texels);
+            let origin = snapped.as_vec3();
+            let rounding = axes.view_from_world() * (origin.as_dvec3() - snapped).as_vec3() * focal_length;
+
+            // Depth runs on past 1 towards the sun, so no caster is too near it.
+            let depth = radius + 2.0 * BORDER / focal_length;
+            let frustum = Frustum { orthographic: true, focal_length, near: -depth, far: depth };
+            shared::View { nearest_depth: 1e30, ..frustum.record(origin, axes, [size; 2], rounding.truncate()) }
+        })
+    }
+}
+
+/// Rounds to a power of ⁴√2, so that a small change in the scene or the camera is usually none.
+fn quarter_octave(length: f32, round: fn(f32) -> f32) -> f32 {
+    (round(length.log2() * 4.0) / 4.0).exp2()
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Mat4;
+
+    use super::*;
+    use crate::{Camera, Projection};
+
+    const SCENE: Bounds = Bounds { min: Vec3::new(-300.0, 0.0, -300.0), max: Vec3::new(300.0, 20.0, 300.0) };
+    const SUN: Vec3 = Vec3::new(0.48, -0.8, 0.36);
+
+    fn texel(view: &shared::View, point: Vec3) -> Vec3 {
+        Mat4::from_cols_array_2d(&view.clip_from_relative).transform_point3(point - Vec3::from(view.origin))
+    }
+
+    fn view_from(eye: Vec3, target: Vec3) -> View {
+        View { shadow_distance: Some(200.0), ..View::new(1600, 900, Camera::look_at(eye, target, 1.0)) }
+    }
+
+    #[test]
+    fn each_slice_of_the_view_is_inside_its_cascade() {
+        let perspective = view_from(Vec3::new(3.0, 10.0, 40.0), Vec3::ZERO);
+        let camera = perspective.camera.with_projection(Projection::Orthographic { half_height: 12.0 });
+        for view in [View { camera, ..perspective.clone() }, perspective] {
+            let (cascades, axes) = (Cascades::fit(&view, SCENE), Axes::of_camera(&view));
+            let frustum = Frustum::of_camera(&view, Some(SCENE));
+            let mut near = frustum.near;
+            assert_eq!(cascades.views(SUN, 512).count(), 4);
+            for (map, far) in cascades.views(SUN, 512).zip(cascades.ends) {
+                for (distance, x, y) in [(near, 1.0, 1.0), (near, -1.0, -1.0), (far, 1.0, -1.0), (far, -1.0, 1.0)] {
+                    let spread = if frustum.orthographic { 1.0 } else { distance } / frustum.focal_length;
+                    let across = (axes.right * 800.0 * x + axes.down * 450.0 * y) * spread;
+                    let place = texel(&map, view.camera.position + axes.forward * distance + across);
+                    assert!(place.truncate().abs().max_element() < 253.0 && place.z > 0.0, "{place}");
+                }
+                near = far * (1.0 - BLEND);
+            }
+            assert!((cascades.ends[3] - 200.0).abs() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn the_world_stays_on_the_same_texel_grid_as_the_camera_moves_and_turns() {
+        let places = [(0.0, 0.0), (0.377, 9.0), (1.93, -25.0)].map(|(step, turn)| {
+            let view = view_from(Vec3::new(step, 10.0, 40.0 - step), Vec3::new(turn, 0.0, 0.0));
+            texel(&Cascades::fit(&view, SCENE).views(SUN, 2048).nth(1).unwrap(), Vec3::new(1.0, 2.0, 20.0)).truncate()
+        });
+        for moved in [places[1] - places[0], places[2] - places[0]] {
+            assert!(moved.length() > 1.0 && (moved - moved.round()).length() < 0.01, "{moved}");
+        }
+    }
+}

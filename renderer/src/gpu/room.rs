@@ -1,0 +1,47 @@
+//! A buffer that grows to fit, and keeps nothing when it does.
+
+use std::ops::Deref;
+
+use dapple_rhi::{Buffer, Category, Device};
+
+use crate::Result;
+
+pub(crate) struct Room {
+    name: &'static str,
+    category: Category,
+    buffer: Buffer,
+}
+
+impl Room {
+    pub fn new(device: &Device, name: &'static str, category: Category) -> Result<Self> {
+        Ok(Self { name, category, buffer: device.buffer(name, category, 0)? })
+    }
+
+    /// Returns whether the buffer is a new one.
+    pub fn fit(&mut self, device: &Device, bytes: u64) -> Result<bool> {
+        let grows = bytes > self.buffer.size();
+        if grows {
+            // Something that has grown once is likely to again.
+            let roomy = (self.buffer.size() + self.buffer.size() / 2).min(device.info().largest_buffer);
+            self.buffer = device.buffer(self.name, self.category, bytes.max(roomy))?;
+        }
+        Ok(grows)
+    }
+
+    pub fn fit_slice<T>(&mut self, device: &Device, items: &[T]) -> Result<bool> {
+        self.fit(device, size_of_val(items) as u64)
+    }
+
+    /// The address of an item, as the `Ref` or `Mut` that a shader takes.
+    pub fn at<T, Address: From<u64>>(&self, index: usize) -> Address {
+        (self.buffer.address() + (index * size_of::<T>()) as u64).into()
+    }
+}
+
+impl Deref for Room {
+    type Target = Buffer;
+
+    fn deref(&self) -> &Buffer {
+        &self.buffer
+    }
+}

@@ -1,0 +1,122 @@
+//! Shadow maps: where each view's words are, and which of them still hold what a frame would draw.
+
+use dapple_rhi::{Buffer, Category, Device};
+use dapple_shaders::shared;
+
+use crate::{Capacities, Error, Light, Raster, Result};
+
+/// A cascade, a cube face or a spot's map.
+pub(crate) struct ShadowView<'a> {
+    pub light: &'a Light,
+    pub record: shared::View,
+}
+
+/// Everything beside its own record that decides how a view is drawn.
+pub(crate) type Conditions = (u64, Raster, bool);
+
+#[derive(Default)]
+pub(crate) struct ShadowMaps {
+    pages: Vec<Buffer>,
+    /// The views that the pages hold, in order.
+    held: Vec<shared::View>,
+    conditions: Option<Conditions>,
+}
+
+impl ShadowMaps {
+    pub fn pages(&self) -> &[Buffer] {
+        &self.pages
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pages.iter().map(Buffer::size).sum()
+    }
+
+    /// Gives each view its address. Views keep theirs while the sizes before them stay the same. `spent` is what other
+    /// shadow maps of the frame take.
+    pub fn place(
+        &mut self,
+        device: &Device,
+        capacities: &Capacities,
+        spent: u64,
+        views: &mut [ShadowView],
+    ) -> Result<()> {
+        let sizes = || views.iter().map(|view| map_bytes(view.record.size[0]));
+        let (places, page_sizes) = pack(sizes(), capacities.shadow_page_bytes);
+        if !self.pages.iter().map(Buffer::size).eq(page_sizes.iter().copied()) {
+            // The driver, the frame's other buffers and other programs need some of what is free.
+            let free = spent + self.bytes() + device.available_bytes() / 8 * 7;
+            let allowed = capacities.shadow_bytes.map_or(free, |bytes| bytes.min(free));
+            let mut wanted = spent;
+            for (view, bytes) in views.iter().zip(sizes()) {
+                wanted += bytes;
+                if wanted > allowed {
+                    let same_light = views.iter().rposition(|other| std::ptr::eq(other.light, view.light));
+                    let wanted = spent + sizes().take(same_light.map_or(0, |last| last + 1)).sum::<u64>();
+                    return Err(Error::ShadowMemory { light: view.light.describe(), wanted, allowed });
+                }
+            }
+            let kept = self.pages.iter().zip(&page_sizes).take_while(|(page, size)| page.size() == **size).count();
+            self.pages.truncate(kept);
+            self.held.truncate(places.partition_point(|&(page, _)| page < kept));
+            for &bytes in &page_sizes[kept..] {
+                self.pages.push(device.buffer("shadow page", Category::Shadows, bytes)?);
+            }
+        }
+        for (view, (page, offset)) in views.iter_mut().zip(places) {
+            view.record.words = self.pages[page].address() + offset;
+        }
+        Ok(())
+    }
+
+    /// Whether view number `index` is already drawn.
+    pub fn holds(&self, index: usize, view: &ShadowView, conditions: Conditions) -> bool {
+        self.conditions == Some(conditions) && self.held.get(index) == Some(&view.record)
+    }
+
+    pub fn mark_submitted(&mut self, views: &[ShadowView], conditions: Conditions) {
+        self.held.clear();
+        self.held.extend(views.iter().map(|view| view.record));
+        self.conditions = Some(conditions);
+    }
+}
+
+fn map_bytes(side: u32) -> u64 {
+    (4 * u64::from(side).pow(2)).next_multiple_of(16)
+}
+
+/// Packs maps in order. Returns each one's page and offset, and each page's size.
+fn pack(maps: impl Iterator<Item = u64>, page_bytes: u64) -> (Vec<(usize, u64)>, Vec<u64>) {
+    let mut pages = Vec::<u64>::new();
+    let place = |bytes| {
+        if pages.last().is_none_or(|used| used + bytes > page_bytes) {
+            pages.push(0);
+        }
+        let page = pages.len() - 1;
+        pages[page] += bytes;
+        (page, pages[page] - bytes)
+    };
+    (maps.map(place).collect(), pages)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn maps_never_overlap_or_leave_their_page(sides in prop::collection::vec(16..700u32, 0..50), page_bytes in 0..4_000_000u64) {
+            let (places, pages) = pack(sides.iter().map(|&side| map_bytes(side)), page_bytes);
+            let mut ends = vec![0; pages.len()];
+            for (&side, &(page, offset)) in sides.iter().zip(&places) {
+                prop_assert!(offset % 16 == 0 && offset >= ends[page]);
+                ends[page] = offset + 4 * u64::from(side * side);
+                prop_assert!(ends[page] <= pages[page] && (offset == 0 || ends[page] <= page_bytes));
+            }
+            prop_assert_eq!(pages.iter().sum::<u64>(), sides.iter().map(|&side| map_bytes(side)).sum::<u64>());
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What is chosen once, when a renderer is made.
+
+use dapple_rhi::DeviceOptions;
+use dapple_shaders::limits::TABLE_IMAGES;
+
+/// How to make a [`Renderer`](crate::Renderer). Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which device, validation, the MoltenVK baseline and the pipeline cache.
+    pub device: DeviceOptions,
+    /// How the levels of masks are made.
+    pub mips: Mips,
+    /// How much memory the frame may use.
+    pub capacities: Capacities,
+}
+
+/// How the smaller levels of a mask's image are made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mips {
+    /// Each level keeps the share of texels that pass the cutoff, and hidden texels take their neighbours' colour.
+    #[default]
+    Coverage,
+    /// Alpha is averaged, and colour is averaged by alpha.
+    Average,
+}
+
+/// Sizes that trade memory for speed. None of them changes the picture.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Capacities {
+    /// Clusters that the views of one batch may list, at 12 bytes each. Views that could list more go into further
+    /// batches; a batch always has room for one view.
+    pub batch_clusters: u32,
+    /// Tiles of large triangles that a batch has room for at first, at 8 bytes each. What does not fit is drawn by a
+    /// slower path in the same frame, and the room grows for later frames.
+    pub first_tiles: u32,
+    /// The size of the buffers that shadow maps are packed into. A larger map has a page to itself.
+    pub shadow_page_bytes: u64,
+    /// The most that a view's shadow maps may take. `None` is whatever the device has free.
+    pub shadow_bytes: Option<u64>,
+    /// Images that are bound at once where descriptors can be indexed, from 5 to 1,024. More are shaded in bins.
+    pub table_images: u32,
+}
+
+impl Default for Capacities {
+    fn default() -> Self {
+        Self {
+            batch_clusters: 5 << 20,
+            first_tiles: 1 << 20,
+            shadow_page_bytes: 64 << 20,
+            shadow_bytes: None,
+            table_images: TABLE_IMAGES,
+        }
+    }
+}

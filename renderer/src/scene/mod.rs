@@ -1,0 +1,107 @@
+//! The scene as the CPU holds it: the truth that everything on the GPU is derived from.
+
+mod instances;
+mod model;
+mod parts;
+
+use dapple_shaders::limits::LIGHTS;
+use slotmap::SlotMap;
+
+pub use model::Pose;
+pub(crate) use parts::Part;
+
+use crate::{Artifact, Error, Light, Material, Result, error::ensure};
+use instances::Instance;
+use model::Model;
+use parts::Parts;
+
+slotmap::new_key_type! {
+    /// Names a model of a renderer.
+    pub struct ModelId;
+    /// Names a material of a renderer.
+    pub struct MaterialId;
+    /// Names one placement of a model.
+    pub struct InstanceId;
+    /// Names a light of a renderer.
+    pub struct LightId;
+}
+
+#[derive(Default)]
+pub(crate) struct Scene {
+    pub models: SlotMap<ModelId, Model>,
+    pub materials: SlotMap<MaterialId, SceneMaterial>,
+    pub lights: SlotMap<LightId, SceneLight>,
+    pub parts: Parts,
+    instances: SlotMap<InstanceId, Instance>,
+}
+
+pub(crate) struct SceneMaterial {
+    pub material: Material,
+    /// The model whose images its maps name.
+    pub images_of: Option<ModelId>,
+}
+
+pub(crate) struct SceneLight {
+    pub light: Light,
+    /// False while the instance that it came with is hidden.
+    shining: bool,
+}
+
+impl Scene {
+    pub fn add_model(&mut self, artifact: Artifact) -> ModelId {
+        self.models.insert_with_key(|id| {
+            let add = |material: &Material| SceneMaterial { material: material.clone(), images_of: Some(id) };
+            let materials = artifact.materials.iter().map(|material| self.materials.insert(add(material))).collect();
+            Model::new(artifact, materials)
+        })
+    }
+
+    pub fn model(&self, id: ModelId) -> Result<&Model> {
+        self.models.get(id).ok_or(Error::Removed("model"))
+    }
+
+    pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
+        self.model(id)?;
+        let reads_its_images = |material: MaterialId| self.materials[material].images_of == Some(id);
+        if self.instances.values().any(|it| it.model == id || it.style.material.is_some_and(reads_its_images)) {
+            return Err(Error::InUse("model"));
+        }
+        self.models.remove(id);
+        self.materials.retain(|_, material| material.images_of != Some(id));
+        Ok(())
+    }
+
+    pub fn add_material(&mut self, material: Material, images_of: Option<ModelId>) -> Result<MaterialId> {
+        let model = images_of.map(|id| self.model(id)).transpose()?;
+        material.validate(model.map_or(0, |model| model.artifact.images.len()))?;
+        Ok(self.materials.insert(SceneMaterial { material, images_of }))
+    }
+
+    pub fn material(&self, id: MaterialId) -> Result<&SceneMaterial> {
+        self.materials.get(id).ok_or(Error::Removed("material"))
+    }
+
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
+        let owner = self.material(id)?.images_of.map(|model| &self.models[model]);
+        ensure!(owner.is_none_or(|model| !model.materials.contains(&id)), "a model's own material goes with the model");
+        if self.instances.values().any(|instance| instance.style.material == Some(id)) {
+            return Err(Error::InUse("material"));
+        }
+        self.materials.remove(id);
+        Ok(())
+    }
+
+    pub fn add_light(&mut self, light: Light) -> Result<LightId> {
+        light.validate()?;
+        self.admit_lights(1)?;
+        Ok(self.lights.insert(SceneLight { light, shining: true }))
+    }
+
+    fn admit_lights(&self, more: usize) -> Result<()> {
+        Error::check_limit("lights", (self.lights.len() + more) as u64, LIGHTS)
+    }
+
+    pub fn shining_lights(&self) -> impl Iterator<Item = &Light> + Clone {
+        self.lights.values().filter(|light| light.shining).map(|placed| &placed.light)
+    }
+}

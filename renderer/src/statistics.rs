@@ -1,0 +1,33 @@
+//! What a frame did.
+
+/// The work of one [`render`](crate::Renderer::render), summed over its samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// For the camera, in both phases.
+    pub camera_triangles: Triangles,
+    /// For every shadow view that was drawn.
+    pub shadow_triangles: Triangles,
+    /// Cascades, cube faces and spot maps that were drawn.
+    pub shadow_views_drawn: u32,
+    /// Those that were kept from an earlier frame.
+    pub shadow_views_kept: u32,
+    /// Buffers that hold them all.
+    pub shadow_pages: u32,
+    /// Batches beyond the first of each sample, taken because the views could overflow the cluster lists.
+    pub further_batches: u32,
+    /// Clusters that took the slow path because a tile list was full.
+    pub spilled_clusters: u64,
+    /// Texture tables that were bound in turn for shading.
+    pub texture_tables: u32,
+}
+
+/// The triangles of the clusters that culling handed to each rasteriser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Triangles {
+    /// To compute shaders.
+    pub compute: u64,
+    /// To the fixed-function rasteriser.
+    pub fixed: u64,
+}

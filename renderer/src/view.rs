@@ -1,0 +1,129 @@
+//! One camera's picture, and how it is drawn.
+
+use dapple_shaders::limits::IMAGE_SIDE;
+use glam::{Vec3, Vec4};
+
+use crate::{Camera, Result, error::ensure};
+
+slotmap::new_key_type! {
+    /// Names a [`View`] of a renderer.
+    pub struct ViewId;
+}
+
+/// A picture's size, camera and settings. Change them through [`Renderer::view_mut`](crate::Renderer::view_mut).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// In pixels, from 1 to 16,384.
+    pub width: u32,
+    /// In pixels, from 1 to 16,384.
+    pub height: u32,
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// Adds albedo × this × occlusion to every lit surface. Zero by default.
+    pub ambient: Vec3,
+    /// Linear, with straight alpha. It is neither exposed nor tone-mapped.
+    pub background: Vec4,
+    /// Multiplies the scene's light before tone mapping.
+    pub exposure: f32,
+    /// From the scene's light to the picture's.
+    pub tonemap: Tonemap,
+    /// Jittered samples that are averaged in each pixel, from 1 (the default) to [`View::MAX_SAMPLES`].
+    pub samples: u32,
+    /// Whether any light casts shadows.
+    pub shadows: bool,
+    /// Where the sun's shadows end, along the view. `None` reaches the whole scene.
+    pub shadow_distance: Option<f32>,
+    /// Changes speed, not the picture.
+    pub raster: Raster,
+    /// Whether what cannot be seen is skipped. Changes speed, not the picture.
+    pub cull: bool,
+    /// Whether shadow maps are kept while their light and every caster stay still. Changes speed, not the picture.
+    pub shadow_cache: bool,
+}
+
+/// A tone-mapping curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tonemap {
+    /// Khronos PBR Neutral, which keeps base colours true.
+    #[default]
+    Neutral,
+    /// Stephen Hill's fit to ACES, on colour / 0.6.
+    Aces,
+    /// AgX.
+    Agx,
+    /// Clamps.
+    None,
+}
+
+/// Which rasteriser draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Raster {
+    /// Whichever suits each cluster on this device.
+    #[default]
+    Auto,
+    /// Compute shaders alone.
+    Compute,
+    /// The fixed-function rasteriser alone.
+    Fixed,
+    /// Clusters whose longest edge may span this many pixels go to the fixed-function one, and the rest to compute.
+    SplitAt(u32),
+}
+
+impl View {
+    /// The most samples in a pixel.
+    pub const MAX_SAMPLES: u32 = 4096;
+
+    /// A view with shadows, no ambient light, one sample and a neutral background.
+    pub fn new(width: u32, height: u32, camera: Camera) -> Self {
+        Self {
+            width,
+            height,
+            camera,
+            ambient: Vec3::ZERO,
+            background: Vec4::new(0.05, 0.05, 0.055, 1.0),
+            exposure: 1.0,
+            tonemap: Tonemap::default(),
+            samples: 1,
+            shadows: true,
+            shadow_distance: None,
+            raster: Raster::default(),
+            cull: true,
+            shadow_cache: true,
+        }
+    }
+
+    /// Checks every field, as rendering does first.
+    pub fn validate(&self) -> Result<()> {
+        let Self { width, height, ambient, background, exposure, samples, .. } = *self;
+        let sides = 1..=IMAGE_SIDE;
+        ensure!(
+            sides.contains(&width) && sides.contains(&height),
+            "the picture is {width}x{height}; each side must be from 1 to {IMAGE_SIDE}"
+        );
+        let is_amount = |value: f32| value >= 0.0 && value.is_finite();
+        ensure!(ambient.to_array().into_iter().all(is_amount), "ambient light is {ambient}; it must be 0 or more");
+        ensure!(
+            background.to_array().into_iter().all(is_amount) && background.w <= 1.0,
+            "the background is {background}; its colour must be 0 or more, and its alpha from 0 to 1"
+        );
+        ensure!(is_amount(exposure), "the exposure is {exposure}; it must be 0 or more");
+        let most = Self::MAX_SAMPLES;
+        ensure!((1..=most).contains(&samples), "{samples} samples were asked for; there may be from 1 to {most}");
+        if let Some(distance) = self.shadow_distance {
+            ensure!(distance > 0.0, "the shadow distance is {distance}; it must be above 0");
+        }
+        self.camera.validate()
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    /// Premultiplied.
+    pub(crate) fn background_over(&self) -> Vec4 {
+        (self.background.truncate() * self.background.w).extend(self.background.w)
+    }
+}
