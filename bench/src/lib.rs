@@ -1,1 +1,43 @@
 //! Times Dapple's frames and reports on them.
+//!
+//! [`measure`] draws the same frames three times, because each kind of measuring disturbs the others: with timestamps
+//! for the passes, one at a time for the CPU, and last back to back with nothing else on, for the frame time. A
+//! [`Report`] serialises as the body of `dapple bench --json`, and displays as a table.
+//!
+//! ```no_run
+//! use std::{num::NonZeroU32, time::Instant};
+//!
+//! use dapple::glam::{Affine3A, Vec3};
+//! use dapple::{Camera, Options, Pose, Renderer, View};
+//!
+//! let started = Instant::now();
+//! let options = Options::default();
+//! let mut renderer = Renderer::new(&options)?;
+//! let model = renderer.add_model(dapple::import("grove.glb", &Default::default())?)?;
+//! let grove = renderer.add_instance(model, Affine3A::IDENTITY)?;
+//! let view = renderer.add_view(View::new(1920, 1080, Camera::look_at(Vec3::splat(9.0), Vec3::ZERO, 0.8)));
+//!
+//! let frames = NonZeroU32::new(120).unwrap();
+//! let timings = dapple_bench::measure(&mut renderer, view, frames, started, |renderer, frame| {
+//!     renderer.set_pose(grove, Some(Pose::new(0, dapple_bench::looping_time(frame, 0.0, 2.0))))
+//! })?;
+//! println!("{}", dapple_bench::Report::new(timings, &mut renderer, view, &options)?);
+//! # Ok::<(), dapple::Error>(())
+//! ```
+
+mod clock;
+mod device;
+mod measure;
+mod memory;
+mod report;
+mod settings;
+mod table;
+mod work;
+
+pub use clock::looping_time;
+pub use device::{Device, Paths};
+pub use measure::{PassTime, Timings, measure};
+pub use memory::{Heap, Memory};
+pub use report::Report;
+pub use settings::Settings;
+pub use work::{Triangles, Work};

@@ -1,3 +1,57 @@
-//! The `dapple` command.
+//! The `dapple` command. `flags` reads the command line, `stage` turns it into a scene, and `commands` does the work.
 
-fn main() {}
+mod commands;
+mod console;
+mod failure;
+mod flags;
+mod output;
+mod source;
+mod stage;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{bench, devices, fixture, render};
+
+/// A Vulkan-native, compute-driven glTF renderer.
+#[derive(Parser)]
+#[command(name = "dapple", version, max_term_width = 120, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Try:  dapple render fixture:hearth -o hearth.png
+
+Exit status: 0 done, 1 input refused or the work failed, 2 wrong usage, 3 no usable device.
+Compiled pipelines are kept in the user's cache folder, or in DAPPLE_CACHE_DIR.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw models into a PNG or a linear EXR, or a sequence of them
+    Render(render::Render),
+    /// Time the frames of a model's animation
+    Bench(bench::Bench),
+    /// Write a built-in scene as a GLB file, or list them
+    Fixture(fixture::Fixture),
+    /// List each Vulkan device, with the paths it gets or what it lacks
+    Devices(devices::Devices),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Render(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Fixture(command) => command.run(),
+        Command::Devices(command) => command.run(),
+    };
+    outcome.map_or_else(
+        |failure| {
+            console::note(format_args!("error: {failure}"));
+            failure.exit_code()
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,57 @@
+//! The ledger, as reports give it.
+
+use std::collections::BTreeMap;
+
+use dapple::LedgerReport;
+use serde::Serialize;
+
+/// Bytes on the device. The fields are those of [`LedgerReport`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Memory {
+    pub live: u64,
+    pub retiring: u64,
+    pub staging: u64,
+    pub reserved: u64,
+    pub peak_live: u64,
+    pub peak_retiring: u64,
+    pub peak_staging: u64,
+    pub peak_reserved: u64,
+    pub by_category: BTreeMap<&'static str, u64>,
+    pub by_heap: Vec<Heap>,
+}
+
+/// Bytes in one heap. The fields are those of [`dapple::rhi::HeapReport`].
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Heap {
+    pub device_local: bool,
+    pub size: u64,
+    pub used: u64,
+    pub reserved: u64,
+}
+
+impl From<&LedgerReport> for Memory {
+    fn from(ledger: &LedgerReport) -> Self {
+        let heaps = ledger.by_heap.iter().map(|heap| Heap {
+            device_local: heap.device_local,
+            size: heap.size,
+            used: heap.used,
+            reserved: heap.reserved,
+        });
+        Self {
+            live: ledger.live,
+            retiring: ledger.retiring,
+            staging: ledger.staging,
+            reserved: ledger.reserved,
+            peak_live: ledger.peak_live,
+            peak_retiring: ledger.peak_retiring,
+            peak_staging: ledger.peak_staging,
+            peak_reserved: ledger.peak_reserved,
+            by_category: ledger.by_category.iter().map(|&(category, bytes)| (category.name(), bytes)).collect(),
+            by_heap: heaps.collect(),
+        }
+    }
+}

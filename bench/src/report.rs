@@ -1,0 +1,39 @@
+//! Everything that is known of one run.
+
+use dapple::{DeviceKind, Options, Renderer, Result, ViewId};
+use serde::Serialize;
+
+use crate::{Device, Memory, Settings, Timings, Work};
+
+/// Timings, with what is needed to judge and repeat them.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// How long the frames took.
+    #[serde(flatten)]
+    pub timings: Timings,
+    /// Whether the processor drew them, so that the times say nothing of any GPU.
+    pub software: bool,
+    /// What the last timed frame did.
+    pub statistics: Work,
+    /// The memory held after it.
+    pub ledger: Memory,
+    /// What drew them.
+    pub device: Device,
+    /// How they were drawn.
+    pub settings: Settings,
+}
+
+impl Report {
+    /// Completes the timings that [`measure`](crate::measure) has just given, for a renderer made with `options`.
+    pub fn new(timings: Timings, renderer: &mut Renderer, view: ViewId, options: &Options) -> Result<Self> {
+        Ok(Self {
+            timings,
+            software: renderer.device().kind == DeviceKind::Software,
+            ledger: Memory::from(&renderer.ledger()),
+            statistics: renderer.read_statistics(view)?.into(),
+            device: renderer.device().into(),
+            settings: Settings::new(renderer.view(view)?, options),
+        })
+    }
+}

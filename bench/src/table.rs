@@ -1,0 +1,95 @@
+//! A report as text.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::{Memory, Report, Settings, Timings, Work};
+
+impl Display for Report {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Device    {}, {}", self.device.name, self.device.driver)?;
+        if self.software {
+            writeln!(f, "          This is a software device: the times say nothing of any GPU.")?;
+        }
+        if let Some(paths) = self.device.paths {
+            writeln!(f, "Paths     {paths}")?;
+        }
+        settings(f, &self.settings)?;
+        times(f, &self.timings)?;
+        passes(f, &self.timings)?;
+        work(f, &self.statistics)?;
+        memory(f, &self.ledger)
+    }
+}
+
+fn settings(f: &mut Formatter<'_>, settings: &Settings) -> fmt::Result {
+    let Settings { width, height, samples, raster, .. } = settings;
+    write!(f, "Settings  {width}x{height}, aa {samples}, raster {raster}")?;
+    let departures = [
+        (!settings.shadows, "no shadows"),
+        (!settings.cull, "no culling"),
+        (!settings.shadow_cache, "no shadow cache"),
+        (settings.baseline, "baseline"),
+        (settings.validate, "slowed by validation"),
+    ];
+    departures.iter().filter(|(holds, _)| *holds).try_for_each(|(_, text)| write!(f, ", {text}"))?;
+    writeln!(f)
+}
+
+fn times(f: &mut Formatter<'_>, timings: &Timings) -> fmt::Result {
+    heading(f, &format!("Time, over {} frames", timings.frames), &["ms"])?;
+    let rows = [
+        ("frame", Some(timings.frame_ms)),
+        ("median", Some(timings.median_ms)),
+        ("99th percentile", Some(timings.p99_ms)),
+        ("CPU", timings.cpu_ms),
+        ("GPU", timings.gpu_ms),
+        ("load and first frame", Some(timings.first_frame_ms)),
+    ];
+    rows.iter().try_for_each(|(name, ms)| row(f, name, &[ms.map_or("not measured".into(), |ms| format!("{ms:.3}"))]))
+}
+
+fn passes(f: &mut Formatter<'_>, timings: &Timings) -> fmt::Result {
+    let Some(total) = timings.gpu_ms.filter(|&total| total > 0.0) else { return Ok(()) };
+    heading(f, "Passes", &["ms", "share"])?;
+    (timings.passes.iter()).try_for_each(|pass| {
+        row(f, pass.name, &[format!("{:.3}", pass.ms), format!("{:.0}%", 100.0 * pass.ms / total)])
+    })
+}
+
+fn work(f: &mut Formatter<'_>, work: &Work) -> fmt::Result {
+    heading(f, "Triangles, last frame", &["compute", "fixed"])?;
+    row(f, "camera", &[work.camera_triangles.compute, work.camera_triangles.fixed])?;
+    row(f, "shadows", &[work.shadow_triangles.compute, work.shadow_triangles.fixed])?;
+    heading(f, "Work, last frame", &["count"])?;
+    row(f, "shadow views drawn", &[work.shadow_views_drawn])?;
+    row(f, "shadow views kept", &[work.shadow_views_kept])?;
+    row(f, "shadow pages", &[work.shadow_pages])?;
+    row(f, "further batches", &[work.further_batches])?;
+    row(f, "spilled clusters", &[work.spilled_clusters])?;
+    row(f, "texture tables", &[work.texture_tables])
+}
+
+fn memory(f: &mut Formatter<'_>, memory: &Memory) -> fmt::Result {
+    let mib = |bytes: u64| format!("{:.1}", bytes as f64 / f64::from(1 << 20));
+    heading(f, "Device memory", &["MiB", "peak"])?;
+    for (category, &bytes) in memory.by_category.iter().filter(|(_, bytes)| **bytes > 0) {
+        row(f, &category.replace('_', " "), &[mib(bytes)])?;
+    }
+    row(f, "live", &[mib(memory.live), mib(memory.peak_live)])?;
+    row(f, "reserved", &[mib(memory.reserved), mib(memory.peak_reserved)])
+}
+
+fn heading(f: &mut Formatter<'_>, title: &str, columns: &[&str]) -> fmt::Result {
+    writeln!(f)?;
+    line(f, title, columns)
+}
+
+fn row(f: &mut Formatter<'_>, name: &str, cells: &[impl Display]) -> fmt::Result {
+    line(f, &format!("  {name}"), cells)
+}
+
+fn line(f: &mut Formatter<'_>, label: &str, cells: &[impl Display]) -> fmt::Result {
+    write!(f, "{label:30}")?;
+    cells.iter().try_for_each(|cell| write!(f, "{cell:>13}"))?;
+    writeln!(f)
+}

@@ -1,0 +1,45 @@
+//! A frame's statistics, as reports give them.
+
+use dapple::Statistics;
+use serde::Serialize;
+
+/// What one frame did. The fields are those of [`Statistics`].
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Work {
+    pub camera_triangles: Triangles,
+    pub shadow_triangles: Triangles,
+    pub shadow_views_drawn: u32,
+    pub shadow_views_kept: u32,
+    pub shadow_pages: u32,
+    pub further_batches: u32,
+    pub spilled_clusters: u64,
+    pub texture_tables: u32,
+}
+
+/// The triangles that culling handed to each rasteriser.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Triangles {
+    /// To compute shaders.
+    pub compute: u64,
+    /// To the fixed-function rasteriser.
+    pub fixed: u64,
+}
+
+impl From<Statistics> for Work {
+    fn from(statistics: Statistics) -> Self {
+        let triangles = |counted: dapple::Triangles| Triangles { compute: counted.compute, fixed: counted.fixed };
+        Self {
+            camera_triangles: triangles(statistics.camera_triangles),
+            shadow_triangles: triangles(statistics.shadow_triangles),
+            shadow_views_drawn: statistics.shadow_views_drawn,
+            shadow_views_kept: statistics.shadow_views_kept,
+            shadow_pages: statistics.shadow_pages,
+            further_batches: statistics.further_batches,
+            spilled_clusters: statistics.spilled_clusters,
+            texture_tables: statistics.texture_tables,
+        }
+    }
+}

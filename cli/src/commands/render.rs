@@ -1,0 +1,105 @@
+//! `dapple render`.
+
+use std::{ops::RangeInclusive, path::PathBuf};
+
+use clap::Args;
+use dapple_bench::{Device, Memory, Settings, Work};
+use serde::Serialize;
+
+use crate::{
+    console,
+    failure::{Failure, Result},
+    flags::{Defaults, SceneFlags, values},
+    output::{Capture, PictureFile, check_writable},
+    stage::Stage,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  dapple render fixture:hearth -o hearth.png
+  dapple render chair.glb -o chair.exr --eye -1,1,2 --sun 1,-2,-1,3 --background 0,0,0,0
+  dapple render walk.glb -o 'walk-{frame}.png' --frames 0..47 --fps 24";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Render {
+    /// A .png (sRGB, straight alpha) or .exr (linear, premultiplied). {frame} becomes the frame's number, as in 0007
+    #[arg(short, long, value_name = "OUT", value_parser = values::picture_file())]
+    output: PictureFile,
+    /// Write frames A to B, both included. Frame N shows --time + N / --fps
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, value_parser = values::frame_range)]
+    frames: Option<RangeInclusive<u32>>,
+    /// Frames in a second
+    #[arg(long, value_name = "N", default_value = "30", requires = "frames")]
+    #[arg(allow_negative_numbers = true, value_parser = values::frame_rate)]
+    fps: f64,
+    /// Print what was written, and what it took, as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    scene: SceneFlags,
+}
+
+#[derive(Serialize)]
+struct Receipt {
+    models: Vec<String>,
+    files: Vec<String>,
+    statistics: Work,
+    ledger: Memory,
+    device: Device,
+    settings: Settings,
+}
+
+impl Render {
+    pub fn run(self) -> Result<()> {
+        let frames = self.frames.clone().unwrap_or(0..=0);
+        self.check_output(&frames)?;
+        let defaults = Defaults { size: [1280, 720], samples: 8, animated: self.frames.is_some() };
+        let Stage { mut renderer, view, motion } = Stage::new(&self.scene, defaults, |_| Ok(()))?;
+
+        let (mut files, mut unsaved) = (Vec::new(), None);
+        for frame in frames {
+            let seconds = self.scene.animation.time.unwrap_or(0.0) + f64::from(frame) / self.fps;
+            let drawing = motion.go_to(&mut renderer, seconds as f32).and_then(|()| renderer.render(view));
+            // The frame before is encoded while the device draws this one.
+            files.extend(self.save(unsaved.take())?);
+            drawing?;
+            unsaved = Some(self.output.of_frame(frame).capture(&mut renderer, view)?);
+        }
+        files.extend(self.save(unsaved)?);
+
+        if !self.json {
+            return Ok(());
+        }
+        let receipt = Receipt {
+            models: self.scene.models.iter().map(ToString::to_string).collect(),
+            files: files.iter().map(|path| path.display().to_string()).collect(),
+            ledger: Memory::from(&renderer.ledger()),
+            statistics: renderer.read_statistics(view)?.into(),
+            device: renderer.device().into(),
+            settings: Settings::new(renderer.view(view)?, &self.scene.renderer_options()),
+        };
+        console::print_json("render", receipt)
+    }
+
+    fn check_output(&self, frames: &RangeInclusive<u32>) -> Result<()> {
+        let problem = match (self.frames.is_some(), self.output.is_sequence()) {
+            (true, false) => "--frames needs {frame} in the output's name, as in -o 'f-{frame}.png'",
+            (false, true) => "{frame} in the output's name needs --frames A..B",
+            _ => {
+                let ends = [*frames.start(), *frames.end()];
+                return ends.into_iter().try_for_each(|frame| check_writable(&self.output.of_frame(frame).path));
+            }
+        };
+        Err(Failure::Usage(problem.into()))
+    }
+
+    fn save(&self, capture: Option<Capture>) -> Result<Option<PathBuf>> {
+        let Some(capture) = capture else { return Ok(None) };
+        capture.save()?;
+        if self.frames.is_some() {
+            console::note(format_args!("wrote {}", capture.path.display()));
+        }
+        Ok(Some(capture.path))
+    }
+}

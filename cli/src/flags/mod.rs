@@ -1,0 +1,201 @@
+//! The flags that every command that draws shares.
+
+pub mod values;
+
+use std::{env, path::PathBuf};
+
+use clap::{
+    ArgAction, Args,
+    builder::{OsStringValueParser, TypedValueParser},
+};
+use dapple::{
+    Camera, ImportOptions, Light, Mips, Options, Raster, Tonemap, View,
+    glam::{Vec3, Vec4},
+};
+
+use crate::source::Source;
+
+#[derive(Args)]
+pub struct SceneFlags {
+    /// A .gltf or .glb file, or fixture:NAME. Several share one world
+    #[arg(value_name = "MODEL", required = true, value_parser = OsStringValueParser::new().try_map(Source::parse))]
+    pub models: Vec<Source>,
+    #[command(flatten)]
+    pub import: ImportFlags,
+    #[command(flatten)]
+    pub animation: AnimationFlags,
+    #[command(flatten)]
+    pub camera: CameraFlags,
+    #[command(flatten)]
+    pub lights: LightFlags,
+    #[command(flatten)]
+    pub picture: PictureFlags,
+    #[command(flatten)]
+    pub speed: SpeedFlags,
+    #[command(flatten)]
+    pub device: DeviceFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Models")]
+pub struct ImportFlags {
+    /// The scene of each file, counting from 0 [default: the file's own choice]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    scene: Option<usize>,
+    /// Let a model read files outside its own folder
+    #[arg(long)]
+    allow_outside_folder: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Animation")]
+pub struct AnimationFlags {
+    /// The animation, by name or counting from 0 [default: the first, if time is asked for; else the rest pose]
+    #[arg(long, value_name = "NAME|N")]
+    pub animation: Option<String>,
+    /// The moment to show; of several frames, that of frame 0 [default: 0]
+    #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = values::seconds)]
+    pub time: Option<f64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera (default: the file's first, else the model framed)")]
+pub struct CameraFlags {
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::vector)]
+    pub eye: Option<Vec3>,
+    /// What it looks at [default with --eye: the model's centre]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::vector)]
+    pub target: Option<Vec3>,
+    /// The vertical field of view [default: the file camera's, else 45]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = values::field_of_view)]
+    pub fov: Option<f32>,
+    /// One of the file's cameras, counting from 0
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with_all = ["eye", "target"])]
+    pub camera: Option<usize>,
+    /// Draw nothing nearer than this [default: the file camera's, else fitted to the scene]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = values::positive)]
+    pub near: Option<f32>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Lights (added to the file's; any of these turns the default lighting off)")]
+pub struct LightFlags {
+    /// A sun, by the way its light travels; 3 lux unless given. Repeatable
+    #[arg(long, value_name = "X,Y,Z[,LUX]", allow_hyphen_values = true, value_parser = values::sun)]
+    pub sun: Vec<Light>,
+    /// A point light. Repeatable
+    #[arg(long, value_name = "X,Y,Z,CANDELA[,RANGE]", allow_hyphen_values = true, value_parser = values::point)]
+    pub point: Vec<Light>,
+    /// Adds albedo times this to every surface [default: 0.08, or 0 beside another light flag]
+    #[arg(long, value_name = "A", allow_negative_numbers = true, value_parser = values::amount)]
+    pub ambient: Option<f32>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+pub struct PictureFlags {
+    /// In pixels [default: 1280x720; for bench, 1920x1080]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// Jittered samples averaged in each pixel [default: 8; for bench, none]
+    #[arg(long, value_name = "none|N", allow_negative_numbers = true, value_parser = values::samples)]
+    aa: Option<u32>,
+    /// A linear colour; alpha 0 is transparent [default: a dark grey]
+    #[arg(long, value_name = "R,G,B[,A]", allow_hyphen_values = true, value_parser = values::background)]
+    background: Option<Vec4>,
+    /// The curve from light to a PNG's colours; an EXR has none
+    #[arg(long, value_name = "CURVE", default_value = "neutral", value_parser = values::tonemap())]
+    tonemap: Tonemap,
+    /// Multiplies the light before tone mapping
+    #[arg(long, value_name = "F", default_value = "1", allow_negative_numbers = true, value_parser = values::amount)]
+    exposure: f32,
+    /// How masks shrink with distance: keeping their coverage, or by averaging alpha
+    #[arg(long, value_name = "KIND", default_value = "coverage", value_parser = values::mips())]
+    mips: Mips,
+    /// Cast no shadows
+    #[arg(long = "no-shadows", action = ArgAction::SetFalse)]
+    shadows: bool,
+    /// Where the sun's shadows end [default: they reach the whole scene]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = values::positive)]
+    shadow_distance: Option<f32>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Speed (these leave the picture alone)")]
+pub struct SpeedFlags {
+    /// The rasteriser. N sends clusters with edges of N pixels or more to the fixed one, and the rest to compute
+    #[arg(long, value_name = "auto|compute|fixed|N", default_value = "auto", value_parser = values::raster)]
+    raster: Raster,
+    /// Draw even what cannot be seen
+    #[arg(long = "no-cull", action = ArgAction::SetFalse)]
+    cull: bool,
+    /// Draw every shadow map in every frame
+    #[arg(long = "no-shadow-cache", action = ArgAction::SetFalse)]
+    shadow_cache: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceFlags {
+    /// A number from `dapple devices`, or part of a name [default: the best]
+    #[arg(long, value_name = "N|NAME")]
+    device: Option<String>,
+    /// Run under Vulkan's validation layer, and fail on any message
+    #[arg(long)]
+    validate: bool,
+    /// Use only what MoltenVK on an M1 also offers
+    #[arg(long)]
+    baseline: bool,
+}
+
+/// The defaults that differ between commands.
+#[derive(Clone, Copy)]
+pub struct Defaults {
+    pub size: [u32; 2],
+    pub samples: u32,
+    /// Whether the first animation plays when none is named.
+    pub animated: bool,
+}
+
+impl SceneFlags {
+    pub fn import_options(&self) -> ImportOptions {
+        let options = ImportOptions::default().allow_outside_folder(self.import.allow_outside_folder);
+        self.import.scene.into_iter().fold(options, ImportOptions::scene)
+    }
+
+    pub fn renderer_options(&self) -> Options {
+        let mut options = Options::default();
+        options.mips = self.picture.mips;
+        options.device.device = self.device.device.clone();
+        options.device.validate = self.device.validate;
+        options.device.baseline = self.device.baseline;
+        options.device.pipeline_cache = cache_folder().map(|folder| folder.join("pipelines"));
+        options
+    }
+
+    pub fn size(&self, defaults: Defaults) -> [u32; 2] {
+        self.picture.size.unwrap_or(defaults.size)
+    }
+
+    pub fn view(&self, defaults: Defaults, camera: Camera, ambient: f32) -> View {
+        let (picture, speed, [width, height]) = (&self.picture, &self.speed, self.size(defaults));
+        let mut view = View::new(width, height, camera);
+        view.ambient = Vec3::splat(ambient);
+        view.samples = picture.aa.unwrap_or(defaults.samples);
+        view.background = picture.background.unwrap_or(view.background);
+        view.tonemap = picture.tonemap;
+        view.exposure = picture.exposure;
+        view.shadows = picture.shadows;
+        view.shadow_distance = picture.shadow_distance;
+        view.raster = speed.raster;
+        view.cull = speed.cull;
+        view.shadow_cache = speed.shadow_cache;
+        view
+    }
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    let chosen = env::var_os("DAPPLE_CACHE_DIR").filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("dapple")))
+}

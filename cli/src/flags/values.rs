@@ -1,0 +1,132 @@
+//! The values of flags. Ranges are checked here, so that a bad one is a usage error before anything is loaded.
+
+use std::ops::RangeInclusive;
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use dapple::{
+    Light, Mips, Raster, Tonemap, View,
+    glam::{Vec3, Vec4},
+};
+
+use crate::output::PictureFile;
+
+type Parsed<T> = Result<T, String>;
+
+const DEFAULT_SUN_LUX: f32 = 3.0;
+const MAX_SIDE: u32 = 16_384;
+
+fn expected<T>(value: Option<T>, what: &str) -> Parsed<T> {
+    value.ok_or_else(|| format!("expected {what}"))
+}
+
+fn number(text: &str) -> Option<f32> {
+    text.trim().parse().ok().filter(|number: &f32| number.is_finite())
+}
+
+/// Empty unless every one is a finite number.
+fn numbers(text: &str) -> Vec<f32> {
+    text.split(',').map(number).collect::<Option<_>>().unwrap_or_default()
+}
+
+pub fn amount(text: &str) -> Parsed<f32> {
+    expected(number(text).filter(|&amount| amount >= 0.0), "a number, 0 or more")
+}
+
+pub fn positive(text: &str) -> Parsed<f32> {
+    expected(number(text).filter(|&number| number > 0.0), "a number above 0")
+}
+
+/// In double precision, so that a frame's time is rounded only once.
+pub fn seconds(text: &str) -> Parsed<f64> {
+    expected(text.parse().ok().filter(|&seconds: &f64| (seconds as f32).is_finite()), "a number of seconds")
+}
+
+pub fn frame_rate(text: &str) -> Parsed<f64> {
+    expected(text.parse().ok().filter(|rate| (0.001..=1e6).contains(rate)), "a number from 0.001 to 1000000")
+}
+
+/// From degrees to radians.
+pub fn field_of_view(text: &str) -> Parsed<f32> {
+    let degrees = number(text).filter(|degrees| (0.001..=179.9).contains(degrees));
+    expected(degrees.map(f32::to_radians), "degrees, from 0.001 to 179.9")
+}
+
+pub fn vector(text: &str) -> Parsed<Vec3> {
+    expected(numbers(text).try_into().ok().map(Vec3::from_array), "three numbers, as in -1,2,3.5")
+}
+
+pub fn sun(text: &str) -> Parsed<Light> {
+    let sun = match numbers(text)[..] {
+        [x, y, z] => Some(Light::sun(Vec3::new(x, y, z), DEFAULT_SUN_LUX)),
+        [x, y, z, lux] if lux >= 0.0 => Some(Light::sun(Vec3::new(x, y, z), lux)),
+        _ => None,
+    };
+    let sun = sun.filter(|sun| sun.direction != Vec3::ZERO);
+    expected(sun, "a direction other than 0,0,0 and perhaps lux (0 or more), as in -1,-2,-1,3")
+}
+
+pub fn point(text: &str) -> Parsed<Light> {
+    let light = match numbers(text)[..] {
+        [x, y, z, candela] => Some(Light::point(Vec3::new(x, y, z), candela)),
+        [x, y, z, candela, range] if range > 0.0 => Some(Light::point(Vec3::new(x, y, z), candela).with_range(range)),
+        _ => None,
+    };
+    let light = light.filter(|light| light.intensity >= 0.0);
+    expected(light, "a position, candela (0 or more) and perhaps a range (above 0), as in 0,2,1,20")
+}
+
+pub fn background(text: &str) -> Parsed<Vec4> {
+    let color = match numbers(text)[..] {
+        [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
+        [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
+        _ => None,
+    };
+    let color = color.filter(|color| color.min_element() >= 0.0 && color.w <= 1.0);
+    expected(color, "R,G,B or R,G,B,A: a linear colour, each 0 or more, with alpha from 0 to 1")
+}
+
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    expected(size, &format!("a width and a height, each from 1 to {}, as in 1280x720", MAX_SIDE))
+}
+
+pub fn samples(text: &str) -> Parsed<u32> {
+    let samples = if text == "none" { Some(1) } else { text.parse().ok() };
+    let samples = samples.filter(|samples| (1..=View::MAX_SAMPLES).contains(samples));
+    expected(samples, &format!("none, or a number of samples from 1 to {}", View::MAX_SAMPLES))
+}
+
+pub fn raster(text: &str) -> Parsed<Raster> {
+    let raster = match text {
+        "auto" => Some(Raster::Auto),
+        "compute" => Some(Raster::Compute),
+        "fixed" => Some(Raster::Fixed),
+        pixels => pixels.parse().ok().map(Raster::SplitAt),
+    };
+    expected(raster, "auto, compute, fixed, or a whole number of pixels")
+}
+
+/// Both ends are included.
+pub fn frame_range(text: &str) -> Parsed<RangeInclusive<u32>> {
+    let range = text.split_once("..").and_then(|(first, last)| Some(first.parse().ok()?..=last.parse().ok()?));
+    expected(range.filter(|range| !range.is_empty()), "the first frame and the last, counting from 0, as in 0..59")
+}
+
+pub fn picture_file() -> impl TypedValueParser<Value = PictureFile> {
+    PathBufValueParser::new().try_map(PictureFile::parse)
+}
+
+pub fn tonemap() -> impl TypedValueParser<Value = Tonemap> {
+    one_of(&[("neutral", Tonemap::Neutral), ("aces", Tonemap::Aces), ("agx", Tonemap::Agx), ("none", Tonemap::None)])
+}
+
+pub fn mips() -> impl TypedValueParser<Value = Mips> {
+    one_of(&[("coverage", Mips::Coverage), ("average", Mips::Average)])
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).try_map(|chosen| {
+        expected(choices.iter().find(|(name, _)| *name == chosen).map(|&(_, value)| value), "a listed name")
+    })
+}

@@ -1,0 +1,91 @@
+//! Which camera the flags and the files give.
+
+use dapple::{Bounds, Camera, InstanceId, Projection, Renderer, glam::Vec3};
+
+use super::{
+    Playing,
+    loading::{Model, names},
+};
+use crate::{
+    failure::{Failure, Result},
+    flags::CameraFlags,
+};
+
+/// What is framed when there is nothing to draw.
+const UNIT_BOX: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
+
+/// A camera, and what the flags change of it.
+pub struct Viewpoint {
+    base: Base,
+    target: Option<Vec3>,
+    vertical_fov: Option<f32>,
+    near: Option<f32>,
+}
+
+enum Base {
+    Still(Camera),
+    /// One of an instance's cameras, which follows its pose.
+    OfModel(InstanceId, usize),
+}
+
+pub fn check(flags: &CameraFlags) -> Result<()> {
+    if flags.eye.is_some() && flags.eye == flags.target {
+        return Err(Failure::Usage("--eye and --target are the same point; move one of them".into()));
+    }
+    Ok(())
+}
+
+impl Viewpoint {
+    /// Leaves the scene in any pose.
+    pub fn choose(
+        flags: &CameraFlags,
+        aspect: f32,
+        renderer: &mut Renderer,
+        models: &[Model],
+        instances: &[InstanceId],
+        playing: &Playing,
+    ) -> Result<Self> {
+        let mut cameras = Vec::new();
+        for &instance in instances {
+            cameras.extend((0..renderer.instance_cameras(instance)?.len()).map(|index| (instance, index)));
+        }
+        let fov = flags.fov.unwrap_or(Camera::DEFAULT_FOV);
+        let mut bounds = || playing.swept_bounds(renderer).map(|bounds| bounds.unwrap_or(UNIT_BOX));
+        let base = match (flags.eye, flags.target, cameras.get(flags.camera.unwrap_or(0)), flags.camera) {
+            (Some(eye), Some(target), ..) => Base::Still(Camera::look_at(eye, target, fov)),
+            (Some(eye), None, ..) => Base::Still(Camera::look_at(eye, bounds()?.center(), fov)),
+            (None, _, Some(&(instance, index)), _) => Base::OfModel(instance, index),
+            (None, _, None, Some(wanted)) => return Err(missing(wanted, cameras.len(), models)),
+            (None, _, None, None) => Base::Still(Camera::framing(bounds()?, fov, aspect)),
+        };
+        Ok(Self { base, target: flags.target, vertical_fov: flags.fov, near: flags.near })
+    }
+
+    /// As the scene is now posed.
+    pub fn camera(&self, renderer: &Renderer) -> dapple::Result<Camera> {
+        let mut camera = match self.base {
+            Base::Still(camera) => camera,
+            Base::OfModel(instance, index) => {
+                *renderer.instance_cameras(instance)?.get(index).ok_or(dapple::Error::Removed("camera"))?
+            }
+        };
+        if let Some(target) = self.target {
+            camera.rotation = Camera::look_at(camera.position, target, Camera::DEFAULT_FOV).rotation;
+        }
+        if let Some(vertical_fov) = self.vertical_fov {
+            camera.projection = Projection::Perspective { vertical_fov };
+            // Only an orthographic camera can start at 0.
+            camera.near = camera.near.filter(|&near| near > 0.0);
+        }
+        camera.near = self.near.or(camera.near);
+        Ok(camera)
+    }
+}
+
+fn missing(wanted: usize, count: usize, models: &[Model]) -> Failure {
+    let remedy = match count {
+        0 => "the scene has none, so leave out --camera".into(),
+        _ => format!("the scene has {count}, counting from 0"),
+    };
+    Failure::NotInModel { models: names(models), wanted: format!("camera {wanted}"), remedy }
+}
