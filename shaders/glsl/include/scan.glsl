@@ -103,12 +103,11 @@ bool misses(Edges edges, ivec2 last) {
 }
 
 Target load_target(View view, PlacedCluster placed) {
-    Target target;
-    target.words = view.words;
-    target.width = view.size.x;
-    target.nearest_depth = view.nearest_depth;
-    target.mask = MASKED ? pass.scene.materials.at[placed.instance.material].mask : Mask(vec2(0.0), 0.0, 0.0, NONE);
-    return target;
+    Mask mask = Mask(vec2(0.0), 0.0, 0.0, NONE);
+    if (MASKED) {
+        mask = pass.scene.materials.at[placed.instance.material].mask;
+    }
+    return Target(view.words, view.size.x, view.nearest_depth, mask);
 }
 
 Surface load_surface(View view, PlacedCluster placed, uvec3 corners, Triangle t, uint id) {
