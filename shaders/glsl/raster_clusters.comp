@@ -17,19 +17,22 @@ layout(constant_id = 4) const int SUBGROUP_PIXELS = 512;
 
 const uint ALREADY_SPILLED = 1u << 16;
 
-// Walks to the next covered pixel before drawing, so that lanes take the costly step together.
+// Finds the covered pixels before drawing any, so that lanes take the costly step together.
 void scan_alone(Target target, Surface surface, Edges edges, Rectangle r) {
-    ivec2 last = r.high - r.low;
-    for (ivec2 offset = ivec2(0); offset.y <= last.y;) {
-        ivec2 pixel;
-        bool inside;
-        do {
-            pixel = r.low + offset;
-            inside = is_inside(edges, offset);
-            offset = offset.x < last.x ? ivec2(offset.x + 1, offset.y) : ivec2(0, offset.y + 1);
-        } while (!inside && offset.y <= last.y);
-        if (inside) {
-            draw_sample(target, surface, pixel);
+    ivec2 size = r.high - r.low + 1;
+    int pixels = size.x * size.y;
+    ivec3 next_row = edges.b - edges.a * (size.x - 1), e = edges.c;
+    float inverse_width = 1.0 / float(size.x);
+    for (int first = 0, x = 0; first < pixels; first += 32) {
+        uint covered = 0;
+        for (int i = 0; i < min(pixels - first, 32); i++) {
+            covered |= uint((e.x | e.y | e.z) >= 0) << i;
+            x = x + 1 < size.x ? x + 1 : 0;
+            e += x == 0 ? next_row : edges.a;
+        }
+        for (; covered != 0; covered &= covered - 1) {
+            int i = first + findLSB(covered), y = int((float(i) + 0.5) * inverse_width);
+            draw_sample(target, surface, r.low + ivec2(i - y * size.x, y));
         }
     }
 }
