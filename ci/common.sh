@@ -139,4 +139,6 @@ use_newer_lavapipe() {
     local drivers=("$prefix"/share/vulkan/icd.d/lvp_icd*.json)
     # Older loaders know only the second name.
     export VK_DRIVER_FILES=${drivers[0]} VK_ICD_FILENAMES=${drivers[0]} VK_LAYER_PATH=$layers
+    # meshoptimizer loads the system's C++ library first, and on Debian 12 that is too old for the driver and the layer.
+    export LD_PRELOAD=$prefix/lib/libstdc++.so.6
 }

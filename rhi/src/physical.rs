@@ -12,6 +12,9 @@ use crate::{
     lifecycle,
 };
 
+/// The fixed-function rasteriser uses a viewport this large as its guard band.
+const LEAST_VIEWPORT: u32 = 16_384;
+
 /// What sort of device it is, the most preferred first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeviceKind {
@@ -161,6 +164,15 @@ impl Physical {
         self.info.driver = format!("{} {driver_info}", text(v12.driver_name_as_c_str().ok()));
         self.info.features.anisotropy &= !has_lavapipe_anisotropy_fault(v12.driver_id, &driver_info);
         self.info.largest_buffer = v11.max_memory_allocation_size.min(v13.max_buffer_size).min(self.info.memory_bytes);
+
+        use vk::SubgroupFeatureFlags as Subgroup;
+        let operations = Subgroup::BASIC | Subgroup::ARITHMETIC | Subgroup::BALLOT | Subgroup::SHUFFLE;
+        if !v11.subgroup_supported_operations.contains(operations) {
+            self.info.lacking.push("subgroup arithmetic, ballot and shuffle".to_owned());
+        }
+        if self.properties.limits.max_viewport_dimensions.iter().any(|&side| side < LEAST_VIEWPORT) {
+            self.info.lacking.push(format!("viewports of {LEAST_VIEWPORT} pixels"));
+        }
     }
 
     fn find_queue(&mut self, instance: &ash::Instance) {

@@ -83,9 +83,11 @@ impl Layout {
     }
 }
 
-/// The GLSL for `Ref` and `Mut` of one type. Arrays start on 16 bytes, so the alignment follows from the size.
+/// The GLSL for `Ref` and `Mut` of one type. An item's alignment follows from its size and its index.
+///
+/// glslang 11 loads an address with the alignment of what it points at, so that is never declared as less than 8.
 pub(crate) fn address_types(name: &str, size: usize) -> String {
-    let align = (1 << size.trailing_zeros()).min(16);
+    let align = (1 << size.trailing_zeros()).clamp(8, 16);
     let layout = format!("layout(buffer_reference, scalar, buffer_reference_align = {align})");
     format!("{layout} readonly buffer {name}_Ref {{ {name} at[]; }};\n{layout} buffer {name}_Mut {{ {name} at[]; }};\n")
 }

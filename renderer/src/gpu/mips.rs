@@ -74,7 +74,7 @@ struct Job<'a> {
     texels: &'a [u8],
     texture: Image,
     level_offsets: Vec<u64>,
-    /// Level 0, then the histograms.
+    /// The histograms, then level 0.
     input: Buffer,
     averages: Buffer,
     encoded: Buffer,
@@ -93,17 +93,17 @@ impl<'a> Job<'a> {
         let name = format!("image {} {:?}", key.image, source.name);
         let scratch = |bytes| device.buffer(&format!("the mips of {name}"), Category::Scratch, bytes);
         let histogram_bytes = if key.role == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * levels) } else { 0 };
-        let input = scratch(first_bytes + histogram_bytes)?;
+        let input = scratch(histogram_bytes + first_bytes)?;
         let averages = scratch((all_bytes - first_bytes) / 4 * size_of::<MipTexel>() as u64)?;
         let encoded = scratch(all_bytes)?;
         let format = if key.role >= MIP_COLOR { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
         let (category, usage) = (Category::Textures, vk::ImageUsageFlags::SAMPLED);
         let texture = device.image(&ImageDesc { name: &name, category, format, size, levels, usage })?;
         let push = MipPass {
-            source: input.address().into(),
+            source: (input.address() + histogram_bytes).into(),
             averages: averages.address().into(),
             encoded: encoded.address().into(),
-            histograms: (input.address() + first_bytes).into(),
+            histograms: input.address().into(),
             size,
             level: 0,
             level_count: levels,
@@ -119,9 +119,9 @@ fn record(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -> Res
         jobs.iter().flat_map(|job| [&job.input, &job.averages, &job.encoded].map(Access::Write)).collect();
     let mut upload = encoder.transfer("upload images", &scratch);
     for job in jobs {
-        let first_bytes = job.texels.len() as u64;
-        upload.upload(&job.input, 0, job.texels);
-        upload.fill(&job.input, first_bytes, job.input.size() - first_bytes, 0);
+        let histogram_bytes = job.input.size() - job.texels.len() as u64;
+        upload.fill(&job.input, 0, histogram_bytes, 0);
+        upload.upload(&job.input, histogram_bytes, job.texels);
     }
     drop(upload);
 
