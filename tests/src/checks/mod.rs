@@ -1,0 +1,123 @@
+//! The list of checks.
+
+mod antialiasing;
+mod cameras;
+mod capacities;
+mod coverage;
+mod cracks;
+mod culling;
+mod edits;
+mod instances;
+mod lighting;
+mod masks;
+mod mips;
+mod paths;
+mod refusals;
+mod shadow_cache;
+mod shadows;
+mod surfaces;
+
+use crate::{
+    Context, Outcome, RasterPath, Result,
+    reference::ray_cast,
+    rule::Rule,
+    scenes::{panel::Panel, solids::World},
+    stage::{Frame, Shot},
+};
+
+type Run = fn(&mut Context) -> Result<Outcome>;
+
+/// One claim about the renderer, on one raster path.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Check {
+    /// Its group, its own name and its path, as in `masks/equality/compute`.
+    pub name: String,
+    /// What it shows if it passes, in a sentence.
+    pub claim: &'static str,
+    /// How its triangles are drawn.
+    pub path: RasterPath,
+    run: Run,
+}
+
+impl Check {
+    /// Draws and measures. A missing device or layer, or any validation message, is an error.
+    pub fn run(&self, context: &mut Context) -> Result<Outcome> {
+        context.path = self.path;
+        // A renderer that failed must not fail the next check too.
+        (self.run)(context).inspect_err(|_| context.close())
+    }
+}
+
+/// Every check, in a fixed order.
+pub fn checks() -> Vec<Check> {
+    let groups = [
+        ("masks", masks::CASES),
+        ("surfaces", surfaces::CASES),
+        ("mips", mips::CASES),
+        ("mips", coverage::CASES),
+        ("lighting", lighting::CASES),
+        ("shadows", shadows::CASES),
+        ("shadows", shadow_cache::CASES),
+        ("raster", cracks::CASES),
+        ("raster", antialiasing::CASES),
+        ("raster", culling::CASES),
+        ("cameras", cameras::CASES),
+        ("capacities", capacities::CASES),
+        ("instances", instances::CASES),
+        ("edits", edits::CASES),
+        ("refusals", refusals::CASES),
+        ("paths", paths::CASES),
+    ];
+    let mut checks = Vec::new();
+    for (group, cases) in groups {
+        for &Case(name, paths, claim, run) in cases {
+            let check =
+                |&path: &RasterPath| Check { name: format!("{group}/{name}/{}", path.name()), claim, path, run };
+            checks.extend(paths.iter().map(check));
+        }
+    }
+    checks
+}
+
+/// A name, the paths to run on, a claim and its test.
+struct Case(&'static str, &'static [RasterPath], &'static str, Run);
+
+const ONCE: &[RasterPath] = &[RasterPath::Auto];
+const BOTH: &[RasterPath] = &[RasterPath::Compute, RasterPath::Fixed];
+/// The baseline writes depth and ids in two passes, and binds textures in bins.
+const WITH_BASELINE: &[RasterPath] =
+    &[RasterPath::Compute, RasterPath::Fixed, RasterPath::BaselineCompute, RasterPath::BaselineFixed];
+
+/// Draws `world` against its own ray cast, with `control` drawn too.
+fn against_ray_cast(context: &mut Context, world: &World, control: &World) -> Result<Outcome> {
+    let cast = ray_cast::cast(world);
+    let shadowed = world.view.shadows && world.lights.iter().any(|light| light.shadows.is_some());
+    let rule = if shadowed { cast.off_rims() } else { Rule::Edges };
+    Ok(Outcome::of(rule, &context.draw(&world.shot()?)?.color, &cast.color, &context.draw(&control.shot()?)?.color))
+}
+
+/// A panel, its tiles and a control, each added to a copy of `setting` ahead of what is there.
+fn draw_panels(context: &mut Context, setting: &Shot, panel: &Panel, control: &Panel) -> Result<[Frame; 3]> {
+    let mut draw = |own: Shot| {
+        let models = own.models.into_iter().chain(setting.models.clone()).collect();
+        context.draw(&Shot { models, lights: setting.lights.clone(), view: own.view })
+    };
+    let empty = Shot::new(setting.view.clone());
+    let mut tiles = empty.clone().with(panel.tiles(setting.view.ambient))?;
+    tiles.view.ambient = glam::Vec3::ZERO;
+    Ok([
+        draw(empty.clone().with_at(panel.model(), panel.place)?)?,
+        draw(tiles)?,
+        draw(empty.with_at(control.model(), control.place)?)?,
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_are_distinct() {
+        let names: std::collections::HashSet<_> = super::checks().into_iter().map(|check| check.name).collect();
+        assert_eq!(names.len(), super::checks().len());
+    }
+}

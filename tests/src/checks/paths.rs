@@ -1,0 +1,83 @@
+//! Every way of drawing a built-in scene gives the same picture.
+
+use dapple::{LightKind, Raster, Shadows, Statistics, View};
+use glam::{Affine3A, Vec3};
+
+use super::{Case, ONCE};
+use crate::{
+    Bound, Context, Error, Outcome, Result,
+    context::Setup,
+    rule::Rule,
+    scenes::head_on,
+    stage::{Frame, HEIGHT, Shot, Stage, WIDTH},
+};
+
+const CLAIM: &str = "Both rasterisers, their mix, no culling and the baseline agree, and repeats are identical.";
+
+pub(super) const CASES: &[Case] = &[
+    Case("hearth", ONCE, CLAIM, |context| agree(context, "hearth")),
+    Case("ivy", ONCE, CLAIM, |context| agree(context, "ivy")),
+    Case("grove-small", ONCE, CLAIM, |context| agree(context, "grove-small")),
+    Case("lanterns-small", ONCE, CLAIM, |context| agree(context, "lanterns-small")),
+    Case("city-small", ONCE, CLAIM, |context| agree(context, "city-small")),
+    Case("yard", ONCE, CLAIM, |context| agree(context, "yard")),
+];
+
+/// Through the scene's own camera, with shadow maps in proportion to the small picture.
+fn open<'a>(context: &'a mut Context, setup: Setup, shot: &Shot) -> Result<Stage<'a>> {
+    let mut stage = context.stage(setup, shot)?;
+    let scene = stage.instances[0];
+    stage.settings()?.camera = *stage.renderer.instance_cameras(scene)?.first().ok_or(Error::Missing("camera"))?;
+    for light in stage.renderer.instance_lights(scene)? {
+        let light = stage.renderer.light_mut(light)?;
+        light.shadows = Some(Shadows::new(if light.kind == LightKind::Sun { 512 } else { 128 }));
+    }
+    Ok(stage)
+}
+
+/// In a new view, so that no frame's culling depends on another path's.
+fn draw(stage: &mut Stage, change: impl FnOnce(&mut View)) -> Result<Frame> {
+    let view = stage.add_view(change)?;
+    stage.draw_view(view)
+}
+
+fn total(statistics: &Statistics) -> f64 {
+    let [camera, shadows] = [statistics.camera_triangles, statistics.shadow_triangles];
+    (camera.compute + camera.fixed + shadows.compute + shadows.fixed) as f64
+}
+
+fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
+    let glb = dapple_fixtures::find(fixture).ok_or(Error::Missing(fixture))?.glb();
+    let mut view = View::new(WIDTH, HEIGHT, head_on().camera);
+    (view.ambient, view.shadow_cache) = (Vec3::splat(0.1), false);
+    let models = vec![(dapple::import_bytes(fixture, &glb, &Default::default())?, Affine3A::IDENTITY)];
+    let shot = Shot { models, lights: Vec::new(), view };
+    let baseline = open(context, Setup::Baseline, &shot)?.draw()?;
+
+    let mut stage = open(context, Setup::Default, &shot)?;
+    let (auto, repeat) = (stage.draw()?, stage.draw()?);
+    let compute = draw(&mut stage, |view| view.raster = Raster::Compute)?;
+    let fixed = draw(&mut stage, |view| view.raster = Raster::Fixed)?;
+    let unculled = draw(&mut stage, |view| view.cull = false)?;
+    let control = draw(&mut stage, |view| view.shadows = false)?;
+
+    let mut outcome = Outcome::default();
+    outcome.compare("fixed", Rule::Edges, &fixed.color, &compute.color, Some(&control.color));
+    for (name, frame) in [("auto", &auto), ("unculled", &unculled), ("baseline", &baseline)] {
+        outcome.compare(name, Rule::Edges, &frame.color, &compute.color, None);
+    }
+    outcome.compare("repeat", Rule::IDENTICAL, &repeat.color, &auto.color, None);
+
+    let (some, none) = (Bound::MoreThan(0.0), Bound::Exactly(0.0));
+    for (path, frame, [to_compute, to_fixed]) in [("compute", &compute, [some, none]), ("fixed", &fixed, [none, some])]
+    {
+        let Statistics { camera_triangles, shadow_triangles, .. } = frame.statistics;
+        for (kind, triangles) in [("camera", camera_triangles), ("shadow", shadow_triangles)] {
+            outcome.measure(format!("{path}: {kind} triangles to compute"), triangles.compute as f64, to_compute);
+            outcome.measure(format!("{path}: {kind} triangles to fixed"), triangles.fixed as f64, to_fixed);
+        }
+    }
+    let culled = total(&auto.statistics) / total(&unculled.statistics);
+    outcome.measure("triangles with culling, over those without", culled, Bound::Between(0.0, 1.0));
+    Ok(outcome)
+}

@@ -1,0 +1,95 @@
+//! A view that keeps its shadow maps against one that draws them afresh, after each kind of edit.
+
+use dapple::{LightKind, Pose, Shadows};
+use dapple_fixtures::{Geometry, Glb, Interpolation, Keys, Material, Node};
+use glam::{Affine3A, Vec3};
+
+use super::{Case, ONCE, masks::letter};
+use crate::{
+    Bound, Context, Outcome, Result,
+    context::Setup,
+    rule::Rule,
+    scenes::solids::{BENCH, LAMP, SPOT, SUN, TOWER, coarse_court},
+    stage::{Stage, import},
+};
+
+pub(super) const CASES: &[Case] = &[Case("cache", ONCE, "Kept shadow maps equal fresh ones after any edit.", cache)];
+
+/// The instance of [`sliding_ball`].
+const BALL: usize = 4;
+
+type Edit = fn(&mut Stage) -> Result<()>;
+
+const EDITS: &[(&str, Edit)] = &[
+    ("move-caster", |it| Ok(it.renderer.set_transform(it.instances[TOWER], standing_at(-1.5, 0.8))?)),
+    ("hide-caster", |it| Ok(it.renderer.set_visible(it.instances[BENCH], false)?)),
+    ("show-caster", |it| Ok(it.renderer.set_visible(it.instances[BENCH], true)?)),
+    ("stop-casting", |it| Ok(it.renderer.set_casts_shadows(it.instances[TOWER], false)?)),
+    ("start-casting", |it| Ok(it.renderer.set_casts_shadows(it.instances[TOWER], true)?)),
+    ("add-instance", |it| it.add_instance(it.models[BENCH], standing_at(0.0, 0.0)).map(drop)),
+    ("remove-instance", |it| Ok(it.renderer.remove_instance(it.instances[BENCH])?)),
+    ("pose", |it| Ok(it.renderer.set_pose(it.instances[BALL], Some(Pose::new(0, 1.0)))?)),
+    ("add-model", |it| it.add(import(letter().model())?, standing_at(1.5, 0.0)).map(drop)),
+    ("override-with-mask", |it| {
+        let mask = it.renderer.model_materials(it.models[BALL + 1])?[0];
+        Ok(it.renderer.set_material(it.instances[TOWER], Some(mask))?)
+    }),
+    ("turn-sun", |it| it.light(SUN).map(|sun| sun.direction.x = -0.4)),
+    ("move-lamp", |it| it.light(LAMP).map(|lamp| lamp.position.x = 0.7)),
+    ("shorten-range", |it| it.light(LAMP).map(|lamp| lamp.range = Some(2.2))),
+    ("lengthen-range", |it| it.light(LAMP).map(|lamp| lamp.range = Some(8.0))),
+    ("turn-spot", |it| it.light(SPOT).map(|spot| spot.direction.x = -0.3)),
+    ("widen-spot", |it| it.light(SPOT).map(|spot| spot.kind = LightKind::Spot { inner_angle: 0.6, outer_angle: 0.9 })),
+    ("resize-maps", |it| it.light(LAMP).map(|lamp| lamp.shadows = Some(Shadows::new(64)))),
+    ("replace-light", |it| {
+        let mut lamp = it.renderer.remove_light(it.lights[LAMP])?;
+        lamp.position.z = -1.0;
+        it.add_light(lamp).map(drop)
+    }),
+    ("move-camera", |it| it.change_views(|view| view.camera.position += Vec3::new(0.6, -1.5, -1.0))),
+    ("move-caster-while-off", |it| {
+        it.change_views(|view| view.shadows = false)?;
+        it.renderer.set_transform(it.instances[TOWER], standing_at(-0.8, -0.9))?;
+        it.draw()?;
+        it.change_views(|view| view.shadows = true)
+    }),
+];
+
+fn standing_at(x: f32, z: f32) -> Affine3A {
+    Affine3A::from_translation(Vec3::new(x, 0.5, z)) * Affine3A::from_scale(Vec3::new(0.5, 1.0, 0.5))
+}
+
+fn sliding_ball() -> Glb {
+    let mut glb = Glb::new();
+    let paint = glb.material(&Material::color([0.9, 0.8, 0.2]));
+    let mesh = glb.mesh(&[(&Geometry::sphere(0.25, 12, 8), paint)]);
+    let places = vec![Vec3::new(-0.3, 0.6, 1.2), Vec3::new(0.9, 0.6, 1.2)];
+    let node = glb.node(Node::mesh(mesh).at(places[0]));
+    glb.animate("slide", node, Interpolation::Linear, &[0.0, 1.0], Keys::Translation(places));
+    glb
+}
+
+/// The control for each edit is the picture before it.
+fn cache(context: &mut Context) -> Result<Outcome> {
+    let mut stage = context.stage(Setup::Default, &coarse_court().shot()?.with(sliding_ball())?)?;
+    let fresh = stage.add_view(|view| view.shadow_cache = false)?;
+    let mut outcome = Outcome::default();
+    let (first, still) = (stage.draw()?, stage.draw()?);
+    let maps = f64::from(first.statistics.shadow_views_drawn);
+    outcome.measure("maps drawn at first", maps, Bound::MoreThan(7.0));
+    outcome.measure("maps kept while all is still", still.statistics.shadow_views_kept, Bound::Exactly(maps));
+    outcome.measure("maps drawn while all is still", still.statistics.shadow_views_drawn, Bound::Exactly(0.0));
+    outcome.compare("no-edit", Rule::IDENTICAL, &still.color, &first.color, None);
+
+    let (mut before, mut kept_by_fresh_view) = (still.color, 0);
+    for (name, edit) in EDITS {
+        edit(&mut stage)?;
+        // The view that caches goes second, so that the edit is no longer news to the renderer.
+        let reference = stage.draw_view(fresh)?;
+        outcome.compare(name, Rule::IDENTICAL, &stage.draw()?.color, &reference.color, Some(&before));
+        kept_by_fresh_view += reference.statistics.shadow_views_kept;
+        before = reference.color;
+    }
+    outcome.measure("maps kept by the reference", kept_by_fresh_view, Bound::Exactly(0.0));
+    Ok(outcome)
+}

@@ -1,0 +1,134 @@
+//! The device, and the few renderers that all checks share, since each compiles its own pipelines.
+
+use std::collections::{HashMap, hash_map::Entry};
+
+use dapple::{Mips, Options, Raster, Renderer, rhi::DeviceOptions};
+
+use crate::{
+    Result,
+    stage::{Frame, Shot, Stage},
+};
+
+/// The way that a check's triangles are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RasterPath {
+    /// The renderer's own choice, for checks of something else or of every path at once.
+    #[default]
+    Auto,
+    /// Compute shaders alone.
+    Compute,
+    /// The fixed-function rasteriser alone.
+    Fixed,
+    /// Both, split by triangle size.
+    Split,
+    /// Compute shaders, with only the features of MoltenVK.
+    BaselineCompute,
+    /// The fixed-function rasteriser, with only the features of MoltenVK.
+    BaselineFixed,
+}
+
+impl RasterPath {
+    /// The last part of a check's name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Compute => "compute",
+            Self::Fixed => "fixed",
+            Self::Split => "split",
+            Self::BaselineCompute => "baseline-compute",
+            Self::BaselineFixed => "baseline-fixed",
+        }
+    }
+
+    fn raster(self) -> Raster {
+        match self {
+            Self::Auto => Raster::Auto,
+            Self::Compute | Self::BaselineCompute => Raster::Compute,
+            Self::Fixed | Self::BaselineFixed => Raster::Fixed,
+            Self::Split => Raster::SplitAt(48),
+        }
+    }
+
+    fn is_baseline(self) -> bool {
+        matches!(self, Self::BaselineCompute | Self::BaselineFixed)
+    }
+}
+
+/// A renderer's options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Setup {
+    Default,
+    Baseline,
+    AverageMips,
+    /// Every capacity as small as it goes, but for shadows, which get a few small pages.
+    Cramped,
+}
+
+/// Where checks run. It opens renderers as they are needed, always under the validation layer.
+#[derive(Debug)]
+pub struct Context {
+    device: DeviceOptions,
+    pub(crate) path: RasterPath,
+    /// By set-up, and by whether they keep to the baseline.
+    renderers: HashMap<(Setup, bool), Renderer>,
+}
+
+impl Context {
+    /// A context on this device. Validation is on, whatever `device` says.
+    pub fn new(mut device: DeviceOptions) -> Self {
+        device.validate = true;
+        Self { device, path: RasterPath::default(), renderers: HashMap::new() }
+    }
+
+    /// Closes every renderer; later checks open new ones.
+    pub fn close(&mut self) {
+        self.renderers.clear();
+    }
+
+    /// Makes the next stage of this set-up a new renderer's first.
+    pub(crate) fn renew(&mut self, setup: Setup) {
+        self.renderers.remove(&self.key(setup));
+    }
+
+    /// Sets a shot up, on this check's raster path.
+    pub(crate) fn stage(&mut self, setup: Setup, shot: &Shot) -> Result<Stage<'_>> {
+        let key = self.key(setup);
+        let renderer = match self.renderers.entry(key) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(place) => place.insert(Renderer::new(&options(&self.device, key))?),
+        };
+        let mut stage = Stage::new(renderer, shot)?;
+        stage.settings()?.raster = self.path.raster();
+        Ok(stage)
+    }
+
+    pub(crate) fn draw(&mut self, shot: &Shot) -> Result<Frame> {
+        self.stage(Setup::Default, shot)?.draw()
+    }
+
+    fn key(&self, setup: Setup) -> (Setup, bool) {
+        match setup {
+            Setup::Baseline => (Setup::Default, true),
+            _ => (setup, self.device.baseline || self.path.is_baseline()),
+        }
+    }
+}
+
+fn options(device: &DeviceOptions, (setup, baseline): (Setup, bool)) -> Options {
+    let mut options = Options::default();
+    options.device = device.clone();
+    options.device.baseline = baseline;
+    match setup {
+        Setup::Default | Setup::Baseline => {}
+        Setup::AverageMips => options.mips = Mips::Average,
+        Setup::Cramped => {
+            options.capacities.batch_clusters = 1;
+            options.capacities.first_tiles = 1;
+            options.capacities.table_images = 5;
+            options.capacities.shadow_page_bytes = 2 << 20;
+            options.capacities.shadow_bytes = Some(48 << 20);
+        }
+    }
+    options
+}

@@ -1,0 +1,22 @@
+//! Why a check could not reach a verdict.
+
+/// The result of anything that can fail in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A check did not run to its end. That is never a pass.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no device or layer, validation spoke, or the renderer refused something that it should draw.
+    #[error(transparent)]
+    Renderer(#[from] dapple::Error),
+    /// A check's own scene was refused.
+    #[error(transparent)]
+    Import(#[from] dapple::compiler::Error),
+    /// A scene lacks the named thing, which the check needs.
+    #[error("the scene has no {0}")]
+    Missing(&'static str),
+    /// A picture could not be encoded.
+    #[error(transparent)]
+    Png(#[from] image::ImageError),
+}

@@ -1,0 +1,164 @@
+//! A scene on a shared renderer, which is taken down again when the check is done with it.
+
+use std::ops::Range;
+
+use dapple::{
+    Artifact, Camera, DepthPicture, InstanceId, Light, LightId, ModelId, Renderer, Statistics, Tonemap, View, ViewId,
+};
+use dapple_fixtures::Glb;
+use glam::Affine3A;
+
+use crate::{Bitmap, Result};
+
+pub(crate) const WIDTH: u32 = 480;
+pub(crate) const HEIGHT: u32 = 300;
+
+/// The checks' usual view. It has no tone curve, which would hide differences among bright pixels.
+pub(crate) fn view(camera: Camera) -> View {
+    let mut view = View::new(WIDTH, HEIGHT, camera);
+    view.tonemap = Tonemap::None;
+    view
+}
+
+pub(crate) fn import(glb: Glb) -> Result<Artifact> {
+    Ok(dapple::import_bytes("check.glb", &glb.finish(), &Default::default())?)
+}
+
+/// Everything that one picture is made from.
+#[derive(Clone)]
+pub(crate) struct Shot {
+    /// In the order in which they are added.
+    pub models: Vec<(Artifact, Affine3A)>,
+    pub lights: Vec<Light>,
+    pub view: View,
+}
+
+impl Shot {
+    pub fn new(view: View) -> Self {
+        Self { models: Vec::new(), lights: Vec::new(), view }
+    }
+
+    pub fn with(self, glb: Glb) -> Result<Self> {
+        self.with_at(glb, Affine3A::IDENTITY)
+    }
+
+    pub fn with_at(mut self, glb: Glb, place: Affine3A) -> Result<Self> {
+        self.models.push((import(glb)?, place));
+        Ok(self)
+    }
+
+    pub fn lit_by(mut self, lights: impl IntoIterator<Item = Light>) -> Self {
+        self.lights.extend(lights);
+        self
+    }
+}
+
+/// What one rendering gave.
+pub(crate) struct Frame {
+    pub color: Bitmap,
+    pub statistics: Statistics,
+    depth: DepthPicture,
+}
+
+impl Frame {
+    pub fn depth(&self, range: Range<f32>) -> Bitmap {
+        depth_picture(self.depth.width, &self.depth.pixels, range)
+    }
+}
+
+/// Distances within `range` as greys from white to black, and the background as blue.
+pub(crate) fn depth_picture(width: u32, distances: &[f32], range: Range<f32>) -> Bitmap {
+    Bitmap::from_fn(width, distances.len() as u32 / width, |x, y| {
+        let distance = distances[(y * width + x) as usize];
+        let grey = ((range.end - distance) / (range.end - range.start) * 255.0 + 0.5) as u8;
+        if distance.is_finite() { [grey, grey, grey, 255] } else { [0, 0, 255, 255] }
+    })
+}
+
+/// What is listed here is removed from the renderer at the end.
+pub(crate) struct Stage<'a> {
+    pub renderer: &'a mut Renderer,
+    pub models: Vec<ModelId>,
+    pub instances: Vec<InstanceId>,
+    pub lights: Vec<LightId>,
+    /// The shot's own is first.
+    pub views: Vec<ViewId>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(renderer: &'a mut Renderer, shot: &Shot) -> Result<Self> {
+        let views = vec![renderer.add_view(shot.view.clone())];
+        let mut stage = Self { renderer, models: Vec::new(), instances: Vec::new(), lights: Vec::new(), views };
+        for (artifact, place) in &shot.models {
+            stage.add(artifact.clone(), *place)?;
+        }
+        for light in &shot.lights {
+            stage.add_light(light.clone())?;
+        }
+        Ok(stage)
+    }
+
+    /// Adds a model with one instance.
+    pub fn add(&mut self, artifact: Artifact, place: Affine3A) -> Result<InstanceId> {
+        let model = self.renderer.add_model(artifact)?;
+        self.models.push(model);
+        self.add_instance(model, place)
+    }
+
+    pub fn add_instance(&mut self, model: ModelId, place: Affine3A) -> Result<InstanceId> {
+        let instance = self.renderer.add_instance(model, place)?;
+        self.instances.push(instance);
+        Ok(instance)
+    }
+
+    pub fn add_light(&mut self, light: Light) -> Result<LightId> {
+        let light = self.renderer.add_light(light)?;
+        self.lights.push(light);
+        Ok(light)
+    }
+
+    /// Adds a changed copy of the first view.
+    pub fn add_view(&mut self, change: impl FnOnce(&mut View)) -> Result<ViewId> {
+        let mut settings = self.settings()?.clone();
+        change(&mut settings);
+        let view = self.renderer.add_view(settings);
+        self.views.push(view);
+        Ok(view)
+    }
+
+    pub fn settings(&mut self) -> Result<&mut View> {
+        Ok(self.renderer.view_mut(self.views[0])?)
+    }
+
+    /// Makes the same change to every view.
+    pub fn change_views(&mut self, change: impl Fn(&mut View)) -> Result<()> {
+        for &view in &self.views {
+            change(self.renderer.view_mut(view)?);
+        }
+        Ok(())
+    }
+
+    pub fn light(&mut self, index: usize) -> Result<&mut Light> {
+        Ok(self.renderer.light_mut(self.lights[index])?)
+    }
+
+    pub fn draw(&mut self) -> Result<Frame> {
+        self.draw_view(self.views[0])
+    }
+
+    pub fn draw_view(&mut self, view: ViewId) -> Result<Frame> {
+        self.renderer.render(view)?;
+        let color = self.renderer.read_picture(view)?.into();
+        Ok(Frame { color, statistics: self.renderer.read_statistics(view)?, depth: self.renderer.read_depth(view)? })
+    }
+}
+
+impl Drop for Stage<'_> {
+    /// A removal fails only if the check has made it already.
+    fn drop(&mut self) {
+        self.views.iter().for_each(|&view| drop(self.renderer.remove_view(view)));
+        self.lights.iter().for_each(|&light| drop(self.renderer.remove_light(light)));
+        self.instances.iter().for_each(|&instance| drop(self.renderer.remove_instance(instance)));
+        self.models.iter().for_each(|&model| drop(self.renderer.remove_model(model)));
+    }
+}

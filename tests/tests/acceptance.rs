@@ -1,0 +1,54 @@
+//! Runs every acceptance check as a test. `DAPPLE_DEVICE` picks a device; `DAPPLE_PICTURES` names a folder for each
+//! check's pictures and figures.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::{Arc, Mutex},
+};
+
+use dapple::rhi::DeviceOptions;
+use dapple_acceptance::{Check, Context, Outcome, checks};
+use libtest_mimic::{Arguments, Failed, Trial};
+
+fn main() -> ExitCode {
+    let mut arguments = Arguments::from_args();
+    // The checks take turns with the same renderers.
+    arguments.test_threads = Some(1);
+    let mut device = DeviceOptions::default();
+    device.device = env::var("DAPPLE_DEVICE").ok().filter(|name| !name.is_empty());
+    let context = Arc::new(Mutex::new(Context::new(device)));
+    let trials = checks().into_iter().map(|check| {
+        let context = Arc::clone(&context);
+        Trial::test(check.name.clone(), move || run(&check, &context))
+    });
+    libtest_mimic::run(&arguments, trials.collect()).exit_code()
+}
+
+fn run(check: &Check, shared: &Mutex<Context>) -> Result<(), Failed> {
+    let mut context = shared.lock().unwrap_or_else(|poisoned| {
+        // An earlier check panicked, and may have left a renderer in any state.
+        shared.clear_poison();
+        let mut context = poisoned.into_inner();
+        context.close();
+        context
+    });
+    let outcome = check.run(&mut context)?;
+    if let Some(folder) = env::var_os("DAPPLE_PICTURES") {
+        write(&PathBuf::from(folder).join(&check.name), &outcome)?;
+    }
+    if outcome.passed() { Ok(()) } else { Err(format!("{}\n{outcome}", check.claim).into()) }
+}
+
+fn write(folder: &Path, outcome: &Outcome) -> Result<(), Failed> {
+    fs::create_dir_all(folder)?;
+    fs::write(folder.join("figures.txt"), outcome.to_string())?;
+    for it in &outcome.comparisons {
+        let pictures = [("picture", &it.picture), ("reference", &it.reference), ("difference", &it.difference)];
+        for (role, picture) in pictures.into_iter().chain(it.control.as_ref().map(|control| ("control", control))) {
+            fs::write(folder.join(format!("{}.{role}.png", it.name)), picture.to_png()?)?;
+        }
+    }
+    Ok(())
+}
