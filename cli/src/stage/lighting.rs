@@ -37,6 +37,6 @@ fn rig(camera: &Camera) -> [Light; 3] {
     [
         sun("default key", [-0.6, 0.6, 0.75], 2.6, [1.0, 0.96, 0.9]),
         sun("default fill", [0.85, -0.1, 0.55], 0.8, [0.86, 0.92, 1.0]).with_shadows(None),
-        sun("default rim", [0.6, 0.6, -0.6], 1.2, [1.0, 1.0, 1.0]).with_shadows(None),
+        sun("default rim", [0.3, 0.65, -0.7], 1.2, [1.0, 1.0, 1.0]).with_shadows(None),
     ]
 }

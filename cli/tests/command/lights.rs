@@ -1,0 +1,38 @@
+use std::f32::consts::PI;
+
+use crate::{
+    models::{self, ALBEDO},
+    workshop::{Workshop, assert_near},
+};
+
+fn brightness(workshop: &Workshop, line: &str) -> f32 {
+    workshop.middle(&format!("{line} --eye 0,0,3 --no-shadows"))[1]
+}
+
+#[test]
+fn the_default_rig_stands_in_only_when_nothing_else_gives_light() {
+    let workshop = Workshop::with(&[("dark.glb", &models::wall(None))]);
+    assert!(brightness(&workshop, "dark.glb") > 0.25);
+    assert_eq!(brightness(&workshop, "dark.glb --ambient 0"), 0.0);
+    assert_near(brightness(&workshop, "dark.glb --ambient 0.5"), ALBEDO * 0.5, 0.002);
+    // It shines from behind, so any light at all would be a default.
+    assert_eq!(brightness(&workshop, "dark.glb --sun 0,0,1"), 0.0);
+    assert_near(brightness(&workshop, "dark.glb --point 0,0,2,8"), ALBEDO * 8.0 / 4.0 / PI, 0.015);
+}
+
+#[test]
+fn a_lit_file_gets_only_ambient_by_default_and_keeps_its_lights_beside_flags() {
+    let workshop = Workshop::with(&[("lit.glb", &models::wall(Some(2.0)))]);
+    let own = brightness(&workshop, "lit.glb --ambient 0");
+    assert_near(own, ALBEDO * 2.0 / PI, 0.015);
+    assert_near(brightness(&workshop, "lit.glb"), own + ALBEDO * 0.08, 0.002);
+    assert_near(brightness(&workshop, "lit.glb --sun 0,0,-1,1 --sun 0,0,-5,3"), own * 3.0, 0.004);
+}
+
+#[test]
+fn the_default_key_casts_a_shadow() {
+    let workshop = Workshop::with(&[("slider.glb", &models::slider())]);
+    let [shadowed, bare] = ["", "--no-shadows"].map(|flag| workshop.render(&format!("slider.glb {flag}")));
+    let darker = shadowed.pixels().zip(bare.pixels()).filter(|(with, without)| with[1] < without[1].saturating_sub(20));
+    assert!(darker.count() > 10);
+}
