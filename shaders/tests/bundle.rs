@@ -1,0 +1,113 @@
+//! The committed SPIR-V against its sources and against the Rust side.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs,
+    path::Path,
+};
+
+use dapple_shaders::{Bundle, Program, Variant, shared, sources};
+use rspirv::{
+    dr::{Module, Operand},
+    spirv::{Capability, Decoration, Op},
+};
+
+fn modules() -> impl Iterator<Item = (Program, Variant)> {
+    Program::ALL.iter().flat_map(|&program| program.variants().map(move |variant| (program, variant)))
+}
+
+fn parse(bundle: &Bundle, program: Program, variant: Variant) -> Module {
+    rspirv::dr::load_words(bundle.spirv(program, variant)).unwrap()
+}
+
+#[test]
+fn the_bundle_was_compiled_from_these_sources() {
+    let (root, bundle) = (Path::new(env!("CARGO_MANIFEST_DIR")), Bundle::built_in());
+    let recorded = fs::read_to_string(root.join("spirv/fingerprints.txt")).unwrap();
+    for (program, variant) in modules() {
+        let name = program.module_name(variant);
+        let text = sources::assemble(&root.join("glsl"), program, variant).unwrap();
+        let spirv = bytemuck::cast_slice(bundle.spirv(program, variant));
+        let is_recorded = |text: &str| recorded.contains(sources::fingerprint(&name, text, spirv).trim_end());
+        assert!(is_recorded(&text), "{name} is stale: run ci/shaders");
+        assert!(!is_recorded(&(text + " ")), "an edit would go unnoticed");
+    }
+}
+
+#[test]
+fn every_field_of_every_shared_struct_is_where_rust_puts_it() {
+    let bundle = Bundle::built_in();
+    let layouts: HashMap<_, _> = shared::all_layouts().into_iter().map(|layout| (layout.name, layout)).collect();
+    let mut checked = BTreeSet::new();
+    for (program, variant) in modules() {
+        let module = parse(&bundle, program, variant);
+        let (mut structs, mut fields, mut arrays) = (HashMap::new(), HashMap::new(), HashMap::new());
+        for instruction in &module.debug_names {
+            match &instruction.operands[..] {
+                [Operand::IdRef(id), Operand::LiteralString(name)] => structs.extend(layouts.get(&**name).map(|l| (*id, l))),
+                [Operand::IdRef(id), Operand::LiteralBit32(index), Operand::LiteralString(name)] => {
+                    fields.insert((*id, *index), name);
+                }
+                _ => {}
+            }
+        }
+        for array in module.types_global_values.iter().filter(|it| matches!(it.class.opcode, Op::TypeRuntimeArray | Op::TypeArray)) {
+            arrays.extend(structs.get(&array.operands[0].unwrap_id_ref()).map(|layout| (array.result_id.unwrap(), *layout)));
+        }
+
+        for annotation in &module.annotations {
+            use Operand::{Decoration as Is, IdRef, LiteralBit32 as Number};
+            match annotation.operands[..] {
+                [IdRef(id), Number(index), Is(Decoration::Offset), Number(offset)] if structs.contains_key(&id) => {
+                    let (layout, name) = (structs[&id], fields[&(id, index)]);
+                    let field = &layout.fields[index as usize];
+                    assert_eq!((field.name, field.offset), (name.as_str(), offset as usize), "in {}", layout.name);
+                    checked.insert((layout.name, field.name));
+                }
+                [IdRef(id), Is(Decoration::ArrayStride), Number(stride)] if arrays.contains_key(&id) => {
+                    assert_eq!(arrays[&id].size, stride as usize, "the size of {}", arrays[&id].name);
+                }
+                _ => {}
+            }
+        }
+    }
+    let all = layouts.values().flat_map(|layout| layout.fields.iter().map(|field| (layout.name, field.name)));
+    assert_eq!(checked, all.collect());
+}
+
+#[test]
+fn records_stay_within_their_limits() {
+    assert!(size_of::<shared::Instance>() <= 112);
+    for layout in shared::all_layouts().iter().filter(|layout| layout.name.ends_with("Pass")) {
+        assert!(layout.size <= 128, "{} does not fit in push constants", layout.name);
+    }
+}
+
+#[test]
+fn a_variant_needs_only_what_its_device_offers() {
+    use Capability::*;
+    let everywhere = [
+        Shader,
+        Int64,
+        ImageQuery,
+        PhysicalStorageBufferAddresses,
+        GroupNonUniform,
+        GroupNonUniformArithmetic,
+        GroupNonUniformBallot,
+        GroupNonUniformShuffle,
+    ];
+    let bundle = Bundle::built_in();
+    for (program, variant) in modules() {
+        for instruction in &parse(&bundle, program, variant).capabilities {
+            let capability = instruction.operands[0].unwrap_capability();
+            let allowed = match capability {
+                Int64Atomics => variant.int64_atomics,
+                ShaderNonUniform | SampledImageArrayNonUniformIndexing => variant.descriptor_indexing,
+                // MoltenVK has no subgroups in vertex shaders.
+                GroupNonUniform => program != Program::RasterVertex,
+                other => everywhere.contains(&other),
+            };
+            assert!(allowed, "{} needs {capability:?}", program.module_name(variant));
+        }
+    }
+}
