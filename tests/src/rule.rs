@@ -44,7 +44,9 @@ impl Rule<'_> {
                 [0, 0, 0, 255]
             } else if gap <= self.tolerance() {
                 [64, 64, 64, 255]
-            } else if matches!(self, Self::Edges) && contrast(reference, x, y) >= EDGE_CONTRAST {
+            } else if matches!(self, Self::Shown)
+                || matches!(self, Self::Edges) && contrast(reference, x, y) >= EDGE_CONTRAST
+            {
                 at_edges += 1;
                 [255, 255, 0, 255]
             } else {

@@ -87,9 +87,9 @@ fn shadow_pages(context: &mut Context) -> Result<Outcome> {
     let (roomy, control) = (context.draw(&shot)?, context.draw(&court().without_shadows().shot()?)?);
     let paged = context.stage(Setup::Cramped, &shot)?.draw()?;
     let mut outcome = Outcome::of(cast.off_rims(), &paged.color, &cast.color, &control.color);
-    outcome.compare("one-page", Rule::IDENTICAL, &paged.color, &roomy.color, None);
-    outcome.measure("pages of the usual size", roomy.statistics.shadow_pages, Bound::Exactly(1.0));
-    outcome.measure("small pages", paged.statistics.shadow_pages, Bound::MoreThan(4.0));
+    outcome.compare("usual-pages", Rule::IDENTICAL, &paged.color, &roomy.color, None);
+    let [usual, small] = [&roomy, &paged].map(|frame| f64::from(frame.statistics.shadow_pages));
+    outcome.measure("pages beyond those of the usual size", small - usual, Bound::MoreThan(4.0));
     Ok(outcome)
 }
 

@@ -44,10 +44,18 @@ fn share_passing(image: &Bitmap, cutoff: f32) -> f64 {
     image.count(|texel| passes(texel, cutoff)) as f64 / image.pixels.len() as f64
 }
 
+/// The image at the size of `level`, with no filter.
+fn point_sampled(image: &Bitmap, level: &Bitmap) -> Bitmap {
+    let nearest = |index: u32, count: u32, finer_count: u32| (2 * index + 1) * finer_count / (2 * count);
+    Bitmap::from_fn(level.width, level.height, |x, y| {
+        image.at(nearest(x, level.width, image.width), nearest(y, level.height, image.height))
+    })
+}
+
 fn two_cutoffs(context: &mut Context) -> Result<Outcome> {
     const CUTOFFS: [f32; 2] = [0.25, 0.8];
     let mut outcome = Outcome::default();
-    for image in [foliage(128, 128), foliage(75, 45)] {
+    for image in [foliage(128, 128), foliage(151, 91)] {
         let uses = CUTOFFS.map(|cutoff| (&image, MASK.with_cutoff(cutoff)));
         let kept = read_levels(context, Setup::Default, &uses)?;
         let averaged = read_levels(context, Setup::AverageMips, &uses)?;
@@ -73,7 +81,8 @@ fn two_cutoffs(context: &mut Context) -> Result<Outcome> {
             outcome.measure(format!("{name}: passing texels of another colour"), strays as f64, Bound::Exactly(0.0));
             let first = [&kept[..kept.len().min(1)], std::slice::from_ref(&image)].map(shown);
             outcome.compare(&format!("{name}-level-0"), Rule::IDENTICAL, &first[0], &first[1], None);
-            outcome.compare(&name, Rule::Shown, &picture, &picture, Some(&control));
+            let point_sampled: Vec<_> = kept.iter().map(|level| point_sampled(&image, level)).collect();
+            outcome.compare(&name, Rule::Shown, &picture, &shown(&point_sampled), Some(&control));
         }
     }
     Ok(outcome)

@@ -2,7 +2,7 @@
 
 use dapple::Camera;
 use dapple_fixtures::Geometry;
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::Case;
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
         model, noise,
         solids::{Paint, Solid, World},
     },
-    stage::{self, Shot},
+    stage::{self, HEIGHT, Shot, WIDTH},
 };
 
 const PATHS: &[RasterPath] = {
@@ -24,17 +24,17 @@ const PATHS: &[RasterPath] = {
 
 pub(super) const CASES: &[Case] = &[
     Case("cracks", PATHS, "Triangles of every size meet without cracks, behind the camera too.", |context| {
-        watertight(context, None, Rule::STRICT)
+        watertight(context, over_large_triangles, Rule::STRICT)
     }),
     Case("near-plane", PATHS, "The near plane cuts triangles of every size along one line.", |context| {
-        watertight(context, Some(1.1), Rule::Edges)
+        watertight(context, cutting_small_triangles, Rule::Edges)
     }),
 ];
 
-/// Grid lines that are close together about zero, and then twice as far apart at each step.
+/// Grid lines that are close together about zero, and then three times as far apart at each step.
 fn lines() -> Vec<f32> {
-    let outward: Vec<f32> =
-        (1..=24).map(|i| i as f32 * 0.004).chain((1..=14).map(|i| 0.096 + 0.004 * (1 << i) as f32)).collect();
+    let steps = (1..=24).chain((1..=9).map(|power| 24 + 3i32.pow(power)));
+    let outward: Vec<f32> = steps.map(|step| step as f32 * 0.004).collect();
     outward.iter().rev().map(|line| -line).chain([0.0]).chain(outward.iter().copied()).collect()
 }
 
@@ -57,30 +57,58 @@ fn cracked(floor: &Geometry) -> Geometry {
     Geometry::new(shrunk, [])
 }
 
-/// Low over the large triangles and looking at the small ones, with no horizon in the picture.
-fn camera(step: u32, near: Option<f32>) -> Camera {
-    let eye = Quat::from_rotation_y(0.3 + 1.1 * step as f32) * Vec3::new(0.0, 0.55, 1.3 + 0.1 * step as f32);
-    let mut camera = Camera::look_at(eye, eye.with_y(0.0) * 0.4, 0.8);
+const FIELD_OF_VIEW: f32 = 0.8;
+
+fn eye(step: u32) -> Vec3 {
+    Quat::from_rotation_y(0.3 + 1.1 * step as f32) * Vec3::new(0.0, 0.55, 1.7 + 0.1 * step as f32)
+}
+
+fn rolled(eye: Vec3, target: Vec3) -> Camera {
+    let mut camera = Camera::look_at(eye, target, FIELD_OF_VIEW);
     camera.rotation *= Quat::from_rotation_z(0.07);
-    camera.near = near;
     camera
 }
 
-fn watertight(context: &mut Context, near: Option<f32>, rule: Rule) -> Result<Outcome> {
+/// The floor fills the picture, with the small triangles near its top.
+fn over_large_triangles(step: u32) -> Camera {
+    rolled(eye(step), eye(step).with_y(0.0) * 0.55)
+}
+
+fn cutting_small_triangles(step: u32) -> Camera {
+    let mut camera = rolled(eye(step), Vec3::ZERO);
+    camera.near = Some(eye(step).length());
+    camera
+}
+
+/// Triangles with one corner in the picture and another before the near plane, or behind a camera that has none.
+fn crossing_near_plane(floor: &Geometry, camera: &Camera) -> usize {
+    let near = camera.near.unwrap_or(0.0);
+    let slopes = Vec2::new(WIDTH as f32 / HEIGHT as f32, 1.0) * (FIELD_OF_VIEW / 2.0).tan();
+    let crosses = |triangle: &&[u32]| {
+        let seen = |&index: &u32| camera.rotation.inverse() * (floor.positions[index as usize] - camera.position);
+        let in_picture = |corner: Vec3| -corner.z > near && corner.truncate().abs().cmplt(slopes * -corner.z).all();
+        triangle.iter().map(seen).any(in_picture) && triangle.iter().map(seen).any(|corner| -corner.z < near)
+    };
+    floor.indices.chunks(3).filter(crosses).count()
+}
+
+fn watertight(context: &mut Context, camera: fn(u32) -> Camera, rule: Rule) -> Result<Outcome> {
     let (floor, paint) = (floor(), Paint::unlit([0.9, 0.8, 0.6]));
-    let view = stage::view(camera(0, near));
+    let (view, side) = (stage::view(camera(0)), 2.0 * lines()[0].abs());
     let shot = |geometry: &Geometry| Shot::new(view.clone()).with(model(geometry, &paint.material()));
     let mut control = Some(context.draw(&shot(&cracked(&floor))?)?.color);
     let path = context.path;
     let mut stage = context.stage(Setup::Default, &shot(&floor)?)?;
-    let mut plane = World { solids: vec![Solid::card(Vec3::ZERO, Vec3::Y, [130.0; 2], paint)], lights: vec![], view };
+    let mut plane = World { solids: vec![Solid::card(Vec3::ZERO, Vec3::Y, [side; 2], paint)], lights: vec![], view };
     let (mut outcome, mut by_compute, mut by_fixed) = (Outcome::default(), 0, 0);
     for step in 0..3 {
-        plane.view.camera = camera(step, near);
+        plane.view.camera = camera(step);
         stage.settings()?.camera = plane.view.camera;
         let (frame, cast) = (stage.draw()?, ray_cast::cast(&plane));
         outcome.compare(&format!("color-{step}"), rule, &frame.color, &cast.color, control.take().as_ref());
         outcome.compare(&format!("depth-{step}"), rule, &frame.depth(0.0..6.0), &cast.depth(0.0..6.0), None);
+        let crossing = crossing_near_plane(&floor, &plane.view.camera) as f64;
+        outcome.measure(format!("triangles in view {step} that cross the near plane"), crossing, Bound::MoreThan(0.0));
         by_compute += frame.statistics.camera_triangles.compute;
         by_fixed += frame.statistics.camera_triangles.fixed;
     }

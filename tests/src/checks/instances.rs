@@ -12,7 +12,7 @@ use crate::{
     scenes::{
         head_on,
         panel::{Panel, tilts},
-        solids::{BENCH, FLOOR, Paint, SUN, TOWER, World, court},
+        solids::{AWNING, BENCH, FLOOR, Paint, SUN, TOWER, World, court},
         unshadowed,
     },
     stage::{Shot, Stage, import},
@@ -50,8 +50,6 @@ pub(super) const CASES: &[Case] = &[
         maps,
     ),
 ];
-
-const AWNING: usize = 3;
 
 /// Turns a setting on, for the picture, and off again, which must bring the control back.
 fn setting(

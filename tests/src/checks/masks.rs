@@ -9,6 +9,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use super::{BOTH, Case, ONCE, WITH_BASELINE, draw_panels};
 use crate::{
     Bound, Context, Outcome, Result,
+    context::Setup,
     rule::Rule,
     scenes::{
         CAMERA_DISTANCE, head_on, model,
@@ -171,7 +172,7 @@ fn output_alpha(context: &mut Context) -> Result<Outcome> {
 fn uncut_geometry(context: &mut Context) -> Result<Outcome> {
     let hidden = four_alphas(2.0);
     let whole = import(Panel { cutoff: None, ..hidden.clone() }.model())?;
-    let stage = context.stage(crate::context::Setup::Default, &lit().with(hidden.model())?)?;
+    let stage = context.stage(Setup::Default, &lit().with(hidden.model())?)?;
     let corners = |artifact: &dapple::Artifact| -> Vec<[f32; 3]> {
         artifact.primitives.iter().flat_map(|it| it.indices.iter().map(|&index| it.positions[index as usize])).collect()
     };

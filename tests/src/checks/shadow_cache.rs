@@ -1,4 +1,4 @@
-//! A view that keeps its shadow maps against one that draws them afresh, after each kind of edit.
+//! Kept shadow maps against ones that are drawn afresh, after each kind of edit.
 
 use dapple::{LightKind, Pose, Shadows};
 use dapple_fixtures::{Geometry, Glb, Interpolation, Keys, Material, Node};
@@ -10,7 +10,7 @@ use crate::{
     context::Setup,
     rule::Rule,
     scenes::solids::{BENCH, LAMP, SPOT, SUN, TOWER, coarse_court},
-    stage::{Stage, import},
+    stage::{Frame, Stage, import},
 };
 
 pub(super) const CASES: &[Case] = &[Case("cache", ONCE, "Kept shadow maps equal fresh ones after any edit.", cache)];
@@ -69,27 +69,36 @@ fn sliding_ball() -> Glb {
     glb
 }
 
-/// The control for each edit is the picture before it.
-fn cache(context: &mut Context) -> Result<Outcome> {
-    let mut stage = context.stage(Setup::Default, &coarse_court().shot()?.with(sliding_ball())?)?;
-    let fresh = stage.add_view(|view| view.shadow_cache = false)?;
-    let mut outcome = Outcome::default();
-    let (first, still) = (stage.draw()?, stage.draw()?);
-    let maps = f64::from(first.statistics.shadow_views_drawn);
-    outcome.measure("maps drawn at first", maps, Bound::MoreThan(7.0));
-    outcome.measure("maps kept while all is still", still.statistics.shadow_views_kept, Bound::Exactly(maps));
-    outcome.measure("maps drawn while all is still", still.statistics.shadow_views_drawn, Bound::Exactly(0.0));
-    outcome.compare("no-edit", Rule::IDENTICAL, &still.color, &first.color, None);
-
-    let (mut before, mut kept_by_fresh_view) = (still.color, 0);
-    for (name, edit) in EDITS {
+/// Two frames of the still scene, then one after each edit.
+fn frames(context: &mut Context, shadow_cache: bool) -> Result<Vec<Frame>> {
+    let world = coarse_court().changed(|world| world.view.shadow_cache = shadow_cache);
+    let mut stage = context.stage(Setup::Default, &world.shot()?.with(sliding_ball())?)?;
+    let glimpse = stage.add_view(|view| (view.width, view.height) = (16, 10))?;
+    let mut frames = vec![stage.draw()?, stage.draw()?];
+    for (_, edit) in EDITS {
         edit(&mut stage)?;
-        // The view that caches goes second, so that the edit is no longer news to the renderer.
-        let reference = stage.draw_view(fresh)?;
-        outcome.compare(name, Rule::IDENTICAL, &stage.draw()?.color, &reference.color, Some(&before));
-        kept_by_fresh_view += reference.statistics.shadow_views_kept;
-        before = reference.color;
+        if shadow_cache {
+            // Another view sees the edit first, and this one must still learn of it.
+            stage.renderer.render(glimpse)?;
+        }
+        frames.push(stage.draw()?);
     }
-    outcome.measure("maps kept by the reference", kept_by_fresh_view, Bound::Exactly(0.0));
+    Ok(frames)
+}
+
+/// The two runs are apart, since views share the maps of local lights. An edit's control is the picture before it.
+fn cache(context: &mut Context) -> Result<Outcome> {
+    let (cached, fresh) = (frames(context, true)?, frames(context, false)?);
+    let mut outcome = Outcome::default();
+    let (maps, still) = (f64::from(fresh[1].statistics.shadow_views_drawn), cached[1].statistics);
+    outcome.measure("maps that the reference draws", maps, Bound::MoreThan(7.0));
+    outcome.measure("maps kept while all is still", still.shadow_views_kept, Bound::Exactly(maps));
+    outcome.measure("maps drawn while all is still", still.shadow_views_drawn, Bound::Exactly(0.0));
+    let kept_by_reference: u32 = fresh.iter().map(|frame| frame.statistics.shadow_views_kept).sum();
+    outcome.measure("maps that the reference ever keeps", kept_by_reference, Bound::Exactly(0.0));
+    outcome.compare("no-edit", Rule::IDENTICAL, &cached[1].color, &fresh[1].color, None);
+    for (at, (name, _)) in (2..).zip(EDITS) {
+        outcome.compare(name, Rule::IDENTICAL, &cached[at].color, &fresh[at].color, Some(&fresh[at - 1].color));
+    }
     Ok(outcome)
 }

@@ -46,17 +46,17 @@ fn alone(context: &mut Context, light: usize) -> Result<Outcome> {
     against_ray_cast(context, &world, &world.without_shadows())
 }
 
-/// Each bar is twice as far and twice as large as the last, so that each has the same size in the picture.
+/// Each board, with the card that shades it, is twice as far and as large as the last, and so the same in the picture.
 fn cascades(context: &mut Context) -> Result<Outcome> {
-    let mut solids = vec![Solid::card([0.0, 0.0, -20.0], Vec3::Y, [60.0, 50.0], white())];
-    for (index, distance) in [2.0, 4.0, 8.0, 16.0, 32.0].into_iter().enumerate() {
-        let centre = Vec3::new(0.2 * index as f32 - 0.5, 0.0, -1.0) * distance + Vec3::Y * 0.1 * distance;
-        solids.push(Solid::block(centre, Vec3::new(0.1, 0.2, 0.3) * distance, 0.0, Paint::matte([0.9, 0.3, 0.2])));
+    let mut solids = Vec::new();
+    for (index, distance) in [2.0, 4.0, 8.0, 16.0, 32.0, 64.0].into_iter().enumerate() {
+        let centre = Vec3::new(0.38 * (index % 3) as f32 - 0.38, 0.18 - 0.36 * (index / 3) as f32, -1.0) * distance;
+        solids.push(Solid::card(centre, Vec3::Z, [0.34 * distance; 2], white()));
+        let card = centre + Vec3::new(-0.06, 0.06, 0.05) * distance;
+        solids.push(Solid::card(card, Vec3::Z, [0.12 * distance; 2], Paint::unlit([0.9, 0.3, 0.2])));
     }
-    let lights = vec![sized(Light::sun(Vec3::new(-1.0, -1.1, 0.1), 3.0), 1024)];
-    let mut view = stage::view(Camera::look_at(Vec3::Y * 1.5, Vec3::new(0.0, 0.0, -4.0), 0.9));
-    view.ambient = Vec3::splat(0.05);
-    let world = World { solids, lights, view };
+    let lights = vec![sized(Light::sun(Vec3::new(1.5, -1.7, -1.0), 6.0), 1024)];
+    let world = World { solids, lights, view: head_on() }.changed(|it| it.view.camera.position = Vec3::ZERO);
     against_ray_cast(context, &world, &world.without_shadows())
 }
 
@@ -68,14 +68,14 @@ fn corner_cameras() -> [(&'static str, Camera); 2] {
         .map(|(name, side)| (name, Camera::look_at(ROOM * 0.45 * side, ROOM * -0.1 * side, 1.65)))
 }
 
-fn lamp_in_room(position: Vec3, size: u32) -> World {
+fn lamp_in_room(position: Vec3) -> World {
     let mut view = head_on();
     view.ambient = Vec3::splat(0.02);
-    World { solids: room(ROOM, white()), lights: vec![sized(Light::point(position, 5.0), size)], view }
+    World { solids: room(ROOM, white()), lights: vec![Light::point(position, 4.0)], view }
 }
 
 fn six_faces(context: &mut Context) -> Result<Outcome> {
-    let mut world = lamp_in_room(Vec3::new(0.1, -0.05, 0.15), 512);
+    let mut world = lamp_in_room(Vec3::new(0.1, -0.05, 0.15));
     // The last two straddle a cube's edge and its corner.
     let axes = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     for outward in axes.chain([Vec3::new(0.7, 0.0, -0.7), Vec3::splat(-0.58)]) {
@@ -108,7 +108,7 @@ fn free_of_acne(context: &mut Context, outcome: &mut Outcome, name: &str, world:
 fn empty_room(context: &mut Context, lamp: Vec3) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     for (name, camera) in corner_cameras() {
-        free_of_acne(context, &mut outcome, name, &lamp_in_room(lamp, 256).changed(|it| it.view.camera = camera))?;
+        free_of_acne(context, &mut outcome, name, &lamp_in_room(lamp).changed(|it| it.view.camera = camera))?;
     }
     Ok(outcome)
 }
@@ -129,7 +129,7 @@ fn grazing_sun(context: &mut Context) -> Result<Outcome> {
 }
 
 fn sealed_room(context: &mut Context) -> Result<Outcome> {
-    let mut world = lamp_in_room(Vec3::ZERO, 16);
+    let mut world = lamp_in_room(Vec3::ZERO);
     world.solids.push(Solid::block(Vec3::ZERO, ROOM + 0.4, 0.0, white()));
     world.lights = vec![sized(Light::sun(Vec3::new(-0.5, -1.0, -0.3), 3.0), 512)];
     world.view.camera = corner_cameras()[0].1;
@@ -174,12 +174,12 @@ fn card_under_spot(shadows: Shadows) -> World {
         Solid::card(Vec3::ZERO, Vec3::Z, [6.0, 4.0], white()),
         Solid::card([-0.3, 0.2, 0.4], Vec3::Z, [1.6, 1.2], Paint::unlit([0.9, 0.3, 0.2])),
     ];
-    let spot = Light::spot(Vec3::new(-3.0, 2.5, 4.0), Vec3::new(3.0, -2.5, -4.0), 100.0, 0.4, 0.5);
+    let spot = Light::spot(Vec3::new(-3.0, 2.5, 4.0), Vec3::new(3.0, -2.5, -4.0), 70.0, 0.4, 0.5);
     World { solids, lights: vec![spot.with_shadows(Some(shadows))], view: head_on() }
 }
 
 fn size(context: &mut Context) -> Result<Outcome> {
-    let (fine, coarse) = (card_under_spot(Shadows::new(512)), card_under_spot(Shadows::new(128)));
+    let (fine, coarse) = (card_under_spot(Shadows::new(1024)), card_under_spot(Shadows::new(256)));
     let mut outcome = against_ray_cast(context, &fine, &coarse)?;
     let lit = ray_cast::cast(&fine.without_shadows()).color;
     let rim = |picture: &Bitmap| {
@@ -188,7 +188,7 @@ fn size(context: &mut Context) -> Result<Outcome> {
     };
     let shown = &outcome.comparisons[0];
     let ratio = shown.control.as_ref().map_or(0.0, rim) / rim(&shown.picture);
-    outcome.measure("partly lit pixels at 128 texels, over those at 512", ratio, Bound::Between(3.0, 5.0));
+    outcome.measure("partly lit pixels at 256 texels, over those at 1024", ratio, Bound::Between(3.0, 5.0));
     Ok(outcome)
 }
 

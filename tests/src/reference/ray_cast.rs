@@ -108,7 +108,7 @@ fn eye_ray(view: &View, place: Vec2) -> (Vec3A, Vec3A) {
     let (offset, slope) = match camera.projection {
         Projection::Orthographic { half_height } => (half_height, 0.0),
         Projection::Perspective { vertical_fov } => (0.0, (vertical_fov / 2.0).tan()),
-        other => unimplemented!("no check casts rays through {other:?}"),
+        other => unreachable!("no check's world is seen through {other:?}"),
     };
     (Vec3A::from(camera.position) + camera.rotation * across * offset, camera.rotation * (across * slope - Vec3A::Z))
 }

@@ -202,9 +202,13 @@ pub fn turned_away() -> Affine3A {
     Affine3A::from_scale(Vec3::new(-1.0, 1.0, -1.0))
 }
 
-/// Sixteen normals that lean every way by different amounts, not all of unit length.
+/// Sixteen normals that lean every way, not all of unit length. They are shuffled, since a dome would look the same
+/// turned or mirrored.
 pub fn tilts(alpha: impl Fn(usize) -> u8) -> Texture {
-    Texture::square(4, |i| [[50, 105, 160, 215][i % 4], [200, 150, 95, 60][i / 4], 190 + 4 * i as u8, alpha(i)])
+    Texture::square(4, |i| {
+        let lean = (7 * i + 3) % 16;
+        [[50, 105, 160, 215][lean % 4], [200, 150, 95, 60][lean / 4], 190 + 4 * i as u8, alpha(i)]
+    })
 }
 
 /// Sixteen reds from 0 to 255, with other channels that must play no part.

@@ -102,6 +102,7 @@ impl World {
 pub const FLOOR: usize = 0;
 pub const TOWER: usize = 1;
 pub const BENCH: usize = 2;
+pub const AWNING: usize = 3;
 pub const SUN: usize = 0;
 pub const LAMP: usize = 1;
 pub const SPOT: usize = 2;
