@@ -95,6 +95,11 @@ impl<'a> Stage<'a> {
         for light in &shot.lights {
             stage.add_light(light.clone())?;
         }
+        // Lights are summed in the order of their handles, which earlier checks have shuffled, and sums round by order.
+        stage.lights.sort();
+        for (index, light) in shot.lights.iter().enumerate() {
+            stage.light(index)?.clone_from(light);
+        }
         Ok(stage)
     }
 

@@ -14,6 +14,11 @@ use crate::{
 
 const CLAIM: &str = "Both rasterisers, their mix, no culling and the baseline agree, and repeats are identical.";
 
+/// `Auto` gives everything to compute on some devices, so a mix is asked for too.
+const SPLIT_PIXELS: u32 = 16;
+/// Nearly all of a large scene's triangles would otherwise be drawn again for the last cascades, in every frame.
+const SHADOW_DISTANCE: f32 = 50.0;
+
 pub(super) const CASES: &[Case] = &[
     Case("hearth", ONCE, CLAIM, |context| agree(context, "hearth")),
     Case("ivy", ONCE, CLAIM, |context| agree(context, "ivy")),
@@ -49,7 +54,7 @@ fn total(statistics: &Statistics) -> f64 {
 fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
     let glb = dapple_fixtures::find(fixture).ok_or(Error::Missing(fixture))?.glb();
     let mut view = View::new(WIDTH, HEIGHT, head_on().camera);
-    (view.ambient, view.shadow_cache) = (Vec3::splat(0.1), false);
+    (view.ambient, view.shadow_cache, view.shadow_distance) = (Vec3::splat(0.1), false, Some(SHADOW_DISTANCE));
     let models = vec![(dapple::import_bytes(fixture, &glb, &Default::default())?, Affine3A::IDENTITY)];
     let shot = Shot { models, lights: Vec::new(), view };
     let baseline = open(context, Setup::Baseline, &shot)?.draw()?;
@@ -58,12 +63,13 @@ fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
     let (auto, repeat) = (stage.draw()?, stage.draw()?);
     let compute = draw(&mut stage, |view| view.raster = Raster::Compute)?;
     let fixed = draw(&mut stage, |view| view.raster = Raster::Fixed)?;
+    let split = draw(&mut stage, |view| view.raster = Raster::SplitAt(SPLIT_PIXELS))?;
     let unculled = draw(&mut stage, |view| view.cull = false)?;
     let control = draw(&mut stage, |view| view.shadows = false)?;
 
     let mut outcome = Outcome::default();
     outcome.compare("fixed", Rule::Edges, &fixed.color, &compute.color, Some(&control.color));
-    for (name, frame) in [("auto", &auto), ("unculled", &unculled), ("baseline", &baseline)] {
+    for (name, frame) in [("auto", &auto), ("split", &split), ("unculled", &unculled), ("baseline", &baseline)] {
         outcome.compare(name, Rule::Edges, &frame.color, &compute.color, None);
     }
     outcome.compare("repeat", Rule::IDENTICAL, &repeat.color, &auto.color, None);
@@ -77,6 +83,9 @@ fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
             outcome.measure(format!("{path}: {kind} triangles to fixed"), triangles.fixed as f64, to_fixed);
         }
     }
+    let Statistics { camera_triangles: camera, shadow_triangles: shadows, .. } = split.statistics;
+    outcome.measure("split: triangles to compute", (camera.compute + shadows.compute) as f64, Bound::None);
+    outcome.measure("split: triangles to fixed", (camera.fixed + shadows.fixed) as f64, Bound::MoreThan(0.0));
     let culled = total(&auto.statistics) / total(&unculled.statistics);
     outcome.measure("triangles with culling, over those without", culled, Bound::Between(0.0, 1.0));
     Ok(outcome)

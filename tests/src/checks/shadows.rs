@@ -52,10 +52,10 @@ fn cascades(context: &mut Context) -> Result<Outcome> {
     for (index, distance) in [2.0, 4.0, 8.0, 16.0, 32.0, 64.0].into_iter().enumerate() {
         let centre = Vec3::new(0.38 * (index % 3) as f32 - 0.38, 0.18 - 0.36 * (index / 3) as f32, -1.0) * distance;
         solids.push(Solid::card(centre, Vec3::Z, [0.34 * distance; 2], white()));
-        let card = centre + Vec3::new(-0.06, 0.06, 0.05) * distance;
-        solids.push(Solid::card(card, Vec3::Z, [0.12 * distance; 2], Paint::unlit([0.9, 0.3, 0.2])));
+        let card = centre + Vec3::new(-0.06, 0.06, 0.14) * distance;
+        solids.push(Solid::card(card, Vec3::Z, [0.1 * distance; 2], Paint::unlit([0.9, 0.3, 0.2])));
     }
-    let lights = vec![sized(Light::sun(Vec3::new(1.5, -1.7, -1.0), 6.0), 1024)];
+    let lights = vec![Light::sun(Vec3::new(0.6, -0.65, -1.0), 3.5)];
     let world = World { solids, lights, view: head_on() }.changed(|it| it.view.camera.position = Vec3::ZERO);
     against_ray_cast(context, &world, &world.without_shadows())
 }
