@@ -45,7 +45,7 @@ pub struct Shadows {
 impl Shadows {
     /// Maps of this size, with the usual biases.
     pub fn new(size: u32) -> Self {
-        Self { size, depth_bias: 1.0, normal_bias: 1.5 }
+        Self { size, depth_bias: 0.5, normal_bias: 1.5 }
     }
 
     /// The same, with other biases.

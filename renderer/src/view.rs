@@ -73,6 +73,8 @@ pub enum Raster {
 }
 
 impl View {
+    /// The most pixels along a side.
+    pub const MAX_SIDE: u32 = IMAGE_SIDE;
     /// The most samples in a pixel.
     pub const MAX_SAMPLES: u32 = 4096;
 

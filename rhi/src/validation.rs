@@ -12,6 +12,9 @@ const MOST_MESSAGES: usize = 32;
 /// Older layers advise against every copy in the `GENERAL` layout, which is valid and is this crate's design.
 const LAYOUT_ADVICE: &str = "_OPTIMAL instead of GENERAL";
 
+/// NVIDIA's implicit layers look up instance functions through the device. This crate loads none that way.
+const FOREIGN_LOOKUP: &str = "WARNING-vkGetDeviceProcAddr-device";
+
 #[derive(Default)]
 pub(crate) struct Messages(Mutex<Vec<String>>);
 
@@ -45,7 +48,7 @@ unsafe extern "system" fn collect(
     let [id, text] = [id, text].map(|part| part.unwrap_or_default().to_string_lossy());
     let is_advice = kind == vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE && text.contains(LAYOUT_ADVICE);
     let mut messages = lock(&messages.0);
-    if !is_advice && messages.len() < MOST_MESSAGES {
+    if !is_advice && id != FOREIGN_LOOKUP && messages.len() < MOST_MESSAGES {
         // Only older layers repeat the rule's name in the text.
         messages.push(if text.contains(&*id) { text.into_owned() } else { format!("{id}: {text}") });
     }

@@ -21,7 +21,7 @@ vec3 nearest_visible_color(uvec2 texel, vec3 own) {
     return sum.a > 0.0 ? sum.rgb / sum.a : own;
 }
 
-// Texels end equally clear of the cutoff on both sides, so that filtering between them favours neither.
+// Texels end clear of the cutoff, so that rounding them to bytes cannot move them across it.
 float covering_alpha(float alpha, uvec2 texel) {
     const float CLEARANCE = 1.5 / 255.0;
     uint threshold = pass.histograms.at[pass.level * ALPHA_STEPS];

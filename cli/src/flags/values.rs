@@ -13,7 +13,7 @@ use crate::output::PictureFile;
 type Parsed<T> = Result<T, String>;
 
 const DEFAULT_SUN_LUX: f32 = 3.0;
-const MAX_SIDE: u32 = 16_384;
+const MAX_SIDE: u32 = dapple::View::MAX_SIDE;
 
 fn expected<T>(value: Option<T>, what: &str) -> Parsed<T> {
     value.ok_or_else(|| format!("expected {what}"))

@@ -73,7 +73,7 @@ impl Cascades {
         self.spheres.iter().map(move |&(center, radius)| {
             let focal_length = (size as f32 / 2.0 - BORDER) / radius;
             let texels = f64::from(focal_length);
-            // An orthonormal basis in doubles, or far from the origin the centre would not come back where it was.
+            // A true inverse, in doubles: far from the origin, the transpose would not bring the centre back.
             let world_from_light = axes.view_from_world().as_dmat3().inverse();
             let in_light: DVec3 = axes.view_from_world().as_dmat3() * center.as_dvec3();
             let snapped = world_from_light * ((in_light * texels).round() / texels);
@@ -83,7 +83,7 @@ impl Cascades {
             // Depth runs on past 1 towards the sun, so no caster is too near it.
             let depth = radius + 2.0 * BORDER / focal_length;
             let frustum = Frustum { orthographic: true, focal_length, near: -depth, far: depth };
-            shared::View { nearest_depth: 1e30, ..frustum.record(origin, axes, [size; 2], rounding.truncate()) }
+            shared::View { nearest_depth: 1e30, ..frustum.shadow_record(origin, axes, size, rounding.truncate()) }
         })
     }
 }

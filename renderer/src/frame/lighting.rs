@@ -60,7 +60,7 @@ fn local_views(light: &Light, size: u32, scene: Option<Bounds>) -> Vec<shared::V
         let focal_length = (size as f32 / 2.0 - border) / slope;
         let frustum =
             Frustum { orthographic: false, focal_length, near: fitted_near(scene, range), far: f32::INFINITY };
-        shared::View { range, ..frustum.record(light.position, Axes::along(forward), [size; 2], Vec2::ZERO) }
+        shared::View { range, ..frustum.shadow_record(light.position, Axes::along(forward), size, Vec2::ZERO) }
     };
     match light.kind {
         LightKind::Spot { outer_angle, .. } if outer_angle <= WIDEST_SPOT => {

@@ -5,6 +5,9 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::{Bounds, Projection, View};
 
+/// The furthest that a caster is pushed back by its slope, so that one seen nearly edge-on still casts.
+const SLOPE_BIAS_TEXELS: f32 = 12.0;
+
 /// A view's axes in the world.
 #[derive(Clone, Copy)]
 pub(super) struct Axes {
@@ -88,10 +91,16 @@ impl Frustum {
             size,
             nearest_depth: 1.0,
             range: f32::MAX,
-            words: 0,
-            first_list: 0,
             focal_length: self.focal_length,
+            ..Default::default()
         }
+    }
+
+    /// The same for a square shadow map.
+    pub fn shadow_record(&self, origin: Vec3, axes: Axes, size: u32, shift: Vec2) -> shared::View {
+        let limit = SLOPE_BIAS_TEXELS / self.focal_length;
+        let slope_bias_limit = if self.orthographic { [limit / (self.far - self.near), 0.0] } else { [0.0, limit] };
+        shared::View { slope_bias_limit, ..self.record(origin, axes, [size; 2], shift) }
     }
 }
 

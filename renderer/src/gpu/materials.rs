@@ -1,5 +1,7 @@
 //! Materials as shaders read them, and the bins that they put their triangles in.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use dapple_compiler::{Filter, Sampler, Wrap};
 use dapple_rhi::{Device, Queue, SamplerDesc, vk};
 use dapple_shaders::shared::{self, MAP_BASE_COLOR, MAP_COUNT, MATERIAL_UNLIT, MIP_COVERAGE, NONE};
@@ -61,7 +63,8 @@ impl Materials {
             *sampler = map.map(|map| sampler_desc(&map.sampler, true));
         }
         let mask_map = material.base_color_map.filter(|_| cutoff.is_some());
-        bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| sampler_desc(&map.sampler, false));
+        let keeps_coverage = keys[MAP_BASE_COLOR as usize].is_some_and(|key| key.role == MIP_COVERAGE);
+        bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| mask_sampler(&map.sampler, keeps_coverage));
         let table = self.tables.add(&bindings);
 
         let mut record = shared::Material {
@@ -87,8 +90,8 @@ impl Materials {
         let base_color = bindings.textures[MAP_BASE_COLOR as usize].filter(|_| cutoff.is_some());
         if let Some((model, key)) = base_color {
             let image = &scene.models[model].artifact.images[key.image as usize];
-            let untested = if key.role == MIP_COVERAGE { UNTESTED_LEVELS } else { 0 };
-            record.mask.size = [image.width as f32, image.height as f32];
+            let (untested, sharpness) = if keeps_coverage { (UNTESTED_LEVELS, FRAC_1_SQRT_2) } else { (0, 1.0) };
+            record.mask.size = [image.width, image.height].map(|side| side as f32 * sharpness);
             // A little above zero still tells the sampler that the image is minified.
             let last_level = (mips::level_count([image.width, image.height]) - 1).saturating_sub(untested);
             record.mask.last_level = (last_level as f32).max(1.0 / 128.0);
@@ -113,6 +116,17 @@ pub(super) fn mask_cutoff(material: &Material) -> Option<f32> {
         AlphaMode::Opaque => None,
         AlphaMode::Mask { cutoff } => Some(cutoff),
         _ => Some(0.5),
+    }
+}
+
+/// Blending texels before a threshold thins a sparse mask and thickens a dense one, whatever share of them pass. So a
+/// minified mask that keeps its coverage is read unblended, half a level finer, where texels are no larger than pixels.
+fn mask_sampler(sampler: &Sampler, keeps_coverage: bool) -> SamplerDesc {
+    let desc = sampler_desc(sampler, false);
+    if keeps_coverage && desc.mip.is_some() {
+        SamplerDesc { minify: vk::Filter::NEAREST, mip: Some(vk::SamplerMipmapMode::NEAREST), ..desc }
+    } else {
+        desc
     }
 }
 

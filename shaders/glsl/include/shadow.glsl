@@ -19,20 +19,8 @@ vec3 biased(Light light, Receiver receiver, vec3 relative, float texel) {
     return relative + (receiver.normal * light.normal_bias + receiver.to_light * light.depth_bias) * texel;
 }
 
-// How the depth of a plane changes from one texel to the next.
-vec2 depth_slope(View view, vec3 projected, vec3 normal) {
-    mat4x3 rows = mat4x3(transpose(view.clip_from_relative));
-    vec3 across = (rows[0] - projected.x * rows[3]) / view.focal_length;
-    vec3 down = (rows[1] - projected.y * rows[3]) / view.focal_length;
-    vec3 deeper = (rows[2] - projected.z * rows[3]) / view.focal_length;
-    float facing = dot(cross(across, down), normal);
-    // At a grazing angle the slope has no bound, and would light what is really in shadow.
-    facing = facing < 0.0 ? min(facing, -0.08) : max(facing, 0.08);
-    return vec2(dot(cross(deeper, down), normal), dot(cross(across, deeper), normal)) / facing;
-}
-
 // The share of a 3×3 filter that is lit. The weights are a quadratic B-spline, so edges move smoothly.
-float filter_shadow(View view, vec3 relative, vec3 normal) {
+float filter_shadow(View view, vec3 relative) {
     vec4 clip = clip_from_relative(view, relative);
     if (clip.w < view.near_w) {
         return 1.0;
@@ -41,7 +29,6 @@ float filter_shadow(View view, vec3 relative, vec3 normal) {
     vec2 place = clamp(projected.xy + view_center(view), vec2(1.0), vec2(view.size) - 1.01);
     vec2 f = fract(place) - 0.5;
     mat3x2 weights = mat3x2(0.5 * (0.5 - f) * (0.5 - f), 0.75 - f * f, 0.5 * (0.5 + f) * (0.5 + f));
-    vec2 slope = depth_slope(view, projected, normal);
     float_Ref depths = float_Ref(view.words);
     uint corner = pixel_index(view, ivec2(place) - 1);
     float depth = max(projected.z, 0.0);
@@ -49,10 +36,7 @@ float filter_shadow(View view, vec3 relative, vec3 normal) {
     float lit = 0.0;
     for (uint y = 0; y < 3; y++) {
         for (uint x = 0; x < 3; x++) {
-            // Each tap is compared with the receiver's own plane there (Isidoro, "Shadow Mapping: GPU-based Tips and
-            // Techniques", 2006), but only where that is nearer: further on, the plane may run behind a wall.
-            float reference = depth + max(dot(slope, vec2(x, y) - 1.0 - f), 0.0);
-            lit += depths.at[corner + y * view.size.x + x] <= reference ? weights[x].x * weights[y].y : 0.0;
+            lit += depths.at[corner + y * view.size.x + x] <= depth ? weights[x].x * weights[y].y : 0.0;
         }
     }
     return lit;
@@ -61,7 +45,7 @@ float filter_shadow(View view, vec3 relative, vec3 normal) {
 float cascade_shadow(Shading_Ref frame, Light light, Receiver receiver, uint cascade) {
     View view = frame.at[0].views.at[light.first_shadow_view + cascade];
     vec3 relative = receiver.position + (frame.at[0].camera.origin - view.origin);
-    return filter_shadow(view, biased(light, receiver, relative, 1.0 / view.focal_length), receiver.normal);
+    return filter_shadow(view, biased(light, receiver, relative, 1.0 / view.focal_length));
 }
 
 float sun_shadow(Shading_Ref frame, Light light, Receiver receiver, float view_distance) {
@@ -92,5 +76,5 @@ float local_shadow(Shading_Ref frame, Light light, Receiver receiver, vec3 from_
     float texel = length(from_light) / views.at[light.first_shadow_view].focal_length;
     vec3 relative = biased(light, receiver, from_light, texel);
     uint face = light.shadow_view_count == 1 ? 0 : cube_face(relative);
-    return filter_shadow(views.at[light.first_shadow_view + face], relative, receiver.normal);
+    return filter_shadow(views.at[light.first_shadow_view + face], relative);
 }

@@ -97,11 +97,19 @@ Planes homogeneous_planes(View view, Triangle t) {
     weight2.z = evaluate(weight2, start);
     precise vec3 inverse_w = weight0 + weight1 + weight2;
     precise vec3 depth = weight0 * t.clip[0].z + combine(weight1, t.clip[1].z, weight2, t.clip[2].z);
-    return Planes(DepthPlane(origin, depth, vec2(-1.0, 3e38)), inverse_w, weight1, weight2);
+    return Planes(DepthPlane(origin, depth, vec2(-1.0, 1e30)), inverse_w, weight1, weight2);
 }
 
 Planes triangle_planes(View view, Triangle t) {
-    return all(t.snappable) ? snapped_planes(t) : homogeneous_planes(view, t);
+    Planes planes = all(t.snappable) ? snapped_planes(t) : homogeneous_planes(view, t);
+    // A shadow filter's taps land up to a texel and a half aside. Pushed back by that much of its own slope, a caster
+    // shadows neither itself nor the wall that it meets in a corner.
+    precise float slope = 1.5 * (abs(planes.depth.depth.x) + abs(planes.depth.depth.y));
+    precise float bias = min(slope, view.slope_bias_limit.x + view.slope_bias_limit.y * planes.depth.bounds.y);
+    precise vec3 moved = vec3(planes.depth.depth.z, planes.depth.bounds) - bias;
+    planes.depth.depth.z = moved.x;
+    planes.depth.bounds = moved.yz;
+    return planes;
 }
 
 // What the alpha test interpolates: U, V and alpha, as differences from corner 0, so that a constant stays exact.

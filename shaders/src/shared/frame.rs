@@ -25,6 +25,9 @@ crate::declare::shared_structs! {
         first_list: u32,
         /// Pixels for each unit of length, where W = 1.
         focal_length: f32,
+        /// A shadow's caster is pushed back by its slope, but by no more than `x + y * depth`. Zero for a camera.
+        slope_bias_limit: [f32; 2],
+        padding: [u32; 2],
     }
 
     /// A list that one pass fills and the next is dispatched from.

@@ -74,7 +74,7 @@ crate::declare::shared_structs! {
 
     /// What the alpha test needs beside the base colour's map.
     struct Mask {
-        /// Of the image, in texels.
+        /// Of the image, in texels; or less, to read a finer level.
         size: [f32; 2],
         cutoff: f32,
         /// The coarsest level that the test reads.
