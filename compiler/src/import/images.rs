@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::buffers::Source;
-use super::distinct;
 use super::report::{Warnings, malformed, quoted};
 use super::uri::{Resolver, data_of};
+use super::{distinct, jpeg};
 use crate::limits::TEXELS_PER_BYTE;
 use crate::{Error, ErrorKind, Image, Material, TextureMap};
 
@@ -89,6 +89,9 @@ impl<'a> Encoded<'a> {
     }
 
     fn decode(self) -> Result<Image, Error> {
+        if jpeg::is_cut_short(&self.bytes) {
+            return Err(self.damaged("the JPEG stops before its end marker"));
+        }
         let texels = self.with_reader(|mut reader| {
             // The size was checked and charged; the default limit would refuse large 16-bit images.
             reader.limits(Limits::no_limits());

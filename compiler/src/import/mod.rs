@@ -10,6 +10,7 @@ mod distinct;
 mod extensions;
 mod frames;
 mod images;
+mod jpeg;
 mod json;
 mod lights;
 mod materials;

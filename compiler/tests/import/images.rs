@@ -62,6 +62,44 @@ fn jpeg_of_every_colour_type_becomes_rgba_whatever_its_mime_type() {
     }
 }
 
+/// Noise, so that most of a file is its picture.
+fn noise(length: usize) -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..length).map(|_| random.u8(..)).collect()
+}
+
+#[track_caller]
+fn assert_cut_short(part: &[u8]) {
+    let error = Gltf::textured(part).try_import().err().unwrap_or_else(|| panic!("{} bytes opened", part.len()));
+    assert!(error.kind() == ErrorKind::Malformed && error.place() == "images[0]", "{error}");
+    assert!(error.problem().contains("cut short"), "{error}");
+}
+
+#[test]
+fn a_jpeg_cut_anywhere_is_refused_and_one_with_a_trailer_is_not() {
+    for (progressive, restart_interval) in [(false, 0), (false, 1), (true, 0)] {
+        let mut file = Vec::new();
+        let mut encoder = jpeg_encoder::Encoder::new(&mut file, 95);
+        encoder.set_progressive(progressive);
+        encoder.set_restart_interval(restart_interval);
+        // A thumbnail's end is not the file's.
+        encoder.add_app_segment(5, jpeg(jpeg_encoder::ColorType::Luma, &[0], false)).unwrap();
+        encoder.encode(&noise(24 * 24 * 3), 24, 24, jpeg_encoder::ColorType::Rgb).unwrap();
+        (3..file.len()).rev().step_by(7).for_each(|length| assert_cut_short(&file[..length]));
+
+        let whole = Gltf::textured(&file).import();
+        file.extend(b"\0\xff\xe1trailer");
+        assert_eq!(Gltf::textured(&file).import().images[0].rgba, whole.images[0].rgba);
+    }
+}
+
+#[test]
+fn a_png_cut_anywhere_in_its_texels_is_refused() {
+    const CHECKSUMS_AND_END: usize = 20;
+    let file = png(64, Rgb, Eight, &noise(64 * 3), |_| {});
+    (8..file.len() - CHECKSUMS_AND_END - 8).for_each(|length| assert_cut_short(&file[..length]));
+}
+
 #[test]
 fn unusable_images_are_refused_only_if_they_are_drawn() {
     let whole = texel([1; 4]);
