@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    sync::{Mutex, PoisonError},
 };
 
 use serde::Serialize;
@@ -36,11 +37,51 @@ pub fn print_json(command: &str, body: impl Serialize) -> Result<()> {
     print(text + "\n")
 }
 
+/// The last line of standard error, which can be written over. It needs no escape codes, so any terminal will do.
+struct StatusLine {
+    width: usize,
+}
+
+impl StatusLine {
+    /// What to write to put `status` in place of the old one, with `lines` above it.
+    fn rewrite(&mut self, lines: &str, status: &str) -> String {
+        match std::mem::replace(&mut self.width, status.chars().count()) {
+            0 => format!("{lines}{status}"),
+            old => format!("\r{:old$}\r{lines}{status}", ""),
+        }
+    }
+}
+
 /// If standard error is gone, there is nowhere left to say so.
+fn write_error(lines: &str, status: &str) {
+    static STATUS: Mutex<StatusLine> = Mutex::new(StatusLine { width: 0 });
+    let mut line = STATUS.lock().unwrap_or_else(PoisonError::into_inner);
+    let _ = io::stderr().write_all(line.rewrite(lines, status).as_bytes());
+}
+
+/// Shows `text` until the next status or note.
+pub fn status(text: &str) {
+    write_error("", text);
+}
+
 pub fn note(text: impl Display) {
-    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+    write_error(&format!("{text}\n"), "");
 }
 
 pub fn warn(text: impl Display) {
     note(format_args!("warning: {text}"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::StatusLine;
+
+    #[test]
+    fn a_status_is_wiped_before_whatever_follows_it() {
+        let mut line = StatusLine { width: 0 };
+        assert_eq!(line.rewrite("", "abc"), "abc");
+        assert_eq!(line.rewrite("", "de"), "\r   \rde");
+        assert_eq!(line.rewrite("note\n", ""), "\r  \rnote\n");
+        assert_eq!(line.rewrite("", ""), "");
+    }
 }

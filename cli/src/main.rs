@@ -5,6 +5,7 @@ mod console;
 mod failure;
 mod flags;
 mod output;
+mod progress;
 mod source;
 mod stage;
 

@@ -3,6 +3,7 @@
 use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::Args;
+use dapple::{DeviceInfo, DeviceKind};
 use dapple_bench::{Device, Memory, Settings, Work};
 use serde::Serialize;
 
@@ -11,6 +12,7 @@ use crate::{
     failure::{Failure, Result},
     flags::{Defaults, SceneFlags, values},
     output::{Capture, PictureFile, check_writable},
+    progress::Progress,
     stage::Stage,
 };
 
@@ -55,10 +57,12 @@ impl Render {
         let frames = self.frames.clone().unwrap_or(0..=0);
         self.check_output(&frames)?;
         let defaults = Defaults { size: [1280, 720], samples: 8, animated: self.frames.is_some() };
+        let progress = Progress::start("loading");
         let Stage { mut renderer, view, motion } = Stage::new(&self.scene, defaults, |_| Ok(()))?;
 
         let (mut files, mut unsaved) = (Vec::new(), None);
         for frame in frames {
+            progress.set(self.step(frame, renderer.device()));
             let seconds = self.scene.animation.time.unwrap_or(0.0) + f64::from(frame) / self.fps;
             let drawing = motion.go_to(&mut renderer, seconds as f32).and_then(|()| renderer.render(view));
             // The frame before is encoded while the device draws this one.
@@ -67,6 +71,7 @@ impl Render {
             unsaved = Some(self.output.of_frame(frame).capture(&mut renderer, view)?);
         }
         files.extend(self.save(unsaved)?);
+        drop(progress);
 
         if !self.json {
             return Ok(());
@@ -80,6 +85,12 @@ impl Render {
             settings: Settings::new(renderer.view(view)?, &self.scene.renderer_options()),
         };
         console::print_json("render", receipt)
+    }
+
+    fn step(&self, frame: u32, device: &DeviceInfo) -> String {
+        let which = self.frames.as_ref().map(|all| format!(" frame {frame} of {}..{}", all.start(), all.end()));
+        let why_slow = if device.kind == DeviceKind::Software { " on a software device" } else { "" };
+        format!("drawing{}{why_slow}", which.unwrap_or_default())
     }
 
     fn check_output(&self, frames: &RangeInclusive<u32>) -> Result<()> {
