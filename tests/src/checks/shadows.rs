@@ -1,7 +1,7 @@
 //! Shadows against a ray cast, and surfaces that must have none against the same light without shadows.
 
-use dapple::{Camera, Light, Shadows};
-use glam::{Vec2, Vec3};
+use dapple::{Camera, Light, Projection, Shadows};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::{BOTH, Case, ONCE, against_ray_cast};
 use crate::{
@@ -10,17 +10,21 @@ use crate::{
     reference::ray_cast,
     rule::Rule,
     scenes::{
-        head_on, sized,
+        PIXELS_PER_UNIT, head_on, sized,
         solids::{LAMP, Paint, SPOT, SUN, Solid, World, court, room},
     },
-    stage,
+    stage::{self, Frame, HEIGHT, WIDTH},
 };
 
 pub(super) const CASES: &[Case] = &[
     Case("sun", BOTH, "A sun's shadows fall where rays say.", |context| alone(context, SUN)),
     Case("point", BOTH, "A point light's shadows fall where rays say.", |context| alone(context, LAMP)),
     Case("spot", BOTH, "A spot's shadows fall where rays say.", |context| alone(context, SPOT)),
-    Case("cascades", BOTH, "A sun's shadows carry on through every cascade.", cascades),
+    Case("cascades", BOTH, "A sun's shadows carry on through every cascade.", |context| {
+        against_ray_cast(context, &receding_boards(), &receding_boards().without_shadows())
+    }),
+    Case("stable", ONCE, "A sun's shadows stay still, texel for texel, while the camera slides.", stable),
+    Case("defaults", ONCE, "A sun has four cascades of 2048², and a point light six faces of 512².", defaults),
     Case("six-faces", BOTH, "Each face of a cube casts its shadows.", six_faces),
     Case("room-centred", BOTH, "A lamp in the middle of an empty room leaves no seams or acne.", |context| {
         empty_room(context, Vec3::ZERO)
@@ -47,7 +51,7 @@ fn alone(context: &mut Context, light: usize) -> Result<Outcome> {
 }
 
 /// Each board, with the card that shades it, is twice as far and as large as the last, and so the same in the picture.
-fn cascades(context: &mut Context) -> Result<Outcome> {
+fn receding_boards() -> World {
     let mut solids = Vec::new();
     for (index, distance) in [2.0, 4.0, 8.0, 16.0, 32.0, 64.0].into_iter().enumerate() {
         let centre = Vec3::new(0.38 * (index % 3) as f32 - 0.38, 0.18 - 0.36 * (index / 3) as f32, -1.0) * distance;
@@ -56,8 +60,43 @@ fn cascades(context: &mut Context) -> Result<Outcome> {
         solids.push(Solid::card(card, Vec3::Z, [0.1 * distance; 2], Paint::unlit([0.9, 0.3, 0.2])));
     }
     let lights = vec![Light::sun(Vec3::new(0.6, -0.65, -1.0), 3.5)];
-    let world = World { solids, lights, view: head_on() }.changed(|it| it.view.camera.position = Vec3::ZERO);
-    against_ray_cast(context, &world, &world.without_shadows())
+    World { solids, lights, view: head_on() }.changed(|world| world.view.camera.position = Vec3::ZERO)
+}
+
+/// The maps are coarse, so that a texel grid that followed the camera would show. The control nudges the caster.
+fn stable(context: &mut Context) -> Result<Outcome> {
+    const SLIDE: u32 = 7;
+    let mut world = card_under_spot(Shadows::new(64));
+    // A cascade that held the whole scene would not follow the camera at all.
+    world.solids[0] = Solid::card(Vec3::ZERO, Vec3::Z, [60.0, 40.0], white());
+    world.view.shadow_distance = Some(8.0);
+    world.lights = vec![sized(Light::sun(Vec3::new(0.9, -0.7, -1.0), 3.0), 128)];
+    world.view.camera.projection = Projection::Orthographic { half_height: HEIGHT as f32 / 2.0 / PIXELS_PER_UNIT };
+    world.view.shadow_cache = false;
+    let mut stage = context.stage(Setup::Default, &world.shot()?)?;
+    let from_column = |frame: Frame, first| Bitmap::from_fn(WIDTH - SLIDE, HEIGHT, |x, y| frame.color.at(first + x, y));
+    let reference = from_column(stage.draw()?, SLIDE);
+    stage.settings()?.camera.position.x += SLIDE as f32 / PIXELS_PER_UNIT;
+    let picture = from_column(stage.draw()?, 0);
+    stage
+        .renderer
+        .set_transform(stage.instances[1], Affine3A::from_translation(Vec3::Z * 0.02) * world.solids[1].place)?;
+    Ok(Outcome::of(Rule::Edges, &picture, &reference, &from_column(stage.draw()?, 0)))
+}
+
+fn defaults(context: &mut Context) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    let (sun, point) = (Light::sun(Vec3::NEG_Y, 1.0), Light::point(Vec3::ZERO, 1.0));
+    for (name, light, maps, side) in [("sun", sun, 4.0, 2048.0), ("point light", point, 6.0, 512.0)] {
+        let size = light.shadows.map_or(0, |shadows| shadows.size);
+        outcome.measure(format!("texels along a {name}'s map"), size, Bound::Exactly(side));
+        let mut world = receding_boards();
+        world.lights = vec![sized(light, 64)];
+        world.view.shadow_cache = false;
+        let drawn = context.draw(&world.shot()?)?.statistics.shadow_views_drawn;
+        outcome.measure(format!("maps drawn for a {name}"), drawn, Bound::Exactly(maps));
+    }
+    Ok(outcome)
 }
 
 const ROOM: Vec3 = Vec3::new(4.0, 3.0, 3.5);
