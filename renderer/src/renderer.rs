@@ -223,7 +223,8 @@ impl Renderer {
 
     /// Removes a view, with its picture.
     pub fn remove_view(&mut self, view: ViewId) -> Result<View> {
-        self.gpu.views.remove(view);
+        self.view(view)?;
+        self.gpu.release_view(view)?;
         self.views.remove(view).ok_or(Error::Removed("view"))
     }
 

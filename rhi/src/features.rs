@@ -88,12 +88,10 @@ impl FeatureBits {
     }
 }
 
-/// Workaround: on Mesa 22's lavapipe, anisotropic `textureGrad` in compute is very slow and always reads level 0.
-/// It was seen on 22.3 and is gone in 26; the versions between are untested, so they are treated as broken.
-pub(crate) fn has_lavapipe_anisotropy_fault(driver: vk::DriverId, driver_info: &str) -> bool {
-    // Its `driverVersion` is always 1, so only the text tells.
-    let major = driver_info.strip_prefix("Mesa ").and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-    driver == vk::DriverId::MESA_LLVMPIPE && major.is_some_and(|major| major < 26)
+/// Workaround: lavapipe's anisotropic `textureGrad` is wrong in compute. In Mesa 22 it is very slow and always reads
+/// level 0; in Mesa 26 it leaves stray texels wherever neighbouring lanes read different parts of an image.
+pub(crate) fn has_anisotropy_fault(driver: vk::DriverId) -> bool {
+    driver == vk::DriverId::MESA_LLVMPIPE
 }
 
 #[cfg(test)]
@@ -114,12 +112,5 @@ mod tests {
         offered.v12.shader_buffer_int64_atomics = vk::TRUE;
         let enabled = |baseline| offered.to_enable(offered.optional(baseline)).v12.shader_buffer_int64_atomics;
         assert_eq!([enabled(false), enabled(true)], [vk::TRUE, vk::FALSE]);
-    }
-
-    #[test]
-    fn the_anisotropy_workaround_is_only_for_old_lavapipe() {
-        assert!(has_lavapipe_anisotropy_fault(vk::DriverId::MESA_LLVMPIPE, "Mesa 22.3.6 (LLVM 15.0.6)"));
-        assert!(!has_lavapipe_anisotropy_fault(vk::DriverId::MESA_LLVMPIPE, "Mesa 26.2.0"));
-        assert!(!has_lavapipe_anisotropy_fault(vk::DriverId::MESA_RADV, "Mesa 22.3.6"));
     }
 }

@@ -7,7 +7,7 @@ use ash::{ext, khr, vk};
 use crate::{
     Error, Features,
     calls::Calls,
-    features::{FeatureBits, has_lavapipe_anisotropy_fault},
+    features::{FeatureBits, has_anisotropy_fault},
     instance::{Instance, offers},
     lifecycle,
 };
@@ -162,7 +162,7 @@ impl Physical {
         v12.p_next = ptr::null_mut();
         let driver_info = text(v12.driver_info_as_c_str().ok());
         self.info.driver = format!("{} {driver_info}", text(v12.driver_name_as_c_str().ok()));
-        self.info.features.anisotropy &= !has_lavapipe_anisotropy_fault(v12.driver_id, &driver_info);
+        self.info.features.anisotropy &= !has_anisotropy_fault(v12.driver_id);
         self.info.largest_buffer = v11.max_memory_allocation_size.min(v13.max_buffer_size).min(self.info.memory_bytes);
 
         use vk::SubgroupFeatureFlags as Subgroup;

@@ -7,14 +7,15 @@
 
 layout(local_size_x = RUN_CLUSTERS * RUNS_PER_WORKGROUP) in;
 
-// The hardware clips what cannot be snapped. Sending it all of that keeps both sides of a clipped edge on one path.
+// The hardware would clip what cannot be snapped, which moves its edges a little. Where the rasterisers share the work,
+// compute takes all of that, so that they meet exactly.
 bool suits_fixed_function(View view, PlacedCluster placed, Footprint footprint) {
-    if (pass.fixed_function_edge < 0.0) {
-        return false;
+    if (pass.fixed_function_edge <= 0.0) {
+        return pass.fixed_function_edge == 0.0;
     }
     mat4x3 m = placed.instance.world_from_local;
     float edge = placed.cluster.longest_edge * max(length(m[0]), max(length(m[1]), length(m[2])));
-    return !footprint.bounded || edge * view.focal_length >= pass.fixed_function_edge * footprint.nearest_w;
+    return footprint.bounded && edge * view.focal_length >= pass.fixed_function_edge * footprint.nearest_w;
 }
 
 // Whether this phase is the one to draw a cluster that the camera sees.

@@ -11,9 +11,12 @@
 layout(local_size_x = CLUSTER_TRIANGLES) in;
 layout(constant_id = 2) const bool SPILLED = false;
 
-// The most pixels in the bounds of a triangle that a thread draws, and of one that a subgroup draws.
-layout(constant_id = 3) const int THREAD_PIXELS = 64;
-layout(constant_id = 4) const int SUBGROUP_PIXELS = 512;
+// The most pixels in the bounds of a triangle that a thread draws, and of one that a subgroup draws. On an H100, half or
+// twice these is within a few per cent.
+const int THREAD_PIXELS = 64;
+const int SUBGROUP_PIXELS = 512;
+// More than this are spilled unlisted, to stay within Mesa 22's loop limit.
+const uint MOST_TILES_FOR_A_LANE = 20000;
 
 const uint ALREADY_SPILLED = 1u << 16;
 
@@ -71,9 +74,9 @@ void list_tiles(bool large, uint id, uint view, Rectangle bounds, uint cluster_s
     if (total == 0) {
         return;
     }
-    uint capacity = pass.tiles.at[0].capacity;
+    uint capacity = pass.tiles.at[0].capacity, lanes = lane_count();
     if (subgroupElect()) {
-        slot = reserve(pass.tiles, 0, total, 1);
+        slot = total / lanes > MOST_TILES_FOR_A_LANE ? capacity : reserve(pass.tiles, 0, total, 1);
         if (slot + total > capacity) {
             spill(cluster_slot);
         }
@@ -83,7 +86,6 @@ void list_tiles(bool large, uint id, uint view, Rectangle bounds, uint cluster_s
     if (count == 1 && slot < capacity) {
         items.at[slot] = uvec2(id, view);
     }
-    uint lanes = lane_count();
     for (uvec4 waiting = subgroupBallot(count > 1); any_lane(waiting);) {
         uint lane = subgroupBallotFindLSB(waiting);
         waiting = lanes_except(waiting, lane);

@@ -10,6 +10,9 @@
 layout(push_constant, scalar) uniform Push { RasterPass pass; };
 layout(constant_id = 1) const bool MASKED = false;
 
+// The depth pass and the id pass must cover the same pixels.
+invariant gl_Position;
+
 // The viewport is the guard band, centred on pixel size / 2. Only the near plane is left for the hardware to clip at.
 vec4 hardware_position(View view, Triangle t, uint corner) {
     ivec2 middle = ivec2(view.size / 2);
@@ -20,7 +23,7 @@ vec4 hardware_position(View view, Triangle t, uint corner) {
     if (all(t.snappable)) {
         return vec4(place, 0.5, 1.0);
     }
-    vec2 unsnapped = (clip.xy + (view_center(view) - vec2(middle)) * clip.w) / float(GUARD_BAND);
+    precise vec2 unsnapped = (clip.xy + (view_center(view) - vec2(middle)) * clip.w) / float(GUARD_BAND);
     return vec4(can_snap(view, clip) ? place * clip.w : unsnapped, view.near_w, clip.w);
 }
 

@@ -22,7 +22,7 @@ vec3 sun_light(SurfacePoint point, vec3 to_eye, Light light, float view_distance
     if (dot(point.normal, to_light) <= 0.0) {
         return vec3(0.0);
     }
-    Receiver receiver = Receiver(point.position, point.face_normal, to_light);
+    Receiver receiver = Receiver(point.position, point.face_normal, point.bulge, to_light);
     float lit = is_shadowed(point, light) ? sun_shadow(pass.frame, light, receiver, view_distance) : 1.0;
     return lit * light.intensity * reflected(point.albedo, point.metallic, point.roughness, point.normal, to_eye, to_light);
 }
@@ -39,7 +39,7 @@ vec3 local_light(SurfacePoint point, vec3 to_eye, Light light, vec3 eye) {
     }
     float falloff = (1.0 - reach * reach) * cone * cone / distance_squared;
     if (is_shadowed(point, light)) {
-        falloff *= local_shadow(pass.frame, light, Receiver(point.position, point.face_normal, to_light), from_light);
+        falloff *= local_shadow(pass.frame, light, Receiver(point.position, point.face_normal, point.bulge, to_light), from_light);
     }
     return falloff * light.intensity * reflected(point.albedo, point.metallic, point.roughness, point.normal, to_eye, to_light);
 }
@@ -93,7 +93,7 @@ void main() {
     }
 
     vec4 color = vec4(0.0);
-    if (visibility.y != 0) {
+    if (shows_triangle(visibility)) {
         SurfacePoint point = load_surface_point(scene, camera, visibility.x, pixel, pass.frame.at[0].gradient_scale);
         color = vec4(clamp(shade(camera, pixel, point) * pass.frame.at[0].exposure, 0.0, LARGEST_HALF), 1.0);
     }

@@ -44,15 +44,23 @@ fn every_field_of_every_shared_struct_is_where_rust_puts_it() {
         let (mut structs, mut fields, mut arrays) = (HashMap::new(), HashMap::new(), HashMap::new());
         for instruction in &module.debug_names {
             match &instruction.operands[..] {
-                [Operand::IdRef(id), Operand::LiteralString(name)] => structs.extend(layouts.get(&**name).map(|l| (*id, l))),
+                [Operand::IdRef(id), Operand::LiteralString(name)] => {
+                    structs.extend(layouts.get(&**name).map(|l| (*id, l)))
+                }
                 [Operand::IdRef(id), Operand::LiteralBit32(index), Operand::LiteralString(name)] => {
                     fields.insert((*id, *index), name);
                 }
                 _ => {}
             }
         }
-        for array in module.types_global_values.iter().filter(|it| matches!(it.class.opcode, Op::TypeRuntimeArray | Op::TypeArray)) {
-            arrays.extend(structs.get(&array.operands[0].unwrap_id_ref()).map(|layout| (array.result_id.unwrap(), *layout)));
+        for array in module
+            .types_global_values
+            .iter()
+            .filter(|it| matches!(it.class.opcode, Op::TypeRuntimeArray | Op::TypeArray))
+        {
+            arrays.extend(
+                structs.get(&array.operands[0].unwrap_id_ref()).map(|layout| (array.result_id.unwrap(), *layout)),
+            );
         }
 
         for annotation in &module.annotations {

@@ -122,6 +122,8 @@ impl Batcher<'_> {
         let mut total = Load::default();
         each_list().for_each(|(_, load)| total += load);
         let used_lists = each_list().filter(|(_, load)| load.clusters > 0).count().max(1) as u64;
+        let wanted = |key| u64::from(self.feedback.tiles_wanted(key)) * 5 / 4;
+        let all_wanted = each_list().map(|(key, _)| wanted(key)).sum::<u64>().max(MOST_TILES);
 
         let (survivors, first_draw, mut end) = (lists.headers.len(), lists.draws.len(), 0);
         let mut add = |capacity: u32, item_bytes: u64, depth: u32| {
@@ -137,8 +139,8 @@ impl Batcher<'_> {
         for (index, (key, load)) in each_list().enumerate().filter(|(_, (_, load))| load.clusters > 0) {
             let squares = |side: u32| key.target.size.iter().map(|pixels| pixels.div_ceil(side)).product::<u32>();
             let at_worst = u64::from(load.clusters) * u64::from(CLUSTER_TRIANGLES * squares(RASTER_TILE));
-            let wanted = u64::from(self.feedback.tiles_wanted(key)).min(MOST_TILES / used_lists.min(4));
-            let tiles = (u64::from(self.capacities.first_tiles) / used_lists).max(wanted + wanted / 4).min(at_worst);
+            let at_first = u64::from(self.capacities.first_tiles) / used_lists;
+            let tiles = at_first.max(wanted(key) * MOST_TILES / all_wanted).min(at_worst);
             raster_lists.push(RasterList {
                 key,
                 clusters: cluster_lists[index],

@@ -9,8 +9,10 @@ use glam::{DVec3, Vec2, Vec3};
 use super::projection::{Axes, Frustum};
 use crate::{Bounds, View};
 
-/// The last cascade ends at most this many times further than where the splits start: e⁴, so each is e times the last.
+/// The last cascade ends this many times further than where the splits start: e⁴, so each is e times the last.
 const DEPTH_RATIO: f32 = 54.6;
+/// But they start no further than this many metres away, or kilometres of ground would leave nothing for what is near.
+const FURTHEST_FIRST_SPLIT: f32 = 4.0;
 /// The last tenth of a cascade blends into the next, as in `shadow.glsl`.
 const BLEND: f32 = 0.1;
 /// Texels left at each side of a map for the filter, the biases and snapping.
@@ -39,7 +41,7 @@ impl Cascades {
             false => gap / corner.hypot(1.0),
         };
         let start = start.max(frustum.near).min(end);
-        let first_split = start.max(end / DEPTH_RATIO);
+        let first_split = start.max((end / DEPTH_RATIO).min(FURTHEST_FIRST_SPLIT));
 
         let scene_radius = quarter_octave(scene.radius(), f32::ceil).max(1e-12);
         let mut cascades = Self { spheres: Vec::new(), ends: [f32::MAX; CASCADES as usize] };
@@ -131,6 +133,15 @@ mod tests {
             }
             assert!((cascades.ends[3] - 200.0).abs() < 1e-3);
         }
+    }
+
+    #[test]
+    fn kilometres_of_ground_leave_small_texels_near_the_camera() {
+        let ground = Bounds { min: Vec3::new(-5e3, 0.0, -5e3), max: Vec3::new(5e3, 1.0, 5e3) };
+        let view = View { shadow_distance: None, ..view_from(Vec3::new(1.0, 1.2, 2.0), Vec3::ZERO) };
+        let cascades = Cascades::fit(&view, ground);
+        assert!(cascades.views(SUN, 2048).next().unwrap().focal_length > 25.0, "a texel is over 4 cm");
+        assert!(cascades.ends[3] > 7e3);
     }
 
     #[test]

@@ -58,6 +58,11 @@ impl Feedback {
         self.tiles_wanted.get(&key).copied().unwrap_or(0)
     }
 
+    /// Goes back to the first, small tile lists, and returns whether that changes anything.
+    pub(super) fn forget_tiles(&mut self) -> bool {
+        !std::mem::take(&mut self.tiles_wanted).is_empty()
+    }
+
     /// Takes the reports that have arrived.
     pub(super) fn collect(&mut self) -> Result<()> {
         let arrived = self.pending.iter().take_while(|report| report.headers.is_ready()).count();

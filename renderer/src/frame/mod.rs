@@ -16,14 +16,14 @@ mod rasterise;
 mod shade;
 mod update;
 
-use dapple_rhi::{Access, Encoder};
+use dapple_rhi::{Access, Encoder, Error::OutOfMemory};
 
 pub(crate) use feedback::Feedback;
 pub(crate) use memory::FrameMemory;
 
 use crate::{
-    Result, View, ViewId,
-    gpu::{Drawn, Gpu, Pipelines, ResidentScene, ShadowMaps, Targets},
+    Error, Result, View, ViewId,
+    gpu::{Drawn, Gpu, Pipelines, ResidentScene, ShadowMaps, Targets, admit_shadows},
     scene::Scene,
 };
 use lighting::Lighting;
@@ -62,18 +62,34 @@ fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     finish::record(commands, frame)
 }
 
-/// Submits one frame for each sample of a view.
+/// Submits one frame for each sample of a view. If the first cannot be, the view keeps its last picture.
 pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> Result<()> {
-    let Gpu { options, device, queue, pipelines, scene: resident, local_shadows, frame_memory: memory, views } = gpu;
-    if views.get(id).is_none_or(|targets| targets.size != view.size()) {
-        views.insert(id, Targets::new(device, pipelines, view.size())?);
+    let mut targets = match gpu.views.get(id) {
+        Some(targets) if targets.size == view.size() => gpu.views.remove(id).ok_or(Error::NotRendered)?,
+        _ => Targets::new(&gpu.device, &gpu.pipelines, view.size())?,
+    };
+    let mut result = render_into(gpu, &mut targets, scene, view);
+    // Tile lists grow only for speed, so they give way when memory is short.
+    if matches!(result, Err(Error::Device(OutOfMemory { .. }))) && targets.feedback.forget_tiles() {
+        result = render_into(gpu, &mut targets, scene, view);
     }
-    let targets = &mut views[id];
+    if result.is_ok() || !gpu.views.contains_key(id) {
+        gpu.views.insert(id, targets);
+    }
+    result
+}
+
+fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, view: &View) -> Result<()> {
+    let Gpu { options, device, queue, pipelines, scene: resident, local_shadows, frame_memory: memory, .. } = gpu;
+    let capacities = &options.capacities;
     let mut lighting = Lighting::new(scene, view, resident.groups.bounds);
     if view.shadows {
-        targets.cascades.place(device, &options.capacities, 0, &mut lighting.cascades)?;
-        local_shadows.place(device, &options.capacities, targets.cascades.bytes(), &mut lighting.local_views)?;
+        let held = targets.cascades.bytes() + local_shadows.bytes();
+        admit_shadows(device, capacities, held, [&lighting.cascades, &lighting.local_views])?;
+        targets.cascades.place(device, capacities, &mut lighting.cascades)?;
+        local_shadows.place(device, capacities, &mut lighting.local_views)?;
     }
+    let lighting = &lighting;
     let conditions = (resident.caster_revision, view.raster, view.cull);
 
     for sample in 0..view.samples {
@@ -84,7 +100,6 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> R
             let is_stale = move |&(index, view): &(usize, _)| !(may_keep && maps.holds(index, view, conditions));
             views.iter().enumerate().filter(is_stale).map(|(_, view)| view.record)
         });
-        let (capacities, lighting) = (&options.capacities, &lighting);
         let plan =
             Plan::new(&Inputs { device, capacities, scene: resident, targets, view, lighting, sample }, stale, memory)?;
 

@@ -20,7 +20,7 @@ pub(crate) use groups::{Bin, BinKey, Groups, Load};
 pub(crate) use pipelines::Pipelines;
 pub(crate) use resident_scene::ResidentScene;
 pub(crate) use room::Room;
-pub(crate) use shadow_maps::{ShadowMaps, ShadowView};
+pub(crate) use shadow_maps::{ShadowMaps, ShadowView, admit_shadows};
 pub(crate) use targets::{Drawn, Targets};
 
 use crate::{Options, Result, ViewId, frame::FrameMemory, scene::Scene};
@@ -97,6 +97,16 @@ impl Gpu {
     /// Retires the models and materials that the scene no longer has.
     pub fn release_removed(&mut self, scene: &Scene) {
         self.scene.release_removed(scene);
+    }
+
+    /// Retires a view's memory, and what frames share, which may have grown for that view alone.
+    pub fn release_view(&mut self, view: ViewId) -> Result<()> {
+        self.frame_memory = FrameMemory::new(&self.device)?;
+        self.views.remove(view);
+        if self.views.is_empty() {
+            self.local_shadows = ShadowMaps::default();
+        }
+        Ok(())
     }
 
     /// Takes the scene's edits. They reach the device with the next frame.

@@ -31,37 +31,14 @@ impl ShadowMaps {
         self.pages.iter().map(Buffer::size).sum()
     }
 
-    /// Gives each view its address. Views keep theirs while the sizes before them stay the same. `spent` is what other
-    /// shadow maps of the frame take.
-    pub fn place(
-        &mut self,
-        device: &Device,
-        capacities: &Capacities,
-        spent: u64,
-        views: &mut [ShadowView],
-    ) -> Result<()> {
-        let sizes = || views.iter().map(|view| map_bytes(view.record.size[0]));
-        let (places, page_sizes) = pack(sizes(), capacities.shadow_page_bytes);
-        if !self.pages.iter().map(Buffer::size).eq(page_sizes.iter().copied()) {
-            // The driver, the frame's other buffers and other programs need some of what is free.
-            let free = spent + self.bytes() + device.available_bytes() / 8 * 7;
-            let allowed = capacities.shadow_bytes.map_or(free, |bytes| bytes.min(free));
-            let mut wanted = spent;
-            for (view, bytes) in views.iter().zip(sizes()) {
-                wanted += bytes;
-                if wanted > allowed {
-                    let same_light = views.iter().rposition(|other| std::ptr::eq(other.light, view.light));
-                    let wanted = spent + sizes().take(same_light.map_or(0, |last| last + 1)).sum::<u64>();
-                    return Err(Error::ShadowMemory { light: view.light.describe(), wanted, allowed });
-                }
-            }
-            let kept = self.pages.iter().zip(&page_sizes).take_while(|(page, size)| page.size() == **size).count();
-            self.pages.truncate(kept);
-            self.held.truncate(places.partition_point(|&(page, _)| page < kept));
-            for &bytes in &page_sizes[kept..] {
-                self.pages.push(device.buffer("shadow page", Category::Shadows, bytes)?);
-            }
-        }
+    /// Gives each view its address. Views keep theirs while the sizes before them stay the same.
+    pub fn place(&mut self, device: &Device, capacities: &Capacities, views: &mut [ShadowView]) -> Result<()> {
+        let (places, page_sizes) = pack(views.iter().map(ShadowView::bytes), capacities.shadow_page_bytes);
+        let kept = self.pages.iter().zip(&page_sizes).take_while(|(page, size)| page.size() == **size).count();
+        let new_page = |&bytes| device.buffer("shadow page", Category::Shadows, bytes);
+        let candidates = page_sizes[kept..].iter().map(new_page).collect::<Result<Vec<_>, _>>()?;
+        self.pages.splice(kept.., candidates);
+        self.held.truncate(places.partition_point(|&(page, _)| page < kept));
         for (view, (page, offset)) in views.iter_mut().zip(places) {
             view.record.words = self.pages[page].address() + offset;
         }
@@ -78,6 +55,34 @@ impl ShadowMaps {
         self.held.extend(views.iter().map(|view| view.record));
         self.conditions = Some(conditions);
     }
+}
+
+impl ShadowView<'_> {
+    fn bytes(&self) -> u64 {
+        map_bytes(self.record.size[0])
+    }
+}
+
+/// Refuses the first light whose maps do not fit. `held` is the bytes of the pages that they would replace.
+pub(crate) fn admit_shadows(
+    device: &Device,
+    capacities: &Capacities,
+    held: u64,
+    sets: [&[ShadowView]; 2],
+) -> Result<()> {
+    let mut allowed = capacities.shadow_bytes.unwrap_or(u64::MAX);
+    if sets.into_iter().flatten().map(ShadowView::bytes).sum::<u64>() > held {
+        // The frame's other buffers need some of what is free.
+        allowed = allowed.min(held + device.available_bytes() / 8 * 7);
+    }
+    let mut wanted = 0;
+    for views in sets.into_iter().flat_map(|set| set.chunk_by(|a, b| std::ptr::eq(a.light, b.light))) {
+        wanted += views.iter().map(ShadowView::bytes).sum::<u64>();
+        if wanted > allowed {
+            return Err(Error::ShadowMemory { light: views[0].light.describe(), wanted, allowed });
+        }
+    }
+    Ok(())
 }
 
 fn map_bytes(side: u32) -> u64 {

@@ -3,7 +3,7 @@
 //! With descriptor indexing a table holds a thousand images, so most scenes have one. Without it, a table is one
 //! material's maps in a fixed order. Work is binned by table either way.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map::Entry};
 
 use dapple_rhi::{Bound, Category, Device, Image, ImageDesc, Queue, Sampler, SamplerDesc, Set, SetLayout, vk};
 use dapple_shaders::{
@@ -114,9 +114,8 @@ impl TextureTables {
                 samplers = Bindings::default().samplers.to_vec();
             }
             for &desc in &samplers {
-                if !self.samplers.contains_key(&desc) {
-                    let plain = sampler_desc(&Default::default(), false);
-                    self.samplers.insert(desc, device.sampler(&desc.unwrap_or(plain))?);
+                if let Entry::Vacant(place) = self.samplers.entry(desc) {
+                    place.insert(device.sampler(&desc.unwrap_or(sampler_desc(&Default::default(), false)))?);
                 }
             }
             let images: Vec<_> = textures.iter().map(|texture| texture.map_or(&self.white, |id| image(id))).collect();

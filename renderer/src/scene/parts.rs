@@ -45,8 +45,10 @@ pub(crate) struct Parts {
 
 impl Default for Parts {
     fn default() -> Self {
-        let free = || RangeAllocator::new(0..PLACED_CLUSTERS);
-        Self { slots: vec![], changed: vec![], is_changed: vec![], free_slots: free(), free_clusters: free() }
+        // Cluster 0 is never placed, so that a triangle id of 0 means none.
+        let (free_slots, free_clusters) =
+            (RangeAllocator::new(0..PLACED_CLUSTERS), RangeAllocator::new(1..PLACED_CLUSTERS));
+        Self { slots: vec![], changed: vec![], is_changed: vec![], free_slots, free_clusters }
     }
 }
 

@@ -4,7 +4,7 @@
 
 // The background needs none, and goes with the first.
 uint pixel_table(SceneTables scene, uvec2 visibility) {
-    if (visibility.y == 0) {
+    if (!shows_triangle(visibility)) {
         return 0;
     }
     uint instance = scene.cluster_owners.at[visibility.x / CLUSTER_TRIANGLES];

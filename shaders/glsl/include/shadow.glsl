@@ -11,12 +11,17 @@ struct Receiver {
     vec3 position;
     // Of its triangle, on the side that is seen.
     vec3 normal;
+    // As in `SurfacePoint`.
+    vec3 bulge;
     vec3 to_light;
 };
 
-// Moves a point off its surface by a light's biases, which are in texels.
+// Moves a point off its surface by a light's biases, which are in texels. Where a facet turns from the light before
+// its smooth normals do, the point also moves out to the curved surface, or the facet would be a notch of shadow.
 vec3 biased(Light light, Receiver receiver, vec3 relative, float texel) {
-    return relative + (receiver.normal * light.normal_bias + receiver.to_light * light.depth_bias) * texel;
+    float grazing = clamp(1.0 - 4.0 * dot(receiver.normal, receiver.to_light), 0.0, 1.0);
+    vec3 bias = receiver.normal * light.normal_bias + receiver.to_light * light.depth_bias;
+    return relative + receiver.bulge * grazing + bias * texel;
 }
 
 // The share of a 3×3 filter that is lit. The weights are a quadratic B-spline, so edges move smoothly.

@@ -10,6 +10,8 @@ struct SurfacePoint {
     // Both on the side that is seen.
     vec3 face_normal;
     vec3 normal;
+    // From the triangle out to the curved surface that its vertex normals describe.
+    vec3 bulge;
     vec3 albedo;
     vec3 emissive;
     float metallic;
@@ -26,11 +28,14 @@ struct Weights {
     vec3 dy;
 };
 
-Weights corner_weights(Planes planes, ivec2 pixel, float gradient_scale) {
+Weights corner_weights(View camera, Triangle triangle, ivec2 pixel, float gradient_scale) {
+    Planes planes = triangle_planes(camera, triangle);
     vec2 offset = vec2(pixel - planes.depth.origin);
     float w = 1.0 / evaluate(planes.inverse_w, offset);
-    // Rounding can put a pixel outside a sliver, by many times its width.
-    vec2 b = clamp(vec2(evaluate(planes.weight1, offset), evaluate(planes.weight2, offset)) * w, 0.0, 1.0);
+    vec2 b = vec2(evaluate(planes.weight1, offset), evaluate(planes.weight2, offset)) * w;
+    // Rounding can put a pixel outside a sliver, by many times its width. A pixel that the hardware's clipping gave to
+    // the wrong one of two huge triangles is better extrapolated.
+    b = all(triangle.snappable) ? clamp(b, 0.0, 1.0) : b;
     vec2 d1 = (planes.weight1.xy - b.x * planes.inverse_w.xy) * w * gradient_scale;
     vec2 d2 = (planes.weight2.xy - b.y * planes.inverse_w.xy) * w * gradient_scale;
     return Weights(vec3(1.0 - b.x - b.y, b), vec3(-d1.x - d2.x, d1.x, d2.x), vec3(-d1.y - d2.y, d1.y, d2.y));
@@ -63,6 +68,18 @@ vec3 apply_normal_map(vec3 normal, vec4 tangent, vec3 texel, float scale) {
     return normalize_or(mat3(t, cross(normal, t) * tangent.w, normal) * mapped, normal);
 }
 
+// Hanika, "Hacking the Shadow Terminator", 2021: the point is lifted onto each corner's tangent plane, if it is below.
+vec3 surface_bulge(mat2x3 edges, mat3 normals, vec3 weights) {
+    vec3 from_first = edges * weights.yz;
+    mat3 from_corners = mat3(from_first, from_first - edges[0], from_first - edges[1]);
+    vec3 bulge = vec3(0.0);
+    for (uint i = 0; i < 3; i++) {
+        vec3 n = normalize_or(normals[i], vec3(0.0));
+        bulge -= weights[i] * min(dot(from_corners[i], n), 0.0) * n;
+    }
+    return bulge;
+}
+
 // A macro, because without descriptor indexing `map` must be a constant where the image is named.
 #define READ_MAP(map, result) \
     if ((flags & (1u << map)) != 0) { \
@@ -79,7 +96,7 @@ SurfacePoint load_surface_point(SceneTables scene, View camera, uint id, ivec2 p
     uvec3 corners = load_corners(placed, id % CLUSTER_TRIANGLES);
     mat3 positions = load_positions(placed, corners);
     Triangle triangle = project_triangle(camera, clip_from_local(camera, instance, positions));
-    Weights weights = corner_weights(triangle_planes(camera, triangle), pixel, gradient_scale);
+    Weights weights = corner_weights(camera, triangle, pixel, gradient_scale);
 
     Material_Ref materials = scene.materials;
     uint material = instance.material;
@@ -94,9 +111,12 @@ SurfacePoint load_surface_point(SceneTables scene, View camera, uint id, ivec2 p
 
     mat2x3 edges = mat3(instance.world_from_local) * mat2x3(positions[1] - positions[0], positions[2] - positions[0]);
     vec3 face_normal = normalize_or(cross(edges[0], edges[1]), vec3(0.0, 1.0, 0.0));
-    vec3 normal = face_normal;
+    float side = signed_area(triangle) > 0.0 ? -1.0 : 1.0;
+    vec3 normal = face_normal, bulge = vec3(0.0);
     if (placed.primitive.normals_offset != 0) {
-        normal = normalize_or(normal_matrix(instance) * (load_normals(placed, corners) * weights.at), face_normal);
+        mat3 normals = normal_matrix(instance) * load_normals(placed, corners);
+        normal = normalize_or(normals * weights.at, face_normal);
+        bulge = surface_bulge(edges, normals * side, weights.at);
     }
     if ((flags & (1u << MAP_NORMAL)) != 0) {
         vec4 tangent;
@@ -109,12 +129,12 @@ SurfacePoint load_surface_point(SceneTables scene, View camera, uint id, ivec2 p
         }
         normal = apply_normal_map(normal, tangent, normal_texel.rgb, materials.at[material].normal_scale);
     }
-    float side = signed_area(triangle) > 0.0 ? -1.0 : 1.0;
 
     SurfacePoint point;
     point.position = relative_from_local(camera, instance.world_from_local, positions[0]) + edges * weights.at.yz;
     point.face_normal = face_normal * side;
     point.normal = normal * side;
+    point.bulge = bulge;
     point.albedo = base_color.rgb * materials.at[material].base_color.rgb * (load_colors(placed, corners) * weights.at).rgb;
     point.emissive = emissive.rgb * materials.at[material].emissive;
     point.metallic = metallic_roughness.b * materials.at[material].metallic;

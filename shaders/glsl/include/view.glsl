@@ -46,6 +46,11 @@ uvec2 load_visibility(View camera, ivec2 pixel) {
     return uvec2_Ref(camera.words).at[pixel_index(camera, pixel)];
 }
 
+// No triangle has id 0. Should an id pass ever miss a pixel that the depth pass wrote, it is left empty.
+bool shows_triangle(uvec2 visibility) {
+    return visibility.x != 0;
+}
+
 uint divide_up(uint n, uint d) {
     return (n + d - 1) / d;
 }
