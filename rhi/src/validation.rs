@@ -12,7 +12,7 @@ const MOST_MESSAGES: usize = 32;
 /// Older layers advise against every copy in the `GENERAL` layout, which is valid and is this crate's design.
 const LAYOUT_ADVICE: &str = "_OPTIMAL instead of GENERAL";
 
-/// NVIDIA's implicit layers look up instance functions through the device. This crate loads none that way.
+/// With NVIDIA's driver 580, the layer reports a look-up of a video function that this crate never asks for.
 const FOREIGN_LOOKUP: &str = "WARNING-vkGetDeviceProcAddr-device";
 
 #[derive(Default)]

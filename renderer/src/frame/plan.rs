@@ -144,8 +144,9 @@ fn fixed_function_edge(raster: Raster, device: &DeviceInfo) -> f32 {
         Raster::Compute => NEVER,
         Raster::Fixed => 0.0,
         Raster::SplitAt(pixels) => pixels as f32,
-        Raster::Auto if is_compute_card => NEVER,
-        Raster::Auto if device.kind == DeviceKind::Software => NEVER,
+        // In software, compute alone also halves the pipelines that must be compiled.
+        Raster::Auto if is_compute_card || device.kind == DeviceKind::Software => NEVER,
+        // Reasoned, not measured: from about here, compute cuts triangles into tiles and sets each tile up again.
         Raster::Auto => 48.0,
     }
 }
