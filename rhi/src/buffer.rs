@@ -28,7 +28,7 @@ pub struct Buffer {
 impl Device {
     /// Makes a buffer for storage, indirect arguments and transfers. It may be empty.
     pub fn buffer(&self, name: &str, category: Category, bytes: u64) -> Result<Buffer, Error> {
-        Ok(Buffer::new(&self.context, name, category, bytes, MemoryLocation::GpuOnly)?.0)
+        Ok(Buffer::new(&self.context, name, category, self.asset(), bytes, MemoryLocation::GpuOnly)?.0)
     }
 }
 
@@ -48,6 +48,7 @@ impl Buffer {
         context: &Arc<Context>,
         name: &str,
         category: Category,
+        asset: Option<u64>,
         size: u64,
         location: MemoryLocation,
     ) -> Result<(Self, Option<NonNull<u8>>), Error> {
@@ -69,7 +70,7 @@ impl Buffer {
         let mut requirements = unsafe { context.device().get_buffer_memory_requirements(raw) };
         requirements.alignment = requirements.alignment.max(ALIGNMENT);
         let resource = AllocationScheme::DedicatedBuffer(raw);
-        let place = owned.allocate(&Request { name, category, location, requirements, resource })?;
+        let place = owned.allocate(&Request { name, category, asset, location, requirements, resource })?;
         // SAFETY: the memory meets the buffer's requirements, and was allocated for addressing.
         let address = context.call("vkBindBufferMemory", |device| unsafe {
             device.bind_buffer_memory(raw, place.memory, place.offset)?;

@@ -1,12 +1,30 @@
 //! What the device, its queue and its resources share. The last of them to go destroys it.
 
-use std::{ffi::CString, ops::Deref, path::Path, sync::Mutex};
+use std::{
+    ffi::CString,
+    ops::Deref,
+    sync::{Arc, Mutex, OnceLock},
+};
 
-use ash::{ext, prelude::VkResult, vk};
+use ash::{
+    ext,
+    prelude::VkResult,
+    vk::{self, Handle},
+};
 
 use crate::{
-    Error, calls::Calls, image::FreshImages, instance::Instance, lifecycle, lock, memory::Memory, physical::Physical,
-    pipeline_cache::PipelineCache, retirement::Timeline,
+    DeviceOptions, Error,
+    calls::Calls,
+    image::FreshImages,
+    instance::Instance,
+    lifecycle, lock,
+    loss::Witness,
+    memory::Memory,
+    outstanding::Tally,
+    physical::Physical,
+    pipeline_cache::{CacheData, PipelineCache},
+    retirement::Timeline,
+    staging::WeakShelf,
 };
 
 pub(crate) struct Context {
@@ -18,7 +36,14 @@ pub(crate) struct Context {
     pub memory: Mutex<Memory>,
     pub fresh_images: Mutex<FreshImages>,
     pub pipeline_cache: PipelineCache,
-    pub instance: Instance,
+    pub witness: Witness,
+    /// Held from an allocation's admission until it is in the ledger, and taken before any other lock.
+    pub admission: Mutex<()>,
+    /// The queue's staging blocks, for admission to free.
+    pub staging: OnceLock<WeakShelf>,
+    /// The index or name that the device was chosen by.
+    pub requested: Option<String>,
+    pub instance: Arc<Instance>,
     device: ash::Device,
     queue: Mutex<vk::Queue>,
     semaphore: vk::Semaphore,
@@ -41,19 +66,23 @@ impl Deref for DeviceInUse<'_> {
 impl Context {
     /// Takes over the instance and the device, even if it fails.
     pub fn new(
-        instance: Instance,
+        instance: Arc<Instance>,
         physical: Physical,
         (device, queue): (ash::Device, vk::Queue),
         calls: Calls,
-        cache_folder: Option<&Path>,
+        options: &DeviceOptions,
+        cache: &CacheData,
     ) -> Result<Self, Error> {
+        calls.faults.tally().devices.add(1);
+        let using = instance.using();
         let mut context = Self {
-            debug: instance.has_debug_utils.then(|| {
-                let _using = instance.using();
-                ext::debug_utils::Device::new(&instance.raw, &device)
-            }),
+            debug: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
+            witness: Witness::new(&instance.raw, &physical, &device, queue),
+            admission: Mutex::default(),
+            staging: OnceLock::new(),
+            requested: options.device.clone(),
             timeline: Mutex::default(),
-            memory: Mutex::new(Memory::new(&physical)),
+            memory: Mutex::new(Memory::new(&physical, options.budget)),
             fresh_images: Mutex::default(),
             pipeline_cache: PipelineCache::default(),
             queue: Mutex::new(queue),
@@ -63,12 +92,15 @@ impl Context {
             calls,
             instance,
         };
+        drop(using);
         let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
         // SAFETY: timeline semaphores are a required feature.
         context.semaphore =
             context.call("vkCreateSemaphore", |device| unsafe { device.create_semaphore(&info, None) })?;
-        context.pipeline_cache = PipelineCache::open(&context, cache_folder)?;
+        context.tally().objects.add(1);
+        context.pipeline_cache = PipelineCache::open(&context, options.pipeline_cache.as_deref(), cache)?;
+        context.tally().objects.add(1);
         Ok(context)
     }
 
@@ -78,8 +110,13 @@ impl Context {
     }
 
     /// For calls that can.
+    #[track_caller]
     pub fn call<T>(&self, call: &'static str, vulkan: impl FnOnce(&ash::Device) -> VkResult<T>) -> Result<T, Error> {
-        self.calls.make(call, || vulkan(&self.device()))
+        self.calls.make_explained(call, || vulkan(&self.device()), |loss| self.explain(loss))
+    }
+
+    pub fn tally(&self) -> &Tally {
+        self.calls.faults.tally()
     }
 
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
@@ -87,7 +124,8 @@ impl Context {
     }
 
     /// Names a new object of this device, for validation messages and debuggers.
-    pub fn name(&self, object: impl vk::Handle, name: &str) -> Result<(), Error> {
+    #[track_caller]
+    pub fn name(&self, object: impl Handle, name: &str) -> Result<(), Error> {
         let (Some(debug), Ok(name)) = (&self.debug, CString::new(name)) else { return Ok(()) };
         let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
         // SAFETY: the object is still private to the thread that made it.
@@ -107,10 +145,12 @@ impl Context {
         // SAFETY: the queue is locked, and retirement keeps all that was recorded alive until `value`.
         self.call("vkQueueSubmit2", |device| unsafe { device.queue_submit2(*queue, &[info], vk::Fence::null()) })?;
         lock(&self.timeline).close_recording(value);
+        self.witness.close_recording(true);
         Ok(value)
     }
 
     /// The value of the last submit that has finished. Frees what has retired.
+    #[track_caller]
     pub fn poll(&self) -> Result<u64, Error> {
         // SAFETY: the semaphore lives as long as `self`.
         let value = self.call("vkGetSemaphoreCounterValue", |device| unsafe {
@@ -120,6 +160,7 @@ impl Context {
     }
 
     /// Waits for a value that [`Self::submit`] returned. Frees what has retired.
+    #[track_caller]
     pub fn wait(&self, value: u64) -> Result<(), Error> {
         self.call("vkWaitSemaphores", |_| self.block_until(value))?;
         self.reach(value);
@@ -127,9 +168,14 @@ impl Context {
     }
 
     /// For tearing down: really waits, even after a latched loss, since only the driver knows that work has stopped.
+    #[track_caller]
     pub fn drain(&self) {
         let last = lock(&self.timeline).submitted;
-        if last == 0 || matches!(self.block_until(last), Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST)) {
+        // The second wait goes past `Calls`, which makes no call after a loss. If it fails too, only leaking is safe.
+        if last == 0
+            || self.wait(last).is_ok()
+            || matches!(self.block_until(last), Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST))
+        {
             self.reach(last);
         }
     }
@@ -145,7 +191,9 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         self.drain();
-        self.pipeline_cache.save(self);
+        if self.pipeline_cache.outlives_device() {
+            self.pipeline_cache.save(self);
+        }
         let _lifecycle = lifecycle::changing();
         lock(&self.memory).release_blocks();
         // SAFETY: the work has finished, and every resource held `self`, so all of them are gone. Null is allowed.
@@ -154,5 +202,9 @@ impl Drop for Context {
             self.device.destroy_semaphore(self.semaphore, None);
             self.device.destroy_device(None);
         }
+        let tally = self.tally();
+        tally.objects.remove(u64::from(!self.pipeline_cache.raw.is_null()) + u64::from(!self.semaphore.is_null()));
+        tally.devices.remove(1);
+        tally.keep_messages(self.instance.messages.take());
     }
 }

@@ -2,15 +2,15 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use ash::vk;
-
 use crate::{
-    DeviceInfo, Error, LedgerReport, Queue,
+    DeviceInfo, Error, Faults, LedgerReport, Queue,
+    asset::Account,
     calls::Calls,
     context::Context,
     instance::Instance,
     lock,
     physical::{Physical, choose},
+    pipeline_cache::CacheData,
 };
 
 /// How to choose and open a device.
@@ -25,11 +25,15 @@ pub struct DeviceOptions {
     pub baseline: bool,
     /// A folder in which to keep compiled pipelines between runs.
     pub pipeline_cache: Option<PathBuf>,
+    /// The most bytes to hold: live, retiring and staging together. The driver's budget applies as well.
+    pub budget: Option<u64>,
+    /// Makes calls fail on request, and counts what is held.
+    pub faults: Faults,
 }
 
 /// Lists every device, usable or not.
 pub fn devices(options: &DeviceOptions) -> Result<Vec<DeviceInfo>, Error> {
-    let calls = Calls::default();
+    let calls = Calls::new(&options.faults);
     let instance = Instance::new(&calls, options.validate)?;
     Ok(Physical::all(&instance, &calls, options.baseline)?.into_iter().map(|physical| physical.info).collect())
 }
@@ -38,20 +42,36 @@ pub fn devices(options: &DeviceOptions) -> Result<Vec<DeviceInfo>, Error> {
 #[derive(Clone)]
 pub struct Device {
     pub(crate) context: Arc<Context>,
+    /// The asset that its buffers and images are charged to.
+    pub(crate) account: Option<Arc<Account>>,
 }
 
 impl Device {
     /// Chooses a device and opens it, with its one queue.
     pub fn open(options: &DeviceOptions) -> Result<(Device, Queue), Error> {
-        let calls = Calls::default();
+        Self::open_anew(options, &CacheData::default())
+    }
+
+    pub(crate) fn open_anew(options: &DeviceOptions, cache: &CacheData) -> Result<(Device, Queue), Error> {
+        let calls = Calls::new(&options.faults);
         let instance = Instance::new(&calls, options.validate)?;
         let mut all = Physical::all(&instance, &calls, options.baseline)?;
         let infos: Vec<_> = all.iter().map(|physical| physical.info.clone()).collect();
         let physical = all.swap_remove(choose(&infos, options.device.as_deref())?);
+        Self::open_on(Arc::new(instance), physical, calls, options, cache)
+    }
+
+    pub(crate) fn open_on(
+        instance: Arc<Instance>,
+        physical: Physical,
+        calls: Calls,
+        options: &DeviceOptions,
+        cache: &CacheData,
+    ) -> Result<(Device, Queue), Error> {
         let opened = physical.create_device(&instance, &calls)?;
-        let context = Arc::new(Context::new(instance, physical, opened, calls, options.pipeline_cache.as_deref())?);
+        let context = Arc::new(Context::new(instance, physical, opened, calls, options, cache)?);
         let queue = Queue::new(&context)?;
-        Ok((Device { context }, queue))
+        Ok((Device { context, account: None }, queue))
     }
 
     /// What the device is, and which features are enabled.
@@ -61,24 +81,7 @@ impl Device {
 
     /// The memory held now.
     pub fn ledger(&self) -> LedgerReport {
-        lock(&self.context.memory).ledger.report().clone()
-    }
-
-    /// The device-local room left: by the driver's budget if it has one, else the heap's size less what we hold.
-    pub fn available_bytes(&self) -> u64 {
-        let Context { instance, physical, memory, .. } = &*self.context;
-        let heap = physical.main_heap;
-        let ours = lock(memory).ledger.report().by_heap[heap];
-        let unreserved = ours.size.saturating_sub(ours.reserved);
-        if !physical.info.features.memory_budget {
-            return unreserved;
-        }
-        let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
-        let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
-        let _using = instance.using();
-        // SAFETY: the extension is enabled.
-        unsafe { instance.raw.get_physical_device_memory_properties2(physical.raw, &mut properties) };
-        budget.heap_budget[heap].saturating_sub(budget.heap_usage[heap]).min(unreserved)
+        lock(&self.context.memory).ledger.report()
     }
 
     /// Takes the validation messages so far, as an error. Submitting and waiting do this too.
@@ -86,7 +89,8 @@ impl Device {
         self.context.instance.messages.take()
     }
 
-    /// Writes the pipeline cache now, as closing the device will. A cache that cannot be written is not an error.
+    /// Keeps the pipeline cache for a [successor](Self::successor), since a lost device cannot be asked for it, and
+    /// writes it to its folder, as closing the device will. A cache that cannot be saved is not an error.
     pub fn save_pipeline_cache(&self) {
         self.context.pipeline_cache.save(&self.context);
     }

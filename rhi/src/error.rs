@@ -2,6 +2,8 @@
 
 use ash::vk;
 
+use crate::{LedgerReport, refusal};
+
 /// Why a call failed.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -37,8 +39,24 @@ pub enum Error {
         /// How much was asked for; zero when only the driver knows.
         bytes: u64,
     },
+    /// Memory was refused before it was taken. Nothing has changed, and the device goes on working.
+    #[error("{}", refusal::describe(.what, *.asked, *.limit, *.by_driver, .ledger))]
+    #[non_exhaustive]
+    OverBudget {
+        /// What the memory was for.
+        what: String,
+        /// How many bytes were asked for.
+        asked: u64,
+        /// The most that may be held.
+        limit: u64,
+        /// Whether the limit is the driver's rather than the caller's.
+        by_driver: bool,
+        /// What held the rest.
+        ledger: Box<LedgerReport>,
+    },
     /// The device is lost. Every later call fails the same way: drop everything and open another.
     #[error("the device was lost, first noticed in {call}")]
+    #[non_exhaustive]
     DeviceLost {
         /// The Vulkan call that first reported it.
         call: &'static str,
@@ -57,6 +75,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether memory ran out or was refused by a budget.
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(self, Self::OutOfMemory { .. } | Self::OverBudget { .. })
+    }
+
+    /// Whether the device is lost.
+    pub fn is_device_lost(&self) -> bool {
+        matches!(self, Self::DeviceLost { .. })
+    }
+
     /// Whether there is no device to work with at all.
     pub fn is_no_device(&self) -> bool {
         matches!(self, Self::NoLoader { .. } | Self::NoDevice { .. })

@@ -82,7 +82,7 @@ impl Device {
         let requirements = unsafe { context.device().get_image_memory_requirements(raw) };
         let (location, resource) = (MemoryLocation::GpuOnly, AllocationScheme::DedicatedImage(raw));
         let Placement { memory, offset, .. } =
-            owned.allocate(&Request { name, category, location, requirements, resource })?;
+            owned.allocate(&Request { name, category, asset: self.asset(), location, requirements, resource })?;
         // SAFETY: the memory meets the image's requirements.
         context.call("vkBindImageMemory", |device| unsafe { device.bind_image_memory(raw, memory, offset) })?;
 

@@ -4,7 +4,7 @@ use std::{ffi::CStr, sync::Arc};
 
 use ash::{ext, khr, vk};
 
-use crate::{Error, calls::Calls, lifecycle, loader, validation::Messages};
+use crate::{Error, Faults, calls::Calls, lifecycle, loader, validation::Messages};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -12,6 +12,7 @@ pub(crate) struct Instance {
     pub raw: ash::Instance,
     pub has_debug_utils: bool,
     pub messages: Arc<Messages>,
+    faults: Faults,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
 }
 
@@ -25,7 +26,8 @@ impl Instance {
             Error::Vulkan { result: vk::Result::ERROR_LAYER_NOT_PRESENT, .. } => Error::ValidationUnavailable,
             error => error,
         })?;
-        let mut instance = Self { raw, has_debug_utils, messages: Arc::default(), messenger: None };
+        let mut instance =
+            Self { raw, has_debug_utils, messages: Arc::default(), faults: calls.faults.clone(), messenger: None };
         if validate {
             let _using = lifecycle::using(true);
             let debug = ext::debug_utils::Instance::new(entry, &instance.raw);
@@ -38,22 +40,27 @@ impl Instance {
         Ok(instance)
     }
 
+    pub fn validates(&self) -> bool {
+        self.messenger.is_some()
+    }
+
     /// Hold this around every call on the instance or its devices.
     pub fn using(&self) -> lifecycle::Using {
-        lifecycle::using(self.messenger.is_some())
+        lifecycle::using(self.validates())
     }
 }
 
 impl Drop for Instance {
     fn drop(&mut self) {
         let _lifecycle = lifecycle::changing();
-        // SAFETY: a device owns its instance, so none is left.
+        // SAFETY: a device holds its instance, so none is left.
         unsafe {
             if let Some((debug, messenger)) = &self.messenger {
                 debug.destroy_debug_utils_messenger(*messenger, None);
             }
             self.raw.destroy_instance(None);
         }
+        self.faults.tally().keep_messages(self.messages.take());
     }
 }
 

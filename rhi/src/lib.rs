@@ -10,6 +10,8 @@
 //!   what it and the earlier passes of its [`Encoder`] declared. There is no graph compiler.
 //! - **Failure is a value.** Every Vulkan result goes through one function, which names the call and latches device
 //!   loss. Recording never panics: the first mistake is kept, and [`Encoder::submit`] returns it and submits nothing.
+//!   [`Faults`] can fail any call there, and a [`Successor`] opens a device in place of a lost one.
+//! - **Admission comes before allocation**, against the [caller's limit](Device::set_budget) and the driver's budget.
 //!
 //! # The trust boundary
 //!
@@ -35,6 +37,8 @@
 #![allow(unsafe_code)]
 
 mod access;
+mod asset;
+mod budget;
 mod buffer;
 mod calls;
 mod compute_pass;
@@ -42,23 +46,28 @@ mod context;
 mod device;
 mod encoder;
 mod error;
+mod faults;
 mod features;
 mod image;
 mod instance;
 mod ledger;
 mod lifecycle;
 mod loader;
+mod loss;
 mod memory;
+mod outstanding;
 mod physical;
 mod pipeline;
 mod pipeline_cache;
 mod queue;
 mod raster_pass;
 mod recorder;
+mod refusal;
 mod retirement;
 mod sampler;
 mod set;
 mod staging;
+mod successor;
 mod timing;
 mod transfer_pass;
 mod validation;
@@ -71,9 +80,12 @@ pub use compute_pass::ComputePass;
 pub use device::{Device, DeviceOptions, devices};
 pub use encoder::Encoder;
 pub use error::Error;
+pub use faults::{CallSite, Fault, Faults};
 pub use features::Features;
 pub use image::{Image, ImageDesc};
-pub use ledger::{Category, HeapReport, LedgerReport};
+pub use ledger::{AssetReport, Category, HeapReport, LedgerReport};
+pub use loss::Loss;
+pub use outstanding::Outstanding;
 pub use physical::{DeviceInfo, DeviceKind};
 pub use pipeline::{ComputeDesc, ComputePipeline, PUSH_CONSTANT_BYTES, RasterDesc, RasterPipeline, Shader};
 pub use queue::{FRAMES_IN_FLIGHT, Queue};
@@ -81,6 +93,7 @@ pub use raster_pass::RasterPass;
 pub use sampler::{Sampler, SamplerDesc};
 pub use set::{Binding, BindingKind, Bound, Set, SetLayout};
 pub use staging::Readback;
+pub use successor::Successor;
 pub use timing::SubmitTimings;
 pub use transfer_pass::TransferPass;
 

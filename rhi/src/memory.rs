@@ -19,13 +19,18 @@ use crate::{
 
 /// Modest, so that what is reserved stays close to what is live.
 const BLOCK_BYTES: u64 = 16 << 20;
-/// Anything this big gets its own memory, which goes back to the driver with it.
-const DEDICATED_BYTES: u64 = BLOCK_BYTES / 2;
+/// The least that the allocator allows.
+const SMALL_BLOCK_BYTES: u64 = 4 << 20;
+/// A block is at most this fraction of the budget, so that its free room adds little to it.
+const BLOCKS_IN_BUDGET: u64 = 16;
+/// Past this, small resources share blocks whatever the budget, since drivers may allow only 4,096 allocations.
+const MOST_UNSHARED: usize = 1024;
 
 pub(crate) struct Memory {
     pub ledger: Ledger,
     /// Exists only while something is allocated, because it never gives up its last block.
     allocator: Option<Allocator>,
+    allocations: usize,
 }
 
 pub(crate) struct Allocation {
@@ -36,6 +41,7 @@ pub(crate) struct Allocation {
 pub(crate) struct Request<'a> {
     pub name: &'a str,
     pub category: Category,
+    pub asset: Option<u64>,
     pub location: MemoryLocation,
     pub requirements: vk::MemoryRequirements,
     /// The buffer or image, as it would be named for a dedicated allocation.
@@ -51,9 +57,14 @@ pub(crate) struct Placement {
 
 impl Owned {
     /// Allocates memory that lives as long as `self`.
+    #[track_caller]
     pub fn allocate(&mut self, request: &Request) -> Result<Placement, Error> {
         let context = &self.context;
-        let allocated = context.call("vkAllocateMemory", |_| lock(&context.memory).allocate(context, request));
+        let admission = lock(&context.admission);
+        let heap = heap_for(&context.physical, request);
+        context.admit(request.name, request.requirements.size, heap)?;
+        let allocated = context.call("vkAllocateMemory", |_| lock(&context.memory).allocate(context, request, heap));
+        drop(admission);
         let allocation = allocated.map_err(|error| match error {
             Error::OutOfMemory { .. } => {
                 Error::OutOfMemory { what: request.name.to_owned(), bytes: request.requirements.size }
@@ -70,22 +81,25 @@ impl Owned {
 }
 
 impl Memory {
-    pub fn new(physical: &Physical) -> Self {
+    pub fn new(physical: &Physical, budget: Option<u64>) -> Self {
         let heaps = physical.memory.memory_heaps_as_slice().iter().map(|heap| HeapReport {
             device_local: heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL),
             size: heap.size,
             ..HeapReport::default()
         });
-        Self { ledger: Ledger::new(heaps.collect()), allocator: None }
+        Self { ledger: Ledger::new(heaps.collect(), budget), allocator: None, allocations: 0 }
     }
 
-    fn allocate(&mut self, context: &Context, request: &Request) -> VkResult<Allocation> {
+    fn allocate(&mut self, context: &Context, request: &Request, heap: usize) -> VkResult<Allocation> {
+        let largest_block = self.ledger.totals().budget.map_or(u64::MAX, |budget| budget / BLOCKS_IN_BUDGET);
+        let block = if largest_block >= BLOCK_BYTES { BLOCK_BYTES } else { SMALL_BLOCK_BYTES };
         let allocator = match &mut self.allocator {
             Some(allocator) => allocator,
-            none => none.insert(new_allocator(context).map_err(to_vulkan)?),
+            none => none.insert(new_allocator(context, block).map_err(to_vulkan)?),
         };
-        let Request { name, category, location, requirements, resource } = *request;
-        let dedicated = requirements.size >= DEDICATED_BYTES;
+        let Request { name, category, asset, location, requirements, resource } = *request;
+        // Memory of its own goes back to the driver with the resource, and has no free room.
+        let dedicated = requirements.size >= block / 2 || (largest_block < block && self.allocations < MOST_UNSHARED);
         let desc = AllocationCreateDesc {
             name,
             requirements,
@@ -94,26 +108,26 @@ impl Memory {
             allocation_scheme: if dedicated { resource } else { AllocationScheme::GpuAllocatorManaged },
         };
         let raw = allocator.allocate(&desc).map_err(to_vulkan)?;
-        // The allocator does not say which type it took, but it takes the first that fits.
-        let taken = context.physical.memory.memory_types_as_slice().iter().enumerate().find(|(index, memory_type)| {
-            requirements.memory_type_bits >> index & 1 == 1 && memory_type.property_flags == raw.memory_properties()
-        });
-        let heap = taken.map_or(0, |(_, memory_type)| memory_type.heap_index as usize);
-        let charge = Charge { category, heap, bytes: raw.size() };
-        self.ledger.admit(charge);
+        // An asset's bytes are live ones.
+        let asset = asset.filter(|_| category != Category::Staging);
+        let charge = Charge { category, asset, heap, bytes: raw.size() };
+        self.ledger.enter(charge);
+        self.allocations += 1;
+        context.tally().bytes.add(charge.bytes);
         self.ledger.set_reserved(heap, allocator.capacity());
         Ok(Allocation { charge, raw })
     }
 
     pub fn free(&mut self, allocation: Allocation) {
         self.ledger.release(allocation.charge);
+        self.allocations -= 1;
         // Freeing fails only for another allocator's allocation.
         if let Some(allocator) = &mut self.allocator
             && allocator.free(allocation.raw).is_ok()
         {
             self.ledger.set_reserved(allocation.charge.heap, allocator.capacity());
         }
-        if self.ledger.report().by_heap.iter().all(|heap| heap.used == 0) {
+        if self.allocations == 0 {
             self.release_blocks();
         }
     }
@@ -125,14 +139,30 @@ impl Memory {
     }
 }
 
-fn new_allocator(context: &Context) -> Result<Allocator, AllocationError> {
+/// The heap that the allocator will use, which it does not say: it takes the first type that fits.
+fn heap_for(physical: &Physical, request: &Request) -> usize {
+    use vk::MemoryPropertyFlags as Flags;
+    let mappable = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
+    let choices = match request.location {
+        MemoryLocation::GpuToCpu => [mappable | Flags::HOST_CACHED, mappable],
+        _ => [Flags::DEVICE_LOCAL; 2],
+    };
+    let first_with = |flags| {
+        physical.memory.memory_types_as_slice().iter().enumerate().find(|(index, memory_type)| {
+            request.requirements.memory_type_bits >> index & 1 == 1 && memory_type.property_flags.contains(flags)
+        })
+    };
+    choices.into_iter().find_map(first_with).map_or(physical.main_heap, |(_, taken)| taken.heap_index as usize)
+}
+
+fn new_allocator(context: &Context, block: u64) -> Result<Allocator, AllocationError> {
     Allocator::new(&AllocatorCreateDesc {
         instance: context.instance.raw.clone(),
         device: context.device().clone(),
         physical_device: context.physical.raw,
         debug_settings: Default::default(),
         buffer_device_address: true,
-        allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
+        allocation_sizes: AllocationSizes::new(block, block),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, ffi::CStr, ptr};
 
-use ash::{ext, khr, vk};
+use ash::{ext, khr, nv, vk};
 
 use crate::{
     Error, Features,
@@ -61,6 +61,9 @@ pub struct DeviceInfo {
     pub largest_image: u32,
 }
 
+/// Tells a physical device from the others: its vendor, its model and its UUID.
+pub(crate) type Identity = (u32, u32, [u8; vk::UUID_SIZE]);
+
 #[derive(Default)]
 pub(crate) struct Physical {
     pub raw: vk::PhysicalDevice,
@@ -71,6 +74,11 @@ pub(crate) struct Physical {
     pub main_heap: usize,
     pub queue_family: u32,
     pub timestamp_bits: u32,
+    /// Whether the driver will say which pass a lost device had reached.
+    pub checkpoints: bool,
+    /// Whether it will say why the device was lost.
+    pub device_fault: bool,
+    uuid: [u8; vk::UUID_SIZE],
     offered: FeatureBits,
     portability: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
@@ -97,6 +105,10 @@ impl Physical {
             Ok(physical)
         };
         listed.into_iter().enumerate().map(describe).collect()
+    }
+
+    pub fn identity(&self) -> Identity {
+        (self.info.vendor_id, self.info.device_id, self.uuid)
     }
 
     /// What even a Vulkan 1.0 device can say.
@@ -135,7 +147,11 @@ impl Physical {
             instance.enumerate_device_extension_properties(self.raw)
         })?;
         let FeatureBits { v10, v12, v13 } = &mut self.offered;
+        let mut fault = vk::PhysicalDeviceFaultFeaturesEXT::default();
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(v12).push_next(v13);
+        if !baseline && offers(&extensions, ext::device_fault::NAME) {
+            features = features.push_next(&mut fault);
+        }
         if offers(&extensions, khr::portability_subset::NAME) {
             features = features.push_next(self.portability.insert(Default::default()));
         }
@@ -146,6 +162,8 @@ impl Physical {
         if let Some(portability) = &mut self.portability {
             portability.p_next = ptr::null_mut();
         }
+        self.device_fault = fault.device_fault == vk::TRUE;
+        self.checkpoints = !baseline && offers(&extensions, nv::device_diagnostic_checkpoints::NAME);
         self.info.lacking = self.offered.lacking();
         self.info.features = self.offered.optional(baseline);
         self.info.features.memory_budget = offers(&extensions, ext::memory_budget::NAME);
@@ -160,6 +178,7 @@ impl Physical {
         // SAFETY: the device has Vulkan 1.3, and so knows every struct in the chain.
         unsafe { instance.get_physical_device_properties2(self.raw, &mut chain) };
         v12.p_next = ptr::null_mut();
+        self.uuid = v11.device_uuid;
         let driver_info = text(v12.driver_info_as_c_str().ok());
         self.info.driver = format!("{} {driver_info}", text(v12.driver_name_as_c_str().ok()));
         self.info.features.anisotropy &= !has_anisotropy_fault(v12.driver_id);
@@ -190,9 +209,14 @@ impl Physical {
     pub fn create_device(&self, instance: &Instance, calls: &Calls) -> Result<(ash::Device, vk::Queue), Error> {
         let FeatureBits { v10, mut v12, mut v13 } = self.offered.to_enable(self.info.features);
         let mut portability = self.portability;
-        let budget = self.info.features.memory_budget.then_some(ext::memory_budget::NAME);
-        let subset = portability.map(|_| khr::portability_subset::NAME);
-        let extensions: Vec<_> = budget.into_iter().chain(subset).map(CStr::as_ptr).collect();
+        let mut fault = vk::PhysicalDeviceFaultFeaturesEXT::default().device_fault(true);
+        let extensions = [
+            self.info.features.memory_budget.then_some(ext::memory_budget::NAME),
+            portability.map(|_| khr::portability_subset::NAME),
+            self.checkpoints.then_some(nv::device_diagnostic_checkpoints::NAME),
+            self.device_fault.then_some(ext::device_fault::NAME),
+        ];
+        let extensions: Vec<_> = extensions.into_iter().flatten().map(CStr::as_ptr).collect();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default()
@@ -203,6 +227,9 @@ impl Physical {
             .push_next(&mut v13);
         if let Some(portability) = &mut portability {
             info = info.push_next(portability);
+        }
+        if self.device_fault {
+            info = info.push_next(&mut fault);
         }
         let _lifecycle = lifecycle::changing();
         // SAFETY: only offered features and extensions are named, and the queue is the one asked for.

@@ -178,6 +178,7 @@ impl<'a> Stage<'a> {
         // SAFETY: the SPIR-V is trusted to be valid.
         let module =
             context.call("vkCreateShaderModule", |device| unsafe { device.create_shader_module(&info, None) })?;
+        context.tally().objects.add(1);
         let entry = |(id, _)| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
         Ok(Self { context, module, stage, constants, entries: (0..).zip(constants).map(entry).collect() })
     }
@@ -196,5 +197,6 @@ impl Drop for Stage<'_> {
     fn drop(&mut self) {
         // SAFETY: a pipeline does not refer to its modules once it is made.
         unsafe { self.context.device().destroy_shader_module(self.module, None) };
+        self.context.tally().objects.remove(1);
     }
 }

@@ -1,52 +1,69 @@
-//! The driver's pipeline cache, kept on disk. Drivers may crash on a damaged cache, so the file has a checksum.
+//! The driver's pipeline cache, in memory and on disk. Drivers may crash on a damaged one, so it has a checksum.
 
 use std::{
     fs, io,
     path::{Path, PathBuf},
     process,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use ash::vk;
 
-use crate::{Error, context::Context};
+use crate::{Error, context::Context, lock};
 
 const MAGIC: &[u8; 8] = b"DAPLPSO1";
+
+/// The sealed data of the last save, which a device shares with its successors.
+pub(crate) type CacheData = Arc<Mutex<Vec<u8>>>;
 
 #[derive(Default)]
 pub(crate) struct PipelineCache {
     pub raw: vk::PipelineCache,
+    pub data: CacheData,
     file: Option<PathBuf>,
     /// The checksum of what the file holds, so that an unchanged cache is not written again.
     saved: AtomicU64,
 }
 
 impl PipelineCache {
-    pub fn open(context: &Context, folder: Option<&Path>) -> Result<Self, Error> {
+    pub fn open(context: &Context, folder: Option<&Path>, kept: &CacheData) -> Result<Self, Error> {
         let properties = &context.physical.properties;
         let vk::PhysicalDeviceProperties { vendor_id, device_id, driver_version, .. } = properties;
         let uuid = u128::from_be_bytes(properties.pipeline_cache_uuid);
         let file =
             folder.map(|folder| folder.join(format!("{vendor_id:x}-{device_id:x}-{driver_version:x}-{uuid:x}.bin")));
         let stored = file.as_ref().and_then(|file| fs::read(file).ok()).unwrap_or_default();
-        let data = unseal(&stored, properties).unwrap_or_default();
-        let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
+        let stored = unseal(&stored, properties).unwrap_or_default();
+        let inherited = lock(kept).clone();
+        let info =
+            vk::PipelineCacheCreateInfo::default().initial_data(unseal(&inherited, properties).unwrap_or(stored));
         // SAFETY: the data is empty, or is what this driver gave us, unchanged.
         let raw =
             context.call("vkCreatePipelineCache", |device| unsafe { device.create_pipeline_cache(&info, None) })?;
-        Ok(Self { raw, file, saved: checksum(data).into() })
+        Ok(Self { raw, data: Arc::clone(kept), file, saved: checksum(stored).into() })
+    }
+
+    /// Whether anything could read a save made as the device closes.
+    pub fn outlives_device(&self) -> bool {
+        self.file.is_some() || Arc::strong_count(&self.data) > 1
     }
 
     /// The cache only saves time, so every failure here is ignored.
     pub fn save(&self, context: &Context) {
-        let Some(file) = &self.file else { return };
-        // SAFETY: a cache with a file has been created, and the driver synchronises access to it.
+        // SAFETY: only a cache that was created is saved, and the driver synchronises access to it.
         let data = context.call("vkGetPipelineCacheData", |device| unsafe { device.get_pipeline_cache_data(self.raw) });
         let Ok(data) = data else { return };
-        let sum = checksum(&data);
-        if sum != self.saved.load(Ordering::Relaxed) && write_atomically(file, &seal(&data)).is_ok() {
+        let (sum, sealed) = (checksum(&data), seal(&data));
+        if let Some(file) = &self.file
+            && sum != self.saved.load(Ordering::Relaxed)
+            && write_atomically(file, &sealed).is_ok()
+        {
             self.saved.store(sum, Ordering::Relaxed);
         }
+        *lock(&self.data) = sealed;
     }
 }
 

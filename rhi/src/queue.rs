@@ -125,6 +125,7 @@ impl Queue {
             let submitted = timeline.submitted;
             timeline.close_recording(submitted);
             drop(timeline);
+            self.context.witness.close_recording(false);
             self.recorder.staging.close(0);
             self.recorder.stopwatch = None;
         }

@@ -42,7 +42,7 @@ impl Recorder {
         Self {
             context: Arc::clone(context),
             commands: vk::CommandBuffer::null(),
-            staging: Staging::default(),
+            staging: Staging::new(context),
             stopwatch: None,
             submission: Arc::default(),
             newest_image: 0,
@@ -100,6 +100,7 @@ impl Recorder {
         (self.pass, self.pipeline) = (Some(name), None);
         self.sets.clear();
         self.declared.clear();
+        self.context.mark_pass(self.commands, name);
         if let Some(debug) = &self.context.debug {
             let name = CString::new(name).unwrap_or_default();
             let label = vk::DebugUtilsLabelEXT::default().label_name(&name);

@@ -24,14 +24,17 @@ pub(crate) enum Object {
 pub(crate) struct Owned {
     pub context: Arc<Context>,
     objects: Vec<Object>,
+    /// Known to be in no unfinished submit or open recording, so it need not wait for them.
+    pub idle: bool,
 }
 
 impl Owned {
     pub fn new(context: &Arc<Context>) -> Self {
-        Self { context: Arc::clone(context), objects: Vec::new() }
+        Self { context: Arc::clone(context), objects: Vec::new(), idle: false }
     }
 
     pub fn keep(&mut self, object: Object) {
+        self.context.tally().objects.add(1);
         self.objects.push(object);
     }
 
@@ -51,7 +54,11 @@ impl Drop for Owned {
         }
         let mut timeline = lock(&self.context.timeline);
         let last_use = timeline.submitted + u64::from(timeline.recording);
-        timeline.retired.push_back((last_use, objects));
+        if self.idle {
+            timeline.retired.push_front((0, objects));
+        } else {
+            timeline.retired.push_back((last_use, objects));
+        }
         drop(timeline);
         self.context.reach(0);
     }
@@ -108,8 +115,12 @@ impl Context {
                 Object::Pipeline(raw) => device.destroy_pipeline(raw, None),
                 Object::CommandPool(raw) => device.destroy_command_pool(raw, None),
                 Object::QueryPool(raw) => device.destroy_query_pool(raw, None),
-                Object::Memory(allocation) => lock(&self.memory).free(*allocation),
+                Object::Memory(allocation) => {
+                    self.tally().bytes.remove(allocation.charge.bytes);
+                    lock(&self.memory).free(*allocation);
+                }
             }
         }
+        self.tally().objects.remove(1);
     }
 }

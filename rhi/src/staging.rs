@@ -2,13 +2,13 @@
 
 use std::{
     ptr::NonNull,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock, Weak},
 };
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use crate::{Buffer, Category, Error, context::Context};
+use crate::{Buffer, Category, Error, context::Context, lock};
 
 /// Small transfers share blocks of this size. A bigger one gets a block to itself.
 const BLOCK_BYTES: u64 = 256 << 10;
@@ -17,7 +17,7 @@ const SPARE_BLOCKS: usize = 8;
 /// The largest texel, to which image copies must be aligned.
 const ALIGNMENT: u64 = 16;
 
-struct Block {
+pub(crate) struct Block {
     buffer: Buffer,
     mapped: NonNull<u8>,
 }
@@ -54,10 +54,15 @@ impl Span {
     }
 }
 
-#[derive(Default)]
+/// Blocks of earlier recordings, with the timeline value that frees each. They are dropped outside the lock, since
+/// that takes others.
+type Shelf = Mutex<Vec<(u64, Arc<Block>)>>;
+
+/// Weak, because blocks keep their device alive.
+pub(crate) type WeakShelf = Weak<Shelf>;
+
 pub(crate) struct Staging {
-    /// Blocks of earlier recordings, with the timeline value that frees each.
-    closed: Vec<(u64, Arc<Block>)>,
+    closed: Arc<Shelf>,
     /// Blocks of the open recording, with the bytes taken from each.
     open: Vec<(u64, Arc<Block>)>,
     completed: u64,
@@ -65,6 +70,12 @@ pub(crate) struct Staging {
 }
 
 impl Staging {
+    pub fn new(context: &Context) -> Self {
+        let closed = Arc::default();
+        context.staging.get_or_init(|| Arc::downgrade(&closed));
+        Self { closed, open: Vec::new(), completed: 0, staged_bytes: 0 }
+    }
+
     pub fn take(&mut self, context: &Arc<Context>, bytes: u64) -> Result<Span, Error> {
         let has_room = |(taken, block): &(u64, Arc<Block>)| taken + bytes <= block.buffer.size();
         let index = match self.open.iter().rposition(has_room) {
@@ -87,11 +98,14 @@ impl Staging {
         let suits = |entry: &mut (u64, Arc<Block>)| {
             (bytes..2 * bytes).contains(&entry.1.buffer.size()) && is_idle(entry, completed)
         };
-        if let Some(index) = self.closed.iter_mut().position(suits) {
-            return Ok(self.closed.swap_remove(index).1);
+        let mut closed = lock(&self.closed);
+        if let Some(index) = closed.iter_mut().position(suits) {
+            return Ok(closed.swap_remove(index).1);
         }
+        drop(closed);
         // Cached system memory serves both directions, and leaves the device's own memory alone.
-        let (buffer, mapped) = Buffer::new(context, "staging", Category::Staging, bytes, MemoryLocation::GpuToCpu)?;
+        let (buffer, mapped) =
+            Buffer::new(context, "staging", Category::Staging, None, bytes, MemoryLocation::GpuToCpu)?;
         let mapped =
             mapped.ok_or(Error::Vulkan { call: "vkMapMemory", result: vk::Result::ERROR_MEMORY_MAP_FAILED })?;
         Ok(Arc::new(Block { buffer, mapped }))
@@ -103,7 +117,7 @@ impl Staging {
 
     /// Ends a recording, whose blocks are busy until `value`.
     pub fn close(&mut self, value: u64) {
-        self.closed.extend(self.open.drain(..).map(|(_, block)| (value, block)));
+        lock(&self.closed).extend(self.open.drain(..).map(|(_, block)| (value, block)));
         self.staged_bytes = 0;
     }
 
@@ -111,14 +125,30 @@ impl Staging {
     /// upload in every frame finds a block to reuse.
     pub fn trim(&mut self) {
         let mut spare = 0;
-        self.closed.retain_mut(|entry| {
+        release(&self.closed, |entry| {
             if entry.1.buffer.size() > BLOCK_BYTES {
-                return entry.0 > self.completed;
+                return entry.0 <= self.completed;
             }
             let idle = is_idle(entry, self.completed);
             spare += usize::from(idle);
-            !idle || spare <= SPARE_BLOCKS
+            idle && spare > SPARE_BLOCKS
         });
+    }
+}
+
+/// Frees every block that is idle once the device has passed `completed`, even while a recording is open.
+pub(crate) fn release_idle(context: &Context, completed: u64) {
+    if let Some(shelf) = context.staging.get().and_then(Weak::upgrade) {
+        release(&shelf, |entry| is_idle(entry, completed));
+    }
+}
+
+/// `unwanted` may only pick blocks that the device has finished with.
+fn release(shelf: &Shelf, unwanted: impl FnMut(&mut (u64, Arc<Block>)) -> bool) {
+    let released: Vec<_> = lock(shelf).extract_if(.., unwanted).collect();
+    for mut block in released.into_iter().filter_map(|(_, block)| Arc::into_inner(block)) {
+        block.buffer.owned.idle = true;
+        drop(block);
     }
 }
 
@@ -137,7 +167,9 @@ impl Readback {
     /// Whether its encoder was submitted and [`wait`](Self::wait) would not block.
     pub fn is_ready(&self) -> bool {
         let context = &self.span.block.buffer.owned.context;
-        self.submission.get().is_some_and(|value| context.poll().map_or(true, |completed| completed >= *value))
+        self.submission.get().is_some_and(|value| {
+            context.poll().map_or_else(|error| error.is_device_lost(), |completed| completed >= *value)
+        })
     }
 
     /// Waits for the bytes. It is a misuse if its encoder has not been submitted.

@@ -7,7 +7,7 @@ use ash::vk;
 use crate::{Error, lock};
 
 /// One mistake in a loop can repeat without end, and the first messages are the useful ones.
-const MOST_MESSAGES: usize = 32;
+pub(crate) const MOST_MESSAGES: usize = 32;
 
 /// Older layers advise against every copy in the `GENERAL` layout, which is valid and is this crate's design.
 const LAYOUT_ADVICE: &str = "_OPTIMAL instead of GENERAL";

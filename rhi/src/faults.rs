@@ -1,0 +1,143 @@
+//! Failures on request, to prove that callers survive them.
+
+use std::{
+    fmt,
+    panic::Location,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use crate::{Outstanding, lock, outstanding::Tally};
+
+/// How a call is made to fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fault {
+    /// This call fails, and later ones work.
+    OutOfMemory,
+    /// This call fails, and so does every later one on its device.
+    DeviceLost,
+}
+
+/// A place that makes a fallible Vulkan call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallSite {
+    /// The Vulkan function. `vkAllocateMemory` stands for the whole of an allocation, its mapping included.
+    pub call: &'static str,
+    /// Where it is called.
+    pub location: &'static Location<'static>,
+}
+
+impl fmt::Display for CallSite {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} at {}", self.call, self.location)
+    }
+}
+
+/// Makes Vulkan calls fail, on every instance and device that was opened with it. Clones share it.
+///
+/// A device that is already lost makes no calls, so nothing on it is counted or recorded.
+#[derive(Clone, Debug, Default)]
+pub struct Faults(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    /// Whether calls need to look at the plan, so that they usually take no lock.
+    active: AtomicBool,
+    plan: Mutex<Plan>,
+    tally: Tally,
+}
+
+#[derive(Debug, Default)]
+struct Plan {
+    armed: Vec<Armed>,
+    fired: Vec<CallSite>,
+    recording: bool,
+    recorded: Vec<CallSite>,
+    vanished_openings: u32,
+}
+
+#[derive(Debug)]
+struct Armed {
+    site: Option<CallSite>,
+    skip: u64,
+    fault: Fault,
+}
+
+impl Faults {
+    /// Lets `skip` calls through, and fails the next without running it. Several faults may be armed; if two fall on
+    /// one call, the later takes the next.
+    pub fn fail_call(&self, skip: u64, fault: Fault) {
+        self.edit(|plan| plan.armed.push(Armed { site: None, skip, fault }));
+    }
+
+    /// As [`fail_call`](Self::fail_call), counting only the calls at `site`.
+    pub fn fail_at(&self, site: CallSite, skip: u64, fault: Fault) {
+        self.edit(|plan| plan.armed.push(Armed { site: Some(site), skip, fault }));
+    }
+
+    /// Cancels what has not happened yet, and returns the calls that were failed since it was last called.
+    pub fn disarm(&self) -> Vec<CallSite> {
+        self.edit(|plan| {
+            plan.armed.clear();
+            plan.vanished_openings = 0;
+            std::mem::take(&mut plan.fired)
+        })
+    }
+
+    /// Starts or stops listing every call.
+    pub fn record(&self, on: bool) {
+        self.edit(|plan| plan.recording = on);
+    }
+
+    /// Takes the calls listed so far, in order.
+    pub fn take_recorded(&self) -> Vec<CallSite> {
+        self.edit(|plan| std::mem::take(&mut plan.recorded))
+    }
+
+    /// Has the next `openings` on an existing instance, by a [`Successor`](crate::Successor), find its device gone.
+    pub fn vanish_device(&self, openings: u32) {
+        self.edit(|plan| plan.vanished_openings = openings);
+    }
+
+    /// What the devices still hold. Once they and their resources are dropped, anything here is a leak.
+    pub fn outstanding(&self) -> Outstanding {
+        self.0.tally.read()
+    }
+
+    pub(crate) fn tally(&self) -> &Tally {
+        &self.0.tally
+    }
+
+    pub(crate) fn take_vanishing(&self) -> bool {
+        self.edit(|plan| plan.vanished_openings.checked_sub(1).map(|left| plan.vanished_openings = left).is_some())
+    }
+
+    /// Counts a call, and says how it must fail.
+    pub(crate) fn intercept(&self, site: CallSite) -> Option<Fault> {
+        if !self.0.active.load(Ordering::Relaxed) {
+            return None;
+        }
+        self.edit(|plan| {
+            if plan.recording {
+                plan.recorded.push(site);
+            }
+            let counts = |armed: &Armed| armed.site.is_none_or(|wanted| wanted == site);
+            let due = plan.armed.iter().position(|armed| counts(armed) && armed.skip == 0);
+            for armed in plan.armed.iter_mut().filter(|armed| counts(armed)) {
+                armed.skip = armed.skip.saturating_sub(1);
+            }
+            let fault = plan.armed.remove(due?).fault;
+            plan.fired.push(site);
+            Some(fault)
+        })
+    }
+
+    fn edit<T>(&self, change: impl FnOnce(&mut Plan) -> T) -> T {
+        let mut plan = lock(&self.0.plan);
+        let result = change(&mut plan);
+        self.0.active.store(plan.recording || !plan.armed.is_empty(), Ordering::Relaxed);
+        result
+    }
+}

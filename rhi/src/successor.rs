@@ -1,0 +1,85 @@
+//! Opening a device to take the place of a lost one.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use crate::{
+    Device, DeviceOptions, Error, Queue,
+    calls::Calls,
+    instance::Instance,
+    physical::{Identity, Physical},
+    pipeline_cache::CacheData,
+};
+
+/// What makes reopening fast: the instance, the choice of physical device and the pipeline cache's data. It does not
+/// keep the old device alive.
+pub struct Successor {
+    /// `None` once the physical device has gone, until another is opened.
+    last: Option<Choice>,
+    cache: CacheData,
+}
+
+struct Choice {
+    instance: Arc<Instance>,
+    identity: Identity,
+    requested: Option<String>,
+}
+
+impl Device {
+    /// Prepares to open another device in this one's place. It may be called before or after a loss, and gets the
+    /// pipelines of the last [`save_pipeline_cache`](Self::save_pipeline_cache) before it.
+    pub fn successor(&self) -> Successor {
+        Successor { last: Some(Choice::of(self)), cache: Arc::clone(&self.context.pipeline_cache.data) }
+    }
+}
+
+impl Successor {
+    /// Opens the same physical device again. If that has gone, or `options` ask for another or change validation, it
+    /// makes a new instance and chooses again. It may be called again, whether or not it failed.
+    pub fn open(&mut self, options: &DeviceOptions) -> Result<(Device, Queue), Error> {
+        if let Some(last) = &self.last
+            && let Some(opened) = last.reopen(options, &self.cache)?
+        {
+            return Ok(opened);
+        }
+        self.last = None;
+        let (device, queue) = Device::open_anew(options, &self.cache)?;
+        self.last = Some(Choice::of(&device));
+        Ok((device, queue))
+    }
+}
+
+impl Choice {
+    fn of(device: &Device) -> Self {
+        let context = &device.context;
+        let (instance, requested) = (Arc::clone(&context.instance), context.requested.clone());
+        Self { instance, identity: context.physical.identity(), requested }
+    }
+
+    /// `None` if this choice no longer holds.
+    fn reopen(&self, options: &DeviceOptions, cache: &CacheData) -> Result<Option<(Device, Queue)>, Error> {
+        let is_wanted = options.device == self.requested && options.validate == self.instance.validates();
+        if !is_wanted || options.faults.take_vanishing() {
+            return Ok(None);
+        }
+        let calls = Calls::new(&options.faults);
+        let all = Physical::all(&self.instance, &calls, options.baseline)?;
+        let is_same = |physical: &Physical| physical.identity() == self.identity && physical.info.lacking.is_empty();
+        let Some(physical) = all.into_iter().find(is_same) else { return Ok(None) };
+        match Device::open_on(Arc::clone(&self.instance), physical, calls, options, cache) {
+            // How drivers say that a device which they still list has gone.
+            Err(
+                Error::DeviceLost { call: "vkCreateDevice" }
+                | Error::Vulkan { call: "vkCreateDevice", result: vk::Result::ERROR_INITIALIZATION_FAILED },
+            ) => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+}
+
+impl std::fmt::Debug for Successor {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Successor").finish_non_exhaustive()
+    }
+}
