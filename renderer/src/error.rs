@@ -15,14 +15,28 @@ pub enum Error {
     /// There is no usable device, or it failed.
     #[error(transparent)]
     Device(#[from] dapple_rhi::Error),
+    /// The device is lost, and the policy has not replaced it. See [`Renderer::recover`](crate::Renderer::recover).
+    #[error("{loss}; {}", describe_attempts(*.attempts, .last_failure.as_deref()))]
+    #[non_exhaustive]
+    Lost {
+        /// What is known of the loss.
+        loss: Box<dapple_rhi::Loss>,
+        /// How many new devices were tried.
+        attempts: u32,
+        /// Why the last could not be set up, if this call tried it.
+        last_failure: Option<Box<Error>>,
+    },
+    /// A shader bundle was refused.
+    #[error(transparent)]
+    Shaders(#[from] dapple_shaders::BundleError),
     /// A value is out of range, and the text says which and why.
     #[error("{0}")]
     Invalid(String),
     /// A handle of the named kind was removed.
     #[error("this {0} has been removed")]
     Removed(&'static str),
-    /// Something of the named kind cannot be removed while an instance uses it.
-    #[error("this {0} is still in use; remove the instances that use it first")]
+    /// Something of the named kind cannot go while an instance uses it.
+    #[error("this {0} is still in use; remove or change the instances that use it first")]
     InUse(&'static str),
     /// The scene would pass one of its limits.
     #[error("the scene would hold {wanted} {what}, and the limit is {limit}")]
@@ -62,6 +76,14 @@ pub enum Error {
         /// Why not.
         source: std::io::Error,
     },
+}
+
+fn describe_attempts(attempts: u32, last_failure: Option<&Error>) -> String {
+    match (attempts, last_failure) {
+        (0, _) => "it must be recovered before it is used".into(),
+        (_, Some(error)) => format!("{attempts} attempts to recover failed, the last because {error}"),
+        (_, None) => format!("{attempts} attempts to recover gave no device that could finish a frame"),
+    }
 }
 
 impl Error {

@@ -26,6 +26,7 @@
 //! - **The CPU side is the truth.** `scene` holds validated artifacts, instances and lights, and knows nothing of
 //!   Vulkan. Handles name things there.
 //! - **The GPU side is one value**, `gpu::Gpu`, derived from the scene and brought up to date by its changes.
+//!   After a loss, `link` drops it and builds another the same way.
 //! - **The frame is a list** of passes, in `frame`, with a file for each. Every view, the camera's and every shadow's,
 //!   goes through the same culling and the same two rasterisers.
 //!
@@ -34,9 +35,11 @@
 mod bounds;
 mod camera;
 mod error;
+mod event;
 mod frame;
 mod gpu;
 mod light;
+mod link;
 mod options;
 mod picture;
 mod renderer;
@@ -51,14 +54,16 @@ pub use dapple_compiler::{AlphaMode, Artifact, LightKind, Material};
 #[cfg(feature = "import")]
 pub use dapple_compiler::{ImportOptions, import, import_bytes};
 pub use dapple_rhi as rhi;
-pub use dapple_rhi::{DeviceInfo, DeviceKind, LedgerReport, SubmitTimings};
+pub use dapple_rhi::{DeviceInfo, DeviceKind, LedgerReport, Loss, SubmitTimings};
+pub use dapple_shaders::{Bundle, BundleError};
 pub use glam;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use error::{Error, Result};
+pub use event::Event;
 pub use light::{Light, Shadows};
-pub use options::{Capacities, Mips, Options};
+pub use options::{Capacities, Mips, Options, Recovery};
 pub use picture::{DepthPicture, LinearPicture, Picture};
 pub use renderer::{Map, Renderer, devices};
 #[cfg(feature = "save")]

@@ -7,12 +7,35 @@ use dapple_shaders::limits::TABLE_IMAGES;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Which device, validation, the MoltenVK baseline and the pipeline cache.
+    /// Which device, validation, the MoltenVK baseline, the budget and the pipeline cache.
     pub device: DeviceOptions,
     /// How the levels of masks are made.
     pub mips: Mips,
     /// How much memory the frame may use.
     pub capacities: Capacities,
+    /// What happens when the device is lost.
+    pub recovery: Recovery,
+}
+
+/// What happens when the device is lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Recovery {
+    /// The call that finds the loss rebuilds everything on a new device, and carries on. The default, with 5 attempts.
+    Automatic {
+        /// How many devices are tried in a row, with growing waits, before one must have finished some work. After
+        /// that it is as if the policy were `Manual`.
+        attempts: u32,
+    },
+    /// Calls that need the device fail with [`Error::Lost`](crate::Error::Lost) until the caller has
+    /// [recovered](crate::Renderer::recover). The scene can still be edited.
+    Manual,
+}
+
+impl Default for Recovery {
+    fn default() -> Self {
+        Self::Automatic { attempts: 5 }
+    }
 }
 
 /// How the smaller levels of a mask's image are made.
@@ -42,6 +65,8 @@ pub struct Capacities {
     pub shadow_bytes: Option<u64>,
     /// Images that are bound at once where descriptors can be indexed, from 5 to 1,024. More are shaded in bins.
     pub table_images: u32,
+    /// What each frame uploads of the models that were begun with `begin_add_model` or `begin_replace_model`.
+    pub upload_bytes: u64,
 }
 
 impl Default for Capacities {
@@ -52,6 +77,7 @@ impl Default for Capacities {
             shadow_page_bytes: 64 << 20,
             shadow_bytes: None,
             table_images: TABLE_IMAGES,
+            upload_bytes: 8 << 20,
         }
     }
 }

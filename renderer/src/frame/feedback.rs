@@ -14,6 +14,7 @@ pub(crate) struct Feedback {
     pending: VecDeque<Pending>,
     tiles_wanted: HashMap<ListKey, u32>,
     statistics: Statistics,
+    has_reported: bool,
 }
 
 /// One frame's report, on its way back.
@@ -58,6 +59,11 @@ impl Feedback {
         self.tiles_wanted.get(&key).copied().unwrap_or(0)
     }
 
+    /// Whether any frame is known to have finished.
+    pub fn has_reported(&self) -> bool {
+        self.has_reported
+    }
+
     /// Goes back to the first, small tile lists, and returns whether that changes anything.
     pub(super) fn forget_tiles(&mut self) -> bool {
         !std::mem::take(&mut self.tiles_wanted).is_empty()
@@ -84,6 +90,7 @@ impl Feedback {
                 sum.further_batches += report.planned.further_batches;
             }
             let headers: Vec<WorkList> = pod_collect_to_vec(&report.headers.wait()?);
+            self.has_reported = true;
             for (key, tiles, spilled) in report.lists {
                 let wanted = self.tiles_wanted.entry(key).or_default();
                 *wanted = headers[tiles].count.max(*wanted);

@@ -16,7 +16,7 @@ mod rasterise;
 mod shade;
 mod update;
 
-use dapple_rhi::{Access, Encoder, Error::OutOfMemory};
+use dapple_rhi::{Access, Encoder};
 
 pub(crate) use feedback::Feedback;
 pub(crate) use memory::FrameMemory;
@@ -70,7 +70,7 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> R
     };
     let mut result = render_into(gpu, &mut targets, scene, view);
     // Tile lists grow only for speed, so they give way when memory is short.
-    if matches!(result, Err(Error::Device(OutOfMemory { .. }))) && targets.feedback.forget_tiles() {
+    if matches!(result, Err(Error::Device(ref error)) if error.is_out_of_memory()) && targets.feedback.forget_tiles() {
         result = render_into(gpu, &mut targets, scene, view);
     }
     if result.is_ok() || !gpu.views.contains_key(id) {
@@ -80,7 +80,11 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> R
 }
 
 fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, view: &View) -> Result<()> {
-    let Gpu { options, device, queue, pipelines, scene: resident, local_shadows, frame_memory: memory, .. } = gpu;
+    let Gpu { options, device, queue, pipelines, scene: resident, local_shadows, frame_memory, .. } = gpu;
+    let memory = match frame_memory {
+        Some(memory) => memory,
+        None => frame_memory.insert(FrameMemory::new(device)?),
+    };
     let capacities = &options.capacities;
     let mut lighting = Lighting::new(scene, view, resident.groups.bounds);
     if view.shadows {

@@ -2,19 +2,21 @@
 
 use bytemuck::{bytes_of, cast_slice};
 use dapple_compiler::Primitive;
-use dapple_rhi::{Access, Buffer, Category, Device, Queue};
+use dapple_rhi::{Access, Buffer, Category, Device, Encoder};
 use dapple_shaders::{Ref, shared};
 
 use crate::{Artifact, Result};
 
-/// Primitives share buffers of about this size, each uploaded by its own submit, which bounds staging memory.
+/// Primitives share buffers of about this size. A larger one has a buffer to itself.
 const BUFFER_BYTES: u64 = 64 << 20;
 /// Shaders may load any array 16 bytes at a time.
 const ALIGNMENT: u64 = 16;
+/// How many of a primitive's arrays come before its UV sets, which follow each other with no padding.
+const ALIGNED_ARRAYS: usize = 7;
 
 pub(super) struct ModelGeometry {
     pub primitives: Vec<PrimitiveAddresses>,
-    _buffers: Vec<Buffer>,
+    buffers: Vec<Buffer>,
 }
 
 #[derive(Clone, Copy)]
@@ -23,92 +25,117 @@ pub(super) struct PrimitiveAddresses {
     pub vertices: u64,
 }
 
-/// Where one primitive's arrays go in a buffer.
-struct Placement<'a> {
-    record_offset: u64,
-    offsets: Offsets,
-    arrays: Vec<(u64, &'a [u8])>,
-    primitive: &'a Primitive,
+/// Where one primitive is: its record, and then its arrays.
+struct Placement {
+    buffer: usize,
+    record: u64,
+    arrays: Vec<u64>,
 }
 
-struct Offsets {
-    positions: u64,
-    normals: u64,
-    tangents: u64,
-    colors: u64,
-    clusters: u64,
-    cluster_vertices: u64,
-    cluster_triangles: u64,
-    uvs: u64,
+pub(super) struct GeometryWriter {
+    geometry: ModelGeometry,
+    placements: Vec<Placement>,
+    /// The primitive that is next, and how many of its arrays' bytes have gone.
+    next: (usize, usize),
 }
 
-impl ModelGeometry {
-    pub fn upload(device: &Device, queue: &mut Queue, artifact: &Artifact) -> Result<Self> {
-        let (mut primitives, mut buffers) = (Vec::new(), Vec::new());
-        let mut waiting = artifact.primitives.iter().peekable();
-        while waiting.peek().is_some() {
-            let (mut end, mut placements) = (0, Vec::new());
-            while let Some(primitive) = waiting.next_if(|_| end < BUFFER_BYTES) {
-                placements.push(Placement::new(primitive, &mut end));
-            }
-            let buffer = device.buffer("geometry", Category::Geometry, end)?;
-            let base = buffer.address();
-            let records: Vec<_> = placements.iter().map(|placement| placement.record(base)).collect();
-            let mut ranges = Vec::new();
-            for (placement, record) in placements.iter().zip(&records) {
-                ranges.push((placement.record_offset, bytes_of(record)));
-                ranges.extend(&placement.arrays);
-                let vertices = base + placement.offsets.positions;
-                primitives.push(PrimitiveAddresses { record: (base + placement.record_offset).into(), vertices });
-            }
+impl GeometryWriter {
+    pub fn bytes(artifact: &Artifact) -> u64 {
+        lay_out(artifact).1.iter().sum()
+    }
 
-            let mut encoder = queue.begin()?;
-            encoder.transfer("upload geometry", &[Access::Write(&buffer)]).upload_ranges(&buffer, &ranges);
-            encoder.submit()?;
-            buffers.push(buffer);
+    pub fn new(device: &Device, artifact: &Artifact) -> Result<Self> {
+        let (placements, sizes) = lay_out(artifact);
+        let buffers = sizes.into_iter().map(|bytes| device.buffer("geometry", Category::Geometry, bytes));
+        let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
+        let addresses = |placement: &Placement| {
+            let base = buffers[placement.buffer].address();
+            PrimitiveAddresses { record: (base + placement.record).into(), vertices: base + placement.arrays[0] }
+        };
+        let primitives = placements.iter().map(addresses).collect();
+        Ok(Self { geometry: ModelGeometry { primitives, buffers }, placements, next: (0, 0) })
+    }
+
+    /// Uploads the next `bytes`, less what it spends.
+    pub fn write(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) {
+        let buffers = &self.geometry.buffers;
+        let mut pass = encoder.transfer("upload geometry", &buffers.iter().map(Access::Write).collect::<Vec<_>>());
+        while let Some(placement) = self.placements.get(self.next.0).filter(|_| *bytes > 0) {
+            let (primitive, buffer) = (&artifact.primitives[self.next.0], &buffers[placement.buffer]);
+            let record = placement.record(primitive, buffer.address());
+            let mut ranges = if self.next.1 == 0 { vec![(placement.record, bytes_of(&record))] } else { vec![] };
+            let mut before = 0;
+            for (array, offset) in arrays(primitive).zip(&placement.arrays) {
+                let start = self.next.1.saturating_sub(before).min(array.len());
+                let length = (*bytes).min((array.len() - start) as u64);
+                ranges.push((offset + start as u64, &array[start..][..length as usize]));
+                *bytes -= length;
+                self.next.1 += length as usize;
+                before += array.len();
+            }
+            pass.upload_ranges(buffer, &ranges);
+            if self.next.1 == before {
+                self.next = (self.next.0 + 1, 0);
+            }
         }
-        Ok(Self { primitives, _buffers: buffers })
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.next.0 == self.placements.len()
+    }
+
+    pub fn finish(self) -> ModelGeometry {
+        self.geometry
     }
 }
 
-impl<'a> Placement<'a> {
-    fn new(primitive: &'a Primitive, end: &mut u64) -> Self {
-        let record_offset = end.next_multiple_of(ALIGNMENT);
-        *end = record_offset + size_of::<shared::Primitive>() as u64;
-        let mut arrays = Vec::new();
-        let mut place = |pieces: &[&'a [u8]]| {
-            *end = end.next_multiple_of(ALIGNMENT);
-            let start = *end;
-            for &piece in pieces {
-                arrays.push((*end, piece));
-                *end += piece.len() as u64;
-            }
+fn arrays(primitive: &Primitive) -> impl Iterator<Item = &[u8]> {
+    let aligned: [&[u8]; ALIGNED_ARRAYS] = [
+        cast_slice(&primitive.positions),
+        cast_slice(&primitive.normals),
+        cast_slice(&primitive.tangents),
+        cast_slice(&primitive.colors),
+        cast_slice(&primitive.clusters),
+        cast_slice(&primitive.cluster_vertices),
+        cast_slice(&primitive.cluster_triangles),
+    ];
+    aligned.into_iter().chain(primitive.uv_sets.iter().map(|set| cast_slice(set)))
+}
+
+/// Each primitive's place, and each buffer's size.
+fn lay_out(artifact: &Artifact) -> (Vec<Placement>, Vec<u64>) {
+    let mut sizes = Vec::<u64>::new();
+    let place = |primitive| {
+        if sizes.last().is_none_or(|&size| size >= BUFFER_BYTES) {
+            sizes.push(0);
+        }
+        let buffer = sizes.len() - 1;
+        let mut take = |bytes: usize, alignment| {
+            let start = sizes[buffer].next_multiple_of(alignment);
+            sizes[buffer] = start + bytes as u64;
             start
         };
-        let offsets = Offsets {
-            positions: place(&[cast_slice(&primitive.positions)]),
-            normals: place(&[cast_slice(&primitive.normals)]),
-            tangents: place(&[cast_slice(&primitive.tangents)]),
-            colors: place(&[cast_slice(&primitive.colors)]),
-            clusters: place(&[cast_slice(&primitive.clusters)]),
-            cluster_vertices: place(&[cast_slice(&primitive.cluster_vertices)]),
-            cluster_triangles: place(&[cast_slice(&primitive.cluster_triangles)]),
-            uvs: place(&primitive.uv_sets.iter().map(|set| cast_slice(set)).collect::<Vec<_>>()),
-        };
-        Self { record_offset, offsets, arrays, primitive }
-    }
+        let record = take(size_of::<shared::Primitive>(), ALIGNMENT);
+        let alignments = std::iter::repeat_n(ALIGNMENT, ALIGNED_ARRAYS + 1).chain(std::iter::repeat(1));
+        let arrays = arrays(primitive).zip(alignments).map(|(array, alignment)| take(array.len(), alignment)).collect();
+        Placement { buffer, record, arrays }
+    };
+    (artifact.primitives.iter().map(place).collect(), sizes)
+}
 
-    fn record(&self, base: u64) -> shared::Primitive {
-        let Self { offsets, primitive, .. } = self;
+impl Placement {
+    fn record(&self, primitive: &Primitive, base: u64) -> shared::Primitive {
+        let [positions, normals, tangents, colors, clusters, cluster_vertices, cluster_triangles, uvs] =
+            std::array::from_fn(|index| self.arrays.get(index).map_or(0, |offset| base + offset));
         let unless = |absent: bool, value: u64| if absent { 0 } else { value };
         shared::Primitive {
-            clusters: (base + offsets.clusters).into(),
-            cluster_vertices: (base + offsets.cluster_vertices).into(),
-            cluster_triangles: (base + offsets.cluster_triangles).into(),
-            uvs: (base + offsets.uvs).into(),
-            colors: unless(primitive.colors.is_empty(), base + offsets.colors).into(),
-            normals_offset: unless(primitive.normals.is_empty(), offsets.normals - offsets.positions),
-            tangents_offset: unless(primitive.tangents.is_empty(), offsets.tangents - offsets.positions),
+            clusters: clusters.into(),
+            cluster_vertices: cluster_vertices.into(),
+            cluster_triangles: cluster_triangles.into(),
+            uvs: uvs.into(),
+            colors: unless(primitive.colors.is_empty(), colors).into(),
+            normals_offset: unless(primitive.normals.is_empty(), normals - positions),
+            tangents_offset: unless(primitive.tangents.is_empty(), tangents - positions),
             vertex_count: primitive.positions.len() as u32,
             uv_set_count: primitive.uv_sets.len() as u32,
         }

@@ -10,7 +10,7 @@ use slotmap::SecondaryMap;
 use super::{
     BinKey, mips,
     table::Table,
-    texture_tables::{Bindings, TextureTables},
+    texture_tables::{Bindings, TextureId, TextureTables},
 };
 use crate::{AlphaMode, Material, MaterialId, Mips, Options, Result, scene::Scene};
 
@@ -54,16 +54,23 @@ impl Materials {
         self.tables.clear();
     }
 
+    /// The texture of each of a material's maps.
+    pub(super) fn textures(&self, scene: &Scene, id: MaterialId) -> [Option<TextureId>; MAP_COUNT as usize] {
+        let Some(model) = scene.materials[id].images_of else { return Default::default() };
+        let keys = mips::texture_keys(&scene.materials[id].material, &scene.models[model].artifact, self.mips);
+        keys.map(|key| Some((model, key?)))
+    }
+
     pub(super) fn add(&mut self, scene: &Scene, id: MaterialId) {
-        let (material, model) = (&scene.materials[id].material, scene.materials[id].images_of);
-        let keys = mips::texture_keys(material, self.mips);
+        let material = &scene.materials[id].material;
         let cutoff = mask_cutoff(material);
-        let mut bindings = Bindings { textures: keys.map(|key| model.zip(key)), ..Default::default() };
+        let mut bindings = Bindings { textures: self.textures(scene, id), ..Default::default() };
         for (sampler, map) in bindings.samplers.iter_mut().zip(material.maps()) {
             *sampler = map.map(|map| sampler_desc(&map.sampler, true));
         }
         let mask_map = material.base_color_map.filter(|_| cutoff.is_some());
-        let keeps_coverage = keys[MAP_BASE_COLOR as usize].is_some_and(|key| key.role == MIP_COVERAGE);
+        let keeps_coverage =
+            bindings.textures[MAP_BASE_COLOR as usize].is_some_and(|(_, key)| key.role == MIP_COVERAGE);
         bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| mask_sampler(&map.sampler, keeps_coverage));
         let table = self.tables.add(&bindings);
 

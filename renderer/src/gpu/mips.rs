@@ -2,9 +2,9 @@
 //!
 //! The levels are made in a buffer and then copied, so textures need neither storage usage nor a second format.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque, hash_map::Entry};
 
-use dapple_rhi::{Access, Buffer, Category, Device, Encoder, Image, ImageDesc, Queue, vk};
+use dapple_rhi::{Access, Buffer, Category, Device, Encoder, Image, ImageDesc, vk};
 use dapple_shaders::{
     Program,
     limits::{ALPHA_STEPS, PIXEL_TILE},
@@ -12,10 +12,7 @@ use dapple_shaders::{
 };
 
 use super::{Pipelines, materials::mask_cutoff};
-use crate::{Material, Mips, Result};
-
-/// Images are worked on together, sharing their barriers, until their first levels come to this many bytes.
-const BATCH_BYTES: usize = 16 << 20;
+use crate::{Artifact, Material, Mips, Result};
 
 /// What makes one texture differ from another of the same model.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,11 +25,12 @@ pub(super) struct TextureKey {
 pub(super) type ModelTextures = HashMap<TextureKey, Image>;
 
 /// The texture of each of a material's maps, in the order of `Material::maps`.
-pub(super) fn texture_keys(material: &Material, mips: Mips) -> [Option<TextureKey>; 5] {
+pub(super) fn texture_keys(material: &Material, images_of: &Artifact, mips: Mips) -> [Option<TextureKey>; 5] {
+    let keeps_coverage = mips == Mips::Coverage && !images_of.profile.averages_mips();
     let passing = |cutoff| (0..=255u8).find(|&alpha| f32::from(alpha) / 255.0 * material.base_color[3] >= cutoff);
     let base_color = match mask_cutoff(material).map(passing) {
         None => (MIP_COLOR, 0),
-        Some(Some(first @ 1..)) if mips == Mips::Coverage => (MIP_COVERAGE, first.into()),
+        Some(Some(first @ 1..)) if keeps_coverage => (MIP_COVERAGE, first.into()),
         Some(_) => (MIP_WEIGHTED, 0),
     };
     let mut maps = material.maps();
@@ -48,32 +46,112 @@ pub(super) fn level_size(size: [u32; 2], level: u32) -> [u32; 2] {
     size.map(|side| (side >> level).max(1))
 }
 
-pub(super) fn make_textures(
-    device: &Device,
-    queue: &mut Queue,
-    pipelines: &mut Pipelines,
-    sources: &[(&dapple_compiler::Image, TextureKey)],
-) -> Result<Vec<Image>> {
-    let mut textures = Vec::new();
-    let mut waiting = sources.iter().peekable();
-    while waiting.peek().is_some() {
-        let (mut bytes, mut jobs) = (0, Vec::new());
-        while let Some(&(source, key)) = waiting.next_if(|_| bytes < BATCH_BYTES) {
-            bytes += source.rgba.len();
-            jobs.push(Job::new(device, source, key)?);
-        }
-        let mut encoder = queue.begin()?;
-        record(&mut encoder, pipelines, &jobs)?;
-        encoder.submit()?;
-        textures.extend(jobs.into_iter().map(|job| job.texture));
-    }
-    Ok(textures)
+#[derive(Default)]
+pub(super) struct TextureWriter {
+    textures: ModelTextures,
+    waiting: VecDeque<TextureKey>,
+    /// One whose first level is partly uploaded.
+    started: Option<Job>,
 }
 
-struct Job<'a> {
-    texels: &'a [u8],
-    texture: Image,
+impl TextureWriter {
+    /// The textures, and the scratch memory of the largest.
+    pub fn bytes(artifact: &Artifact, keys: &[TextureKey]) -> u64 {
+        let sizes = || keys.iter().map(|&key| Sizes::of(artifact, key));
+        sizes().map(|sizes| sizes.encoded).sum::<u64>() + sizes().map(|sizes| sizes.scratch()).max().unwrap_or(0)
+    }
+
+    /// Takes memory for whichever of these textures it lacks.
+    pub fn want(&mut self, device: &Device, artifact: &Artifact, keys: &[TextureKey]) -> Result<()> {
+        for &key in keys {
+            if let Entry::Vacant(place) = self.textures.entry(key) {
+                let source = &artifact.images[key.image as usize];
+                let size = [source.width, source.height];
+                place.insert(device.image(&ImageDesc {
+                    name: &format!("image {} {:?}", key.image, source.name),
+                    category: Category::Textures,
+                    format: if key.role >= MIP_COLOR { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM },
+                    size,
+                    levels: level_count(size),
+                    usage: vk::ImageUsageFlags::SAMPLED,
+                })?);
+                self.waiting.push_back(key);
+            }
+        }
+        Ok(())
+    }
+
+    /// Uploads the next `bytes`, less what it spends, and makes the levels of each image that this completes.
+    pub fn write(
+        &mut self,
+        device: &Device,
+        encoder: &mut Encoder,
+        pipelines: &mut Pipelines,
+        artifact: &Artifact,
+        bytes: &mut u64,
+    ) -> Result<()> {
+        let mut complete = Vec::new();
+        while *bytes > 0 {
+            let mut job = match (self.started.take(), self.waiting.front()) {
+                (Some(job), _) => job,
+                // An image that will not be finished waits, so that its scratch is not held beside that of the others.
+                (None, Some(&key)) if complete.is_empty() || Sizes::of(artifact, key).source <= *bytes => {
+                    self.waiting.pop_front();
+                    Job::new(device, artifact, key, &self.textures[&key])?
+                }
+                _ => break,
+            };
+            if job.upload(encoder, artifact, bytes) {
+                complete.push(job);
+            } else {
+                self.started = Some(job);
+            }
+        }
+        if complete.is_empty() { Ok(()) } else { make_levels(encoder, pipelines, &complete) }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.waiting.is_empty() && self.started.is_none()
+    }
+
+    pub fn finish(self) -> ModelTextures {
+        self.textures
+    }
+}
+
+/// In bytes.
+struct Sizes {
+    source: u64,
+    histograms: u64,
+    averages: u64,
+    encoded: u64,
     level_offsets: Vec<u64>,
+}
+
+impl Sizes {
+    fn of(artifact: &Artifact, key: TextureKey) -> Self {
+        let image = &artifact.images[key.image as usize];
+        let (size, source) = ([image.width, image.height], image.rgba.len() as u64);
+        let (mut level_offsets, mut encoded) = (Vec::new(), 0);
+        for [width, height] in (0..level_count(size)).map(|level| level_size(size, level)) {
+            level_offsets.push(encoded);
+            encoded += 4 * u64::from(width * height);
+        }
+        let histograms = if key.role == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * level_count(size)) } else { 0 };
+        let averages = (encoded - source) / 4 * size_of::<MipTexel>() as u64;
+        Self { source, histograms, averages, encoded, level_offsets }
+    }
+
+    fn scratch(&self) -> u64 {
+        self.source + self.histograms + self.averages + self.encoded
+    }
+}
+
+struct Job {
+    key: TextureKey,
+    texture: Image,
+    sizes: Sizes,
+    uploaded: u64,
     /// The histograms, then level 0.
     input: Buffer,
     averages: Buffer,
@@ -81,50 +159,47 @@ struct Job<'a> {
     push: MipPass,
 }
 
-impl<'a> Job<'a> {
-    fn new(device: &Device, source: &'a dapple_compiler::Image, key: TextureKey) -> Result<Self> {
-        let size = [source.width, source.height];
-        let (levels, first_bytes) = (level_count(size), source.rgba.len() as u64);
-        let (mut level_offsets, mut all_bytes) = (Vec::new(), 0);
-        for [width, height] in (0..levels).map(|level| level_size(size, level)) {
-            level_offsets.push(all_bytes);
-            all_bytes += 4 * u64::from(width * height);
-        }
-        let name = format!("image {} {:?}", key.image, source.name);
-        let scratch = |bytes| device.buffer(&format!("the mips of {name}"), Category::Scratch, bytes);
-        let histogram_bytes = if key.role == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * levels) } else { 0 };
-        let input = scratch(histogram_bytes + first_bytes)?;
-        let averages = scratch((all_bytes - first_bytes) / 4 * size_of::<MipTexel>() as u64)?;
-        let encoded = scratch(all_bytes)?;
-        let format = if key.role >= MIP_COLOR { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-        let (category, usage) = (Category::Textures, vk::ImageUsageFlags::SAMPLED);
-        let texture = device.image(&ImageDesc { name: &name, category, format, size, levels, usage })?;
+impl Job {
+    fn new(device: &Device, artifact: &Artifact, key: TextureKey, texture: &Image) -> Result<Self> {
+        let sizes = Sizes::of(artifact, key);
+        let scratch = |bytes| device.buffer(&format!("the mips of image {}", key.image), Category::Scratch, bytes);
+        let input = scratch(sizes.histograms + sizes.source)?;
+        let (averages, encoded) = (scratch(sizes.averages)?, scratch(sizes.encoded)?);
         let push = MipPass {
-            source: (input.address() + histogram_bytes).into(),
+            source: (input.address() + sizes.histograms).into(),
             averages: averages.address().into(),
             encoded: encoded.address().into(),
             histograms: input.address().into(),
-            size,
+            size: texture.size(),
             level: 0,
-            level_count: levels,
+            level_count: level_count(texture.size()),
             role: key.role,
             first_passing: key.first_passing,
         };
-        Ok(Self { texels: &source.rgba, texture, level_offsets, input, averages, encoded, push })
+        Ok(Self { key, texture: texture.clone(), sizes, uploaded: 0, input, averages, encoded, push })
+    }
+
+    /// Returns whether all of level 0 has now gone.
+    fn upload(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) -> bool {
+        let length = (*bytes).min(self.sizes.source - self.uploaded);
+        let texels = &artifact.images[self.key.image as usize].rgba[self.uploaded as usize..][..length as usize];
+        let mut pass = encoder.transfer("upload image", &[Access::Write(&self.input)]);
+        if self.uploaded == 0 {
+            pass.fill(&self.input, 0, self.sizes.histograms, 0);
+        }
+        pass.upload(&self.input, self.sizes.histograms + self.uploaded, texels);
+        // Histograms are not uploaded, but many small masks would otherwise take far more scratch than a step allows.
+        let spent = length + if self.uploaded == 0 { self.sizes.histograms / 4 } else { 0 };
+        *bytes = bytes.saturating_sub(spent);
+        self.uploaded += length;
+        self.uploaded == self.sizes.source
     }
 }
 
-fn record(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -> Result<()> {
+/// The jobs share their barriers.
+fn make_levels(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -> Result<()> {
     let scratch: Vec<_> =
         jobs.iter().flat_map(|job| [&job.input, &job.averages, &job.encoded].map(Access::Write)).collect();
-    let mut upload = encoder.transfer("upload images", &scratch);
-    for job in jobs {
-        let histogram_bytes = job.input.size() - job.texels.len() as u64;
-        upload.fill(&job.input, 0, histogram_bytes, 0);
-        upload.upload(&job.input, histogram_bytes, job.texels);
-    }
-    drop(upload);
-
     // Runs a program over the levels of each job that `wanted` picks.
     let mut run = |name, program, wanted: &dyn Fn(&MipPass) -> bool| -> Result<()> {
         let levels = jobs.iter().flat_map(|job| (0..job.push.level_count).map(|level| MipPass { level, ..job.push }));
@@ -151,7 +226,7 @@ fn record(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -> Res
         jobs.iter().flat_map(|job| [Access::Read(&job.encoded), Access::WriteImage(&job.texture)]).collect();
     let mut copy = encoder.transfer("copy mips", &copies);
     for job in jobs {
-        copy.copy_to_image(&job.encoded, &job.level_offsets, &job.texture);
+        copy.copy_to_image(&job.encoded, &job.sizes.level_offsets, &job.texture);
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ mod shadow_maps;
 mod table;
 mod targets;
 mod texture_tables;
+mod upload;
 
 use dapple_rhi::{Device, Queue};
 use slotmap::SecondaryMap;
@@ -23,9 +24,9 @@ pub(crate) use room::Room;
 pub(crate) use shadow_maps::{ShadowMaps, ShadowView, admit_shadows};
 pub(crate) use targets::{Drawn, Targets};
 
-use crate::{Options, Result, ViewId, frame::FrameMemory, scene::Scene};
-use geometry::ModelGeometry;
-use mips::ModelTextures;
+use crate::{Artifact, Bundle, Error, MaterialId, ModelId, Options, Result, ViewId, frame::FrameMemory, scene::Scene};
+use mips::TextureKey;
+use upload::{ResidentModel, Upload};
 
 pub(crate) struct Gpu {
     pub options: Options,
@@ -33,84 +34,105 @@ pub(crate) struct Gpu {
     pub queue: Queue,
     pub pipelines: Pipelines,
     pub scene: ResidentScene,
+    /// Of the scene's candidates that have been admitted on this device.
+    pub uploads: SecondaryMap<ModelId, Upload>,
     /// Of point and spot lights, which every view shares.
     pub local_shadows: ShadowMaps,
-    pub frame_memory: FrameMemory,
+    /// Made by the first frame that needs it.
+    pub frame_memory: Option<FrameMemory>,
     pub views: SecondaryMap<ViewId, Targets>,
 }
 
-/// A model on the device. It never changes once its upload is submitted, so passes need not declare it.
-pub(crate) struct ResidentModel {
-    geometry: ModelGeometry,
-    textures: ModelTextures,
-}
-
 impl Gpu {
-    pub fn new(options: &Options) -> Result<Self> {
-        let (device, mut queue) = Device::open(&options.device)?;
-        let pipelines = Pipelines::new(&device)?;
-        Ok(Self {
+    /// Puts a scene's models on a device: none at first, and all of them after a loss.
+    pub fn new(device: Device, mut queue: Queue, options: &Options, bundle: &Bundle, scene: &Scene) -> Result<Self> {
+        let mut gpu = Self {
+            pipelines: Pipelines::new(&device, bundle)?,
             scene: ResidentScene::new(&device, &mut queue, options)?,
+            uploads: SecondaryMap::new(),
             local_shadows: ShadowMaps::default(),
-            frame_memory: FrameMemory::new(&device)?,
+            frame_memory: None,
             views: SecondaryMap::new(),
             options: options.clone(),
-            pipelines,
             device,
             queue,
-        })
+        };
+        for (id, model) in &scene.models {
+            let keys = gpu.texture_keys(scene, id, &model.artifact);
+            let mut upload = Upload::begin(&gpu.device, &model.name, &model.artifact, &keys)?;
+            upload.advance(&mut gpu.queue, &mut gpu.pipelines, &mut { u64::MAX })?;
+            gpu.scene.models.insert(id, upload.accept());
+        }
+        gpu.scene.add_new_materials(scene);
+        Ok(gpu)
     }
 
-    /// Uploads whatever models and materials the scene has and the device has not. On failure, it keeps none of them.
-    pub fn make_resident(&mut self, scene: &Scene) -> Result<()> {
-        let mut candidates = SecondaryMap::new();
-        for (id, model) in scene.models.iter().filter(|(id, _)| !self.scene.models.contains_key(*id)) {
-            let geometry = ModelGeometry::upload(&self.device, &mut self.queue, &model.artifact)?;
-            candidates.insert(id, ResidentModel { geometry, textures: ModelTextures::default() });
+    /// Admits a model's candidate if that is still to do, and uploads up to `bytes` of it. Once it is whole, swaps it
+    /// into the scene and returns true. A candidate that fails is destroyed.
+    pub fn advance_upload(&mut self, scene: &mut Scene, id: ModelId, bytes: &mut u64) -> Result<bool> {
+        let place = scene.candidates.iter().position(|(model, _)| *model == id).ok_or(Error::Removed("candidate"))?;
+        let artifact = scene.candidates[place].1.clone();
+        let begun = self.uploads.remove(id);
+        // The caller may have added materials since the last step.
+        scene.check_replacement(id, &artifact)?;
+        let keys = self.texture_keys(scene, id, &artifact);
+        let mut upload = match begun {
+            Some(upload) => upload,
+            None => Upload::begin(&self.device, &scene.models[id].name, &artifact, &keys)?,
+        };
+        upload.want(&keys)?;
+        if *bytes == 0 || !upload.advance(&mut self.queue, &mut self.pipelines, bytes)? {
+            self.uploads.insert(id, upload);
+            return Ok(false);
         }
 
-        let mut missing = Vec::new();
-        for (_, material) in scene.materials.iter().filter(|(id, _)| !self.scene.materials.has(*id)) {
-            let Some(model) = material.images_of else { continue };
-            let resident = self.scene.models.get(model);
-            let keys = mips::texture_keys(&material.material, self.options.mips).into_iter().flatten();
-            missing.extend(
-                keys.filter(|key| resident.is_none_or(|it| !it.textures.contains_key(key))).map(|key| (model, key)),
-            );
+        let had_materials = !scene.models[id].materials.is_empty();
+        scene.replace_model(id, artifact)?;
+        scene.candidates.remove(place);
+        self.scene.models.insert(id, upload.accept());
+        if had_materials {
+            self.scene.release_removed(scene);
+        } else {
+            self.scene.add_new_materials(scene);
         }
-        missing.sort_unstable();
-        missing.dedup();
-        let sources: Vec<_> = missing
-            .iter()
-            .map(|&(model, key)| (&scene.models[model].artifact.images[key.image as usize], key))
-            .collect();
-        let images = mips::make_textures(&self.device, &mut self.queue, &mut self.pipelines, &sources)?;
+        Ok(true)
+    }
 
-        self.scene.models.extend(candidates);
-        for ((model, key), image) in missing.into_iter().zip(images) {
-            self.scene.models[model].textures.insert(key, image);
+    /// Makes the textures that a material of the scene needs, and gives it a record.
+    pub fn add_material(&mut self, scene: &Scene, id: MaterialId) -> Result<()> {
+        let keys: Vec<_> = self.scene.materials.textures(scene, id).into_iter().flatten().map(|(_, key)| key).collect();
+        if let Some(model) = scene.materials[id].images_of
+            && let Some(resident) = self.scene.models.get_mut(model)
+        {
+            resident.add_textures(&mut self.queue, &mut self.pipelines, &scene.models[model].artifact, &keys)?;
         }
         self.scene.add_new_materials(scene);
         Ok(())
     }
 
-    /// Retires the models and materials that the scene no longer has.
-    pub fn release_removed(&mut self, scene: &Scene) {
-        self.scene.release_removed(scene);
+    pub fn replace_shaders(&mut self, bundle: &Bundle) -> Result<()> {
+        self.pipelines.replace(bundle)?;
+        self.scene.caster_revision += 1;
+        Ok(())
     }
 
     /// Retires a view's memory, and what frames share, which may have grown for that view alone.
-    pub fn release_view(&mut self, view: ViewId) -> Result<()> {
-        self.frame_memory = FrameMemory::new(&self.device)?;
+    pub fn release_view(&mut self, view: ViewId) {
+        self.frame_memory = None;
         self.views.remove(view);
         if self.views.is_empty() {
             self.local_shadows = ShadowMaps::default();
         }
-        Ok(())
     }
 
-    /// Takes the scene's edits. They reach the device with the next frame.
-    pub fn catch_up(&mut self, scene: &mut Scene) -> Result<()> {
-        self.scene.catch_up(&self.device, &self.pipelines, scene)
+    pub fn has_finished_a_frame(&self) -> bool {
+        self.views.values().any(|targets| targets.feedback.has_reported())
+    }
+
+    /// Every texture that a model needs with these contents, for its own materials and the caller's.
+    fn texture_keys(&self, scene: &Scene, id: ModelId, artifact: &Artifact) -> Vec<TextureKey> {
+        let materials = artifact.materials.iter().chain(scene.added_materials(id).map(|added| &added.material));
+        let keys = materials.flat_map(|material| mips::texture_keys(material, artifact, self.options.mips));
+        keys.flatten().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec4;
 use half::f16;
 
 use super::{Drawn, Gpu, Targets, mips};
-use crate::{DepthPicture, Error, LinearPicture, Picture, Result, Statistics, ViewId, scene::SceneMaterial};
+use crate::{DepthPicture, Error, LinearPicture, MaterialId, Picture, Result, Statistics, ViewId, scene::Scene};
 
 impl Gpu {
     pub fn read_picture(&mut self, view: ViewId) -> Result<Picture> {
@@ -42,9 +42,9 @@ impl Gpu {
         drawn(self.views.get_mut(view))?.0.feedback.wait()
     }
 
-    pub fn read_levels(&mut self, material: &SceneMaterial, map: usize) -> Result<Vec<Picture>> {
-        let key = mips::texture_keys(&material.material, self.options.mips)[map];
-        let Some((model, key)) = material.images_of.zip(key) else { return Ok(Vec::new()) };
+    pub fn read_levels(&mut self, scene: &Scene, material: MaterialId, map: usize) -> Result<Vec<Picture>> {
+        scene.material(material)?;
+        let Some((model, key)) = self.scene.materials.textures(scene, material)[map] else { return Ok(Vec::new()) };
         let image = &self.scene.models[model].textures[&key];
         (0..mips::level_count(image.size())).map(|level| read_level(&mut self.queue, image, level)).collect()
     }

@@ -1,5 +1,7 @@
 //! The scene as shaders read it.
 
+use std::collections::HashSet;
+
 use dapple_rhi::{Buffer, Device, Queue, Set, TransferPass};
 use dapple_shaders::{
     Ref,
@@ -8,9 +10,9 @@ use dapple_shaders::{
 };
 use slotmap::SecondaryMap;
 
-use super::{Groups, Pipelines, ResidentModel, groups::Member, materials::Materials, mips, table::Table};
+use super::{Groups, Pipelines, ResidentModel, groups::Member, materials::Materials, table::Table};
 use crate::{
-    Error, Mips, ModelId, Options, Result,
+    Error, ModelId, Options, Result,
     scene::{Part, Scene},
 };
 
@@ -26,7 +28,6 @@ pub(crate) struct ResidentScene {
     group_members: Table<u32>,
     /// Set at first, and when materials have been numbered afresh.
     rewrite_all: bool,
-    mips: Mips,
 }
 
 impl ResidentScene {
@@ -41,7 +42,6 @@ impl ResidentScene {
             group_records: Table::new(device, "groups")?,
             group_members: Table::new(device, "group members")?,
             rewrite_all: true,
-            mips: options.mips,
         })
     }
 
@@ -53,11 +53,10 @@ impl ResidentScene {
         }
     }
 
-    pub(super) fn release_removed(&mut self, scene: &Scene) {
-        let in_use: std::collections::HashSet<_> = (scene.materials.values())
-            .flat_map(|it| mips::texture_keys(&it.material, self.mips).map(|key| it.images_of.zip(key)))
-            .flatten()
-            .collect();
+    /// Retires the models and textures that the scene no longer needs, and numbers its materials afresh.
+    pub fn release_removed(&mut self, scene: &Scene) {
+        let in_use: HashSet<_> =
+            scene.materials.keys().flat_map(|id| self.materials.textures(scene, id)).flatten().collect();
         self.models.retain(|id, model| {
             model.textures.retain(|&key, _| in_use.contains(&(id, key)));
             scene.models.contains_key(id)
@@ -67,7 +66,8 @@ impl ResidentScene {
         self.rewrite_all = true;
     }
 
-    pub(super) fn catch_up(&mut self, device: &Device, pipelines: &Pipelines, scene: &mut Scene) -> Result<()> {
+    /// Takes the scene's edits. They reach the device with the next frame.
+    pub fn catch_up(&mut self, device: &Device, pipelines: &Pipelines, scene: &mut Scene) -> Result<()> {
         let mut changed = scene.parts.take_changed();
         if std::mem::take(&mut self.rewrite_all) {
             changed = (0..scene.parts.slot_count()).collect();

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 use slotmap::SlotMap;
 
 use super::{Model, Part, Parts, Scene, SceneLight, parts::Reservation};
-use crate::{Camera, Error, InstanceId, Light, LightId, MaterialId, ModelId, Pose, Result, error::ensure};
+use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Pose, Result, error::ensure};
 
 /// Further than this from the origin, squared distances overflow. Whatever a node tree carries there is not drawn.
 const WORLD_EDGE: f32 = 1e18;
@@ -33,10 +33,7 @@ impl Scene {
         self.admit_lights(self.model(id)?.light_nodes.len())?;
         let model = &self.models[id];
         let reservation = self.parts.reserve(model.extent)?;
-        let lights = (model.light_nodes.iter().map(|&node| &model.artifact.nodes[node]))
-            .filter_map(|node| Some(Light::from_model(&model.artifact.lights[node.light? as usize], &node.name)))
-            .map(|light| self.lights.insert(SceneLight { light, shining: true }))
-            .collect();
+        let lights = model.lights().map(|light| self.lights.insert(SceneLight { light, shining: true })).collect();
         let style = Style { visible: true, casts_shadows: true, receives_shadows: true, material: None };
         let instance = Instance { model: id, style, world_from_model, pose: None, reservation, lights };
         let instance = self.instances.insert(instance);
@@ -105,20 +102,46 @@ impl Scene {
         Ok(model.camera_nodes.iter().filter_map(camera).collect())
     }
 
+    /// Moves an instance over to its model's new contents.
+    pub(super) fn refit_instance(&mut self, id: InstanceId, reservation: Reservation) {
+        let instance = &mut self.instances[id];
+        let model = &self.models[instance.model];
+        self.parts.release(std::mem::replace(&mut instance.reservation, reservation));
+        instance.pose = instance.pose.filter(|pose| pose.animation < model.artifact.animations.len());
+        for surplus in instance.lights.drain(model.light_nodes.len().min(instance.lights.len())..) {
+            self.lights.remove(surplus);
+        }
+        for (index, light) in model.lights().enumerate() {
+            match instance.lights.get(index).map(|&handle| self.lights.get_mut(handle)) {
+                Some(Some(held)) if held.light.is_sun() == light.is_sun() => {
+                    held.light = light.with_shadows(held.light.shadows)
+                }
+                Some(Some(held)) => held.light = light,
+                // The caller removed it.
+                Some(None) => {}
+                None => instance.lights.push(self.lights.insert(SceneLight { light, shining: instance.style.visible })),
+            }
+        }
+        instance.place_all(model, &mut self.parts, &mut self.lights);
+    }
+
     /// Changes an instance, and places all of its nodes again.
     fn edit(&mut self, id: InstanceId, change: impl FnOnce(&mut Instance)) -> Result<()> {
         let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
         change(instance);
-        let model = &self.models[instance.model];
-        model.visit_all(instance.pose, |node, matrix| {
-            instance.place_parts(model, node, matrix, &mut self.parts);
-            instance.place_light(model, node, matrix, &mut self.lights);
-        });
+        instance.place_all(&self.models[instance.model], &mut self.parts, &mut self.lights);
         Ok(())
     }
 }
 
 impl Instance {
+    fn place_all(&self, model: &Model, parts: &mut Parts, lights: &mut SlotMap<LightId, SceneLight>) {
+        model.visit_all(self.pose, |node, matrix| {
+            self.place_parts(model, node, matrix, parts);
+            self.place_light(model, node, matrix, lights);
+        });
+    }
+
     fn place_parts(&self, model: &Model, index: usize, model_from_node: Affine3A, parts: &mut Parts) {
         let node = &model.artifact.nodes[index];
         let Some(mesh) = node.mesh else { return };

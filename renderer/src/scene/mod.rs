@@ -3,6 +3,7 @@
 mod instances;
 mod model;
 mod parts;
+mod replacement;
 
 use dapple_shaders::limits::LIGHTS;
 use slotmap::SlotMap;
@@ -32,6 +33,8 @@ pub(crate) struct Scene {
     pub materials: SlotMap<MaterialId, SceneMaterial>,
     pub lights: SlotMap<LightId, SceneLight>,
     pub parts: Parts,
+    /// Contents that are on their way to replace a model's, oldest first, and at most one for each.
+    pub candidates: Vec<(ModelId, Artifact)>,
     instances: SlotMap<InstanceId, Instance>,
 }
 
@@ -39,6 +42,8 @@ pub(crate) struct SceneMaterial {
     pub material: Material,
     /// The model whose images its maps name.
     pub images_of: Option<ModelId>,
+    /// False for one that the caller added.
+    is_the_models: bool,
 }
 
 pub(crate) struct SceneLight {
@@ -48,12 +53,9 @@ pub(crate) struct SceneLight {
 }
 
 impl Scene {
-    pub fn add_model(&mut self, artifact: Artifact) -> ModelId {
-        self.models.insert_with_key(|id| {
-            let add = |material: &Material| SceneMaterial { material: material.clone(), images_of: Some(id) };
-            let materials = artifact.materials.iter().map(|material| self.materials.insert(add(material))).collect();
-            Model::new(artifact, materials)
-        })
+    /// `empty` has no materials. Contents come by [`Scene::replace_model`].
+    pub fn add_model(&mut self, name: &str, empty: Artifact) -> ModelId {
+        self.models.insert(Model::new(name.into(), empty))
     }
 
     pub fn model(&self, id: ModelId) -> Result<&Model> {
@@ -74,7 +76,7 @@ impl Scene {
     pub fn add_material(&mut self, material: Material, images_of: Option<ModelId>) -> Result<MaterialId> {
         let model = images_of.map(|id| self.model(id)).transpose()?;
         material.validate(model.map_or(0, |model| model.artifact.images.len()))?;
-        Ok(self.materials.insert(SceneMaterial { material, images_of }))
+        Ok(self.materials.insert(SceneMaterial { material, images_of, is_the_models: false }))
     }
 
     pub fn material(&self, id: MaterialId) -> Result<&SceneMaterial> {
@@ -82,8 +84,7 @@ impl Scene {
     }
 
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
-        let owner = self.material(id)?.images_of.map(|model| &self.models[model]);
-        ensure!(owner.is_none_or(|model| !model.materials.contains(&id)), "a model's own material goes with the model");
+        ensure!(!self.material(id)?.is_the_models, "a model's own material goes with the model");
         if self.instances.values().any(|instance| instance.style.material == Some(id)) {
             return Err(Error::InUse("material"));
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use dapple_compiler::{Animation, Node};
 use glam::Affine3A;
 
-use crate::{Artifact, Bounds, MaterialId};
+use crate::{Artifact, Bounds, Light, MaterialId};
 
 /// A moment of one of a model's clips.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,7 @@ pub(super) struct Extent {
 }
 
 pub(crate) struct Model {
+    pub name: String,
     pub artifact: Artifact,
     pub materials: Vec<MaterialId>,
     pub(super) primitive_bounds: Vec<Bounds>,
@@ -47,7 +48,8 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    pub(super) fn new(artifact: Artifact, materials: Vec<MaterialId>) -> Self {
+    /// It has no materials until the scene gives it their handles.
+    pub(super) fn new(name: String, artifact: Artifact) -> Self {
         let nodes = &artifact.nodes;
         let mesh_clusters: Vec<u64> = (artifact.meshes.iter())
             .map(|mesh| {
@@ -75,7 +77,8 @@ impl Model {
         camera_nodes.sort_by_key(|&node| nodes[node].camera);
         let ends = subtree_ends(nodes);
         Self {
-            materials,
+            name,
+            materials: Vec::new(),
             primitive_bounds: artifact
                 .primitives
                 .iter()
@@ -90,6 +93,12 @@ impl Model {
             moving_nodes: artifact.animations.iter().map(|clip| moving_subtrees(clip, &ends)).collect(),
             artifact,
         }
+    }
+
+    /// A light for each of `light_nodes`, not yet in its place.
+    pub(super) fn lights(&self) -> impl Iterator<Item = Light> {
+        let nodes = self.light_nodes.iter().map(|&node| &self.artifact.nodes[node]);
+        nodes.filter_map(|node| Some(Light::from_model(&self.artifact.lights[node.light? as usize], &node.name)))
     }
 
     /// Visits every node, in order, with its `model_from_node`.

@@ -1,0 +1,113 @@
+//! The public face: handles in, pictures out.
+
+mod assets;
+mod placement;
+mod views;
+
+use dapple_rhi::{DeviceInfo, DeviceOptions, LedgerReport, SubmitTimings};
+use slotmap::SlotMap;
+
+pub use assets::Map;
+
+use crate::{Event, Options, Recovery, Result, ViewId, link::Link, scene::Scene};
+use views::HeldView;
+
+/// Every Vulkan device, with what it offers or lacks.
+pub fn devices(options: &DeviceOptions) -> Result<Vec<DeviceInfo>> {
+    Ok(dapple_rhi::devices(options)?)
+}
+
+/// A scene, its views, and the device that draws them.
+///
+/// Edits are cheap and take effect at the next [`render`](Self::render), which does not wait for the device. The same
+/// calls on the same device give the same bytes. A call that fails changes nothing, and handles, edits and settings
+/// all outlive a lost device.
+pub struct Renderer {
+    scene: Scene,
+    views: SlotMap<ViewId, HeldView>,
+    link: Link,
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("device", &self.device().name).finish_non_exhaustive()
+    }
+}
+
+/// The device.
+impl Renderer {
+    /// Opens a device, with an empty scene.
+    pub fn new(options: &Options) -> Result<Self> {
+        let scene = Scene::default();
+        Ok(Self { link: Link::open(options, &scene)?, scene, views: SlotMap::default() })
+    }
+
+    /// The device, or the one that was lost, and the features in use on it.
+    pub fn device(&self) -> &DeviceInfo {
+        &self.link.info
+    }
+
+    /// Every byte that the renderer holds on the device: none while it is lost.
+    pub fn ledger(&self) -> LedgerReport {
+        self.link.gpu.as_ref().map(|gpu| gpu.device.ledger()).unwrap_or_default()
+    }
+
+    /// Changes the most bytes that the renderer may hold. What it already holds stays, even over a lower limit.
+    pub fn set_budget(&mut self, bytes: Option<u64>) {
+        self.link.options.device.budget = bytes;
+        if let Some(gpu) = &self.link.gpu {
+            gpu.device.set_budget(bytes);
+        }
+    }
+
+    /// Waits for everything that has been rendered, and frees what was removed.
+    pub fn wait(&mut self) -> Result<()> {
+        self.link.run_to_completion(&mut self.scene, |gpu, _| Ok(gpu.queue.wait_idle()?))
+    }
+
+    /// Turns timestamps around each pass on or off. They are off at first.
+    pub fn set_timing(&mut self, on: bool) {
+        self.link.timing = on;
+        if let Some(gpu) = &mut self.link.gpu {
+            gpu.queue.set_timing(on);
+        }
+    }
+
+    /// The timings of the submits that have finished since the last call. Each sample of a picture is one submit.
+    pub fn take_timings(&mut self) -> Vec<SubmitTimings> {
+        self.link.gpu.as_mut().map(|gpu| gpu.queue.take_timings()).unwrap_or_default()
+    }
+
+    /// What has happened since the last call, oldest first. Only the latest 1,024 events are kept.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.link.events.take()
+    }
+}
+
+/// Loss and recovery.
+impl Renderer {
+    /// Changes what happens when the device is lost.
+    pub fn set_recovery(&mut self, recovery: Recovery) {
+        self.link.options.recovery = recovery;
+    }
+
+    /// Whether the device has been lost and not yet replaced.
+    pub fn is_lost(&self) -> bool {
+        self.link.gpu.as_ref().is_none_or(|gpu| gpu.device.loss().is_some())
+    }
+
+    /// A drill: the next call that needs the device finds it lost.
+    pub fn lose_device(&mut self) {
+        self.link.drill();
+    }
+
+    /// Makes one attempt to replace a lost device. It does nothing if the device is well.
+    pub fn recover(&mut self) -> Result<()> {
+        self.link.recover(&self.scene)
+    }
+
+    /// Chooses the device for later recoveries, by its index or a part of its name. `None` takes the best.
+    pub fn set_recovery_device(&mut self, device: Option<String>) {
+        self.link.options.device.device = device;
+    }
+}
