@@ -1,6 +1,19 @@
 //! The compiled shaders.
 
-use std::collections::HashMap;
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    sync::{Arc, LazyLock},
+};
+
+use sha2::{Digest, Sha256};
+
+use crate::BundleError;
+
+/// Far more than any shader, so that a wrong file is refused before it is read whole.
+const MOST_MODULE_BYTES: u64 = 16 << 20;
 
 /// What a device offers that changes a shader's SPIR-V capabilities. All other variation is by specialisation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -89,22 +102,86 @@ impl Program {
     }
 }
 
-/// The SPIR-V of every program, in every variant.
-#[derive(Clone, Debug)]
+pub(crate) fn every_module() -> impl Iterator<Item = (Program, Variant)> {
+    Program::ALL.iter().flat_map(|&program| program.variants().map(move |variant| (program, variant)))
+}
+
+/// The SPIR-V of every program, in every variant. Clones share it.
+#[derive(Clone)]
 pub struct Bundle {
-    modules: HashMap<&'static str, Vec<u32>>,
+    modules: Arc<BTreeMap<String, Arc<[u32]>>>,
 }
 
 impl Bundle {
     /// The bundle that is embedded in this crate.
     pub fn built_in() -> Self {
-        let files: &[(&str, &[u8])] = include!("../spirv/modules.rs");
-        let words = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        Self { modules: files.iter().map(|&(name, bytes)| (name, words(bytes))).collect() }
+        static BUILT_IN: LazyLock<Bundle> = LazyLock::new(|| {
+            let files: &[(&str, &[u8])] = include!("../spirv/modules.rs");
+            Bundle { modules: Arc::new(files.iter().map(|&(name, bytes)| (name.to_owned(), words(bytes))).collect()) }
+        });
+        BUILT_IN.clone()
+    }
+
+    /// Reads every module from its `.spv` file, and ignores other files. It does not [check](Self::check) them.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Bundle, BundleError> {
+        let names = every_module().map(|(program, variant)| program.module_name(variant));
+        let modules = names.map(|name| read_module(folder.as_ref(), &name).map(|spirv| (name, spirv)));
+        Ok(Self { modules: Arc::new(modules.collect::<Result<_, _>>()?) })
+    }
+
+    /// Replaces one of the [modules](Self::module_names). It does not [check](Self::check) the new one.
+    pub fn with_module(mut self, name: &str, spirv: Vec<u32>) -> Result<Bundle, BundleError> {
+        let module = Arc::make_mut(&mut self.modules).get_mut(name);
+        *module.ok_or_else(|| BundleError::Unknown { module: name.to_owned() })? = spirv.into();
+        Ok(self)
+    }
+
+    /// The module with this file name, such as `finish.comp.spv`.
+    pub fn module(&self, name: &str) -> Option<&[u32]> {
+        self.modules.get(name).map(|spirv| &**spirv)
+    }
+
+    /// The file name of every module, in order.
+    pub fn module_names(&self) -> impl Iterator<Item = &str> {
+        self.modules.keys().map(String::as_str)
+    }
+
+    /// Its identity: the SHA-256 of every module's name and words, in hexadecimal.
+    pub fn sha256(&self) -> String {
+        let mut digest = Sha256::new();
+        for (name, spirv) in &*self.modules {
+            digest.update(format!("{name} {}\n", spirv.len()));
+            spirv.iter().for_each(|word| digest.update(word.to_le_bytes()));
+        }
+        digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     /// The module for a device that offers `variant`. It is empty, and so refused, only while the bundle is stale.
     pub fn spirv(&self, program: Program, variant: Variant) -> &[u32] {
-        self.modules.get(program.module_name(variant).as_str()).map_or(&[], Vec::as_slice)
+        self.module(&program.module_name(variant)).unwrap_or_default()
+    }
+}
+
+impl std::fmt::Debug for Bundle {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Bundle").field(&self.sha256()).finish()
+    }
+}
+
+fn words(bytes: &[u8]) -> Arc<[u32]> {
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+fn read_module(folder: &Path, name: &str) -> Result<Arc<[u32]>, BundleError> {
+    let (path, mut bytes) = (folder.join(name), Vec::new());
+    let malformed = |reason| Err(BundleError::Malformed { module: name.to_owned(), reason });
+    match File::open(&path).and_then(|file| file.take(MOST_MODULE_BYTES + 1).read_to_end(&mut bytes)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && folder.is_dir() => {
+            Err(BundleError::Missing { module: name.to_owned() })
+        }
+        Err(error) => Err(BundleError::Read { path, reason: Arc::new(error) }),
+        Ok(length) if length as u64 > MOST_MODULE_BYTES => malformed(format!("it is over {MOST_MODULE_BYTES} bytes")),
+        Ok(length) if !length.is_multiple_of(4) => malformed(format!("its {length} bytes are not whole words")),
+        Ok(_) => Ok(words(&bytes)),
     }
 }

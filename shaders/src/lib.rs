@@ -7,12 +7,17 @@
 //! This crate is a private part of `dapple`: its layouts change with the shaders, in any release.
 
 mod bundle;
+mod check;
 #[cfg(feature = "glsl")]
 pub mod compile;
 mod declare;
+mod error;
+mod interface;
 pub mod limits;
+mod parse;
 pub mod shared;
 pub mod sources;
 
 pub use bundle::{Bundle, Program, Variant};
 pub use declare::{Field, Layout, Mut, Ref};
+pub use error::BundleError;

@@ -9,7 +9,7 @@ use std::{
 use dapple_shaders::{Bundle, Program, Variant, shared, sources};
 use rspirv::{
     dr::{Module, Operand},
-    spirv::{Capability, Decoration, Op},
+    spirv::{Decoration, Op},
 };
 
 fn modules() -> impl Iterator<Item = (Program, Variant)> {
@@ -93,29 +93,12 @@ fn records_stay_within_their_limits() {
 
 #[test]
 fn a_variant_needs_only_what_its_device_offers() {
-    use Capability::*;
-    let everywhere = [
-        Shader,
-        Int64,
-        ImageQuery,
-        PhysicalStorageBufferAddresses,
-        GroupNonUniform,
-        GroupNonUniformArithmetic,
-        GroupNonUniformBallot,
-        GroupNonUniformShuffle,
-    ];
-    let bundle = Bundle::built_in();
+    let mut bundle = Bundle::built_in();
     for (program, variant) in modules() {
-        for instruction in &parse(&bundle, program, variant).capabilities {
-            let capability = instruction.operands[0].unwrap_capability();
-            let allowed = match capability {
-                Int64Atomics => variant.int64_atomics,
-                ShaderNonUniform | SampledImageArrayNonUniformIndexing => variant.descriptor_indexing,
-                // MoltenVK has no subgroups in vertex shaders.
-                GroupNonUniform => program != Program::RasterVertex,
-                other => everywhere.contains(&other),
-            };
-            assert!(allowed, "{} needs {capability:?}", program.module_name(variant));
-        }
+        // The check passes over built-in modules, so give each another generator's number.
+        let mut spirv = bundle.spirv(program, variant).to_vec();
+        spirv[2] ^= 1;
+        bundle = bundle.with_module(&program.module_name(variant), spirv).unwrap();
     }
+    bundle.check().unwrap();
 }
