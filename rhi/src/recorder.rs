@@ -60,6 +60,10 @@ impl Recorder {
         (self.commands, self.stopwatch, self.submission) = (commands, stopwatch, Arc::default());
         (self.newest_image, self.rendering, self.error, self.pass) = (0, false, None, None);
         self.hazards.clear();
+        // Workaround: lavapipe 22 drops a barrier that is a recording's first command, and so overtakes the draws
+        // of the last submit. Any command will do to go before it.
+        // SAFETY: it is recording, and the queue does graphics.
+        unsafe { self.context.device().cmd_set_cull_mode(commands, vk::CullModeFlags::NONE) };
         let everything = (Stages::ALL_COMMANDS, Flags::MEMORY_READ | Flags::MEMORY_WRITE);
         self.barrier(everything, everything);
         self.lap("start");

@@ -2,10 +2,13 @@
 //!
 //! After editing a file in `shaders/`, run `glslc --target-env=vulkan1.3 -O FILE -o FILE.spv`.
 
+mod budget;
+mod loss;
 mod memory;
 mod misuse;
 mod opening;
 mod passes;
+mod sweep;
 mod transfers;
 
 use dapple_rhi::*;
@@ -14,6 +17,8 @@ const ADD: &[u8] = include_bytes!("shaders/add.comp.spv");
 const RESAMPLE: &[u8] = include_bytes!("shaders/resample.comp.spv");
 const COVER: &[u8] = include_bytes!("shaders/cover.vert.spv");
 const COUNT: &[u8] = include_bytes!("shaders/count.frag.spv");
+
+const MIB: u64 = 1 << 20;
 
 const NEAREST: SamplerDesc = SamplerDesc {
     magnify: vk::Filter::NEAREST,

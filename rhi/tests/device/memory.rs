@@ -2,8 +2,6 @@
 
 use super::*;
 
-const MIB: u64 = 1 << 20;
-
 #[test]
 fn the_ledger_follows_a_buffer_and_returns_to_zero() {
     let (device, mut queue) = open();
