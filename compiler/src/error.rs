@@ -13,7 +13,7 @@ pub struct Error(Box<Details>);
 pub enum ErrorKind {
     /// A file is missing or cannot be read.
     Unreadable,
-    /// The file is not glTF, is cut short, or breaks a rule of glTF that has no sensible repair.
+    /// The file is not glTF or an artifact, is cut short or damaged, or breaks a rule that has no sensible repair.
     Malformed,
     /// The file needs a version, extension or image format that Dapple lacks.
     Unsupported,
@@ -23,6 +23,8 @@ pub enum ErrorKind {
     TooLarge,
     /// Contents, a primitive or a material break a rule of artifacts.
     Invalid,
+    /// The file breaks a rule of the bounded [`Profile`](crate::Profile) that was asked for.
+    OutsideProfile,
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +52,6 @@ impl Error {
         Self(Box::new(Details { kind, file: String::new(), place, problem, remedy }))
     }
 
-    #[cfg(feature = "import")]
     pub(crate) fn in_file(mut self, file: impl Display) -> Self {
         self.0.file = file.to_string();
         self

@@ -9,6 +9,8 @@
 //! - The **validator**, [`Artifact::new`], is strict, and is the only way to make an [`Artifact`]. It checks every
 //!   index, range and number that the renderer or a shader will trust, wherever the [`Contents`] came from.
 //!
+//! [`Artifact::to_bytes`] and [`Artifact::load`] save and open `.dapple` files, with or without the importer.
+//!
 //! Nothing here knows of Vulkan. A mesh made in memory needs no importer:
 //!
 //! ```
@@ -32,15 +34,25 @@
 //! ```
 
 mod artifact;
+#[cfg(feature = "import")]
+mod cache;
 mod cluster;
 mod error;
+mod format;
 #[cfg(feature = "import")]
 mod import;
 pub mod limits;
 mod validate;
 
 pub use artifact::*;
+#[cfg(feature = "import")]
+pub use cache::Cache;
 pub use cluster::Clusteriser;
 pub use error::{Error, ErrorKind};
+pub use format::FORMAT_VERSION;
 #[cfg(feature = "import")]
-pub use import::{ImportOptions, import, import_bytes};
+pub use import::{ImportOptions, Progress, Source, import, import_bytes, import_with_sources};
+
+/// The crate's version, with a hash of its sources and its dependencies' versions: it changes whenever the
+/// importer's output can. It is part of a cache's keys, and not of an artifact.
+pub const COMPILER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("DAPPLE_COMPILER_HASH"));

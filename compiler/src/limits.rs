@@ -19,3 +19,18 @@ pub const COORDINATE: f32 = 1e18;
 /// Texels for each byte of an image file: deflate's best ratio at one bit a texel, which no JPEG beats. A file that
 /// claims more was cut short.
 pub const TEXELS_PER_BYTE: u64 = 1032 * 8;
+/// Bytes in a `.dapple` file: twice what one import may decode, which leaves room for clusters and names.
+pub const ARTIFACT_BYTES: u64 = 2 * IMPORT_BYTES;
+/// Bytes in a cache's folder, unless the caller chooses: a few dozen large models.
+pub const CACHE_BYTES: u64 = 4 << 30;
+
+/// Logical bytes under a bounded profile. Like the four limits after it, it is part of the profiles' definition.
+pub const BOUNDED_LOGICAL_BYTES: u64 = 32 << 20;
+/// An alpha cutoff under a bounded profile.
+pub const BOUNDED_CUTOFF: f32 = 1e6;
+/// The magnitude of a normal map's scale under a bounded profile.
+pub const BOUNDED_NORMAL_SCALE: f32 = 100.0;
+/// Triangle corners of one model that MikkTSpace runs on under a bounded profile.
+pub const BOUNDED_GENERATED_CORNERS: u64 = 1 << 17;
+/// How far an authored unit length may be from 1, and a right angle's cosine from 0, under a bounded profile.
+pub const BOUNDED_TOLERANCE: f32 = 1e-3;

@@ -65,6 +65,11 @@ impl Material {
             .into_iter()
             .map(Option::as_ref)
     }
+
+    pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut TextureMap> {
+        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
+        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
+    }
 }
 
 /// What a material's alpha means.

@@ -1,27 +1,49 @@
 //! The artifact: everything that the renderer needs of a model, on the CPU.
 
 mod geometry;
+mod identity;
+mod logical;
 mod material;
+mod profile;
 mod sampling;
 mod scene;
 
+use std::sync::{Arc, OnceLock};
+
 pub use geometry::*;
+pub use identity::Identity;
+pub use logical::LogicalSize;
+#[cfg(feature = "import")]
+pub(crate) use logical::image_bytes;
 pub use material::*;
+pub use profile::Profile;
 pub use scene::*;
 
 /// A model that has passed validation. It cannot be changed, so the renderer trusts every index in it.
 /// Cloning shares the data.
 #[derive(Clone, Debug)]
-pub struct Artifact(std::sync::Arc<Contents>);
+pub struct Artifact(pub(crate) Arc<Shared>);
+
+#[derive(Debug)]
+pub(crate) struct Shared {
+    contents: Contents,
+    logical_size: LogicalSize,
+    pub identity: OnceLock<Identity>,
+}
 
 impl Artifact {
-    /// Validates `contents`: every rule that its types document, and the limits of the shaders.
+    /// Validates `contents`: every rule that its types document, those of its profile, and the limits of the shaders.
     ///
     /// # Errors
     /// Names the first field that breaks a rule, with its value.
     pub fn new(contents: Contents) -> Result<Self, crate::Error> {
         crate::validate::contents(&contents)?;
-        Ok(Self(std::sync::Arc::new(contents)))
+        Ok(Self(Arc::new(Shared { logical_size: LogicalSize::of(&contents), contents, identity: OnceLock::new() })))
+    }
+
+    /// How much content it has.
+    pub fn logical_size(&self) -> LogicalSize {
+        self.0.logical_size
     }
 }
 
@@ -29,7 +51,7 @@ impl std::ops::Deref for Artifact {
     type Target = Contents;
 
     fn deref(&self) -> &Contents {
-        &self.0
+        &self.0.contents
     }
 }
 
@@ -37,13 +59,15 @@ impl std::ops::Deref for Artifact {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Contents {
+    /// The rules that it is held to.
+    pub profile: Profile,
     /// Geometry. Equal primitives are stored once.
     pub primitives: Vec<Primitive>,
     /// Sets of primitives with their materials.
     pub meshes: Vec<Mesh>,
     /// Distinct materials.
     pub materials: Vec<Material>,
-    /// Distinct images.
+    /// Distinct images. Those that no material uses come last.
     pub images: Vec<Image>,
     /// The chosen scene's nodes, depth first: a node's descendants follow it directly. Skinned meshes are baked
     /// in world space, so each is drawn by an extra root at the end.

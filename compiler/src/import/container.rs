@@ -12,17 +12,21 @@ const CHUNK_HEADER: usize = 8;
 
 pub struct Container<'a> {
     pub json: Cow<'a, str>,
+    /// The length of the JSON as the file stores it.
+    pub json_bytes: usize,
     pub binary: Option<&'a [u8]>,
+    pub is_glb: bool,
 }
 
 pub fn open<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Container<'a>, Error> {
     refuse_lfs_pointer(bytes, "")?;
-    let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let is_glb = bytes.starts_with(b"glTF");
+    let (json, binary) = if is_glb { chunks(bytes)? } else { (bytes, None) };
     if json.len() > JSON_BYTES {
         let problem = format!("its JSON has {} bytes, past the limit of {JSON_BYTES}", json.len());
         return Err(Error::new(ErrorKind::TooLarge, "", problem, "export it as GLB, or split the model"));
     }
-    let json = text(json, warnings);
+    let (json_bytes, json) = (json.len(), text(json, warnings));
     if !json.trim_start().starts_with('{') {
         let start: String = json.chars().take(20).collect();
         let problem = match start.as_str() {
@@ -31,7 +35,7 @@ pub fn open<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Container<'a
         };
         return Err(Error::new(ErrorKind::Malformed, "", problem, "export the model as glTF 2.0"));
     }
-    Ok(Container { json, binary })
+    Ok(Container { json, json_bytes, binary, is_glb })
 }
 
 pub fn refuse_lfs_pointer(bytes: &[u8], place: impl Display) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::report::Warnings;
 use super::vertices;
-use crate::{AlphaMode, Material, Primitive};
+use crate::{AlphaMode, Material, Primitive, Profile};
 
 /// A tangent that is yet to be made. Every real one has a W of 1 or -1.
 const MISSING: [f32; 4] = [0.0; 4];
@@ -34,28 +34,44 @@ impl Frames {
 }
 
 /// Returns whether the primitive was unwelded, and is to be welded again.
-pub fn complete(primitive: &mut Primitive, frames: Frames, at: &str, warnings: &mut Warnings) -> bool {
+pub fn complete(
+    primitive: &mut Primitive,
+    frames: Frames,
+    profile: Profile,
+    at: &str,
+    warnings: &mut Warnings,
+) -> bool {
     repair_normals(primitive, at, warnings);
     repair_tangents(primitive, at, warnings);
     if frames != Frames::Optional {
         primitive.tangents.resize(primitive.normals.len(), MISSING);
     }
-    let mut unwelded = false;
-    if let Frames::Mapped { uv_set } = frames
-        && (primitive.normals.is_empty() || primitive.tangents.contains(&MISSING))
-    {
+    let unwelded = match frames {
+        Frames::Mapped { .. } => primitive.normals.is_empty() || primitive.tangents.contains(&MISSING),
+        // The bounded profiles promise a frame even where flat shading has no use for one.
+        Frames::Perpendicular => primitive.normals.is_empty() && profile.is_bounded(),
+        Frames::Optional => false,
+    };
+    if unwelded {
         vertices::unweld(primitive);
-        unwelded = true;
         if primitive.normals.is_empty() {
             let faces = primitive.positions.as_chunks().0.iter().map(|&corners| unit_or_up(area_vector(corners)));
             primitive.normals = faces.flat_map(|normal| [normal; 3]).collect();
             primitive.tangents = vec![MISSING; primitive.normals.len()];
         }
-        generate_tangents(primitive, uv_set);
+        if let Frames::Mapped { uv_set } = frames {
+            generate_tangents(primitive, uv_set);
+        }
     }
     for (tangent, &normal) in primitive.tangents.iter_mut().zip(&primitive.normals) {
         if *tangent == MISSING {
             *tangent = Vec3::from(normal).any_orthonormal_vector().extend(1.0).into();
+        }
+    }
+    if unwelded && profile.is_bounded() {
+        // They also promise one handedness a triangle, which MikkTSpace does not where UVs have no area.
+        for [first, second, third] in primitive.tangents.as_chunks_mut().0 {
+            (second[3], third[3]) = (first[3], first[3]);
         }
     }
     unwelded

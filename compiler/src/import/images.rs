@@ -1,4 +1,4 @@
-//! Decodes the images that the materials use, in parallel, and stores equal ones once.
+//! Decodes the file's images in parallel, and stores equal ones once.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -12,42 +12,55 @@ use super::budget::Budget;
 use super::buffers::Source;
 use super::report::{Warnings, malformed, quoted};
 use super::uri::{Resolver, data_of};
-use super::{distinct, jpeg};
+use super::{ImportOptions, bounded, distinct, jpeg};
+use crate::artifact::image_bytes;
 use crate::limits::TEXELS_PER_BYTE;
-use crate::{Error, ErrorKind, Image, Material, TextureMap};
+use crate::{Error, ErrorKind, Image, Material, Profile};
 
+/// Unused images are kept, since they count as content; but only a bounded profile refuses a file for one.
+///
 /// Also changes the materials' image indices from the file's to the artifact's.
 pub fn read(
     source: &Source<'_>,
     resolver: &Resolver,
     materials: &mut [Material],
+    options: &ImportOptions,
     budget: &mut Budget,
     warnings: &mut Warnings,
 ) -> Result<Vec<Image>, Error> {
-    let mut used: Vec<u32> = materials.iter_mut().flat_map(maps).map(|map| map.image).collect();
+    let mut used: Vec<u32> = materials.iter_mut().flat_map(Material::maps_mut).map(|map| map.image).collect();
     used.sort_unstable();
     used.dedup();
+    let unused = (0..source.document.images.len() as u32).filter(|index| used.binary_search(index).is_err());
+    let needed = |position: usize| position < used.len() || options.profile.is_bounded();
     let mut files = Vec::new();
-    for &index in &used {
-        let file = Encoded::load(source, resolver, index, budget, warnings)?;
-        budget.charge(file.checked_texel_count()? * 4, &file.place)?;
-        files.push(file);
+    for (position, index) in used.iter().copied().chain(unused).enumerate() {
+        let file = Encoded::load(source, resolver, index, budget, warnings).and_then(|file| {
+            let (width, height) = file.checked_size()?;
+            file.check_profile(
+                source.document.images[index as usize].mime_type.as_deref(),
+                width,
+                height,
+                options.profile,
+            )?;
+            budget.charge(u64::from(width) * u64::from(height) * 4, &file.place).map(|()| file)
+        });
+        if needed(position) || file.is_ok() {
+            files.push(file?);
+        }
     }
+    let finished = options.listener.stage("images", files.len());
     // Collected whole, so that the first error in the file is reported and not the first in time.
-    let decoded: Vec<_> = files.into_par_iter().map(Encoded::decode).collect();
-    let mut images = decoded.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let decoded: Vec<_> = files.into_par_iter().map(Encoded::decode).inspect(|_| finished()).collect();
+    let kept = decoded.into_iter().enumerate().filter(|(position, image)| needed(*position) || image.is_ok());
+    let mut images = kept.map(|(_, image)| image).collect::<Result<Vec<_>, _>>()?;
 
     let numbers = distinct::number(images.iter().map(|image| (image.width, &image.rgba)));
     distinct::keep_firsts(&mut images, &numbers);
-    for map in materials.iter_mut().flat_map(maps) {
+    for map in materials.iter_mut().flat_map(Material::maps_mut) {
         map.image = numbers[used.partition_point(|&index| index < map.image)];
     }
     Ok(images)
-}
-
-fn maps(material: &mut Material) -> impl Iterator<Item = &mut TextureMap> {
-    let Material { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = material;
-    [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
 }
 
 struct Encoded<'a> {
@@ -75,7 +88,7 @@ impl<'a> Encoded<'a> {
     }
 
     /// Reads only the header.
-    fn checked_texel_count(&self) -> Result<u64, Error> {
+    fn checked_size(&self) -> Result<(u32, u32), Error> {
         let (width, height) = self.with_reader(ImageReader::into_dimensions)?;
         if width.max(height) > IMAGE_SIDE {
             let problem = format!("is {width}x{height}, past the limit of {IMAGE_SIDE} a side");
@@ -85,7 +98,23 @@ impl<'a> Encoded<'a> {
         if texels == 0 || texels > self.bytes.len() as u64 * TEXELS_PER_BYTE {
             return Err(self.damaged(format_args!("{} bytes cannot hold {width}x{height} texels", self.bytes.len())));
         }
-        Ok(texels)
+        Ok((width, height))
+    }
+
+    fn check_profile(&self, mime_type: Option<&str>, width: u32, height: u32, profile: Profile) -> Result<(), Error> {
+        let Some(limit) = profile.logical_byte_limit() else { return Ok(()) };
+        let actual = image::guess_format(&self.bytes).map_or("", |format| format.to_mime_type());
+        if let Some(stated) = mime_type.filter(|&stated| stated != actual) {
+            let problem = format!("it is {}, but the bytes are {actual}", quoted(stated));
+            return Err(bounded::NO_REPAIRS.broken(profile, format_args!("{}.mimeType", self.place), problem));
+        }
+        match image_bytes(width, height) {
+            bytes if bytes <= limit => Ok(()),
+            bytes => {
+                let problem = format!("{width}x{height} texels come to {bytes} logical bytes, past {limit}");
+                Err(bounded::LOGICAL_BYTES.broken(profile, &self.place, problem))
+            }
+        }
     }
 
     fn decode(self) -> Result<Image, Error> {

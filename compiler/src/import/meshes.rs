@@ -6,23 +6,23 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::buffers::Source;
-use super::distinct;
 use super::frames::Frames;
-use super::json;
 use super::materials::Palette;
 use super::nodes::WantedMesh;
 use super::pose::{self, Skins};
 use super::primitive::{self, Recipe};
 use super::report::Warnings;
 use super::tree::Tree;
-use crate::{Clusteriser, Error, Material, Mesh, MeshPart, Primitive};
+use super::{ImportOptions, bounded, distinct, json};
+use crate::limits::BOUNDED_GENERATED_CORNERS;
+use crate::{Error, Material, Mesh, MeshPart, Primitive, Profile};
 
 pub fn read(
     source: &Source<'_>,
     tree: &Tree,
     wanted: &[WantedMesh],
     palette: &Palette,
-    clusteriser: Clusteriser,
+    options: &ImportOptions,
     budget: &mut Budget,
     warnings: &mut Warnings,
 ) -> Result<(Vec<Mesh>, Vec<Primitive>), Error> {
@@ -30,8 +30,11 @@ pub fn read(
     let mut plan = Plan::default();
     let meshes = wanted.iter().map(|mesh| plan.add(source.document, mesh, palette, budget, warnings));
     let mut meshes = meshes.collect::<Result<Vec<_>, _>>()?;
+    if options.profile.is_bounded() {
+        plan.check_generation(source.document, options.profile)?;
+    }
 
-    let (mut primitives, slots) = plan.build(source, &skins, clusteriser, warnings)?;
+    let (mut primitives, slots) = plan.build(source, &skins, options, warnings)?;
     let numbers = distinct::number(primitives.iter().map(content));
     distinct::keep_firsts(&mut primitives, &numbers);
     for mesh in &mut meshes {
@@ -94,18 +97,35 @@ impl<'a> Plan<'a> {
         Ok(mesh)
     }
 
+    fn check_generation(&self, document: &json::Document, profile: Profile) -> Result<(), Error> {
+        let mut corners = 0;
+        for (recipe, place) in self.jobs.iter().filter(|(recipe, _)| recipe.generates_tangents()) {
+            corners += recipe.corners(document);
+            if corners > BOUNDED_GENERATED_CORNERS {
+                let problem = format!("with it, {corners} corners need tangents, past {BOUNDED_GENERATED_CORNERS}");
+                return Err(bounded::GENERATION.broken(profile, place, problem));
+            }
+        }
+        Ok(())
+    }
+
     /// The primitives, and each job's place among them unless it came out empty.
     fn build(
         self,
         source: &Source<'_>,
         skins: &Skins,
-        clusteriser: Clusteriser,
+        options: &ImportOptions,
         warnings: &mut Warnings,
     ) -> Result<(Vec<Primitive>, Vec<Option<usize>>), Error> {
-        let results = self.jobs.par_iter().map(|(recipe, place)| {
-            let mut warnings = Warnings::default();
-            (recipe.build(source, skins, clusteriser, place, &mut warnings), warnings)
-        });
+        let finished = options.listener.stage("meshes", self.jobs.len());
+        let results = self
+            .jobs
+            .par_iter()
+            .map(|(recipe, place)| {
+                let mut warnings = Warnings::default();
+                (recipe.build(source, skins, options, place, &mut warnings), warnings)
+            })
+            .inspect(|_| finished());
         let (mut primitives, mut slots) = (Vec::new(), Vec::new());
         // Taken in order, so that threads change neither the warnings nor which error is reported.
         for (result, job_warnings) in results.collect::<Vec<_>>() {

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod animation;
+mod bounded;
 mod budget;
 mod buffers;
 mod cameras;
@@ -16,9 +17,12 @@ mod lights;
 mod materials;
 mod meshes;
 mod nodes;
+mod options;
 mod pose;
 mod primitive;
+mod progress;
 mod report;
+mod sources;
 mod tree;
 mod uri;
 mod vertices;
@@ -26,44 +30,15 @@ mod vertices;
 use std::path::Path;
 
 use self::budget::Budget;
-use self::buffers::Source;
+pub use self::options::ImportOptions;
+pub use self::progress::Progress;
 use self::report::Warnings;
+use self::sources::Log;
+pub use self::sources::Source;
+pub(crate) use self::sources::{Inputs, Lookup, digest, look_up, model_digest};
 use self::tree::Tree;
 use self::uri::Resolver;
-use crate::{Artifact, Clusteriser, Contents, Error};
-
-/// What to import, and what the importer may touch.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ImportOptions {
-    scene: Option<usize>,
-    allow_outside_folder: bool,
-    clusteriser: Clusteriser,
-}
-
-impl ImportOptions {
-    /// Chooses a scene. Otherwise it is the file's default scene, else its first, else every root node.
-    #[must_use]
-    pub fn scene(mut self, index: usize) -> Self {
-        self.scene = Some(index);
-        self
-    }
-
-    /// Lets URIs leave the model's folder, by `..`, an absolute path or a symbolic link. Off by default, since a
-    /// stranger's model could otherwise read any file. URIs never reach the network.
-    #[must_use]
-    pub fn allow_outside_folder(mut self, allow: bool) -> Self {
-        self.allow_outside_folder = allow;
-        self
-    }
-
-    /// Chooses how triangles are clustered, which changes speed and not the picture.
-    #[must_use]
-    pub fn clusteriser(mut self, clusteriser: Clusteriser) -> Self {
-        self.clusteriser = clusteriser;
-        self
-    }
-}
+use crate::{Artifact, Contents, Error};
 
 /// Imports a `.gltf` or `.glb` file, with the files that it names.
 ///
@@ -77,6 +52,34 @@ pub fn import(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Artifac
         .map_err(|error| error.in_file(path.display()))
 }
 
+/// As [`import`], and also lists every file that was read, once each, the model first.
+///
+/// # Errors
+/// As [`import`].
+pub fn import_with_sources(path: impl AsRef<Path>, options: &ImportOptions) -> Result<(Artifact, Vec<Source>), Error> {
+    let (artifact, inputs, mut sources) = import_logged(path.as_ref(), options, true)?;
+    let mut seen = foldhash::HashSet::default();
+    sources.retain(|source| seen.insert((source.path.clone(), source.sha256)));
+    if let Some(model) = sources.first_mut() {
+        model.inputs = Some(inputs);
+    }
+    Ok((artifact, sources))
+}
+
+/// Sources cost a second hash of every file, so they are listed only on request.
+pub(crate) fn import_logged(
+    path: &Path,
+    options: &ImportOptions,
+    list_sources: bool,
+) -> Result<(Artifact, Inputs, Vec<Source>), Error> {
+    let bytes = uri::read_model(path).map_err(|error| error.in_file(path.display()))?;
+    let log = Log { lookups: Vec::new(), sources: list_sources.then(|| vec![Source::new(path, &bytes)]) };
+    let resolver = Resolver::beside(path, options.allow_outside_folder).logging(log);
+    let artifact = compile(&bytes, &resolver, options).map_err(|error| error.in_file(path.display()))?;
+    let Log { lookups, sources } = resolver.into_log();
+    Ok((artifact, Inputs { model: digest(&bytes), lookups }, sources.unwrap_or_default()))
+}
+
 /// Imports a GLB or glTF that names no other file. `name` is for messages.
 ///
 /// # Errors
@@ -87,10 +90,15 @@ pub fn import_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Result
 
 fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result<Artifact, Error> {
     let (warnings, budget) = (&mut Warnings::default(), &mut Budget::default());
+    let (profile, read) = (options.profile, options.listener.stage("reading", 1));
     let container = container::open(bytes, warnings)?;
     let document = json::parse(&container.json)?;
+    if profile.is_bounded() {
+        bounded::container(&container, profile)?;
+        bounded::document(&document, profile)?;
+    }
     extensions::check(&document, warnings)?;
-    let source = Source::load(&document, container.binary, resolver, budget, warnings);
+    let source = buffers::Source::load(&document, container.binary, resolver, budget, warnings);
 
     let tree = Tree::new(&document, options.scene, warnings)?;
     let cameras = cameras::read(&document, warnings)?;
@@ -98,10 +106,15 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
     let (mut nodes, wanted) = nodes::read(&source, &tree, budget, warnings)?;
     let animations = animation::read(&source, &tree, &mut nodes, budget, warnings)?;
     let mut palette = materials::read(&document, &wanted, warnings)?;
-    let images = images::read(&source, resolver, &mut palette.materials, budget, warnings)?;
+    read();
+    let images = images::read(&source, resolver, &mut palette.materials, options, budget, warnings)?;
     palette.merge_equals();
-    let (meshes, primitives) = meshes::read(&source, &tree, &wanted, &palette, options.clusteriser, budget, warnings)?;
+    let (meshes, primitives) = meshes::read(&source, &tree, &wanted, &palette, options, budget, warnings)?;
 
     let (materials, warnings) = (palette.materials, std::mem::take(warnings).finish());
-    Artifact::new(Contents { primitives, meshes, materials, images, nodes, cameras, lights, animations, warnings })
+    let contents =
+        Contents { profile, primitives, meshes, materials, images, nodes, cameras, lights, animations, warnings };
+    let validated = options.listener.stage("validating", 1);
+    bounded::outcome(&contents)?;
+    Artifact::new(contents).inspect(|_| validated())
 }

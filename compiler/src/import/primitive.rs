@@ -9,8 +9,9 @@ use super::json::{self, Attributes, Document, Shape, Whole};
 use super::pose::{self, Skins};
 use super::report::{Warnings, malformed};
 use super::vertices::{self, VertexReader};
+use super::{ImportOptions, bounded};
 use crate::limits::COORDINATE;
-use crate::{Clusteriser, Error, ErrorKind, Primitive};
+use crate::{Error, ErrorKind, Primitive};
 
 const POINTS: u32 = 0;
 const LIST: u32 = 4;
@@ -45,12 +46,32 @@ pub struct Recipe<'a> {
 }
 
 impl Recipe<'_> {
-    /// About how much `build` decodes, from counts alone. Bad indices count as nothing; `build` refuses them.
-    pub fn decoded_bytes(&self, document: &Document) -> u64 {
+    /// The stored vertices and the indices, from counts alone. Bad indices count as nothing; `build` refuses them.
+    fn counts(&self, document: &Document) -> (u64, u64) {
         let count = |index: Whole| document.accessors.get(index.get()).map_or(0, |json| u64::from(json.count.0));
         let stored = count(self.attributes["POSITION"]);
-        let indices = self.indices.map_or(stored, count);
-        let corners = if self.mode.is_none_or(|mode| mode.0 == LIST) { indices } else { 3 * indices };
+        (stored, self.indices.map_or(stored, count))
+    }
+
+    fn is_list(&self) -> bool {
+        self.mode.is_none_or(|mode| mode.0 == LIST)
+    }
+
+    /// Three for each triangle, degenerate or not.
+    pub fn corners(&self, document: &Document) -> u64 {
+        let (_, indices) = self.counts(document);
+        3 * if self.is_list() { indices / 3 } else { indices.saturating_sub(2) }
+    }
+
+    /// Whether MikkTSpace runs even if every authored tangent is sound.
+    pub fn generates_tangents(&self) -> bool {
+        let authored = ["NORMAL", "TANGENT"].iter().all(|&name| self.attributes.contains_key(name));
+        matches!(self.frames, Frames::Mapped { .. }) && !authored
+    }
+
+    /// About how much `build` decodes.
+    pub fn decoded_bytes(&self, document: &Document) -> u64 {
+        let ((stored, indices), corners) = (self.counts(document), self.corners(document));
         let vertices = if matches!(self.frames, Frames::Mapped { .. }) { corners } else { stored.min(indices) };
         let lists = self.attributes.len() + self.morphs.iter().map(|(_, target, _)| target.len()).sum::<usize>();
         // A corner is stored as an index and again in a cluster; no attribute is wider than four floats.
@@ -62,7 +83,7 @@ impl Recipe<'_> {
         &self,
         source: &Source<'_>,
         skins: &Skins,
-        clusteriser: Clusteriser,
+        options: &ImportOptions,
         at: &str,
         warnings: &mut Warnings,
     ) -> Result<Option<Primitive>, Error> {
@@ -76,6 +97,12 @@ impl Recipe<'_> {
         let used = vertices::compact(&mut indices);
         let reader =
             VertexReader { source, attributes: self.attributes, at: format!("{at}.attributes"), stored, used: &used };
+        let profile = options.profile;
+        if profile.is_bounded() {
+            // Strips and fans repeat indices on purpose.
+            let listed = if self.is_list() { self.corners(source.document) as usize } else { indices.len() };
+            bounded::geometry(&reader, &indices, (listed - indices.len()) / 3, at, profile)?;
+        }
         let mut primitive = Primitive { indices, ..attributes(&reader, warnings)? };
 
         for &(i, attributes, weight) in &self.morphs {
@@ -91,11 +118,11 @@ impl Recipe<'_> {
             primitive.colors.as_flattened_mut().iter_mut().for_each(|channel| *channel = channel.max(0.0));
         }
 
-        let unwelded = frames::complete(&mut primitive, self.frames, at, warnings);
+        let unwelded = frames::complete(&mut primitive, self.frames, profile, at, warnings);
         if unwelded || self.indices.is_none() {
             vertices::weld(&mut primitive);
         }
-        primitive.build_clusters(clusteriser)?;
+        primitive.build_clusters(options.clusteriser)?;
         if primitive.clusters.len() > PRIMITIVE_CLUSTERS as usize {
             return Err(too_large(at, primitive.clusters.len(), "clusters", PRIMITIVE_CLUSTERS as usize));
         }

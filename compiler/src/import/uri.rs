@@ -1,5 +1,6 @@
 //! Turns URIs into bytes. This is the only place where the importer touches the file system.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -11,6 +12,7 @@ use percent_encoding::percent_decode_str;
 use super::budget::Budget;
 use super::container::refuse_lfs_pointer;
 use super::report::{Warnings, malformed, quoted};
+use super::sources::Log;
 use crate::limits::FILE_BYTES;
 use crate::{Error, ErrorKind};
 
@@ -22,23 +24,56 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 pub struct Resolver {
     folder: Option<PathBuf>,
     allow_outside_folder: bool,
+    log: Option<RefCell<Log>>,
+}
+
+/// The file that a URI led to.
+pub struct Found {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    pub case_differs: bool,
 }
 
 impl Resolver {
     pub fn data_only() -> Self {
-        Self { folder: None, allow_outside_folder: false }
+        Self { folder: None, allow_outside_folder: false, log: None }
     }
 
     pub fn beside(model: &Path, allow_outside_folder: bool) -> Self {
         let folder = model.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Self { folder: Some(folder.canonicalize().unwrap_or_else(|_| folder.to_owned())), allow_outside_folder }
+        Self {
+            folder: Some(folder.canonicalize().unwrap_or_else(|_| folder.to_owned())),
+            allow_outside_folder,
+            log: None,
+        }
+    }
+
+    /// Records what every URI but a data URI leads to.
+    pub fn logging(self, log: Log) -> Self {
+        Self { log: Some(log.into()), ..self }
+    }
+
+    pub fn into_log(self) -> Log {
+        self.log.unwrap_or_default().into_inner()
     }
 
     pub fn read(&self, uri: &str, place: &str, budget: &mut Budget, warnings: &mut Warnings) -> Result<Vec<u8>, Error> {
         if let Some(data) = data_of(uri) {
             return decode_data(data, place);
         }
-        let path = self.locate(uri, place, warnings)?;
+        let found = self.read_file(uri, place, budget);
+        if let Some(log) = &self.log {
+            log.borrow_mut().add(uri, found.as_ref().ok());
+        }
+        let found = found?;
+        if found.case_differs {
+            warnings.add(place, "the file's name differs in letter case from its URI");
+        }
+        Ok(found.bytes)
+    }
+
+    fn read_file(&self, uri: &str, place: &str, budget: &mut Budget) -> Result<Found, Error> {
+        let (path, case_differs) = self.locate(uri, place)?;
         let unreadable = |error: io::Error| {
             let problem = format!("cannot read {}: {error}", quoted(uri));
             Error::new(ErrorKind::Unreadable, place, problem, "check the file and its permissions")
@@ -52,10 +87,11 @@ impl Resolver {
         budget.charge(metadata.len(), place)?;
         let bytes = File::open(&path).and_then(|file| read_at_most(file, metadata.len())).map_err(unreadable)?;
         refuse_lfs_pointer(&bytes, format_args!("{place} ({})", quoted(uri)))?;
-        Ok(bytes)
+        Ok(Found { path, bytes, case_differs })
     }
 
-    fn locate(&self, uri: &str, place: &str, warnings: &mut Warnings) -> Result<PathBuf, Error> {
+    /// The file, and whether its name differs in letter case.
+    fn locate(&self, uri: &str, place: &str) -> Result<(PathBuf, bool), Error> {
         let forbidden = |problem: &str, remedy: &str| {
             Error::new(ErrorKind::ForbiddenUri, place, format_args!("{} {problem}", quoted(uri)), remedy)
         };
@@ -78,13 +114,10 @@ impl Resolver {
             return Err(outside());
         }
         let exact = spellings.iter().find_map(|name| folder.join(name).canonicalize().ok());
-        let found = exact.or_else(|| {
-            let path = spellings.iter().find_map(|name| find_ignoring_case(folder, name))?;
-            warnings.add(place, "the file's name differs in letter case from its URI");
-            Some(path)
-        });
+        let case_differs = exact.is_none();
+        let found = exact.or_else(|| spellings.iter().find_map(|name| find_ignoring_case(folder, name)));
         match found {
-            Some(path) if self.allow_outside_folder || path.starts_with(folder) => Ok(path),
+            Some(path) if self.allow_outside_folder || path.starts_with(folder) => Ok((path, case_differs)),
             Some(_) => Err(outside()),
             None => {
                 let problem = format!("there is no file {} in {}", quoted(&spellings[0]), folder.display());

@@ -64,11 +64,19 @@ fn clusters(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     })?;
 
     let mut expected: Vec<[u32; 3]> = indices.as_chunks().0.iter().copied().map(lowest_rotation).collect();
-    let mut found = Vec::with_capacity(expected.len());
+    let total = expected.len();
+    // Counted first, since clusters that share their triangles could name far more than the file holds.
+    let stated: u64 = clusters.iter().map(|cluster| u64::from(cluster.triangle_count.min(CLUSTER_TRIANGLES))).sum();
+    require!(
+        stated <= total as u64 + u64::from(CLUSTER_TRIANGLES),
+        ("{at}.clusters"),
+        stated,
+        "hold {total} triangles, as the indices do"
+    );
+    let mut found = Vec::with_capacity(total);
     for (i, item) in clusters.iter().enumerate() {
         cluster(primitive, item, &format_args!("{at}.clusters[{i}]"), &mut found)?;
     }
-    let total = expected.len();
     require!(found.len() == total, ("{at}.clusters"), found.len(), "hold {total} triangles, as the indices do");
     require!(cluster_triangles.len() == total, ("{at}.cluster_triangles.len()"), cluster_triangles.len(), "be {total}");
     expected.sort_unstable();

@@ -12,6 +12,7 @@ macro_rules! require {
 
 mod geometry;
 mod material;
+mod profile;
 mod scene;
 
 use std::fmt::{Arguments, Debug};
@@ -50,7 +51,7 @@ pub(crate) fn contents(contents: &Contents) -> Result<(), Error> {
     for (i, animation) in contents.animations.iter().enumerate() {
         scene::animation(animation, &contents.nodes, &format_args!("contents.animations[{i}]"))?;
     }
-    Ok(())
+    profile::rules(contents)
 }
 
 #[cold]

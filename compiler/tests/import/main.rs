@@ -4,6 +4,7 @@ mod accessors;
 mod animation;
 mod builder;
 mod images;
+mod logical;
 mod materials;
 mod mutation;
 mod refusals;

@@ -292,6 +292,7 @@ pub struct Texture {
 pub struct Image {
     pub name: Option<String>,
     pub uri: Option<String>,
+    pub mime_type: Option<String>,
     pub buffer_view: Option<Whole>,
 }
 

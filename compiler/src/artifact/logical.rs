@@ -1,0 +1,75 @@
+//! Measures content, the same on every device.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{AlphaMode, Contents, Material};
+
+const VERTEX: usize = 32;
+const RECORD: u64 = 16;
+const TEXEL: u64 = 4;
+
+/// How much content an artifact has. It does not depend on the device, or on how the renderer stores things.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LogicalSize {
+    /// Geometry, material records, and images with their mips.
+    pub bytes: u64,
+    /// Each primitive's vertices, indices and tangents, and each material record.
+    pub buffers: u32,
+    /// Distinct images, used or not, and the white fallback.
+    pub textures: u32,
+}
+
+impl LogicalSize {
+    /// The image indices in `contents` must be valid.
+    pub(crate) fn of(contents: &Contents) -> Self {
+        let mut size = Self::default();
+        for primitive in &contents.primitives {
+            let further_uvs: usize = primitive.uv_sets.iter().skip(1).map(|set| 8 * set.len()).sum();
+            size.add_buffer((VERTEX * primitive.positions.len() + further_uvs + 16 * primitive.colors.len()) as u64);
+            size.add_buffer(4 * primitive.indices.len() as u64);
+            if !primitive.tangents.is_empty() {
+                size.add_buffer(16 * primitive.tangents.len() as u64);
+            }
+        }
+
+        // Ordered rather than hashed, since comparing different images stops at their first difference.
+        let mut images = BTreeMap::new();
+        let firsts = (0..)
+            .zip(&contents.images)
+            .map(|(i, image)| *images.entry((image.width, image.height, &image.rgba)).or_insert(i));
+        let firsts: Vec<u32> = firsts.collect();
+        size.textures = images.len() as u32 + 1;
+        size.bytes += TEXEL + images.keys().map(|&(width, height, _)| image_bytes(width, height)).sum::<u64>();
+
+        let mut seen = BTreeSet::new();
+        for material in &contents.materials {
+            let masked = matches!(material.alpha_mode, AlphaMode::Mask { .. });
+            if (masked || material.normal_map.is_some() || material.occlusion_map.is_some())
+                && seen.insert(key(material, &firsts))
+            {
+                (0..=u8::from(masked)).for_each(|_| size.add_buffer(RECORD));
+            }
+        }
+        size
+    }
+
+    fn add_buffer(&mut self, bytes: u64) {
+        self.bytes += bytes;
+        self.buffers += 1;
+    }
+}
+
+/// Over all mips. Neither side may be zero.
+pub(crate) fn image_bytes(width: u32, height: u32) -> u64 {
+    let side = |side: u32, level: u32| u64::from((side >> level).max(1));
+    (0..=width.max(height).ilog2()).map(|level| TEXEL * side(width, level) * side(height, level)).sum()
+}
+
+/// The same for materials that differ only in their names, or in which of two equal images they use.
+fn key(material: &Material, first_images: &[u32]) -> String {
+    let mut material = Material { name: String::new(), ..*material };
+    material.maps_mut().for_each(|map| map.image = first_images[map.image as usize]);
+    // `Debug` prints floats exactly and cannot miss a field.
+    format!("{material:?}")
+}

@@ -1,0 +1,87 @@
+//! Keeps imported models on disk, under keys made of everything that could change them.
+//!
+//! An entry is two files. The model's bytes, the options and the compiler name a list of URIs; what those URIs
+//! lead to now names the artifact. So nothing is ever invalidated: a changed input is another name.
+
+mod store;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::store::Store;
+use crate::import::{Inputs, Lookup, import_logged, look_up, model_digest};
+use crate::limits::CACHE_BYTES;
+use crate::{Artifact, COMPILER_VERSION, Error, Identity, ImportOptions, Source};
+
+/// A folder of compiled models, which any number of threads and processes may share.
+#[derive(Clone, Debug)]
+pub struct Cache(Store);
+
+impl Cache {
+    /// Uses `folder`, which is made when something is first stored, for up to [`CACHE_BYTES`].
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self(Store { folder: folder.into(), cap: CACHE_BYTES })
+    }
+
+    /// Sets the size past which the entries that were used longest ago are removed.
+    #[must_use]
+    pub fn size_cap(mut self, bytes: u64) -> Self {
+        self.0.cap = bytes;
+        self
+    }
+
+    /// What importing `path` would give now, if that is stored. An old or damaged entry is a miss.
+    pub fn get(&self, path: impl AsRef<Path>, options: &ImportOptions) -> Option<Artifact> {
+        let path = path.as_ref();
+        let key = model_key(model_digest(path)?, options);
+        let uris: Vec<String> = serde_json::from_slice(&self.0.read(key)?).ok()?;
+        let bytes = self.0.read(artifact_key(key, &look_up(path, options, &uris)))?;
+        Artifact::from_intact_bytes(&bytes).ok()
+    }
+
+    /// Stores what [`import_with_sources`](crate::import_with_sources) returned for `path` and `options`.
+    /// An artifact that is larger than the whole cache is left out.
+    ///
+    /// # Errors
+    /// If the folder cannot be written, or `sources` are not those of `path`.
+    pub fn put(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ImportOptions,
+        artifact: &Artifact,
+        sources: &[Source],
+    ) -> io::Result<()> {
+        let model = sources.iter().find(|source| source.path == path.as_ref());
+        let inputs = model.and_then(|model| model.inputs.as_ref());
+        let mismatch = || io::Error::new(io::ErrorKind::InvalidInput, "the sources are not those of this model");
+        self.store(inputs.ok_or_else(mismatch)?, options, artifact)
+    }
+
+    /// [`Self::get`], or else an import whose result is stored if it can be.
+    ///
+    /// # Errors
+    /// As [`import`](crate::import()). Trouble with the cache's folder is not an error.
+    pub fn import(&self, path: impl AsRef<Path>, options: &ImportOptions) -> Result<Artifact, Error> {
+        if let Some(artifact) = self.get(&path, options) {
+            return Ok(artifact);
+        }
+        let (artifact, inputs, _) = import_logged(path.as_ref(), options, false)?;
+        let _ = self.store(&inputs, options, &artifact);
+        Ok(artifact)
+    }
+
+    fn store(&self, inputs: &Inputs, options: &ImportOptions, artifact: &Artifact) -> io::Result<()> {
+        std::fs::create_dir_all(&self.0.folder)?;
+        let key = model_key(inputs.model, options);
+        let uris: Vec<&str> = inputs.lookups.iter().map(|lookup| lookup.uri.as_str()).collect();
+        self.0.write(&[(artifact_key(key, &inputs.lookups), &artifact.to_bytes()), (key, &serde_json::to_vec(&uris)?)])
+    }
+}
+
+fn model_key(model: Identity, options: &ImportOptions) -> Identity {
+    Identity::of(format!("model {COMPILER_VERSION} {} {model}", options.fingerprint()).as_bytes())
+}
+
+fn artifact_key(model_key: Identity, lookups: &[Lookup]) -> Identity {
+    Identity::of(format!("artifact {model_key} {lookups:?}").as_bytes())
+}

@@ -1,0 +1,179 @@
+//! The header, the section table and the hash that surround the records.
+
+use super::wire::{Fault, Reader, Wire, codes, record};
+use crate::limits::ARTIFACT_BYTES;
+use crate::{Contents, Error, ErrorKind, FORMAT_VERSION, Identity, Profile, Warning};
+
+/// The first byte is not text, and the last shows a transfer that changed line ends.
+pub const MAGIC: [u8; 8] = *b"\x89DAPPLE\n";
+pub const HEADER: usize = 32;
+pub const COPY_OR_COMPILE: &str = "copy the file again, or compile the model again";
+const ENTRY: usize = 24;
+const HASH: usize = 32;
+
+codes!(Profile { 0 => Profile::Gltf1, 1 => Profile::GlbSurface1, 2 => Profile::GlbMasked1 });
+record!(Warning { place, message });
+
+/// Calls `$each!(tag, field)` for every section, in the file's order.
+macro_rules! sections {
+    ($each:ident) => {
+        $each!(*b"PRIM", primitives);
+        $each!(*b"MESH", meshes);
+        $each!(*b"MATL", materials);
+        $each!(*b"IMAG", images);
+        $each!(*b"NODE", nodes);
+        $each!(*b"CAMR", cameras);
+        $each!(*b"LGHT", lights);
+        $each!(*b"ANIM", animations);
+        $each!(*b"WARN", warnings);
+    };
+}
+
+struct Entry {
+    tag: [u8; 4],
+    records: u32,
+    offset: u64,
+    length: u64,
+}
+
+record!(Entry { tag, records, offset, length });
+
+/// Everything but the hash.
+pub fn write(contents: &Contents) -> Vec<u8> {
+    // Empty sections are left out, so a section that a later version adds changes no file that has no use for it.
+    let mut count = 0;
+    macro_rules! count {
+        ($tag:expr, $field:ident) => {
+            count += usize::from(!contents.$field.is_empty())
+        };
+    }
+    sections!(count);
+
+    let (mut out, mut table) = (vec![0; HEADER + count * ENTRY], Vec::new());
+    macro_rules! write_section {
+        ($tag:expr, $field:ident) => {
+            if !contents.$field.is_empty() {
+                let start = out.len();
+                contents.$field.iter().for_each(|item| write_record(item, &mut out));
+                let (offset, length) = (start as u64, (out.len() - start) as u64);
+                Entry { tag: $tag, records: contents.$field.len() as u32, offset, length }.write(&mut table);
+            }
+        };
+    }
+    sections!(write_section);
+
+    let mut head = MAGIC.to_vec();
+    FORMAT_VERSION.write(&mut head);
+    contents.profile.write(&mut head);
+    ((out.len() + HASH) as u64).write(&mut head);
+    (count as u64).write(&mut head);
+    head.extend(table);
+    out[..head.len()].copy_from_slice(&head);
+    out
+}
+
+fn write_record(item: &impl Wire, out: &mut Vec<u8>) {
+    0u64.write(out);
+    let start = out.len();
+    item.write(out);
+    let length = (out.len() - start) as u64;
+    out[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
+}
+
+/// The file's length according to its header, which is all that `bytes` need hold.
+pub fn stated_length(bytes: &[u8]) -> Result<u64, Error> {
+    if bytes.is_empty() || !bytes.iter().zip(MAGIC).all(|(&found, wanted)| found == wanted) {
+        let start = bytes[..bytes.len().min(MAGIC.len())].escape_ascii();
+        let problem = format!("it is not a Dapple artifact, but starts with \"{start}\"");
+        return Err(Error::new(ErrorKind::Malformed, "", problem, "make one with `dapple compile`"));
+    }
+    let header = bytes.get(MAGIC.len()..HEADER).ok_or_else(|| cut_short(bytes.len() as u64, HEADER as u64))?;
+    let mut reader = Reader::new(header);
+    let [version, _profile]: [u32; 2] = reader.field("header")?;
+    if version > FORMAT_VERSION {
+        let problem = format!("it is format version {version}, and this release reads up to {FORMAT_VERSION}");
+        let remedy = "use a newer Dapple, or compile the model again with this one";
+        return Err(Error::new(ErrorKind::Unsupported, "header.version", problem, remedy));
+    }
+    if version == 0 {
+        return Err(Fault::new("there is no format version 0").within("header.version").into());
+    }
+    let length: u64 = reader.field("header.length")?;
+    if length > ARTIFACT_BYTES {
+        let problem = format!("{length} bytes are past the limit of {} GiB", ARTIFACT_BYTES >> 30);
+        return Err(Error::new(ErrorKind::TooLarge, "header.length", problem, "split the model"));
+    }
+    Ok(length)
+}
+
+pub fn check_length(found: u64, stated: u64) -> Result<(), Error> {
+    if found < stated {
+        return Err(cut_short(found, stated));
+    }
+    if found > stated {
+        let problem = format!("the file has {found} bytes, but its header says {stated}");
+        return Err(Error::new(ErrorKind::Malformed, "header.length", problem, COPY_OR_COMPILE));
+    }
+    Ok(())
+}
+
+fn cut_short(found: u64, needed: u64) -> Error {
+    let problem = format!("the file is cut short: it has {found} bytes of {needed}");
+    Error::new(ErrorKind::Malformed, "", problem, COPY_OR_COMPILE)
+}
+
+/// The hashed bytes of a whole file, and the hash that it states.
+pub fn split(bytes: &[u8]) -> Result<(&[u8], Identity), Error> {
+    check_length(bytes.len() as u64, stated_length(bytes)?)?;
+    match bytes.split_last_chunk() {
+        Some((body, &hash)) if body.len() >= HEADER => Ok((body, Identity(hash))),
+        _ => Err(cut_short(bytes.len() as u64, (HEADER + HASH) as u64)),
+    }
+}
+
+/// The contents of what [`split`] returned, yet to be validated.
+pub fn read(body: &[u8]) -> Result<Contents, Fault> {
+    let mut reader = Reader::new(body);
+    let _magic_and_version: [u32; 3] = reader.field("header")?;
+    let mut contents = Contents { profile: reader.field("header.profile")?, ..Contents::default() };
+    let _length: u64 = reader.field("header.length")?;
+    let table: Vec<Entry> = reader.field("sections")?;
+
+    let mut entries = table.iter().peekable();
+    macro_rules! read_section {
+        ($tag:expr, $field:ident) => {
+            if let Some(entry) = entries.next_if(|entry| entry.tag == $tag) {
+                let offset = body.len() - reader.left();
+                contents.$field = section(&mut reader, offset, entry)
+                    .map_err(|fault| fault.within(concat!("contents.", stringify!($field))))?;
+            }
+        };
+    }
+    sections!(read_section);
+    if let Some(entry) = entries.next() {
+        let problem = format!("section \"{}\" is unknown, repeated or out of order", entry.tag.escape_ascii());
+        return Err(Fault::new(problem).within("sections"));
+    }
+    reader.finish().map_err(|fault| fault.within("sections"))?;
+    Ok(contents)
+}
+
+/// Sections cannot overlap, so the same bytes never pay for memory twice.
+fn section<T: Wire>(reader: &mut Reader<'_>, offset: usize, entry: &Entry) -> Result<Vec<T>, Fault> {
+    if entry.offset != offset as u64 {
+        return Err(Fault::new(format!("the section starts at byte {}, not at {offset}", entry.offset)));
+    }
+    if entry.records == 0 {
+        return Err(Fault::new("the section is listed, but has no records"));
+    }
+    let mut section = Reader::new(reader.take(entry.length)?);
+    let mut record = || {
+        let length = u64::read(&mut section)?;
+        let mut record = Reader::new(section.take(length)?);
+        let item = T::read(&mut record)?;
+        record.finish().map(|()| item)
+    };
+    let items = (0..entry.records).map(|i| record().map_err(|fault| fault.at(i.into())));
+    let items = items.collect::<Result<_, _>>()?;
+    section.finish().map(|()| items)
+}

@@ -1,0 +1,40 @@
+//! The records of primitives and meshes.
+
+use super::wire::{Fault, Reader, Wire, record};
+use crate::{Cluster, Mesh, MeshPart, Primitive};
+
+record!(Primitive {
+    positions,
+    indices,
+    normals,
+    tangents,
+    uv_sets,
+    colors,
+    clusters,
+    cluster_vertices,
+    cluster_triangles
+});
+record!(Mesh { name, parts });
+record!(MeshPart { primitive, material });
+
+/// Field by field, so that the shaders' layout of a cluster is free to change.
+impl Wire for Cluster {
+    fn write(&self, out: &mut Vec<u8>) {
+        [self.center, self.half_extent].write(out);
+        self.longest_edge.write(out);
+        [self.first_vertex, self.vertex_count, self.first_triangle, self.triangle_count].write(out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        Ok(Self {
+            center: reader.field("center")?,
+            half_extent: reader.field("half_extent")?,
+            longest_edge: reader.field("longest_edge")?,
+            first_vertex: reader.field("first_vertex")?,
+            vertex_count: reader.field("vertex_count")?,
+            first_triangle: reader.field("first_triangle")?,
+            triangle_count: reader.field("triangle_count")?,
+            ..Self::default()
+        })
+    }
+}

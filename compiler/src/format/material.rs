@@ -1,0 +1,61 @@
+//! The records of materials and images.
+
+use super::wire::{Fault, Reader, Wire, codes, record};
+use crate::{AlphaMode, Filter, Image, Material, Sampler, TextureMap, Wrap};
+
+record!(Material {
+    name,
+    base_color,
+    metallic,
+    roughness,
+    emissive,
+    normal_scale,
+    occlusion_strength,
+    alpha_mode,
+    double_sided,
+    unlit,
+    base_color_map,
+    metallic_roughness_map,
+    normal_map,
+    occlusion_map,
+    emissive_map,
+});
+record!(TextureMap { image, sampler, uv_set, transform });
+record!(Sampler { magnify, minify, mip, wrap });
+record!(Image { name, width, height, rgba });
+codes!(Filter { 0 => Filter::Nearest, 1 => Filter::Linear });
+codes!(Wrap { 0 => Wrap::Repeat, 1 => Wrap::Mirror, 2 => Wrap::Clamp });
+
+impl Wire for [Wrap; 2] {
+    fn write(&self, out: &mut Vec<u8>) {
+        Wrap::write_all(self, out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        Ok([Wrap::read(reader)?, Wrap::read(reader)?])
+    }
+}
+
+/// The cutoff says whether it is there, so that a mask without one is refused by name.
+impl Wire for AlphaMode {
+    fn write(&self, out: &mut Vec<u8>) {
+        let (code, cutoff) = match *self {
+            Self::Opaque => (0u32, None),
+            Self::Mask { cutoff } => (1, Some(cutoff)),
+            Self::Blend => (2, None),
+        };
+        code.write(out);
+        cutoff.write(out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        match (u32::read(reader)?, reader.field("cutoff")?) {
+            (0, None) => Ok(Self::Opaque),
+            (1, Some(cutoff)) => Ok(Self::Mask { cutoff }),
+            (2, None) => Ok(Self::Blend),
+            (1, None) => Err(Fault::new("a MASK lacks its cutoff")),
+            (0 | 2, Some(cutoff)) => Err(Fault::new(format_args!("it has a cutoff of {cutoff}, but is not MASK"))),
+            (code, _) => Err(Fault::unknown_code(code)),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The records of nodes, lenses, lights and clips.
+
+use glam::{Affine3A, Quat};
+
+use super::wire::{Fault, Reader, Wire, codes, record};
+use crate::{Animation, Channel, Interpolation, Lens, LightKind, Node, NodeTransform, Property, PunctualLight};
+
+record!(Node { name, parent, transform, mesh, copies, camera, light });
+record!(PunctualLight { name, kind, color, intensity, range });
+record!(Animation { name, duration, channels });
+record!(Channel { node, property, interpolation, times, values });
+codes!(Lens {
+    0 => Lens::Perspective { vertical_fov, near, far },
+    1 => Lens::Orthographic { half_height, near, far },
+});
+codes!(LightKind { 0 => LightKind::Sun, 1 => LightKind::Point, 2 => LightKind::Spot { inner_angle, outer_angle } });
+codes!(Property { 0 => Property::Translation, 1 => Property::Rotation, 2 => Property::Scale });
+codes!(Interpolation { 0 => Interpolation::Step, 1 => Interpolation::Linear, 2 => Interpolation::Cubic });
+
+impl Wire for Affine3A {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.to_cols_array().write(out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        Ok(Self::from_cols_array(&Wire::read(reader)?))
+    }
+}
+
+impl Wire for NodeTransform {
+    fn write(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Matrix(matrix) => {
+                0u32.write(out);
+                matrix.write(out);
+            }
+            Self::Parts { translation, rotation, scale } => {
+                1u32.write(out);
+                translation.to_array().write(out);
+                rotation.to_array().write(out);
+                scale.to_array().write(out);
+            }
+        }
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        match u32::read(reader)? {
+            0 => Affine3A::read(reader).map(Self::Matrix),
+            1 => Ok(Self::Parts {
+                translation: reader.field::<[f32; 3]>("translation")?.into(),
+                rotation: Quat::from_array(reader.field("rotation")?),
+                scale: reader.field::<[f32; 3]>("scale")?.into(),
+            }),
+            code => Err(Fault::unknown_code(code)),
+        }
+    }
+}

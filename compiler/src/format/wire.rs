@@ -1,0 +1,233 @@
+//! The values that records are made of: little-endian, and each a multiple of four bytes in a record.
+
+use std::fmt::Display;
+
+use crate::{Error, ErrorKind};
+
+/// Bytes that are not an encoding. The place is added on the way out, so that sound files never pay for it.
+pub struct Fault {
+    place: String,
+    problem: String,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(problem: impl Display) -> Self {
+        Self { place: String::new(), problem: problem.to_string() }
+    }
+
+    pub fn unknown_code(code: u32) -> Self {
+        Self::new(format_args!("{code} is not one of the format's codes for it"))
+    }
+
+    #[cold]
+    pub fn within(mut self, outer: &str) -> Self {
+        let dot = if self.place.is_empty() || self.place.starts_with('[') { "" } else { "." };
+        self.place = format!("{outer}{dot}{}", self.place);
+        self
+    }
+
+    pub fn at(self, index: u64) -> Self {
+        self.within(&format!("[{index}]"))
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::new(ErrorKind::Malformed, fault.place, fault.problem, "compile the model again")
+    }
+}
+
+pub struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    pub fn left(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn take(&mut self, length: u64) -> Result<&'a [u8], Fault> {
+        let parts = usize::try_from(length).ok().and_then(|length| self.0.split_at_checked(length));
+        let (taken, rest) =
+            parts.ok_or_else(|| Fault::new(format_args!("it needs {length} bytes, where {} are left", self.left())))?;
+        self.0 = rest;
+        Ok(taken)
+    }
+
+    pub fn field<T: Wire>(&mut self, name: &str) -> Result<T, Fault> {
+        T::read(self).map_err(|fault| fault.within(name))
+    }
+
+    pub fn finish(self) -> Result<(), Fault> {
+        match self.left() {
+            0 => Ok(()),
+            left => Err(Fault::new(format_args!("{left} bytes are left over"))),
+        }
+    }
+}
+
+/// A value with one encoding.
+pub trait Wire: Sized {
+    fn write(&self, out: &mut Vec<u8>);
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault>;
+
+    fn write_all(items: &[Self], out: &mut Vec<u8>) {
+        items.iter().for_each(|item| item.write(out));
+    }
+
+    /// The list grows as items arrive, so a false count takes no memory.
+    fn read_all(reader: &mut Reader<'_>, count: u64) -> Result<Vec<Self>, Fault> {
+        (0..count).map(|i| Self::read(reader).map_err(|fault| fault.at(i))).collect()
+    }
+}
+
+/// A number, or an array of numbers, whose every bit pattern is a value: lists of them are copied in bulk.
+trait Plain: bytemuck::Pod {
+    /// The bytes of one number.
+    const WIDTH: usize;
+
+    fn swap_if_big_endian(bytes: &mut [u8]) {
+        if cfg!(target_endian = "big") {
+            bytes.chunks_mut(Self::WIDTH).for_each(<[u8]>::reverse);
+        }
+    }
+}
+
+macro_rules! plain {
+    ($($number:ty),+) => {$(
+        impl Plain for $number {
+            const WIDTH: usize = size_of::<Self>();
+        }
+    )+};
+}
+
+plain!(u8, u32, u64, f32);
+
+impl<T: Plain, const N: usize> Plain for [T; N] {
+    const WIDTH: usize = T::WIDTH;
+}
+
+impl<T: Plain> Wire for T {
+    fn write(&self, out: &mut Vec<u8>) {
+        Self::write_all(std::slice::from_ref(self), out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        let mut value: Self = bytemuck::pod_read_unaligned(reader.take(size_of::<Self>() as u64)?);
+        Self::swap_if_big_endian(bytemuck::bytes_of_mut(&mut value));
+        Ok(value)
+    }
+
+    fn write_all(items: &[Self], out: &mut Vec<u8>) {
+        let start = out.len();
+        out.extend_from_slice(bytemuck::cast_slice(items));
+        Self::swap_if_big_endian(&mut out[start..]);
+    }
+
+    fn read_all(reader: &mut Reader<'_>, count: u64) -> Result<Vec<Self>, Fault> {
+        let mut items = bytemuck::pod_collect_to_vec(reader.take(count.saturating_mul(size_of::<Self>() as u64))?);
+        Self::swap_if_big_endian(bytemuck::cast_slice_mut(&mut items));
+        Ok(items)
+    }
+}
+
+fn write_list<T: Wire>(items: &[T], out: &mut Vec<u8>) {
+    (items.len() as u64).write(out);
+    let start = out.len();
+    T::write_all(items, out);
+    out.resize(start + (out.len() - start).next_multiple_of(4), 0);
+}
+
+impl<T: Wire> Wire for Vec<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_list(self, out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        let (count, before) = (u64::read(reader)?, reader.left());
+        let items = T::read_all(reader, count)?;
+        let length = before - reader.left();
+        match reader.take((length.next_multiple_of(4) - length) as u64)?.iter().all(|&byte| byte == 0) {
+            true => Ok(items),
+            false => Err(Fault::new("its padding is not zero")),
+        }
+    }
+}
+
+impl Wire for bool {
+    fn write(&self, out: &mut Vec<u8>) {
+        u32::from(*self).write(out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        match u32::read(reader)? {
+            code @ (0 | 1) => Ok(code == 1),
+            code => Err(Fault::unknown_code(code)),
+        }
+    }
+}
+
+impl Wire for String {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_list(self.as_bytes(), out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        Self::from_utf8(Vec::read(reader)?).map_err(Fault::new)
+    }
+}
+
+impl<T: Wire> Wire for Option<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.is_some().write(out);
+        self.iter().for_each(|value| value.write(out));
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        bool::read(reader)?.then(|| T::read(reader)).transpose()
+    }
+}
+
+/// Encodes a struct as the named fields, in the order given here and not the order of its declaration.
+macro_rules! record {
+    ($type:ty { $($field:ident),+ $(,)? }) => {
+        impl $crate::format::wire::Wire for $type {
+            fn write(&self, out: &mut Vec<u8>) {
+                $($crate::format::wire::Wire::write(&self.$field, out);)+
+            }
+
+            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
+                Ok(Self { $($field: reader.field(stringify!($field))?),+ })
+            }
+        }
+    };
+}
+
+/// Encodes an enum as a `u32` code, then the named fields of that variant.
+macro_rules! codes {
+    ($type:ty { $($code:literal => $($variant:ident)::+ $({ $($field:ident),+ })?),+ $(,)? }) => {
+        impl $crate::format::wire::Wire for $type {
+            fn write(&self, out: &mut Vec<u8>) {
+                match self {$(
+                    $($variant)::+ $({ $($field),+ })? => {
+                        <u32 as $crate::format::wire::Wire>::write(&$code, out);
+                        $($($crate::format::wire::Wire::write($field, out);)+)?
+                    }
+                )+}
+            }
+
+            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
+                match <u32 as $crate::format::wire::Wire>::read(reader)? {
+                    $($code => Ok($($variant)::+ $({ $($field: reader.field(stringify!($field))?),+ })?),)+
+                    code => Err($crate::format::wire::Fault::unknown_code(code)),
+                }
+            }
+        }
+    };
+}
+
+pub(super) use {codes, record};

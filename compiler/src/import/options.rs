@@ -1,0 +1,61 @@
+//! What the caller chooses about an import.
+
+use std::sync::Arc;
+
+use super::progress::{Listener, Progress};
+use crate::{Clusteriser, Profile};
+
+/// What to import, and what the importer may touch.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    pub(super) scene: Option<usize>,
+    pub(super) allow_outside_folder: bool,
+    pub(super) clusteriser: Clusteriser,
+    pub(super) profile: Profile,
+    pub(super) listener: Listener,
+}
+
+impl ImportOptions {
+    /// Chooses a scene. Otherwise it is the file's default scene, else its first, else every root node.
+    #[must_use]
+    pub fn scene(mut self, index: usize) -> Self {
+        self.scene = Some(index);
+        self
+    }
+
+    /// Lets URIs leave the model's folder, by `..`, an absolute path or a symbolic link. Off by default, since a
+    /// stranger's model could otherwise read any file. URIs never reach the network.
+    #[must_use]
+    pub fn allow_outside_folder(mut self, allow: bool) -> Self {
+        self.allow_outside_folder = allow;
+        self
+    }
+
+    /// Chooses how triangles are clustered, which changes speed and not the picture.
+    #[must_use]
+    pub fn clusteriser(mut self, clusteriser: Clusteriser) -> Self {
+        self.clusteriser = clusteriser;
+        self
+    }
+
+    /// Chooses the rules that the model is held to.
+    #[must_use]
+    pub fn profile(mut self, profile: Profile) -> Self {
+        self.profile = profile;
+        self
+    }
+
+    /// Calls `listener` as work is done: from any of the importer's threads, but one call at a time, in order.
+    #[must_use]
+    pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.listener = Listener(Some(Arc::new(listener)));
+        self
+    }
+
+    /// Every option that can change the result, as text for a cache's key.
+    pub fn fingerprint(&self) -> String {
+        let Self { scene, allow_outside_folder, clusteriser, profile, listener: _ } = self;
+        format!("profile={profile} scene={scene:?} clusteriser={clusteriser:?} outside={allow_outside_folder}")
+    }
+}
