@@ -37,7 +37,7 @@ mod work;
 pub use clock::looping_time;
 pub use device::{Device, Paths};
 pub use measure::{PassTime, Timings, measure};
-pub use memory::{Heap, Memory};
+pub use memory::{Asset, Heap, Memory};
 pub use report::Report;
 pub use settings::Settings;
 pub use work::{Triangles, Work};

@@ -76,7 +76,10 @@ fn memory(f: &mut Formatter<'_>, memory: &Memory) -> fmt::Result {
         row(f, &category.replace('_', " "), &[mib(bytes)])?;
     }
     row(f, "live", &[mib(memory.live), mib(memory.peak_live)])?;
-    row(f, "reserved", &[mib(memory.reserved), mib(memory.peak_reserved)])
+    row(f, "reserved", &[mib(memory.reserved), mib(memory.peak_reserved)])?;
+    memory.budget.iter().try_for_each(|&budget| row(f, "budget", &[mib(budget)]))?;
+    heading(f, "Of which, by model", &["MiB"])?;
+    memory.by_asset.iter().try_for_each(|asset| row(f, &asset.name, &[mib(asset.bytes)]))
 }
 
 fn heading(f: &mut Formatter<'_>, title: &str, columns: &[&str]) -> fmt::Result {

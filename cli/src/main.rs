@@ -1,19 +1,23 @@
 //! The `dapple` command. `flags` reads the command line, `stage` turns it into a scene, and `commands` does the work.
 
+mod child;
 mod commands;
 mod console;
+mod drill;
 mod failure;
 mod flags;
 mod output;
 mod progress;
+mod size;
 mod source;
 mod stage;
+mod summary;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{bench, devices, fixture, render};
+use commands::{bench, compile, devices, fixture, inspect, render};
 
 /// A Vulkan-native, compute-driven glTF renderer.
 #[derive(Parser)]
@@ -27,7 +31,7 @@ const AFTER_HELP: &str = "\
 Try:  dapple render fixture:hearth -o hearth.png
 
 Exit status: 0 done, 1 input refused or the work failed, 2 wrong usage, 3 no usable device.
-Compiled pipelines are kept in the user's cache folder, or in DAPPLE_CACHE_DIR.";
+Compiled models and pipelines are kept in the user's cache folder, or in DAPPLE_CACHE_DIR.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -35,6 +39,12 @@ enum Command {
     Render(render::Render),
     /// Time the frames of a model's animation
     Bench(bench::Bench),
+    /// Turn a model into a validated .dapple file, which loads without decoding
+    Compile(compile::Compile),
+    #[command(name = child::SUBCOMMAND, hide = true)]
+    CompileChild(compile::Compile),
+    /// Show a model's identity, profile, contents, warnings and logical bytes; needs no GPU
+    Inspect(inspect::Inspect),
     /// Write a built-in scene as a GLB file, or list them
     Fixture(fixture::Fixture),
     /// List each Vulkan device, with the paths it gets or what it lacks
@@ -45,12 +55,15 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Render(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Compile(command) => command.run(),
+        Command::CompileChild(command) => return command.run_as_child(),
+        Command::Inspect(command) => command.run(),
         Command::Fixture(command) => command.run(),
         Command::Devices(command) => command.run(),
     };
     outcome.map_or_else(
         |failure| {
-            console::note(format_args!("error: {failure}"));
+            console::note(format_args!("error: {failure}{}", failure.hint()));
             failure.exit_code()
         },
         |()| ExitCode::SUCCESS,

@@ -46,6 +46,13 @@ impl Progress {
     }
 }
 
+pub fn import_step(now: &dapple::compiler::Progress) -> String {
+    match now.total {
+        0 | 1 => now.stage.to_string(),
+        total => format!("{} {} of {total}", now.stage, now.done),
+    }
+}
+
 impl Drop for Progress {
     fn drop(&mut self) {
         if let Some((steps, thread)) = self.0.take() {

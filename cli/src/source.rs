@@ -1,11 +1,24 @@
 //! What MODEL names.
 
-use std::{ffi::OsString, fmt, path::PathBuf};
+use std::{
+    ffi::OsString,
+    fmt,
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
 
-use dapple::{Artifact, ImportOptions};
+use dapple::{Artifact, ImportOptions, compiler::limits};
 use dapple_fixtures::Fixture;
 
+use crate::{
+    failure::{Failure, Result},
+    flags::ImportFlags,
+};
+
 const FIXTURE_PREFIX: &str = "fixture:";
+/// More than any format needs to tell itself apart.
+const FIRST_BYTES: u64 = 64;
 
 #[derive(Clone)]
 pub enum Source {
@@ -21,12 +34,39 @@ impl Source {
         }
     }
 
-    pub fn import(&self, options: &ImportOptions) -> dapple::Result<Artifact> {
-        Ok(match self {
-            Self::File(path) => dapple::import(path, options)?,
-            Self::Fixture(fixture) => dapple::import_bytes(&self.to_string(), &fixture.glb(), options)?,
-        })
+    /// `options` are those of `flags`, perhaps with a listener.
+    pub fn load(&self, flags: &ImportFlags, options: &ImportOptions) -> Result<Artifact> {
+        let name = self.to_string();
+        let unreadable = |source| Failure::Unreadable { model: name.clone(), source };
+        let compiled = match self {
+            Self::Fixture(fixture) => return Ok(dapple::import_bytes(&name, &fixture.glb(), options)?),
+            // A pipe can be read only once, so it can be neither peeked at nor cached.
+            Self::File(path) if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) => {
+                let bytes = read(path, limits::FILE_BYTES + 1).map_err(unreadable)?;
+                if !Artifact::is_artifact(&bytes) {
+                    return Ok(dapple::import_bytes(&name, &bytes, options)?);
+                }
+                Artifact::from_bytes(&name, &bytes)?
+            }
+            Self::File(path) if Artifact::is_artifact(&read(path, FIRST_BYTES).map_err(unreadable)?) => {
+                Artifact::load(path)?
+            }
+            Self::File(path) => {
+                return Ok(match flags.cache() {
+                    Some(cache) => cache.import(path, options),
+                    None => dapple::import(path, options),
+                }?);
+            }
+        };
+        flags.check_compiled(self, &compiled)?;
+        Ok(compiled)
     }
+}
+
+fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 impl fmt::Display for Source {

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::{
     console,
+    drill::{Drill, Recovery},
     failure::{Failure, Result},
     flags::{Defaults, SceneFlags, values},
     output::{Capture, PictureFile, check_writable},
@@ -48,6 +49,7 @@ struct Receipt {
     files: Vec<String>,
     statistics: Work,
     ledger: Memory,
+    recoveries: Vec<Recovery>,
     device: Device,
     settings: Settings,
 }
@@ -55,6 +57,7 @@ struct Receipt {
 impl Render {
     pub fn run(self) -> Result<()> {
         let frames = self.frames.clone().unwrap_or(0..=0);
+        let mut drill = Drill::new(&self.scene.device.lose_device_at, &frames)?;
         self.check_output(&frames)?;
         let defaults = Defaults { size: [1280, 720], samples: 8, animated: self.frames.is_some() };
         let progress = Progress::start("loading");
@@ -64,11 +67,17 @@ impl Render {
         for frame in frames {
             progress.set(self.step(frame, renderer.device()));
             let seconds = self.scene.animation.time.unwrap_or(0.0) + f64::from(frame) / self.fps;
+            if drill.loses_at(frame) {
+                // Encoding is no part of the time to recover.
+                files.extend(self.save(unsaved.take())?);
+            }
+            drill.begin(&mut renderer, frame);
             let drawing = motion.go_to(&mut renderer, seconds as f32).and_then(|()| renderer.render(view));
             // The frame before is encoded while the device draws this one.
             files.extend(self.save(unsaved.take())?);
             drawing?;
             unsaved = Some(self.output.of_frame(frame).capture(&mut renderer, view)?);
+            drill.report(&mut renderer);
         }
         files.extend(self.save(unsaved)?);
         drop(progress);
@@ -80,6 +89,7 @@ impl Render {
             models: self.scene.models.iter().map(ToString::to_string).collect(),
             files: files.iter().map(|path| path.display().to_string()).collect(),
             ledger: Memory::from(&renderer.ledger()),
+            recoveries: drill.recoveries,
             statistics: renderer.read_statistics(view)?.into(),
             device: renderer.device().into(),
             settings: Settings::new(renderer.view(view)?, &self.scene.renderer_options()),

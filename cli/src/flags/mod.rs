@@ -1,24 +1,23 @@
 //! The flags that every command that draws shares.
 
+mod import;
 pub mod values;
 
-use std::{env, path::PathBuf};
+use std::{env, ops::RangeInclusive, path::PathBuf};
 
-use clap::{
-    ArgAction, Args,
-    builder::{OsStringValueParser, TypedValueParser},
-};
+use clap::{ArgAction, Args};
 use dapple::{
-    Camera, ImportOptions, Light, Mips, Options, Raster, Tonemap, View,
+    Camera, Light, Mips, Options, Raster, Tonemap, View,
     glam::{Vec3, Vec4},
 };
 
-use crate::source::Source;
+use crate::{size::Size, source::Source};
+pub use import::ImportFlags;
 
 #[derive(Args)]
 pub struct SceneFlags {
-    /// A .gltf or .glb file, or fixture:NAME. Several share one world
-    #[arg(value_name = "MODEL", required = true, value_parser = OsStringValueParser::new().try_map(Source::parse))]
+    /// A .gltf, .glb or .dapple file, or fixture:NAME. Several share one world
+    #[arg(value_name = "MODEL", required = true, value_parser = values::model())]
     pub models: Vec<Source>,
     #[command(flatten)]
     pub import: ImportFlags,
@@ -34,17 +33,6 @@ pub struct SceneFlags {
     pub speed: SpeedFlags,
     #[command(flatten)]
     pub device: DeviceFlags,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Models")]
-pub struct ImportFlags {
-    /// The scene of each file, counting from 0 [default: the file's own choice]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    scene: Option<usize>,
-    /// Let a model read files outside its own folder
-    #[arg(long)]
-    allow_outside_folder: bool,
 }
 
 #[derive(Args)]
@@ -147,6 +135,13 @@ pub struct DeviceFlags {
     /// Use only what MoltenVK on an M1 also offers
     #[arg(long)]
     baseline: bool,
+    /// The most device memory to take, as in 512MiB or 2GB [default: what the driver offers]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true)]
+    budget: Option<Size>,
+    /// Lose the device at this frame, as a drill; a single picture is frame 0. Repeatable, and takes 2,5 and A..B
+    #[arg(long, value_name = "FRAME", value_delimiter = ',')]
+    #[arg(allow_negative_numbers = true, value_parser = values::frame_or_range)]
+    pub lose_device_at: Vec<RangeInclusive<u32>>,
 }
 
 /// The defaults that differ between commands.
@@ -159,18 +154,14 @@ pub struct Defaults {
 }
 
 impl SceneFlags {
-    pub fn import_options(&self) -> ImportOptions {
-        let options = ImportOptions::default().allow_outside_folder(self.import.allow_outside_folder);
-        self.import.scene.into_iter().fold(options, ImportOptions::scene)
-    }
-
     pub fn renderer_options(&self) -> Options {
         let mut options = Options::default();
         options.mips = self.picture.mips;
         options.device.device = self.device.device.clone();
         options.device.validate = self.device.validate;
         options.device.baseline = self.device.baseline;
-        options.device.pipeline_cache = cache_folder().map(|folder| folder.join("pipelines"));
+        options.device.budget = self.device.budget.map(|size| size.0);
+        options.device.pipeline_cache = cache_folder("pipelines");
         options
     }
 
@@ -195,7 +186,7 @@ impl SceneFlags {
     }
 }
 
-fn cache_folder() -> Option<PathBuf> {
+fn cache_folder(kind: &str) -> Option<PathBuf> {
     let chosen = env::var_os("DAPPLE_CACHE_DIR").filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("dapple")))
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("dapple"))).map(|folder| folder.join(kind))
 }

@@ -1,14 +1,15 @@
 //! The values of flags. Ranges are checked here, so that a bad one is a usage error before anything is loaded.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, time::Duration};
 
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use dapple::{
     Light, Mips, Raster, Tonemap, View,
+    compiler::Profile,
     glam::{Vec3, Vec4},
 };
 
-use crate::output::PictureFile;
+use crate::{output::PictureFile, source::Source};
 
 type Parsed<T> = Result<T, String>;
 
@@ -39,6 +40,11 @@ pub fn positive(text: &str) -> Parsed<f32> {
 /// In double precision, so that a frame's time is rounded only once.
 pub fn seconds(text: &str) -> Parsed<f64> {
     expected(text.parse().ok().filter(|&seconds: &f64| (seconds as f32).is_finite()), "a number of seconds")
+}
+
+pub fn duration(text: &str) -> Parsed<Duration> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    expected(duration.filter(|duration| !duration.is_zero()), "a number of seconds above 0")
 }
 
 pub fn frame_rate(text: &str) -> Parsed<f64> {
@@ -111,6 +117,19 @@ pub fn raster(text: &str) -> Parsed<Raster> {
 pub fn frame_range(text: &str) -> Parsed<RangeInclusive<u32>> {
     let range = text.split_once("..").and_then(|(first, last)| Some(first.parse().ok()?..=last.parse().ok()?));
     expected(range.filter(|range| !range.is_empty()), "the first frame and the last, counting from 0, as in 0..59")
+}
+
+pub fn frame_or_range(text: &str) -> Parsed<RangeInclusive<u32>> {
+    let frames = text.parse().ok().map(|frame| frame..=frame).or_else(|| frame_range(text).ok());
+    expected(frames, "a frame, counting from 0, or several, as in 2,5 or 0..59")
+}
+
+pub fn model() -> impl TypedValueParser<Value = Source> {
+    OsStringValueParser::new().try_map(Source::parse)
+}
+
+pub fn profile() -> impl TypedValueParser<Value = Profile> {
+    PossibleValuesParser::new(Profile::ALL.iter().map(|profile| profile.name())).try_map(|name| name.parse::<Profile>())
 }
 
 pub fn picture_file() -> impl TypedValueParser<Value = PictureFile> {

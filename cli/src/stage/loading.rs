@@ -25,11 +25,11 @@ pub fn load_and_open(flags: &SceneFlags) -> Result<(Vec<Model>, Renderer)> {
 }
 
 fn load(flags: &SceneFlags) -> Result<Vec<Model>> {
-    let options = flags.import_options();
+    let options = flags.import.options();
     flags
         .models
         .iter()
-        .map(|source| Ok(Model { name: source.to_string(), artifact: source.import(&options)? }))
+        .map(|source| Ok(Model { name: source.to_string(), artifact: source.load(&flags.import, &options)? }))
         .collect()
 }
 

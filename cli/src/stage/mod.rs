@@ -60,7 +60,7 @@ impl Motion {
 }
 
 fn place(renderer: &mut Renderer, model: &loading::Model) -> Result<InstanceId> {
-    (renderer.add_model(model.artifact.clone()))
+    (renderer.add_named_model(&model.name, model.artifact.clone()))
         .and_then(|added| renderer.add_instance(added, Affine3A::IDENTITY))
         .map_err(|source| Failure::Placing { model: model.name.clone(), source })
 }

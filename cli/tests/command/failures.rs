@@ -30,6 +30,10 @@ fn wrong_usage_exits_2_and_says_what_is_accepted() {
         ("--frames 3..1", "0..59"),
         ("--frames 0..1", "{frame}"),
         ("--fps 24", "--frames"),
+        ("--budget 512M", "512MiB"),
+        ("--profile strict", "glb-masked.1"),
+        ("--lose-device-at 1", "the only frame is 0"),
+        ("--lose-device-at -1", "counting from 0"),
     ];
     for (flag, mention) in flags {
         workshop.run(&format!("render absent.glb -o out.png {flag}")).assert_failed(2, &[mention]);
@@ -39,6 +43,10 @@ fn wrong_usage_exits_2_and_says_what_is_accepted() {
         ("render absent.glb -o {frame}.png", "--frames"),
         ("render fixture:attic -o out.png", "hearth"),
         ("bench absent.glb --frames 0", "--frames"),
+        ("bench absent.glb --frames 3 --lose-device-at 1..3", "the frames are 0..2"),
+        ("render absent.glb -o {frame}.png --frames 2..3 --lose-device-at 3,1", "frame 1, which is never drawn"),
+        ("compile absent.glb -o absent.glb", ".dapple"),
+        ("compile absent.glb -o out.dapple --timeout 0", "above 0"),
         ("fixture ivy -o ivy.gltf", ".glb"),
         ("fixture ivy", "--output"),
     ];

@@ -1,0 +1,73 @@
+//! The child's side.
+
+use std::{
+    io::{self, Write},
+    process::{self, ExitCode},
+    sync::{Arc, Mutex, PoisonError},
+    thread,
+    time::Duration,
+};
+
+use super::{Caps, OUT_OF_MEMORY, REFUSED, STEP_MARK, memory};
+use crate::{
+    console,
+    failure::{Failure, Result},
+    flags::ImportFlags,
+    progress,
+    source::Source,
+};
+
+const HEARTBEAT: Duration = Duration::from_millis(50);
+
+/// Compiles a model to standard output.
+pub fn work(model: &Source, flags: &ImportFlags, caps: Caps) -> ExitCode {
+    match compile(model, flags, caps) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) if is_out_of_memory(&failure) => OUT_OF_MEMORY.into(),
+        Err(failure) => {
+            console::note(failure);
+            REFUSED.into()
+        }
+    }
+}
+
+fn compile(model: &Source, flags: &ImportFlags, caps: Caps) -> Result<()> {
+    let step = Arc::new(Mutex::new(String::from("compiling")));
+    let prepared = start_heartbeat(step.clone())
+        .and_then(|()| rayon::ThreadPoolBuilder::new().build_global().map_err(io::Error::other))
+        .and_then(|()| memory::cap(caps.max_memory.0));
+    prepared.map_err(|source| Failure::Child { model: model.to_string(), source })?;
+
+    let options = flags.options().on_progress(move |now| {
+        *step.lock().unwrap_or_else(PoisonError::into_inner) = progress::import_step(&now);
+    });
+    let bytes = model.load(flags, &options)?.to_bytes();
+    let mut out = io::stdout().lock();
+    out.write_all(&bytes).and_then(|()| out.flush()).map_err(Failure::Print)
+}
+
+/// Tells the parent of the step, again and again. However the parent dies, that closes the pipe and ends the child.
+fn start_heartbeat(step: Arc<Mutex<String>>) -> io::Result<()> {
+    let beat = move || {
+        let line = format!("{STEP_MARK}{}\n", step.lock().unwrap_or_else(PoisonError::into_inner));
+        io::stderr().write_all(line.as_bytes())
+    };
+    let beating = thread::Builder::new().spawn(move || {
+        while beat().is_ok() {
+            thread::sleep(HEARTBEAT);
+        }
+        process::exit(REFUSED.into())
+    });
+    beating.map(drop)
+}
+
+/// Reading a file survives a failed allocation, and would blame the file.
+fn is_out_of_memory(failure: &Failure) -> bool {
+    match failure {
+        Failure::Unreadable { source, .. } => source.kind() == io::ErrorKind::OutOfMemory,
+        Failure::Renderer(dapple::Error::Model(error)) => {
+            error.problem().ends_with(&io::ErrorKind::OutOfMemory.to_string())
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,63 @@
+//! The flags of every command that takes a model.
+
+use clap::{ArgAction, Args};
+use dapple::{
+    Artifact, ImportOptions,
+    compiler::{Cache, Profile},
+};
+
+use super::{cache_folder, values};
+use crate::{
+    failure::{Failure, Result},
+    source::Source,
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Models")]
+pub struct ImportFlags {
+    /// The scene of each file, counting from 0 [default: the file's own choice]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    scene: Option<usize>,
+    /// Let a model read files outside its own folder
+    #[arg(long)]
+    allow_outside_folder: bool,
+    /// The rules that a model must keep [default: gltf.1, or a .dapple's own]
+    #[arg(long, value_name = "NAME", value_parser = values::profile())]
+    profile: Option<Profile>,
+    /// Neither read nor write the cache of compiled models
+    #[arg(long = "no-cache", action = ArgAction::SetFalse)]
+    cache: bool,
+}
+
+impl ImportFlags {
+    pub fn options(&self) -> ImportOptions {
+        let options = ImportOptions::default().allow_outside_folder(self.allow_outside_folder);
+        let options = self.profile.into_iter().fold(options, ImportOptions::profile);
+        self.scene.into_iter().fold(options, ImportOptions::scene)
+    }
+
+    pub fn cache(&self) -> Option<Cache> {
+        cache_folder("artifacts").filter(|_| self.cache).map(Cache::new)
+    }
+
+    /// These choices were made when an artifact was compiled. To ignore the flags would let content past a gate.
+    pub fn check_compiled(&self, model: &Source, artifact: &Artifact) -> Result<()> {
+        match self.scene {
+            Some(scene) => Err(already_compiled(model, "with one scene".into(), format!("--scene {scene}"))),
+            None => self.check_profile(model, artifact),
+        }
+    }
+
+    pub fn check_profile(&self, model: &Source, artifact: &Artifact) -> Result<()> {
+        match self.profile.filter(|&wanted| wanted != artifact.profile) {
+            Some(wanted) => {
+                Err(already_compiled(model, format!("under {}", artifact.profile), format!("--profile {wanted}")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn already_compiled(model: &Source, how: String, flag: String) -> Failure {
+    Failure::AlreadyCompiled { model: model.to_string(), how, flag }
+}

@@ -1,0 +1,47 @@
+use serde_json::{Value, json};
+
+use crate::{
+    models,
+    workshop::{TINY, Workshop},
+};
+
+fn frames_recovered(report: &Value) -> Vec<u64> {
+    let recoveries = report["recoveries"].as_array().unwrap();
+    for recovery in recoveries {
+        let [recover, picture, live, reserved] =
+            ["recover_ms", "picture_ms", "live", "reserved"].map(|field| recovery[field].as_f64().expect(field));
+        assert!(0.0 < recover && recover <= picture && 0.0 < live && live <= reserved, "{recovery}");
+        assert_eq!(recovery["injected"], true);
+    }
+    recoveries.iter().map(|recovery| recovery["frame"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn a_lost_device_changes_no_byte_of_any_frame() {
+    let workshop = Workshop::with(&[("slider.glb", &models::slider())]);
+    let scene = format!("slider.glb --time 0.8 --json {TINY}");
+    let render = |flags: &str| workshop.succeed(&format!("render {scene} --frames 0..3 --fps 60 {flags}"));
+    let frames = |name: &str| [0, 1, 2, 3].map(|frame| workshop.read(&format!("{name}-000{frame}.png")));
+    assert!(frames_recovered(&render("-o calm-{frame}.png").json()).is_empty());
+
+    let drilled = render("-o drill-{frame}.png --lose-device-at 0,2..3 --lose-device-at 3");
+    drilled.assert_said(&["warning: frame 2: ", "frame 2: recovered on llvmpipe"]);
+    assert_eq!(frames_recovered(&drilled.json()), [0, 2, 3]);
+    assert!(frames("drill") == frames("calm") && frames("calm")[0] != frames("calm")[3]);
+
+    let flags = "--frames 4 --lose-device-at 1 --budget 1GiB --allow-software -o last.png";
+    let report = workshop.succeed(&format!("bench {scene} {flags}")).json();
+    assert_eq!(frames_recovered(&report), [1]);
+    assert!(workshop.read("last.png") == frames("calm")[3]);
+    let ledger = &report["ledger"];
+    let found = json!([ledger["budget"], ledger["candidate"], ledger["by_asset"][0]["name"]]);
+    assert_eq!(found, json!([1 << 30, 0, "slider.glb"]));
+}
+
+#[test]
+fn what_passes_the_budget_is_refused() {
+    let workshop = Workshop::with(&[("out.png", b"old")]);
+    let outcome = workshop.run(&format!("render fixture:hearth -o out.png --budget 1MiB {TINY}"));
+    outcome.assert_failed(1, &["--budget"]);
+    assert_eq!(workshop.read("out.png"), b"old");
+}
