@@ -88,12 +88,13 @@ fn sweep(fault: Fault) {
     for name in ["CreateInstance", "CreateDevice", "AllocateMemory", "GetQueryPoolResults", "GetPipelineCacheData"] {
         assert!(names.contains(&*format!("vk{name}")), "{name} is not among {names:?}");
     }
+    // `begin` waits only for a submit not yet seen to have finished, so a run may be a few calls shorter.
+    let certain = (calls.len() - FRAMES_IN_FLIGHT) as u64;
     for (skip, site) in (0..).zip(calls) {
         println!("failing call {skip}, {site}");
         faults.fail_call(skip, fault);
         life(&options, Some(fault));
-        // Timings are read when their submit is seen to have finished, so later calls may change places.
-        assert_eq!(faults.disarm().len(), 1);
+        assert!(faults.disarm().len() == 1 || skip >= certain);
         assert_eq!(faults.outstanding(), Outstanding::default());
     }
 }
