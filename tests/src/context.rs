@@ -5,7 +5,7 @@ use std::collections::{HashMap, hash_map::Entry};
 use dapple::{Mips, Options, Raster, Renderer, rhi::DeviceOptions};
 
 use crate::{
-    Result,
+    Result, Swept,
     stage::{Frame, Shot, Stage},
 };
 
@@ -65,9 +65,29 @@ pub(crate) enum Setup {
     Cramped,
 }
 
+/// How far the checks of failure go. The default suits a software driver.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Effort {
+    /// Whether the sweep fails every call, or only the first and last of each call site in each phase.
+    pub whole_sweep: bool,
+    /// How many devices are lost in a row.
+    pub losses: u32,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { whole_sweep: false, losses: 3 }
+    }
+}
+
 /// Where checks run. It opens renderers as they are needed, always under the validation layer.
 #[derive(Debug)]
 pub struct Context {
+    /// How far the checks of failure go.
+    pub effort: Effort,
+    /// What the sweep has covered so far.
+    pub swept: Swept,
     device: DeviceOptions,
     pub(crate) path: RasterPath,
     /// By set-up, and by whether they keep to the baseline.
@@ -78,12 +98,20 @@ impl Context {
     /// A context on this device. Validation is on, whatever `device` says.
     pub fn new(mut device: DeviceOptions) -> Self {
         device.validate = true;
-        Self { device, path: RasterPath::default(), renderers: HashMap::new() }
+        let (effort, swept) = Default::default();
+        Self { effort, swept, device, path: RasterPath::default(), renderers: HashMap::new() }
     }
 
     /// Closes every renderer; later checks open new ones.
     pub fn close(&mut self) {
         self.renderers.clear();
+    }
+
+    /// For a renderer that is not shared, with faults and counts of its own.
+    pub(crate) fn own_options(&self) -> Options {
+        let mut options = options(&self.device, self.key(Setup::Default));
+        options.device.faults = Default::default();
+        options
     }
 
     /// Makes the next stage of this set-up a new renderer's first.

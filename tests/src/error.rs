@@ -16,7 +16,16 @@ pub enum Error {
     /// A scene lacks the named thing, which the check needs.
     #[error("the scene has no {0}")]
     Missing(&'static str),
+    /// The renderer did something that leaves the check no way to go on.
+    #[error("{0}")]
+    Wrong(&'static str),
     /// A picture could not be encoded.
     #[error(transparent)]
     Png(#[from] image::ImageError),
+}
+
+impl Error {
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        matches!(self, Self::Renderer(dapple::Error::Device(error)) if error.is_out_of_memory())
+    }
 }

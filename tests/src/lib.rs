@@ -19,12 +19,15 @@ mod context;
 mod error;
 mod outcome;
 mod reference;
+mod rig;
 mod rule;
 mod scenes;
 mod stage;
+mod sweep;
 
 pub use bitmap::Bitmap;
 pub use checks::{Check, checks};
-pub use context::{Context, RasterPath};
+pub use context::{Context, Effort, RasterPath};
 pub use error::{Error, Result};
 pub use outcome::{Bound, Comparison, Figure, Outcome};
+pub use sweep::Swept;

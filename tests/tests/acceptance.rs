@@ -1,5 +1,5 @@
 //! Runs every acceptance check as a test. `DAPPLE_DEVICE` picks a device; `DAPPLE_PICTURES` names a folder for each
-//! check's pictures and figures.
+//! check's pictures and figures. `DAPPLE_SWEEP=all` and `DAPPLE_LOSSES` take the checks of failure further.
 
 use std::{
     env, fs,
@@ -9,7 +9,7 @@ use std::{
 };
 
 use dapple::rhi::DeviceOptions;
-use dapple_acceptance::{Check, Context, Outcome, checks};
+use dapple_acceptance::{Check, Context, Effort, Outcome, checks};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() -> ExitCode {
@@ -17,13 +17,41 @@ fn main() -> ExitCode {
     // The checks take turns with the same renderers.
     arguments.test_threads = Some(1);
     let mut device = DeviceOptions::default();
-    device.device = env::var("DAPPLE_DEVICE").ok().filter(|name| !name.is_empty());
-    let context = Arc::new(Mutex::new(Context::new(device)));
+    device.device = variable("DAPPLE_DEVICE");
+    let mut context = Context::new(device);
+    if let Err(mistake) = read_effort(&mut context.effort) {
+        eprintln!("{mistake}");
+        return ExitCode::FAILURE;
+    }
+    let context = Arc::new(Mutex::new(context));
     let trials = checks().into_iter().map(|check| {
         let context = Arc::clone(&context);
         Trial::test(check.name.clone(), move || run(&check, &context))
     });
-    libtest_mimic::run(&arguments, trials.collect()).exit_code()
+    let conclusion = libtest_mimic::run(&arguments, trials.collect());
+    if let Ok(context) = context.lock()
+        && context.swept.points > 0
+    {
+        println!("The sweep passed {} points at {} call sites.", context.swept.points, context.swept.sites.len());
+    }
+    conclusion.exit_code()
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn read_effort(effort: &mut Effort) -> Result<(), String> {
+    match variable("DAPPLE_SWEEP").as_deref() {
+        None => {}
+        Some("all") => effort.whole_sweep = true,
+        Some(other) => return Err(format!("DAPPLE_SWEEP is {other:?}; it must be \"all\", or unset")),
+    }
+    if let Some(losses) = variable("DAPPLE_LOSSES") {
+        let count = losses.parse().ok().filter(|&count| count >= 2);
+        effort.losses = count.ok_or(format!("DAPPLE_LOSSES is {losses:?}; it must be a number from 2 up"))?;
+    }
+    Ok(())
 }
 
 fn run(check: &Check, shared: &Mutex<Context>) -> Result<(), Failed> {

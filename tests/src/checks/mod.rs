@@ -16,6 +16,7 @@ mod refusals;
 mod shadow_cache;
 mod shadows;
 mod surfaces;
+mod sweep;
 
 use crate::{
     Context, Outcome, RasterPath, Result,
@@ -68,6 +69,7 @@ pub fn checks() -> Vec<Check> {
         ("edits", edits::CASES),
         ("refusals", refusals::CASES),
         ("paths", paths::CASES),
+        ("sweep", sweep::CASES),
     ];
     let mut checks = Vec::new();
     for (group, cases) in groups {

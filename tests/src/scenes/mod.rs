@@ -1,5 +1,7 @@
 //! The analytic scenes.
 
+pub mod booth;
+pub mod bundles;
 pub mod panel;
 pub mod solids;
 pub mod tiles;

@@ -1,0 +1,229 @@
+//! The phases of a renderer's life, and the frame that must follow each.
+
+use dapple::{Artifact, Bundle, Event, Map, Raster, View};
+use glam::{Affine3A, Vec3};
+
+use crate::{
+    Bitmap, Error, Result,
+    rig::Rig,
+    scenes::{booth, bundles},
+};
+
+/// Spreads the new model over a few frames.
+pub(super) const UPLOAD_BYTES: u64 = 1500;
+/// An upload that takes longer is stuck.
+const MOST_FRAMES: usize = 64;
+
+const SUBMITS: &str = "vkResetCommandPool vkBeginCommandBuffer vkEndCommandBuffer vkQueueSubmit2";
+const RESOURCES: &str =
+    "vkCreateBuffer vkAllocateMemory vkBindBufferMemory vkCreateImage vkBindImageMemory vkCreateImageView";
+const PIPELINES: &str = "vkCreateShaderModule vkCreatePipelineLayout vkCreateComputePipelines";
+const DEVICE: &str = "vkEnumeratePhysicalDevices vkCreateDevice vkCreateSemaphore vkCreatePipelineCache \
+                      vkCreateCommandPool vkAllocateCommandBuffers vkCreateDescriptorSetLayout";
+const FRAME: &str = "vkCreateGraphicsPipelines vkCreateDescriptorPool vkAllocateDescriptorSets vkCreateSampler";
+
+pub(crate) struct Phase {
+    pub(super) act: Act,
+    /// What the next frame shows if the act fails, and if it succeeds.
+    shows: [State; 2],
+    pub(super) view: fn() -> View,
+    /// Functions that the sweep must fail, so that a scene which no longer reaches them is noticed.
+    pub(super) reaches: &'static [&'static str],
+    /// Whether it makes further calls on a device that has not done it before.
+    pub(super) differs_when_new: bool,
+    /// Whether a loss is its error, where other phases recover and carry on.
+    pub(super) reports_loss: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Act {
+    Open,
+    /// `prepare` starts from whatever an earlier point left. `act` hands on any events that it takes.
+    Use {
+        prepare: fn(&mut Rig, &Props) -> Result<()>,
+        act: fn(&mut Rig, &Props, &mut Vec<Event>) -> Result<()>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State {
+    Empty,
+    Old,
+    Moved,
+    New,
+    Reshaded,
+}
+
+pub(super) struct Props {
+    pub old: Artifact,
+    new: Artifact,
+    changed_shaders: Bundle,
+}
+
+impl Props {
+    pub fn new() -> Result<Self> {
+        let [old, new] = booth::old_and_new()?;
+        Ok(Self { old, new, changed_shaders: bundles::darker()? })
+    }
+}
+
+impl State {
+    pub fn draw(self, rig: &mut Rig, props: &Props) -> Result<Bitmap> {
+        rig.show(if self == Self::New { &props.new } else { &props.old })?;
+        rig.renderer.replace_shaders(if self == Self::Reshaded {
+            props.changed_shaders.clone()
+        } else {
+            Bundle::built_in()
+        })?;
+        match self {
+            Self::Empty => rig.clear()?,
+            Self::Moved => rig.place(moved())?,
+            _ => {}
+        }
+        rig.draw()
+    }
+}
+
+impl Phase {
+    const fn new(act: Act, shows: [State; 2], reaches: &'static [&'static str]) -> Self {
+        Self { act, shows, view: booth::view, reaches, differs_when_new: false, reports_loss: false }
+    }
+
+    /// After a failure, after a success, and one that must differ from the second.
+    pub(super) fn states(&self) -> [State; 3] {
+        let [failed, succeeded] = self.shows;
+        let other = if succeeded == State::Old { State::New } else { State::Old };
+        [failed, succeeded, if failed == succeeded { other } else { failed }]
+    }
+}
+
+pub(crate) const START_UP: Phase =
+    Phase::new(Act::Open, [State::Old; 2], &["vkCreateInstance vkCreateDebugUtilsMessengerEXT", DEVICE]);
+
+pub(crate) const LOAD: Phase = Phase {
+    differs_when_new: true,
+    ..Phase::new(
+        Act::Use { prepare: empty, act: |rig, props, _| rig.show(&props.old) },
+        [State::Empty, State::Old],
+        &[RESOURCES, PIPELINES, SUBMITS],
+    )
+};
+
+pub(crate) const FIRST_FRAME: Phase = Phase {
+    view: with_every_pass,
+    differs_when_new: true,
+    ..Phase::new(
+        Act::Use { prepare: undrawn, act: |rig, _, _| rig.render() },
+        [State::Old; 2],
+        &[RESOURCES, PIPELINES, FRAME, SUBMITS],
+    )
+};
+
+/// An edit is accepted when it is made, so a frame that fails must not lose it, or keep the shadows from before it.
+pub(crate) const LATER_FRAME: Phase = Phase::new(
+    Act::Use { prepare: drawn, act: |rig, _, _| rig.place(moved()).and_then(|()| rig.render()) },
+    [State::Moved; 2],
+    &[SUBMITS],
+);
+
+pub(crate) const REPLACEMENT: Phase = Phase::new(
+    Act::Use { prepare: drawn, act: |rig, props, _| rig.replace(&props.new) },
+    [State::Old, State::New],
+    &[RESOURCES, SUBMITS],
+);
+
+pub(crate) const STREAMING: Phase =
+    Phase::new(Act::Use { prepare: drawn, act: stream }, [State::Old, State::New], &[RESOURCES, SUBMITS]);
+
+pub(crate) const SHADERS: Phase = Phase::new(
+    Act::Use {
+        prepare: |rig, props| {
+            rig.renderer.replace_shaders(Bundle::built_in())?;
+            drawn(rig, props)
+        },
+        act: |rig, props, _| Ok(rig.renderer.replace_shaders(props.changed_shaders.clone())?),
+    },
+    [State::Old, State::Reshaded],
+    &[PIPELINES],
+);
+
+pub(crate) const READBACK: Phase =
+    Phase::new(Act::Use { prepare: drawn, act: read_all }, [State::Old; 2], &["vkWaitSemaphores", SUBMITS]);
+
+pub(crate) const RECOVERY: Phase = Phase {
+    reports_loss: true,
+    ..Phase::new(
+        Act::Use { prepare: lost, act: |rig, _, _| Ok(rig.renderer.recover()?) },
+        [State::Old; 2],
+        &[DEVICE, RESOURCES, PIPELINES, SUBMITS],
+    )
+};
+
+fn with_every_pass() -> View {
+    let mut view = booth::view();
+    (view.raster, view.cull) = (Raster::SplitAt(24), true);
+    view
+}
+
+fn moved() -> Affine3A {
+    Affine3A::from_translation(Vec3::new(0.3, -0.2, 0.1))
+}
+
+fn empty(rig: &mut Rig, _: &Props) -> Result<()> {
+    rig.clear()?;
+    Ok(rig.renderer.wait()?)
+}
+
+/// A new view takes all of a frame's memory again.
+fn undrawn(rig: &mut Rig, props: &Props) -> Result<()> {
+    let view = rig.renderer.remove_view(rig.view)?;
+    rig.view = rig.renderer.add_view(view);
+    rig.show(&props.old)?;
+    Ok(rig.renderer.wait()?)
+}
+
+fn drawn(rig: &mut Rig, props: &Props) -> Result<()> {
+    rig.show(&props.old)?;
+    rig.render()?;
+    Ok(rig.renderer.wait()?)
+}
+
+fn lost(rig: &mut Rig, props: &Props) -> Result<()> {
+    if rig.model().is_err() {
+        rig.show(&props.old)?;
+    }
+    rig.renderer.lose_device();
+    Ok(())
+}
+
+/// The result is the upload's. A frame that runs out of memory meanwhile does not end it.
+fn stream(rig: &mut Rig, props: &Props, events: &mut Vec<Event>) -> Result<()> {
+    rig.begin_replace(&props.new)?;
+    for _ in 0..MOST_FRAMES {
+        rig.render().or_else(|error| if error.is_out_of_memory() { Ok(()) } else { Err(error) })?;
+        let mut end = None;
+        for event in rig.renderer.take_events() {
+            match event {
+                Event::ModelReady(_) => end = Some(Ok(())),
+                Event::ModelRejected { error, .. } => end = Some(Err(error.into())),
+                other => events.push(other),
+            }
+        }
+        if let Some(end) = end {
+            return end;
+        }
+    }
+    Err(Error::Wrong("the upload never ended"))
+}
+
+/// Whichever reading the fault falls in, all must agree with a second one.
+fn read_all(rig: &mut Rig, _: &Props, _: &mut Vec<Event>) -> Result<()> {
+    let material = rig.renderer.model_materials(rig.model()?)?[0];
+    let mut read = || -> Result<_> {
+        let (picture, view, it) = (rig.read()?, rig.view, &mut rig.renderer);
+        let smallest_level = it.read_levels(material, Map::BaseColor)?.pop().map(Bitmap::from);
+        let (linear, depth) = (it.read_linear(view)?.pixels, it.read_depth(view)?.pixels);
+        Ok((picture, smallest_level, linear, depth, it.read_statistics(view)?.camera_triangles))
+    };
+    if read()? == read()? { Ok(rig.renderer.wait()?) } else { Err(Error::Wrong("two readings of one frame differ")) }
+}
