@@ -2,11 +2,14 @@
 
 mod accessors;
 mod animation;
+mod artifacts;
 mod builder;
+mod cache;
 mod images;
 mod logical;
 mod materials;
 mod mutation;
+mod profiles;
 mod refusals;
 mod samples;
 mod scenes;

@@ -1,9 +1,12 @@
-//! Seeded damage to a file that uses everything. Each result is a model or a refusal, never a panic.
+//! Seeded damage to glTF files and artifacts that use everything. Each result is a model or a refusal, never a panic.
 
-use dapple_compiler::{Artifact, Error, ErrorKind};
+use std::collections::HashMap;
+
+use dapple_compiler::{Artifact, Error, ErrorKind, ImportOptions, Profile, import_bytes};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::artifacts::rehashed;
 use crate::builder::{Gltf, load};
 use crate::images::jpeg;
 
@@ -129,4 +132,32 @@ fn tangled_normal_mapped_meshes_always_open() {
         gltf.material(json!({"normalTexture": {"index": texture}}));
         gltf.try_import().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
     }
+}
+
+#[test]
+fn changed_and_rehashed_artifacts() {
+    let masked = dapple_fixtures::find("masked-panel").unwrap().glb();
+    let masked = import_bytes("", &masked, &ImportOptions::default().profile(Profile::GlbMasked1)).unwrap();
+    let files = [Gltf::everything().import().to_bytes(), masked.to_bytes()];
+    let odd = [0, 1, 2, 3, 4, 255, 1 << 16, u32::MAX].into_iter();
+    let odd: Vec<_> = odd.chain([1.0, -1.0, 3e38, f32::NAN, f32::INFINITY].map(f32::to_bits)).collect();
+    let mut kinds = HashMap::new();
+    for seed in 0..30_000 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut file = rng.choice(&files).unwrap().clone();
+        for _ in 0..rng.u32(1..3) {
+            let at = 4 * rng.usize(3..file.len() / 4);
+            match rng.u32(..8) {
+                0 => drop(file.drain(at..at + 4)),
+                1..4 => file[at + rng.usize(..4)] ^= 1 << rng.u32(..8),
+                _ => file[at..at + 4].copy_from_slice(&rng.choice(&odd).unwrap().to_le_bytes()),
+            }
+        }
+        let file = rehashed(file);
+        let result = std::panic::catch_unwind(|| Artifact::from_bytes("", &file).map(|loaded| loaded.to_bytes()));
+        let result = result.unwrap_or_else(|_| panic!("seed {seed} panicked"));
+        let outcome = result.map(|saved| assert!(saved == file, "seed {seed} has two encodings"));
+        *kinds.entry(format!("{:?}", outcome.map_err(|error| error.kind()))).or_insert(0) += 1;
+    }
+    assert!(["Ok(())", "Err(Malformed)", "Err(Invalid)"].iter().all(|&kind| kinds[kind] > 3000), "{kinds:?}");
 }

@@ -1,0 +1,194 @@
+//! The cache, the sources that key it, and progress.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use dapple_compiler::{Cache, ErrorKind, ImportOptions, Profile, import, import_bytes, import_with_sources};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+use crate::builder::{Gltf, texel};
+
+/// `model/m.gltf`, with a buffer, an image and a missing, unused image beside it, and a cache in `cache`.
+struct Setup {
+    root: TempDir,
+    model: PathBuf,
+    cache: Cache,
+    options: ImportOptions,
+    imports: Arc<AtomicUsize>,
+}
+
+impl Setup {
+    fn new() -> Self {
+        let (root, imports) = (tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(0)));
+        let counter = imports.clone();
+        let options = ImportOptions::default().on_progress(move |now| {
+            counter.fetch_add(usize::from(now.stage == "reading" && now.done == 0), Ordering::Relaxed);
+        });
+        let (model, cache) = (root.path().join("model/m.gltf"), Cache::new(root.path().join("cache")));
+        let setup = Self { root, model, cache, options, imports };
+        let gltf = Gltf::textured(&[]).with("/buffers/0/uri", json!("m.bin"));
+        let gltf = gltf.with("/images", json!([{"uri": "leaf.png"}, {"uri": "spare.png"}]));
+        fs::create_dir(setup.path("model")).unwrap();
+        setup.write("model/m.gltf", gltf.json.to_string().as_bytes());
+        setup.write("model/m.bin", &gltf.binary);
+        setup.write("model/leaf.png", &texel([1; 4]));
+        setup
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Whether the cache served the model. Either way it must give what a plain import does.
+    #[track_caller]
+    fn hit(&self) -> bool {
+        let before = self.imports.load(Ordering::Relaxed);
+        let artifact = self.cache.import(&self.model, &self.options).unwrap();
+        let hit = self.imports.load(Ordering::Relaxed) == before;
+        assert!(artifact.to_bytes() == import(&self.model, &self.options).unwrap().to_bytes());
+        hit
+    }
+
+    fn entries(&self) -> Vec<PathBuf> {
+        fs::read_dir(self.path("cache")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    }
+}
+
+#[test]
+fn sources_are_every_file_read_and_key_what_is_put() {
+    let setup = Setup::new();
+    let (artifact, sources) = import_with_sources(&setup.model, &setup.options).unwrap();
+    let names: Vec<_> = sources.iter().map(|source| source.path.file_name().unwrap()).collect();
+    assert_eq!(names, ["m.gltf", "m.bin", "leaf.png"]);
+    assert!(sources.iter().all(|it| it.sha256[..] == Sha256::digest(fs::read(&it.path).unwrap())[..]));
+    assert!(setup.cache.put("other.glb", &setup.options, &artifact, &sources).is_err());
+
+    // A file that changes between the import and the put must not lend its key to the old result.
+    setup.write("model/leaf.png", &texel([2; 4]));
+    setup.cache.put(&setup.model, &setup.options, &artifact, &sources).unwrap();
+    assert!(setup.cache.get(&setup.model, &setup.options).is_none());
+    setup.write("model/leaf.png", &texel([1; 4]));
+    assert_eq!(setup.cache.get(&setup.model, &setup.options).unwrap().identity(), artifact.identity());
+}
+
+#[test]
+fn any_changed_file_or_option_is_a_miss_and_a_moved_folder_is_not() {
+    let mut setup = Setup::new();
+    assert_eq!([setup.hit(), setup.hit()], [false, true]);
+    for name in ["model/m.gltf", "model/m.bin", "model/leaf.png"] {
+        setup.write(name, &[fs::read(setup.path(name)).unwrap(), b" ".to_vec()].concat());
+        assert_eq!([setup.hit(), setup.hit()], [false, true], "{name}");
+    }
+    setup.write("model/spare.png", &texel([3; 4]));
+    assert_eq!([setup.hit(), setup.hit()], [false, true]);
+    fs::rename(setup.path("model"), setup.path("moved")).unwrap();
+    setup.model = setup.path("moved/m.gltf");
+    assert!(setup.hit());
+    // Where letter case matters, this earns the artifact a warning.
+    fs::rename(setup.path("moved/leaf.png"), setup.path("moved/LEAF.png")).unwrap();
+    setup.hit();
+
+    let options = || setup.options.clone();
+    assert_eq!(options().fingerprint(), ImportOptions::default().fingerprint());
+    for other in [options().scene(0), options().profile(Profile::GlbSurface1), options().allow_outside_folder(true)] {
+        assert!(setup.cache.get(&setup.model, &other).is_none());
+    }
+    fs::remove_file(setup.path("moved/m.bin")).unwrap();
+    assert_eq!(setup.cache.import(&setup.model, &setup.options).unwrap_err().kind(), ErrorKind::Unreadable);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stored_model_does_not_lift_the_folder_rule() {
+    let setup = Setup::new();
+    setup.hit();
+    fs::rename(setup.path("model/m.bin"), setup.path("m.bin")).unwrap();
+    std::os::unix::fs::symlink(setup.path("m.bin"), setup.path("model/m.bin")).unwrap();
+    setup.cache.import(&setup.model, &setup.options.clone().allow_outside_folder(true)).unwrap();
+    assert_eq!(setup.cache.import(&setup.model, &setup.options).unwrap_err().kind(), ErrorKind::ForbiddenUri);
+}
+
+#[test]
+fn a_damaged_entry_is_rebuilt() {
+    let setup = Setup::new();
+    setup.hit();
+    assert_eq!(setup.entries().len(), 2);
+    for entry in setup.entries() {
+        let sound = fs::read(&entry).unwrap();
+        let mut flipped = sound.clone();
+        flipped[sound.len() - 33] ^= 1;
+        for damaged in [&flipped[..], &sound[..sound.len() / 2], b""] {
+            fs::write(&entry, damaged).unwrap();
+            assert_eq!([setup.hit(), setup.hit()], [false, true]);
+        }
+    }
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_only_costs_time() {
+    let setup = Setup::new();
+    setup.write("cache", b"a file is in the way");
+    assert_eq!([setup.hit(), setup.hit()], [false, false]);
+    let (artifact, sources) = import_with_sources(&setup.model, &setup.options).unwrap();
+    assert!(setup.cache.put(&setup.model, &setup.options, &artifact, &sources).is_err());
+}
+
+#[test]
+fn the_entry_used_longest_ago_goes_first_and_other_files_stay() {
+    let mut setup = Setup::new();
+    setup.hit();
+    let one: u64 = setup.entries().iter().map(|entry| entry.metadata().unwrap().len()).sum();
+    setup.cache = setup.cache.clone().size_cap(2 * one);
+    setup.write("cache/notes.txt", &[0; 9999]);
+    let hits = [1, 2, 1, 3, 1, 3, 2].map(|shade| {
+        setup.write("model/leaf.png", &texel([shade; 4]));
+        setup.hit()
+    });
+    assert_eq!(hits, [true, false, true, false, true, true, false]);
+
+    let before = setup.entries().len();
+    setup.cache = setup.cache.clone().size_cap(one - 1);
+    setup.write("model/leaf.png", &texel([4; 4]));
+    assert_eq!(([setup.hit(), setup.hit()], setup.entries().len()), ([false, false], before));
+    assert!(setup.path("cache/notes.txt").exists());
+}
+
+#[test]
+fn a_reader_never_sees_a_half_written_entry() {
+    let setup = Setup::new();
+    let (artifact, sources) = import_with_sources(&setup.model, &setup.options).unwrap();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                let cache = Cache::new(setup.path("cache"));
+                for _ in 0..50 {
+                    cache.put(&setup.model, &setup.options, &artifact, &sources).unwrap();
+                    assert_eq!(cache.get(&setup.model, &setup.options).unwrap().identity(), artifact.identity());
+                }
+            });
+        }
+    });
+    assert_eq!(setup.entries().len(), 2);
+}
+
+#[test]
+fn progress_counts_through_each_stage_in_order() {
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let log = seen.clone();
+    let options = ImportOptions::default()
+        .on_progress(move |now| log.lock().unwrap().push(format!("{} {}/{}", now.stage, now.done, now.total)));
+    import_bytes("", &Gltf::everything().glb(), &options).unwrap();
+    assert_eq!(
+        seen.lock().unwrap().join(", "),
+        "reading 0/1, reading 1/1, images 0/1, images 1/1, meshes 0/2, meshes 1/2, meshes 2/2, validating 0/1, \
+         validating 1/1"
+    );
+}
