@@ -162,7 +162,7 @@ impl Context {
     /// Waits for a value that [`Self::submit`] returned. Frees what has retired.
     #[track_caller]
     pub fn wait(&self, value: u64) -> Result<(), Error> {
-        self.call("vkWaitSemaphores", |_| self.block_until(value))?;
+        self.call("vkWaitSemaphores", |_| self.block_until(value).and_then(|()| self.prolong_wait()))?;
         self.reach(value);
         Ok(())
     }
@@ -180,11 +180,27 @@ impl Context {
         }
     }
 
+    /// See [`Faults::prolong_wait`](crate::Faults::prolong_wait). Work must end first: a software device that is
+    /// declared lost would go on running it while its memory is freed.
+    fn prolong_wait(&self) -> VkResult<()> {
+        let Some(time) = self.calls.faults.take_prolonged_wait() else { return Ok(()) };
+        let last = lock(&self.timeline).submitted;
+        self.block_until(last)?;
+        match self.block_for(last + 1, time.as_nanos().try_into().unwrap_or(u64::MAX)) {
+            Err(vk::Result::TIMEOUT) => Ok(()),
+            result => result,
+        }
+    }
+
     fn block_until(&self, value: u64) -> VkResult<()> {
+        self.block_for(value, u64::MAX)
+    }
+
+    fn block_for(&self, value: u64, nanoseconds: u64) -> VkResult<()> {
         let (semaphores, values) = ([self.semaphore], [value]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the semaphore lives as long as `self`.
-        unsafe { self.device().wait_semaphores(&info, u64::MAX) }
+        unsafe { self.device().wait_semaphores(&info, nanoseconds) }
     }
 }
 

@@ -7,6 +7,7 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
+    time::Duration,
 };
 
 use crate::{Outstanding, lock, outstanding::Tally};
@@ -56,6 +57,7 @@ struct Plan {
     recording: bool,
     recorded: Vec<CallSite>,
     vanished_openings: u32,
+    prolonged_wait: Option<Duration>,
 }
 
 #[derive(Debug)]
@@ -82,6 +84,7 @@ impl Faults {
         self.edit(|plan| {
             plan.armed.clear();
             plan.vanished_openings = 0;
+            plan.prolonged_wait = None;
             std::mem::take(&mut plan.fired)
         })
     }
@@ -101,6 +104,12 @@ impl Faults {
         self.edit(|plan| plan.vanished_openings = openings);
     }
 
+    /// Has the next wait go on for `time` after the device is idle, for a value that nothing signals. That is harmless
+    /// anywhere, but a Mesa driver with a shorter `MESA_VK_MAX_TIMEOUT` takes it for a hang, and really loses the device.
+    pub fn prolong_wait(&self, time: Duration) {
+        self.edit(|plan| plan.prolonged_wait = Some(time));
+    }
+
     /// What the devices still hold. Once they and their resources are dropped, anything here is a leak.
     pub fn outstanding(&self) -> Outstanding {
         self.0.tally.read()
@@ -112,6 +121,10 @@ impl Faults {
 
     pub(crate) fn take_vanishing(&self) -> bool {
         self.edit(|plan| plan.vanished_openings.checked_sub(1).map(|left| plan.vanished_openings = left).is_some())
+    }
+
+    pub(crate) fn take_prolonged_wait(&self) -> Option<Duration> {
+        self.edit(|plan| plan.prolonged_wait.take())
     }
 
     /// Counts a call, and says how it must fail.
