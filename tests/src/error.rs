@@ -19,6 +19,9 @@ pub enum Error {
     /// The renderer did something that leaves the check no way to go on.
     #[error("{0}")]
     Wrong(&'static str),
+    /// A check's child process could not be started.
+    #[error("cannot start a child process: {0}")]
+    Child(std::io::Error),
     /// A picture could not be encoded.
     #[error(transparent)]
     Png(#[from] image::ImageError),

@@ -26,7 +26,7 @@ mod stage;
 mod sweep;
 
 pub use bitmap::Bitmap;
-pub use checks::{Check, checks};
+pub use checks::{Check, checks, run_if_child};
 pub use context::{Context, Effort, RasterPath};
 pub use error::{Error, Result};
 pub use outcome::{Bound, Comparison, Figure, Outcome};

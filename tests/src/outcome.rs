@@ -12,6 +12,8 @@ pub struct Outcome {
     pub comparisons: Vec<Comparison>,
     /// Figures that belong to no one picture.
     pub figures: Vec<Figure>,
+    /// Why the check cannot be made on this device, if so. It has then neither passed nor failed.
+    pub not_run: Option<String>,
 }
 
 /// A picture, what it should be, and what it should not.
@@ -85,6 +87,10 @@ impl Outcome {
         figures.peek().is_some() && figures.all(Figure::passed)
     }
 
+    pub(crate) fn not_run(reason: String) -> Self {
+        Self { not_run: Some(reason), ..Self::default() }
+    }
+
     /// The outcome of a check that is one comparison.
     pub(crate) fn of(rule: Rule, picture: &Bitmap, reference: &Bitmap, control: &Bitmap) -> Self {
         let mut outcome = Self::default();
@@ -133,6 +139,7 @@ impl fmt::Display for Figure {
 /// A line for each figure.
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.not_run.iter().try_for_each(|reason| writeln!(f, "not run: {reason}"))?;
         self.figures.iter().try_for_each(|figure| writeln!(f, "{figure}"))?;
         for comparison in &self.comparisons {
             writeln!(f, "{}:", comparison.name)?;

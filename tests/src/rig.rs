@@ -5,6 +5,9 @@ use glam::Affine3A;
 
 use crate::{Bitmap, Error, Result, scenes::booth};
 
+/// An upload that takes longer is stuck.
+pub(crate) const MOST_FRAMES: usize = 1000;
+
 pub(crate) struct Rig {
     pub renderer: Renderer,
     pub light: LightId,
@@ -75,6 +78,18 @@ impl Rig {
     pub fn draw(&mut self) -> Result<Bitmap> {
         self.render()?;
         self.read()
+    }
+
+    /// Every frame up to the one that ends the last upload.
+    pub fn draw_until_uploaded(&mut self) -> Result<Vec<Bitmap>> {
+        let mut frames = Vec::new();
+        while self.renderer.uploads_pending() > 0 {
+            if frames.len() == MOST_FRAMES {
+                return Err(Error::Wrong("the upload never ended"));
+            }
+            frames.push(self.draw()?);
+        }
+        Ok(frames)
     }
 
     /// Live and reserved bytes, once nothing is on its way in or out.

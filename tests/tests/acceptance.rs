@@ -9,10 +9,13 @@ use std::{
 };
 
 use dapple::rhi::DeviceOptions;
-use dapple_acceptance::{Check, Context, Effort, Outcome, checks};
-use libtest_mimic::{Arguments, Failed, Trial};
+use dapple_acceptance::{Check, Context, Effort, Outcome, checks, run_if_child};
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 fn main() -> ExitCode {
+    if let Some(code) = run_if_child() {
+        return code;
+    }
     let mut arguments = Arguments::from_args();
     // The checks take turns with the same renderers.
     arguments.test_threads = Some(1);
@@ -26,7 +29,7 @@ fn main() -> ExitCode {
     let context = Arc::new(Mutex::new(context));
     let trials = checks().into_iter().map(|check| {
         let context = Arc::clone(&context);
-        Trial::test(check.name.clone(), move || run(&check, &context))
+        Trial::ignorable_test(check.name.clone(), move || run(&check, &context))
     });
     let conclusion = libtest_mimic::run(&arguments, trials.collect());
     if let Ok(context) = context.lock()
@@ -54,7 +57,7 @@ fn read_effort(effort: &mut Effort) -> Result<(), String> {
     Ok(())
 }
 
-fn run(check: &Check, shared: &Mutex<Context>) -> Result<(), Failed> {
+fn run(check: &Check, shared: &Mutex<Context>) -> Result<Completion, Failed> {
     let mut context = shared.lock().unwrap_or_else(|poisoned| {
         // An earlier check panicked, and may have left a renderer in any state.
         shared.clear_poison();
@@ -66,7 +69,11 @@ fn run(check: &Check, shared: &Mutex<Context>) -> Result<(), Failed> {
     if let Some(folder) = env::var_os("DAPPLE_PICTURES") {
         write(&PathBuf::from(folder).join(&check.name), &outcome)?;
     }
-    if outcome.passed() { Ok(()) } else { Err(format!("{}\n{outcome}", check.claim).into()) }
+    match &outcome.not_run {
+        Some(reason) => Ok(Completion::ignored_with(format!("not run: {reason}"))),
+        None if outcome.passed() => Ok(Completion::Completed),
+        None => Err(format!("{}\n{outcome}", check.claim).into()),
+    }
 }
 
 fn write(folder: &Path, outcome: &Outcome) -> Result<(), Failed> {

@@ -27,7 +27,7 @@ const MAGENTA: [u8; 4] = [255, 0, 255, 0];
 const BLACK: [u8; 4] = [0, 0, 0, 255];
 
 /// Small soft-edged leaves on hidden magenta, one in each 8×8 texels.
-fn foliage(width: u32, height: u32) -> Bitmap {
+pub(super) fn foliage(width: u32, height: u32) -> Bitmap {
     Bitmap::from_fn(width, height, |x, y| {
         let [across, down, size, _] = noise(7, x / 8, y / 8).map(|byte| f32::from(byte) / 255.0);
         let distance = Vec2::new((x % 8) as f32, (y % 8) as f32).distance(Vec2::new(across, down) * 3.0 + 2.0);

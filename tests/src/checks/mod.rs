@@ -1,6 +1,7 @@
 //! The list of checks.
 
 mod antialiasing;
+mod budgets;
 mod cameras;
 mod capacities;
 mod coverage;
@@ -12,11 +13,16 @@ mod lighting;
 mod masks;
 mod mips;
 mod paths;
+mod real_loss;
+mod recovery;
 mod refusals;
+mod replacement;
 mod shadow_cache;
 mod shadows;
 mod surfaces;
 mod sweep;
+
+pub use real_loss::run_if_child;
 
 use crate::{
     Context, Outcome, RasterPath, Result,
@@ -69,6 +75,10 @@ pub fn checks() -> Vec<Check> {
         ("edits", edits::CASES),
         ("refusals", refusals::CASES),
         ("paths", paths::CASES),
+        ("budgets", budgets::CASES),
+        ("replacement", replacement::CASES),
+        ("recovery", recovery::CASES),
+        ("recovery", real_loss::CASES),
         ("sweep", sweep::CASES),
     ];
     let mut checks = Vec::new();

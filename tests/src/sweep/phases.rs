@@ -5,14 +5,12 @@ use glam::{Affine3A, Vec3};
 
 use crate::{
     Bitmap, Error, Result,
-    rig::Rig,
+    rig::{MOST_FRAMES, Rig},
     scenes::{booth, bundles},
 };
 
 /// Spreads the new model over a few frames.
 pub(super) const UPLOAD_BYTES: u64 = 1500;
-/// An upload that takes longer is stuck.
-const MOST_FRAMES: usize = 64;
 
 const SUBMITS: &str = "vkResetCommandPool vkBeginCommandBuffer vkEndCommandBuffer vkQueueSubmit2";
 const RESOURCES: &str =
@@ -26,7 +24,6 @@ pub(crate) struct Phase {
     pub(super) act: Act,
     /// What the next frame shows if the act fails, and if it succeeds.
     shows: [State; 2],
-    pub(super) view: fn() -> View,
     /// Functions that the sweep must fail, so that a scene which no longer reaches them is noticed.
     pub(super) reaches: &'static [&'static str],
     /// Whether it makes further calls on a device that has not done it before.
@@ -86,7 +83,7 @@ impl State {
 
 impl Phase {
     const fn new(act: Act, shows: [State; 2], reaches: &'static [&'static str]) -> Self {
-        Self { act, shows, view: booth::view, reaches, differs_when_new: false, reports_loss: false }
+        Self { act, shows, reaches, differs_when_new: false, reports_loss: false }
     }
 
     /// After a failure, after a success, and one that must differ from the second.
@@ -110,7 +107,6 @@ pub(crate) const LOAD: Phase = Phase {
 };
 
 pub(crate) const FIRST_FRAME: Phase = Phase {
-    view: with_every_pass,
     differs_when_new: true,
     ..Phase::new(
         Act::Use { prepare: undrawn, act: |rig, _, _| rig.render() },
@@ -159,9 +155,12 @@ pub(crate) const RECOVERY: Phase = Phase {
     )
 };
 
-fn with_every_pass() -> View {
+/// The second rasteriser and occlusion culling add calls but no call sites, and double the cost of a new device.
+pub(super) fn view(whole: bool) -> View {
     let mut view = booth::view();
-    (view.raster, view.cull) = (Raster::SplitAt(24), true);
+    if whole {
+        (view.raster, view.cull) = (Raster::SplitAt(24), true);
+    }
     view
 }
 

@@ -7,7 +7,7 @@ use dapple::{
 
 use super::{
     Findings, Point, RACING_CALLS,
-    phases::{Act, Phase, Props, UPLOAD_BYTES},
+    phases::{Act, Phase, Props, UPLOAD_BYTES, view},
 };
 use crate::{Bitmap, Error, Result, rig::Rig};
 
@@ -54,7 +54,7 @@ impl<'a> Subject<'a> {
         let run = self.run(None)?;
         run.result?;
         let picture = self.next_frame()?;
-        let mut rig = Rig::open(&self.options, (self.phase.view)())?;
+        let mut rig = Rig::open(&self.options, view(self.whole))?;
         let [failed, succeeded, control] = self.phase.states().map(|state| state.draw(&mut rig, self.props));
         Ok(Rehearsal { calls: run.calls, picture, failed: failed?, succeeded: succeeded?, control: control? })
     }
@@ -73,6 +73,10 @@ impl<'a> Subject<'a> {
                     self.options.device.faults = Default::default();
                 }
             }
+        }
+        if self.rig.as_ref().is_some_and(|rig| rig.renderer.is_lost()) {
+            let shared = self.shows(&rehearsal.failed).err();
+            found.problems.extend(shared.map(|problem| format!("after a run of failed recoveries: {problem}")));
         }
         found.problems.extend(self.close().err());
         found
@@ -101,7 +105,7 @@ impl<'a> Subject<'a> {
     }
 
     fn run(&mut self, point: Option<Point>) -> Result<Run> {
-        let (faults, view) = (self.options.device.faults.clone(), (self.phase.view)());
+        let (faults, view) = (self.options.device.faults.clone(), view(self.whole));
         let arm = || {
             faults.record(true);
             point.inspect(|point| faults.fail_at(point.site, point.skip as u64, point.fault));
@@ -140,9 +144,11 @@ impl<'a> Subject<'a> {
             return self.close();
         }
 
-        let picture = self.next_frame().map_err(|error| format!("in the next frame, {error}"))?;
-        if picture != *if run.result.is_ok() { &rehearsal.succeeded } else { &rehearsal.failed } {
-            return Err(format!("the next frame is not the last accepted state, after {:?}", run.result));
+        // A failed recovery leaves no device, so a run of them can share the frame that follows the last.
+        let shares_frame = self.phase.reports_loss && run.result.is_err() && !self.whole;
+        if !shares_frame {
+            let accepted = if run.result.is_ok() { &rehearsal.succeeded } else { &rehearsal.failed };
+            self.shows(accepted).map_err(|problem| format!("{problem}, after {:?}", run.result))?;
         }
         run.events.extend(self.rig.iter_mut().flat_map(|rig| rig.renderer.take_events()));
         let tells = |event: &Event| match event {
@@ -157,12 +163,21 @@ impl<'a> Subject<'a> {
         }
         let held = self.options.device.faults.outstanding();
         let ledger = self.rig.as_ref().map(|rig| rig.renderer.ledger()).unwrap_or_default();
-        let is_tidy = held.devices == 1 && held.validation_messages.is_empty() && ledger.candidate == 0;
+        let is_tidy = if shares_frame {
+            held == Outstanding::default()
+        } else {
+            held.devices == 1 && held.validation_messages.is_empty() && ledger.candidate == 0
+        };
         if is_tidy && held.bytes == ledger.live + ledger.retiring + ledger.staging {
             Ok(())
         } else {
             Err(format!("{held:?} beside {ledger:?}"))
         }
+    }
+
+    fn shows(&mut self, accepted: &Bitmap) -> Verdict<()> {
+        let picture = self.next_frame().map_err(|error| format!("in the next frame, {error}"))?;
+        if picture == *accepted { Ok(()) } else { Err("the next frame is not the last accepted state".into()) }
     }
 
     fn next_frame(&mut self) -> Result<Bitmap> {
