@@ -30,6 +30,14 @@ fn the_scene_is_the_chosen_one_else_the_default_else_the_first_else_all_roots() 
 }
 
 #[test]
+fn a_file_with_nothing_to_draw_opens_with_a_warning() {
+    for rest in ["", r#","scenes":[]"#, r#","scene":0"#, r#","scene":0,"scenes":[{"nodes":[]}]"#] {
+        let artifact = load(format!(r#"{{"asset":{{"version":"2.0"}}{rest}}}"#).as_bytes()).unwrap();
+        assert_eq!((artifact.nodes.len(), &*warnings(&artifact)), (0, "scenes: the scene has no meshes\n"));
+    }
+}
+
+#[test]
 fn a_million_nodes_and_deeply_nested_extras_need_no_stack() {
     let chain: String = (1..1_000_000).map(|child| format!(r#"{{"children":[{child}]}},"#)).collect();
     let extras = "[".repeat(100_000) + &"]".repeat(100_000);

@@ -77,7 +77,10 @@ fn files_are_found_however_their_names_are_spelled() {
         let artifact = open(&root, uri, false).unwrap();
         assert_eq!((&artifact.primitives[0].positions[..], warnings(&artifact)), (&SQUARE[..], String::new()));
     }
-    assert_eq!(open(&root, "data\\MESH.BIN", false).unwrap().primitives[0].positions, SQUARE);
+    let artifact = open(&root, "data\\MESH.BIN", false).unwrap();
+    let case_matters = !root.path().join("model/data").exists();
+    assert_eq!(artifact.primitives[0].positions, SQUARE);
+    assert_eq!(warnings(&artifact).contains("letter case"), case_matters);
 }
 
 #[test]
