@@ -71,9 +71,12 @@ pub(crate) fn admit_shadows(
     sets: [&[ShadowView]; 2],
 ) -> Result<()> {
     let mut allowed = capacities.shadow_bytes.unwrap_or(u64::MAX);
-    if sets.into_iter().flatten().map(ShadowView::bytes).sum::<u64>() > held {
-        // The frame's other buffers need some of what is free.
-        allowed = allowed.min(held + device.available_bytes() / 8 * 7);
+    let more = sets.into_iter().flatten().map(ShadowView::bytes).sum::<u64>().saturating_sub(held);
+    // The frame's other buffers need some of what is free. Asking for admission waits for bytes that are retiring.
+    match (more > 0).then(|| device.admit("shadow maps", more + more / 7)).transpose() {
+        Err(dapple_rhi::Error::OverBudget { .. }) => allowed = allowed.min(held + device.available_bytes() / 8 * 7),
+        Err(error) => return Err(error.into()),
+        Ok(_) => {}
     }
     let mut wanted = 0;
     for views in sets.into_iter().flat_map(|set| set.chunk_by(|a, b| std::ptr::eq(a.light, b.light))) {
