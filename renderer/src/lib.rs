@@ -71,3 +71,10 @@ pub use save::write_atomically;
 pub use scene::{InstanceId, LightId, MaterialId, ModelId, Pose};
 pub use statistics::{Statistics, Triangles};
 pub use view::{Raster, Tonemap, View, ViewId};
+
+/// Property tests take the same cases on every run.
+#[cfg(test)]
+fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -35,7 +35,8 @@ void main() {
     uvec2 corner = gl_WorkGroupID.xy * LIGHT_TILE;
     uint nearest = 0, furthest = NONE;
     for (uint i = thread; i < LIGHT_TILE * LIGHT_TILE; i += THREADS) {
-        uint bits = load_visibility(camera, ivec2(min(corner + uvec2(i % LIGHT_TILE, i / LIGHT_TILE), camera.size - 1))).y;
+        uvec2 pixel = min(corner + uvec2(i % LIGHT_TILE, i / LIGHT_TILE), camera.size - 1);
+        uint bits = load_visibility(camera, ivec2(pixel)).y;
         nearest = max(nearest, bits);
         furthest = min(furthest, bits == 0 ? NONE : bits);
     }

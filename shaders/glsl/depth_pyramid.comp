@@ -46,7 +46,8 @@ void main() {
         if (((here.x | here.y) & (apart - 1)) == 0) {
             if (step > 0) {
                 uvec2 next = here + apart / 2;
-                depth = min(min(depth, furthest[here.y][next.x]), min(furthest[next.y][here.x], furthest[next.y][next.x]));
+                float below = min(furthest[next.y][here.x], furthest[next.y][next.x]);
+                depth = min(min(depth, furthest[here.y][next.x]), below);
             }
             furthest[here.y][here.x] = depth;
             if (all(lessThan(texel >> step, level_size(level)))) {

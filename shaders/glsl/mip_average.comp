@@ -31,5 +31,6 @@ void main() {
             weight += share * finer.weight;
         }
     }
-    pass.averages.at[texel_index(1, pass.level, texel)] = MipTexel(weight > 0.0 ? weighted / weight : plain, alpha, weight);
+    vec3 color = weight > 0.0 ? weighted / weight : plain;
+    pass.averages.at[texel_index(1, pass.level, texel)] = MipTexel(color, alpha, weight);
 }

@@ -10,7 +10,8 @@ vec3 nearest_visible_color(uvec2 texel, vec3 own) {
     ivec2 last = ivec2(level_size(pass.level)) - 1;
     vec4 sum = vec4(0.0);
     for (int i = 0; i < 9; i++) {
-        MipTexel neighbour = load_texel(pass.level, uvec2(clamp(ivec2(texel) + ivec2(i % 3, i / 3) - 1, ivec2(0), last)));
+        ivec2 place = clamp(ivec2(texel) + ivec2(i % 3, i / 3) - 1, ivec2(0), last);
+        MipTexel neighbour = load_texel(pass.level, uvec2(place));
         // The four that share a side matter most to a filter.
         sum += vec4(neighbour.color, 1.0) * neighbour.weight * (i % 2 == 1 ? 4.0 : 1.0);
     }
@@ -26,7 +27,8 @@ float covering_alpha(float alpha, uvec2 texel) {
     const float CLEARANCE = 1.5 / 255.0;
     uint threshold = pass.histograms.at[pass.level * ALPHA_STEPS];
     float scaled = alpha * cutoff() / clamp(rank_alpha(threshold), 1.0 / 512.0, 1.0);
-    return alpha_rank(alpha, texel) >= threshold ? max(scaled, cutoff() + CLEARANCE) : min(scaled, cutoff() - CLEARANCE);
+    bool kept = alpha_rank(alpha, texel) >= threshold;
+    return kept ? max(scaled, cutoff() + CLEARANCE) : min(scaled, cutoff() - CLEARANCE);
 }
 
 uint encode(uvec2 texel) {

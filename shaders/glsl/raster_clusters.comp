@@ -11,8 +11,8 @@
 layout(local_size_x = CLUSTER_TRIANGLES) in;
 layout(constant_id = 2) const bool SPILLED = false;
 
-// The most pixels in the bounds of a triangle that a thread draws, and of one that a subgroup draws. On an H100, half or
-// twice these is within a few per cent.
+// The most pixels in the bounds of a triangle that a thread draws, and of one that a subgroup draws. On an H100, half
+// or twice these is within a few per cent.
 const int THREAD_PIXELS = 64;
 const int SUBGROUP_PIXELS = 512;
 // More than this are spilled unlisted, to stay within Mesa 22's loop limit.

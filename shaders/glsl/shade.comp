@@ -17,6 +17,10 @@ bool is_shadowed(SurfacePoint point, Light light) {
     return point.receives_shadows && light.shadow_view_count > 0;
 }
 
+vec3 reflected(SurfacePoint point, vec3 to_eye, vec3 to_light) {
+    return reflected(point.albedo, point.metallic, point.roughness, point.normal, to_eye, to_light);
+}
+
 vec3 sun_light(SurfacePoint point, vec3 to_eye, Light light, float view_distance) {
     vec3 to_light = -light.direction;
     if (dot(point.normal, to_light) <= 0.0) {
@@ -24,7 +28,7 @@ vec3 sun_light(SurfacePoint point, vec3 to_eye, Light light, float view_distance
     }
     Receiver receiver = Receiver(point.position, point.face_normal, point.bulge, to_light);
     float lit = is_shadowed(point, light) ? sun_shadow(pass.frame, light, receiver, view_distance) : 1.0;
-    return lit * light.intensity * reflected(point.albedo, point.metallic, point.roughness, point.normal, to_eye, to_light);
+    return lit * light.intensity * reflected(point, to_eye, to_light);
 }
 
 // The range window and the cone are those that KHR_lights_punctual recommends.
@@ -39,9 +43,10 @@ vec3 local_light(SurfacePoint point, vec3 to_eye, Light light, vec3 eye) {
     }
     float falloff = (1.0 - reach * reach) * cone * cone / distance_squared;
     if (is_shadowed(point, light)) {
-        falloff *= local_shadow(pass.frame, light, Receiver(point.position, point.face_normal, point.bulge, to_light), from_light);
+        Receiver receiver = Receiver(point.position, point.face_normal, point.bulge, to_light);
+        falloff *= local_shadow(pass.frame, light, receiver, from_light);
     }
-    return falloff * light.intensity * reflected(point.albedo, point.metallic, point.roughness, point.normal, to_eye, to_light);
+    return falloff * light.intensity * reflected(point, to_eye, to_light);
 }
 
 vec3 shade(View camera, ivec2 pixel, SurfacePoint point) {

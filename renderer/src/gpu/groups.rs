@@ -222,13 +222,18 @@ fn split_at_medians(points: &mut [(BinKey, u32, Vec3)]) {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::*;
 
     fn member(at: [f32; 3], masked: bool, clusters: u32) -> Member {
         let bounds = Bounds { min: Vec3::from(at), max: Vec3::from(at) + 1.0 };
         Member { bounds, bin: BinKey { masked, double_sided: false, table: 0 }, clusters }
+    }
+
+    fn any_member() -> impl Strategy<Value = Member> {
+        let place = [-50f32..50.0, 0f32..1.0, -50f32..50.0];
+        (place, any::<bool>(), 1..40u32).prop_map(|(at, masked, clusters)| member(at, masked, clusters))
     }
 
     #[test]
@@ -244,15 +249,14 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded_cases(48))]
 
         #[test]
         fn every_instance_stays_in_one_group_that_holds_it(
-            edits in prop::collection::vec((0..400u32, prop::option::weighted(0.8, ([-50f32..50.0, 0f32..1.0, -50f32..50.0], any::<bool>(), 1..40u32)), 0..20u8), 1..900),
+            edits in prop::collection::vec((0..400u32, prop::option::weighted(0.8, any_member()), 0..20u8), 1..900),
         ) {
             let (mut groups, mut truth, mut uploaded) = (Groups::default(), HashMap::new(), HashMap::new());
             for (slot, edit, settle) in edits {
-                let edit = edit.map(|(at, masked, clusters)| member(at, masked, clusters));
                 groups.set(slot, edit);
                 truth.insert(slot, edit);
                 if settle > 0 {

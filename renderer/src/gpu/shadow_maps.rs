@@ -108,15 +108,18 @@ fn pack(maps: impl Iterator<Item = u64>, page_bytes: u64) -> (Vec<(usize, u64)>,
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded_cases(256))]
 
         #[test]
-        fn maps_never_overlap_or_leave_their_page(sides in prop::collection::vec(16..700u32, 0..50), page_bytes in 0..4_000_000u64) {
+        fn maps_never_overlap_or_leave_their_page(
+            sides in prop::collection::vec(16..700u32, 0..50),
+            page_bytes in 0..4_000_000u64,
+        ) {
             let (places, pages) = pack(sides.iter().map(|&side| map_bytes(side)), page_bytes);
             let mut ends = vec![0; pages.len()];
             for (&side, &(page, offset)) in sides.iter().zip(&places) {

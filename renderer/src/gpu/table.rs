@@ -87,15 +87,18 @@ fn merge(ranges: &mut Vec<Range<usize>>, gap: usize) {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::merge;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded_cases(256))]
 
         #[test]
-        fn merging_covers_every_change_once(changes in prop::collection::vec((0..300usize, 1..20usize), 0..40), gap in 0..5usize) {
+        fn merging_covers_every_change_once(
+            changes in prop::collection::vec((0..300usize, 1..20usize), 0..40),
+            gap in 0..5usize,
+        ) {
             let changes: Vec<_> = changes.into_iter().map(|(start, len)| start..start + len).collect();
             let mut merged = changes.clone();
             merge(&mut merged, gap);

@@ -36,17 +36,19 @@ MipTexel load_texel(uint level, uvec2 texel) {
     return MipTexel(pass.role >= MIP_COLOR ? linear_from_srgb(value.rgb) : value.rgb, value.a, weight);
 }
 
+const uint NOISE_BITS = 6;
+const float RANKS_OF_ALPHA = float(ALPHA_STEPS - (1 << NOISE_BITS) - 1);
+
 // Orders a level's texels by alpha. A fine regular pattern averages to one value everywhere, and no threshold could
 // keep a share of that; so ties are split by the R2 sequence, which spreads the kept texels evenly.
 uint alpha_rank(float alpha, uvec2 texel) {
-    const uint SPREAD = 64;
-    uint noise = (texel.x * 3242174889u + texel.y * 2447445414u) >> 26;
-    return alpha > 0.0 ? 1 + uint(min(alpha, 1.0) * float(ALPHA_STEPS - SPREAD - 1) + 0.5) + noise : 0;
+    uint noise = (texel.x * 3242174889u + texel.y * 2447445414u) >> (32 - NOISE_BITS);
+    return alpha > 0.0 ? 1 + uint(min(alpha, 1.0) * RANKS_OF_ALPHA + 0.5) + noise : 0;
 }
 
 // The alpha in the middle of a rank.
 float rank_alpha(uint rank) {
-    return (float(rank) - 32.5) / float(ALPHA_STEPS - 65);
+    return (float(rank) - 0.5 - float(1 << (NOISE_BITS - 1))) / RANKS_OF_ALPHA;
 }
 
 float cutoff() {

@@ -29,7 +29,8 @@ struct Surface {
 // The level is explicit and the sampler isotropic, or the rasterisers would disagree.
 bool is_covered(Mask mask, MaskPlanes planes, vec2 offset) {
     precise float w = 1.0 / evaluate(planes.inverse_w, offset);
-    precise vec3 change = vec3(evaluate(planes.u, offset), evaluate(planes.v, offset), evaluate(planes.alpha, offset)) * w;
+    vec3 over_w = vec3(evaluate(planes.u, offset), evaluate(planes.v, offset), evaluate(planes.alpha, offset));
+    precise vec3 change = over_w * w;
     precise vec3 value = planes.first + change;
     precise float alpha = value.z;
     if (mask.slots != NONE) {

@@ -69,7 +69,9 @@ ivec3 any_edge(View view, Triangle t, uint from, uint to, ivec2 start, int inwar
         return snapped_edge(t.snapped[from], t.snapped[to], start, inward);
     }
     vec3 line = homogeneous_line(t.clip[from], t.clip[to]);
-    precise float scale = float(2 * GUARD_BAND * SUBPIXELS) / max(max(abs(line.x), abs(line.y)), abs(line.z) * 1e-8 + 1e-30);
+    // The slope becomes as large as a snapped edge's can be, unless the line is so far away that only its side matters.
+    precise float largest = max(max(abs(line.x), abs(line.y)), abs(line.z) * 1e-8 + 1e-30);
+    precise float scale = float(2 * GUARD_BAND * SUBPIXELS) / largest;
     precise vec3 scaled = roundEven(line * scale * vec3(1.0, 1.0, SUBPIXELS));
     ivec2 slope = ivec2(scaled.xy);
     int64_t value = t.snappable[from] ? wide_dot(slope, start - t.snapped[from])

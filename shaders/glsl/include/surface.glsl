@@ -125,7 +125,8 @@ SurfacePoint load_surface_point(SceneTables scene, View camera, uint id, ivec2 p
             bool left_handed = (tangent.w < 0.0) != is_mirrored(instance);
             tangent = vec4(mat3(instance.world_from_local) * tangent.xyz, left_handed ? -1.0 : 1.0);
         } else {
-            tangent = tangent_from_uvs(edges, load_uvs(placed, materials.at[material].maps[MAP_NORMAL], corners), normal);
+            TextureMap map = materials.at[material].maps[MAP_NORMAL];
+            tangent = tangent_from_uvs(edges, load_uvs(placed, map, corners), normal);
         }
         normal = apply_normal_map(normal, tangent, normal_texel.rgb, materials.at[material].normal_scale);
     }
@@ -135,7 +136,7 @@ SurfacePoint load_surface_point(SceneTables scene, View camera, uint id, ivec2 p
     point.face_normal = face_normal * side;
     point.normal = normal * side;
     point.bulge = bulge;
-    point.albedo = base_color.rgb * materials.at[material].base_color.rgb * (load_colors(placed, corners) * weights.at).rgb;
+    point.albedo = (base_color * materials.at[material].base_color * (load_colors(placed, corners) * weights.at)).rgb;
     point.emissive = emissive.rgb * materials.at[material].emissive;
     point.metallic = metallic_roughness.b * materials.at[material].metallic;
     point.roughness = metallic_roughness.g * materials.at[material].roughness;

@@ -1,4 +1,4 @@
-// From an instance's vertices to a view's pixels. Everything here is `precise`, so that every shader gets the same bits.
+// From an instance's vertices to a view's pixels. It is all `precise`, so that every shader gets the same bits.
 
 #include "shared.glsl"
 
