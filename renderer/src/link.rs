@@ -70,7 +70,7 @@ impl Link {
         }
     }
 
-    /// The same, for work that waits for the device, and so shows that it is well.
+    /// The same, for work that waits for a picture, and so shows that the device is well.
     pub fn run_to_completion<T>(
         &mut self,
         scene: &mut Scene,

@@ -12,6 +12,9 @@ crate::declare::shared_constants! {
     PRIMITIVE_CLUSTERS = 400_000;
     /// Clusters in a scene, counted once for each instance: the other 25 bits of a triangle id.
     PLACED_CLUSTERS = 1 << 25;
+    /// Primitives in a scene, counted once for each instance. Each costs the host some 300 bytes, and a small file can
+    /// ask for millions.
+    PLACED_PARTS = 1 << 23;
     /// UV sets in one primitive: more than the five maps of a material can name.
     UV_SETS = 8;
     /// The longest side of an image, a picture or a shadow map: what every supported device offers.

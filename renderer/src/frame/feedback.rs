@@ -70,7 +70,7 @@ impl Feedback {
     }
 
     /// Takes the reports that have arrived.
-    pub(super) fn collect(&mut self) -> Result<()> {
+    pub fn collect(&mut self) -> Result<()> {
         let arrived = self.pending.iter().take_while(|report| report.headers.is_ready()).count();
         self.take(arrived)
     }

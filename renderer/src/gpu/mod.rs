@@ -14,7 +14,7 @@ mod targets;
 mod texture_tables;
 mod upload;
 
-use dapple_rhi::{Device, Queue};
+use dapple_rhi::{Device, Error::OverBudget, Queue};
 use slotmap::SecondaryMap;
 
 pub(crate) use groups::{Bin, BinKey, Groups, Load};
@@ -57,14 +57,28 @@ impl Gpu {
             device,
             queue,
         };
-        for (id, model) in &scene.models {
-            let keys = gpu.texture_keys(scene, id, &model.artifact);
-            let mut upload = Upload::begin(&gpu.device, &model.name, &model.artifact, &keys)?;
-            upload.advance(&mut gpu.queue, &mut gpu.pipelines, &mut { u64::MAX })?;
-            gpu.scene.models.insert(id, upload.accept());
+        for id in scene.models.keys() {
+            match gpu.restore_model(scene, id) {
+                // It was accepted once, perhaps when there was more room for its scratch, and must not be lost now.
+                Err(Error::Device(OverBudget { by_driver: false, .. })) => {
+                    gpu.device.set_budget(None);
+                    gpu.restore_model(scene, id)?;
+                    gpu.device.set_budget(options.device.budget);
+                }
+                result => result?,
+            }
         }
         gpu.scene.add_new_materials(scene);
         Ok(gpu)
+    }
+
+    fn restore_model(&mut self, scene: &Scene, id: ModelId) -> Result<()> {
+        let model = &scene.models[id];
+        let keys = self.texture_keys(scene, id, &model.artifact);
+        let mut upload = Upload::begin(&self.device, &model.name, &model.artifact, &keys)?;
+        upload.advance(&mut self.queue, &mut self.pipelines, &mut { u64::MAX })?;
+        self.scene.models.insert(id, upload.accept());
+        Ok(())
     }
 
     /// Admits a model's candidate if that is still to do, and uploads up to `bytes` of it. Once it is whole, swaps it
@@ -86,7 +100,7 @@ impl Gpu {
             return Ok(false);
         }
 
-        let had_materials = !scene.models[id].materials.is_empty();
+        let had_materials = scene.materials.values().any(|material| material.images_of == Some(id));
         scene.replace_model(id, artifact)?;
         scene.candidates.remove(place);
         self.scene.models.insert(id, upload.accept());
@@ -123,6 +137,11 @@ impl Gpu {
         if self.views.is_empty() {
             self.local_shadows = ShadowMaps::default();
         }
+    }
+
+    pub fn wait(&mut self) -> Result<()> {
+        self.queue.wait_idle()?;
+        self.views.values_mut().try_for_each(|targets| targets.feedback.collect())
     }
 
     pub fn has_finished_a_frame(&self) -> bool {

@@ -26,7 +26,7 @@ pub(crate) struct ResidentScene {
     cluster_owners: Table<u32>,
     group_records: Table<shared::Group>,
     group_members: Table<u32>,
-    /// Set at first, and when materials have been numbered afresh.
+    /// Set at first, when materials have been numbered afresh, and when the tables did not fit.
     rewrite_all: bool,
 }
 
@@ -70,7 +70,13 @@ impl ResidentScene {
     pub fn catch_up(&mut self, device: &Device, pipelines: &Pipelines, scene: &mut Scene) -> Result<()> {
         let mut changed = scene.parts.take_changed();
         if std::mem::take(&mut self.rewrite_all) {
-            changed = (0..scene.parts.slot_count()).collect();
+            self.instances.clear();
+            self.cluster_owners.clear();
+            self.group_records.clear();
+            self.group_members.clear();
+            self.groups = Groups::default();
+            self.caster_revision += 1;
+            changed = (0..scene.parts.slot_count()).filter(|&slot| scene.parts.get(slot).is_some()).collect();
         }
         for slot in changed {
             self.write_instance(slot, scene.parts.get(slot));
@@ -78,6 +84,11 @@ impl ResidentScene {
         for group in self.groups.settle() {
             self.write_group(group);
         }
+        // Tables never shrink by themselves. If they no longer fit, the next frame's hold only what is left by then.
+        self.prepare(device, pipelines).inspect_err(|_| self.rewrite_all = true)
+    }
+
+    fn prepare(&mut self, device: &Device, pipelines: &Pipelines) -> Result<()> {
         Error::check_limit("raster bins", self.groups.bins.len() as u64, RASTER_BINS)?;
 
         let image = |(model, key)| &self.models[model].textures[&key];

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use dapple_rhi::{Buffer, Category, Device};
+use dapple_rhi::{Buffer, Category, Device, Error::OverBudget};
 
 use crate::Result;
 
@@ -23,7 +23,10 @@ impl Room {
         if grows {
             // Something that has grown once is likely to again.
             let roomy = (self.buffer.size() + self.buffer.size() / 2).min(device.info().largest_buffer);
-            self.buffer = device.buffer(self.name, self.category, bytes.max(roomy))?;
+            self.buffer = match device.buffer(self.name, self.category, bytes.max(roomy)) {
+                Err(OverBudget { .. }) if roomy > bytes => device.buffer(self.name, self.category, bytes)?,
+                made => made?,
+            };
         }
         Ok(grows)
     }

@@ -39,6 +39,11 @@ impl<T: Pod> Table<T> {
         }
     }
 
+    /// Empties it, and keeps its room on the device.
+    pub fn clear(&mut self) {
+        (self.items, self.changed) = (Vec::new(), Vec::new());
+    }
+
     pub fn items(&self) -> &[T] {
         &self.items
     }

@@ -39,12 +39,9 @@ impl Renderer {
     ///
     /// Instances keep their handles and settings, and their poses if the new model has that clip. The model's
     /// materials, and each instance's lights, keep their handles by order; lights also keep their shadow settings.
-    /// An unfinished upload of the same model is abandoned.
+    /// On success, an unfinished upload of the same model is abandoned, with no event.
     pub fn replace_model(&mut self, model: ModelId, artifact: Artifact) -> Result<()> {
-        self.begin_replace_model(model, artifact)?;
-
-        let finished = self.link.run(&mut self.scene, |gpu, scene| gpu.advance_upload(scene, model, &mut { u64::MAX }));
-        finished.map(drop).inspect_err(|_| self.abandon_upload(model))
+        self.offer(model, artifact, u64::MAX)
     }
 
     /// Admits a replacement now, and uploads it over the next frames, each of which takes
@@ -52,11 +49,7 @@ impl Renderer {
     /// The end is an [`Event::ModelReady`](crate::Event::ModelReady) or a
     /// [`ModelRejected`](crate::Event::ModelRejected).
     pub fn begin_replace_model(&mut self, model: ModelId, artifact: Artifact) -> Result<()> {
-        self.scene.check_replacement(model, &artifact)?;
-        self.abandon_upload(model);
-        self.scene.candidates.push((model, artifact));
-        let begun = self.link.run(&mut self.scene, |gpu, scene| gpu.advance_upload(scene, model, &mut 0));
-        begun.map(drop).inspect_err(|_| self.abandon_upload(model))
+        self.offer(model, artifact, 0)
     }
 
     /// How many models are still being uploaded.
@@ -86,6 +79,16 @@ impl Renderer {
         let model = self.scene.add_model(name, Artifact::new(Contents::default())?);
         fill(self, model).inspect_err(|_| drop(self.scene.remove_model(model)))?;
         Ok(model)
+    }
+
+    /// Makes `artifact` a model's candidate, and uploads `bytes` of it. On failure, an earlier candidate starts again.
+    fn offer(&mut self, model: ModelId, artifact: Artifact, mut bytes: u64) -> Result<()> {
+        self.scene.check_replacement(model, &artifact)?;
+        let earlier = self.scene.candidates.clone();
+        self.abandon_upload(model);
+        self.scene.candidates.push((model, artifact));
+        let offered = self.link.run(&mut self.scene, |gpu, scene| gpu.advance_upload(scene, model, &mut bytes));
+        offered.map(drop).inspect_err(|_| self.scene.candidates = earlier)
     }
 
     fn abandon_upload(&mut self, model: ModelId) {

@@ -62,7 +62,7 @@ impl Renderer {
 
     /// Waits for everything that has been rendered, and frees what was removed.
     pub fn wait(&mut self) -> Result<()> {
-        self.link.run_to_completion(&mut self.scene, |gpu, _| Ok(gpu.queue.wait_idle()?))
+        self.link.run(&mut self.scene, |gpu, _| gpu.wait())
     }
 
     /// Turns timestamps around each pass on or off. They are off at first.

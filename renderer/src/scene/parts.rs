@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dapple_shaders::limits::PLACED_CLUSTERS;
+use dapple_shaders::limits::{PLACED_CLUSTERS, PLACED_PARTS};
 use glam::Affine3A;
 use range_alloc::RangeAllocator;
 
@@ -47,7 +47,7 @@ impl Default for Parts {
     fn default() -> Self {
         // Cluster 0 is never placed, so that a triangle id of 0 means none.
         let (free_slots, free_clusters) =
-            (RangeAllocator::new(0..PLACED_CLUSTERS), RangeAllocator::new(1..PLACED_CLUSTERS));
+            (RangeAllocator::new(0..PLACED_PARTS), RangeAllocator::new(1..PLACED_CLUSTERS));
         Self { slots: vec![], changed: vec![], is_changed: vec![], free_slots, free_clusters }
     }
 }
@@ -57,6 +57,8 @@ impl Parts {
         if extent.parts == 0 {
             return Ok(Reservation { slots: 0..0, clusters: 0..0 });
         }
+        let parts = u64::from(PLACED_PARTS - self.free_slots.total_available()).saturating_add(extent.parts);
+        Error::check_limit("placed primitives", parts, PLACED_PARTS)?;
         let placed = u64::from(PLACED_CLUSTERS - self.free_clusters.total_available());
         let wanted = placed.saturating_add(extent.clusters);
         Error::check_limit("placed clusters of up to 128 triangles", wanted, PLACED_CLUSTERS)?;
