@@ -11,6 +11,8 @@ use crate::{Bound, Context, Error, Outcome, Result, rig::Rig, rule::Rule, scenes
 pub(super) const CASES: &[Case] = &[
     Case("refusal", ONCE, "A refusal takes nothing, and says what was asked and what holds the rest.", refusal),
     Case("peak", ONCE, "A renderer that is filled and then churned never passes its limit.", peak),
+    Case("undo", ONCE, "Instances that do not fit can be removed again, and the scene draws as before.", undo),
+    Case("pending", ONCE, "A refused replacement leaves an earlier upload of that model to finish.", pending),
     Case("ledger", ONCE, "Candidate, retiring and staging bytes are counted, and the ledger adds up.", ledger),
 ];
 
@@ -96,6 +98,36 @@ fn peak(context: &mut Context) -> Result<Outcome> {
     outcome.measure("models that fitted", filled as f64, Bound::Between(7.0, (LIMIT >> 18) as f64 - 1.0));
     let near_the_limit = Bound::Between(0.8 * LIMIT as f64, LIMIT as f64);
     outcome.measure("most bytes ever reserved", rig.renderer.ledger().peak_reserved as f64, near_the_limit);
+    Ok(outcome)
+}
+
+fn undo(context: &mut Context) -> Result<Outcome> {
+    let [old, new] = booth::old_and_new()?;
+    let mut rig = Rig::showing(&frugal(context), &old)?;
+    let (before, model) = (rig.draw()?, rig.model()?);
+    // Each has two records of 112 bytes.
+    let crowd = (0..LIMIT / 200).map(|_| rig.renderer.add_instance(model, glam::Affine3A::IDENTITY));
+    let crowd = crowd.collect::<Result<Vec<_>, _>>()?;
+    let refused = rig.render().is_err_and(|error| error.is_out_of_memory());
+    crowd.into_iter().try_for_each(|instance| rig.renderer.remove_instance(instance))?;
+    let after = rig.draw()?;
+    rig.replace(&new)?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &after, &before, &rig.draw()?);
+    outcome.require("the crowd is refused", refused);
+    Ok(outcome)
+}
+
+fn pending(context: &mut Context) -> Result<Outcome> {
+    let [old, new] = booth::old_and_new()?;
+    let mut rig = Rig::showing(&frugal(context), &old)?;
+    let before = rig.draw()?;
+    rig.begin_replace(&new)?;
+    let refused = rig.replace(&import(booth::glb(2, 1024))?).is_err_and(|error| error.is_out_of_memory());
+    rig.renderer.finish_uploads()?;
+    let (story, after) = (rig.story(), rig.draw()?);
+    rig.show(&new)?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &after, &rig.draw()?, &before);
+    outcome.require("the larger model is refused, and the earlier one is reported ready", refused && story == "U");
     Ok(outcome)
 }
 

@@ -19,6 +19,8 @@ pub(super) const CASES: &[Case] = &[
     Case("in-a-row", ONCE, "Losses in a row give the same picture in the same memory.", |c| survives(c, in_a_row)),
     Case("passes", ONCE, "A loss is reported with its call and its pass.", |c| survives(c, passes)),
     Case("retries", ONCE, "Retries are bounded, and the caller can go on from there.", |c| survives(c, retries)),
+    Case("hangs", ONCE, "A frame that is lost only once it is waited for is given up too.", |c| survives(c, hangs)),
+    Case("tight", ONCE, "Accepted models come back under a budget with no room for scratch.", |c| survives(c, tight)),
     Case("manual", ONCE, "Under the manual policy, nothing is tried unasked.", |c| survives(c, manual)),
     Case("vanished", ONCE, "A physical device that has gone leads to a new choice.", |c| survives(c, vanished)),
     Case("reading", ONCE, "A picture that was lost is drawn again as it was asked for.", |c| survives(c, reading)),
@@ -131,6 +133,29 @@ fn retries(_: &Context, drill: &mut Drill) -> Result<()> {
     drill.told("with such a frame", "RLRL");
     drill.faults.disarm();
     Ok(drill.rig.renderer.recover()?)
+}
+
+fn hangs(_: &Context, drill: &mut Drill) -> Result<()> {
+    drill.rig.renderer.set_recovery(Recovery::Automatic { attempts: 2 });
+    for _ in 0..3 {
+        drill.rig.render()?;
+        drill.faults.fail_call(0, Fault::DeviceLost);
+        drill.rig.renderer.wait().ok();
+    }
+    drill.told("after three such frames", "LRLRL");
+    Ok(drill.rig.renderer.recover()?)
+}
+
+fn tight(_: &Context, drill: &mut Drill) -> Result<()> {
+    let large = drill.rig.renderer.add_model(crate::stage::import(booth::glb(1, 1024))?)?;
+    let [live, _] = drill.rig.settled_bytes()?;
+    // The image's scratch is 16 MiB.
+    drill.rig.renderer.set_budget(Some(live + (8 << 20)));
+    drill.rig.renderer.lose_device();
+    let after = drill.rig.draw()?;
+    drill.outcome.compare("under that budget", Rule::IDENTICAL, &after, &drill.before, None);
+    drill.told("under that budget", "LR");
+    Ok(drill.rig.renderer.remove_model(large)?)
 }
 
 fn is_lost<T>(result: Result<T>) -> bool {

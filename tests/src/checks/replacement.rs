@@ -24,6 +24,7 @@ pub(super) const CASES: &[Case] = &[
     Case("come-and-go", ONCE, "Models that come and go while frames run reuse their memory.", come_and_go),
     Case("rejected-models", ONCE, "A model that is rejected leaves the frame as it was.", rejected_models),
     Case("rejected-shaders", ONCE, "So does a bundle, however much of it is sound.", rejected_shaders),
+    Case("image-library", ONCE, "A model of images alone is replaced under the materials that read it.", library),
     Case("bounded-mips", ONCE, "A bounded profile's masks have averaged levels, whatever the option.", bounded_mips),
 ];
 
@@ -237,4 +238,24 @@ fn bounded_mips(context: &mut Context) -> Result<Outcome> {
     let bounded = levels(Setup::Default, import_masked(card(&image))?)?;
     let averaged = levels(Setup::AverageMips, import(card(&image))?)?;
     Ok(Outcome::of(Rule::IDENTICAL, &bounded, &averaged, &levels(Setup::Default, import(card(&image))?)?))
+}
+
+fn library(context: &mut Context) -> Result<Outcome> {
+    let [old, new] = booth::old_and_new()?;
+    let images_of = |artifact: &dapple::Artifact| {
+        let mut contents = dapple::compiler::Contents::default();
+        contents.images = artifact.images.clone();
+        dapple::Artifact::new(contents).map_err(dapple::Error::from)
+    };
+    let mut rig = Rig::showing(&context.own_options(), &old)?;
+    let dress = |rig: &mut Rig, images: &dapple::Artifact| -> Result<_> {
+        let library = rig.renderer.add_model(images_of(images)?)?;
+        let material = rig.renderer.add_material(old.materials[0].clone(), Some(library))?;
+        rig.renderer.set_material(rig.instance()?, Some(material))?;
+        Ok((library, rig.draw()?))
+    };
+    let (library, before) = dress(&mut rig, &old)?;
+    rig.renderer.replace_model(library, images_of(&new)?)?;
+    let after = rig.draw()?;
+    Ok(Outcome::of(Rule::IDENTICAL, &after, &dress(&mut rig, &new)?.1, &before))
 }

@@ -7,18 +7,22 @@ use crate::{
     Bitmap, Error, Result,
     rig::{MOST_FRAMES, Rig},
     scenes::{booth, bundles},
+    stage::import,
 };
 
 /// Spreads the new model over a few frames.
 pub(super) const UPLOAD_BYTES: u64 = 1500;
 
-const SUBMITS: &str = "vkResetCommandPool vkBeginCommandBuffer vkEndCommandBuffer vkQueueSubmit2";
-const RESOURCES: &str =
-    "vkCreateBuffer vkAllocateMemory vkBindBufferMemory vkCreateImage vkBindImageMemory vkCreateImageView";
+const SUBMITS: &str =
+    "vkGetSemaphoreCounterValue vkResetCommandPool vkBeginCommandBuffer vkEndCommandBuffer vkQueueSubmit2";
+const RESOURCES: &str = "vkCreateBuffer vkAllocateMemory vkBindBufferMemory vkCreateImage vkBindImageMemory \
+                         vkCreateImageView vkGetPhysicalDeviceImageFormatProperties vkSetDebugUtilsObjectNameEXT";
 const PIPELINES: &str = "vkCreateShaderModule vkCreatePipelineLayout vkCreateComputePipelines";
 const DEVICE: &str = "vkEnumeratePhysicalDevices vkCreateDevice vkCreateSemaphore vkCreatePipelineCache \
                       vkCreateCommandPool vkAllocateCommandBuffers vkCreateDescriptorSetLayout";
-const FRAME: &str = "vkCreateGraphicsPipelines vkCreateDescriptorPool vkAllocateDescriptorSets vkCreateSampler";
+const INSTANCE: &str = "vkEnumerateInstanceExtensionProperties vkCreateInstance vkCreateDebugUtilsMessengerEXT";
+const FRAME: &str = "vkCreateGraphicsPipelines vkCreateDescriptorPool vkAllocateDescriptorSets vkCreateSampler \
+                     vkCreateQueryPool vkGetPipelineCacheData";
 
 pub(crate) struct Phase {
     pub(super) act: Act,
@@ -35,6 +39,8 @@ pub(crate) struct Phase {
 #[derive(Clone, Copy)]
 pub(super) enum Act {
     Open,
+    /// Drops the renderer with a frame under way.
+    Close,
     /// `prepare` starts from whatever an earlier point left. `act` hands on any events that it takes.
     Use {
         prepare: fn(&mut Rig, &Props) -> Result<()>,
@@ -54,13 +60,14 @@ pub(super) enum State {
 pub(super) struct Props {
     pub old: Artifact,
     new: Artifact,
+    large: Artifact,
     changed_shaders: Bundle,
 }
 
 impl Props {
     pub fn new() -> Result<Self> {
         let [old, new] = booth::old_and_new()?;
-        Ok(Self { old, new, changed_shaders: bundles::darker()? })
+        Ok(Self { old, new, large: import(booth::glb(1, 256))?, changed_shaders: bundles::darker()? })
     }
 }
 
@@ -95,7 +102,7 @@ impl Phase {
 }
 
 pub(crate) const START_UP: Phase =
-    Phase::new(Act::Open, [State::Old; 2], &["vkCreateInstance vkCreateDebugUtilsMessengerEXT", DEVICE]);
+    Phase::new(Act::Open, [State::Old; 2], &[INSTANCE, "vkEnumerateDeviceExtensionProperties", DEVICE]);
 
 pub(crate) const LOAD: Phase = Phase {
     differs_when_new: true,
@@ -105,6 +112,19 @@ pub(crate) const LOAD: Phase = Phase {
         &[RESOURCES, PIPELINES, SUBMITS],
     )
 };
+
+/// Admission polls and waits only when it needs the room of what is retiring.
+pub(crate) const ADMISSION: Phase = Phase::new(
+    Act::Use {
+        prepare: crowded,
+        act: |rig, props, _| {
+            let model = rig.renderer.begin_add_model("newcomer", props.new.clone())?;
+            Ok(rig.renderer.remove_model(model)?)
+        },
+    },
+    [State::Old; 2],
+    &["vkGetSemaphoreCounterValue", RESOURCES],
+);
 
 pub(crate) const FIRST_FRAME: Phase = Phase {
     differs_when_new: true,
@@ -143,8 +163,11 @@ pub(crate) const SHADERS: Phase = Phase::new(
     &[PIPELINES],
 );
 
-pub(crate) const READBACK: Phase =
-    Phase::new(Act::Use { prepare: drawn, act: read_all }, [State::Old; 2], &["vkWaitSemaphores", SUBMITS]);
+pub(crate) const READBACK: Phase = Phase::new(
+    Act::Use { prepare: drawn, act: read_all },
+    [State::Old; 2],
+    &["vkWaitSemaphores vkGetQueryPoolResults", SUBMITS],
+);
 
 pub(crate) const RECOVERY: Phase = Phase {
     reports_loss: true,
@@ -154,6 +177,8 @@ pub(crate) const RECOVERY: Phase = Phase {
         &[DEVICE, RESOURCES, PIPELINES, SUBMITS],
     )
 };
+
+pub(crate) const SHUT_DOWN: Phase = Phase::new(Act::Close, [State::Old; 2], &["vkWaitSemaphores"]);
 
 /// The second rasteriser and occlusion culling add calls but no call sites, and double the cost of a new device.
 pub(super) fn view(whole: bool) -> View {
@@ -181,10 +206,23 @@ fn undrawn(rig: &mut Rig, props: &Props) -> Result<()> {
     Ok(rig.renderer.wait()?)
 }
 
+/// Each submit ends before the next, or the number of spare staging buffers would depend on the device's pace.
 fn drawn(rig: &mut Rig, props: &Props) -> Result<()> {
+    rig.renderer.wait()?;
     rig.show(&props.old)?;
+    rig.renderer.wait()?;
     rig.render()?;
     Ok(rig.renderer.wait()?)
+}
+
+fn crowded(rig: &mut Rig, props: &Props) -> Result<()> {
+    rig.renderer.set_budget(None);
+    drawn(rig, props)?;
+    let leaver = rig.renderer.add_model(props.large.clone())?;
+    rig.renderer.remove_model(leaver)?;
+    let ledger = rig.renderer.ledger();
+    rig.renderer.set_budget(Some(ledger.live + ledger.retiring + ledger.staging));
+    Ok(())
 }
 
 fn lost(rig: &mut Rig, props: &Props) -> Result<()> {

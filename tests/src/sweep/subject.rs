@@ -12,7 +12,7 @@ use super::{
 use crate::{Bitmap, Error, Result, rig::Rig};
 
 /// How often a phase is run in search of one call.
-const TRIES: usize = 4;
+const TRIES: usize = 8;
 
 /// A phase with no fault.
 pub(super) struct Rehearsal {
@@ -117,6 +117,14 @@ impl<'a> Subject<'a> {
                 arm();
                 Rig::open(&self.options, view).map(|rig| self.rig = Some(rig))
             }
+            Act::Close => {
+                let mut rig = Rig::open(&self.options, view)?;
+                rig.show(&self.props.old)?;
+                rig.render()?;
+                arm();
+                drop(rig);
+                Ok(())
+            }
             Act::Use { prepare, act } => {
                 let rig = self.rig.take().map_or_else(|| Rig::open(&self.options, view), Ok)?;
                 let rig = self.rig.insert(rig);
@@ -140,7 +148,7 @@ impl<'a> Subject<'a> {
             Err(error) => return Err(format!("the wrong error: {error}")),
         }
         if self.rig.is_none() {
-            // Start-up failed, so no state was ever accepted.
+            // Start-up failed or the renderer was dropped, so there is no next frame.
             return self.close();
         }
 
@@ -181,8 +189,9 @@ impl<'a> Subject<'a> {
     }
 
     fn next_frame(&mut self) -> Result<Bitmap> {
-        let rig = self.rig.as_mut().ok_or(Error::Missing("renderer"))?;
-        if matches!(self.phase.act, Act::Open) {
+        let rig = self.rig.take().map_or_else(|| Rig::open(&self.options, view(self.whole)), Ok)?;
+        let rig = self.rig.insert(rig);
+        if matches!(self.phase.act, Act::Open | Act::Close) {
             rig.show(&self.props.old)?;
         }
         let picture = rig.draw()?;
