@@ -47,7 +47,8 @@ fn refusal(context: &mut Context) -> Result<Outcome> {
         Ok(error)
     };
     rig.renderer.wait()?;
-    let accepted = held(&rig.renderer.ledger());
+    // Idle staging would give way, so it is not part of what must be in the way.
+    let accepted = rig.renderer.ledger().live;
     let rhi::Error::OverBudget { asked, .. } = ask(&mut rig, accepted)? else {
         return Err(Error::Wrong("the refusal is not the budget's"));
     };
