@@ -80,12 +80,11 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> R
 }
 
 fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, view: &View) -> Result<()> {
-    let Gpu { options, device, queue, pipelines, scene: resident, local_shadows, frame_memory, .. } = gpu;
+    let Gpu { capacities, device, queue, pipelines, scene: resident, local_shadows, frame_memory, .. } = gpu;
     let memory = match frame_memory {
         Some(memory) => memory,
         None => frame_memory.insert(FrameMemory::new(device)?),
     };
-    let capacities = &options.capacities;
     let mut lighting = Lighting::new(scene, view, resident.groups.bounds);
     if view.shadows {
         let held = targets.cascades.bytes() + local_shadows.bytes();

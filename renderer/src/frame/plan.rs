@@ -91,7 +91,7 @@ impl Plan {
         memory.items.fit(device, self.lists.item_bytes)?;
         memory.draws.fit_slice(device, &self.lists.draws)?;
         memory.triangle_counts.fit(device, size_of::<[TriangleCounts; 2]>() as u64)?;
-        memory.drawn_clusters.fit(device, 4 * u64::from(scene.cluster_count().div_ceil(32)))?;
+        memory.drawn_clusters.fit(device, scene.cluster_mask_bytes())?;
         memory.light_masks.fit(device, 4 * light_tiles * u64::from(self.shading.local_light_count.div_ceil(32)))?;
         if view.samples > 1 {
             memory.sums.fit(device, 16 * u64::from(view.width * view.height))?;

@@ -23,5 +23,5 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) {
     pass.upload(&memory.lists, 0, cast_slice(&plan.lists.headers));
     pass.upload(&memory.draws, 0, cast_slice(&plan.lists.draws));
     pass.fill(&memory.triangle_counts, 0, memory.triangle_counts.size(), 0);
-    pass.fill(&memory.drawn_clusters, 0, 4 * u64::from(scene.cluster_count().div_ceil(32)), 0);
+    pass.fill(&memory.drawn_clusters, 0, scene.cluster_mask_bytes(), 0);
 }

@@ -22,7 +22,7 @@ pub(crate) struct Materials {
     pub(super) records: Table<shared::Material>,
     pub(super) tables: TextureTables,
     placed: SecondaryMap<MaterialId, PlacedMaterial>,
-    mips: Mips,
+    pub(super) mips: Mips,
 }
 
 #[derive(Clone, Copy)]

@@ -24,12 +24,14 @@ pub(crate) use room::Room;
 pub(crate) use shadow_maps::{ShadowMaps, ShadowView, admit_shadows};
 pub(crate) use targets::{Drawn, Targets};
 
-use crate::{Artifact, Bundle, Error, MaterialId, ModelId, Options, Result, ViewId, frame::FrameMemory, scene::Scene};
+use crate::{
+    Artifact, Bundle, Capacities, Error, MaterialId, ModelId, Options, Result, ViewId, frame::FrameMemory, scene::Scene,
+};
 use mips::TextureKey;
 use upload::{ResidentModel, Upload};
 
 pub(crate) struct Gpu {
-    pub options: Options,
+    pub capacities: Capacities,
     pub device: Device,
     pub queue: Queue,
     pub pipelines: Pipelines,
@@ -53,7 +55,7 @@ impl Gpu {
             local_shadows: ShadowMaps::default(),
             frame_memory: None,
             views: SecondaryMap::new(),
-            options: options.clone(),
+            capacities: options.capacities.clone(),
             device,
             queue,
         };
@@ -151,7 +153,7 @@ impl Gpu {
     /// Every texture that a model needs with these contents, for its own materials and the caller's.
     fn texture_keys(&self, scene: &Scene, id: ModelId, artifact: &Artifact) -> Vec<TextureKey> {
         let materials = artifact.materials.iter().chain(scene.added_materials(id).map(|added| &added.material));
-        let keys = materials.flat_map(|material| mips::texture_keys(material, artifact, self.options.mips));
+        let keys = materials.flat_map(|material| mips::texture_keys(material, artifact, self.scene.materials.mips));
         keys.flatten().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }

@@ -189,9 +189,9 @@ impl ResidentScene {
         (self.group_records.address(), self.group_members.address())
     }
 
-    /// One more than the highest cluster number that has been placed.
-    pub fn cluster_count(&self) -> u32 {
-        self.cluster_owners.items().len() as u32
+    /// The size of a bit for each placed cluster, in whole words.
+    pub fn cluster_mask_bytes(&self) -> u64 {
+        4 * self.cluster_owners.items().len().div_ceil(32) as u64
     }
 
     pub fn texture_table_count(&self) -> u32 {
