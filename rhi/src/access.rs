@@ -1,13 +1,15 @@
 //! What passes declare, and the barriers that follow from it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stages};
+use foldhash::HashMap;
 
 use crate::{Buffer, Error, Image, context::Context};
 
 /// How a pass uses a resource. In a transfer pass, the reads and writes are the transfers'.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Access<'a> {
     /// Reads the buffer.
     Read(&'a Buffer),
@@ -42,6 +44,8 @@ pub(crate) enum PassKind {
     Transfer,
     Compute,
     Raster,
+    /// With attachments.
+    RasterInto,
 }
 
 impl<'a> Access<'a> {
@@ -71,6 +75,15 @@ fn scope(pass: PassKind, usage: Usage) -> (Stages, Flags, Flags) {
         PassKind::Transfer => (Stages::ALL_TRANSFER, Flags::TRANSFER_READ, Flags::TRANSFER_WRITE),
         PassKind::Compute => (Stages::COMPUTE_SHADER, Flags::SHADER_READ, Flags::SHADER_WRITE),
         PassKind::Raster => (Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER, Flags::SHADER_READ, Flags::SHADER_WRITE),
+        PassKind::RasterInto => (
+            Stages::VERTEX_SHADER
+                | Stages::FRAGMENT_SHADER
+                | Stages::EARLY_FRAGMENT_TESTS
+                | Stages::LATE_FRAGMENT_TESTS
+                | Stages::COLOR_ATTACHMENT_OUTPUT,
+            Flags::SHADER_READ | Flags::COLOR_ATTACHMENT_READ | Flags::DEPTH_STENCIL_ATTACHMENT_READ,
+            Flags::SHADER_WRITE | Flags::COLOR_ATTACHMENT_WRITE | Flags::DEPTH_STENCIL_ATTACHMENT_WRITE,
+        ),
     };
     match usage {
         Usage::Read => (stages, read, Flags::NONE),

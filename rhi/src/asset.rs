@@ -12,6 +12,7 @@ pub(crate) struct Account {
 
 impl Device {
     /// A clone whose buffers and images are charged to an asset, in [`by_asset`](crate::LedgerReport::by_asset).
+    #[doc(hidden)]
     pub fn for_asset(&self, id: u64, name: &str) -> Device {
         lock(&self.context.memory).ledger.open_account(id, name);
         let account = Account { context: Arc::clone(&self.context), id };
@@ -19,6 +20,7 @@ impl Device {
     }
 
     /// Says whether an asset's bytes, present and future, are a candidate's. Assets start as accepted.
+    #[doc(hidden)]
     pub fn set_candidate(&self, id: u64, candidate: bool) {
         lock(&self.context.memory).ledger.set_candidate(id, candidate);
     }

@@ -21,11 +21,13 @@ impl Device {
     ///
     /// If retiring or staging bytes would make the room, it waits for what has been submitted and frees them. Every
     /// allocation does the same for itself.
+    #[doc(hidden)]
     pub fn admit(&self, what: &str, bytes: u64) -> Result<(), Error> {
         self.context.admit(what, bytes, self.context.physical.main_heap)
     }
 
     /// The device-local room left now, by the caller's limit and by the driver's budget or the heap's size.
+    #[doc(hidden)]
     pub fn available_bytes(&self) -> u64 {
         self.context.room(self.context.physical.main_heap).left
     }

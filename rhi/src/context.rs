@@ -15,6 +15,7 @@ use ash::{
 use crate::{
     DeviceOptions, Error,
     calls::Calls,
+    delivery::point,
     image::FreshImages,
     instance::Instance,
     lifecycle, lock,
@@ -44,9 +45,13 @@ pub(crate) struct Context {
     /// The index or name that the device was chosen by.
     pub requested: Option<String>,
     pub instance: Arc<Instance>,
-    device: ash::Device,
-    queue: Mutex<vk::Queue>,
-    semaphore: vk::Semaphore,
+    /// Calls go through [`Self::call`] or [`Self::device`].
+    pub device: ash::Device,
+    /// Shared with the host, which may hold it for a while.
+    pub queue: Arc<Mutex<vk::Queue>>,
+    /// Safe code can overwrite the handle in the lock, so this is the one that is used.
+    pub raw_queue: vk::Queue,
+    pub semaphore: vk::Semaphore,
 }
 
 /// The device's functions, for the length of a few calls.
@@ -64,20 +69,24 @@ impl Deref for DeviceInUse<'_> {
 }
 
 impl Context {
-    /// Takes over the instance and the device, even if it fails.
+    /// Takes over the instance and the device, even if it fails, unless they are borrowed.
     pub fn new(
         instance: Arc<Instance>,
         physical: Physical,
-        (device, queue): (ash::Device, vk::Queue),
+        (device, queue): (ash::Device, Arc<Mutex<vk::Queue>>),
         calls: Calls,
         options: &DeviceOptions,
         cache: &CacheData,
     ) -> Result<Self, Error> {
         calls.faults.tally().devices.add(1);
+        let raw_queue = *lock(&queue);
         let using = instance.using();
         let mut context = Self {
-            debug: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
-            witness: Witness::new(&instance.raw, &physical, &device, queue),
+            debug: instance
+                .extensions
+                .contains(&ext::debug_utils::NAME)
+                .then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
+            witness: Witness::new(&instance.raw, &physical, &device, raw_queue),
             admission: Mutex::default(),
             staging: OnceLock::new(),
             requested: options.device.clone(),
@@ -85,7 +94,8 @@ impl Context {
             memory: Mutex::new(Memory::new(&physical, options.budget)),
             fresh_images: Mutex::default(),
             pipeline_cache: PipelineCache::default(),
-            queue: Mutex::new(queue),
+            queue,
+            raw_queue,
             semaphore: vk::Semaphore::null(),
             device,
             physical,
@@ -133,17 +143,24 @@ impl Context {
     }
 
     /// Submits the open recording, which has ended. A failed submit does not use up its value, so nothing waits for it.
-    pub fn submit(&self, commands: vk::CommandBuffer) -> Result<u64, Error> {
-        let queue = lock(&self.queue);
+    pub fn submit(
+        &self,
+        commands: vk::CommandBuffer,
+        waits: &[vk::SemaphoreSubmitInfo],
+        signals: &[vk::SemaphoreSubmitInfo],
+    ) -> Result<u64, Error> {
+        let _turn = lock(&self.queue);
         let value = lock(&self.timeline).submitted + 1;
         let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
-        let signals = [vk::SemaphoreSubmitInfo::default()
-            .semaphore(self.semaphore)
-            .value(value)
-            .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
-        let info = vk::SubmitInfo2::default().command_buffer_infos(&commands).signal_semaphore_infos(&signals);
+        let signals = [signals, &[point(self.semaphore, value)]].concat();
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(waits)
+            .command_buffer_infos(&commands)
+            .signal_semaphore_infos(&signals);
         // SAFETY: the queue is locked, and retirement keeps all that was recorded alive until `value`.
-        self.call("vkQueueSubmit2", |device| unsafe { device.queue_submit2(*queue, &[info], vk::Fence::null()) })?;
+        self.call("vkQueueSubmit2", |device| unsafe {
+            device.queue_submit2(self.raw_queue, &[info], vk::Fence::null())
+        })?;
         lock(&self.timeline).close_recording(value);
         self.witness.close_recording(true);
         Ok(value)
@@ -216,7 +233,9 @@ impl Drop for Context {
         unsafe {
             self.device.destroy_pipeline_cache(self.pipeline_cache.raw, None);
             self.device.destroy_semaphore(self.semaphore, None);
-            self.device.destroy_device(None);
+            if !self.instance.is_borrowed() {
+                self.device.destroy_device(None);
+            }
         }
         let tally = self.tally();
         tally.objects.remove(u64::from(!self.pipeline_cache.raw.is_null()) + u64::from(!self.semaphore.is_null()));

@@ -1,6 +1,9 @@
 //! Opening a device, and asking how it is doing.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
 
 use crate::{
     DeviceInfo, Error, Faults, LedgerReport, Queue,
@@ -21,7 +24,7 @@ pub struct DeviceOptions {
     pub device: Option<String>,
     /// Runs under the validation layer, synchronisation checks included. Its errors and warnings become errors.
     pub validate: bool,
-    /// Enables only what MoltenVK 1.4.1 on an M1 also offers.
+    /// Enables only what MoltenVK 1.4.1 on an M1 also offers, and keeps to its limits.
     pub baseline: bool,
     /// A folder in which to keep compiled pipelines between runs.
     pub pipeline_cache: Option<PathBuf>,
@@ -68,8 +71,13 @@ impl Device {
         options: &DeviceOptions,
         cache: &CacheData,
     ) -> Result<(Device, Queue), Error> {
-        let opened = physical.create_device(&instance, &calls)?;
-        let context = Arc::new(Context::new(instance, physical, opened, calls, options, cache)?);
+        let (device, queue) = physical.create_device(&instance, &calls)?;
+        let opened = (device, Arc::new(Mutex::new(queue)));
+        Self::with_queue(Context::new(instance, physical, opened, calls, options, cache)?)
+    }
+
+    pub(crate) fn with_queue(context: Context) -> Result<(Device, Queue), Error> {
+        let context = Arc::new(context);
         let queue = Queue::new(&context)?;
         Ok((Device { context, account: None }, queue))
     }

@@ -1,6 +1,8 @@
 //! One recording: a list of passes, and its submit.
 
-use crate::{Access, ComputePass, Error, Queue, RasterPass, TransferPass, access::PassKind, lock};
+use ash::vk;
+
+use crate::{Access, Attachments, ComputePass, Error, Queue, RasterPass, TransferPass, access::PassKind, lock};
 
 /// Records passes, which run in written order. Dropping it unsubmitted runs none of them.
 ///
@@ -25,10 +27,18 @@ impl Encoder<'_> {
     /// Starts a pass of draws over `area` pixels, with the viewport and scissor covering it and no culling.
     pub fn raster(&mut self, name: &'static str, area: [u32; 2], accesses: &[Access]) -> RasterPass<'_> {
         self.queue.recorder.begin_pass(PassKind::Raster, name, accesses);
-        RasterPass::new(&mut self.queue.recorder, area)
+        RasterPass::new(&mut self.queue.recorder, area, None)
+    }
+
+    /// The same, over the whole of some attachments.
+    pub fn raster_into(&mut self, name: &'static str, attachments: Attachments, accesses: &[Access]) -> RasterPass<'_> {
+        let accesses: Vec<_> = attachments.images().map(Access::WriteImage).chain(accesses.iter().copied()).collect();
+        self.queue.recorder.begin_pass(PassKind::RasterInto, name, &accesses);
+        RasterPass::new(&mut self.queue.recorder, attachments.size(), Some(attachments))
     }
 
     /// The bytes uploaded and read back so far, for callers that split long uploads over several submits.
+    #[doc(hidden)]
     pub fn staged_bytes(&self) -> u64 {
         self.queue.recorder.staging.staged_bytes
     }
@@ -37,10 +47,18 @@ impl Encoder<'_> {
     ///
     /// On an error nothing runs, unless the validation layer objects to the submit itself.
     pub fn submit(self) -> Result<u64, Error> {
+        self.submit_between(&[], &[])
+    }
+
+    pub(crate) fn submit_between(
+        self,
+        waits: &[vk::SemaphoreSubmitInfo],
+        signals: &[vk::SemaphoreSubmitInfo],
+    ) -> Result<u64, Error> {
         let Queue { context, frames, recorder, .. } = &mut *self.queue;
         let commands = recorder.finish()?;
         context.instance.messages.take()?;
-        let value = context.submit(commands)?;
+        let value = context.submit(commands, waits, signals)?;
 
         recorder.submission.get_or_init(|| value);
         recorder.staging.close(value);

@@ -10,12 +10,14 @@ use crate::{LedgerReport, refusal};
 pub enum Error {
     /// No Vulkan library could be loaded.
     #[error("no Vulkan loader was found ({reason}); install libvulkan1 and a driver, or on macOS MoltenVK")]
+    #[non_exhaustive]
     NoLoader {
         /// What was tried, and what the system said.
         reason: String,
     },
     /// No device can run Dapple, or none is the one asked for.
     #[error("{}", describe_no_device(.requested.as_deref(), .found))]
+    #[non_exhaustive]
     NoDevice {
         /// The index or name that was asked for.
         requested: Option<String>,
@@ -27,12 +29,14 @@ pub enum Error {
     ValidationUnavailable,
     /// The validation layer reported errors or warnings.
     #[error("Vulkan validation failed:\n{}", .messages.join("\n"))]
+    #[non_exhaustive]
     Validation {
         /// The messages, oldest first.
         messages: Vec<String>,
     },
     /// Host or device memory ran out.
     #[error("out of memory for {what}{}", if *.bytes > 0 { format!(" ({} bytes)", .bytes) } else { String::new() })]
+    #[non_exhaustive]
     OutOfMemory {
         /// The resource's name, or the Vulkan call.
         what: String,
@@ -63,11 +67,19 @@ pub enum Error {
     },
     /// A Vulkan call failed in some other way.
     #[error("{call} failed with {result:?}")]
+    #[non_exhaustive]
     Vulkan {
         /// The Vulkan call.
         call: &'static str,
         /// What it returned.
         result: vk::Result,
+    },
+    /// Pictures cannot be shown in this window.
+    #[error("cannot present to the window: {reason}")]
+    #[non_exhaustive]
+    Window {
+        /// Why not.
+        reason: String,
     },
     /// The caller broke a rule of this API, or asked for more than the device's limits.
     #[error("misuse of the Vulkan layer: {0}")]
@@ -75,6 +87,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Says that `bytes` could not be had for `what`.
+    pub fn out_of_memory(what: impl Into<String>, bytes: u64) -> Self {
+        Self::OutOfMemory { what: what.into(), bytes }
+    }
+
+    #[doc(hidden)]
+    pub fn none_usable(found: Vec<String>) -> Self {
+        Self::NoDevice { requested: None, found }
+    }
+
     /// Whether memory ran out or was refused by a budget.
     pub fn is_out_of_memory(&self) -> bool {
         matches!(self, Self::OutOfMemory { .. } | Self::OverBudget { .. })

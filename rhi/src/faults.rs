@@ -1,6 +1,7 @@
 //! Failures on request, to prove that callers survive them.
 
 use std::{
+    collections::VecDeque,
     fmt,
     panic::Location,
     sync::{
@@ -10,10 +11,13 @@ use std::{
     time::Duration,
 };
 
+use ash::{prelude::VkResult, vk};
+
 use crate::{Outstanding, lock, outstanding::Tally};
 
 /// How a call is made to fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Fault {
     /// This call fails, and later ones work.
     OutOfMemory,
@@ -21,8 +25,39 @@ pub enum Fault {
     DeviceLost,
 }
 
+/// What a window's surface is made to report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SurfaceFault {
+    /// The call works, but the swapchain should be replaced.
+    Suboptimal,
+    /// The call fails, and the swapchain must be replaced.
+    OutOfDate,
+    /// The call fails, and the surface must be replaced too.
+    Lost,
+}
+
+impl SurfaceFault {
+    /// As ash reports it: `true` is suboptimal.
+    pub(crate) fn result(self) -> VkResult<bool> {
+        match self {
+            Self::Suboptimal => Ok(true),
+            Self::OutOfDate => Err(vk::Result::ERROR_OUT_OF_DATE_KHR),
+            Self::Lost => Err(vk::Result::ERROR_SURFACE_LOST_KHR),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum SurfaceCall {
+    Acquire,
+    Present,
+}
+
 /// A place that makes a fallible Vulkan call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[doc(hidden)]
 pub struct CallSite {
     /// The Vulkan function. `vkAllocateMemory` stands for the whole of an allocation, its mapping included.
     pub call: &'static str,
@@ -58,6 +93,9 @@ struct Plan {
     recorded: Vec<CallSite>,
     vanished_openings: u32,
     prolonged_wait: Option<Duration>,
+    /// For each [`SurfaceCall`].
+    surface_faults: [VecDeque<SurfaceFault>; 2],
+    only_srgb: bool,
 }
 
 #[derive(Debug)]
@@ -75,26 +113,31 @@ impl Faults {
     }
 
     /// As [`fail_call`](Self::fail_call), counting only the calls at `site`.
+    #[doc(hidden)]
     pub fn fail_at(&self, site: CallSite, skip: u64, fault: Fault) {
         self.edit(|plan| plan.armed.push(Armed { site: Some(site), skip, fault }));
     }
 
     /// Cancels what has not happened yet, and returns the calls that were failed since it was last called.
+    #[doc(hidden)]
     pub fn disarm(&self) -> Vec<CallSite> {
         self.edit(|plan| {
             plan.armed.clear();
             plan.vanished_openings = 0;
             plan.prolonged_wait = None;
+            (plan.surface_faults, plan.only_srgb) = Default::default();
             std::mem::take(&mut plan.fired)
         })
     }
 
     /// Starts or stops listing every call.
+    #[doc(hidden)]
     pub fn record(&self, on: bool) {
         self.edit(|plan| plan.recording = on);
     }
 
     /// Takes the calls listed so far, in order.
+    #[doc(hidden)]
     pub fn take_recorded(&self) -> Vec<CallSite> {
         self.edit(|plan| std::mem::take(&mut plan.recorded))
     }
@@ -106,11 +149,28 @@ impl Faults {
 
     /// Has the next wait go on for `time` after the device is idle, for a value that nothing signals. That is harmless
     /// anywhere, but a Mesa driver with a shorter `MESA_VK_MAX_TIMEOUT` takes it for a hang, and really loses the device.
+    #[doc(hidden)]
     pub fn prolong_wait(&self, time: Duration) {
         self.edit(|plan| plan.prolonged_wait = Some(time));
     }
 
+    /// Has the next acquire of a window's image report `fault`. Several are reported in turn.
+    pub fn fail_acquire(&self, fault: SurfaceFault) {
+        self.edit(|plan| plan.surface_faults[SurfaceCall::Acquire as usize].push_back(fault));
+    }
+
+    /// The same for the next present.
+    pub fn fail_present(&self, fault: SurfaceFault) {
+        self.edit(|plan| plan.surface_faults[SurfaceCall::Present as usize].push_back(fault));
+    }
+
+    /// Has windows offer only sRGB formats, as some do, to swapchains made before the next [`disarm`](Self::disarm).
+    pub fn offer_only_srgb(&self) {
+        self.edit(|plan| plan.only_srgb = true);
+    }
+
     /// What the devices still hold. Once they and their resources are dropped, anything here is a leak.
+    #[doc(hidden)]
     pub fn outstanding(&self) -> Outstanding {
         self.0.tally.read()
     }
@@ -125,6 +185,14 @@ impl Faults {
 
     pub(crate) fn take_prolonged_wait(&self) -> Option<Duration> {
         self.edit(|plan| plan.prolonged_wait.take())
+    }
+
+    pub(crate) fn take_surface_fault(&self, call: SurfaceCall) -> Option<SurfaceFault> {
+        self.edit(|plan| plan.surface_faults[call as usize].pop_front())
+    }
+
+    pub(crate) fn offers_only_srgb(&self) -> bool {
+        self.edit(|plan| plan.only_srgb)
     }
 
     /// Counts a call, and says how it must fail.

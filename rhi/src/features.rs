@@ -12,10 +12,14 @@ pub struct Features {
     pub descriptor_indexing: bool,
     /// Anisotropic filtering that works.
     pub anisotropy: bool,
+    /// Images can be BC7.
+    pub block_compression: bool,
     /// Passes can be timed.
     pub timestamps: bool,
     /// The driver reports how much memory this process may use.
     pub memory_budget: bool,
+    /// It has swapchains.
+    pub windows: bool,
 }
 
 /// Vulkan's feature structs, unchained: what a device offers, or what to enable on it.
@@ -40,12 +44,12 @@ const REQUIRED: [(&str, Bit); 8] = [
 ];
 
 /// Enabled wherever offered, MoltenVK included, because ordinary GLSL and draws reach for them.
-const CUSTOMARY: [Bit; 5] = [
-    |bits| &mut bits.v13.shader_demote_to_helper_invocation,
-    |bits| &mut bits.v13.shader_terminate_invocation,
-    |bits| &mut bits.v10.shader_clip_distance,
-    |bits| &mut bits.v10.shader_storage_image_extended_formats,
-    |bits| &mut bits.v10.draw_indirect_first_instance,
+const CUSTOMARY: [(&str, Bit); 5] = [
+    ("shaderDemoteToHelperInvocation", |bits| &mut bits.v13.shader_demote_to_helper_invocation),
+    ("shaderTerminateInvocation", |bits| &mut bits.v13.shader_terminate_invocation),
+    ("shaderClipDistance", |bits| &mut bits.v10.shader_clip_distance),
+    ("shaderStorageImageExtendedFormats", |bits| &mut bits.v10.shader_storage_image_extended_formats),
+    ("drawIndirectFirstInstance", |bits| &mut bits.v10.draw_indirect_first_instance),
 ];
 
 const DESCRIPTOR_INDEXING: [Bit; 4] = [
@@ -64,6 +68,12 @@ impl FeatureBits {
         REQUIRED.iter().filter(|(_, bit)| !self.has(*bit)).map(|(name, _)| (*name).to_owned()).collect()
     }
 
+    /// What a host has left out of `enabled` that these offered bits have, and that is not optional.
+    pub fn left_out_of(self, enabled: Self) -> Vec<String> {
+        let left_out = REQUIRED.into_iter().chain(CUSTOMARY).filter(|(_, bit)| self.has(*bit) && !enabled.has(*bit));
+        left_out.map(|(name, _)| format!("{name} (offered, but not enabled)")).collect()
+    }
+
     /// The part of [`Features`] that these bits decide.
     pub fn optional(self, baseline: bool) -> Features {
         Features {
@@ -71,6 +81,7 @@ impl FeatureBits {
             int64_atomics: self.v12.shader_buffer_int64_atomics == vk::TRUE && !baseline,
             descriptor_indexing: DESCRIPTOR_INDEXING.iter().all(|bit| self.has(*bit)),
             anisotropy: self.v10.sampler_anisotropy == vk::TRUE,
+            block_compression: self.v10.texture_compression_bc == vk::TRUE,
             ..Features::default()
         }
     }
@@ -79,11 +90,12 @@ impl FeatureBits {
     pub fn to_enable(self, features: Features) -> Self {
         let mut enabled = Self::default();
         let indexing = DESCRIPTOR_INDEXING.into_iter().filter(|_| features.descriptor_indexing);
-        for bit in REQUIRED.map(|(_, bit)| bit).into_iter().chain(CUSTOMARY).chain(indexing) {
+        for bit in REQUIRED.into_iter().chain(CUSTOMARY).map(|(_, bit)| bit).chain(indexing) {
             *bit(&mut enabled) = self.has(bit).into();
         }
         enabled.v12.shader_buffer_int64_atomics = features.int64_atomics.into();
         enabled.v10.sampler_anisotropy = features.anisotropy.into();
+        enabled.v10.texture_compression_bc = features.block_compression.into();
         enabled
     }
 }

@@ -1,4 +1,4 @@
-//! Two-dimensional colour images, always in the `GENERAL` layout.
+//! Two-dimensional images, always in the `GENERAL` layout.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -6,7 +6,7 @@ use ash::vk;
 use gpu_allocator::{MemoryLocation, vulkan::AllocationScheme};
 
 use crate::{
-    Category, Device, Error,
+    Category, DEPTH_FORMAT, Device, Error,
     context::Context,
     error::require,
     lock,
@@ -14,29 +14,52 @@ use crate::{
     retirement::{Object, Owned},
 };
 
-const ALL_LEVELS: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    base_mip_level: 0,
-    level_count: vk::REMAINING_MIP_LEVELS,
-    base_array_layer: 0,
-    layer_count: 1,
-};
+const BLOCK_SIDE: u32 = 4;
+const BLOCK_BYTES: u64 = 16;
+
+fn is_bc7(format: vk::Format) -> bool {
+    matches!(format, vk::Format::BC7_UNORM_BLOCK | vk::Format::BC7_SRGB_BLOCK)
+}
+
+fn all_levels(format: vk::Format) -> vk::ImageSubresourceRange {
+    let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
+}
 
 /// An image to make.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ImageDesc<'a> {
     /// For messages and debuggers.
     pub name: &'a str,
     /// Where the ledger counts it.
     pub category: Category,
-    /// An uncompressed colour format of one, two or four channels.
+    /// An uncompressed colour format of one, two or four channels, BC7, or [`DEPTH_FORMAT`].
     pub format: vk::Format,
     /// Width and height.
     pub size: [u32; 2],
     /// How many mip levels.
     pub levels: u32,
-    /// `SAMPLED`, `STORAGE` or both. Transfers are always allowed.
+    /// Any of `SAMPLED`, `STORAGE`, `COLOR_ATTACHMENT` and `DEPTH_STENCIL_ATTACHMENT`. Transfers are always allowed.
     pub usage: vk::ImageUsageFlags,
+}
+
+impl<'a> ImageDesc<'a> {
+    /// With one level.
+    pub const fn new(
+        name: &'a str,
+        category: Category,
+        format: vk::Format,
+        size: [u32; 2],
+        usage: vk::ImageUsageFlags,
+    ) -> Self {
+        Self { name, category, format, size, levels: 1, usage }
+    }
+
+    /// The same, with this many mip levels.
+    pub const fn with_levels(self, levels: u32) -> Self {
+        Self { levels, ..self }
+    }
 }
 
 /// An image, undefined until written, with one view of all its levels. Clones share it.
@@ -46,15 +69,17 @@ pub struct Image(pub(crate) Arc<ImageInner>);
 pub(crate) struct ImageInner {
     pub owned: Owned,
     pub raw: vk::Image,
-    /// Null if shaders cannot use it.
+    /// Null if it is only for transfers.
     pub view: vk::ImageView,
     pub name: String,
     pub levels: u32,
     pub usage: vk::ImageUsageFlags,
+    /// Of a block, if it is compressed.
     pub texel_bytes: u64,
     /// Its place among the device's images, from 1.
     pub serial: u64,
     size: [u32; 2],
+    format: vk::Format,
 }
 
 impl Device {
@@ -87,18 +112,18 @@ impl Device {
         context.call("vkBindImageMemory", |device| unsafe { device.bind_image_memory(raw, memory, offset) })?;
 
         let mut view = vk::ImageView::null();
-        if usage.intersects(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::STORAGE) {
+        if usage != vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST {
             let info = vk::ImageViewCreateInfo::default()
                 .image(raw)
                 .view_type(vk::ImageViewType::TYPE_2D)
                 .format(format)
-                .subresource_range(ALL_LEVELS);
+                .subresource_range(all_levels(format));
             // SAFETY: the image is bound, and has a usage that takes a view.
             view = context.call("vkCreateImageView", |device| unsafe { device.create_image_view(&info, None) })?;
             owned.keep(Object::View(view));
         }
-        let (name, serial) = (name.to_owned(), lock(&context.fresh_images).add(raw));
-        Ok(Image(Arc::new(ImageInner { owned, raw, view, name, levels, usage, texel_bytes, serial, size })))
+        let (name, serial) = (name.to_owned(), lock(&context.fresh_images).add(raw, format));
+        Ok(Image(Arc::new(ImageInner { owned, raw, view, name, levels, usage, texel_bytes, serial, size, format })))
     }
 }
 
@@ -108,15 +133,27 @@ impl Image {
         self.0.size
     }
 
+    /// How many mip levels it has.
+    pub fn levels(&self) -> u32 {
+        self.0.levels
+    }
+
+    /// What its texels hold.
+    pub fn format(&self) -> vk::Format {
+        self.0.format
+    }
+
     /// The copy between a level that exists and tightly packed bytes at `offset`, and how many bytes those are.
     pub(crate) fn level_copy(&self, level: u32, offset: u64) -> (vk::BufferImageCopy, u64) {
         let [width, height] = self.0.size.map(|side| (side >> level).max(1));
-        let layers = vk::ImageSubresourceLayers::default().aspect_mask(ALL_LEVELS.aspect_mask).layer_count(1);
+        let layers =
+            vk::ImageSubresourceLayers::default().aspect_mask(all_levels(self.0.format).aspect_mask).layer_count(1);
         let copy = vk::BufferImageCopy::default()
             .buffer_offset(offset)
             .image_subresource(layers.mip_level(level))
             .image_extent(vk::Extent3D { width, height, depth: 1 });
-        (copy, u64::from(width) * u64::from(height) * self.0.texel_bytes)
+        let side = if is_bc7(self.0.format) { BLOCK_SIDE } else { 1 };
+        (copy, u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side)) * self.0.texel_bytes)
     }
 }
 
@@ -130,10 +167,12 @@ impl Drop for ImageInner {
 fn check(context: &Context, desc: &ImageDesc) -> Result<u64, Error> {
     use vk::ImageUsageFlags as Usage;
     let ImageDesc { name, format, size: [width, height], levels, usage, .. } = *desc;
-    let known = Usage::SAMPLED | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+    let attachments = Usage::COLOR_ATTACHMENT | Usage::DEPTH_STENCIL_ATTACHMENT;
+    let known = attachments | Usage::SAMPLED | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     require!(known.contains(usage), "image \"{name}\" asks for {:?}, which no pass can use", usage & !known);
     let unsupported = || Error::Misuse(format!("image \"{name}\" cannot be {format:?} with {usage:?} on this device"));
-    let texel_bytes = texel_bytes(format).ok_or_else(unsupported)?;
+    let block_bytes = (is_bc7(format) && context.physical.info.features.block_compression).then_some(BLOCK_BYTES);
+    let texel_bytes = texel_bytes(format).or(block_bytes).ok_or_else(unsupported)?;
     // SAFETY: a query, with a core format and core usages.
     let queried = context.call("vkGetPhysicalDeviceImageFormatProperties", |_| unsafe {
         let (kind, tiling, flags) = (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL, vk::ImageCreateFlags::empty());
@@ -144,19 +183,19 @@ fn check(context: &Context, desc: &ImageDesc) -> Result<u64, Error> {
         Err(Error::Vulkan { result: vk::Result::ERROR_FORMAT_NOT_SUPPORTED, .. }) => return Err(unsupported()),
         queried => queried?,
     };
-    let side = most.max_extent.width.min(most.max_extent.height);
+    let side = most.max_extent.width.min(most.max_extent.height).min(context.physical.info.largest_image);
     let fits = width.min(height) > 0 && width.max(height) <= side;
     require!(fits, "image \"{name}\" is {width}x{height}, and each side must be from 1 to {side}");
     let most_levels = most.max_mip_levels.min(width.max(height).ilog2() + 1);
     require!((1..=most_levels).contains(&levels), "image \"{name}\" can have 1 to {most_levels} levels, not {levels}");
-    let bytes = u64::from(width) * u64::from(height) * texel_bytes;
+    let bytes = u64::from(width) * u64::from(height) * if is_bc7(format) { 1 } else { texel_bytes };
     if bytes > most.max_resource_size {
         return Err(Error::OutOfMemory { what: name.to_owned(), bytes });
     }
     Ok(texel_bytes)
 }
 
-fn texel_bytes(format: vk::Format) -> Option<u64> {
+pub(crate) fn texel_bytes(format: vk::Format) -> Option<u64> {
     use vk::Format as F;
     // Vulkan numbers the formats of one size together.
     let sizes = [
@@ -169,6 +208,7 @@ fn texel_bytes(format: vk::Format) -> Option<u64> {
         (F::R32_UINT..=F::R32_SFLOAT, 4),
         (F::R32G32_UINT..=F::R32G32_SFLOAT, 8),
         (F::R32G32B32A32_UINT..=F::R32G32B32A32_SFLOAT, 16),
+        (DEPTH_FORMAT..=DEPTH_FORMAT, 4),
         (F::B10G11R11_UFLOAT_PACK32..=F::E5B9G9R9_UFLOAT_PACK32, 4),
     ];
     sizes.into_iter().find(|(formats, _)| formats.contains(&format)).map(|(_, bytes)| bytes)
@@ -179,13 +219,13 @@ fn texel_bytes(format: vk::Format) -> Option<u64> {
 #[derive(Default)]
 pub(crate) struct FreshImages {
     pub newest: u64,
-    waiting: BTreeMap<u64, vk::Image>,
+    waiting: BTreeMap<u64, (vk::Image, vk::Format)>,
 }
 
 impl FreshImages {
-    fn add(&mut self, image: vk::Image) -> u64 {
+    fn add(&mut self, image: vk::Image, format: vk::Format) -> u64 {
         self.newest += 1;
-        self.waiting.insert(self.newest, image);
+        self.waiting.insert(self.newest, (image, format));
         self.newest
     }
 
@@ -196,9 +236,11 @@ impl FreshImages {
             .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
             .new_layout(vk::ImageLayout::GENERAL)
             .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-            .subresource_range(ALL_LEVELS);
-        self.waiting.range(serial + 1..).map(|(_, image)| transition.image(*image)).collect()
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+        self.waiting
+            .range(serial + 1..)
+            .map(|(_, &(image, format))| transition.image(image).subresource_range(all_levels(format)))
+            .collect()
     }
 
     pub fn submitted_up_to(&mut self, serial: u64) {

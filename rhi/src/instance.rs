@@ -1,43 +1,73 @@
 //! The Vulkan instance, with its extensions and the validation layer.
 
-use std::{ffi::CStr, sync::Arc};
+use std::{any::Any, ffi::CStr, sync::Arc};
 
 use ash::{ext, khr, vk};
 
-use crate::{Error, Faults, calls::Calls, lifecycle, loader, validation::Messages};
+use crate::{
+    Error, Faults, HostHandles, calls::Calls, error::require, lifecycle, loader, surface, validation::Messages,
+};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 pub(crate) struct Instance {
+    pub entry: ash::Entry,
     pub raw: ash::Instance,
-    pub has_debug_utils: bool,
+    /// Those that are known to be enabled.
+    pub extensions: Vec<&'static CStr>,
     pub messages: Arc<Messages>,
     faults: Faults,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    /// What keeps the host's instance and device alive, if they are borrowed.
+    owner: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Instance {
     pub fn new(calls: &Calls, validate: bool) -> Result<Self, Error> {
-        let entry = loader::entry()?;
-        let (raw, has_debug_utils) = create(entry, calls, validate).map_err(|error| match error {
+        Self::of_loader(loader()?, calls, validate)
+    }
+
+    pub fn of_loader(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<Self, Error> {
+        let (raw, extensions) = create(entry, calls, validate).map_err(|error| match error {
             Error::Vulkan { result: vk::Result::ERROR_INCOMPATIBLE_DRIVER, .. } => {
                 Error::NoDevice { requested: None, found: Vec::new() }
             }
             Error::Vulkan { result: vk::Result::ERROR_LAYER_NOT_PRESENT, .. } => Error::ValidationUnavailable,
             error => error,
         })?;
-        let mut instance =
-            Self { raw, has_debug_utils, messages: Arc::default(), faults: calls.faults.clone(), messenger: None };
+        let (entry, faults) = (entry.clone(), calls.faults.clone());
+        Self { entry, raw, extensions, messages: Arc::default(), faults, messenger: None, owner: None }
+            .listen(calls, validate)
+    }
+
+    pub fn borrow(
+        host: &HostHandles,
+        owner: Arc<dyn Any + Send + Sync>,
+        calls: &Calls,
+        validate: bool,
+    ) -> Result<Self, Error> {
+        require!(host.debug_utils || !validate, "validating needs VK_EXT_debug_utils on the host's instance");
+        let (entry, raw, faults) = (host.entry.clone(), host.instance.clone(), calls.faults.clone());
+        let extensions = host.debug_utils.then_some(ext::debug_utils::NAME).into_iter().collect();
+        Self { entry, raw, extensions, messages: Arc::default(), faults, messenger: None, owner: Some(owner) }
+            .listen(calls, validate)
+    }
+
+    fn listen(mut self, calls: &Calls, validate: bool) -> Result<Self, Error> {
         if validate {
             let _using = lifecycle::using(true);
-            let debug = ext::debug_utils::Instance::new(entry, &instance.raw);
+            let debug = ext::debug_utils::Instance::new(&self.entry, &self.raw);
             // SAFETY: the extension is enabled, and `messages` is dropped after the messenger.
             let messenger = calls.make("vkCreateDebugUtilsMessengerEXT", || unsafe {
-                debug.create_debug_utils_messenger(&instance.messages.messenger(), None)
+                debug.create_debug_utils_messenger(&self.messages.messenger(), None)
             })?;
-            instance.messenger = Some((debug, messenger));
+            self.messenger = Some((debug, messenger));
         }
-        Ok(instance)
+        Ok(self)
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        self.owner.is_some()
     }
 
     pub fn validates(&self) -> bool {
@@ -58,14 +88,16 @@ impl Drop for Instance {
             if let Some((debug, messenger)) = &self.messenger {
                 debug.destroy_debug_utils_messenger(*messenger, None);
             }
-            self.raw.destroy_instance(None);
+            if !self.is_borrowed() {
+                self.raw.destroy_instance(None);
+            }
         }
         self.faults.tally().keep_messages(self.messages.take());
     }
 }
 
-/// Returns the instance, and whether it has debug names and labels.
-fn create(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<(ash::Instance, bool), Error> {
+/// Returns the instance, and its extensions.
+fn create(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<(ash::Instance, Vec<&'static CStr>), Error> {
     let _lifecycle = lifecycle::changing();
     let list = |layer| {
         // SAFETY: a query with no preconditions.
@@ -78,8 +110,7 @@ fn create(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<(ash::Ins
         offered.extend(list(Some(VALIDATION_LAYER))?);
     }
     let (extensions, flags) = choose_extensions(|name| offers(&offered, name), validate);
-    let has_debug_utils = extensions.contains(&ext::debug_utils::NAME);
-    if validate && !has_debug_utils {
+    if validate && !extensions.contains(&ext::debug_utils::NAME) {
         return Err(Error::ValidationUnavailable);
     }
 
@@ -105,7 +136,7 @@ fn create(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<(ash::Ins
     }
     // SAFETY: everything that `info` points to outlives the call.
     let raw = calls.make("vkCreateInstance", || unsafe { entry.create_instance(&info, None) })?;
-    Ok((raw, has_debug_utils))
+    Ok((raw, extensions))
 }
 
 fn switch_on(setting: &'static CStr) -> vk::LayerSettingEXT<'static> {
@@ -121,6 +152,9 @@ fn choose_extensions(offered: impl Fn(&CStr) -> bool, validate: bool) -> (Vec<&'
     let mut extensions = vec![ext::debug_utils::NAME, khr::portability_enumeration::NAME];
     if validate && !offered(ext::layer_settings::NAME) {
         extensions.push(ext::validation_features::NAME);
+    }
+    if offered(khr::surface::NAME) {
+        extensions.extend(surface::extensions());
     }
     extensions.retain(|name| offered(name));
     // The loader hides MoltenVK from those who do not ask.
@@ -146,5 +180,12 @@ mod tests {
         let listed = choose_extensions(|name| name == portability, false);
         assert_eq!(listed, (vec![portability], vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR));
         assert_eq!(choose_extensions(|_| false, false), (vec![], vk::InstanceCreateFlags::empty()));
+    }
+
+    #[test]
+    fn only_the_surfaces_on_offer_are_enabled() {
+        let x11 = [khr::surface::NAME, khr::xcb_surface::NAME];
+        assert_eq!(choose_extensions(|name| x11.contains(&name), false).0, x11);
+        assert!(choose_extensions(|name| name == khr::xcb_surface::NAME, false).0.is_empty());
     }
 }

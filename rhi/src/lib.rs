@@ -10,8 +10,10 @@
 //!   what it and the earlier passes of its [`Encoder`] declared. There is no graph compiler.
 //! - **Failure is a value.** Every Vulkan result goes through one function, which names the call and latches device
 //!   loss. Recording never panics: the first mistake is kept, and [`Encoder::submit`] returns it and submits nothing.
-//!   [`Faults`] can fail any call there, and a [`Successor`] opens a device in place of a lost one.
+//!   [`Faults`] can fail any call there.
 //! - **Admission comes before allocation**, against the [caller's limit](Device::set_budget) and the driver's budget.
+//! - **Hosts are welcome.** A [`Swapchain`] shows an image in any window. Everything has a [raw handle](Device::raw),
+//!   and the device itself may be [the host's](HostDevice).
 //!
 //! # The trust boundary
 //!
@@ -38,16 +40,24 @@
 
 mod access;
 mod asset;
+mod attachments;
+mod baseline;
 mod budget;
 mod buffer;
 mod calls;
+mod chain;
 mod compute_pass;
 mod context;
+mod debug;
+mod delivery;
+#[cfg(test)]
+mod described_m1;
 mod device;
 mod encoder;
 mod error;
 mod faults;
 mod features;
+mod host;
 mod image;
 mod instance;
 mod ledger;
@@ -61,6 +71,7 @@ mod pipeline;
 mod pipeline_cache;
 mod queue;
 mod raster_pass;
+mod raw;
 mod recorder;
 mod refusal;
 mod retirement;
@@ -68,32 +79,43 @@ mod sampler;
 mod set;
 mod staging;
 mod successor;
+mod surface;
+mod swapchain;
 mod timing;
 mod transfer_pass;
 mod validation;
 
-pub use ash::vk;
+pub use ash::{self, vk};
+pub use bytemuck;
+pub use raw_window_handle;
 
 pub use access::Access;
+pub use attachments::{Attachments, Blend, DEPTH_FORMAT, Outputs};
 pub use buffer::Buffer;
 pub use compute_pass::ComputePass;
+pub use delivery::HostImage;
 pub use device::{Device, DeviceOptions, devices};
 pub use encoder::Encoder;
 pub use error::Error;
-pub use faults::{CallSite, Fault, Faults};
+pub use faults::{CallSite, Fault, Faults, SurfaceFault};
 pub use features::Features;
+pub use host::{DeviceSetup, HostDevice, HostHandles};
 pub use image::{Image, ImageDesc};
 pub use ledger::{AssetReport, Category, HeapReport, LedgerReport};
+pub use loader::loader;
 pub use loss::Loss;
 pub use outstanding::Outstanding;
 pub use physical::{DeviceInfo, DeviceKind};
 pub use pipeline::{ComputeDesc, ComputePipeline, PUSH_CONSTANT_BYTES, RasterDesc, RasterPipeline, Shader};
 pub use queue::{FRAMES_IN_FLIGHT, Queue};
 pub use raster_pass::RasterPass;
+pub use raw::RawDevice;
 pub use sampler::{Sampler, SamplerDesc};
 pub use set::{Binding, BindingKind, Bound, Set, SetLayout};
 pub use staging::Readback;
 pub use successor::Successor;
+pub use surface::{PresentMode, Window};
+pub use swapchain::{Presented, Swapchain};
 pub use timing::SubmitTimings;
 pub use transfer_pass::TransferPass;
 

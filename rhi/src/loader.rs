@@ -8,8 +8,10 @@ use std::{
 
 use crate::Error;
 
-/// The loader, which stays loaded for the life of the process so that no thread unloads it under another.
-pub(crate) fn entry() -> Result<&'static ash::Entry, Error> {
+/// The Vulkan loader, which on macOS is also looked for in the app bundle, the SDK and Homebrew.
+///
+/// It stays loaded for the life of the process, so that no thread unloads it under another.
+pub fn loader() -> Result<&'static ash::Entry, Error> {
     static ENTRY: OnceLock<Result<ash::Entry, Error>> = OnceLock::new();
     ENTRY.get_or_init(load).as_ref().map_err(Error::clone)
 }

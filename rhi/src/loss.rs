@@ -40,6 +40,7 @@ impl fmt::Display for Loss {
 
 impl Device {
     /// Has the device behave as lost from now on. Work already submitted still runs, and teardown waits for it.
+    #[doc(hidden)]
     pub fn inject_loss(&self) {
         self.context.calls.latch(self.context.explain(Loss::new("inject_loss", true)));
     }

@@ -31,6 +31,9 @@ pub(crate) struct Memory {
     /// Exists only while something is allocated, because it never gives up its last block.
     allocator: Option<Allocator>,
     allocations: usize,
+    /// The bytes of windows' images, which the driver allocates for itself, and their heap.
+    unallocated: u64,
+    main_heap: usize,
 }
 
 pub(crate) struct Allocation {
@@ -87,7 +90,27 @@ impl Memory {
             size: heap.size,
             ..HeapReport::default()
         });
-        Self { ledger: Ledger::new(heaps.collect(), budget), allocator: None, allocations: 0 }
+        Self {
+            ledger: Ledger::new(heaps.collect(), budget),
+            allocator: None,
+            allocations: 0,
+            unallocated: 0,
+            main_heap: physical.main_heap,
+        }
+    }
+
+    /// Counts memory in the main heap that the driver holds for us.
+    pub fn enter_unallocated(&mut self, charge: Charge) {
+        self.unallocated += charge.bytes;
+        self.ledger.enter(charge);
+        self.ledger.set_reserved(self.main_heap, self.ledger.totals().reserved + charge.bytes);
+    }
+
+    pub fn release_unallocated(&mut self, charge: Charge) {
+        self.unallocated -= charge.bytes;
+        self.ledger.retire(charge);
+        self.ledger.release(charge);
+        self.ledger.set_reserved(self.main_heap, self.ledger.totals().reserved - charge.bytes);
     }
 
     fn allocate(&mut self, context: &Context, request: &Request, heap: usize) -> VkResult<Allocation> {
@@ -114,7 +137,7 @@ impl Memory {
         self.ledger.enter(charge);
         self.allocations += 1;
         context.tally().bytes.add(charge.bytes);
-        self.ledger.set_reserved(heap, allocator.capacity());
+        self.ledger.set_reserved(heap, allocator.capacity() + self.unallocated);
         Ok(Allocation { charge, raw })
     }
 
@@ -125,7 +148,7 @@ impl Memory {
         if let Some(allocator) = &mut self.allocator
             && allocator.free(allocation.raw).is_ok()
         {
-            self.ledger.set_reserved(allocation.charge.heap, allocator.capacity());
+            self.ledger.set_reserved(allocation.charge.heap, allocator.capacity() + self.unallocated);
         }
         if self.allocations == 0 {
             self.release_blocks();
@@ -136,6 +159,7 @@ impl Memory {
     pub fn release_blocks(&mut self) {
         self.allocator = None;
         self.ledger.clear_reserved();
+        self.ledger.set_reserved(self.main_heap, self.unallocated);
     }
 }
 

@@ -10,11 +10,18 @@ use crate::{Error, lock, validation::MOST_MESSAGES};
 /// What the devices that share one [`Faults`](crate::Faults) hold. The default is nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Outstanding {
     /// Allocated and not freed: live, retiring and staging.
     pub bytes: u64,
     /// Vulkan objects and allocations that were made and not destroyed.
     pub objects: u64,
+    /// The buffers among them.
+    pub buffers: u64,
+    /// The images among them.
+    pub images: u64,
+    /// The pipelines among them.
+    pub pipelines: u64,
     /// Devices that are open.
     pub devices: u32,
     /// What validation said that no call returned, up to and including teardown.
@@ -43,6 +50,9 @@ impl Counter {
 pub(crate) struct Tally {
     pub bytes: Counter,
     pub objects: Counter,
+    pub buffers: Counter,
+    pub images: Counter,
+    pub pipelines: Counter,
     pub devices: Counter,
     messages: Mutex<Vec<String>>,
 }
@@ -61,6 +71,9 @@ impl Tally {
         Outstanding {
             bytes: self.bytes.get(),
             objects: self.objects.get(),
+            buffers: self.buffers.get(),
+            images: self.images.get(),
+            pipelines: self.pipelines.get(),
             devices: self.devices.get() as u32,
             validation_messages: lock(&self.messages).clone(),
         }

@@ -5,7 +5,8 @@ use std::{cmp::Reverse, ffi::CStr, ptr};
 use ash::{ext, khr, nv, vk};
 
 use crate::{
-    Error, Features,
+    DeviceSetup, Error, Features,
+    baseline::{MOST_IN_A_SET, lower_limits},
     calls::Calls,
     features::{FeatureBits, has_anisotropy_fault},
     instance::{Instance, offers},
@@ -17,6 +18,7 @@ const LEAST_VIEWPORT: u32 = 16_384;
 
 /// What sort of device it is, the most preferred first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum DeviceKind {
     /// A GPU with its own memory.
     Discrete,
@@ -72,6 +74,8 @@ pub(crate) struct Physical {
     pub properties12: vk::PhysicalDeviceVulkan12Properties<'static>,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub main_heap: usize,
+    /// The most descriptors in one set, where that is a hard limit.
+    pub most_in_a_set: Option<u32>,
     pub queue_family: u32,
     pub timestamp_bits: u32,
     /// Whether the driver will say which pass a lost device had reached.
@@ -93,18 +97,49 @@ impl Physical {
             Err(Error::Vulkan { result: vk::Result::ERROR_INITIALIZATION_FAILED, .. }) => Vec::new(),
             listed => listed?,
         };
+        let has_surfaces = instance.extensions.contains(&khr::surface::NAME);
         let describe = |(index, raw)| {
-            let mut physical = Self::identify(&instance.raw, index, raw);
-            if physical.properties.api_version < vk::API_VERSION_1_3 {
-                physical.info.lacking.push(format!("Vulkan 1.3 (it has {})", physical.info.api_version));
-            } else {
-                physical.query_features(&instance.raw, calls, baseline)?;
-                physical.query_properties(&instance.raw);
-                physical.find_queue(&instance.raw);
-            }
+            let mut physical = Self::describe(&instance.raw, calls, index, raw, baseline)?;
+            physical.info.features.windows &= has_surfaces;
             Ok(physical)
         };
         listed.into_iter().enumerate().map(describe).collect()
+    }
+
+    /// `raw` must be of this instance.
+    pub fn describe(
+        instance: &ash::Instance,
+        calls: &Calls,
+        index: usize,
+        raw: vk::PhysicalDevice,
+        baseline: bool,
+    ) -> Result<Self, Error> {
+        let mut physical = Self::identify(instance, index, raw);
+        if physical.properties.api_version < vk::API_VERSION_1_3 {
+            physical.info.lacking.push(format!("Vulkan 1.3 (it has {})", physical.info.api_version));
+        } else {
+            physical.query_features(instance, calls, baseline)?;
+            physical.query_properties(instance);
+            physical.find_queue(instance, None);
+            if baseline {
+                lower_limits(&mut physical);
+            }
+        }
+        Ok(physical)
+    }
+
+    /// Narrows what is offered to what a host has enabled.
+    pub fn keep_to(&mut self, instance: &ash::Instance, enabled: &DeviceSetup, baseline: bool) {
+        let bits = FeatureBits { v10: enabled.vulkan10, v12: enabled.vulkan12, v13: enabled.vulkan13 };
+        self.info.lacking.extend(self.offered.left_out_of(bits));
+        let (offered, features) = (self.info.features, bits.optional(baseline));
+        self.info.features = Features {
+            anisotropy: offered.anisotropy && features.anisotropy,
+            memory_budget: offered.memory_budget && enabled.extensions.contains(&ext::memory_budget::NAME),
+            ..features
+        };
+        (self.checkpoints, self.device_fault) = (false, false);
+        self.find_queue(instance, Some(enabled.queue_family));
     }
 
     pub fn identity(&self) -> Identity {
@@ -167,6 +202,7 @@ impl Physical {
         self.info.lacking = self.offered.lacking();
         self.info.features = self.offered.optional(baseline);
         self.info.features.memory_budget = offers(&extensions, ext::memory_budget::NAME);
+        self.info.features.windows = offers(&extensions, khr::swapchain::NAME);
         Ok(())
     }
 
@@ -178,6 +214,7 @@ impl Physical {
         // SAFETY: the device has Vulkan 1.3, and so knows every struct in the chain.
         unsafe { instance.get_physical_device_properties2(self.raw, &mut chain) };
         v12.p_next = ptr::null_mut();
+        self.most_in_a_set = (v12.driver_id == vk::DriverId::MOLTENVK).then_some(MOST_IN_A_SET);
         self.uuid = v11.device_uuid;
         let driver_info = text(v12.driver_info_as_c_str().ok());
         self.info.driver = format!("{} {driver_info}", text(v12.driver_name_as_c_str().ok()));
@@ -194,38 +231,55 @@ impl Physical {
         }
     }
 
-    fn find_queue(&mut self, instance: &ash::Instance) {
+    fn find_queue(&mut self, instance: &ash::Instance, given: Option<u32>) {
         // SAFETY: the handle came from this instance.
         let families = unsafe { instance.get_physical_device_queue_family_properties(self.raw) };
         let wanted = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-        match (0..).zip(families).find(|(_, family)| family.queue_flags.contains(wanted)) {
+        let mut candidates = (0..).zip(families).filter(|(index, _)| given.is_none_or(|given| given == *index));
+        match candidates.find(|(_, family)| family.queue_flags.contains(wanted)) {
             Some((index, family)) => (self.queue_family, self.timestamp_bits) = (index, family.timestamp_valid_bits),
             None => self.info.lacking.push("a queue for both graphics and compute".to_owned()),
         }
         self.info.features.timestamps = self.timestamp_bits > 0;
     }
 
-    /// Creates a device with exactly the features of `self.info`, and its queue. The caller must destroy it.
-    pub fn create_device(&self, instance: &Instance, calls: &Calls) -> Result<(ash::Device, vk::Queue), Error> {
-        let FeatureBits { v10, mut v12, mut v13 } = self.offered.to_enable(self.info.features);
-        let mut portability = self.portability;
-        let mut fault = vk::PhysicalDeviceFaultFeaturesEXT::default().device_fault(true);
+    /// What any device needs in order to have the features of `self.info`, windows apart.
+    pub fn setup(&self) -> DeviceSetup {
+        let FeatureBits { v10, v12, v13 } = self.offered.to_enable(self.info.features);
         let extensions = [
             self.info.features.memory_budget.then_some(ext::memory_budget::NAME),
-            portability.map(|_| khr::portability_subset::NAME),
+            self.portability.map(|_| khr::portability_subset::NAME),
+        ];
+        DeviceSetup {
+            vulkan10: v10,
+            vulkan12: v12,
+            vulkan13: v13,
+            portability_subset: self.portability,
+            extensions: extensions.into_iter().flatten().collect(),
+            queue_family: self.queue_family,
+        }
+    }
+
+    /// Creates a device with exactly the features of `self.info`, and its queue. The caller must destroy it.
+    pub fn create_device(&self, instance: &Instance, calls: &Calls) -> Result<(ash::Device, vk::Queue), Error> {
+        let mut setup = self.setup();
+        let mut fault = vk::PhysicalDeviceFaultFeaturesEXT::default().device_fault(true);
+        let own = [
+            self.info.features.windows.then_some(khr::swapchain::NAME),
             self.checkpoints.then_some(nv::device_diagnostic_checkpoints::NAME),
             self.device_fault.then_some(ext::device_fault::NAME),
         ];
-        let extensions: Vec<_> = extensions.into_iter().flatten().map(CStr::as_ptr).collect();
+        let extensions: Vec<_> =
+            setup.extensions.into_iter().chain(own.into_iter().flatten()).map(CStr::as_ptr).collect();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
-            .enabled_features(&v10)
-            .push_next(&mut v12)
-            .push_next(&mut v13);
-        if let Some(portability) = &mut portability {
+            .enabled_features(&setup.vulkan10)
+            .push_next(&mut setup.vulkan12)
+            .push_next(&mut setup.vulkan13);
+        if let Some(portability) = &mut setup.portability_subset {
             info = info.push_next(portability);
         }
         if self.device_fault {

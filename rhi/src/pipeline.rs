@@ -5,7 +5,8 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::{
-    Binding, Device, Error, SetLayout,
+    Binding, DEPTH_FORMAT, Device, Error, Outputs, SetLayout,
+    attachments::{Formats, check_color_count},
     context::Context,
     error::require,
     retirement::{Object, Owned},
@@ -20,6 +21,7 @@ const SPIRV_HEADER_WORDS: usize = 5;
 
 /// Trusted SPIR-V whose entry point is `main`.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Shader<'a> {
     /// The module.
     pub spirv: &'a [u32],
@@ -27,8 +29,21 @@ pub struct Shader<'a> {
     pub constants: &'a [u32],
 }
 
+impl<'a> Shader<'a> {
+    /// With its constants as they were compiled.
+    pub const fn new(spirv: &'a [u32]) -> Self {
+        Self { spirv, constants: &[] }
+    }
+
+    /// The same, specialised.
+    pub const fn with_constants(self, constants: &'a [u32]) -> Self {
+        Self { constants, ..self }
+    }
+}
+
 /// A compute pipeline to make.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ComputeDesc<'a> {
     /// For messages and debuggers.
     pub name: &'a str,
@@ -38,24 +53,39 @@ pub struct ComputeDesc<'a> {
     pub sets: &'a [&'a SetLayout],
 }
 
-/// A raster pipeline to make: a triangle list with counter-clockwise front faces, no vertex input and no attachments.
-#[derive(Clone, Copy)]
+impl<'a> ComputeDesc<'a> {
+    /// From each of its fields.
+    pub const fn new(name: &'a str, shader: Shader<'a>, sets: &'a [&'a SetLayout]) -> Self {
+        Self { name, shader, sets }
+    }
+}
+
+/// A raster pipeline to make: a triangle list with counter-clockwise front faces and no vertex input.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct RasterDesc<'a> {
     /// For messages and debuggers.
     pub name: &'a str,
     /// Pulls its own vertices.
     pub vertex: Shader<'a>,
-    /// Writes its results to buffers.
+    /// Writes its results to buffers, or to the [`Outputs`] that the pipeline is made with.
     pub fragment: Shader<'a>,
     /// The layouts of sets 0, 1 and so on.
     pub sets: &'a [&'a SetLayout],
+}
+
+impl<'a> RasterDesc<'a> {
+    /// From each of its fields.
+    pub const fn new(name: &'a str, vertex: Shader<'a>, fragment: Shader<'a>, sets: &'a [&'a SetLayout]) -> Self {
+        Self { name, vertex, fragment, sets }
+    }
 }
 
 /// A pipeline for a [`ComputePass`](crate::ComputePass).
 pub struct ComputePipeline(pub(crate) Pipeline);
 
 /// A pipeline for a [`RasterPass`](crate::RasterPass).
-pub struct RasterPipeline(pub(crate) Pipeline);
+pub struct RasterPipeline(pub(crate) Pipeline, pub(crate) Formats);
 
 pub(crate) struct Pipeline {
     pub owned: Owned,
@@ -84,9 +114,25 @@ impl Device {
         pipeline.map(ComputePipeline)
     }
 
-    /// Compiles a raster pipeline. Several threads may do so at once.
+    /// Compiles a raster pipeline with no attachments. Several threads may do so at once.
     pub fn raster_pipeline(&self, desc: &RasterDesc) -> Result<RasterPipeline, Error> {
-        let context = &self.context;
+        self.raster_pipeline_into(desc, Outputs::default())
+    }
+
+    /// The same, for [`Encoder::raster_into`](crate::Encoder::raster_into).
+    pub fn raster_pipeline_into(&self, desc: &RasterDesc, outputs: Outputs) -> Result<RasterPipeline, Error> {
+        let (context, blending) = (&self.context, outputs.blend_state());
+        check_color_count(outputs.color_count, context.limits())?;
+        if let Some((format, blending)) = outputs.color.zip(blending) {
+            use vk::FormatFeatureFlags as Can;
+            let needed =
+                if blending.blend_enable == vk::TRUE { Can::COLOR_ATTACHMENT_BLEND } else { Can::COLOR_ATTACHMENT };
+            require!(
+                context.format_features(format).contains(needed),
+                "\"{}\" needs {needed:?} for {format:?}, which this device lacks",
+                desc.name
+            );
+        }
         let vertex = Stage::new(context, desc.name, desc.vertex, vk::ShaderStageFlags::VERTEX)?;
         let fragment = Stage::new(context, desc.name, desc.fragment, vk::ShaderStageFlags::FRAGMENT)?;
         let specialisations = [vertex.specialisation(), fragment.specialisation()];
@@ -100,12 +146,19 @@ impl Device {
             .line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let depth = vk::PipelineDepthStencilStateCreateInfo::default();
-        let blend = vk::PipelineColorBlendStateCreateInfo::default();
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(outputs.depth.is_some())
+            .depth_write_enable(outputs.depth == Some(true))
+            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        let (blending, formats) =
+            (blending.as_slice().repeat(outputs.color_count), outputs.color.as_slice().repeat(outputs.color_count));
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blending);
         let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::CULL_MODE];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let pipeline = Pipeline::new(context, desc.name, desc.sets, vertex.stage | fragment.stage, |layout| {
-            let mut no_attachments = vk::PipelineRenderingCreateInfo::default();
+            let mut attachments = vk::PipelineRenderingCreateInfo::default()
+                .color_attachment_formats(&formats)
+                .depth_attachment_format(outputs.depth.map_or(vk::Format::UNDEFINED, |_| DEPTH_FORMAT));
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(&stages)
                 .vertex_input_state(&input)
@@ -117,13 +170,13 @@ impl Device {
                 .color_blend_state(&blend)
                 .dynamic_state(&dynamic)
                 .layout(layout)
-                .push_next(&mut no_attachments);
+                .push_next(&mut attachments);
             // SAFETY: the SPIR-V is trusted to be valid and to match the layout.
             context.call("vkCreateGraphicsPipelines", |device| unsafe {
                 only(device.create_graphics_pipelines(context.pipeline_cache.raw, &[info], None))
             })
         });
-        pipeline.map(RasterPipeline)
+        pipeline.map(|pipeline| RasterPipeline(pipeline, outputs.formats()))
     }
 }
 
@@ -142,7 +195,7 @@ impl Pipeline {
         let most_sets = context.limits().max_bound_descriptor_sets as usize;
         require!(sets.len() <= most_sets, "pipeline \"{name}\" has more than this device's {most_sets} sets");
         sets.iter().try_for_each(|set| set.owned.check_device(context, "a set layout"))?;
-        check_limits(context, &sets.iter().map(|set| &*set.bindings).collect::<Vec<_>>())?;
+        check_limits(&context.physical, &sets.iter().map(|set| &*set.bindings).collect::<Vec<_>>())?;
 
         let layouts: Vec<_> = sets.iter().map(|set| set.raw).collect();
         let constants = [vk::PushConstantRange { stage_flags: stages, offset: 0, size: PUSH_CONSTANT_BYTES }];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::{
-    Encoder, Error, SubmitTimings,
+    Encoder, Error, Image, SubmitTimings,
     context::Context,
     lock,
     recorder::Recorder,
@@ -22,6 +22,8 @@ pub struct Queue {
     /// Oldest first. The first is the one that is recorded into.
     pub(crate) frames: Vec<Frame>,
     pub(crate) recorder: Recorder,
+    /// Kept between copies to an sRGB image of the host's.
+    pub(crate) twin: Option<Image>,
     timing: bool,
     timings: Vec<SubmitTimings>,
 }
@@ -57,7 +59,7 @@ impl Queue {
     pub(crate) fn new(context: &Arc<Context>) -> Result<Self, Error> {
         let frames = (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(context)).collect::<Result<_, _>>()?;
         let recorder = Recorder::new(context);
-        Ok(Self { context: Arc::clone(context), frames, recorder, timing: false, timings: Vec::new() })
+        Ok(Self { context: Arc::clone(context), frames, recorder, twin: None, timing: false, timings: Vec::new() })
     }
 
     /// Starts a recording, which sees all that earlier submits did. Blocks until the oldest frame in flight has

@@ -3,28 +3,32 @@
 use ash::vk;
 use bytemuck::Pod;
 
-use crate::{Buffer, RasterPipeline, Set, error::require, recorder::Recorder};
+use crate::{Attachments, Buffer, RasterPipeline, Set, attachments::Formats, error::require, recorder::Recorder};
 
-/// Draws with no attachments: their fragment shaders write buffers.
+/// Draws, into attachments or through fragment shaders that write buffers.
 pub struct RasterPass<'a> {
-    recorder: &'a mut Recorder,
+    pub(crate) recorder: &'a mut Recorder,
     area: [u32; 2],
+    formats: Formats,
 }
 
 impl<'a> RasterPass<'a> {
-    pub(crate) fn new(recorder: &'a mut Recorder, area: [u32; 2]) -> Self {
+    pub(crate) fn new(recorder: &'a mut Recorder, area: [u32; 2], attachments: Option<Attachments>) -> Self {
         recorder.record(|recorder| {
             let limits = recorder.context.limits();
             let most = [limits.max_framebuffer_width, limits.max_framebuffer_height];
             let fits = (1..=most[0]).contains(&area[0]) && (1..=most[1]).contains(&area[1]);
             require!(fits, "the area {area:?} is empty, or more than this device's {most:?}");
-            let info = vk::RenderingInfo::default().render_area(rectangle(area)).layer_count(1);
-            // SAFETY: no rendering is open, and the area is within the limits.
+            let (colors, depth) = attachments.map(|it| it.describe(limits)).transpose()?.unwrap_or_default();
+            let info =
+                vk::RenderingInfo::default().render_area(rectangle(area)).layer_count(1).color_attachments(&colors);
+            let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
+            // SAFETY: no rendering is open, the area is within the limits, and `describe` checked the attachments.
             unsafe { recorder.context.device().cmd_begin_rendering(recorder.commands, &info) };
             recorder.rendering = true;
             Ok(())
         });
-        let mut pass = Self { recorder, area };
+        let mut pass = Self { recorder, area, formats: attachments.map(|it| it.formats()).unwrap_or_default() };
         pass.viewport([0.0; 2], area.map(|side| side as f32));
         pass.scissor(area);
         pass.cull_back_faces(false);
@@ -33,7 +37,10 @@ impl<'a> RasterPass<'a> {
 
     /// Binds a pipeline and all its sets. What is already bound costs nothing.
     pub fn bind(&mut self, pipeline: &RasterPipeline, sets: &[&Set]) {
-        self.recorder.record(|recorder| recorder.bind(vk::PipelineBindPoint::GRAPHICS, &pipeline.0, sets));
+        self.recorder.record(|recorder| {
+            require!(pipeline.1 == self.formats, "\"{}\" was made for other attachments", pipeline.0.name);
+            recorder.bind(vk::PipelineBindPoint::GRAPHICS, &pipeline.0, sets)
+        });
     }
 
     /// Sets both shaders' push constants, once a pipeline is bound. They last across later binds in this pass.
@@ -62,7 +69,14 @@ impl<'a> RasterPass<'a> {
 
     /// Draws only within `size` pixels of the top left corner, and never outside the area.
     pub fn scissor(&mut self, size: [u32; 2]) {
-        let scissor = rectangle([size[0].min(self.area[0]), size[1].min(self.area[1])]);
+        self.scissor_at([0; 2], size);
+    }
+
+    /// The same, from another corner.
+    pub fn scissor_at(&mut self, origin: [u32; 2], size: [u32; 2]) {
+        let [x, y] = [0, 1].map(|axis| origin[axis].min(self.area[axis]));
+        let scissor = rectangle([size[0].min(self.area[0] - x), size[1].min(self.area[1] - y)])
+            .offset(vk::Offset2D { x: x as i32, y: y as i32 });
         self.recorder.record(|recorder| {
             // SAFETY: the scissor is inside the area.
             unsafe { recorder.context.device().cmd_set_scissor(recorder.commands, 0, &[scissor]) };

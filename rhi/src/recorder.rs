@@ -153,7 +153,7 @@ impl Recorder {
         self.barriers(&[barrier.dst_stage_mask(after.0).dst_access_mask(after.1)], &[]);
     }
 
-    fn barriers(&mut self, memory: &[vk::MemoryBarrier2], images: &[vk::ImageMemoryBarrier2]) {
+    pub fn barriers(&mut self, memory: &[vk::MemoryBarrier2], images: &[vk::ImageMemoryBarrier2]) {
         if !memory.is_empty() || !images.is_empty() {
             let info = vk::DependencyInfo::default().memory_barriers(memory).image_memory_barriers(images);
             // SAFETY: it is recording, outside any rendering, and an image dropped meanwhile is only retired.
@@ -170,6 +170,13 @@ impl Recorder {
             "\"{name}\" is not declared {usage:?}"
         );
         Ok(resource)
+    }
+
+    /// The borrower may bind anything.
+    pub fn lend_commands(&mut self) -> Result<vk::CommandBuffer, Error> {
+        self.pipeline = None;
+        self.sets.clear();
+        self.try_record(|recorder| Ok(recorder.commands))
     }
 
     pub fn check_bound(&self) -> Result<(), Error> {

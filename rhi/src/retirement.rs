@@ -4,7 +4,14 @@ use std::{collections::VecDeque, sync::Arc};
 
 use ash::vk;
 
-use crate::{Error, context::Context, error::require, lock, memory::Allocation};
+use crate::{
+    Error,
+    context::Context,
+    error::require,
+    lock,
+    memory::Allocation,
+    outstanding::{Counter, Tally},
+};
 
 pub(crate) enum Object {
     Buffer(vk::Buffer),
@@ -17,7 +24,21 @@ pub(crate) enum Object {
     Pipeline(vk::Pipeline),
     CommandPool(vk::CommandPool),
     QueryPool(vk::QueryPool),
+    Semaphore(vk::Semaphore),
     Memory(Box<Allocation>),
+}
+
+impl Object {
+    /// The counts that it is part of.
+    fn counters<'a>(&self, tally: &'a Tally) -> impl Iterator<Item = &'a Counter> + use<'a> {
+        let of_its_kind = match self {
+            Self::Buffer(_) => Some(&tally.buffers),
+            Self::Image(_) => Some(&tally.images),
+            Self::Pipeline(_) => Some(&tally.pipelines),
+            _ => None,
+        };
+        of_its_kind.into_iter().chain([&tally.objects])
+    }
 }
 
 /// The objects behind one resource. Each joins as it is made, so creation that fails half way leaks nothing.
@@ -34,7 +55,7 @@ impl Owned {
     }
 
     pub fn keep(&mut self, object: Object) {
-        self.context.tally().objects.add(1);
+        object.counters(self.context.tally()).for_each(|counter| counter.add(1));
         self.objects.push(object);
     }
 
@@ -101,7 +122,7 @@ impl Context {
     }
 
     unsafe fn destroy(&self, object: Object) {
-        let device = self.device();
+        let (device, counters) = (self.device(), object.counters(self.tally()));
         // SAFETY: the caller promises that the object is unused.
         unsafe {
             match object {
@@ -115,12 +136,13 @@ impl Context {
                 Object::Pipeline(raw) => device.destroy_pipeline(raw, None),
                 Object::CommandPool(raw) => device.destroy_command_pool(raw, None),
                 Object::QueryPool(raw) => device.destroy_query_pool(raw, None),
+                Object::Semaphore(raw) => device.destroy_semaphore(raw, None),
                 Object::Memory(allocation) => {
                     self.tally().bytes.remove(allocation.charge.bytes);
                     lock(&self.memory).free(*allocation);
                 }
             }
         }
-        self.tally().objects.remove(1);
+        counters.for_each(|counter| counter.remove(1));
     }
 }

@@ -12,6 +12,7 @@ use crate::{
 
 /// How to filter and wrap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct SamplerDesc {
     /// The filter when texels are bigger than pixels.
     pub magnify: vk::Filter,
@@ -23,6 +24,18 @@ pub struct SamplerDesc {
     pub wrap: [vk::SamplerAddressMode; 2],
     /// 16× anisotropic filtering, where the device [has it](crate::Features::anisotropy).
     pub anisotropic: bool,
+}
+
+impl SamplerDesc {
+    /// One filter and one wrap for both ways, on level 0.
+    pub const fn new(filter: vk::Filter, wrap: vk::SamplerAddressMode) -> Self {
+        Self { magnify: filter, minify: filter, mip: None, wrap: [wrap; 2], anisotropic: false }
+    }
+
+    /// The same, with another filter for small texels, and this one between levels.
+    pub const fn with_minify(self, minify: vk::Filter, mip: Option<vk::SamplerMipmapMode>) -> Self {
+        Self { minify, mip, ..self }
+    }
 }
 
 /// A sampler. Clones share it.

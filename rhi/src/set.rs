@@ -8,11 +8,13 @@ use crate::{
     Device, Error, Image, Sampler,
     context::Context,
     error::require,
+    physical::Physical,
     retirement::{Object, Owned},
 };
 
 /// What a binding holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum BindingKind {
     /// GLSL's `texture2D`.
     SampledImage,
@@ -24,6 +26,7 @@ pub enum BindingKind {
 
 /// One binding of a set. Its number is its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Binding {
     /// What it holds.
     pub kind: BindingKind,
@@ -35,7 +38,8 @@ pub struct Binding {
 }
 
 /// What a set puts in one binding.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Bound<'a> {
     /// For a sampled or a storage binding.
     Images(&'a [&'a Image]),
@@ -62,6 +66,21 @@ pub struct Set {
 }
 
 impl Binding {
+    /// Holds one.
+    pub const fn new(kind: BindingKind) -> Self {
+        Self { kind, count: 1, partial: false }
+    }
+
+    /// The same, as an array.
+    pub const fn with_count(self, count: u32) -> Self {
+        Self { count, ..self }
+    }
+
+    /// The same, [partial](Self::partial) or not.
+    pub const fn with_partial(self, partial: bool) -> Self {
+        Self { partial, ..self }
+    }
+
     fn descriptor_type(&self) -> vk::DescriptorType {
         match self.kind {
             BindingKind::SampledImage => vk::DescriptorType::SAMPLED_IMAGE,
@@ -85,9 +104,13 @@ fn updates_after_bind(bindings: &[Binding]) -> bool {
     bindings.iter().any(|binding| binding.flags().contains(vk::DescriptorBindingFlags::UPDATE_AFTER_BIND))
 }
 
-/// Refuses more descriptors than one shader stage may see.
-pub(crate) fn check_limits(context: &Context, sets: &[&[Binding]]) -> Result<(), Error> {
-    let (plain, lifted) = (context.limits(), &context.physical.properties12);
+/// Refuses more descriptors than one shader stage may see, or one set hold.
+pub(crate) fn check_limits(physical: &Physical, sets: &[&[Binding]]) -> Result<(), Error> {
+    for (set, most) in sets.iter().filter_map(|set| Some((set, physical.most_in_a_set?))) {
+        let count: u64 = set.iter().map(|binding| u64::from(binding.count)).sum();
+        require!(count <= most.into(), "{count} descriptors in a set are more than this device's {most}");
+    }
+    let (plain, lifted) = (&physical.properties.limits, &physical.properties12);
     let limits = [
         (
             BindingKind::SampledImage,
@@ -130,7 +153,7 @@ impl Device {
                 "{binding:?} needs descriptor indexing"
             );
         }
-        check_limits(context, &[bindings])?;
+        check_limits(&context.physical, &[bindings])?;
 
         let stages = vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
         let describe = |(number, binding): (u32, &Binding)| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::{
-    Device, DeviceOptions, Error, Queue,
+    Device, DeviceOptions, Error, HostDevice, Queue,
     calls::Calls,
     instance::Instance,
     physical::{Identity, Physical},
@@ -14,8 +14,9 @@ use crate::{
 
 /// What makes reopening fast: the instance, the choice of physical device and the pipeline cache's data. It does not
 /// keep the old device alive.
+#[doc(hidden)]
 pub struct Successor {
-    /// `None` once the physical device has gone, until another is opened.
+    /// `None` once the physical device has gone, or was the host's, until another is opened.
     last: Option<Choice>,
     cache: CacheData,
 }
@@ -29,8 +30,10 @@ struct Choice {
 impl Device {
     /// Prepares to open another device in this one's place. It may be called before or after a loss, and gets the
     /// pipelines of the last [`save_pipeline_cache`](Self::save_pipeline_cache) before it.
+    #[doc(hidden)]
     pub fn successor(&self) -> Successor {
-        Successor { last: Some(Choice::of(self)), cache: Arc::clone(&self.context.pipeline_cache.data) }
+        let last = (!self.context.instance.is_borrowed()).then(|| Choice::of(self));
+        Successor { last, cache: Arc::clone(&self.context.pipeline_cache.data) }
     }
 }
 
@@ -47,6 +50,11 @@ impl Successor {
         let (device, queue) = Device::open_anew(options, &self.cache)?;
         self.last = Some(Choice::of(&device));
         Ok((device, queue))
+    }
+
+    /// As [`Device::on_host`], with the pipelines of the device before.
+    pub fn open_on_host(&mut self, host: HostDevice, options: &DeviceOptions) -> Result<(Device, Queue), Error> {
+        host.open(options, &self.cache)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Passes of uploads, fills, copies and readbacks.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stages};
+use foldhash::HashMap;
 
 use crate::{Access, Buffer, Error, Image, Readback, access::Resource, error::require, recorder::Recorder};
 
@@ -10,7 +11,7 @@ const WHOLE: Range<u64> = 0..u64::MAX;
 
 /// Transfers, which take effect in written order. An empty range does nothing.
 pub struct TransferPass<'a> {
-    recorder: &'a mut Recorder,
+    pub(crate) recorder: &'a mut Recorder,
     touched: Touched,
 }
 
@@ -90,6 +91,22 @@ impl<'a> TransferPass<'a> {
             self.touched.enter(recorder, &[(Access::Write(to), to.range(offset, bytes)?)])?;
             // SAFETY: the range is aligned, and inside the buffer.
             unsafe { recorder.context.device().cmd_fill_buffer(recorder.commands, to.raw, offset, bytes, word) };
+            Ok(())
+        });
+    }
+
+    /// Copies the start of one buffer to the start of another.
+    pub fn copy(&mut self, from: &Buffer, to: &Buffer, bytes: u64) {
+        if bytes == 0 {
+            return;
+        }
+        self.recorder.record(|recorder| {
+            require!(from.raw != to.raw, "\"{}\" cannot be copied onto itself", to.name);
+            let accesses = [(Access::Read(from), from.range(0, bytes)?), (Access::Write(to), to.range(0, bytes)?)];
+            self.touched.enter(recorder, &accesses)?;
+            let copies = [vk::BufferCopy::default().size(bytes)];
+            // SAFETY: the range is inside both buffers, and they differ.
+            unsafe { recorder.context.device().cmd_copy_buffer(recorder.commands, from.raw, to.raw, &copies) };
             Ok(())
         });
     }

@@ -15,6 +15,10 @@ const LAYOUT_ADVICE: &str = "_OPTIMAL instead of GENERAL";
 /// With NVIDIA's driver 580, the layer reports a look-up of a video function that this crate never asks for.
 const FOREIGN_LOOKUP: &str = "WARNING-vkGetDeviceProcAddr-device";
 
+/// A window can be resized between the question of its size and the making of its swapchain, which no caller can prevent.
+const RESIZE_RACE: [&str; 2] =
+    ["VUID-VkSwapchainCreateInfoKHR-imageExtent-01274", "VUID-VkSwapchainCreateInfoKHR-pNext-07781"];
+
 #[derive(Default)]
 pub(crate) struct Messages(Mutex<Vec<String>>);
 
@@ -48,7 +52,7 @@ unsafe extern "system" fn collect(
     let [id, text] = [id, text].map(|part| part.unwrap_or_default().to_string_lossy());
     let is_advice = kind == vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE && text.contains(LAYOUT_ADVICE);
     let mut messages = lock(&messages.0);
-    if !is_advice && id != FOREIGN_LOOKUP && messages.len() < MOST_MESSAGES {
+    if !is_advice && id != FOREIGN_LOOKUP && !RESIZE_RACE.contains(&&*id) && messages.len() < MOST_MESSAGES {
         // Only older layers repeat the rule's name in the text.
         messages.push(if text.contains(&*id) { text.into_owned() } else { format!("{id}: {text}") });
     }

@@ -2,7 +2,9 @@
 //!
 //! After editing a file in `shaders/`, run `glslc --target-env=vulkan1.3 -O FILE -o FILE.spv`.
 
+mod attachments;
 mod budget;
+mod hosting;
 mod loss;
 mod memory;
 mod misuse;
@@ -20,13 +22,8 @@ const COUNT: &[u8] = include_bytes!("shaders/count.frag.spv");
 
 const MIB: u64 = 1 << 20;
 
-const NEAREST: SamplerDesc = SamplerDesc {
-    magnify: vk::Filter::NEAREST,
-    minify: vk::Filter::NEAREST,
-    mip: Some(vk::SamplerMipmapMode::NEAREST),
-    wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2],
-    anisotropic: false,
-};
+const NEAREST: SamplerDesc = SamplerDesc::new(vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE)
+    .with_minify(vk::Filter::NEAREST, Some(vk::SamplerMipmapMode::NEAREST));
 
 fn validating() -> DeviceOptions {
     let mut options = DeviceOptions::default();
@@ -47,13 +44,12 @@ fn scratch(device: &Device, bytes: u64) -> Buffer {
 }
 
 fn image_desc(size: [u32; 2], levels: u32, usage: vk::ImageUsageFlags) -> ImageDesc<'static> {
-    ImageDesc { name: "image", category: Category::Textures, format: vk::Format::R8G8B8A8_UNORM, size, levels, usage }
+    ImageDesc::new("image", Category::Textures, vk::Format::R8G8B8A8_UNORM, size, usage).with_levels(levels)
 }
 
 /// Adds `addend` to one word for each workgroup, at the address pushed.
 fn adder(device: &Device, addend: u32) -> ComputePipeline {
-    let shader = Shader { spirv: &words(ADD), constants: &[addend] };
-    device.compute_pipeline(&ComputeDesc { name: "add", shader, sets: &[] }).unwrap()
+    device.compute_pipeline(&ComputeDesc::new("add", Shader::new(&words(ADD)).with_constants(&[addend]), &[])).unwrap()
 }
 
 /// Reads the whole buffer after the encoder's other passes, and submits.
@@ -78,14 +74,16 @@ impl Resampler {
         let source = device.image(&image_desc([2, 2], 2, vk::ImageUsageFlags::SAMPLED)).unwrap();
         let target = device.image(&image_desc([1, 1], 1, vk::ImageUsageFlags::STORAGE)).unwrap();
         let partial = device.info().features.descriptor_indexing;
-        let one = |kind| Binding { kind, count: 1, partial: false };
-        let sources = Binding { kind: BindingKind::SampledImage, count: if partial { 1000 } else { 1 }, partial };
-        let layout = device.set_layout(&[sources, one(BindingKind::Sampler), one(BindingKind::StorageImage)]).unwrap();
+        let sources =
+            Binding::new(BindingKind::SampledImage).with_count(if partial { 1000 } else { 1 }).with_partial(partial);
+        let layout = device
+            .set_layout(&[sources, Binding::new(BindingKind::Sampler), Binding::new(BindingKind::StorageImage)])
+            .unwrap();
         let sampler = device.sampler(sampler).unwrap();
         let contents = [Bound::Images(&[&source]), Bound::Samplers(&[&sampler]), Bound::Images(&[&target])];
         let set = device.set("resample", &layout, &contents).unwrap();
-        let shader = Shader { spirv: &words(RESAMPLE), constants: &[] };
-        let pipeline = device.compute_pipeline(&ComputeDesc { name: "resample", shader, sets: &[&layout] }).unwrap();
+        let spirv = words(RESAMPLE);
+        let pipeline = device.compute_pipeline(&ComputeDesc::new("resample", Shader::new(&spirv), &[&layout])).unwrap();
         Self { source, target, layout, set, pipeline }
     }
 
@@ -96,4 +94,9 @@ impl Resampler {
         drop(pass);
         encoder.transfer("read", &[Access::ReadImage(&self.target)]).read_image(&self.target, 0)
     }
+}
+
+fn in_format(mut desc: ImageDesc, format: vk::Format) -> ImageDesc {
+    desc.format = format;
+    desc
 }

@@ -88,6 +88,6 @@ fn buffers_of_any_size_are_aligned_and_impossible_ones_are_named() {
         assert!(buffer.address() != 0 && buffer.address().is_multiple_of(256));
     }
     let error = device.buffer("the moon", Category::Scene, u64::MAX).err().unwrap();
-    assert!(matches!(&error, Error::OutOfMemory { what, bytes: u64::MAX } if what == "the moon"), "{error}");
+    assert!(matches!(&error, Error::OutOfMemory { what, bytes: u64::MAX, .. } if what == "the moon"), "{error}");
     device.check_validation().unwrap();
 }

@@ -3,7 +3,7 @@
 use super::*;
 
 #[track_caller]
-fn assert_misuse<T>(result: Result<T, Error>, mentions: &str) {
+pub fn assert_misuse<T>(result: Result<T, Error>, mentions: &str) {
     let error = result.err();
     assert!(matches!(&error, Some(Error::Misuse(text)) if text.contains(mentions)), "no {mentions:?} in {error:?}");
 }
@@ -40,7 +40,7 @@ fn bad_transfers_fail_the_submit_and_change_nothing() {
 fn bad_dispatches_and_draws_fail_the_submit() {
     let (device, mut queue) = open();
     let (buffer, pipeline, resampler) = (scratch(&device, 16), adder(&device, 1), Resampler::new(&device, &NEAREST));
-    let samplers = device.set_layout(&[Binding { kind: BindingKind::Sampler, count: 1, partial: false }]).unwrap();
+    let samplers = device.set_layout(&[Binding::new(BindingKind::Sampler)]).unwrap();
     let wrong = device.set("wrong", &samplers, &[Bound::Samplers(&[&device.sampler(&NEAREST).unwrap()])]).unwrap();
     let mut compute = |dispatch: &dyn Fn(&mut ComputePass)| {
         let mut encoder = queue.begin().unwrap();
@@ -78,11 +78,11 @@ fn bad_resources_are_refused_and_leak_nothing() {
     assert_misuse(device.image(&image_desc([0, 4], 1, sampled)), "each side");
     assert_misuse(device.image(&image_desc([1 << 20, 4], 1, sampled)), "each side");
     assert_misuse(device.image(&image_desc([7, 4], 4, sampled)), "1 to 3 levels");
-    assert_misuse(device.image(&ImageDesc { format: vk::Format::D32_SFLOAT, ..image_desc([4, 4], 1, sampled) }), "D32");
-    assert_misuse(device.sampler(&SamplerDesc { minify: vk::Filter::CUBIC_EXT, ..NEAREST }), "not enabled");
-    let shader = Shader { spirv: &[0; 8], constants: &[] };
-    assert_misuse(device.compute_pipeline(&ComputeDesc { name: "zeros", shader, sets: &[] }), "not SPIR-V");
-    let huge = Binding { kind: BindingKind::Sampler, count: u32::MAX, partial: false };
+    assert_misuse(device.image(&in_format(image_desc([4, 4], 1, sampled), vk::Format::D16_UNORM)), "D16");
+    assert_misuse(device.sampler(&NEAREST.with_minify(vk::Filter::CUBIC_EXT, None)), "not enabled");
+    let shader = Shader::new(&[0; 8]);
+    assert_misuse(device.compute_pipeline(&ComputeDesc::new("zeros", shader, &[])), "not SPIR-V");
+    let huge = Binding::new(BindingKind::Sampler).with_count(u32::MAX);
     assert_misuse(device.set_layout(&[huge, huge]), "more than this device's");
     {
         let Resampler { source, target, layout, .. } = &Resampler::new(&device, &NEAREST);

@@ -43,17 +43,20 @@ fn a_sampler_without_mips_reads_level_zero_and_still_minifies() {
         readback.wait().unwrap()[0]
     };
     assert_eq!(sample(NEAREST), 50);
-    assert_eq!(sample(SamplerDesc { mip: None, magnify: vk::Filter::LINEAR, ..NEAREST }), 10);
+    assert_eq!(
+        sample(SamplerDesc::new(vk::Filter::LINEAR, NEAREST.wrap[0]).with_minify(vk::Filter::NEAREST, None)),
+        10
+    );
     // The dark texel weighs 0.7 × 0.7.
-    assert!(sample(SamplerDesc { mip: None, minify: vk::Filter::LINEAR, ..NEAREST }).abs_diff(107) <= 2);
+    assert!(sample(NEAREST.with_minify(vk::Filter::LINEAR, None)).abs_diff(107) <= 2);
 }
 
 #[test]
 fn draws_follow_the_viewport_scissor_and_culling() {
     let (device, mut queue) = open();
     let (cover, count) = (words(COVER), words(COUNT));
-    let [vertex, fragment] = [&cover, &count].map(|spirv| Shader { spirv, constants: &[] });
-    let pipeline = device.raster_pipeline(&RasterDesc { name: "count", vertex, fragment, sets: &[] }).unwrap();
+    let [vertex, fragment] = [&cover, &count].map(|spirv| Shader::new(spirv));
+    let pipeline = device.raster_pipeline(&RasterDesc::new("count", vertex, fragment, &[])).unwrap();
     let (pixels, arguments) = (scratch(&device, 32), scratch(&device, 16));
     let mut count = |draw: &dyn Fn(&mut RasterPass)| {
         let mut encoder = queue.begin().unwrap();

@@ -9,15 +9,14 @@ fn work(device: &Device, queue: &mut Queue) -> Result<Vec<u32>, Error> {
     let asset = device.for_asset(1, "asset");
     let sums = asset.buffer("sums", Category::Scene, 32)?;
     let image = asset.image(&image_desc([1, 1], 1, vk::ImageUsageFlags::SAMPLED))?;
-    let one = |kind| Binding { kind, count: 1, partial: false };
-    let layout = device.set_layout(&[one(BindingKind::SampledImage), one(BindingKind::Sampler)])?;
+    let layout = device.set_layout(&[Binding::new(BindingKind::SampledImage), Binding::new(BindingKind::Sampler)])?;
     let set =
         device.set("set", &layout, &[Bound::Images(&[&image]), Bound::Samplers(&[&device.sampler(&NEAREST)?])])?;
     let [add, cover, count] = [ADD, COVER, COUNT].map(words);
-    let shader = Shader { spirv: &add, constants: &[5] };
-    let add = device.compute_pipeline(&ComputeDesc { name: "add", shader, sets: &[&layout] })?;
-    let [vertex, fragment] = [&cover, &count].map(|spirv| Shader { spirv, constants: &[] });
-    let count = device.raster_pipeline(&RasterDesc { name: "count", vertex, fragment, sets: &[] })?;
+    let shader = Shader::new(&add).with_constants(&[5]);
+    let add = device.compute_pipeline(&ComputeDesc::new("add", shader, &[&layout]))?;
+    let [vertex, fragment] = [&cover, &count].map(|spirv| Shader::new(spirv));
+    let count = device.raster_pipeline(&RasterDesc::new("count", vertex, fragment, &[]))?;
     device.save_pipeline_cache();
 
     queue.set_timing(true);
@@ -59,7 +58,7 @@ fn life(options: &DeviceOptions, fault: Option<Fault>) {
     let expect = |error: Error| match fault {
         Some(Fault::OutOfMemory) => assert!(error.is_out_of_memory(), "{error}"),
         Some(Fault::DeviceLost) => assert!(error.is_device_lost(), "{error}"),
-        None => panic!("{error}"),
+        _ => panic!("{error}"),
     };
     let (device, mut queue) = Device::open(options).map_err(expect).or_else(|()| Device::open(options)).unwrap();
     let mut successor = device.successor();
