@@ -77,8 +77,8 @@ fn its_scene_is_read() {
     let columns = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 0.0, 10.0, 11.0, 12.0];
     assert_eq!(child.transform, NodeTransform::Matrix(Affine3A::from_cols_array(&columns)));
 
-    let perspective = Lens::Perspective { vertical_fov: 1.0, near: 0.5, far: Some(9.0) };
-    assert_eq!(artifact.cameras, [perspective, Lens::Orthographic { half_height: 2.0, near: 1.0, far: 8.0 }]);
+    let perspective = Lens::perspective(1.0, 0.5, Some(9.0));
+    assert_eq!(artifact.cameras, [perspective, Lens::orthographic(2.0, 1.0, 8.0)]);
     let kinds: Vec<_> = artifact.lights.iter().map(|light| light.kind).collect();
     assert_eq!(kinds, [LightKind::Sun, LightKind::Point, LightKind::Spot { inner_angle: 0.25, outer_angle: 0.5 }]);
     let lamp = &artifact.lights[2];

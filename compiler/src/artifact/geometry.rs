@@ -1,13 +1,16 @@
 //! Triangles, their attributes and their clusters.
 
+#[doc(hidden)]
 pub use dapple_shaders::shared::Cluster;
 use glam::Vec3;
+
+use super::Deformation;
 
 /// An indexed list of at least one triangle. Each attribute is empty or has one value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Primitive {
-    /// Positions, never cut by a mask, so they serve for collision too.
+    /// Positions in the rest pose, never cut by a mask, so they serve for collision too.
     pub positions: Vec<[f32; 3]>,
     /// Three for each triangle, anticlockwise from the front.
     pub indices: Vec<u32>,
@@ -20,11 +23,31 @@ pub struct Primitive {
     /// Linear colours with straight alpha.
     pub colors: Vec<[f32; 4]>,
     /// The same triangles, in clusters.
+    #[doc(hidden)]
     pub clusters: Vec<Cluster>,
     /// Each cluster's vertices, as indices into `positions`.
+    #[doc(hidden)]
     pub cluster_vertices: Vec<u32>,
     /// Each cluster's triangles: three indices into its vertices, and a zero.
+    #[doc(hidden)]
     pub cluster_triangles: Vec<[u8; 4]>,
+    /// What its triangles stand for.
+    pub topology: Topology,
+    /// How clips move its vertices.
+    pub deformation: Option<Deformation>,
+}
+
+/// Lines and points are held as triangles without area, so that they are clustered and posed as any others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Triangles.
+    #[default]
+    Triangles,
+    /// A line from `a` to `b` is `a, b, b`.
+    Lines,
+    /// A point is `a, a, a`.
+    Points,
 }
 
 impl Primitive {
@@ -45,6 +68,29 @@ pub struct Mesh {
     pub name: String,
     /// May be empty.
     pub parts: Vec<MeshPart>,
+    /// The materials that its parts have in the model's variants, sorted by part and then by variant.
+    pub variants: Vec<VariantMaterial>,
+}
+
+impl Mesh {
+    /// The material of one of its parts, which must exist, in a variant or by default.
+    pub fn material(&self, part: usize, variant: Option<u32>) -> u32 {
+        let find =
+            |variant| self.variants.binary_search_by_key(&(part, variant), |it| (it.part as usize, it.variant)).ok();
+        variant.and_then(find).map_or(self.parts[part].material, |found| self.variants[found].material)
+    }
+}
+
+/// The material of one part in one variant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct VariantMaterial {
+    /// An index into the mesh's parts.
+    pub part: u32,
+    /// The variant.
+    pub variant: u32,
+    /// The material.
+    pub material: u32,
 }
 
 /// A primitive with its material.

@@ -14,7 +14,7 @@ const TEXEL: u64 = 4;
 pub struct LogicalSize {
     /// Geometry, material records, and images with their mips.
     pub bytes: u64,
-    /// Each primitive's vertices, indices and tangents, and each material record.
+    /// Each primitive's vertices, indices, tangents and deformation, and each material record.
     pub buffers: u32,
     /// Distinct images, used or not, and the white fallback.
     pub textures: u32,
@@ -31,16 +31,24 @@ impl LogicalSize {
             if !primitive.tangents.is_empty() {
                 size.add_buffer(16 * primitive.tangents.len() as u64);
             }
+            if let Some(it) = &primitive.deformation {
+                let vectors =
+                    [&it.positions, &it.normals, &it.target_positions, &it.target_normals, &it.target_tangents];
+                let vectors: usize = vectors.iter().map(|list| list.len()).sum();
+                size.add_buffer((12 * vectors + 16 * it.tangents.len() + 8 * it.joints.len()) as u64);
+            }
         }
 
         // Ordered rather than hashed, since comparing different images stops at their first difference.
         let mut images = BTreeMap::new();
-        let firsts = (0..)
-            .zip(&contents.images)
-            .map(|(i, image)| *images.entry((image.width, image.height, &image.rgba)).or_insert(i));
+        let firsts = (0..).zip(&contents.images).map(|(i, image)| *images.entry(image.content()).or_insert(i));
         let firsts: Vec<u32> = firsts.collect();
         size.textures = images.len() as u32 + 1;
-        size.bytes += TEXEL + images.keys().map(|&(width, height, _)| image_bytes(width, height)).sum::<u64>();
+        let stored = |&(width, height, _, blocks): &(_, _, _, &[Vec<u8>])| match blocks {
+            [] => image_bytes(width, height),
+            levels => levels.iter().map(|level| level.len() as u64).sum(),
+        };
+        size.bytes += TEXEL + images.keys().map(stored).sum::<u64>();
 
         let mut seen = BTreeSet::new();
         for material in &contents.materials {

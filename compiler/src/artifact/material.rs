@@ -1,5 +1,7 @@
 //! Materials, and the images and samplers that they use.
 
+use super::Layers;
+
 /// A metallic-roughness material. Colours are linear. The default is glTF's: white, metallic and rough.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -34,6 +36,8 @@ pub struct Material {
     pub occlusion_map: Option<TextureMap>,
     /// sRGB emission.
     pub emissive_map: Option<TextureMap>,
+    /// Varnish, cloth, glass and the like.
+    pub layers: Layers,
 }
 
 impl Default for Material {
@@ -54,21 +58,27 @@ impl Default for Material {
             normal_map: None,
             occlusion_map: None,
             emissive_map: None,
+            layers: Layers::default(),
         }
     }
 }
 
 impl Material {
-    /// The base colour, metallic-roughness, normal, occlusion and emissive maps, in that order.
+    /// The base colour, metallic-roughness, normal, occlusion and emissive maps, and then those of its layers.
+    #[doc(hidden)]
     pub fn maps(&self) -> impl Iterator<Item = Option<&TextureMap>> {
         [&self.base_color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
             .into_iter()
+            .chain(self.layers.maps())
             .map(Option::as_ref)
     }
 
     pub(crate) fn maps_mut(&mut self) -> impl Iterator<Item = &mut TextureMap> {
-        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
-        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
+        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, layers, .. } = self;
+        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map]
+            .into_iter()
+            .chain(layers.maps_mut())
+            .flatten()
     }
 }
 
@@ -83,7 +93,7 @@ pub enum AlphaMode {
         /// Finite and not negative.
         cutoff: f32,
     },
-    /// Alpha blends. The renderer draws this as a mask with a cutoff of 0.5, and the importer warns of it.
+    /// Alpha blends. Its shadow is that of a mask with a cutoff of 0.5.
     Blend,
 }
 
@@ -130,6 +140,7 @@ impl Default for Sampler {
 
 /// How a sample is taken between texels or levels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// The nearest one.
     Nearest,
@@ -139,6 +150,7 @@ pub enum Filter {
 
 /// What lies outside an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The image again.
     Repeat,
@@ -148,7 +160,8 @@ pub enum Wrap {
     Clamp,
 }
 
-/// Level 0 of an image. What its bytes mean depends on the map that uses it; the renderer makes the other levels.
+/// An image: level 0, from which the renderer makes the others, or else compressed levels. What its bytes mean depends
+/// on the map that uses it.
 #[derive(Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Image {
@@ -160,6 +173,15 @@ pub struct Image {
     pub height: u32,
     /// Four bytes a texel, from the top row.
     pub rgba: Vec<u8>,
+    /// In place of `rgba`: levels from 0 on, each in BC7 blocks of 4×4 texels.
+    pub bc7_levels: Vec<Vec<u8>>,
+}
+
+impl Image {
+    /// Equal for images that differ only in their names.
+    pub(crate) fn content(&self) -> (u32, u32, &[u8], &[Vec<u8>]) {
+        (self.width, self.height, &self.rgba, &self.bc7_levels)
+    }
 }
 
 impl std::fmt::Debug for Image {

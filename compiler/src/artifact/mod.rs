@@ -1,7 +1,9 @@
 //! The artifact: everything that the renderer needs of a model, on the CPU.
 
+mod deformation;
 mod geometry;
 mod identity;
+mod layers;
 mod logical;
 mod material;
 mod profile;
@@ -10,8 +12,10 @@ mod scene;
 
 use std::sync::{Arc, OnceLock};
 
+pub use deformation::*;
 pub use geometry::*;
 pub use identity::Identity;
+pub use layers::Layers;
 pub use logical::LogicalSize;
 #[cfg(feature = "import")]
 pub(crate) use logical::image_bytes;
@@ -47,6 +51,13 @@ impl Artifact {
     }
 }
 
+impl Contents {
+    /// The index of the first clip of this name.
+    pub fn animation_named(&self, name: &str) -> Option<usize> {
+        self.animations.iter().position(|clip| clip.name == name)
+    }
+}
+
 impl std::ops::Deref for Artifact {
     type Target = Contents;
 
@@ -69,8 +80,8 @@ pub struct Contents {
     pub materials: Vec<Material>,
     /// Distinct images. Those that no material uses come last.
     pub images: Vec<Image>,
-    /// The chosen scene's nodes, depth first: a node's descendants follow it directly. Skinned meshes are baked
-    /// in world space, so each is drawn by an extra root at the end.
+    /// The chosen scene's nodes, depth first: a node's descendants follow it directly. A skin places its mesh
+    /// in the model's space, so each is drawn by an extra root at the end.
     pub nodes: Vec<Node>,
     /// Lenses, in the file's order.
     pub cameras: Vec<Lens>,
@@ -78,6 +89,10 @@ pub struct Contents {
     pub lights: Vec<PunctualLight>,
     /// Clips, in the file's order.
     pub animations: Vec<Animation>,
+    /// Those that clips may move.
+    pub skins: Vec<Skin>,
+    /// The names of its material variants, in the file's order.
+    pub variants: Vec<String>,
     /// What was repaired, or is not drawn as the file asks.
     pub warnings: Vec<Warning>,
 }

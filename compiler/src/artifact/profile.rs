@@ -38,6 +38,7 @@ impl Profile {
     }
 
     /// Whether mips are always plain averages, whatever the renderer's setting.
+    #[doc(hidden)]
     pub fn averages_mips(self) -> bool {
         self.is_bounded()
     }

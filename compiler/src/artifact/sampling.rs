@@ -15,11 +15,39 @@ impl Channel {
         let vector = Some(value.truncate().as_vec3()).filter(|vector| vector.is_finite());
         match self.property {
             Property::Translation => *translation = vector.unwrap_or(*translation),
+            Property::Weights { .. } => {}
             Property::Scale => *scale = vector.unwrap_or(*scale),
             Property::Rotation => {
                 *rotation = value.try_normalize().map_or(*rotation, |unit| Quat::from_vec4(unit.as_vec4()));
             }
         }
+    }
+
+    /// The same for a channel of morph weights. Those past the end of `weights` are left out.
+    #[doc(hidden)]
+    pub fn apply_to_weights(&self, time: f32, weights: &mut [f32]) {
+        if let (Property::Weights { first }, Some(values)) = (self.property, self.sample(time)) {
+            let pairs = weights.iter_mut().skip(first as usize).zip(values.as_vec4().to_array());
+            pairs.filter(|(_, value)| value.is_finite()).for_each(|(weight, value)| *weight = value);
+        }
+    }
+
+    /// The least and the greatest that each of its four numbers can be, at any time.
+    #[doc(hidden)]
+    pub fn range(&self) -> (Vec4, Vec4) {
+        let widen = |(low, high): (Vec4, Vec4), value: Vec4| (low.min(value), high.max(value));
+        let (values, none) = (self.values.iter().copied().map(Vec4::from), (Vec4::INFINITY, Vec4::NEG_INFINITY));
+        if self.interpolation != Interpolation::Cubic {
+            return values.fold(none, widen);
+        }
+        // A spline stays among its Bézier points.
+        let keys: Vec<_> = self.times.iter().zip(self.values.as_chunks::<3>().0).collect();
+        let handles = keys.windows(2).flat_map(|pair| {
+            let (third, from, to) =
+                ((pair[1].0 - pair[0].0) / 3.0, pair[0].1.map(Vec4::from), pair[1].1.map(Vec4::from));
+            [from[1] + from[2] * third, to[1] - to[0] * third]
+        });
+        values.skip(1).step_by(3).chain(handles).fold(none, widen)
     }
 
     /// In double precision, where no product of finite keys overflows.

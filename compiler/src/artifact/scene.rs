@@ -20,6 +20,10 @@ pub struct Node {
     pub camera: Option<u32>,
     /// A light that shines down the node's -Z.
     pub light: Option<u32>,
+    /// The joints that its mesh follows.
+    pub skin: Option<u32>,
+    /// At rest, one for each morph target that its mesh's deformations have.
+    pub weights: Vec<f32>,
 }
 
 /// A node's transform, relative to its parent.
@@ -62,6 +66,7 @@ impl NodeTransform {
 #[non_exhaustive]
 pub enum Lens {
     /// Lines of sight meet at the camera.
+    #[non_exhaustive]
     Perspective {
         /// The vertical field of view in radians, between 0 and π.
         vertical_fov: f32,
@@ -71,6 +76,7 @@ pub enum Lens {
         far: Option<f32>,
     },
     /// Lines of sight are parallel.
+    #[non_exhaustive]
     Orthographic {
         /// Half the picture's height; positive.
         half_height: f32,
@@ -79,6 +85,18 @@ pub enum Lens {
         /// Beyond `near`.
         far: f32,
     },
+}
+
+impl Lens {
+    /// A [`Lens::Perspective`].
+    pub const fn perspective(vertical_fov: f32, near: f32, far: Option<f32>) -> Self {
+        Self::Perspective { vertical_fov, near, far }
+    }
+
+    /// A [`Lens::Orthographic`].
+    pub const fn orthographic(half_height: f32, near: f32, far: f32) -> Self {
+        Self::Orthographic { half_height, near, far }
+    }
 }
 
 /// A light of `KHR_lights_punctual`.
@@ -114,7 +132,7 @@ pub enum LightKind {
     },
 }
 
-/// A clip that moves nodes.
+/// A clip that moves nodes and changes their morph weights.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Animation {
@@ -130,7 +148,7 @@ pub struct Animation {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Channel {
-    /// A node whose transform is [`NodeTransform::Parts`].
+    /// Unless the property is weights, its transform is [`NodeTransform::Parts`].
     pub node: u32,
     /// What changes.
     pub property: Property,
@@ -142,7 +160,7 @@ pub struct Channel {
     pub values: Vec<[f32; 4]>,
 }
 
-/// The part of a node's transform that a channel changes.
+/// What a channel changes of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Property {
@@ -152,6 +170,11 @@ pub enum Property {
     Rotation,
     /// A vector.
     Scale,
+    /// Four of its morph weights.
+    Weights {
+        /// A multiple of four.
+        first: u32,
+    },
 }
 
 /// How a channel changes between keys.

@@ -25,7 +25,7 @@ impl Cache {
 
     /// Sets the size past which the entries that were used longest ago are removed.
     #[must_use]
-    pub fn size_cap(mut self, bytes: u64) -> Self {
+    pub fn with_size_cap(mut self, bytes: u64) -> Self {
         self.0.cap = bytes;
         self
     }
@@ -44,6 +44,7 @@ impl Cache {
     ///
     /// # Errors
     /// If the folder cannot be written, or `sources` are not those of `path`.
+    #[doc(hidden)]
     pub fn put(
         &self,
         path: impl AsRef<Path>,

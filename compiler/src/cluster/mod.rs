@@ -7,7 +7,7 @@ mod spatial;
 use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};
 use glam::Vec3;
 
-use crate::{Cluster, Error, Primitive, validate};
+use crate::{Cluster, Error, Primitive, Topology, validate};
 
 const MAX_TRIANGLES: usize = CLUSTER_TRIANGLES as usize;
 const MAX_VERTICES: usize = CLUSTER_VERTICES as usize;
@@ -44,6 +44,8 @@ impl Primitive {
         let spatial = || Packed::new(positions, spatial::group(positions, triangles));
         #[cfg(feature = "meshopt")]
         let connected = || Packed::new(positions, connected::group(positions, triangles));
+        // Only this one keeps the order of corners, which lines depend on.
+        let clusteriser = if self.topology == Topology::Triangles { clusteriser } else { Clusteriser::Spatial };
         let packed = match clusteriser {
             Clusteriser::Spatial => spatial(),
             #[cfg(feature = "meshopt")]

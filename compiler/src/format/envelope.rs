@@ -25,6 +25,8 @@ macro_rules! sections {
         $each!(*b"CAMR", cameras);
         $each!(*b"LGHT", lights);
         $each!(*b"ANIM", animations);
+        $each!(*b"SKIN", skins);
+        $each!(*b"VARI", variants);
         $each!(*b"WARN", warnings);
     };
 }
@@ -37,6 +39,18 @@ struct Entry {
 }
 
 record!(Entry { tag, records, offset, length });
+
+/// The earliest that can hold these contents. A channel of weights needs a node with weights, so it need not be sought.
+pub(super) fn version(contents: &Contents) -> u32 {
+    let mut version = if contents.skins.is_empty() && contents.variants.is_empty() { 1 } else { 2 };
+    macro_rules! raise {
+        ($tag:expr, $field:ident) => {
+            version = contents.$field.iter().map(Wire::version).fold(version, u32::max)
+        };
+    }
+    sections!(raise);
+    version
+}
 
 /// Everything but the hash.
 pub fn write(contents: &Contents) -> Vec<u8> {
@@ -63,7 +77,7 @@ pub fn write(contents: &Contents) -> Vec<u8> {
     sections!(write_section);
 
     let mut head = MAGIC.to_vec();
-    FORMAT_VERSION.write(&mut head);
+    version(contents).write(&mut head);
     contents.profile.write(&mut head);
     ((out.len() + HASH) as u64).write(&mut head);
     (count as u64).write(&mut head);
@@ -134,7 +148,7 @@ pub fn split(bytes: &[u8]) -> Result<(&[u8], Identity), Error> {
 /// The contents of what [`split`] returned, yet to be validated.
 pub fn read(body: &[u8]) -> Result<Contents, Fault> {
     let mut reader = Reader::new(body);
-    let _magic_and_version: [u32; 3] = reader.field("header")?;
+    let [.., stated]: [u32; 3] = reader.field("header")?;
     let mut contents = Contents { profile: reader.field("header.profile")?, ..Contents::default() };
     let _length: u64 = reader.field("header.length")?;
     let table: Vec<Entry> = reader.field("sections")?;
@@ -155,7 +169,13 @@ pub fn read(body: &[u8]) -> Result<Contents, Fault> {
         return Err(Fault::new(problem).within("sections"));
     }
     reader.finish().map_err(|fault| fault.within("sections"))?;
-    Ok(contents)
+    match version(&contents) {
+        needed if needed == stated => Ok(contents),
+        needed => {
+            Err(Fault::new(format!("it is {stated}, but the contents are of version {needed}"))
+                .within("header.version"))
+        }
+    }
 }
 
 /// Sections cannot overlap, so the same bytes never pay for memory twice.

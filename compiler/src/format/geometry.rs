@@ -1,7 +1,7 @@
 //! The records of primitives and meshes.
 
-use super::wire::{Fault, Reader, Wire, record};
-use crate::{Cluster, Mesh, MeshPart, Primitive};
+use super::wire::{Fault, Reader, Wire, codes, record};
+use crate::{Cluster, Deformation, Mesh, MeshPart, Primitive, Topology, VariantMaterial};
 
 record!(Primitive {
     positions,
@@ -13,8 +13,20 @@ record!(Primitive {
     clusters,
     cluster_vertices,
     cluster_triangles
+} since_2 { topology, deformation });
+record!(Deformation {
+    positions,
+    normals,
+    tangents,
+    joints,
+    weights,
+    target_positions,
+    target_normals,
+    target_tangents
 });
-record!(Mesh { name, parts });
+codes!(Topology { 0 => Topology::Triangles, 1 => Topology::Lines, 2 => Topology::Points });
+record!(Mesh { name, parts } since_2 { variants });
+record!(VariantMaterial { part, variant, material });
 record!(MeshPart { primitive, material });
 
 /// Field by field, so that the shaders' layout of a cluster is free to change.

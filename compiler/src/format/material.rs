@@ -1,7 +1,7 @@
 //! The records of materials and images.
 
 use super::wire::{Fault, Reader, Wire, codes, record};
-use crate::{AlphaMode, Filter, Image, Material, Sampler, TextureMap, Wrap};
+use crate::{AlphaMode, Filter, Image, Layers, Material, Sampler, TextureMap, Wrap};
 
 record!(Material {
     name,
@@ -19,10 +19,43 @@ record!(Material {
     normal_map,
     occlusion_map,
     emissive_map,
+} since_2 { layers });
+record!(Layers {
+    ior,
+    specular,
+    specular_color,
+    glossiness,
+    clearcoat,
+    clearcoat_roughness,
+    clearcoat_normal_scale,
+    sheen_color,
+    sheen_roughness,
+    transmission,
+    thickness,
+    attenuation_color,
+    attenuation_distance,
+    dispersion,
+    iridescence,
+    iridescence_ior,
+    iridescence_thickness,
+    anisotropy,
+    anisotropy_rotation,
+    specular_map,
+    specular_color_map,
+    clearcoat_map,
+    clearcoat_roughness_map,
+    clearcoat_normal_map,
+    sheen_color_map,
+    sheen_roughness_map,
+    transmission_map,
+    thickness_map,
+    iridescence_map,
+    iridescence_thickness_map,
+    anisotropy_map,
 });
 record!(TextureMap { image, sampler, uv_set, transform });
 record!(Sampler { magnify, minify, mip, wrap });
-record!(Image { name, width, height, rgba });
+record!(Image { name, width, height, rgba } since_2 { bc7_levels });
 codes!(Filter { 0 => Filter::Nearest, 1 => Filter::Linear });
 codes!(Wrap { 0 => Wrap::Repeat, 1 => Wrap::Mirror, 2 => Wrap::Clamp });
 

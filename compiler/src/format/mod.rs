@@ -15,9 +15,14 @@ use std::path::Path;
 use crate::{Artifact, Error, ErrorKind, Identity};
 
 /// The newest version of the `.dapple` format that this release reads. Every earlier one opens too.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 impl Artifact {
+    /// The version that its file states: the earliest that can hold its contents.
+    pub fn format_version(&self) -> u32 {
+        envelope::version(self)
+    }
+
     /// The `.dapple` file. Equal contents give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = envelope::write(self);

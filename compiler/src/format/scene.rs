@@ -3,9 +3,13 @@
 use glam::{Affine3A, Quat};
 
 use super::wire::{Fault, Reader, Wire, codes, record};
-use crate::{Animation, Channel, Interpolation, Lens, LightKind, Node, NodeTransform, Property, PunctualLight};
+use crate::{
+    Animation, Channel, Interpolation, Joint, Lens, LightKind, Node, NodeTransform, Property, PunctualLight, Skin,
+};
 
-record!(Node { name, parent, transform, mesh, copies, camera, light });
+record!(Node { name, parent, transform, mesh, copies, camera, light } since_2 { skin, weights });
+record!(Skin { joints });
+record!(Joint { node, node_from_mesh });
 record!(PunctualLight { name, kind, color, intensity, range });
 record!(Animation { name, duration, channels });
 record!(Channel { node, property, interpolation, times, values });
@@ -14,7 +18,7 @@ codes!(Lens {
     1 => Lens::Orthographic { half_height, near, far },
 });
 codes!(LightKind { 0 => LightKind::Sun, 1 => LightKind::Point, 2 => LightKind::Spot { inner_angle, outer_angle } });
-codes!(Property { 0 => Property::Translation, 1 => Property::Rotation, 2 => Property::Scale });
+codes!(Property { 0 => Property::Translation, 1 => Property::Rotation, 2 => Property::Scale, 3 => Property::Weights { first } });
 codes!(Interpolation { 0 => Interpolation::Step, 1 => Interpolation::Linear, 2 => Interpolation::Cubic });
 
 impl Wire for Affine3A {

@@ -75,6 +75,11 @@ pub trait Wire: Sized {
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Fault>;
 
+    /// The earliest version of the format that can hold it, if it is a section's record.
+    fn version(&self) -> u32 {
+        1
+    }
+
     fn write_all(items: &[Self], out: &mut Vec<u8>) {
         items.iter().for_each(|item| item.write(out));
     }
@@ -192,8 +197,39 @@ impl<T: Wire> Wire for Option<T> {
     }
 }
 
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// Encodes a struct as the named fields, in the order given here and not the order of its declaration.
+///
+/// A section's record states its length, so it may end with fields `since_2`. They are left out if all are defaults.
 macro_rules! record {
+    ($type:ty { $($field:ident),+ $(,)? } since_2 { $($later:ident),+ }) => {
+        impl $crate::format::wire::Wire for $type {
+            fn write(&self, out: &mut Vec<u8>) {
+                $($crate::format::wire::Wire::write(&self.$field, out);)+
+                if self.version() > 1 {
+                    $($crate::format::wire::Wire::write(&self.$later, out);)+
+                }
+            }
+
+            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
+                let mut record = Self { $($field: reader.field(stringify!($field))?,)+ $($later: Default::default()),+ };
+                if reader.left() > 0 {
+                    $(record.$later = reader.field(stringify!($later))?;)+
+                    if record.version() == 1 {
+                        return Err($crate::format::wire::Fault::new("it ends with fields that are all defaults"));
+                    }
+                }
+                Ok(record)
+            }
+
+            fn version(&self) -> u32 {
+                if [$($crate::format::wire::is_default(&self.$later)),+].contains(&false) { 2 } else { 1 }
+            }
+        }
+    };
     ($type:ty { $($field:ident),+ $(,)? }) => {
         impl $crate::format::wire::Wire for $type {
             fn write(&self, out: &mut Vec<u8>) {

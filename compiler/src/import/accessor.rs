@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use super::buffers::Source;
+use super::buffers::{Source, Unpacked};
 use super::json::{self, Shape, Whole};
 use super::report::{lookup, malformed};
 use crate::limits::UNBACKED_ELEMENTS;
@@ -81,6 +81,17 @@ pub struct Accessor<'a> {
 impl<'a> Accessor<'a> {
     /// Opens the accessor that `place` refers to, which must have one of `shapes`.
     pub fn open(source: &'a Source<'_>, index: Whole, shapes: &[Shape], place: impl Display) -> Result<Self, Error> {
+        Self::open_in(source, None, index, shapes, place)
+    }
+
+    /// The same, for a primitive whose Draco data is in the buffer view `stream`.
+    pub fn open_in(
+        source: &'a Source<'_>,
+        stream: Option<Whole>,
+        index: Whole,
+        shapes: &[Shape],
+        place: impl Display,
+    ) -> Result<Self, Error> {
         let json = lookup(&source.document.accessors, "accessors", index, &place)?;
         if !shapes.contains(&json.shape) {
             let [found, wanted] = [json.shape, shapes[0]].map(|shape| format!("{shape:?}").to_uppercase());
@@ -97,6 +108,20 @@ impl<'a> Accessor<'a> {
             Shape::Mat3 => 9,
             Shape::Mat4 => 16,
         };
+        if let Some(&Unpacked { ref bytes, count, component_type, components: stored }) = source.unpacked(stream, index)
+        {
+            let component = Component::new(Whole(component_type), &at)?;
+            let (dense, components) = (Some((&bytes[..], stored * component.size())), components.min(stored));
+            return Ok(Self {
+                index,
+                count,
+                component,
+                components,
+                normalized: json.normalized,
+                dense,
+                sparse: Vec::new(),
+            });
+        }
         let (count, size) = (json.count.get(), components * component.size());
         let dense = json.buffer_view.map(|view| span(source, view, json.byte_offset, count, size, &at)).transpose()?;
         let most = UNBACKED_ELEMENTS.max(source.buffer_bytes);

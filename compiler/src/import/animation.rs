@@ -1,25 +1,24 @@
-//! Clips that move nodes.
+//! Clips.
 
 use glam::Affine3A;
 
 use super::accessor::Accessor;
 use super::budget::Budget;
 use super::buffers::Source;
-use super::json::{self, AnimationSampler, Document, Shape};
+use super::json::{self, AnimationSampler, Shape};
+use super::nodes::Nodes;
 use super::report::{Warnings, lookup, malformed, quoted};
 use super::tree::Tree;
-use crate::{Animation, Channel, Error, Interpolation, Node, NodeTransform, Property};
+use crate::{Animation, Channel, Error, Interpolation, NodeTransform, Property};
 
 pub fn read(
     source: &Source<'_>,
     tree: &Tree,
-    nodes: &mut [Node],
+    Nodes { list: nodes, holders, .. }: &mut Nodes,
     budget: &mut Budget,
     warnings: &mut Warnings,
 ) -> Result<Vec<Animation>, Error> {
     let document = source.document;
-    let moves_a_skin = skin_movers(document, tree);
-    let (mut skin_place, mut morph_place) = (None, None);
     let mut clips = Vec::new();
     for (i, json) in document.animations.iter().enumerate() {
         let mut clip = Animation { name: json.name.clone().unwrap_or_default(), ..Animation::default() };
@@ -38,7 +37,11 @@ pub fn read(
                 "rotation" => Property::Rotation,
                 "scale" => Property::Scale,
                 "weights" => {
-                    morph_place = morph_place.or(slot.map(|_| at));
+                    let holder = slot.map(|slot| *holders.get(&slot).unwrap_or(&slot)).filter(|_| !times.is_empty());
+                    if let Some(node) = holder.filter(|&node| !nodes[node as usize].weights.is_empty()) {
+                        let targets = nodes[node as usize].weights.len();
+                        clip.channels.extend(weights(source, sampler, &sampler_at, node, targets, &times, budget)?);
+                    }
                     continue;
                 }
                 other => {
@@ -46,9 +49,6 @@ pub fn read(
                     continue;
                 }
             };
-            if moves_a_skin[node.get()] {
-                skin_place.get_or_insert(at);
-            }
             let Some(slot) = slot.filter(|_| !times.is_empty()) else { continue };
             if let NodeTransform::Matrix(matrix) = nodes[slot as usize].transform {
                 nodes[slot as usize].transform = parts(matrix, node.0, warnings)?;
@@ -58,28 +58,7 @@ pub fn read(
         clip.channels.sort_by_key(|channel| channel.node);
         clips.push(clip);
     }
-    for (place, what) in [(skin_place, "skins"), (morph_place, "morph weights")] {
-        if let Some(place) = place {
-            warnings.add(place, &format!("clips do not move {what} yet; the mesh keeps its rest pose"));
-        }
-    }
     Ok(clips)
-}
-
-/// For each of the file's nodes, whether it is a joint of one of the scene's skins, or above one.
-fn skin_movers(document: &Document, tree: &Tree) -> Vec<bool> {
-    let mut skins: Vec<_> = tree.scene.iter().filter_map(|&node| document.nodes[node as usize].skin).collect();
-    skins.sort_unstable();
-    skins.dedup();
-    let mut movers = vec![false; document.nodes.len()];
-    for joint in skins.iter().filter_map(|skin| document.skins.get(skin.get())).flat_map(|skin| &skin.joints) {
-        let mut next = Some(joint.0);
-        while let Some(node) = next.filter(|&node| movers.get(node as usize) == Some(&false)) {
-            movers[node as usize] = true;
-            next = tree.parents[node as usize];
-        }
-    }
-    movers
 }
 
 /// glTF forbids a matrix on an animated node, but one without shear has only one reading.
@@ -107,6 +86,39 @@ fn times(source: &Source<'_>, sampler: &AnimationSampler, at: &str, budget: &mut
     }
 }
 
+/// With how many values it has for each key.
+fn interpolation(sampler: &AnimationSampler) -> (Interpolation, usize) {
+    match sampler.interpolation {
+        Some(json::Interpolation::Step) => (Interpolation::Step, 1),
+        Some(json::Interpolation::Linear) | None => (Interpolation::Linear, 1),
+        Some(json::Interpolation::CubicSpline) => (Interpolation::Cubic, 3),
+    }
+}
+
+/// A channel for every four targets.
+fn weights(
+    source: &Source<'_>,
+    sampler: &AnimationSampler,
+    at: &str,
+    node: u32,
+    targets: usize,
+    times: &[f32],
+    budget: &mut Budget,
+) -> Result<Vec<Channel>, Error> {
+    let (interpolation, values_per_key) = interpolation(sampler);
+    let (place, rows) = (format!("{at}.output"), times.len() * values_per_key);
+    let accessor = Accessor::open(source, sampler.output, &[Shape::Scalar], &place)?.normalized();
+    budget.charge(rows as u64 * targets.div_ceil(4) as u64 * 36, &place)?;
+    let reason = "the input's times and the mesh's targets need";
+    let all = accessor.with_count(rows * targets, reason, place)?.floats::<1>(0.0)?.into_flattened();
+    let channel = |first: usize| {
+        let four = |row: &[f32]| std::array::from_fn(|i| row.get(first + i).copied().unwrap_or(0.0));
+        let (property, values) = (Property::Weights { first: first as u32 }, all.chunks(targets).map(four).collect());
+        Channel { node, property, interpolation, times: times.to_vec(), values }
+    };
+    Ok((0..targets).step_by(4).map(channel).collect())
+}
+
 fn channel(
     source: &Source<'_>,
     sampler: &AnimationSampler,
@@ -116,15 +128,11 @@ fn channel(
     times: Vec<f32>,
     budget: &mut Budget,
 ) -> Result<Channel, Error> {
-    let (interpolation, values_per_key) = match sampler.interpolation {
-        Some(json::Interpolation::Step) => (Interpolation::Step, 1),
-        Some(json::Interpolation::Linear) | None => (Interpolation::Linear, 1),
-        Some(json::Interpolation::CubicSpline) => (Interpolation::Cubic, 3),
-    };
+    let (interpolation, values_per_key) = interpolation(sampler);
     let (place, count) = (format!("{at}.output"), times.len() * values_per_key);
     let accessor = match property {
         Property::Rotation => Accessor::open(source, sampler.output, &[Shape::Vec4], &place)?.normalized(),
-        Property::Translation | Property::Scale => Accessor::open(source, sampler.output, &[Shape::Vec3], &place)?,
+        _ => Accessor::open(source, sampler.output, &[Shape::Vec3], &place)?,
     };
     budget.charge(count as u64 * size_of::<[f32; 4]>() as u64, &place)?;
     let values = accessor.with_count(count, "the input's times need", place)?.floats(0.0)?;

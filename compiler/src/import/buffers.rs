@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use foldhash::HashMap;
+
 use super::budget::Budget;
 use super::json::{Document, Whole};
 use super::report::{Warnings, lookup, malformed};
@@ -15,6 +17,18 @@ pub struct Source<'a> {
     pub buffer_bytes: usize,
     /// A buffer that failed to load refuses the file only if something reads it.
     buffers: Vec<Result<Cow<'a, [u8]>, Error>>,
+    /// The views that meshoptimizer compressed. The same holds for them.
+    decoded_views: HashMap<usize, Result<Vec<u8>, Error>>,
+    /// The accessors that Draco compressed, by buffer view and index.
+    pub unpacked: HashMap<(Whole, Whole), Unpacked>,
+}
+
+/// An accessor's elements, tightly packed.
+pub struct Unpacked {
+    pub bytes: Vec<u8>,
+    pub count: usize,
+    pub component_type: u32,
+    pub components: usize,
 }
 
 impl<'a> Source<'a> {
@@ -32,25 +46,60 @@ impl<'a> Source<'a> {
                 (None, _) => Err(malformed(format_args!("buffers[{i}]"), "it has no uri and no GLB binary chunk")),
             })
             .collect();
-        Self { document, buffer_bytes: buffers.iter().flatten().map(|buffer| buffer.len()).sum(), buffers }
+        let buffer_bytes = buffers.iter().flatten().map(|buffer| buffer.len()).sum();
+        Self { document, buffer_bytes, buffers, decoded_views: HashMap::default(), unpacked: HashMap::default() }
+    }
+
+    /// What the Draco data in the buffer view `stream` holds for an accessor.
+    pub fn unpacked(&self, stream: Option<Whole>, accessor: Whole) -> Option<&Unpacked> {
+        self.unpacked.get(&(stream?, accessor))
+    }
+
+    #[cfg(feature = "meshopt")]
+    pub fn decode_views(&mut self, budget: &mut Budget) {
+        use rayon::prelude::*;
+
+        use super::{meshopt, report::COPY_AGAIN};
+
+        let views = self.document.buffer_views.iter().map(|view| &view.extensions).enumerate();
+        let views = views.filter_map(|(i, it)| Some((i, it.ratified.as_ref().or(it.earlier.as_ref())?)));
+        let admit = |(i, view): (usize, _)| {
+            let at = format!("bufferViews[{i}].extensions");
+            let bytes = meshopt::decoded_bytes(view).map_err(|problem| malformed(&at, problem));
+            (i, view, bytes.and_then(|bytes| budget.charge(bytes, &at)).map(|()| at))
+        };
+        let admitted: Vec<_> = views.map(|(i, view)| (i, &**view)).map(admit).collect();
+        let decoded = admitted.into_par_iter().map(|(i, view, admitted)| {
+            let decode = |at| {
+                let encoded = self.range(Whole(i as u32), view.buffer, view.byte_offset, view.byte_length)?;
+                let problem = "the meshopt data is damaged or cut short";
+                meshopt::decode(view, encoded).ok_or_else(|| Error::new(ErrorKind::Malformed, at, problem, COPY_AGAIN))
+            };
+            (i, admitted.and_then(decode))
+        });
+        self.decoded_views = decoded.collect::<Vec<_>>().into_iter().collect();
+        self.buffer_bytes += self.decoded_views.values().flatten().map(Vec::len).sum::<usize>();
     }
 
     /// The bytes and the stride of the buffer view that `place` refers to.
     pub fn view(&self, index: Whole, place: impl Display) -> Result<(&[u8], Option<usize>), Error> {
         let view = lookup(&self.document.buffer_views, "bufferViews", index, place)?;
-        let buffer = lookup(&self.buffers, "buffers", view.buffer, format_args!("bufferViews[{index}].buffer"))?;
-        let buffer = buffer.as_ref().map_err(Error::clone)?;
-        let (offset, length) = (view.byte_offset.get(), view.byte_length.get());
-        let bytes = buffer.get(offset..offset.saturating_add(length)).ok_or_else(|| {
-            let problem = format!(
-                "{length} bytes from {offset} do not fit in buffers[{}], which has {}",
-                view.buffer,
-                buffer.len()
-            );
-            let remedy = "copy the buffer again if it was cut short, or export the model again";
-            Error::new(ErrorKind::Malformed, format_args!("bufferViews[{index}]"), problem, remedy)
-        })?;
+        let bytes = match self.decoded_views.get(&index.get()) {
+            Some(decoded) => decoded.as_ref().map_err(Error::clone)?,
+            None => self.range(index, view.buffer, view.byte_offset, view.byte_length)?,
+        };
         // glTF 1.0 wrote zero for tight packing, and converted files still do.
         Ok((bytes, view.byte_stride.map(Whole::get).filter(|&stride| stride != 0)))
+    }
+
+    fn range(&self, view: Whole, index: Whole, offset: Whole, length: Whole) -> Result<&[u8], Error> {
+        let buffer = lookup(&self.buffers, "buffers", index, format_args!("bufferViews[{view}].buffer"))?;
+        let (buffer, offset, length) = (buffer.as_ref().map_err(Error::clone)?, offset.get(), length.get());
+        buffer.get(offset..offset.saturating_add(length)).ok_or_else(|| {
+            let problem =
+                format!("{length} bytes from {offset} do not fit in buffers[{index}], which has {}", buffer.len());
+            let remedy = "copy the buffer again if it was cut short, or export the model again";
+            Error::new(ErrorKind::Malformed, format_args!("bufferViews[{view}]"), problem, remedy)
+        })
     }
 }

@@ -2,15 +2,36 @@
 
 use super::json::Document;
 use super::report::Warnings;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Profile};
 
-const DRAWN: &[&str] = &[
+const IN_EVERY_PROFILE: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
+];
+
+/// The bounded profiles draw a file's fallback instead.
+const IN_THE_DEFAULT_PROFILE: &[&str] = &[
+    #[cfg(feature = "meshopt")]
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_dispersion",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_volume",
+    #[cfg(feature = "meshopt")]
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
 ];
 
 /// Metadata, physics, and alternatives to what is drawn by default: the picture is right without them.
@@ -31,46 +52,25 @@ const INVISIBLE: &[&str] = &[
     "OMI_physics_shape",
 ];
 
-const COMPRESSION: &[&str] = &[
-    "EXT_meshopt_compression",
-    "EXT_texture_avif",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    "KHR_meshopt_compression",
-    "KHR_texture_basisu",
-    "MSFT_texture_dds",
-];
-
-/// Approximated even where it is required, as it nearly always is: its diffuse colour makes a usable picture.
-const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
-
-pub fn check(document: &Document, warnings: &mut Warnings) -> Result<(), Error> {
+pub fn check(document: &Document, profile: Profile, warnings: &mut Warnings) -> Result<(), Error> {
     let mut seen = foldhash::HashSet::default();
     for (list, names, required) in [
         ("extensionsRequired", &document.extensions_required, true),
         ("extensionsUsed", &document.extensions_used, false),
     ] {
         for (i, name) in names.iter().map(String::as_str).enumerate() {
-            if DRAWN.contains(&name) || INVISIBLE.contains(&name) || !seen.insert(name) {
+            let is_known = IN_THE_DEFAULT_PROFILE.contains(&name);
+            let is_drawn = IN_EVERY_PROFILE.contains(&name) || is_known && !profile.is_bounded();
+            if is_drawn || INVISIBLE.contains(&name) || !seen.insert(name) {
                 continue;
             }
-            let (place, compression, shown) =
-                (format!("{list}[{i}]"), COMPRESSION.contains(&name), name.escape_debug());
-            let outcome = if name == SPECULAR_GLOSSINESS {
-                "its materials are approximated from their diffuse colour and texture"
-            } else if required {
-                let remedy = match compression {
-                    true => "export the model with uncompressed geometry and PNG or JPEG images",
-                    false => "export the model without it",
-                };
+            let (place, shown) = (format!("{list}[{i}]"), name.escape_debug());
+            if required {
                 let problem = format!("the file requires {shown}, which Dapple does not support");
-                return Err(Error::new(ErrorKind::Unsupported, place, problem, remedy));
-            } else if compression {
-                "the file's fallback data is used"
-            } else {
-                "the model is drawn without it"
-            };
-            warnings.add(place, &format!("{shown} is not supported; {outcome}"));
+                return Err(Error::new(ErrorKind::Unsupported, place, problem, "export the model without it"));
+            }
+            let reason = if is_known { format!("is not part of {profile}") } else { "is not supported".to_owned() };
+            warnings.add(place, &format!("{shown} {reason}; the model is drawn without it"));
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Cursor;
+use std::panic::{UnwindSafe, catch_unwind};
 
 use dapple_shaders::limits::IMAGE_SIDE;
 use image::{ImageFormat, ImageReader, Limits};
@@ -12,8 +13,9 @@ use super::budget::Budget;
 use super::buffers::Source;
 use super::report::{Warnings, malformed, quoted};
 use super::uri::{Resolver, data_of};
-use super::{ImportOptions, bounded, distinct, jpeg};
+use super::{ImportOptions, bounded, jpeg, ktx2};
 use crate::artifact::image_bytes;
+use crate::distinct;
 use crate::limits::TEXELS_PER_BYTE;
 use crate::{Error, ErrorKind, Image, Material, Profile};
 
@@ -36,7 +38,7 @@ pub fn read(
     let mut files = Vec::new();
     for (position, index) in used.iter().copied().chain(unused).enumerate() {
         let file = Encoded::load(source, resolver, index, budget, warnings).and_then(|file| {
-            let (width, height) = file.checked_size()?;
+            let (width, height) = file.checked_size(options.profile)?;
             file.check_profile(
                 source.document.images[index as usize].mime_type.as_deref(),
                 width,
@@ -55,7 +57,7 @@ pub fn read(
     let kept = decoded.into_iter().enumerate().filter(|(position, image)| needed(*position) || image.is_ok());
     let mut images = kept.map(|(_, image)| image).collect::<Result<Vec<_>, _>>()?;
 
-    let numbers = distinct::number(images.iter().map(|image| (image.width, &image.rgba)));
+    let numbers = distinct::number(images.iter().map(Image::content));
     distinct::keep_firsts(&mut images, &numbers);
     for map in materials.iter_mut().flat_map(Material::maps_mut) {
         map.image = numbers[used.partition_point(|&index| index < map.image)];
@@ -88,14 +90,21 @@ impl<'a> Encoded<'a> {
     }
 
     /// Reads only the header.
-    fn checked_size(&self) -> Result<(u32, u32), Error> {
-        let (width, height) = self.with_reader(ImageReader::into_dimensions)?;
+    fn checked_size(&self, profile: Profile) -> Result<(u32, u32), Error> {
+        let is_core = matches!(image::guess_format(&self.bytes), Ok(ImageFormat::Png | ImageFormat::Jpeg));
+        if profile.is_bounded() && !is_core {
+            return Err(self.unsupported("PNG or JPEG"));
+        }
+        let (width, height) = match ktx2::is_ktx2(&self.bytes) {
+            true => ktx2::size(&self.bytes).map_err(|reason| self.damaged(reason))?,
+            false => self.with_reader(ImageReader::into_dimensions)?,
+        };
         if width.max(height) > IMAGE_SIDE {
             let problem = format!("is {width}x{height}, past the limit of {IMAGE_SIDE} a side");
             return Err(self.refusal(ErrorKind::TooLarge, problem, "scale it down"));
         }
         let texels = u64::from(width) * u64::from(height);
-        if texels == 0 || texels > self.bytes.len() as u64 * TEXELS_PER_BYTE {
+        if texels == 0 || is_core && texels > self.bytes.len() as u64 * TEXELS_PER_BYTE {
             return Err(self.damaged(format_args!("{} bytes cannot hold {width}x{height} texels", self.bytes.len())));
         }
         Ok((width, height))
@@ -121,38 +130,47 @@ impl<'a> Encoded<'a> {
         if jpeg::is_cut_short(&self.bytes) {
             return Err(self.damaged("the JPEG stops before its end marker"));
         }
+        if ktx2::is_ktx2(&self.bytes) {
+            let image = self.guarded(|| ktx2::decode(&self.bytes))?;
+            return Ok(Image { name: self.name, ..image });
+        }
         let texels = self.with_reader(|mut reader| {
             // The size was checked and charged; the default limit would refuse large 16-bit images.
             reader.limits(Limits::no_limits());
             reader.decode()
         })?;
         let texels = texels.into_rgba8();
-        Ok(Image { name: self.name, width: texels.width(), height: texels.height(), rgba: texels.into_raw() })
+        let (width, height) = texels.dimensions();
+        Ok(Image { name: self.name, width, height, rgba: texels.into_raw(), ..Image::default() })
     }
 
     /// The format is told from the bytes, since MIME types and file names are often wrong.
     fn with_reader<'s, T>(
         &'s self,
-        read: impl FnOnce(ImageReader<Cursor<&'s [u8]>>) -> image::ImageResult<T> + std::panic::UnwindSafe,
+        read: impl FnOnce(ImageReader<Cursor<&'s [u8]>>) -> image::ImageResult<T> + UnwindSafe,
     ) -> Result<T, Error> {
         let bytes: &[u8] = &self.bytes;
-        let format = match image::guess_format(bytes) {
-            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
-            other => {
-                let found = match other {
-                    Ok(format) => format!("{format:?}"),
-                    Err(_) if bytes.starts_with(b"\xabKTX") => "KTX".to_owned(),
-                    Err(_) => format!("data that starts with \"{}\"", bytes[..bytes.len().min(8)].escape_ascii()),
-                };
-                let problem = format!("is {found}, not PNG or JPEG");
-                return Err(self.refusal(ErrorKind::Unsupported, problem, "convert it to one of those"));
+        match image::guess_format(bytes) {
+            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => {
+                self.guarded(|| read(ImageReader::with_format(Cursor::new(bytes), format)))
             }
-        };
-        // A fault in a decoder, on a damaged file, must not take the caller down.
-        match std::panic::catch_unwind(|| read(ImageReader::with_format(Cursor::new(bytes), format))) {
-            Ok(result) => result.map_err(|error| self.damaged(error)),
-            Err(_) => Err(self.damaged("the decoder failed")),
+            _ => Err(self.unsupported("PNG, JPEG, WebP or KTX2")),
         }
+    }
+
+    /// A fault in a decoder, on a damaged file, must not take the caller down.
+    fn guarded<T, E: Display>(&self, decode: impl FnOnce() -> Result<T, E> + UnwindSafe) -> Result<T, Error> {
+        catch_unwind(decode).map_err(|_| self.damaged("the decoder failed"))?.map_err(|error| self.damaged(error))
+    }
+
+    fn unsupported(&self, wanted: &str) -> Error {
+        let bytes: &[u8] = &self.bytes;
+        let found = match image::guess_format(bytes) {
+            Ok(format) => format!("{format:?}"),
+            Err(_) if bytes.starts_with(b"\xabKTX") => "KTX".to_owned(),
+            Err(_) => format!("data that starts with \"{}\"", bytes[..bytes.len().min(8)].escape_ascii()),
+        };
+        self.refusal(ErrorKind::Unsupported, format!("is {found}, not {wanted}"), "convert it to one of those")
     }
 
     fn damaged(&self, reason: impl Display) -> Error {

@@ -5,15 +5,12 @@ use std::collections::BTreeSet;
 use dapple_shaders::limits::UV_SETS;
 use foldhash::{HashMap, HashSet};
 
-use super::distinct;
 use super::json::{self, Document, Number, TextureInfo, Whole, floats};
 use super::nodes::WantedMesh;
-use super::primitive::draws_triangles;
+use super::primitive::topology;
 use super::report::{Warnings, lookup, malformed};
-use crate::{AlphaMode, Error, ErrorKind, Filter, Material, Sampler, TextureMap, Wrap};
-
-/// Stands in for a glossiness texture, whose factor alone is usually 1 and would make a mirror.
-const TEXTURED_GLOSSINESS: f32 = 0.4;
+use crate::distinct;
+use crate::{AlphaMode, Error, ErrorKind, Filter, Layers, Material, Profile, Sampler, TextureMap, Wrap};
 
 #[derive(Default)]
 pub struct Palette {
@@ -34,11 +31,17 @@ impl Palette {
     }
 }
 
-pub fn read(document: &Document, wanted: &[WantedMesh], warnings: &mut Warnings) -> Result<Palette, Error> {
+pub fn read(
+    document: &Document,
+    wanted: &[WantedMesh],
+    profile: Profile,
+    warnings: &mut Warnings,
+) -> Result<Palette, Error> {
+    let is_bounded = profile.is_bounded();
     let (mut seen, mut used) = (HashSet::default(), BTreeSet::new());
     for mesh in wanted.iter().map(|wanted| wanted.mesh).filter(|&mesh| seen.insert(mesh)) {
         let primitives = document.meshes[mesh.get()].primitives.iter().enumerate();
-        for (i, primitive) in primitives.filter(|(_, primitive)| draws_triangles(primitive)) {
+        for (i, primitive) in primitives.filter(|(_, primitive)| topology(primitive).is_some()) {
             if let Some(index) = primitive.material {
                 lookup(
                     &document.materials,
@@ -48,31 +51,49 @@ pub fn read(document: &Document, wanted: &[WantedMesh], warnings: &mut Warnings)
                 )?;
             }
             used.insert(primitive.material);
+            for (j, mapping) in mappings(primitive, profile).iter().enumerate() {
+                let at = format!("meshes[{mesh}].primitives[{i}].extensions.KHR_materials_variants.mappings[{j}]");
+                lookup(&document.materials, "materials", mapping.material, format_args!("{at}.material"))?;
+                for &variant in &mapping.variants {
+                    lookup(&document.extensions.variants.variants, "variants", variant, format_args!("{at}.variants"))?;
+                }
+                used.insert(Some(mapping.material));
+            }
         }
     }
     let mut palette = Palette::default();
     for index in used {
         palette.slots.insert(index, palette.materials.len() as u32);
         palette.materials.push(match index {
-            Some(i) => {
-                Reader { document, at: format!("materials[{i}]"), warnings }.material(&document.materials[i.get()])?
-            }
+            Some(i) => Reader { document, at: format!("materials[{i}]"), is_bounded, warnings }
+                .material(&document.materials[i.get()])?,
             None => Material::default(),
         });
     }
     Ok(palette)
 }
 
-struct Reader<'a> {
-    document: &'a Document,
-    at: String,
-    warnings: &'a mut Warnings,
+/// A primitive's materials in the file's variants.
+pub fn mappings(primitive: &json::Primitive, profile: Profile) -> &[json::Mapping] {
+    primitive.extensions.as_ref().filter(|_| !profile.is_bounded()).map_or(&[], |it| &it.variants.mappings)
+}
+
+pub fn variant_names(document: &Document, profile: Profile) -> Vec<String> {
+    let variants = document.extensions.variants.variants.iter().filter(|_| !profile.is_bounded());
+    variants.map(|variant| variant.name.clone().unwrap_or_default()).collect()
+}
+
+pub(super) struct Reader<'a> {
+    pub document: &'a Document,
+    pub at: String,
+    pub is_bounded: bool,
+    pub warnings: &'a mut Warnings,
 }
 
 impl Reader<'_> {
     fn material(&mut self, json: &json::Material) -> Result<Material, Error> {
         let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
-        let strength = extensions.emissive_strength.emissive_strength.map_or(1.0, |strength| strength.0);
+        let strength = extensions.emissive_strength.as_ref().and_then(|it| it.emissive_strength).map_or(1.0, |it| it.0);
         let [strength] = self.not_negative([strength], "extensions.KHR_materials_emissive_strength.emissiveStrength");
         let emissive = self.not_negative(floats(json.emissive_factor, [0.0; 3]), "emissiveFactor");
         let occlusion_strength = json.occlusion_texture.as_ref().and_then(|info| info.strength);
@@ -94,23 +115,19 @@ impl Reader<'_> {
             normal_map: self.map(&json.normal_texture, "normalTexture")?,
             occlusion_map: self.map(&json.occlusion_texture, "occlusionTexture")?,
             emissive_map: self.map(&json.emissive_texture, "emissiveTexture")?,
+            layers: if self.is_bounded || extensions.unlit.is_some() {
+                Layers::default()
+            } else {
+                self.layers(extensions)?
+            },
         };
-        // An author's own textured fallback beats our approximation.
-        if let Some(legacy) = extensions.specular_glossiness.as_ref().filter(|_| material.base_color_map.is_none()) {
-            self.approximate(legacy, &mut material)?;
+        match &extensions.specular_glossiness {
+            Some(legacy) if !self.is_bounded => self.specular_glossiness(legacy, &mut material)?,
+            // An author's own textured fallback beats an approximation.
+            Some(legacy) if material.base_color_map.is_none() => self.approximate(legacy, &mut material)?,
+            _ => {}
         }
         Ok(material)
-    }
-
-    fn approximate(&mut self, json: &json::SpecularGlossiness, material: &mut Material) -> Result<(), Error> {
-        let field = |name: &str| format!("extensions.KHR_materials_pbrSpecularGlossiness.{name}");
-        let texture = if json.specular_glossiness_texture.is_some() { TEXTURED_GLOSSINESS } else { 1.0 };
-        material.base_color = self.not_negative(floats(json.diffuse_factor, [1.0; 4]), &field("diffuseFactor"));
-        material.base_color_map = self.map(&json.diffuse_texture, &field("diffuseTexture"))?;
-        material.roughness = 1.0 - texture * self.fraction(json.glossiness_factor, &field("glossinessFactor"));
-        material.metallic = 0.0;
-        material.metallic_roughness_map = None;
-        Ok(())
     }
 
     fn alpha_mode(&mut self, json: &json::Material) -> AlphaMode {
@@ -120,29 +137,27 @@ impl Reader<'_> {
                 let [cutoff] = self.not_negative([json.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)], "alphaCutoff");
                 AlphaMode::Mask { cutoff }
             }
-            Some(json::AlphaMode::Blend) => {
-                let message = "BLEND is not supported; it is drawn as MASK with a cutoff of 0.5";
-                self.warnings.add(format_args!("{}.alphaMode", self.at), message);
-                AlphaMode::Blend
-            }
+            Some(json::AlphaMode::Blend) => AlphaMode::Blend,
         }
     }
 
-    fn fraction(&mut self, value: Option<Number>, field: &str) -> f32 {
+    pub fn fraction(&mut self, value: Option<Number>, field: &str) -> f32 {
         self.warnings.clamp(value.map_or(1.0, |value| value.0), 0.0, 1.0, format_args!("{}.{field}", self.at))
     }
 
-    fn not_negative<const N: usize>(&mut self, values: [f32; N], field: &str) -> [f32; N] {
+    pub fn not_negative<const N: usize>(&mut self, values: [f32; N], field: &str) -> [f32; N] {
         values.map(|value| self.warnings.clamp(value, 0.0, f32::MAX, format_args!("{}.{field}", self.at)))
     }
 
-    fn map(&mut self, info: &Option<TextureInfo>, field: &str) -> Result<Option<TextureMap>, Error> {
+    pub fn map(&mut self, info: &Option<TextureInfo>, field: &str) -> Result<Option<TextureMap>, Error> {
         let Some(info) = info else { return Ok(None) };
         let (document, at, index) = (self.document, &self.at, info.index);
         let texture = lookup(&document.textures, "textures", index, format_args!("{at}.{field}.index"))?;
-        let Some(image) = texture.source else {
+        let json::TextureExtensions { basis, webp } = &texture.extensions;
+        let newer = [basis, webp].into_iter().flatten().find_map(|it| it.source).filter(|_| !self.is_bounded);
+        let Some(image) = newer.or(texture.source) else {
             self.warnings
-                .add(format_args!("textures[{index}]"), "the texture has no PNG or JPEG source, and is left out");
+                .add(format_args!("textures[{index}]"), "the texture has no source that can be read, and is left out");
             return Ok(None);
         };
         lookup(&document.images, "images", image, format_args!("textures[{index}].source"))?;

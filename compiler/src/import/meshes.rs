@@ -6,38 +6,42 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::buffers::Source;
-use super::frames::Frames;
-use super::materials::Palette;
-use super::nodes::WantedMesh;
-use super::pose::{self, Skins};
+use super::materials::{self, Palette};
+use super::nodes::{self, WantedMesh};
+use super::pose::Skins;
 use super::primitive::{self, Recipe};
 use super::report::Warnings;
-use super::tree::Tree;
-use super::{ImportOptions, bounded, distinct, json};
+use super::{ImportOptions, bounded, draco, json};
 use crate::limits::BOUNDED_GENERATED_CORNERS;
-use crate::{Error, Material, Mesh, MeshPart, Primitive, Profile};
+use crate::surface::frames::Frames;
+use crate::{Error, Material, Mesh, MeshPart, Primitive, Profile, Topology, VariantMaterial, distinct};
 
 pub fn read(
     source: &Source<'_>,
-    tree: &Tree,
+    skins: &Skins,
     wanted: &[WantedMesh],
     palette: &Palette,
     options: &ImportOptions,
     budget: &mut Budget,
     warnings: &mut Warnings,
 ) -> Result<(Vec<Mesh>, Vec<Primitive>), Error> {
-    let skins = pose::skins(source, tree, wanted, budget)?;
     let mut plan = Plan::default();
-    let meshes = wanted.iter().map(|mesh| plan.add(source.document, mesh, palette, budget, warnings));
+    let meshes = wanted.iter().map(|mesh| plan.add(source, mesh, palette, options.profile, budget, warnings));
     let mut meshes = meshes.collect::<Result<Vec<_>, _>>()?;
     if options.profile.is_bounded() {
-        plan.check_generation(source.document, options.profile)?;
+        plan.check_generation(source, options.profile)?;
     }
 
-    let (mut primitives, slots) = plan.build(source, &skins, options, warnings)?;
+    let (mut primitives, slots) = plan.build(source, skins, options, warnings)?;
     let numbers = distinct::number(primitives.iter().map(content));
     distinct::keep_firsts(&mut primitives, &numbers);
     for mesh in &mut meshes {
+        if !mesh.variants.is_empty() {
+            let kept: Vec<_> =
+                (0..).zip(&mesh.parts).filter(|(_, it)| slots[it.primitive as usize].is_some()).collect();
+            let renumbered = |part| kept.binary_search_by_key(&part, |(was, _)| *was).ok();
+            mesh.variants.retain_mut(|swap| renumbered(swap.part).map(|part| swap.part = part as u32).is_some());
+        }
         mesh.parts
             .retain_mut(|part| slots[part.primitive as usize].map(|slot| part.primitive = numbers[slot]).is_some());
     }
@@ -55,52 +59,70 @@ impl<'a> Plan<'a> {
     /// The parts of the mesh that it returns index the jobs.
     fn add(
         &mut self,
-        document: &'a json::Document,
+        source: &Source<'a>,
         wanted: &WantedMesh,
         palette: &Palette,
+        profile: Profile,
         budget: &mut Budget,
         warnings: &mut Warnings,
     ) -> Result<Mesh, Error> {
+        let document = source.document;
         let json = &document.meshes[wanted.mesh.get()];
-        let mut mesh = Mesh { name: json.name.clone().unwrap_or_default(), parts: Vec::new() };
+        let mut mesh = Mesh { name: json.name.clone().unwrap_or_default(), ..Mesh::default() };
         let records = mesh.name.len() + json.primitives.len() * size_of::<Primitive>();
         budget.charge(records as u64, format_args!("meshes[{}]", wanted.mesh))?;
-        let weight = |target: usize| match wanted.weights.is_empty() {
-            true => json.weights.get(target).map(|weight| weight.0.to_bits()),
-            false => wanted.weights.get(target).copied(),
-        };
+        let (weights, keeps_deformation) =
+            (wanted.rest_weights(document, nodes::target_count(json)), nodes::keeps_deformations(document));
         for (i, json) in json.primitives.iter().enumerate() {
             let place = format!("meshes[{}].primitives[{i}]", wanted.mesh);
-            if !primitive::draws_triangles(json) {
+            let Some(topology) = primitive::topology(json) else {
                 primitive::explain_skipping(json, &place, warnings)?;
                 continue;
-            }
+            };
             let material = palette.slots[&json.material];
             warn_of_missing_uvs(json, &palette.materials[material as usize], &place, warnings);
-            let morphs = json.targets.iter().enumerate().filter_map(|(i, target)| Some((i, target, weight(i)?)));
+            let mut frames = Frames::for_material(&palette.materials[material as usize]);
+            for mapping in materials::mappings(json, profile) {
+                let (part, material) = (mesh.parts.len() as u32, palette.slots[&Some(mapping.material)]);
+                budget.charge((mapping.variants.len() * size_of::<VariantMaterial>()) as u64, &place)?;
+                mesh.variants.extend(mapping.variants.iter().map(|it| VariantMaterial {
+                    part,
+                    variant: it.0,
+                    material,
+                }));
+                if !matches!(frames, Frames::Mapped { .. }) {
+                    frames = frames.max(Frames::for_material(&palette.materials[material as usize]));
+                }
+            }
+            let morphs = json.targets.iter().enumerate().map(|(i, target)| (i, target, weights[i].to_bits()));
+            let stream = draco::compression(document, json).filter(|_| !profile.is_bounded()).map(|it| it.buffer_view);
             let recipe = Recipe {
+                stream,
                 attributes: &json.attributes,
                 indices: json.indices,
-                mode: json.mode,
-                morphs: morphs.filter(|&(.., weight)| f32::from_bits(weight) != 0.0).collect(),
+                // Draco turns strips into lists.
+                mode: json.mode.filter(|_| stream.is_none()),
+                morphs: morphs.filter(|&(.., weight)| keeps_deformation || f32::from_bits(weight) != 0.0).collect(),
                 skin: wanted.skin,
-                frames: Frames::for_material(&palette.materials[material as usize]),
+                frames: if topology == Topology::Triangles { frames } else { Frames::Optional },
             };
             let next = self.jobs.len() as u32;
             let primitive = *self.by_recipe.entry(recipe.clone()).or_insert(next);
             if primitive == next {
-                budget.charge(recipe.decoded_bytes(document), &place)?;
+                budget.charge(recipe.decoded_bytes(source), &place)?;
                 self.jobs.push((recipe, place));
             }
             mesh.parts.push(MeshPart { primitive, material });
         }
+        mesh.variants.sort_by_key(|swap| (swap.part, swap.variant));
+        mesh.variants.dedup_by_key(|swap| (swap.part, swap.variant));
         Ok(mesh)
     }
 
-    fn check_generation(&self, document: &json::Document, profile: Profile) -> Result<(), Error> {
+    fn check_generation(&self, source: &Source<'_>, profile: Profile) -> Result<(), Error> {
         let mut corners = 0;
         for (recipe, place) in self.jobs.iter().filter(|(recipe, _)| recipe.generates_tangents()) {
-            corners += recipe.corners(document);
+            corners += recipe.corners(source);
             if corners > BOUNDED_GENERATED_CORNERS {
                 let problem = format!("with it, {corners} corners need tangents, past {BOUNDED_GENERATED_CORNERS}");
                 return Err(bounded::GENERATION.broken(profile, place, problem));
@@ -146,10 +168,15 @@ fn warn_of_missing_uvs(json: &json::Primitive, material: &Material, place: &str,
 }
 
 /// Clusters follow from the rest.
-fn content(primitive: &Primitive) -> Vec<&[u8]> {
+fn content(primitive: &Primitive) -> (Topology, Vec<&[u8]>) {
     let Primitive { positions, indices, normals, tangents, colors, uv_sets, .. } = primitive;
     let mut lists =
         vec![cast_slice(positions), cast_slice(indices), cast_slice(normals), cast_slice(tangents), cast_slice(colors)];
     lists.extend(uv_sets.iter().map(|set| cast_slice::<_, u8>(set)));
-    lists
+    if let Some(it) = &primitive.deformation {
+        let vectors = [&it.positions, &it.normals, &it.target_positions, &it.target_normals, &it.target_tangents];
+        lists.extend(vectors.map(|list| cast_slice::<_, u8>(list)));
+        lists.extend([cast_slice::<_, u8>(&it.tangents), cast_slice(&it.joints), cast_slice(&it.weights)]);
+    }
+    (primitive.topology, lists)
 }

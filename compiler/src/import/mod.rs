@@ -7,15 +7,18 @@ mod budget;
 mod buffers;
 mod cameras;
 mod container;
-mod distinct;
+mod draco;
 mod extensions;
-mod frames;
 mod images;
 mod jpeg;
 mod json;
+mod ktx2;
+mod layers;
 mod lights;
 mod materials;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod nodes;
 mod options;
 mod pose;
@@ -27,7 +30,7 @@ mod tree;
 mod uri;
 mod vertices;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::budget::Budget;
 pub use self::options::ImportOptions;
@@ -56,6 +59,7 @@ pub fn import(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Artifac
 ///
 /// # Errors
 /// As [`import`].
+#[doc(hidden)]
 pub fn import_with_sources(path: impl AsRef<Path>, options: &ImportOptions) -> Result<(Artifact, Vec<Source>), Error> {
     let (artifact, inputs, mut sources) = import_logged(path.as_ref(), options, true)?;
     let mut seen = foldhash::HashSet::default();
@@ -64,6 +68,16 @@ pub fn import_with_sources(path: impl AsRef<Path>, options: &ImportOptions) -> R
         model.inputs = Some(inputs);
     }
     Ok((artifact, sources))
+}
+
+/// The files that exist among those which a model names, without reading them: what to watch, beside the model, in order
+/// to import it again. There are none if it is not glTF that can be parsed.
+pub fn named_files(path: impl AsRef<Path>, options: &ImportOptions) -> Vec<PathBuf> {
+    let parse = |bytes: Vec<u8>| json::parse(&container::open(&bytes, &mut Warnings::default())?.json);
+    let Ok(document) = uri::read_model(path.as_ref()).and_then(parse) else { return Vec::new() };
+    let resolver = Resolver::beside(path.as_ref(), options.allow_outside_folder);
+    let uris = document.buffers.iter().map(|it| &it.uri).chain(document.images.iter().map(|it| &it.uri)).flatten();
+    uris.filter(|uri| uri::data_of(uri).is_none()).filter_map(|uri| Some(resolver.locate(uri, "").ok()?.0)).collect()
 }
 
 /// Sources cost a second hash of every file, so they are listed only on request.
@@ -97,23 +111,42 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
         bounded::container(&container, profile)?;
         bounded::document(&document, profile)?;
     }
-    extensions::check(&document, warnings)?;
-    let source = buffers::Source::load(&document, container.binary, resolver, budget, warnings);
+    extensions::check(&document, profile, warnings)?;
+    let mut source = buffers::Source::load(&document, container.binary, resolver, budget, warnings);
+    #[cfg(feature = "meshopt")]
+    if !profile.is_bounded() {
+        source.decode_views(budget);
+    }
 
     let tree = Tree::new(&document, options.scene, warnings)?;
     let cameras = cameras::read(&document, warnings)?;
     let lights = lights::read(&document, warnings)?;
-    let (mut nodes, wanted) = nodes::read(&source, &tree, budget, warnings)?;
+    let mut nodes = nodes::read(&source, &tree, budget, warnings)?;
     let animations = animation::read(&source, &tree, &mut nodes, budget, warnings)?;
-    let mut palette = materials::read(&document, &wanted, warnings)?;
+    let mut palette = materials::read(&document, &nodes.meshes, profile, warnings)?;
     read();
     let images = images::read(&source, resolver, &mut palette.materials, options, budget, warnings)?;
     palette.merge_equals();
-    let (meshes, primitives) = meshes::read(&source, &tree, &wanted, &palette, options, budget, warnings)?;
+    if !profile.is_bounded() {
+        draco::unpack(&mut source, &nodes.meshes, budget)?;
+    }
+    let skins = pose::skins(&source, &tree, &nodes.skins, budget)?;
+    let (meshes, primitives) = meshes::read(&source, &skins, &nodes.meshes, &palette, options, budget, warnings)?;
 
-    let (materials, warnings) = (palette.materials, std::mem::take(warnings).finish());
-    let contents =
-        Contents { profile, primitives, meshes, materials, images, nodes, cameras, lights, animations, warnings };
+    let contents = Contents {
+        profile,
+        primitives,
+        meshes,
+        materials: palette.materials,
+        images,
+        nodes: nodes.list,
+        cameras,
+        lights,
+        animations,
+        skins: if nodes::keeps_deformations(&document) { skins.list } else { Vec::new() },
+        variants: materials::variant_names(&document, profile),
+        warnings: std::mem::take(warnings).finish(),
+    };
     let validated = options.listener.stage("validating", 1);
     bounded::outcome(&contents)?;
     Artifact::new(contents).inspect(|_| validated())

@@ -20,15 +20,42 @@ pub struct WantedMesh {
     pub weights: Vec<u32>,
 }
 
-pub fn read(
-    source: &Source<'_>,
-    tree: &Tree,
-    budget: &mut Budget,
-    warnings: &mut Warnings,
-) -> Result<(Vec<Node>, Vec<WantedMesh>), Error> {
+impl WantedMesh {
+    /// One for each of the mesh's morph targets.
+    pub fn rest_weights(&self, document: &Document, targets: usize) -> Vec<f32> {
+        let of_mesh = &document.meshes[self.mesh.get()].weights;
+        let weight = |target: usize| match self.weights.is_empty() {
+            true => of_mesh.get(target).map(|weight| weight.0),
+            false => self.weights.get(target).copied().map(f32::from_bits),
+        };
+        (0..targets).map(|target| weight(target).unwrap_or(0.0)).collect()
+    }
+}
+
+pub fn target_count(mesh: &json::Mesh) -> usize {
+    mesh.primitives.iter().map(|it| it.targets.len()).max().unwrap_or(0)
+}
+
+pub struct Nodes {
+    pub list: Vec<Node>,
+    pub meshes: Vec<WantedMesh>,
+    /// The file's index of each skin that the nodes name.
+    pub skins: Vec<Whole>,
+    /// From a node with a skinned mesh to the extra root that draws it.
+    pub holders: HashMap<u32, u32>,
+}
+
+/// Without clips, skins and morph targets are needed only for the rest pose.
+pub fn keeps_deformations(document: &Document) -> bool {
+    !document.animations.is_empty()
+}
+
+pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mut Warnings) -> Result<Nodes, Error> {
     let document = source.document;
     let (mut nodes, mut skinned) = (Vec::with_capacity(tree.scene.len()), Vec::new());
     let (mut wanted, mut wanted_index) = (Vec::new(), HashMap::default());
+    let (mut skins, mut skin_index, mut holders) = (Vec::new(), HashMap::default(), HashMap::default());
+    let target_counts: Vec<_> = document.meshes.iter().map(target_count).collect();
     for &i in &tree.scene {
         let json = &document.nodes[i as usize];
         let extensions = json.extensions.as_deref();
@@ -56,12 +83,23 @@ pub fn read(
                 let holder = if mesh.skin.is_some() {
                     // A skin places its vertices in the world, whatever their node's transform.
                     let last = skinned.len();
+                    holders.insert(nodes.len() as u32, (tree.scene.len() + last) as u32);
                     skinned.push(Node { name: node.name.clone(), ..Node::default() });
                     &mut skinned[last]
                 } else {
                     &mut node
                 };
                 holder.copies = copies.unwrap_or_default();
+                let skin = mesh.skin.map(|skin| {
+                    *skin_index.entry(skin).or_insert_with(|| {
+                        skins.push(skin);
+                        skins.len() as u32 - 1
+                    })
+                });
+                if keeps_deformations(document) {
+                    (holder.skin, holder.weights) = (skin, mesh.rest_weights(document, target_counts[mesh.mesh.get()]));
+                    budget.charge(size_of_val(&holder.weights[..]) as u64, format_args!("nodes[{i}].weights"))?;
+                }
                 holder.mesh = Some(*wanted_index.entry(mesh).or_insert_with_key(|mesh| {
                     wanted.push(mesh.clone());
                     wanted.len() as u32 - 1
@@ -74,7 +112,7 @@ pub fn read(
     if wanted.is_empty() {
         warnings.add("scenes", "the scene has no meshes");
     }
-    Ok((nodes, wanted))
+    Ok(Nodes { list: nodes, meshes: wanted, skins, holders })
 }
 
 pub fn transform(node: &json::Node, index: u32, warnings: &mut Warnings) -> NodeTransform {

@@ -19,7 +19,7 @@ pub struct ImportOptions {
 impl ImportOptions {
     /// Chooses a scene. Otherwise it is the file's default scene, else its first, else every root node.
     #[must_use]
-    pub fn scene(mut self, index: usize) -> Self {
+    pub fn with_scene(mut self, index: usize) -> Self {
         self.scene = Some(index);
         self
     }
@@ -27,21 +27,21 @@ impl ImportOptions {
     /// Lets URIs leave the model's folder, by `..`, an absolute path or a symbolic link. Off by default, since a
     /// stranger's model could otherwise read any file. URIs never reach the network.
     #[must_use]
-    pub fn allow_outside_folder(mut self, allow: bool) -> Self {
+    pub fn with_allow_outside_folder(mut self, allow: bool) -> Self {
         self.allow_outside_folder = allow;
         self
     }
 
     /// Chooses how triangles are clustered, which changes speed and not the picture.
     #[must_use]
-    pub fn clusteriser(mut self, clusteriser: Clusteriser) -> Self {
+    pub fn with_clusteriser(mut self, clusteriser: Clusteriser) -> Self {
         self.clusteriser = clusteriser;
         self
     }
 
     /// Chooses the rules that the model is held to.
     #[must_use]
-    pub fn profile(mut self, profile: Profile) -> Self {
+    pub fn with_profile(mut self, profile: Profile) -> Self {
         self.profile = profile;
         self
     }
@@ -54,6 +54,7 @@ impl ImportOptions {
     }
 
     /// Every option that can change the result, as text for a cache's key.
+    #[doc(hidden)]
     pub fn fingerprint(&self) -> String {
         let Self { scene, allow_outside_folder, clusteriser, profile, listener: _ } = self;
         format!("profile={profile} scene={scene:?} clusteriser={clusteriser:?} outside={allow_outside_folder}")

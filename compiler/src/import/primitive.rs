@@ -4,33 +4,57 @@ use dapple_shaders::limits::{CLUSTER_TRIANGLES, PRIMITIVE_CLUSTERS, UV_SETS};
 
 use super::accessor::Accessor;
 use super::buffers::Source;
-use super::frames::{self, Frames};
-use super::json::{self, Attributes, Document, Shape, Whole};
-use super::pose::{self, Skins};
+use super::json::{self, Attributes, Shape, Whole};
+use super::nodes;
+use super::pose::{self, Skins, Target};
 use super::report::{Warnings, malformed};
 use super::vertices::{self, VertexReader};
 use super::{ImportOptions, bounded};
 use crate::limits::COORDINATE;
-use crate::{Error, ErrorKind, Primitive};
+use crate::surface::frames::{self, Frames};
+use crate::surface::welding;
+use crate::{Error, ErrorKind, Primitive, Topology};
 
 const POINTS: u32 = 0;
+const LINES: u32 = 1;
+const LINE_LOOP: u32 = 2;
+const LINE_STRIP: u32 = 3;
 const LIST: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
-pub fn draws_triangles(json: &json::Primitive) -> bool {
-    json.mode.is_none_or(|mode| (LIST..=FAN).contains(&mode.0)) && json.attributes.contains_key("POSITION")
+fn topology_of(mode: u32) -> Option<Topology> {
+    match mode {
+        POINTS => Some(Topology::Points),
+        LINES..=LINE_STRIP => Some(Topology::Lines),
+        LIST..=FAN => Some(Topology::Triangles),
+        _ => None,
+    }
 }
 
-/// Warns of a primitive that draws no triangles, or refuses it.
+/// `None` if it draws nothing.
+pub fn topology(json: &json::Primitive) -> Option<Topology> {
+    topology_of(json.mode.map_or(LIST, |mode| mode.0)).filter(|_| json.attributes.contains_key("POSITION"))
+}
+
+/// Warns of a primitive that draws nothing, or refuses it.
 pub fn explain_skipping(json: &json::Primitive, at: &str, warnings: &mut Warnings) -> Result<(), Error> {
-    match json.mode.map_or(LIST, |mode| mode.0) {
-        POINTS => warnings.add(format_args!("{at}.mode"), "POINTS are not supported, and are left out"),
-        1..LIST => warnings.add(format_args!("{at}.mode"), "LINES are not supported, and are left out"),
-        LIST..=FAN => warnings.add(at, "the primitive has no POSITION, and is left out"),
-        mode => return Err(malformed(format_args!("{at}.mode"), format_args!("{mode} is not a mode from 0 to 6"))),
+    if let Some(mode) = json.mode.filter(|mode| topology_of(mode.0).is_none()) {
+        return Err(malformed(format_args!("{at}.mode"), format_args!("{mode} is not a mode from 0 to 6")));
     }
+    warnings.add(at, "the primitive has no POSITION, and is left out");
     Ok(())
+}
+
+/// How many points, lines or triangles this many indices make.
+fn element_count(mode: u32, indices: u64) -> u64 {
+    match mode {
+        POINTS | LINE_LOOP => indices,
+        LINES => indices / 2,
+        LINE_STRIP => indices.saturating_sub(1),
+        LIST => indices / 3,
+        _ => indices.saturating_sub(2),
+    }
 }
 
 /// Everything that decides what a primitive comes out as. Its attributes include `POSITION`.
@@ -38,29 +62,33 @@ pub fn explain_skipping(json: &json::Primitive, at: &str, warnings: &mut Warning
 pub struct Recipe<'a> {
     pub attributes: &'a Attributes,
     pub indices: Option<Whole>,
+    /// The buffer view of its Draco data. Primitives with different data may share accessors.
+    pub stream: Option<Whole>,
     pub mode: Option<Whole>,
-    /// The index, attributes and weight bits of each morph target that is not at zero.
-    pub morphs: Vec<(usize, &'a Attributes, u32)>,
+    pub morphs: Vec<Target<'a>>,
     pub skin: Option<Whole>,
     pub frames: Frames,
 }
 
 impl Recipe<'_> {
     /// The stored vertices and the indices, from counts alone. Bad indices count as nothing; `build` refuses them.
-    fn counts(&self, document: &Document) -> (u64, u64) {
-        let count = |index: Whole| document.accessors.get(index.get()).map_or(0, |json| u64::from(json.count.0));
+    fn counts(&self, source: &Source<'_>) -> (u64, u64) {
+        let count = |index: Whole| {
+            let stated = source.document.accessors.get(index.get()).map_or(0, |json| json.count.get());
+            source.unpacked(self.stream, index).map_or(stated, |unpacked| unpacked.count) as u64
+        };
         let stored = count(self.attributes["POSITION"]);
         (stored, self.indices.map_or(stored, count))
     }
 
-    fn is_list(&self) -> bool {
-        self.mode.is_none_or(|mode| mode.0 == LIST)
+    fn mode(&self) -> u32 {
+        self.mode.map_or(LIST, |mode| mode.0)
     }
 
     /// Three for each triangle, degenerate or not.
-    pub fn corners(&self, document: &Document) -> u64 {
-        let (_, indices) = self.counts(document);
-        3 * if self.is_list() { indices / 3 } else { indices.saturating_sub(2) }
+    pub fn corners(&self, source: &Source<'_>) -> u64 {
+        let (_, indices) = self.counts(source);
+        3 * element_count(self.mode(), indices)
     }
 
     /// Whether MikkTSpace runs even if every authored tangent is sound.
@@ -70,12 +98,15 @@ impl Recipe<'_> {
     }
 
     /// About how much `build` decodes.
-    pub fn decoded_bytes(&self, document: &Document) -> u64 {
-        let ((stored, indices), corners) = (self.counts(document), self.corners(document));
+    pub fn decoded_bytes(&self, source: &Source<'_>) -> u64 {
+        let ((stored, indices), corners) = (self.counts(source), self.corners(source));
         let vertices = if matches!(self.frames, Frames::Mapped { .. }) { corners } else { stored.min(indices) };
-        let lists = self.attributes.len() + self.morphs.iter().map(|(_, target, _)| target.len()).sum::<usize>();
+        let is_morphed = |name: &str| self.morphs.iter().any(|(_, target, _)| target.contains_key(name));
+        let gets_flat_normals = self.generates_tangents() && !self.attributes.contains_key("NORMAL");
+        let offsets = 1 + usize::from(is_morphed("NORMAL") || gets_flat_normals) + usize::from(is_morphed("TANGENT"));
         // A corner is stored as an index and again in a cluster; no attribute is wider than four floats.
-        (corners * 8).saturating_add((vertices * 16).saturating_mul(lists as u64))
+        let vertex_bytes = 16 * self.attributes.len() + 12 * offsets * self.morphs.len();
+        (corners * 8).saturating_add(vertices.saturating_mul(vertex_bytes as u64))
     }
 
     /// `None` if there is no triangle to draw.
@@ -88,29 +119,34 @@ impl Recipe<'_> {
         warnings: &mut Warnings,
     ) -> Result<Option<Primitive>, Error> {
         let place = format!("{at}.attributes.POSITION");
-        let stored = Accessor::open(source, self.attributes["POSITION"], &[Shape::Vec3], &place)?.count;
+        let stored = Accessor::open_in(source, self.stream, self.attributes["POSITION"], &[Shape::Vec3], &place)?.count;
         let mut indices = self.triangles(source, stored, at, warnings)?;
         if indices.is_empty() {
-            warnings.add(at, "the primitive has no triangles, and is left out");
+            warnings.add(at, "the primitive has nothing to draw, and is left out");
             return Ok(None);
         }
         let used = vertices::compact(&mut indices);
-        let reader =
-            VertexReader { source, attributes: self.attributes, at: format!("{at}.attributes"), stored, used: &used };
+        let reader = VertexReader {
+            source,
+            stream: self.stream,
+            attributes: self.attributes,
+            at: format!("{at}.attributes"),
+            stored,
+            used: &used,
+        };
         let profile = options.profile;
         if profile.is_bounded() {
             // Strips and fans repeat indices on purpose.
-            let listed = if self.is_list() { self.corners(source.document) as usize } else { indices.len() };
+            let listed = if self.mode() == LIST { self.corners(source) as usize } else { indices.len() };
             bounded::geometry(&reader, &indices, (listed - indices.len()) / 3, at, profile)?;
         }
-        let mut primitive = Primitive { indices, ..attributes(&reader, warnings)? };
+        let topology = topology_of(self.mode()).unwrap_or_default();
+        let mut primitive = Primitive { indices, topology, ..attributes(&reader, warnings)? };
 
-        for &(i, attributes, weight) in &self.morphs {
-            let target = VertexReader { attributes, at: format!("{at}.targets[{i}]"), ..reader };
-            pose::morph(&mut primitive, &target, f32::from_bits(weight))?;
-        }
-        if let Some(skin) = self.skin {
-            pose::skin(&mut primitive, &reader, &skins[&skin], warnings)?;
+        let joints = self.skin.map_or(&[][..], |skin| &skins.at_rest[&skin]);
+        pose::read_targets(&mut primitive, &reader, &self.morphs, at)?;
+        if !joints.is_empty() {
+            pose::read_influences(&mut primitive, &reader, joints, warnings)?;
         }
         check_posed(&primitive, at)?;
         if primitive.colors.as_flattened().iter().any(|&channel| channel < 0.0) {
@@ -118,9 +154,16 @@ impl Recipe<'_> {
             primitive.colors.as_flattened_mut().iter_mut().for_each(|channel| *channel = channel.max(0.0));
         }
 
-        let unwelded = frames::complete(&mut primitive, self.frames, profile, at, warnings);
+        let warn = &mut |name: &str, repair: &str| warnings.add(format_args!("{at}.attributes.{name}"), repair);
+        let unwelded = frames::complete(&mut primitive, self.frames, profile, warn);
         if unwelded || self.indices.is_none() {
-            vertices::weld(&mut primitive);
+            welding::weld(&mut primitive);
+        }
+        if primitive.deformation.is_some() {
+            pose::bake(&mut primitive, &self.morphs, joints);
+            check_posed(&primitive, at)?;
+            frames::settle(&mut primitive);
+            primitive.deformation.take_if(|_| !nodes::keeps_deformations(source.document));
         }
         primitive.build_clusters(options.clusteriser)?;
         if primitive.clusters.len() > PRIMITIVE_CLUSTERS as usize {
@@ -137,10 +180,13 @@ impl Recipe<'_> {
         at: &str,
         warnings: &mut Warnings,
     ) -> Result<Vec<u32>, Error> {
-        let (place, mode) = (format!("{at}.indices"), self.mode.map_or(LIST, |mode| mode.0));
-        let accessor = self.indices.map(|index| Accessor::open(source, index, &[Shape::Scalar], &place)).transpose()?;
+        let (place, mode) = (format!("{at}.indices"), self.mode());
+        let accessor = self
+            .indices
+            .map(|index| Accessor::open_in(source, self.stream, index, &[Shape::Scalar], &place))
+            .transpose()?;
         let length = accessor.as_ref().map_or(stored, |accessor| accessor.count);
-        let count = if mode == LIST { length / 3 } else { length.saturating_sub(2) };
+        let count = element_count(mode, length as u64) as usize;
         let most = PRIMITIVE_CLUSTERS as usize * CLUSTER_TRIANGLES as usize;
         if count > most {
             return Err(too_large(at, count, "triangles", most));
@@ -153,11 +199,17 @@ impl Recipe<'_> {
             warnings.add(at, "the last triangle is incomplete, and is left out");
         }
         let triangles = (0..count).map(|i| match mode {
+            POINTS => [list[i]; 3],
+            LINES => [list[2 * i], list[2 * i + 1], list[2 * i + 1]],
+            LINE_LOOP | LINE_STRIP => [list[i], list[(i + 1) % length], list[(i + 1) % length]],
             STRIP => [list[i], list[i + 1 + i % 2], list[i + 2 - i % 2]],
             FAN => [list[i + 1], list[i + 2], list[0]],
             _ => [list[3 * i], list[3 * i + 1], list[3 * i + 2]],
         });
-        Ok(triangles.filter(|[a, b, c]| a != b && b != c && c != a).flatten().collect())
+        Ok(triangles
+            .filter(|[a, b, c]| mode == POINTS || a != b && (mode < LIST || b != c && c != a))
+            .flatten()
+            .collect())
     }
 }
 

@@ -14,6 +14,7 @@ use crate::Identity;
 /// A file that an import read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Source {
     /// The model's path as it was given, or the canonical path of a file that it names.
     pub path: PathBuf,

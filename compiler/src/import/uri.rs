@@ -91,7 +91,7 @@ impl Resolver {
     }
 
     /// The file, and whether its name differs in letter case.
-    fn locate(&self, uri: &str, place: &str) -> Result<(PathBuf, bool), Error> {
+    pub fn locate(&self, uri: &str, place: &str) -> Result<(PathBuf, bool), Error> {
         let forbidden = |problem: &str, remedy: &str| {
             Error::new(ErrorKind::ForbiddenUri, place, format_args!("{} {problem}", quoted(uri)), remedy)
         };

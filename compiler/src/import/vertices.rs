@@ -1,16 +1,15 @@
-//! Reads, splits and welds a primitive's vertices.
-
-use std::hash::{Hash, Hasher};
+//! Reads a primitive's vertices.
 
 use super::accessor::Accessor;
 use super::buffers::Source;
-use super::distinct;
-use super::json::{Attributes, Shape};
-use crate::{Error, Primitive};
+use super::json::{Attributes, Shape, Whole};
+use crate::Error;
 
 /// Reads the attributes, or one morph target, of the vertices that a primitive's triangles use.
 pub struct VertexReader<'a> {
     pub source: &'a Source<'a>,
+    /// As a recipe has it.
+    pub stream: Option<Whole>,
     pub attributes: &'a Attributes,
     /// The JSON path of `attributes`.
     pub at: String,
@@ -34,7 +33,9 @@ impl VertexReader<'_> {
     fn open(&self, name: &str, shapes: &[Shape]) -> Result<Option<Accessor<'_>>, Error> {
         let Some(&index) = self.attributes.get(name) else { return Ok(None) };
         let place = format!("{}.{name}", self.at);
-        Accessor::open(self.source, index, shapes, &place)?.with_count(self.stored, "POSITION has", place).map(Some)
+        Accessor::open_in(self.source, self.stream, index, shapes, &place)?
+            .with_count(self.stored, "POSITION has", place)
+            .map(Some)
     }
 }
 
@@ -59,63 +60,3 @@ pub fn compact(indices: &mut [u32]) -> Vec<u32> {
     indices.iter_mut().for_each(|index| *index = numbers[(*index - lowest) as usize]);
     used
 }
-
-/// Gives every corner a vertex of its own.
-pub fn unweld(primitive: &mut Primitive) {
-    let corners = (0..primitive.indices.len() as u32).collect();
-    let vertices = std::mem::replace(&mut primitive.indices, corners);
-    select(primitive, &vertices);
-}
-
-/// Merges the vertices whose every attribute matches.
-pub fn weld(primitive: &mut Primitive) {
-    let numbers = distinct::number((0..primitive.positions.len()).map(|index| Vertex { primitive, index }));
-    let mut firsts = (0..numbers.len() as u32).collect();
-    distinct::keep_firsts(&mut firsts, &numbers);
-    select(primitive, &firsts);
-    primitive.indices.iter_mut().for_each(|index| *index = numbers[*index as usize]);
-}
-
-fn select(primitive: &mut Primitive, vertices: &[u32]) {
-    fn pick<T: Copy>(list: &mut Vec<T>, vertices: &[u32]) {
-        if !list.is_empty() {
-            *list = vertices.iter().map(|&vertex| list[vertex as usize]).collect();
-        }
-    }
-    pick(&mut primitive.positions, vertices);
-    pick(&mut primitive.normals, vertices);
-    pick(&mut primitive.tangents, vertices);
-    pick(&mut primitive.colors, vertices);
-    primitive.uv_sets.iter_mut().for_each(|set| pick(set, vertices));
-}
-
-struct Vertex<'a> {
-    primitive: &'a Primitive,
-    index: usize,
-}
-
-impl Vertex<'_> {
-    fn bits(&self) -> impl Iterator<Item = u32> {
-        fn of<const N: usize>(list: &[[f32; N]], index: usize) -> &[f32] {
-            list.get(index).map_or(&[], |value| value)
-        }
-        let (Primitive { positions, normals, tangents, colors, uv_sets, .. }, i) = (self.primitive, self.index);
-        let fixed = [of(positions, i), of(normals, i), of(tangents, i), of(colors, i)];
-        // Adding zero turns a negative zero into the positive one that it equals.
-        fixed.into_iter().chain(uv_sets.iter().map(move |set| of(set, i))).flatten().map(|x| (x + 0.0).to_bits())
-    }
-}
-
-impl Hash for Vertex<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.bits().for_each(|bits| state.write_u32(bits));
-    }
-}
-
-impl PartialEq for Vertex<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.bits().eq(other.bits())
-    }
-}
-
-impl Eq for Vertex<'_> {}

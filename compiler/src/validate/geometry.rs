@@ -7,12 +7,20 @@ use glam::Vec3;
 
 use super::{each, finite, finite_and_not_negative, unit};
 use crate::limits::COORDINATE;
-use crate::{Cluster, Error, Primitive};
+use crate::{Cluster, Error, Primitive, Topology};
 
 pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     triangles(primitive, at)?;
     attributes(primitive, at)?;
-    clusters(primitive, at)
+    clusters(primitive, at)?;
+    let has_its_form = |&[a, b, c, _]: &[u8; 4]| match primitive.topology {
+        Topology::Triangles => true,
+        Topology::Lines => b == c,
+        Topology::Points => a == b && b == c,
+    };
+    each(&primitive.cluster_triangles, format_args!("{at}.cluster_triangles"), "be of its topology", has_its_form)?;
+    let at = format_args!("{at}.deformation");
+    primitive.deformation.iter().try_for_each(|it| super::deformation::deformation(primitive, it, &at))
 }
 
 /// The rules of positions and indices alone.

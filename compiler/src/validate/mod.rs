@@ -10,14 +10,18 @@ macro_rules! require {
     };
 }
 
+mod deformation;
 mod geometry;
 mod material;
+mod mesh_data;
 mod profile;
 mod scene;
 
 use std::fmt::{Arguments, Debug};
 
 pub(crate) use geometry::triangles;
+pub(crate) use material::{image, material};
+pub(crate) use mesh_data::mesh_data;
 
 use crate::{Contents, Error, ErrorKind};
 
@@ -34,6 +38,14 @@ pub(crate) fn contents(contents: &Contents) -> Result<(), Error> {
             index(Some(part.primitive), contents.primitives.len(), format_args!("{at}.primitive"))?;
             index(Some(part.material), contents.materials.len(), format_args!("{at}.material"))?;
         }
+        let mut previous = None;
+        for (j, swap) in mesh.variants.iter().enumerate() {
+            let (at, key) = (format!("contents.meshes[{i}].variants[{j}]"), Some((swap.part, swap.variant)));
+            index(Some(swap.part), mesh.parts.len(), format_args!("{at}.part"))?;
+            index(Some(swap.variant), contents.variants.len(), format_args!("{at}.variant"))?;
+            index(Some(swap.material), contents.materials.len(), format_args!("{at}.material"))?;
+            require!(std::mem::replace(&mut previous, key) < key, ("{at}"), swap, "follow the one before it in order");
+        }
     }
     for (i, item) in contents.materials.iter().enumerate() {
         material::material(item, contents.images.len(), &format_args!("contents.materials[{i}]"))?;
@@ -42,6 +54,7 @@ pub(crate) fn contents(contents: &Contents) -> Result<(), Error> {
         material::image(image, &format_args!("contents.images[{i}]"))?;
     }
     scene::nodes(contents)?;
+    deformation::skins_and_their_nodes(contents)?;
     for (i, lens) in contents.cameras.iter().enumerate() {
         scene::lens(lens, &format_args!("contents.cameras[{i}]"))?;
     }

@@ -2,8 +2,9 @@
 
 use glam::{Vec3, Vec4};
 
+use super::each;
 use crate::limits::{BOUNDED_CUTOFF, BOUNDED_NORMAL_SCALE};
-use crate::{AlphaMode, Contents, Error, LogicalSize, Material, Primitive, Profile};
+use crate::{AlphaMode, Contents, Error, Layers, LogicalSize, Material, Primitive, Profile, Topology};
 
 /// The largest cosine between a tangent and its normal.
 const SKEW_TOLERANCE: f32 = 2e-3;
@@ -13,6 +14,16 @@ pub(super) fn rules(contents: &Contents) -> Result<(), Error> {
     let Some(limit) = profile.logical_byte_limit() else { return Ok(()) };
     let clips = contents.animations.len();
     require!(clips == 0, ("contents.animations.len()"), clips, "be zero, since {profile} is static");
+    let is_plain = |it: &Primitive| it.topology == Topology::Triangles && it.deformation.is_none();
+    each(&contents.skins, format_args!("contents.skins"), &format!("be left out of {profile}"), |_| false)?;
+    each(&contents.variants, format_args!("contents.variants"), &format!("be left out of {profile}"), |_| false)?;
+    each(&contents.images, format_args!("contents.images"), &format!("be uncompressed in {profile}"), |image| {
+        image.bc7_levels.is_empty()
+    })?;
+    let morphing = contents.nodes.iter().position(|node| !node.weights.is_empty());
+    require!(morphing.is_none(), ("contents.nodes"), morphing, "have no morph weights in {profile}");
+    let other = contents.primitives.iter().position(|it| !is_plain(it));
+    require!(other.is_none(), ("contents.primitives"), other, "hold only static triangles in {profile}");
     for (i, item) in contents.materials.iter().enumerate() {
         material(item, i, profile)?;
     }
@@ -41,6 +52,8 @@ fn is_masked(material: &Material) -> bool {
 }
 
 fn material(material: &Material, i: usize, profile: Profile) -> Result<(), Error> {
+    let layers = material.layers;
+    require!(layers == Layers::default(), ("contents.materials[{i}].layers"), layers, "be the default in {profile}");
     match material.alpha_mode {
         AlphaMode::Mask { cutoff } if profile == Profile::GlbMasked1 => {
             require!(

@@ -101,12 +101,16 @@ pub(super) fn animation(animation: &Animation, nodes: &[Node], at: &dyn Display)
 
 fn channel(channel: &Channel, duration: f32, nodes: &[Node], at: &dyn Display) -> Result<(), Error> {
     let Channel { node, property, interpolation, times, values } = channel;
-    require!(
-        matches!(nodes.get(*node as usize), Some(Node { transform: NodeTransform::Parts { .. }, .. })),
-        ("{at}.node"),
-        node,
-        "index a node whose transform is in parts"
-    );
+    index(Some(*node), nodes.len(), format_args!("{at}.node"))?;
+    let Node { transform, weights, .. } = &nodes[*node as usize];
+    let is_vector = matches!(property, Property::Translation | Property::Scale);
+    if let Property::Weights { first } = *property {
+        let holds = first.is_multiple_of(4) && (first as usize) < weights.len();
+        require!(holds, ("{at}.property"), property, "start at every fourth of its node's {} weights", weights.len());
+    } else {
+        let holds = matches!(transform, NodeTransform::Parts { .. });
+        require!(holds, ("{at}.node"), node, "index a node whose transform is in parts");
+    }
     require!(!times.is_empty(), ("{at}.times.len()"), 0, "be at least 1");
     let mut previous = f32::MIN;
     for (i, &time) in times.iter().enumerate() {
@@ -121,7 +125,7 @@ fn channel(channel: &Channel, duration: f32, nodes: &[Node], at: &dyn Display) -
     let count = times.len() * if *interpolation == Interpolation::Cubic { 3 } else { 1 };
     require!(values.len() == count, ("{at}.values.len()"), values.len(), "be {count}");
     each(values, format_args!("{at}.values"), "be finite, with a W of zero if it is a vector", |value| {
-        finite(value) && (*property == Property::Rotation || value[3] == 0.0)
+        finite(value) && (!is_vector || value[3] == 0.0)
     })
 }
 

@@ -87,10 +87,54 @@ fn channels_name_the_artifacts_nodes_and_an_animated_matrix_is_split() {
 }
 
 #[test]
-fn only_clips_that_would_move_skins_or_morphs_are_warned_of() {
-    assert!(warnings(&Gltf::everything().import()).contains("clips do not move skins"));
-    assert_eq!(warnings(&Gltf::everything().with("/animations", json!([])).import()), "");
-    assert_eq!(warnings(&Gltf::everything().with("/skins/0/joints", json!([3])).import()), "");
-    let morphing = animated("weights", "LINEAR", &[0.0], &[[1.0]]).import();
-    assert!(warnings(&morphing).contains("clips do not move morph weights"));
+fn skins_and_targets_are_kept_only_where_a_clip_could_move_them() {
+    let animated = Gltf::everything().import();
+    let still = Gltf::everything().with("/animations", json!([])).import();
+    assert_eq!(warnings(&animated) + &warnings(&still), "");
+    assert!(still.skins.is_empty() && still.primitives.iter().all(|it| it.deformation.is_none()));
+    for (kept, baked) in animated.primitives.iter().zip(&still.primitives) {
+        assert_eq!(kept.positions, baked.positions);
+        assert_eq!(kept.deformation.as_ref().unwrap().positions, crate::builder::SQUARE);
+    }
+    let holder = animated.nodes.last().unwrap();
+    assert_eq!((holder.skin, &holder.weights[..], animated.skins[0].joints[0].node), (Some(0), &[1.0][..], Some(2)));
+}
+
+#[test]
+fn a_vertex_keeps_its_eight_heaviest_joints() {
+    let mut gltf = animated("translation", "STEP", &[0.0], &[[0.0; 3]]);
+    for set in 0..3u8 {
+        let joints = gltf.accessor(&[0, 1, 2, 3].map(|it| 4 * set + it).repeat(4), 5121, "VEC4", 4);
+        gltf.primitive()["attributes"][format!("JOINTS_{set}")] = joints.into();
+        gltf.attribute(&format!("WEIGHTS_{set}"), &[[1, 2, 3, 4].map(|it| f32::from(4 * set + it) / 78.0); 4]);
+    }
+    let joints: Vec<_> = (0..12).map(|_| gltf.push("nodes", json!({}))).collect();
+    let artifact = gltf.with("/skins", json!([{"joints": joints}])).with("/nodes/0/skin", json!(0)).import();
+    let it = artifact.primitives[0].deformation.as_ref().unwrap();
+    assert_eq!(it.joints[..9], [11, 10, 9, 8, 7, 6, 5, 4, 11]);
+    assert_close(&it.weights[..8], &[12.0, 11.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0].map(|it| it / 68.0));
+    assert!(warnings(&artifact).contains("8 heaviest"));
+}
+
+#[test]
+fn morph_weights_follow_their_keys_and_stay_in_their_range() {
+    // For each key: five in-tangents, five values and five out-tangents.
+    let keys = [[0.0; 5], [0.0, 0.1, 0.2, 0.3, 0.4], [8.0; 5], [0.0; 5], [1.0; 5], [0.0; 5]];
+    let mut gltf = animated("weights", "CUBICSPLINE", &[0.0, 1.0], keys.as_flattened().as_chunks::<1>().0);
+    gltf.primitive()["targets"] = json!(vec![json!({"POSITION": 0}); 5]);
+    let (artifact, mut weights) = (gltf.import(), [0.0; 5]);
+    let channels = &artifact.animations[0].channels;
+    channels.iter().for_each(|channel| channel.apply_to_weights(0.5, &mut weights));
+    assert_close(&weights, &[1.5, 1.55, 1.6, 1.65, 1.7]);
+    let (low, high) = channels[0].range();
+    assert!(low.x == 0.0 && (1.5..3.0).contains(&high.x), "{low} {high}");
+}
+
+#[test]
+fn flat_normals_under_a_normal_map_follow_a_morph_target() {
+    let mut gltf =
+        Gltf::textured(&crate::builder::texel([0; 4])).with("/materials/0", json!({"normalTexture": {"index": 0}}));
+    let tilt = gltf.floats(&crate::builder::SQUARE.map(|[x, _, _]| [0.0, 0.0, 0.75 * x]));
+    gltf.primitive()["targets"] = json!([{"POSITION": tilt}]);
+    assert_close(&gltf.with("/meshes/0/weights", json!([1])).geometry().normals[0], &[-0.6, 0.0, 0.8]);
 }

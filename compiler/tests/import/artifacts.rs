@@ -46,7 +46,7 @@ pub fn check(error: Error, kind: ErrorKind, place: &str, words: &str) {
 
 #[test]
 fn a_saved_artifact_loads_as_it_was() {
-    for artifact in [Gltf::everything().import(), Artifact::new(Contents::default()).unwrap()] {
+    for artifact in [Gltf::extended().import(), Artifact::new(Contents::default()).unwrap()] {
         let (identity, file) = (artifact.identity(), artifact.to_bytes());
         let loaded = Artifact::from_bytes("", &file).unwrap();
         assert_eq!(format!("{:?}", *loaded), format!("{:?}", *artifact));
@@ -112,7 +112,7 @@ fn an_edited_and_rehashed_file_is_refused() {
     let cases: [(usize, &[u8], _, _, _); 16] = [
         (12, &[9], Malformed, "header.profile", "9 is not"),
         (meshes, b"PRIM", Malformed, "sections", "repeated"),
-        (meshes, b"SKIN", Malformed, "sections", "\"SKIN\" is unknown"),
+        (meshes, b"HAIR", Malformed, "sections", "\"HAIR\" is unknown"),
         (meshes + 4, &huge[..4], Malformed, "contents.meshes[1]", "where 0 are left"),
         (meshes + 8, &(primitive as u64 - 8).to_le_bytes(), Malformed, "contents.meshes", "starts at byte"),
         (meshes + 16, huge, Malformed, "contents.meshes", "are left"),

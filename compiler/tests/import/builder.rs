@@ -83,6 +83,47 @@ impl Gltf {
         gltf
     }
 
+    /// The same, with what the extensions of the default profile add: every layer, variants, lines and blocks.
+    pub fn extended() -> Self {
+        let mut gltf = Self::everything();
+        let view = gltf.view(&ktx2(8, &[[200, 100, 50, 255], [10, 20, 30, 255]]));
+        let image = gltf.push("images", json!({"bufferView": view, "mimeType": "image/ktx2"}));
+        let blocks = gltf.push("textures", json!({"extensions": {"KHR_texture_basisu": {"source": image}}}));
+        // Each map is told from the others by its offset.
+        let map =
+            |number: u32| json!({"index": blocks, "extensions": {"KHR_texture_transform": {"offset": [number, 0]}}});
+        let mut varnish_normals = map(5);
+        varnish_normals["scale"] = json!(-3);
+        let layered = json!({"alphaMode": "BLEND", "extensions": {
+            "KHR_materials_ior": {"ior": 1.25},
+            "KHR_materials_specular": {"specularFactor": 0.5, "specularColorFactor": [1, 2, 3], "specularTexture": map(1),
+                "specularColorTexture": map(2)},
+            "KHR_materials_clearcoat": {"clearcoatFactor": 0.25, "clearcoatRoughnessFactor": 0.75, "clearcoatTexture": map(3),
+                "clearcoatRoughnessTexture": map(4), "clearcoatNormalTexture": varnish_normals},
+            "KHR_materials_sheen": {"sheenColorFactor": [0, 0.5, 1], "sheenRoughnessFactor": 0.125,
+                "sheenColorTexture": map(6), "sheenRoughnessTexture": map(7)},
+            "KHR_materials_transmission": {"transmissionFactor": 0.375, "transmissionTexture": map(8)},
+            "KHR_materials_volume": {"thicknessFactor": 4, "thicknessTexture": map(9), "attenuationDistance": 5,
+                "attenuationColor": [1, 0.5, 0.25]},
+            "KHR_materials_dispersion": {"dispersion": 6},
+            "KHR_materials_iridescence": {"iridescenceFactor": 0.625, "iridescenceIor": 1.75, "iridescenceTexture": map(10),
+                "iridescenceThicknessMinimum": 50, "iridescenceThicknessMaximum": 700, "iridescenceThicknessTexture": map(11)},
+            "KHR_materials_anisotropy": {"anisotropyStrength": 0.875, "anisotropyRotation": -1, "anisotropyTexture": map(12)}}});
+        let layered = gltf.push("materials", layered);
+        gltf.json["extensions"]["KHR_materials_variants"] = json!({"variants": [{"name": "plain"}, {"name": "fancy"}]});
+        gltf.primitive()["extensions"] =
+            json!({"KHR_materials_variants": {"mappings": [{"material": layered, "variants": [1]}]}});
+        let outline = gltf.push(
+            "meshes",
+            json!({"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 2}, "mode": 2, "material": 0}]}),
+        );
+        gltf.json["nodes"][1]["mesh"] = outline.into();
+        let (times, weights) = (gltf.floats(&[[0.0], [2.0]]), gltf.floats(&[[0.25], [0.75]]));
+        let channels = json!([{"sampler": 0, "target": {"node": 3, "path": "weights"}}]);
+        gltf.push("animations", json!({"samplers": [{"input": times, "output": weights}], "channels": channels}));
+        gltf
+    }
+
     pub fn primitive(&mut self) -> &mut Value {
         self.json.pointer_mut(PRIMITIVE).unwrap()
     }
@@ -167,6 +208,25 @@ pub fn load(bytes: &[u8]) -> Result<Artifact, Error> {
 /// A PNG of one texel.
 pub fn texel(rgba: [u8; 4]) -> Vec<u8> {
     png(1, png::ColorType::Rgba, png::BitDepth::Eight, &rgba, |_| {})
+}
+
+/// A square KTX2 file in UASTC, with a level of one colour for each of these.
+pub fn ktx2(side: u32, levels: &[[u8; 4]]) -> Vec<u8> {
+    const SOLID_MODE: u128 = 0x17;
+    let descriptor = [44, 0, 2 | 40 << 16, 166 | 1 << 8 | 2 << 16, 0x0303, 16, 0, 127 << 16 | 3 << 24, 0, 0, u32::MAX];
+    let (count, descriptor_at) = (levels.len() as u32, 80 + 24 * levels.len() as u32);
+    let mut words = vec![0, 1, side, side, 0, 0, 1, count, 0, descriptor_at, 44, 0, 0, 0, 0, 0, 0];
+    let (data_at, mut data) = ((descriptor_at + 44).next_multiple_of(16), Vec::new());
+    for (level, &color) in levels.iter().enumerate() {
+        let block = (SOLID_MODE | u128::from(u32::from_le_bytes(color)) << 5).to_le_bytes();
+        let blocks = block.repeat((side >> level).div_ceil(4).pow(2) as usize);
+        words.extend([data_at + data.len() as u32, 0, blocks.len() as u32, 0, blocks.len() as u32, 0]);
+        data.extend(blocks);
+    }
+    words.extend(descriptor);
+    let mut file = [&b"\xabKTX 20\xbb\r\n\x1a\n"[..], bytemuck::cast_slice(&words)].concat();
+    file.resize(data_at as usize, 0);
+    [file, data].concat()
 }
 
 /// A PNG of one row.

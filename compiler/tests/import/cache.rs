@@ -98,7 +98,11 @@ fn any_changed_file_or_option_is_a_miss_and_a_moved_folder_is_not() {
 
     let options = || setup.options.clone();
     assert_eq!(options().fingerprint(), ImportOptions::default().fingerprint());
-    for other in [options().scene(0), options().profile(Profile::GlbSurface1), options().allow_outside_folder(true)] {
+    for other in [
+        options().with_scene(0),
+        options().with_profile(Profile::GlbSurface1),
+        options().with_allow_outside_folder(true),
+    ] {
         assert!(setup.cache.get(&setup.model, &other).is_none());
     }
     fs::remove_file(setup.path("moved/m.bin")).unwrap();
@@ -112,7 +116,7 @@ fn a_stored_model_does_not_lift_the_folder_rule() {
     setup.hit();
     fs::rename(setup.path("model/m.bin"), setup.path("m.bin")).unwrap();
     std::os::unix::fs::symlink(setup.path("m.bin"), setup.path("model/m.bin")).unwrap();
-    setup.cache.import(&setup.model, &setup.options.clone().allow_outside_folder(true)).unwrap();
+    setup.cache.import(&setup.model, &setup.options.clone().with_allow_outside_folder(true)).unwrap();
     assert_eq!(setup.cache.import(&setup.model, &setup.options).unwrap_err().kind(), ErrorKind::ForbiddenUri);
 }
 
@@ -146,7 +150,7 @@ fn the_entry_used_longest_ago_goes_first_and_other_files_stay() {
     let mut setup = Setup::new();
     setup.hit();
     let one: u64 = setup.entries().iter().map(|entry| entry.metadata().unwrap().len()).sum();
-    setup.cache = setup.cache.clone().size_cap(2 * one);
+    setup.cache = setup.cache.clone().with_size_cap(2 * one);
     setup.write("cache/notes.txt", &[0; 9999]);
     let hits = [1, 2, 1, 3, 1, 3, 2].map(|shade| {
         setup.write("model/leaf.png", &texel([shade; 4]));
@@ -155,7 +159,7 @@ fn the_entry_used_longest_ago_goes_first_and_other_files_stay() {
     assert_eq!(hits, [true, false, true, false, true, true, false]);
 
     let before = setup.entries().len();
-    setup.cache = setup.cache.clone().size_cap(one - 1);
+    setup.cache = setup.cache.clone().with_size_cap(one - 1);
     setup.write("model/leaf.png", &texel([4; 4]));
     assert_eq!(([setup.hit(), setup.hit()], setup.entries().len()), ([false, false], before));
     assert!(setup.path("cache/notes.txt").exists());

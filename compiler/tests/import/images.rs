@@ -106,11 +106,12 @@ fn unusable_images_are_refused_only_if_they_are_drawn() {
     let mut huge_claim = jpeg(jpeg_encoder::ColorType::Luma, &[0], false);
     let frame = huge_claim.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
     huge_claim[frame + 5..frame + 9].copy_from_slice(&[0x40, 0, 0x40, 0]);
-    let cases: [(&[u8], _, _); 5] = [
+    let cases: [(&[u8], _, _); 6] = [
         (&whole[..45], ErrorKind::Malformed, "cut short"),
         (&huge_claim, ErrorKind::Malformed, "cannot hold 16384x16384"),
-        (b"RIFF\0\0\0\0WEBPVP8 ", ErrorKind::Unsupported, "WebP"),
-        (b"\xabKTX 20\xbb", ErrorKind::Unsupported, "KTX"),
+        (b"RIFF\0\0\0\0WEBPVP8 ", ErrorKind::Malformed, "cut short"),
+        (b"\xabKTX 20\xbb", ErrorKind::Malformed, "header is incomplete"),
+        (b"DDS |\0\0\0", ErrorKind::Unsupported, "not PNG, JPEG, WebP or KTX2"),
         (&png(16385, Grayscale, Eight, &[0; 16385], |_| {}), ErrorKind::TooLarge, "16385x1"),
     ];
     for (file, kind, words) in cases {

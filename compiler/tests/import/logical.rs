@@ -17,7 +17,7 @@ fn the_panels_have_their_pinned_sizes_under_any_profile_and_after_saving() {
     {
         for profile in [Profile::Gltf1, bounded] {
             let glb = dapple_fixtures::find(name).unwrap().glb();
-            let artifact = import_bytes(name, &glb, &ImportOptions::default().profile(profile)).unwrap();
+            let artifact = import_bytes(name, &glb, &ImportOptions::default().with_profile(profile)).unwrap();
             let loaded = Artifact::from_bytes(name, &artifact.to_bytes()).unwrap();
             assert_eq!((size(&artifact), size(&loaded), loaded.profile), (expected, expected, profile));
         }

@@ -5,6 +5,8 @@ mod animation;
 mod artifacts;
 mod builder;
 mod cache;
+mod compression;
+mod extensions;
 mod images;
 mod logical;
 mod materials;

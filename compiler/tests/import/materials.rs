@@ -58,28 +58,29 @@ fn equal_images_materials_and_primitives_are_stored_once() {
 }
 
 #[test]
-fn specular_glossiness_falls_back_on_its_diffuse_even_when_required() {
+fn specular_glossiness_is_a_non_metal_whose_reflection_is_given() {
     let name = "KHR_materials_pbrSpecularGlossiness";
     let legacy = json!({"diffuseFactor": [0.5, 0.25, 0, 1], "diffuseTexture": {"index": 0}, "glossinessFactor": 0.25});
     let gltf = Gltf::textured(&texel([0; 4])).with("/materials/0", json!({"extensions": {name: legacy}}));
     let artifact = gltf.with("/extensionsRequired", json!([name])).with("/extensionsUsed", json!([name])).import();
     let Material { base_color, base_color_map, metallic, roughness, .. } = artifact.materials[0];
     assert_eq!((base_color, base_color_map.is_some(), metallic, roughness), ([0.5, 0.25, 0.0, 1.0], true, 0.0, 0.75));
-    assert!(artifact.warnings.len() == 1 && artifact.warnings[0].message.contains(name));
+    let layers = artifact.materials[0].layers;
+    assert_eq!((layers.ior, layers.specular_color, layers.glossiness), (0.0, [1.0; 3], Some(0.25)));
+    assert!(artifact.warnings.is_empty());
 }
 
 #[test]
 fn each_thing_that_is_not_drawn_gets_one_warning_by_name() {
     let mut gltf = Gltf::square();
     let mut parts = Vec::new();
-    for i in 0..300 {
-        let material = gltf.push("materials", json!({"alphaMode": "BLEND"}));
-        parts.push(json!({"attributes": {"POSITION": 0}, "indices": 1, "material": material, "mode": i % 5}));
+    for _ in 0..60 {
+        let material = gltf.push("materials", json!({"pbrMetallicRoughness": {"metallicFactor": 2}}));
+        parts.push(json!({"attributes": {"POSITION": 0}, "indices": 1, "material": material}));
     }
-    let used = json!(["KHR_materials_sheen", "KHR_xmp_json_ld", "KHR_texture_transform", "ACME_sparkle"]);
+    let used = json!(["KHR_materials_sheen", "KHR_xmp_json_ld", "EXT_lights_ies", "ACME_sparkle", "ACME_sparkle"]);
     let artifact = gltf.with("/meshes/0/primitives", parts.into()).with("/extensionsUsed", used).import();
     let names: Vec<_> = artifact.warnings.iter().map(|each| each.message.split(' ').next().unwrap()).collect();
-    assert_eq!(names, ["KHR_materials_sheen", "ACME_sparkle", "BLEND", "POINTS", "LINES"]);
+    assert_eq!((&names[..2], names.len()), (&["EXT_lights_ies", "ACME_sparkle"][..], 3));
     assert!(artifact.warnings[2].message.contains("59 more"));
-    assert_eq!(artifact.meshes[0].parts.len(), 60);
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::artifacts::rehashed;
 use crate::builder::{Gltf, load};
+use crate::compression::{draco, webp, with_alternative};
 use crate::images::jpeg;
 
 /// Both outcomes must be common, or the damage is too light or too heavy to test anything.
@@ -40,7 +41,7 @@ fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
 
 #[test]
 fn changed_json_values() {
-    let (sound, mut places) = (Gltf::everything(), Vec::new());
+    let (sound, mut places) = (Gltf::extended(), Vec::new());
     pointers(&sound.json, "", &mut places);
     let odd = json!([
         -1,
@@ -116,6 +117,26 @@ fn changed_file_bytes() {
 }
 
 #[test]
+fn changed_compressed_bytes() {
+    let files = [
+        draco(0),
+        draco(10),
+        #[cfg(feature = "meshopt")]
+        crate::compression::meshopt("EXT_meshopt_compression", "TRIANGLES"),
+        with_alternative("EXT_texture_webp", &webp(&[7; 64])),
+        with_alternative("KHR_texture_basisu", &crate::builder::ktx2(8, &[[9; 4]; 3])),
+    ];
+    survives(6_000, |rng| {
+        let mut gltf = rng.choice(&files).unwrap().clone();
+        for _ in 0..rng.u32(1..4) {
+            let at = rng.usize(..gltf.binary.len());
+            gltf.binary[at] = if rng.bool() { rng.u8(..) } else { gltf.binary[at] ^ (1 << rng.u32(..8)) };
+        }
+        gltf.try_import()
+    });
+}
+
+#[test]
 fn tangled_normal_mapped_meshes_always_open() {
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
@@ -137,8 +158,8 @@ fn tangled_normal_mapped_meshes_always_open() {
 #[test]
 fn changed_and_rehashed_artifacts() {
     let masked = dapple_fixtures::find("masked-panel").unwrap().glb();
-    let masked = import_bytes("", &masked, &ImportOptions::default().profile(Profile::GlbMasked1)).unwrap();
-    let files = [Gltf::everything().import().to_bytes(), masked.to_bytes()];
+    let masked = import_bytes("", &masked, &ImportOptions::default().with_profile(Profile::GlbMasked1)).unwrap();
+    let files = [Gltf::extended().import().to_bytes(), masked.to_bytes()];
     let odd = [0, 1, 2, 3, 4, 255, 1 << 16, u32::MAX].into_iter();
     let odd: Vec<_> = odd.chain([1.0, -1.0, 3e38, f32::NAN, f32::INFINITY].map(f32::to_bits)).collect();
     let mut kinds = HashMap::new();

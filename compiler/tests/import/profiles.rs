@@ -27,7 +27,7 @@ fn without(mut gltf: Gltf, attribute: &str) -> Gltf {
 }
 
 fn open(bytes: &[u8], profile: Profile) -> Result<Artifact, Error> {
-    import_bytes("model.glb", bytes, &ImportOptions::default().profile(profile))
+    import_bytes("model.glb", bytes, &ImportOptions::default().with_profile(profile))
 }
 
 #[track_caller]
@@ -233,4 +233,34 @@ fn a_mask_whose_cutoff_was_cut_out_is_refused() {
     }
     let error = Artifact::from_bytes("m.dapple", &rehashed(file)).unwrap_err();
     check(error, Malformed, "contents.materials[0].alpha_mode", "lacks its cutoff");
+}
+
+#[test]
+fn what_only_the_default_profile_draws_is_refused() {
+    for profile in BOUNDED {
+        for name in ["KHR_materials_clearcoat", "KHR_draco_mesh_compression", "KHR_texture_basisu", "EXT_texture_webp"]
+        {
+            let required = panel(profile).with("/extensionsRequired", json!([name]));
+            refused(&required.glb(), profile, "no-required-extension", "extensionsRequired[0]");
+        }
+        let varnished =
+            panel(profile).with("/materials/0/extensions", json!({"KHR_materials_clearcoat": {"clearcoatFactor": 1}}));
+        let artifact =
+            open(&varnished.with("/extensionsUsed", json!(["KHR_materials_clearcoat"])).glb(), profile).unwrap();
+        assert!(
+            artifact.materials[0].layers.clearcoat == 0.0 && artifact.warnings[0].message.contains("is not part of")
+        );
+        let glossy = json!({"KHR_materials_pbrSpecularGlossiness": {"glossinessFactor": 2}});
+        let place = "materials[0].extensions.KHR_materials_pbrSpecularGlossiness.glossinessFactor";
+        refused(&panel(profile).with("/materials/0/extensions", glossy).glb(), profile, "no-repairs", place);
+        let with_variants = panel(profile).with("/extensionsUsed", json!(["KHR_materials_variants"]));
+        let mut contents = Contents::clone(&open(&with_variants.glb(), profile).unwrap());
+        contents.materials[0].layers.clearcoat = 1.0;
+        assert!(Artifact::new(contents).is_err());
+        for image in [crate::compression::webp(&[9; 4]), crate::builder::ktx2(4, &[[9; 4]; 2])] {
+            let mut gltf = panel(profile);
+            let view = gltf.view(&image);
+            assert!(open(&gltf.with("/images/0/bufferView", json!(view)).glb(), profile).is_err());
+        }
+    }
 }

@@ -68,13 +68,7 @@ fn bad_values_are_refused_where_they_stand() {
 #[test]
 fn values_that_contradict_others_are_refused() {
     let cases = [
-        (
-            "/extensionsRequired",
-            json!(["KHR_texture_basisu"]),
-            Unsupported,
-            "extensionsRequired[0]",
-            "KHR_texture_basisu",
-        ),
+        ("/extensionsRequired", json!(["EXT_texture_avif"]), Unsupported, "extensionsRequired[0]", "EXT_texture_avif"),
         ("/nodes/1/children", json!([0]), Malformed, "nodes[0].children", "cycle"),
         ("/nodes/3/children", json!([3]), Malformed, "nodes[3].children", "cycle"),
         ("/nodes/3/children", json!([2]), Malformed, "nodes[3].children[0]", "already a child of node 0"),
@@ -84,7 +78,7 @@ fn values_that_contradict_others_are_refused() {
         ("/accessors/9/count", json!(1), Malformed, "animations[0].samplers[0].output", "1 elements, not 2"),
         ("/bufferViews/0/byteOffset", json!(u32::MAX), Malformed, "bufferViews[0]", "4294967295"),
         ("/skins/0/joints", json!([1, 2]), Malformed, "skins[0].inverseBindMatrices", "1 matrices for 2"),
-        ("/skins/0/joints", json!([]), Malformed, "meshes[0].primitives[0].attributes.JOINTS_0", "index 0"),
+        ("/skins/0/joints", json!([]), Malformed, "skins[0].joints", "no joints"),
         ("/meshes/0/weights", json!([1e30]), TooLarge, "meshes[0].primitives[0]", "1e18"),
     ];
     for (pointer, value, kind, place, words) in cases {

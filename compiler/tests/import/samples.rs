@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use dapple_compiler::{ErrorKind, ImportOptions, import};
+use dapple_compiler::{ImportOptions, import};
 
 #[test]
-fn every_public_sample_opens_or_is_refused_for_a_required_extension() {
+fn every_public_sample_opens_with_nothing_left_out() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/samples");
     if !root.is_dir() {
         // Written directly, since the harness hides what a passing test prints.
@@ -18,16 +18,10 @@ fn every_public_sample_opens_or_is_refused_for_a_required_extension() {
         if path.is_dir() {
             pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") {
-            match import(&path, &ImportOptions::default()) {
-                Ok(artifact) => {
-                    assert!(!artifact.primitives.is_empty() && artifact.warnings.len() < 10, "{}", path.display());
-                    opened += 1;
-                }
-                Err(error) => assert!(
-                    error.kind() == ErrorKind::Unsupported && error.place().starts_with("extensionsRequired"),
-                    "{error}"
-                ),
-            }
+            let artifact = import(&path, &ImportOptions::default()).unwrap();
+            let is_whole = !artifact.warnings.iter().any(|warning| warning.message.contains("not supported"));
+            assert!(is_whole && !artifact.primitives.is_empty(), "{}: {:?}", path.display(), artifact.warnings);
+            opened += 1;
         }
     }
     assert!(opened > 0);

@@ -23,7 +23,7 @@ fn the_scene_is_the_chosen_one_else_the_default_else_the_first_else_all_roots() 
     assert_eq!(names(&gltf.import()), "e");
     let gltf = gltf.with("/scene", json!(1));
     assert_eq!(names(&gltf.import()), "bdca");
-    let chosen = |scene| import_bytes("", &gltf.glb(), &ImportOptions::default().scene(scene));
+    let chosen = |scene| import_bytes("", &gltf.glb(), &ImportOptions::default().with_scene(scene));
     assert_eq!(names(&chosen(0).unwrap()), "e");
     assert!(warnings(&chosen(2).unwrap()).contains("no meshes"));
     assert!(chosen(3).unwrap_err().problem().contains("the file has 3"));
@@ -48,8 +48,8 @@ fn a_million_nodes_and_deeply_nested_extras_need_no_stack() {
 #[test]
 fn cameras_and_lights_are_read_and_repaired() {
     let artifact = Gltf::everything().import();
-    let perspective = Lens::Perspective { vertical_fov: 1.0, near: 0.5, far: Some(9.0) };
-    assert_eq!(artifact.cameras, [perspective, Lens::Orthographic { half_height: 2.0, near: 0.0, far: 8.0 }]);
+    let perspective = Lens::perspective(1.0, 0.5, Some(9.0));
+    assert_eq!(artifact.cameras, [perspective, Lens::orthographic(2.0, 0.0, 8.0)]);
     assert_eq!((artifact.nodes[1].camera, artifact.nodes[2].light), (Some(0), Some(0)));
     let light = &artifact.lights[0];
     assert_eq!((light.color, light.intensity, light.range), ([1.0, 0.5, 0.0], 7.0, Some(4.0)));
@@ -59,7 +59,7 @@ fn cameras_and_lights_are_read_and_repaired() {
         .with("/cameras/0/perspective", json!({"yfov": 1, "znear": 0, "zfar": 0}))
         .with("/extensions/KHR_lights_punctual/lights", json!([{"type": "point", "range": 0}, {"type": "directional"}]))
         .import();
-    assert_eq!(artifact.cameras[0], Lens::Perspective { vertical_fov: 1.0, near: 0.01, far: None });
+    assert_eq!(artifact.cameras[0], Lens::perspective(1.0, 0.01, None));
     let lights: Vec<_> = artifact.lights.iter().map(|light| (light.kind, light.intensity, light.range)).collect();
     assert_eq!(lights, [(LightKind::Point, 1.0, None), (LightKind::Sun, 1.0, None)]);
 }

@@ -26,7 +26,7 @@ fn text(uri: &str) -> String {
 fn open(root: &TempDir, uri: &str, allow_outside_folder: bool) -> Result<Artifact, Error> {
     let path = root.path().join("model/model.gltf");
     fs::write(&path, text(uri)).unwrap();
-    import(path, &ImportOptions::default().allow_outside_folder(allow_outside_folder))
+    import(path, &ImportOptions::default().with_allow_outside_folder(allow_outside_folder))
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn urls_are_always_refused_and_bytes_reach_no_file() {
         assert_eq!(open(&root, &uri, true).unwrap_err().kind(), ErrorKind::ForbiddenUri);
     }
     assert!(listener.accept().is_err());
-    let options = ImportOptions::default().allow_outside_folder(true);
+    let options = ImportOptions::default().with_allow_outside_folder(true);
     let error = dapple_compiler::import_bytes("", text(path.to_str().unwrap()).as_bytes(), &options).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::ForbiddenUri);
 }

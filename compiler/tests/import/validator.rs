@@ -14,7 +14,12 @@ type Case = (&'static str, fn(&mut Contents));
 
 #[track_caller]
 fn check(cases: &[Case]) {
-    let sound = Contents::clone(&Gltf::everything().import());
+    check_edits_of(&Gltf::everything(), cases);
+}
+
+#[track_caller]
+fn check_edits_of(gltf: &Gltf, cases: &[Case]) {
+    let sound = Contents::clone(&gltf.import());
     Artifact::new(sound.clone()).unwrap();
     for (i, (place, edit)) in cases.iter().enumerate() {
         let mut contents = sound.clone();
@@ -114,10 +119,10 @@ fn edited_scenes_are_refused() {
         ("mesh", |c| c.nodes[0].mesh = Some(2)),
         ("camera", |c| c.cameras.clear()),
         ("light", |c| c.lights.clear()),
-        ("vertical_fov", |c| c.cameras[0] = Lens::Perspective { vertical_fov: 4.0, near: 1.0, far: None }),
-        ("near", |c| c.cameras[0] = Lens::Perspective { vertical_fov: 1.0, near: 0.0, far: None }),
-        ("far", |c| c.cameras[0] = Lens::Orthographic { half_height: 1.0, near: 1.0, far: 1.0 }),
-        ("half_height", |c| c.cameras[0] = Lens::Orthographic { half_height: 0.0, near: 0.0, far: 1.0 }),
+        ("vertical_fov", |c| c.cameras[0] = Lens::perspective(4.0, 1.0, None)),
+        ("near", |c| c.cameras[0] = Lens::perspective(1.0, 0.0, None)),
+        ("far", |c| c.cameras[0] = Lens::orthographic(1.0, 1.0, 1.0)),
+        ("half_height", |c| c.cameras[0] = Lens::orthographic(0.0, 0.0, 1.0)),
         ("color", |c| c.lights[0].color[0] = -1.0),
         ("intensity", |c| c.lights[0].intensity = f32::INFINITY),
         ("range", |c| c.lights[0].range = Some(0.0)),
@@ -132,4 +137,37 @@ fn edited_scenes_are_refused() {
         ("values.len()", |c| c.animations[0].channels[0].interpolation = Interpolation::Cubic),
         ("values[0]", |c| c.animations[0].channels[0].values[0][3] = 1.0),
     ]);
+}
+
+#[test]
+fn edited_skins_layers_variants_and_blocks_are_refused() {
+    fn skin(contents: &mut Contents) -> &mut dapple_compiler::Deformation {
+        contents.primitives.iter_mut().filter_map(|it| it.deformation.as_mut()).find(|it| it.influences() > 0).unwrap()
+    }
+    check_edits_of(
+        &Gltf::extended(),
+        &[
+            ("deformation.positions.len()", |c| skin(c).positions.truncate(3)),
+            ("deformation.joints.len()", |c| skin(c).joints = vec![0; 36]),
+            ("deformation.weights.len()", |c| skin(c).weights.clear()),
+            ("deformation.weights[0]", |c| skin(c).weights[0] = 0.5),
+            ("deformation.target_positions[1]", |c| skin(c).target_positions[1][0] = NAN),
+            ("deformation.target_normals.len()", |c| skin(c).target_normals.push([0.0; 3])),
+            ("skin", |c| skin(c).joints[0] = 1),
+            ("skin", |c| c.nodes.last_mut().unwrap().skin = None),
+            ("weights", |c| c.nodes[0].weights.clear()),
+            ("joints[0].node", |c| c.skins[0].joints[0].node = Some(99)),
+            ("node_from_mesh", |c| c.skins[0].joints[0].node_from_mesh = Affine3A::NAN),
+            ("property", |c| c.animations[1].channels[0].property = dapple_compiler::Property::Weights { first: 4 }),
+            ("cluster_triangles[0]", |c| c.primitives[0].topology = dapple_compiler::Topology::Lines),
+            ("layers.ior", |c| c.materials[1].layers.ior = 0.5),
+            ("layers.attenuation_distance", |c| c.materials[1].layers.attenuation_distance = Some(0.0)),
+            ("layers.anisotropy_map.image", |c| c.materials[1].layers.anisotropy_map = Some(TextureMap::new(9))),
+            ("variants[0].material", |c| c.meshes[0].variants[0].material = 9),
+            ("variants[0].variant", |c| c.variants.clear()),
+            ("variants[1]", |c| c.meshes[0].variants.extend_from_within(..)),
+            ("bc7_levels[1].len()", |c| c.images[1].bc7_levels[1].push(0)),
+            ("bc7_levels.len()", |c| c.images[1].bc7_levels.resize(5, vec![0; 16])),
+        ],
+    );
 }

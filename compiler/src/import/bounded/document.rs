@@ -7,11 +7,11 @@ use glam::Vec4;
 use super::{ALPHA_MODES, CUTOFF, EXTENSIONS, NO_REPAIRS, NORMAL_SCALE, OCCLUSION, SELF_CONTAINED, STATIC};
 use crate::import::container::Container;
 use crate::import::json::{self, AlphaMode, Document, floats};
-use crate::import::primitive::draws_triangles;
+use crate::import::primitive::topology;
 use crate::import::report::quoted;
 use crate::import::uri::data_of;
 use crate::limits::{BOUNDED_CUTOFF, BOUNDED_NORMAL_SCALE, BOUNDED_TOLERANCE};
-use crate::{Error, Profile};
+use crate::{Error, Profile, Topology};
 
 pub fn container(container: &Container<'_>, profile: Profile) -> Result<(), Error> {
     if !container.is_glb {
@@ -61,7 +61,7 @@ fn static_triangles(document: &Document, profile: Profile) -> Result<(), Error> 
         for (j, primitive) in mesh.primitives.iter().enumerate() {
             let (field, problem) = match primitive.mode {
                 _ if !primitive.targets.is_empty() => ("targets", "it has morph targets".to_owned()),
-                _ if draws_triangles(primitive) => continue,
+                _ if topology(primitive) == Some(Topology::Triangles) => continue,
                 Some(mode) if primitive.attributes.contains_key("POSITION") => {
                     ("mode", format!("mode {mode} is not triangles"))
                 }

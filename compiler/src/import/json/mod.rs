@@ -1,10 +1,12 @@
 //! glTF's JSON, as lean structs of only what is read. Everything else, such as `extras`, is skipped without
 //! recursion or memory, so nesting needs no limit.
 
+mod extensions;
 mod keywords;
 mod schema;
 mod values;
 
+pub use extensions::*;
 pub use keywords::*;
 pub use schema::*;
 use serde::Deserialize;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
+use super::extensions::{MaterialExtensions, PrimitiveExtensions, TextureExtensions, Variants};
 use super::keywords::{AlphaMode, CameraType, Interpolation, LightType, Shape};
 use super::values::{Number, Whole, long_list, short_list};
 
@@ -62,6 +62,8 @@ pub struct Asset {
 pub struct DocumentExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     pub lights: Lights,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: Variants,
 }
 
 #[derive(Default, Deserialize)]
@@ -146,6 +148,7 @@ pub struct Primitive {
     pub mode: Option<Whole>,
     #[serde(default)]
     pub targets: Vec<Attributes>,
+    pub extensions: Option<Box<PrimitiveExtensions>>,
 }
 
 #[derive(Deserialize)]
@@ -195,6 +198,9 @@ pub struct BufferView {
     pub byte_offset: Whole,
     pub byte_length: Whole,
     pub byte_stride: Option<Whole>,
+    #[cfg(feature = "meshopt")]
+    #[serde(default)]
+    pub extensions: super::ViewExtensions,
 }
 
 #[derive(Deserialize)]
@@ -225,32 +231,6 @@ pub struct MetallicRoughness {
     pub metallic_factor: Option<Number>,
     pub roughness_factor: Option<Number>,
     pub metallic_roughness_texture: Option<TextureInfo>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct MaterialExtensions {
-    #[serde(rename = "KHR_materials_unlit")]
-    pub unlit: Option<IgnoredAny>,
-    #[serde(rename = "KHR_materials_emissive_strength")]
-    pub emissive_strength: EmissiveStrength,
-    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
-    pub specular_glossiness: Option<SpecularGlossiness>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct EmissiveStrength {
-    pub emissive_strength: Option<Number>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct SpecularGlossiness {
-    pub diffuse_factor: Option<[Number; 4]>,
-    pub diffuse_texture: Option<TextureInfo>,
-    pub glossiness_factor: Option<Number>,
-    pub specular_glossiness_texture: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -285,6 +265,8 @@ pub struct TextureTransform {
 pub struct Texture {
     pub source: Option<Whole>,
     pub sampler: Option<Whole>,
+    #[serde(default)]
+    pub extensions: TextureExtensions,
 }
 
 #[derive(Deserialize)]

@@ -1,9 +1,8 @@
-//! Repairs normals and tangents, and makes the ones that a material needs and the file lacks.
+//! Repairs normals and tangents, and makes the ones that a material needs and the mesh lacks.
 
 use glam::{DVec3, Vec3};
 
-use super::report::Warnings;
-use super::vertices;
+use super::welding;
 use crate::{AlphaMode, Material, Primitive, Profile};
 
 /// A tangent that is yet to be made. Every real one has a W of 1 or -1.
@@ -11,8 +10,11 @@ const MISSING: [f32; 4] = [0.0; 4];
 /// The cosine between tangent and normal above which squaring them up earns a warning; 8-bit vectors stay below it.
 const NOTABLE_SKEW: f64 = 0.05;
 
-/// The tangent frames that a material needs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Hears an attribute's name in glTF, and how it was repaired.
+type Warn<'a> = &'a mut dyn FnMut(&str, &str);
+
+/// The tangent frames that a material needs, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Frames {
     Optional,
     /// Any that are perpendicular to the normals.
@@ -25,8 +27,10 @@ pub enum Frames {
 
 impl Frames {
     pub fn for_material(material: &Material) -> Self {
-        match material.normal_map {
+        let layers = &material.layers;
+        match material.normal_map.or(layers.clearcoat_normal_map).or(layers.anisotropy_map) {
             Some(map) => Self::Mapped { uv_set: map.uv_set },
+            None if layers.anisotropy > 0.0 => Self::Mapped { uv_set: 0 },
             None if material.alpha_mode != AlphaMode::Opaque || material.occlusion_map.is_some() => Self::Perpendicular,
             None => Self::Optional,
         }
@@ -34,15 +38,9 @@ impl Frames {
 }
 
 /// Returns whether the primitive was unwelded, and is to be welded again.
-pub fn complete(
-    primitive: &mut Primitive,
-    frames: Frames,
-    profile: Profile,
-    at: &str,
-    warnings: &mut Warnings,
-) -> bool {
-    repair_normals(primitive, at, warnings);
-    repair_tangents(primitive, at, warnings);
+pub fn complete(primitive: &mut Primitive, frames: Frames, profile: Profile, warn: Warn<'_>) -> bool {
+    repair_normals(primitive, warn);
+    repair_tangents(primitive, warn);
     if frames != Frames::Optional {
         primitive.tangents.resize(primitive.normals.len(), MISSING);
     }
@@ -53,10 +51,9 @@ pub fn complete(
         Frames::Optional => false,
     };
     if unwelded {
-        vertices::unweld(primitive);
+        welding::unweld(primitive);
         if primitive.normals.is_empty() {
-            let faces = primitive.positions.as_chunks().0.iter().map(|&corners| unit_or_up(area_vector(corners)));
-            primitive.normals = faces.flat_map(|normal| [normal; 3]).collect();
+            flatten(primitive);
             primitive.tangents = vec![MISSING; primitive.normals.len()];
         }
         if let Frames::Mapped { uv_set } = frames {
@@ -77,8 +74,34 @@ pub fn complete(
     unwelded
 }
 
+/// Gives an unwelded primitive its faces' normals, and each morph target the turn that it gives them.
+fn flatten(primitive: &mut Primitive) {
+    let normals_of = |positions: &[[f32; 3]]| -> Vec<_> {
+        positions.as_chunks().0.iter().flat_map(|&corners| [unit_or_up(area_vector(corners)); 3]).collect()
+    };
+    let sum = |a: &[[f32; 3]], b: &[[f32; 3]], sign: f32| -> Vec<[f32; 3]> {
+        a.iter().zip(b).map(|(&a, &b)| (Vec3::from(a) + sign * Vec3::from(b)).into()).collect()
+    };
+    let Primitive { positions, normals, deformation, .. } = primitive;
+    *normals = normals_of(positions);
+    if let Some(it) = deformation {
+        let turns = |offsets| sum(&normals_of(&sum(positions, offsets, 1.0)), normals, -1.0);
+        it.target_normals = it.target_positions.chunks(positions.len()).flat_map(turns).collect();
+    }
+}
+
+/// Makes normals and tangents that a pose has moved unit and perpendicular again.
+#[cfg(feature = "import")]
+pub fn settle(primitive: &mut Primitive) {
+    repair_normals(primitive, &mut |_, _| ());
+    for (tangent, &normal) in primitive.tangents.iter_mut().zip(&primitive.normals) {
+        let squared = Some(square_up(*tangent, normal)).filter(|it| *it != MISSING);
+        *tangent = squared.unwrap_or(Vec3::from(normal).any_orthonormal_vector().extend(1.0).into());
+    }
+}
+
 /// A zero normal becomes the area-weighted mean of its faces' normals.
-fn repair_normals(primitive: &mut Primitive, at: &str, warnings: &mut Warnings) {
+fn repair_normals(primitive: &mut Primitive, warn: Warn<'_>) {
     let Primitive { positions, indices, normals, .. } = primitive;
     let mut face_sums = None;
     for (i, normal) in normals.iter_mut().enumerate() {
@@ -95,12 +118,12 @@ fn repair_normals(primitive: &mut Primitive, at: &str, warnings: &mut Warnings) 
         }));
     }
     if face_sums.is_some() {
-        warnings.add(format_args!("{at}.attributes.NORMAL"), "zero normals were replaced by their faces' normals");
+        warn("NORMAL", "zero normals were replaced by their faces' normals");
     }
 }
 
 /// Squares tangents up against their normals; those with nothing left become [`MISSING`].
-fn repair_tangents(primitive: &mut Primitive, at: &str, warnings: &mut Warnings) {
+fn repair_tangents(primitive: &mut Primitive, warn: Warn<'_>) {
     let mut repaired = false;
     for (tangent, &normal) in primitive.tangents.iter_mut().zip(&primitive.normals) {
         let [x, y, z, _] = *tangent;
@@ -109,7 +132,7 @@ fn repair_tangents(primitive: &mut Primitive, at: &str, warnings: &mut Warnings)
         repaired |= *tangent == MISSING || skew > NOTABLE_SKEW;
     }
     if repaired {
-        warnings.add(format_args!("{at}.attributes.TANGENT"), "zero or skewed tangents were repaired");
+        warn("TANGENT", "zero or skewed tangents were repaired");
     }
 }
 
@@ -179,11 +202,11 @@ fn wide(vector: [f32; 3]) -> DVec3 {
     Vec3::from(vector).as_dvec3()
 }
 
-fn area_vector(corners: [[f32; 3]; 3]) -> DVec3 {
+pub fn area_vector(corners: [[f32; 3]; 3]) -> DVec3 {
     let [a, b, c] = corners.map(wide);
     (b - a).cross(c - a)
 }
 
-fn unit_or_up(vector: DVec3) -> [f32; 3] {
+pub fn unit_or_up(vector: DVec3) -> [f32; 3] {
     vector.normalize_or(DVec3::Y).as_vec3().into()
 }

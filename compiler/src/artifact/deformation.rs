@@ -1,0 +1,55 @@
+//! Skins and morph targets.
+
+use glam::Affine3A;
+
+/// What a primitive's vertices are made from when its model is posed: morph targets are added, and then a skin applied.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Deformation {
+    /// Before either. This and the next two are as long as the primitive's own.
+    pub positions: Vec<[f32; 3]>,
+    /// Unit normals.
+    pub normals: Vec<[f32; 3]>,
+    /// Unit tangents with a handedness.
+    pub tangents: Vec<[f32; 4]>,
+    /// The same number for each vertex, up to eight, as indices into its node's skin. Empty without a skin.
+    pub joints: Vec<u32>,
+    /// One for each of `joints`. Those of a vertex add up to 1.
+    pub weights: Vec<f32>,
+    /// Each target's offset for every vertex, a target after another.
+    pub target_positions: Vec<[f32; 3]>,
+    /// The same, or empty.
+    pub target_normals: Vec<[f32; 3]>,
+    /// The same, or empty.
+    pub target_tangents: Vec<[f32; 3]>,
+}
+
+impl Deformation {
+    /// How many joints each vertex names.
+    pub fn influences(&self) -> usize {
+        self.joints.len() / self.positions.len().max(1)
+    }
+
+    /// How many morph targets there are.
+    pub fn targets(&self) -> usize {
+        self.target_positions.len() / self.positions.len().max(1)
+    }
+}
+
+/// The joints that a mesh follows.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Skin {
+    /// At least one.
+    pub joints: Vec<Joint>,
+}
+
+/// One joint of a [`Skin`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Joint {
+    /// `None` for one outside the scene, which stays where the model is.
+    pub node: Option<u32>,
+    /// The inverse bind matrix.
+    pub node_from_mesh: Affine3A,
+}

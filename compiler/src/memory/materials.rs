@@ -1,0 +1,54 @@
+//! Short ways to write a material.
+
+use glam::Vec3;
+
+use crate::{AlphaMode, Material, TextureMap};
+
+/// Colours are linear, and an image is a number from [`ModelBuilder::add_image`](crate::ModelBuilder::add_image). The
+/// fields are public too.
+impl Material {
+    /// A rough surface that is no metal.
+    pub fn matte(color: impl Into<Vec3>) -> Self {
+        Self { base_color: color.into().extend(1.0).into(), metallic: 0.0, ..Self::default() }
+    }
+
+    /// A metal.
+    pub fn metal(color: impl Into<Vec3>, roughness: f32) -> Self {
+        Self { metallic: 1.0, roughness, ..Self::matte(color) }
+    }
+
+    /// A colour that is shown as it is, whatever the light.
+    pub fn unlit(color: impl Into<Vec3>) -> Self {
+        Self { unlit: true, ..Self::matte(color) }
+    }
+
+    /// The same with another roughness, from 0 to 1.
+    pub fn with_roughness(self, roughness: f32) -> Self {
+        Self { roughness, ..self }
+    }
+
+    /// The same, giving off light.
+    pub fn with_emissive(self, emissive: impl Into<Vec3>) -> Self {
+        Self { emissive: emissive.into().into(), ..self }
+    }
+
+    /// The same with another meaning of alpha.
+    pub fn with_alpha_mode(self, alpha_mode: AlphaMode) -> Self {
+        Self { alpha_mode, ..self }
+    }
+
+    /// The same, with its back faces drawn or not.
+    pub fn with_double_sided(self, double_sided: bool) -> Self {
+        Self { double_sided, ..self }
+    }
+
+    /// The same, with its colour and alpha multiplied by an sRGB image.
+    pub fn with_base_color_map(self, image: u32) -> Self {
+        Self { base_color_map: Some(TextureMap::new(image)), ..self }
+    }
+
+    /// The same with an image of tangent-space normals, green up.
+    pub fn with_normal_map(self, image: u32) -> Self {
+        Self { normal_map: Some(TextureMap::new(image)), ..self }
+    }
+}

@@ -1,0 +1,4 @@
+//! Work on a primitive's vertices that is the same whether it came from a file or from memory.
+
+pub mod frames;
+pub mod welding;
