@@ -3,7 +3,7 @@
 // light cannot overflow, and keeps the order in which light is summed.
 
 #include "subgroup.glsl"
-#include "view.glsl"
+#include "light_masks.glsl"
 
 const uint THREADS = 64;
 
@@ -14,15 +14,14 @@ shared uint nearest_bits, furthest_bits;
 shared uint reached[LIGHTS / 32];
 
 float distance_along_view(uint depth_bits) {
-    vec4 k = pass.frame.at[0].distance_from_depth;
-    float depth = uintBitsToFloat(depth_bits);
-    return (k.x + k.y * depth) / (k.z + k.w * depth);
+    return distance_from_depth(pass.frame, uintBitsToFloat(depth_bits));
 }
 
 void main() {
     View camera = pass.frame.at[0].camera;
     uint thread = gl_LocalInvocationIndex;
-    uint light_count = pass.frame.at[0].local_light_count, word_count = divide_up(light_count, 32);
+    uint light_count = pass.frame.at[0].local_light_count, word_count = light_word_count(pass.frame);
+    bool has_transparency = pass.frame.at[0].has_transparency != 0;
     if (thread == 0) {
         nearest_bits = 0;
         furthest_bits = NONE;
@@ -38,7 +37,7 @@ void main() {
         uvec2 pixel = min(corner + uvec2(i % LIGHT_TILE, i / LIGHT_TILE), camera.size - 1);
         uint bits = load_visibility(camera, ivec2(pixel)).y;
         nearest = max(nearest, bits);
-        furthest = min(furthest, bits == 0 ? NONE : bits);
+        furthest = min(furthest, bits == 0 && !has_transparency ? NONE : bits);
     }
     nearest = subgroupMax(nearest);
     furthest = subgroupMin(furthest);
@@ -48,11 +47,16 @@ void main() {
     }
     barrier();
 
-    if (nearest_bits != 0) {
+    if (nearest_bits != 0 || has_transparency) {
         // A box around the tile's surfaces, in view space, with a pixel to spare for jitter.
         vec2 distances = vec2(distance_along_view(nearest_bits) * 0.999, distance_along_view(furthest_bits) * 1.001);
-        vec2 spread = (pass.frame.at[0].orthographic != 0 ? vec2(1.0) : distances) / camera.focal_length;
-        vec2 first = vec2(corner) - view_center(camera) - 1.0, last = first + float(LIGHT_TILE + 2);
+        if (has_transparency) {
+            // It may lie anywhere in front of them.
+            distances = vec2(0.0, furthest_bits == 0 ? 1e18 : distances.y);
+        }
+        vec2 spread = pass.frame.at[0].orthographic != 0 ? vec2(1.0) : distances;
+        vec2 first = (vec2(corner) - pass.frame.at[0].axis_pixel - 1.0) / pass.frame.at[0].focal_lengths;
+        vec2 last = first + float(LIGHT_TILE + 2) / pass.frame.at[0].focal_lengths;
         vec3 low = vec3(min(first * spread.x, first * spread.y), distances.x);
         vec3 high = vec3(max(last * spread.x, last * spread.y), distances.y);
         for (uint i = thread; i < light_count; i += THREADS) {
@@ -65,8 +69,8 @@ void main() {
     }
     barrier();
 
-    uint tile = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    uint first_word = first_light_word(pass.frame, ivec2(corner));
     for (uint word = thread; word < word_count; word += THREADS) {
-        pass.frame.at[0].light_masks.at[tile * word_count + word] = reached[word];
+        pass.frame.at[0].light_masks.at[first_word + word] = reached[word];
     }
 }

@@ -7,17 +7,6 @@
 
 layout(local_size_x = RUN_CLUSTERS * RUNS_PER_WORKGROUP) in;
 
-// The hardware would clip what cannot be snapped, which moves its edges a little. Where the rasterisers share the work,
-// compute takes all of that, so that they meet exactly.
-bool suits_fixed_function(View view, PlacedCluster placed, Footprint footprint) {
-    if (pass.fixed_function_edge <= 0.0) {
-        return pass.fixed_function_edge == 0.0;
-    }
-    mat4x3 m = placed.instance.world_from_local;
-    float edge = placed.cluster.longest_edge * max(length(m[0]), max(length(m[1]), length(m[2])));
-    return footprint.bounded && edge * view.focal_length >= pass.fixed_function_edge * footprint.nearest_w;
-}
-
 // Whether this phase is the one to draw a cluster that the camera sees.
 bool claim(uint placed) {
     uint bit = 1u << (placed % 32);
@@ -48,12 +37,12 @@ void main() {
         if (placed - owner.first_cluster < owner.cluster_count) {
             View view = pass.views.at[view_index];
             PlacedCluster cluster = load_cluster(owner, placed);
-            Box box = Box(owner.world_from_local, cluster.cluster.center, cluster.cluster.half_extent);
+            Box box = cluster_box(pass.scene, view, cluster, placed);
             Footprint footprint = project_box(view, box);
-            if (survives(view_index, box, footprint) && (view_index != CAMERA_VIEW || claim(placed))) {
+            if (survives(view_index, view, box, footprint) && (view_index != CAMERA_VIEW || claim(placed))) {
                 list = view.first_list + unpack_rest(item);
                 triangles = cluster.cluster.triangle_count;
-                fixed_function = suits_fixed_function(view, cluster, footprint);
+                fixed_function = suits_fixed_function(view, owner, cluster.cluster, footprint, pass.fixed_function_edge);
             }
         }
     }

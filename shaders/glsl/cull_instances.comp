@@ -7,18 +7,22 @@
 layout(local_size_x = GROUP_INSTANCES) in;
 
 void main() {
-    if (WORKGROUP_INDEX >= item_count(pass.survivors, GROUP_LIST)) {
+    bool takes_all = (pass.flags & CULL_SKIPS_GROUPS) != 0;
+    if (WORKGROUP_INDEX >= (takes_all ? pass.group_count : item_count(pass.survivors, GROUP_LIST))) {
         return;
     }
-    uvec2 item = item_pairs(pass.survivors, GROUP_LIST).at[WORKGROUP_INDEX];
+    uvec2 item = takes_all
+        ? uvec2(WORKGROUP_INDEX, pack_view(pass.first_view + gl_WorkGroupID.z, pass.groups.at[WORKGROUP_INDEX].bin))
+        : item_pairs(pass.survivors, GROUP_LIST).at[WORKGROUP_INDEX];
     uint view = unpack_view(item);
 
     uint first_cluster = 0, runs = 0;
     if (gl_LocalInvocationIndex < pass.groups.at[item.x].count) {
         uint member = pass.group_members.at[item.x * GROUP_INSTANCES + gl_LocalInvocationIndex];
         Instance instance = pass.scene.instances.at[member];
-        bool wanted = view == CAMERA_VIEW || (instance.flags & INSTANCE_CASTS_SHADOWS) != 0;
-        Box box = Box(instance.world_from_local, instance.center, instance.half_extent);
+        uint sought = view == CAMERA_VIEW ? pass.views.at[view].layers << INSTANCE_FIRST_LAYER : INSTANCE_CASTS_SHADOWS;
+        bool wanted = (instance.flags & sought) != 0;
+        Box box = box_in(pass.views.at[view], instance, instance.center, instance.half_extent);
         if (wanted && survives(view, box)) {
             first_cluster = instance.first_cluster;
             runs = divide_up(instance.cluster_count, RUN_CLUSTERS);

@@ -1,11 +1,11 @@
 #version 460
-// Averages a picture's samples, then tone-maps it over the background and encodes it as sRGB with straight alpha. The
+// Averages a picture's samples; or tone-maps it over the background and encodes it as sRGB with straight alpha. The
 // background is not tone-mapped: it is the colour that was asked for.
 
 #include "tonemap.glsl"
 #include "color.glsl"
 
-layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
+layout(local_size_x = FINISH_TILE, local_size_y = FINISH_TILE) in;
 layout(push_constant, scalar) uniform Push { FinishPass pass; };
 layout(set = 0, binding = 0, rgba16f) uniform image2D color_image;
 layout(set = 0, binding = 1, rgba8) uniform writeonly image2D picture;
@@ -31,6 +31,7 @@ void main() {
         }
         color /= float(pass.sample_count);
         imageStore(color_image, pixel, color);
+        return;
     }
     vec4 shown = vec4(tonemap(pass.tonemap, unpremultiplied(color)), 1.0) * color.a + pass.background * (1.0 - color.a);
     imageStore(picture, pixel, vec4(srgb_from_linear(unpremultiplied(shown)), shown.a));

@@ -3,11 +3,12 @@
 // only finds the pixels; their depth and coverage come from the same planes as in compute.
 
 #define VARYING out
-#include "triangle.glsl"
+#include "outline.glsl"
 #include "work_list.glsl"
 #include "varyings.glsl"
 
 layout(push_constant, scalar) uniform Push { RasterPass pass; };
+layout(constant_id = 0) const uint WRITE = WRITE_SHADOW;
 layout(constant_id = 1) const bool MASKED = false;
 
 // The depth pass and the id pass must cover the same pixels.
@@ -20,7 +21,7 @@ vec4 hardware_position(View view, Triangle t, uint corner) {
     vec2 place = can_snap(view, clip)
         ? vec2(snap(view, clip) - middle * SUBPIXELS) / float(SUBPIXELS * GUARD_BAND)
         : vec2(0.0);
-    if (all(t.snappable)) {
+    if (is_snapped(t.snapped)) {
         return vec4(place, 0.5, 1.0);
     }
     precise vec2 unsnapped = (clip.xy + (view_center(view) - vec2(middle)) * clip.w) / float(GUARD_BAND);
@@ -37,14 +38,15 @@ void main() {
     }
     View view = pass.views.at[unpack_view(item)];
     uvec3 corners = load_corners(placed, index);
-    Triangle triangle = project_triangle(view, clip_from_local(view, placed.instance, load_positions(placed, corners)));
-    if (signed_area(triangle) == 0.0) {
+    Triangle triangle = load_triangle(view, placed, corners);
+    if (is_empty(pixels_to_draw(view, triangle, pass.double_sided != 0, WRITE == WRITE_SHADOW))) {
         return;
     }
     gl_Position = hardware_position(view, triangle, uint(gl_VertexIndex) % 3);
 
     Planes planes = triangle_planes(view, triangle);
-    words_width_and_id = uvec4(unpack32(view.words), view.size.x, triangle_id(item.x, index));
+    uint view_and_width = pack_view(unpack_view(item), view.size.x);
+    words_view_and_id = uvec4(unpack32(view.words), view_and_width, triangle_id(item.x, index));
     depth_and_nearest = vec4(planes.depth.depth, view.nearest_depth);
     origin_and_bounds = vec4(planes.depth.origin, planes.depth.bounds);
     if (MASKED) {

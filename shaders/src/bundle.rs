@@ -17,6 +17,7 @@ const MOST_MODULE_BYTES: u64 = 16 << 20;
 
 /// What a device offers that changes a shader's SPIR-V capabilities. All other variation is by specialisation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Variant {
     /// Depth and id are written with one atomic.
     pub int64_atomics: bool,
@@ -41,6 +42,7 @@ macro_rules! programs {
     ($($name:ident = $source:literal, $varies:ident;)*) => {
         /// One shader.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[doc(hidden)]
         pub enum Program { $(#[doc = concat!("`", $source, "`.")] $name,)* }
 
         impl Program {
@@ -60,26 +62,54 @@ macro_rules! programs {
 }
 
 programs! {
+    Scatter = "scatter.comp", PLAIN;
+    Pose = "pose.comp", PLAIN;
+    Deform = "deform.comp", PLAIN;
+    Displace = "displace.comp", TEXTURED;
     Clear = "clear.comp", PLAIN;
     CullGroups = "cull_groups.comp", PLAIN;
     CullInstances = "cull_instances.comp", PLAIN;
     CullClusters = "cull_clusters.comp", PLAIN;
     RasterClusters = "raster_clusters.comp", BOTH;
     RasterTiles = "raster_tiles.comp", BOTH;
+    RasterSpilled = "raster_spilled.comp", BOTH;
     RasterVertex = "raster_fixed.vert", PLAIN;
     RasterFragment = "raster_fixed.frag", BOTH;
     DepthPyramid = "depth_pyramid.comp", PLAIN;
     BinLights = "bin_lights.comp", PLAIN;
+    MarkReceivers = "mark_receivers.comp", PLAIN;
+    Occlude = "occlude.comp", PLAIN;
     BinPixels = "bin_pixels.comp", PLAIN;
     Shade = "shade.comp", TEXTURED;
+    Capture = "capture.comp", PLAIN;
+    Backdrop = "backdrop.comp", PLAIN;
+    ForwardVertex = "forward.vert", PLAIN;
+    ForwardFragment = "forward.frag", TEXTURED;
+    Composite = "composite.comp", PLAIN;
     Finish = "finish.comp", PLAIN;
+    OutputDepth = "output_depth.comp", PLAIN;
+    OutputSurfaces = "output_surfaces.comp", PLAIN;
+    Pick = "pick.comp", PLAIN;
+    DebugView = "debug_view.comp", PLAIN;
+    Taa = "taa.comp", PLAIN;
+    Bloom = "pass_bloom.comp", PLAIN;
+    Outline = "pass_outline.comp", PLAIN;
+    Grade = "pass_grade.comp", PLAIN;
     MipAverage = "mip_average.comp", PLAIN;
     MipHistogram = "mip_histogram.comp", PLAIN;
     MipThreshold = "mip_threshold.comp", PLAIN;
     MipEncode = "mip_encode.comp", PLAIN;
+    Prefilter = "prefilter.comp", PLAIN;
+    OverlayVertex = "overlay.vert", PLAIN;
+    OverlayFragment = "overlay.frag", PLAIN;
 }
 
 impl Program {
+    /// Whether a `Pass` makes its pipeline, and not the frame.
+    pub fn is_for_a_pass(self) -> bool {
+        matches!(self, Self::Bloom | Self::Outline | Self::Grade | Self::OverlayVertex | Self::OverlayFragment)
+    }
+
     /// The variants that it is compiled in.
     pub fn variants(self) -> impl Iterator<Item = Variant> {
         Variant::ALL.into_iter().filter(move |&variant| self.narrow(variant) == variant)
@@ -130,6 +160,7 @@ impl Bundle {
     }
 
     /// Replaces one of the [modules](Self::module_names). It does not [check](Self::check) the new one.
+    #[doc(hidden)]
     pub fn with_module(mut self, name: &str, spirv: Vec<u32>) -> Result<Bundle, BundleError> {
         let module = Arc::make_mut(&mut self.modules).get_mut(name);
         *module.ok_or_else(|| BundleError::Unknown { module: name.to_owned() })? = spirv.into();
@@ -137,11 +168,13 @@ impl Bundle {
     }
 
     /// The module with this file name, such as `finish.comp.spv`.
+    #[doc(hidden)]
     pub fn module(&self, name: &str) -> Option<&[u32]> {
         self.modules.get(name).map(|spirv| &**spirv)
     }
 
     /// The file name of every module, in order.
+    #[doc(hidden)]
     pub fn module_names(&self) -> impl Iterator<Item = &str> {
         self.modules.keys().map(String::as_str)
     }
@@ -157,6 +190,7 @@ impl Bundle {
     }
 
     /// The module for a device that offers `variant`. It is empty, and so refused, only while the bundle is stale.
+    #[doc(hidden)]
     pub fn spirv(&self, program: Program, variant: Variant) -> &[u32] {
         self.module(&program.module_name(variant)).unwrap_or_default()
     }

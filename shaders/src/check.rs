@@ -37,11 +37,18 @@ impl Bundle {
             }
             let parse = |words| parse(words).map_err(|reason| BundleError::Malformed { module: name(), reason });
             let (found, expected) = (parse(found)?, parse(expected)?);
-            let pair = Pair { found: Interface::new(&found), expected: Interface::new(&expected) };
+            let pair = Pair { found: Interface::new(&found), expected: Interface::new(&expected), material_set: None };
             pair.check(program, variant).map_err(|difference| BundleError::Mismatch { module: name(), difference })?;
         }
         Ok(())
     }
+}
+
+/// Checks a custom material's copy of a program, which may also have the material's textures.
+pub(crate) fn check_material_module(program: Program, variant: Variant, spirv: &[u32]) -> Result<(), String> {
+    let (found, expected) = (parse(spirv)?, parse(Bundle::built_in().spirv(program, variant))?);
+    let material_set = Some(if matches!(program, Program::Shade | Program::ForwardFragment) { 2 } else { 1 });
+    Pair { found: Interface::new(&found), expected: Interface::new(&expected), material_set }.check(program, variant)
 }
 
 /// Whether every device that is given this variant has the capability.
@@ -53,7 +60,7 @@ fn is_allowed(capability: Capability, program: Program, variant: Variant) -> boo
         ShaderNonUniform | SampledImageArrayNonUniformIndexing => variant.descriptor_indexing,
         // MoltenVK has no subgroups in vertex shaders.
         GroupNonUniform | GroupNonUniformArithmetic | GroupNonUniformBallot | GroupNonUniformShuffle => {
-            program != Program::RasterVertex
+            !matches!(program, Program::RasterVertex | Program::ForwardVertex)
         }
         _ => false,
     }
@@ -63,6 +70,7 @@ fn is_allowed(capability: Capability, program: Program, variant: Variant) -> boo
 struct Pair<'a> {
     found: Interface<'a>,
     expected: Interface<'a>,
+    material_set: Option<u32>,
 }
 
 /// A type of the new module, the built-in type that it must match, and where they are used.
@@ -70,7 +78,7 @@ type Types = (u32, u32, String);
 
 impl Pair<'_> {
     fn check(&self, program: Program, variant: Variant) -> Result<(), String> {
-        let Self { found, expected } = self;
+        let Self { found, expected, .. } = self;
         same("the entry points", found.entry_points(), expected.entry_points())?;
         let size = |interface: &Interface| interface.workgroup_size().unwrap_or_default();
         same("the workgroup size", size(found), size(expected))?;
@@ -114,7 +122,9 @@ impl Pair<'_> {
             self.compare_layout((id, None), (twin, None), &slot.to_string())?;
             Ok((kind, twin_kind, slot.to_string()))
         };
-        found.iter().map(pair).collect()
+        let is_the_materials =
+            |slot| matches!(slot, Slot::Descriptor { set, binding: 0 | 1 } if Some(set) == self.material_set);
+        found.iter().filter(|(slot, ..)| !is_the_materials(*slot)).map(pair).collect()
     }
 
     /// Compares one level of two types, or of two array lengths, and returns their parts.

@@ -8,26 +8,39 @@ use std::{io, path::PathBuf, sync::Arc};
 pub enum BundleError {
     /// A module's file could not be read.
     #[error("cannot read the shader module {}: {reason}", .path.display())]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
         /// What the system said.
         reason: Arc<io::Error>,
     },
+    /// A module's GLSL could not be read or compiled.
+    #[error("cannot compile {module}: {messages}")]
+    #[non_exhaustive]
+    Compile {
+        /// The module's name.
+        module: String,
+        /// Each with its file and line.
+        messages: String,
+    },
     /// The bundle lacks a module.
     #[error("the shader bundle has no {module}")]
+    #[non_exhaustive]
     Missing {
         /// The module's name.
         module: String,
     },
     /// No program has a module of this name.
     #[error("{module} is not one of Dapple's shader modules")]
+    #[non_exhaustive]
     Unknown {
         /// The name that was given.
         module: String,
     },
     /// A module is not SPIR-V, or is damaged.
     #[error("{module} is not usable SPIR-V: {reason}")]
+    #[non_exhaustive]
     Malformed {
         /// The module's name.
         module: String,
@@ -36,6 +49,7 @@ pub enum BundleError {
     },
     /// A module's interface is not the one that the renderer drives.
     #[error("{module} does not fit the renderer: {difference}")]
+    #[non_exhaustive]
     Mismatch {
         /// The module's name.
         module: String,

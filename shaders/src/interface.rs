@@ -138,6 +138,6 @@ impl<'a> Interface<'a> {
     }
 }
 
-fn number(operand: &Operand) -> Option<u32> {
+pub(crate) fn number(operand: &Operand) -> Option<u32> {
     if let Operand::LiteralBit32(number) = operand { Some(*number) } else { None }
 }

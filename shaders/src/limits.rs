@@ -15,8 +15,16 @@ crate::declare::shared_constants! {
     /// Primitives in a scene, counted once for each instance. Each costs the host some 300 bytes, and a small file can
     /// ask for millions.
     PLACED_PARTS = 1 << 23;
-    /// UV sets in one primitive: more than the five maps of a material can name.
+    /// UV sets in one primitive: twice what exporters write.
     UV_SETS = 8;
+    /// Joints that one vertex follows: glTF's first two sets.
+    INFLUENCES = 8;
+    /// Morph targets of one mesh: five times a film-quality face's, and within the loop limit for a thread's vertices.
+    MORPH_TARGETS = 4_096;
+    /// Nodes from a joint up to its root, which one thread walks.
+    JOINT_DEPTH = 1_024;
+    /// Clips that one pose blends.
+    BLENDED_CLIPS = 4;
     /// The longest side of an image, a picture or a shadow map: what every supported device offers.
     IMAGE_SIDE = 16_384;
     /// Lights in a scene. Seven views for each still fit the 16 bits that a work item has for its view.
@@ -25,6 +33,8 @@ crate::declare::shared_constants! {
     RASTER_BINS = 1 << 16;
     /// Cascades of one sun.
     CASCADES = 4;
+    /// The last part of a cascade, which blends into the next.
+    CASCADE_BLEND_PERCENT = 10;
 
     /// Instances in a group: one for each thread of a culling workgroup.
     GROUP_INSTANCES = 64;
@@ -45,21 +55,44 @@ crate::declare::shared_constants! {
     /// The side of the regions that finish a full tile list: 32-bit edge functions and the loop limit allow no more.
     SPILL_REGION = 128;
 
-    /// The side, in pixels, of a texel in the depth pyramid's first level.
-    PYRAMID_TEXEL = 4;
+    /// The side, in pixels, of a texel in the first level of the camera's pyramid. Four would let three times as
+    /// much of a distant skyline through.
+    PYRAMID_TEXEL = 2;
+    /// The same for a shadow map's. Marking finer ones costs more than it saves.
+    RECEIVER_TEXEL = 16;
     /// Levels that one dispatch of the depth pyramid makes: a 16×16 workgroup, halved down to one.
     PYRAMID_PASS_LEVELS = 5;
-    /// Levels in all. The last has texels of 2,048 pixels.
+    /// Levels in all. The camera's last has texels of 1,024 pixels.
     PYRAMID_LEVELS = 2 * PYRAMID_PASS_LEVELS;
 
     /// The side of the tiles that lights are binned into.
     LIGHT_TILE = 16;
     /// The side of a workgroup in passes that run once for each pixel or texel.
     PIXEL_TILE = 8;
+    /// The same for finishing, which is so quick that starting smaller workgroups would take most of its time.
+    FINISH_TILE = 16;
+    /// Frames in the cycle of TAA's jitter. It is prime, so that nothing that blinks is taken to be still.
+    TAA_SAMPLES = 17;
+    /// Transparent surfaces that are put in order in each pixel. Each costs a pixel twelve bytes.
+    SORTED_SURFACES = 4;
+    /// The words of a pixel in that phase: their depths, then that of the nearest that hides, and of the nearest glass.
+    TRANSPARENT_WORDS = SORTED_SURFACES + 2;
+    /// The width of an environment's coarsest level, which holds its irradiance.
+    ENVIRONMENT_COARSEST = 32;
+    /// Its levels that are blurred for a roughness. Past these, a lobe is narrower than a texel.
+    BLURRED_LEVELS = 5;
+    /// The side of the table of how much each lobe reflects.
+    RESPONSE_SIDE = 32;
+    /// Threads in a workgroup of the passes that pose and displace.
+    POSE_THREADS = 64;
     /// Images in a texture table. With the samplers, it stays under the 1,212 descriptors of a MoltenVK set.
     TABLE_IMAGES = 1_024;
     /// Samplers in a texture table.
     TABLE_SAMPLERS = 128;
+    /// Textures of a custom material, beside its maps. Each takes one of a stage's samplers.
+    TEXTURE_SLOTS = 4;
+    /// The bytes of a custom material's parameters, which are uploaded whole when any changes.
+    PARAMETER_BYTES = 1 << 16;
     /// Steps in the alpha histogram of a mip level: sixteen for each 8-bit value, so that ties can be split.
     ALPHA_STEPS = 4_096;
 }

@@ -74,7 +74,7 @@ fn a_folder_loads_whole_or_says_what_is_wrong() {
     for name in bundle.module_names().filter(|name| *name != FINISH) {
         fs::copy(committed.join(name), folder.path().join(name)).unwrap();
     }
-    assert!(matches!(Bundle::load(&folder), Err(BundleError::Missing { module }) if module == FINISH));
+    assert!(matches!(Bundle::load(&folder), Err(BundleError::Missing { module, .. }) if module == FINISH));
     fs::write(folder.path().join(FINISH), b"odd").unwrap();
     assert!(matches!(Bundle::load(&folder), Err(BundleError::Malformed { module, .. }) if module == FINISH));
     assert!(matches!(Bundle::load(folder.path().join("absent")), Err(BundleError::Read { .. })));

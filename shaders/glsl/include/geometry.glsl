@@ -1,6 +1,9 @@
 // Finds a triangle from its id. Every pass fetches vertices through here.
 
 #include "view.glsl"
+#include "wobble.glsl"
+
+const TextureMap FIRST_UV_SET = TextureMap(vec3(1.0, 0.0, 0.0), 0, vec3(0.0, 1.0, 0.0), 0);
 
 // One cluster of one instance.
 struct PlacedCluster {
@@ -20,6 +23,11 @@ PlacedCluster load_cluster(SceneTables scene, uint placed) {
     return load_cluster(instance, placed);
 }
 
+// Where its least and greatest corners are, for a cluster of a posed instance.
+uint64_t posed_box_address(uint64_t vertices, uint cluster) {
+    return vertices - 24ul * (cluster + 1);
+}
+
 uint triangle_id(uint placed, uint triangle) {
     return placed * CLUSTER_TRIANGLES + triangle;
 }
@@ -28,25 +36,63 @@ bool is_mirrored(Instance instance) {
     return (instance.flags & INSTANCE_MIRRORED) != 0;
 }
 
-// A triangle's vertices, anticlockwise from its front in the world.
-uvec3 load_corners(PlacedCluster placed, uint triangle) {
+// Which of its cluster's vertices a triangle has, anticlockwise from its front in the world.
+uvec3 load_slots(PlacedCluster placed, uint triangle) {
     uint bytes = placed.primitive.cluster_triangles.at[placed.cluster.first_triangle + triangle];
-    uvec3 slots = placed.cluster.first_vertex + (uvec3(bytes, bytes >> 8, bytes >> 16) & 0xff);
-    uint_Ref vertices = placed.primitive.cluster_vertices;
-    uvec3 corners = uvec3(vertices.at[slots.x], vertices.at[slots.y], vertices.at[slots.z]);
-    return is_mirrored(placed.instance) ? corners.xzy : corners;
+    uvec3 slots = uvec3(bytes, bytes >> 8, bytes >> 16) & 0xff;
+    return is_mirrored(placed.instance) ? slots.xzy : slots;
+}
+
+uint load_vertex(PlacedCluster placed, uint slot) {
+    return placed.primitive.cluster_vertices.at[placed.cluster.first_vertex + slot];
+}
+
+uvec3 load_corners(PlacedCluster placed, uvec3 slots) {
+    return uvec3(load_vertex(placed, slots.x), load_vertex(placed, slots.y), load_vertex(placed, slots.z));
+}
+
+uvec3 load_corners(PlacedCluster placed, uint triangle) {
+    return load_corners(placed, load_slots(placed, triangle));
+}
+
+vec3 load_position(View view, PlacedCluster placed, uint vertex) {
+    Instance instance = placed.instance;
+    vec3 position = vec3_Ref(instance.vertices).at[vertex];
+    if (view.wobbles != 0) {
+        vec3 normal = vec3_Ref(instance.vertices + placed.primitive.normals_offset).at[vertex];
+        normal = placed.primitive.normals_offset != 0 ? normal : outward(instance, position);
+        position = wobbled_position(instance, position, normal);
+    }
+    return position;
+}
+
+vec4 clip_from_local(View view, Instance instance, vec3 position) {
+    return clip_from_relative(view, relative_from_local(view, instance.world_from_local, position));
 }
 
 // Each of these has a column for each corner.
 
-mat3 load_positions(PlacedCluster placed, uvec3 corners) {
-    vec3_Ref positions = vec3_Ref(placed.instance.vertices);
-    return mat3(positions.at[corners.x], positions.at[corners.y], positions.at[corners.z]);
+mat3 load_vectors(uint64_t address, uvec3 corners) {
+    vec3_Ref vectors = vec3_Ref(address);
+    return mat3(vectors.at[corners.x], vectors.at[corners.y], vectors.at[corners.z]);
 }
 
-mat3 load_normals(PlacedCluster placed, uvec3 corners) {
-    vec3_Ref normals = vec3_Ref(placed.instance.vertices + placed.primitive.normals_offset);
-    return mat3(normals.at[corners.x], normals.at[corners.y], normals.at[corners.z]);
+mat3 load_positions(View view, PlacedCluster placed, uvec3 corners) {
+    return mat3(
+        load_position(view, placed, corners.x),
+        load_position(view, placed, corners.y),
+        load_position(view, placed, corners.z));
+}
+
+mat3 load_normals(View view, PlacedCluster placed, uvec3 corners) {
+    mat3 normals = load_vectors(placed.instance.vertices + placed.primitive.normals_offset, corners);
+    if (view.wobbles != 0) {
+        mat3 positions = load_vectors(placed.instance.vertices, corners);
+        for (uint i = 0; i < 3; i++) {
+            normals[i] = wobbled_normal(placed.instance, positions[i], normals[i]);
+        }
+    }
+    return normals;
 }
 
 mat3x4 load_tangents(PlacedCluster placed, uvec3 corners) {
@@ -79,9 +125,8 @@ mat3x2 load_uvs(PlacedCluster placed, TextureMap map, uvec3 corners) {
 }
 
 mat3x4 clip_from_local(View view, Instance instance, mat3 positions) {
-    mat4x3 m = instance.world_from_local;
     return mat3x4(
-        clip_from_relative(view, relative_from_local(view, m, positions[0])),
-        clip_from_relative(view, relative_from_local(view, m, positions[1])),
-        clip_from_relative(view, relative_from_local(view, m, positions[2])));
+        clip_from_local(view, instance, positions[0]),
+        clip_from_local(view, instance, positions[1]),
+        clip_from_local(view, instance, positions[2]));
 }

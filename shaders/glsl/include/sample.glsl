@@ -5,15 +5,19 @@
 #extension GL_EXT_shader_atomic_int64 : require
 #endif
 
-#include "triangle.glsl"
+#define MATERIAL_SET 1
+#include "fragment.glsl"
 #include "textures.glsl"
 
+layout(push_constant, scalar) uniform Push { RasterPass pass; };
 layout(constant_id = 0) const uint WRITE = WRITE_SHADOW;
 layout(constant_id = 1) const bool MASKED = false;
+layout(constant_id = 2) const bool CLIPPED = false;
 
 // What is the same for a whole cluster.
 struct Target {
     uint64_t words;
+    uint view;
     uint width;
     float nearest_depth;
     Mask mask;
@@ -51,6 +55,9 @@ void draw_sample(Target target, Surface surface, ivec2 pixel) {
     if (!(depth > 0.0 && depth <= target.nearest_depth)) {
         return;
     }
+    if (CLIPPED && is_clipped(pass.views.at[CAMERA_VIEW], pixel, depth)) {
+        return;
+    }
     // Positive floats order as their bits do.
     uint bits = floatBitsToUint(depth);
     uint index = uint(pixel.y) * target.width + uint(pixel.x);
@@ -63,6 +70,13 @@ void draw_sample(Target target, Surface surface, ivec2 pixel) {
     if (MASKED && !is_covered(target.mask, surface.mask, offset)) {
         return;
     }
+#if DISCARDS
+    View view = pass.views.at[target.view];
+    Shape shape = load_shape(pass.scene, view, surface.id, pixel, 1.0);
+    if (hook_discards(describe_fragment(pass.scene, view, shape, pixel, WRITE == WRITE_SHADOW))) {
+        return;
+    }
+#endif
 
     if (WRITE == WRITE_SHADOW) {
         atomicMax(words.at[depth_word], bits);

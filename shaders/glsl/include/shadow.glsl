@@ -2,8 +2,7 @@
 
 #include "view.glsl"
 
-// The last part of a cascade blends into the next.
-const float CASCADE_BLEND = 0.1;
+const float CASCADE_BLEND = float(CASCADE_BLEND_PERCENT) / 100.0;
 
 // A point that may be in shadow.
 struct Receiver {
@@ -11,10 +10,16 @@ struct Receiver {
     vec3 position;
     // Of its triangle, on the side that is seen.
     vec3 normal;
-    // As in `SurfacePoint`.
+    // As in `Shape`.
     vec3 bulge;
     vec3 to_light;
 };
+
+// From relative to the eye to relative to `origin`.
+vec3 seen_from(vec3 origin, vec3 position, vec3 eye) {
+    precise vec3 relative = position + (eye - origin);
+    return relative;
+}
 
 // Moves a point off its surface by a light's biases, which are in texels. Where a facet turns from the light before
 // its smooth normals do, the point also moves out to the curved surface, or the facet would be a notch of shadow.
@@ -24,24 +29,38 @@ vec3 biased(Light light, Receiver receiver, vec3 relative, float texel) {
     return relative + receiver.bulge * grazing + bias * texel;
 }
 
+vec3 biased_for_cascade(Shading_Ref frame, Light light, Receiver receiver, View view) {
+    vec3 relative = seen_from(view.origin, receiver.position, frame.at[0].camera.origin);
+    return biased(light, receiver, relative, 1.0 / view.focal_length);
+}
+
+vec3 biased_for_local(Shading_Ref frame, Light light, Receiver receiver, vec3 from_light) {
+    float texel = length(from_light) / frame.at[0].views.at[light.first_shadow_view].focal_length;
+    return biased(light, receiver, from_light, texel);
+}
+
+// The middle of the filter, in pixels, and the depth that it compares.
+vec3 place_in_map(View view, vec4 clip) {
+    vec3 projected = clip.xyz / clip.w;
+    return vec3(clamp(projected.xy + view_center(view), vec2(1.0), vec2(view.size) - 1.01), max(projected.z, 0.0));
+}
+
 // The share of a 3×3 filter that is lit. The weights are a quadratic B-spline, so edges move smoothly.
 float filter_shadow(View view, vec3 relative) {
     vec4 clip = clip_from_relative(view, relative);
     if (clip.w < view.near_w) {
         return 1.0;
     }
-    vec3 projected = clip.xyz / clip.w;
-    vec2 place = clamp(projected.xy + view_center(view), vec2(1.0), vec2(view.size) - 1.01);
-    vec2 f = fract(place) - 0.5;
+    vec3 place = place_in_map(view, clip);
+    vec2 f = fract(place.xy) - 0.5;
     mat3x2 weights = mat3x2(0.5 * (0.5 - f) * (0.5 - f), 0.75 - f * f, 0.5 * (0.5 + f) * (0.5 + f));
     float_Ref depths = float_Ref(view.words);
-    uint corner = pixel_index(view, ivec2(place) - 1);
-    float depth = max(projected.z, 0.0);
+    uint corner = pixel_index(view, ivec2(place.xy) - 1);
 
     float lit = 0.0;
     for (uint y = 0; y < 3; y++) {
         for (uint x = 0; x < 3; x++) {
-            lit += depths.at[corner + y * view.size.x + x] <= depth ? weights[x].x * weights[y].y : 0.0;
+            lit += depths.at[corner + y * view.size.x + x] <= place.z ? weights[x].x * weights[y].y : 0.0;
         }
     }
     return lit;
@@ -49,8 +68,7 @@ float filter_shadow(View view, vec3 relative) {
 
 float cascade_shadow(Shading_Ref frame, Light light, Receiver receiver, uint cascade) {
     View view = frame.at[0].views.at[light.first_shadow_view + cascade];
-    vec3 relative = receiver.position + (frame.at[0].camera.origin - view.origin);
-    return filter_shadow(view, biased(light, receiver, relative, 1.0 / view.focal_length));
+    return filter_shadow(view, biased_for_cascade(frame, light, receiver, view));
 }
 
 float sun_shadow(Shading_Ref frame, Light light, Receiver receiver, float view_distance) {
@@ -77,9 +95,7 @@ uint cube_face(vec3 direction) {
 }
 
 float local_shadow(Shading_Ref frame, Light light, Receiver receiver, vec3 from_light) {
-    View_Ref views = frame.at[0].views;
-    float texel = length(from_light) / views.at[light.first_shadow_view].focal_length;
-    vec3 relative = biased(light, receiver, from_light, texel);
+    vec3 relative = biased_for_local(frame, light, receiver, from_light);
     uint face = light.shadow_view_count == 1 ? 0 : cube_face(relative);
-    return filter_shadow(views.at[light.first_shadow_view + face], relative);
+    return filter_shadow(frame.at[0].views.at[light.first_shadow_view + face], relative);
 }

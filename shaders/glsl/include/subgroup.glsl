@@ -1,4 +1,4 @@
-// Helpers that hold for any subgroup size. Call them where the whole subgroup is active.
+// Helpers that hold for any subgroup size. They act on the lanes that are active where they are called.
 
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require

@@ -5,20 +5,56 @@
 
 #include "geometry.glsl"
 
-struct Triangle {
-    mat3x4 clip;
-    bvec3 snappable;
-    ivec2 snapped[3];
+// A vertex on the subpixel grid.
+struct SnappedVertex {
+    ivec2 place;
+    float depth;
+    // Zero if it cannot be snapped, and then so are the others.
+    float inverse_w;
 };
 
+struct SnappedTriangle {
+    SnappedVertex corners[3];
+};
+
+struct Triangle {
+    mat3x4 clip;
+    SnappedTriangle snapped;
+};
+
+SnappedVertex snap_vertex(View view, vec4 clip) {
+    SnappedVertex vertex = SnappedVertex(ivec2(0), 0.0, 0.0);
+    if (can_snap(view, clip)) {
+        precise float inverse_w = 1.0 / clip.w;
+        precise float depth = clip.z * inverse_w;
+        vertex = SnappedVertex(snap(view, clip), depth, inverse_w);
+    }
+    return vertex;
+}
+
+bool is_snapped(SnappedVertex vertex) {
+    return vertex.inverse_w > 0.0;
+}
+
+vec3 inverse_ws(SnappedTriangle t) {
+    return vec3(t.corners[0].inverse_w, t.corners[1].inverse_w, t.corners[2].inverse_w);
+}
+
+bool is_snapped(SnappedTriangle t) {
+    return all(greaterThan(inverse_ws(t), vec3(0.0)));
+}
+
+float nearest_depth(SnappedTriangle t) {
+    return max(t.corners[0].depth, max(t.corners[1].depth, t.corners[2].depth));
+}
+
 Triangle project_triangle(View view, mat3x4 clip) {
-    Triangle t;
-    t.clip = clip;
-    t.snappable = bvec3(can_snap(view, clip[0]), can_snap(view, clip[1]), can_snap(view, clip[2]));
-    t.snapped[0] = t.snappable.x ? snap(view, clip[0]) : ivec2(0);
-    t.snapped[1] = t.snappable.y ? snap(view, clip[1]) : ivec2(0);
-    t.snapped[2] = t.snappable.z ? snap(view, clip[2]) : ivec2(0);
-    return t;
+    SnappedVertex corners[3] = {snap_vertex(view, clip[0]), snap_vertex(view, clip[1]), snap_vertex(view, clip[2])};
+    return Triangle(clip, SnappedTriangle(corners));
+}
+
+Triangle load_triangle(View view, PlacedCluster placed, uvec3 corners) {
+    return project_triangle(view, clip_from_local(view, placed.instance, load_positions(view, placed, corners)));
 }
 
 // The line through two vertices, in pixels from the view's centre. Swapping them negates it exactly.
@@ -28,8 +64,8 @@ vec3 homogeneous_line(vec4 a, vec4 b) {
 }
 
 // Twice the area, exact in sign. Y points down, so a front face's is negative.
-float snapped_area(Triangle t) {
-    ivec2 a = t.snapped[1] - t.snapped[0], b = t.snapped[2] - t.snapped[0];
+float signed_area(SnappedTriangle t) {
+    ivec2 a = t.corners[1].place - t.corners[0].place, b = t.corners[2].place - t.corners[0].place;
     return float(int64_t(a.x) * int64_t(b.y) - int64_t(a.y) * int64_t(b.x));
 }
 
@@ -40,7 +76,7 @@ float homogeneous_area(Triangle t) {
 }
 
 float signed_area(Triangle t) {
-    return all(t.snappable) ? snapped_area(t) : homogeneous_area(t);
+    return is_snapped(t.snapped) ? signed_area(t.snapped) : homogeneous_area(t);
 }
 
 // A plane is (change along x, change along y, value at the origin pixel's centre).
@@ -69,19 +105,18 @@ struct Planes {
     vec3 weight2;
 };
 
-Planes snapped_planes(Triangle t) {
-    ivec2 origin = t.snapped[0] >> SUBPIXEL_BITS;
-    vec2 a = vec2(t.snapped[1] - t.snapped[0]), b = vec2(t.snapped[2] - t.snapped[0]);
-    vec2 start = vec2(origin * SUBPIXELS + SUBPIXELS / 2 - t.snapped[0]);
-    precise float inverse_area = 1.0 / snapped_area(t);
+Planes snapped_planes(SnappedTriangle t) {
+    ivec2 first = t.corners[0].place, origin = first >> SUBPIXEL_BITS;
+    vec2 a = vec2(t.corners[1].place - first), b = vec2(t.corners[2].place - first);
+    vec2 start = vec2(origin * SUBPIXELS + SUBPIXELS / 2 - first);
+    precise float inverse_area = 1.0 / signed_area(t);
     precise vec3 screen1 = vec3(vec2(b.y, -b.x) * float(SUBPIXELS), start.x * b.y - start.y * b.x) * inverse_area;
     precise vec3 screen2 = vec3(vec2(-a.y, a.x) * float(SUBPIXELS), start.y * a.x - start.x * a.y) * inverse_area;
-    precise vec3 q = 1.0 / vec3(t.clip[0].w, t.clip[1].w, t.clip[2].w);
-    precise vec3 z = vec3(t.clip[0].z, t.clip[1].z, t.clip[2].z) * q;
+    vec3 q = inverse_ws(t), z = vec3(t.corners[0].depth, t.corners[1].depth, t.corners[2].depth);
     precise vec3 depth = combine(screen1, z.y - z.x, screen2, z.z - z.x) + vec3(0.0, 0.0, z.x);
     precise vec3 inverse_w = combine(screen1, q.y - q.x, screen2, q.z - q.x) + vec3(0.0, 0.0, q.x);
     precise vec3 weight1 = screen1 * q.y, weight2 = screen2 * q.z;
-    vec2 bounds = vec2(min(z.x, min(z.y, z.z)), max(z.x, max(z.y, z.z)));
+    vec2 bounds = vec2(min(z.x, min(z.y, z.z)), nearest_depth(t));
     return Planes(DepthPlane(origin, depth, bounds), inverse_w, weight1, weight2);
 }
 
@@ -100,16 +135,23 @@ Planes homogeneous_planes(View view, Triangle t) {
     return Planes(DepthPlane(origin, depth, vec2(-1.0, 1e30)), inverse_w, weight1, weight2);
 }
 
-Planes triangle_planes(View view, Triangle t) {
-    Planes planes = all(t.snappable) ? snapped_planes(t) : homogeneous_planes(view, t);
-    // A shadow filter's taps land up to a texel and a half aside. Pushed back by that much of its own slope, a caster
-    // shadows neither itself nor the wall that it meets in a corner.
+// A shadow filter's taps land up to a texel and a half aside. Pushed back by that much of its own slope, a caster
+// shadows neither itself nor the wall that it meets in a corner.
+Planes with_slope_bias(View view, Planes planes) {
     precise float slope = 1.5 * (abs(planes.depth.depth.x) + abs(planes.depth.depth.y));
     precise float bias = min(slope, view.slope_bias_limit.x + view.slope_bias_limit.y * planes.depth.bounds.y);
     precise vec3 moved = vec3(planes.depth.depth.z, planes.depth.bounds) - bias;
     planes.depth.depth.z = moved.x;
     planes.depth.bounds = moved.yz;
     return planes;
+}
+
+Planes triangle_planes(View view, SnappedTriangle t) {
+    return with_slope_bias(view, snapped_planes(t));
+}
+
+Planes triangle_planes(View view, Triangle t) {
+    return with_slope_bias(view, is_snapped(t.snapped) ? snapped_planes(t.snapped) : homogeneous_planes(view, t));
 }
 
 // What the alpha test interpolates: U, V and alpha, as differences from corner 0, so that a constant stays exact.

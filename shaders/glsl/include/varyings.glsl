@@ -1,7 +1,8 @@
 // What the fixed-function path carries from a triangle's first vertex to its fragments: `Target` and `Surface`, packed.
 // Nothing is interpolated. The including shader defines VARYING as `in` or `out`.
 
-layout(location = 0) flat VARYING uvec4 words_width_and_id;
+// The view is its index and its width, 16 bits each.
+layout(location = 0) flat VARYING uvec4 words_view_and_id;
 layout(location = 1) flat VARYING vec4 depth_and_nearest;
 layout(location = 2) flat VARYING vec4 origin_and_bounds;
 layout(location = 3) flat VARYING vec4 mask_settings;

@@ -4,6 +4,18 @@
 
 const int SUBPIXELS = 1 << SUBPIXEL_BITS;
 
+// Pixels, inclusive.
+struct Rectangle {
+    ivec2 low;
+    ivec2 high;
+};
+
+const Rectangle NOWHERE = Rectangle(ivec2(0), ivec2(-1));
+
+bool is_empty(Rectangle r) {
+    return any(greaterThan(r.low, r.high));
+}
+
 vec3 transform_vector(mat4x3 m, vec3 v) {
     precise vec3 result = fma(m[0], v.xxx, fma(m[1], v.yyy, m[2] * v.z));
     return result;
@@ -37,6 +49,13 @@ ivec2 snap(View view, vec4 clip) {
     return ivec2(roundEven(subpixels)) + ivec2(view.size) * (SUBPIXELS / 2);
 }
 
+bool is_clipped(View camera, ivec2 pixel, float depth) {
+    vec4 plane = camera.clip_plane;
+    vec2 place = vec2(pixel) + 0.5 - view_center(camera);
+    precise float side = fma(plane.x, place.x, fma(plane.y, place.y, fma(plane.z, depth, plane.w)));
+    return side < 0.0;
+}
+
 uint pixel_index(View view, ivec2 pixel) {
     return uint(pixel.y) * view.size.x + uint(pixel.x);
 }
@@ -57,4 +76,10 @@ uint divide_up(uint n, uint d) {
 
 uvec2 divide_up(uvec2 n, uint d) {
     return (n + d - 1) / d;
+}
+
+// Along the camera's axis.
+float distance_from_depth(Shading_Ref frame, float depth) {
+    vec4 k = frame.at[0].distance_from_depth;
+    return (k.x + k.y * depth) / (k.z + k.w * depth);
 }

@@ -1,6 +1,6 @@
 //! What is written anew for each frame.
 
-use super::SceneTables;
+use super::{Instance, SceneTables};
 use crate::{Mut, Ref};
 
 crate::declare::shared_structs! {
@@ -27,7 +27,18 @@ crate::declare::shared_structs! {
         focal_length: f32,
         /// A shadow's caster is pushed back by its slope, but by no more than `x + y * depth`. Zero for a camera.
         slope_bias_limit: [f32; 2],
-        padding: [u32; 2],
+        /// 1 where vertices are moved by their instance's `wobble`.
+        wobbles: u32,
+        /// The pyramid's first level has texels of two to this power, in pixels.
+        pyramid_shift: u32,
+        /// The furthest depth that matters under each texel, at every scale: of what the camera has drawn, or of the
+        /// points that will read a shadow map. Zero for a shadow map that is drawn whole.
+        pyramid: Mut<f32>,
+        /// A camera draws the instances that share a bit with this.
+        layers: u32,
+        padding: u32,
+        /// A camera that clips draws where its dot product with (X, Y, Z, W) is not negative.
+        clip_plane: [f32; 4],
     }
 
     /// A list that one pass fills and the next is dispatched from.
@@ -55,12 +66,6 @@ crate::declare::shared_structs! {
         fixed_function: [u32; 2],
     }
 
-    /// The furthest depth under each texel, at every scale.
-    struct DepthPyramid {
-        depths: Mut<f32>,
-        level_starts: [u32; 10],
-    }
-
     /// A sun, point or spot light.
     struct Light {
         position: [f32; 3],
@@ -82,6 +87,54 @@ crate::declare::shared_structs! {
         normal_bias: f32,
     }
 
+    /// Fog and the sky.
+    struct Atmosphere {
+        fog_color: [f32; 3],
+        /// Zero without fog.
+        fog_density: f32,
+        zenith: [f32; 3],
+        horizon: [f32; 3],
+        ground: [f32; 3],
+        has_sky: u32,
+    }
+
+    /// A panorama's levels, as `environment.glsl` lays them out.
+    struct EnvironmentMap {
+        /// Four half floats each.
+        texels: Mut<[u32; 2]>,
+        /// How many times its finest level is twice as wide as the coarsest.
+        finest: u32,
+        /// From a texel to radiance.
+        scale: f32,
+        /// Added to U.
+        turn: f32,
+        is_visible: u32,
+    }
+
+    /// A copy of memory that has since been written again.
+    struct Keepsake {
+        original: u64,
+        copy: u64,
+        bytes: u64,
+    }
+
+    /// The scene as a view last drew it, for motion vectors.
+    struct EarlierScene {
+        instances: Ref<Instance>,
+        /// Zero if nothing has moved since.
+        instance_count: u32,
+        padding: u32,
+        posed: Keepsake,
+        displaced: Keepsake,
+    }
+
+    /// One texel of what glass shows through itself.
+    struct BackdropTexel {
+        /// Four half floats, as the view's colour has them.
+        color: [u32; 2],
+        depth: f32,
+    }
+
     /// Everything that light binning and shading read.
     struct Shading {
         camera: View,
@@ -90,6 +143,10 @@ crate::declare::shared_structs! {
         ambient: [f32; 3],
         /// Distance along the view is (x + y × depth) / (z + w × depth).
         distance_from_depth: [f32; 4],
+        /// Pixels for each unit of length where W = 1, across and down.
+        focal_lengths: [f32; 2],
+        /// Where the camera's axis meets the picture, from its top left corner and without jitter.
+        axis_pixel: [f32; 2],
         /// Where each cascade ends, along the view.
         cascade_ends: [f32; 4],
         scene: SceneTables,
@@ -107,14 +164,20 @@ crate::declare::shared_structs! {
         shadow_distance: f32,
         /// 1 for a parallel projection.
         orthographic: u32,
-        padding: [u32; 2],
-    }
-
-    /// One texel of a mip level, before it is rounded to bytes.
-    struct MipTexel {
-        color: [f32; 3],
-        alpha: f32,
-        /// How much its colour counts.
-        weight: f32,
+        /// A `SHADING_` constant.
+        mode: u32,
+        /// The side of the world's cells, for modes that vary from place to place.
+        pattern_size: f32,
+        atmosphere: Atmosphere,
+        /// 1 if surfaces will be drawn in front of those in the visibility buffer.
+        has_transparency: u32,
+        /// From 0 to 1, and different for each sample of a picture.
+        noise: f32,
+        environment: EnvironmentMap,
+        /// By roughness and the root of N·V: the GGX lobe's albedo for F0 and for F90, and the sheen lobe's.
+        responses: Ref<[f32; 3]>,
+        /// For each pixel, the share of the environment's light that reaches it. Zero if that is not looked for.
+        openness: Mut<f32>,
+        earlier: EarlierScene,
     }
 }

@@ -1,9 +1,78 @@
 //! Push constants.
 
-use super::{DepthPyramid, DrawCommand, Group, MipTexel, SceneTables, Shading, TriangleCounts, View, WorkList};
+use super::{
+    BackdropTexel, Displaced, DrawCommand, EnvironmentMap, Group, SceneTables, Shading, TriangleCounts, View, WorkList,
+};
 use crate::{Mut, Ref};
 
 crate::declare::shared_structs! {
+    /// `scatter.comp`.
+    struct ScatterPass {
+        /// The instance that each patch is for.
+        slots: Ref<u32>,
+        patches: Ref<[u32; 4]>,
+        instances: Mut<[u32; 4]>,
+        count: u32,
+        /// The sizes of a patch and of an instance, in units of 16 bytes.
+        patch_quads: u32,
+        instance_quads: u32,
+        padding: u32,
+    }
+
+    /// `displace.comp`.
+    struct DisplacePass {
+        scene: SceneTables,
+        /// One for each Y.
+        displaced: Ref<Displaced>,
+    }
+
+    /// Both shaders of the transparent phase, for one instance.
+    struct ForwardPass {
+        /// Premultiplied.
+        background: [f32; 4],
+        frame: Ref<Shading>,
+        /// `TRANSPARENT_WORDS` for each pixel.
+        depths: Mut<u32>,
+        backdrop: Ref<BackdropTexel>,
+        instance: u32,
+        /// 1 for lines and points.
+        is_stroke: u32,
+        /// 1 to draw each pixel's nearest glass and what is in front of it, and 0 for everything else.
+        is_in_front: u32,
+        padding: u32,
+    }
+
+    /// `backdrop.comp`.
+    struct BackdropPass {
+        frame: Ref<Shading>,
+        texels: Mut<BackdropTexel>,
+        level: u32,
+        padding: u32,
+    }
+
+    /// `prefilter.comp`.
+    struct PrefilterPass {
+        map: EnvironmentMap,
+        /// How many times the level that it makes is twice as wide as the coarsest.
+        step: u32,
+        /// 1 for a blurred level, and 0 for a plain one.
+        blurs: u32,
+    }
+
+    /// `occlude.comp`.
+    struct OcclusionPass {
+        frame: Ref<Shading>,
+        /// For each pixel's own directions, the light that arrives and all that would in the open.
+        gathered: Mut<[f32; 2]>,
+    }
+
+    /// `capture.comp`.
+    struct CapturePass {
+        /// Premultiplied.
+        background: [f32; 4],
+        inverse_exposure: f32,
+    }
+
     /// `clear.comp`.
     struct ClearPass {
         views: Ref<View>,
@@ -24,12 +93,11 @@ crate::declare::shared_structs! {
         draws: Mut<DrawCommand>,
         /// The camera's, then the shadows'.
         triangle_counts: Mut<TriangleCounts>,
-        pyramid: Ref<DepthPyramid>,
         /// A bit for each placed cluster.
         drawn: Mut<u32>,
         group_count: u32,
         first_view: u32,
-        /// The view that the pyramid was made from.
+        /// The view that the camera's pyramid was made from.
         pyramid_view: u32,
         flags: u32,
         /// Clusters with edges of this many pixels go to the fixed-function path. Zero sends all, below zero none.
@@ -51,20 +119,19 @@ crate::declare::shared_structs! {
 
     /// `depth_pyramid.comp`.
     struct PyramidPass {
-        camera: Ref<View>,
-        pyramid: Ref<DepthPyramid>,
+        views: Ref<View>,
+        first_view: u32,
         first_level: u32,
-        padding: u32,
     }
 
-    /// Light binning, pixel binning and shading.
+    /// Light binning, receiver marking, pixel binning and shading.
     struct ShadePass {
         frame: Ref<Shading>,
-        /// A list of tiles for each texture table, and one more that hands out their room.
+        /// A list of tiles for each shade bin, and one more that hands out their room.
         tile_lists: Mut<WorkList>,
-        table_count: u32,
-        /// The table that is bound.
-        table: u32,
+        bin_count: u32,
+        /// The one that is being shaded.
+        bin: u32,
     }
 
     /// `finish.comp`.
@@ -74,9 +141,18 @@ crate::declare::shared_structs! {
         /// The sum of the samples so far.
         sums: Mut<[f32; 4]>,
         sample_index: u32,
+        /// Above 1, it only averages.
         sample_count: u32,
         tonemap: u32,
         padding: u32,
+    }
+
+    /// One texel of a mip level, before it is rounded to bytes.
+    struct MipTexel {
+        color: [f32; 3],
+        alpha: f32,
+        /// How much its colour counts.
+        weight: f32,
     }
 
     /// The four mip shaders, for one level of one image.

@@ -50,7 +50,8 @@ crate::declare::shared_structs! {
         primitive: Ref<Primitive>,
         material: u32,
         flags: u32,
-        padding: u64,
+        /// The height of the wobble's wave, and its crests in each unit of the instance's own space.
+        wobble: [f32; 2],
     }
 
     /// Nearby instances of one raster bin.
@@ -83,6 +84,32 @@ crate::declare::shared_structs! {
         slots: u32,
     }
 
+    /// The factors of a material's layers, as `dapple_compiler::Layers` describes them.
+    struct LayerFactors {
+        ior: f32,
+        specular: f32,
+        specular_color: [f32; 3],
+        /// Negative if there is none.
+        glossiness: f32,
+        clearcoat: f32,
+        clearcoat_roughness: f32,
+        clearcoat_normal_scale: f32,
+        sheen_color: [f32; 3],
+        sheen_roughness: f32,
+        transmission: f32,
+        thickness: f32,
+        /// Light keeps exp(-absorption × distance) of itself.
+        absorption: [f32; 3],
+        dispersion: f32,
+        iridescence: f32,
+        iridescence_ior: f32,
+        iridescence_thickness: [f32; 2],
+        anisotropy: f32,
+        /// The cosine and sine of its rotation.
+        anisotropy_turn: [f32; 2],
+        padding: [u32; 2],
+    }
+
     /// A metallic-roughness material.
     struct Material {
         base_color: [f32; 4],
@@ -93,10 +120,14 @@ crate::declare::shared_structs! {
         normal_scale: f32,
         occlusion_strength: f32,
         mask: Mask,
-        /// The texture table that holds its maps.
-        table: u32,
-        padding: [u32; 2],
-        maps: [TextureMap; 5],
+        /// The dispatch that shades it, which has its maps' texture table bound.
+        shade_bin: u32,
+        /// Where a custom material's parameters start among the scene's, in words.
+        first_parameter: u32,
+        /// The furthest that it moves a vertex along any of its instance's axes.
+        displacement: f32,
+        maps: [TextureMap; 17],
+        layers: LayerFactors,
     }
 
     /// Where the scene is.
@@ -105,5 +136,15 @@ crate::declare::shared_structs! {
         materials: Ref<Material>,
         /// The instance of each placed cluster.
         cluster_owners: Ref<u32>,
+        /// The bits of the time, and then each custom material's words.
+        parameters: Ref<u32>,
+    }
+
+    /// An instance whose vertices a custom material moves.
+    struct Displaced {
+        /// Its primitive's own vertices, or its posed ones. The moved ones go to the instance's.
+        rest: u64,
+        instance: u32,
+        padding: u32,
     }
 }

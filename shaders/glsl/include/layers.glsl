@@ -1,0 +1,95 @@
+// What the KHR_materials_ extensions add to a point. A pipeline has code only for its materials' layers.
+
+#include "maps.glsl"
+
+layout(constant_id = 0) const uint LAYERS = 0;
+
+const bool HAS_SPECULAR = (LAYERS & LAYER_SPECULAR) != 0;
+const bool HAS_CLEARCOAT = (LAYERS & LAYER_CLEARCOAT) != 0;
+const bool HAS_SHEEN = (LAYERS & LAYER_SHEEN) != 0;
+const bool HAS_TRANSMISSION = (LAYERS & LAYER_TRANSMISSION) != 0;
+const bool HAS_IRIDESCENCE = (LAYERS & LAYER_IRIDESCENCE) != 0;
+const bool HAS_ANISOTROPY = (LAYERS & LAYER_ANISOTROPY) != 0;
+
+struct Layers {
+    // What a non-metal reflects head on, and edge on.
+    vec3 f0;
+    float f90;
+    float ior;
+    // Negative if roughness is given as itself.
+    float glossiness;
+    float clearcoat;
+    float clearcoat_roughness;
+    vec3 clearcoat_normal;
+    vec3 sheen_color;
+    float sheen_roughness;
+    float transmission;
+    // In the mesh's space.
+    float thickness;
+    float iridescence;
+    float film_ior;
+    float film_thickness;
+    float anisotropy;
+    // The way that highlights are stretched.
+    vec3 grain;
+};
+
+Layers load_layers(Material_Ref material, Shape shape) {
+    Layers it = Layers(
+        vec3(0.04), 1.0, 1.5, -1.0, 0.0, 0.0, shape.normal, vec3(0.0), 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, vec3(0.0));
+    if (HAS_SPECULAR) {
+        vec4 strength = vec4(1.0), color = strength;
+        READ_MAP(MAP_SPECULAR, strength)
+        READ_MAP(MAP_SPECULAR_COLOR, color)
+        it.ior = material.at[0].layers.ior;
+        float amplitude = (it.ior - 1.0) / (it.ior + 1.0), glossiness = material.at[0].layers.glossiness;
+        it.f90 = strength.a * material.at[0].layers.specular;
+        it.f0 = min(amplitude * amplitude * color.rgb * material.at[0].layers.specular_color, 1.0) * it.f90;
+        it.glossiness = glossiness < 0.0 ? -1.0 : glossiness * color.a;
+    }
+    if (HAS_CLEARCOAT) {
+        vec4 strength = vec4(1.0), roughness = strength, normal = strength;
+        READ_MAP(MAP_CLEARCOAT, strength)
+        READ_MAP(MAP_CLEARCOAT_ROUGHNESS, roughness)
+        READ_MAP(MAP_CLEARCOAT_NORMAL, normal)
+        it.clearcoat = strength.r * material.at[0].layers.clearcoat;
+        it.clearcoat_roughness = roughness.g * material.at[0].layers.clearcoat_roughness;
+        if (has_map(material, MAP_CLEARCOAT_NORMAL)) {
+            mat3 frame = tangent_frame(shape, material, MAP_CLEARCOAT_NORMAL);
+            it.clearcoat_normal = mapped_normal(frame, normal.rgb, material.at[0].layers.clearcoat_normal_scale);
+        }
+        it.clearcoat_normal *= shape.side;
+    }
+    if (HAS_SHEEN) {
+        vec4 color = vec4(1.0), roughness = color;
+        READ_MAP(MAP_SHEEN_COLOR, color)
+        READ_MAP(MAP_SHEEN_ROUGHNESS, roughness)
+        it.sheen_color = color.rgb * material.at[0].layers.sheen_color;
+        it.sheen_roughness = roughness.a * material.at[0].layers.sheen_roughness;
+    }
+    if (HAS_TRANSMISSION) {
+        vec4 share = vec4(1.0), thickness = share;
+        READ_MAP(MAP_TRANSMISSION, share)
+        READ_MAP(MAP_THICKNESS, thickness)
+        it.transmission = share.r * material.at[0].layers.transmission;
+        it.thickness = thickness.g * material.at[0].layers.thickness;
+    }
+    if (HAS_IRIDESCENCE) {
+        vec4 strength = vec4(1.0), thickness = strength;
+        READ_MAP(MAP_IRIDESCENCE, strength)
+        READ_MAP(MAP_IRIDESCENCE_THICKNESS, thickness)
+        vec2 range = material.at[0].layers.iridescence_thickness;
+        it.film_ior = material.at[0].layers.iridescence_ior;
+        it.film_thickness = mix(range.x, range.y, thickness.g);
+        it.iridescence = it.film_thickness > 0.0 ? strength.r * material.at[0].layers.iridescence : 0.0;
+    }
+    if (HAS_ANISOTROPY) {
+        vec4 texel = vec4(1.0, 0.5, 1.0, 1.0);
+        READ_MAP(MAP_ANISOTROPY, texel)
+        vec2 turn = material.at[0].layers.anisotropy_turn;
+        vec2 way = mat2(turn, -turn.y, turn.x) * (2.0 * texel.rg - 1.0);
+        it.grain = tangent_frame(shape, material, MAP_ANISOTROPY) * vec3(way, 0.0);
+        it.anisotropy = texel.b * material.at[0].layers.anisotropy;
+    }
+    return it;
+}

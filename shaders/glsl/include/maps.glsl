@@ -1,0 +1,60 @@
+// Reads a material's maps at a point.
+
+#include "shape.glsl"
+#include "textures.glsl"
+
+Material_Ref material_of(SceneTables scene, Instance instance) {
+    return Material_Ref(uint64_t(scene.materials) + uint64_t(instance.material) * MATERIAL_BYTES);
+}
+
+bool has_map(Material_Ref material, uint map) {
+    return (material.at[0].flags & (1u << map)) != 0;
+}
+
+// Where a map is read, and how that changes to the next pixel across and down.
+mat3x2 place_in_image(Shape shape, TextureMap how) {
+    mat3x2 uvs = load_uvs(shape.placed, how, shape.corners);
+    mat2 spans = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+    return mat3x2(uvs[0] + spans * shape.weights.at.yz, spans * shape.weights.dx.yz, spans * shape.weights.dy.yz);
+}
+
+// A macro, because without descriptor indexing `map` must be a constant where the image is named.
+#define READ_MAP(map, result) \
+    if (has_map(material, map)) { \
+        TextureMap how = material.at[0].maps[map]; \
+        mat3x2 place = place_in_image(shape, how); \
+        result = textureGrad(TEXTURE(map, map, how.slots), place[0], place[1], place[2]); \
+    }
+
+// The way that U grows, and glTF's handedness.
+vec4 tangent_from_uvs(mat2x3 edges, mat3x2 uvs, vec3 normal) {
+    vec2 a = uvs[1] - uvs[0], b = uvs[2] - uvs[0];
+    float turn = sign(a.x * b.y - a.y * b.x);
+    vec3 along_u = edges * vec2(b.y, -a.y) * turn, along_v = edges * vec2(-b.x, a.x) * turn;
+    return vec4(along_u, dot(cross(normal, along_u), along_v) > 0.0 ? -1.0 : 1.0);
+}
+
+// The tangent, the bitangent and the normal of a surface's front. `map` serves a primitive without tangents.
+mat3 tangent_frame(Shape shape, Material_Ref material, uint map) {
+    Instance instance = shape.placed.instance;
+    vec3 normal = shape.normal;
+    vec4 tangent;
+    if (shape.placed.primitive.tangents_offset != 0) {
+        tangent = load_tangents(shape.placed, shape.corners) * shape.weights.at;
+        bool left_handed = (tangent.w < 0.0) != is_mirrored(instance);
+        tangent = vec4(mat3(instance.world_from_local) * tangent.xyz, left_handed ? -1.0 : 1.0);
+    } else {
+        TextureMap how = FIRST_UV_SET;
+        if (has_map(material, map)) {
+            how = material.at[0].maps[map];
+        }
+        tangent = tangent_from_uvs(shape.edges, load_uvs(shape.placed, how, shape.corners), normal);
+    }
+    vec3 unit_tangent = normalize_or(tangent.xyz, vec3(0.0));
+    vec3 t = normalize_or(unit_tangent - normal * dot(normal, unit_tangent), vec3(0.0));
+    return mat3(t, cross(normal, t) * tangent.w, normal);
+}
+
+vec3 mapped_normal(mat3 frame, vec3 texel, float scale) {
+    return normalize_or(frame * ((2.0 * texel - 1.0) * vec3(scale, scale, 1.0)), frame[2]);
+}

@@ -1,0 +1,62 @@
+// What a material that shades for itself may call, in the transparent phase.
+
+// What is being shaded, for the helpers that a material calls.
+SurfacePoint this_point;
+vec3 this_to_eye;
+
+float this_distance() {
+    return -dot(this_point.position, this_to_eye);
+}
+
+vec3 api_lit(api_Surface surface) {
+    SurfacePoint point = with_surface(this_point, surface);
+    return shade_physically(pass.frame.at[0].camera, ivec2(gl_FragCoord.xy), point, this_to_eye);
+}
+
+vec3 api_sun_direction() {
+    return pass.frame.at[0].sun_count > 0 ? -pass.frame.at[0].lights.at[0].direction : vec3(0.0, 1.0, 0.0);
+}
+
+vec3 api_sun_light() {
+    if (pass.frame.at[0].sun_count == 0) {
+        return vec3(0.0);
+    }
+    Light sun = pass.frame.at[0].lights.at[0];
+    return sun.intensity * sun_reaches(this_point, sun);
+}
+
+vec3 api_sky(vec3 direction) {
+    return sky_towards(normalize_or(direction, vec3(0.0, 1.0, 0.0)), 0.0);
+}
+
+// The fog between this point and the eye is taken out, since it is added to whatever the material gives.
+vec4 api_opaque_color(vec2 screen_uv) {
+    vec4 color = textureLod(sampler2D(opaque_image, opaque_sampler), screen_uv, 0.0);
+    Atmosphere air = pass.frame.at[0].atmosphere;
+    return vec4(before_fog(air, color.rgb, this_distance()), color.a);
+}
+
+ivec2 pixel_at(View camera, vec2 screen_uv) {
+    return clamp(ivec2(screen_uv * vec2(camera.size)), ivec2(0), ivec2(camera.size) - 1);
+}
+
+float api_opaque_depth(vec2 screen_uv) {
+    View camera = pass.frame.at[0].camera;
+    return uintBitsToFloat(load_visibility(camera, pixel_at(camera, screen_uv)).y);
+}
+
+float api_linear_depth(float depth) {
+    return depth > 0.0 ? distance_from_depth(pass.frame, depth) : 1e18;
+}
+
+// The point at that distance whose X and Y land on the pixel's centre.
+vec3 api_opaque_position(vec2 screen_uv) {
+    View camera = pass.frame.at[0].camera;
+    float distance = api_linear_depth(api_opaque_depth(screen_uv));
+    vec2 place = vec2(pixel_at(camera, screen_uv)) + 0.5 - view_center(camera);
+    mat3 world_from_view = transpose(pass.frame.at[0].view_from_world);
+    vec4 ahead = clip_from_relative(camera, world_from_view[2] * distance);
+    mat3x4 clip_from_view = mat3x4(camera.clip_from_relative) * world_from_view;
+    vec2 across = (place * ahead.w - ahead.xy) / vec2(clip_from_view[0].x, clip_from_view[1].y);
+    return camera.origin + world_from_view * vec3(across, distance);
+}

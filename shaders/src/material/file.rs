@@ -1,0 +1,71 @@
+//! The compiled file: a magic number, the version of the renderer's shaders, the hooks, each module's length and
+//! words, and a SHA-256 of all that.
+
+use std::collections::BTreeMap;
+
+use sha2::{Digest, Sha256};
+
+use super::Hooks;
+
+pub(super) const MAGIC: &[u8; 8] = b"DAPLMAT1";
+
+type Modules = BTreeMap<String, Vec<u32>>;
+
+/// Of the programs that materials are compiled into, so that their layouts can stay private.
+fn version() -> [u8; 32] {
+    let fingerprints = include_str!("../../spirv/fingerprints.txt");
+    let mut digest = Sha256::new();
+    for (program, variant) in Hooks::every_one() {
+        let ending = format!(" {}", program.module_name(variant));
+        digest.update(fingerprints.lines().find(|line| line.ends_with(&ending)).unwrap_or_default());
+    }
+    digest.finalize().into()
+}
+
+fn flags(hooks: &mut Hooks) -> [&mut bool; 7] {
+    let Hooks { displaces, discards, has_surface, shades, reads_time, reads_textures, reads_opaque_color } = hooks;
+    [displaces, discards, has_surface, shades, reads_time, reads_textures, reads_opaque_color]
+}
+
+pub(super) fn encode(mut hooks: Hooks, modules: &Modules) -> Vec<u8> {
+    let mut bytes = [&MAGIC[..], &version(), &flags(&mut hooks).map(|flag| u8::from(*flag)), &[0]].concat();
+    for spirv in hooks.modules().filter_map(|(program, variant)| modules.get(&program.module_name(variant))) {
+        bytes.extend([spirv.len() as u32].iter().chain(spirv).flat_map(|word| word.to_le_bytes()));
+    }
+    let checksum = Sha256::digest(&bytes);
+    bytes.extend(checksum);
+    bytes
+}
+
+pub(super) fn identity(hooks: Hooks, modules: &Modules) -> u64 {
+    encode(hooks, modules).last_chunk().map_or(0, |&checksum| u64::from_le_bytes(checksum))
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<(Hooks, Modules), String> {
+    if !bytes.starts_with(MAGIC) {
+        return Err("it is not a compiled material; make one with dapple-material, or turn on the glsl feature".into());
+    }
+    let damaged = || "it is damaged or cut short; compile it again".to_owned();
+    let (body, checksum) = bytes.split_last_chunk::<32>().ok_or_else(damaged)?;
+    if Sha256::digest(body)[..] != checksum[..] {
+        return Err(damaged());
+    }
+    let (made_for, body) = body.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk::<32>).ok_or_else(damaged)?;
+    if *made_for != version() {
+        return Err(
+            "it was compiled for another version of Dapple; compile it again with this one's dapple-material".into()
+        );
+    }
+    let (stored, body) = body.split_first_chunk::<8>().ok_or_else(damaged)?;
+    let mut hooks = Hooks::default();
+    flags(&mut hooks).into_iter().zip(stored).for_each(|(flag, &byte)| *flag = byte != 0);
+
+    let mut words = body.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let mut modules = Modules::new();
+    for (program, variant) in hooks.modules() {
+        let length =
+            words.next().map(|length| length as usize).filter(|&length| length <= words.len()).ok_or_else(damaged)?;
+        modules.insert(program.module_name(variant), words.by_ref().take(length).collect());
+    }
+    Ok((hooks, modules))
+}

@@ -1,0 +1,98 @@
+//! Skins and morph targets.
+//!
+//! A posed instance has a block of memory: its tracks, then its joints' matrices, then each part's boxes and vertices.
+//! A track is four numbers that a channel can change. Each node has three, and the morph weights follow theirs.
+
+use super::Primitive;
+use crate::Ref;
+
+crate::declare::shared_structs! {
+    /// A joint, or one of its ancestors.
+    struct RigNode {
+        /// `NONE` for a root.
+        parent: u32,
+        /// 1 if its tracks are a matrix's rows, and not a translation, a rotation and a scale.
+        is_matrix: u32,
+    }
+
+    /// One joint of one skin.
+    struct RigJoint {
+        node_from_mesh: [[f32; 3]; 4],
+        /// `NONE` for one that stays where the model is.
+        node: u32,
+        padding: [u32; 3],
+    }
+
+    /// The keys of one track in one clip.
+    struct RigChannel {
+        track: u32,
+        /// A `KEYS_` constant.
+        interpolation: u32,
+        key_count: u32,
+        first_time: u32,
+        first_value: u32,
+        padding: u32,
+    }
+
+    /// What poses one model.
+    struct Rig {
+        /// Each track where no channel changes it.
+        rest: Ref<[f32; 4]>,
+        nodes: Ref<RigNode>,
+        joints: Ref<RigJoint>,
+        /// Where each clip's channels start, and the last one's end. They are in order of track.
+        clip_starts: Ref<u32>,
+        channels: Ref<RigChannel>,
+        times: Ref<f32>,
+        values: Ref<[f32; 4]>,
+        node_count: u32,
+        track_count: u32,
+        joint_count: u32,
+        padding: u32,
+    }
+
+    /// One instance that is posed anew.
+    struct Posing {
+        block: u64,
+        /// `NONE` past the last.
+        clips: [u32; 4],
+        times: [f32; 4],
+        /// How far each clip draws the pose of those before it towards its own.
+        shares: [f32; 4],
+    }
+
+    /// As `dapple_compiler::Deformation` has them. An array that is empty there is zero here.
+    struct Deformation {
+        positions: Ref<[f32; 3]>,
+        normals: Ref<[f32; 3]>,
+        tangents: Ref<[f32; 4]>,
+        joints: Ref<u32>,
+        weights: Ref<f32>,
+        target_positions: Ref<[f32; 3]>,
+        target_normals: Ref<[f32; 3]>,
+        target_tangents: Ref<[f32; 3]>,
+        influences: u32,
+        targets: u32,
+    }
+
+    /// `pose.comp`, for the instances of one model.
+    struct PosePass {
+        rig: Rig,
+        posings: Ref<Posing>,
+        count: u32,
+        padding: u32,
+    }
+
+    /// `deform.comp`, for one part of those.
+    struct DeformPass {
+        deformation: Deformation,
+        primitive: Ref<Primitive>,
+        posings: Ref<Posing>,
+        /// In bytes from the start of a block.
+        weights_offset: u64,
+        joints_offset: u64,
+        vertices_offset: u64,
+        count: u32,
+        cluster_count: u32,
+    }
+}
