@@ -1,6 +1,6 @@
 //! Boxes along the axes.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
 /// A box along the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,17 +27,22 @@ impl Bounds {
         self.half_extent().length()
     }
 
+    pub(crate) fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     pub(crate) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// A box around this one's image, with room for rounding.
+    #[inline]
     pub(crate) fn transformed(&self, matrix: &Affine3A) -> Self {
-        let axes = matrix.matrix3.abs();
-        let center = matrix.transform_point3(self.center());
-        let rounding = (axes * self.center().abs() + center.abs()) * f32::EPSILON;
-        let half_extent = axes * self.half_extent() + rounding;
-        Self { min: center - half_extent, max: center + half_extent }
+        let (axes, min, max) = (matrix.matrix3.abs(), Vec3A::from(self.min), Vec3A::from(self.max));
+        let center = matrix.transform_point3a(min.midpoint(max));
+        let rounding = (axes * min.midpoint(max).abs() + center.abs()) * f32::EPSILON;
+        let half_extent = axes * ((max - min) * 0.5) + rounding;
+        Self { min: (center - half_extent).into(), max: (center + half_extent).into() }
     }
 
     pub(crate) fn nearest_distance(&self, point: Vec3) -> f32 {

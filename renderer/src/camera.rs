@@ -3,11 +3,11 @@
 use std::f32::consts::PI;
 
 use dapple_compiler::Lens;
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec2, Vec3};
 
 use crate::{Bounds, Result, error::ensure};
 
-/// A place, a direction and a lens. It looks down its own -Z, with +Y up, and takes the picture's aspect.
+/// A place, a direction and a lens. It looks down its own -Z, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -23,7 +23,7 @@ pub struct Camera {
     pub far: Option<f32>,
 }
 
-/// How a camera projects.
+/// How a camera projects. The centred kinds take the picture's aspect; the others are stretched to fill it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Projection {
@@ -36,6 +36,20 @@ pub enum Projection {
     Orthographic {
         /// Half the picture's height, in the world's units.
         half_height: f32,
+    },
+    /// Lines of sight meet at the camera, and pass through a rectangle one unit in front of it.
+    PerspectiveOffCenter {
+        /// Its left and bottom, along the camera's X and Y.
+        min: Vec2,
+        /// Its right and top.
+        max: Vec2,
+    },
+    /// Lines of sight are parallel, and pass through a rectangle.
+    OrthographicOffCenter {
+        /// Its left and bottom, along the camera's X and Y.
+        min: Vec2,
+        /// Its right and top.
+        max: Vec2,
     },
 }
 
@@ -75,8 +89,8 @@ impl Camera {
     /// A file's camera. As glTF asks, the node's scale is ignored.
     pub(crate) fn from_node(lens: &Lens, world_from_node: &Affine3A) -> Option<Self> {
         let (projection, near, far) = match *lens {
-            Lens::Perspective { vertical_fov, near, far } => (Projection::Perspective { vertical_fov }, near, far),
-            Lens::Orthographic { half_height, near, far } => {
+            Lens::Perspective { vertical_fov, near, far, .. } => (Projection::Perspective { vertical_fov }, near, far),
+            Lens::Orthographic { half_height, near, far, .. } => {
                 (Projection::Orthographic { half_height }, near, Some(far))
             }
             _ => return None,
@@ -94,12 +108,17 @@ impl Camera {
             Projection::Perspective { vertical_fov: fov } => {
                 let degrees = fov.to_degrees();
                 ensure!(fov > 1e-6 && fov < PI, "the field of view is {degrees}°; it must be between 0° and 180°");
-                ensure!(self.near != Some(0.0), "a perspective camera's near plane must be beyond 0");
             }
             Projection::Orthographic { half_height: half } => {
                 ensure!(half > 0.0 && half.is_normal(), "the camera's half height is {half}; it must be above 0");
             }
+            Projection::PerspectiveOffCenter { min, max } | Projection::OrthographicOffCenter { min, max } => {
+                let has_area = (max - min).to_array().iter().all(|side| *side > 0.0 && side.is_normal());
+                ensure!(has_area, "the camera's rectangle is from {min} to {max}; it must be finite and not empty");
+            }
         }
+        let meets = matches!(self.projection, Projection::Perspective { .. } | Projection::PerspectiveOffCenter { .. });
+        ensure!(!meets || self.near != Some(0.0), "a perspective camera's near plane must be beyond 0");
         let near = self.near.unwrap_or(0.0);
         ensure!(near >= 0.0 && near.is_finite(), "the near plane is at {near}; it must be finite and not negative");
         let far = self.far.unwrap_or(f32::INFINITY);

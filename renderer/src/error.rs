@@ -29,6 +29,9 @@ pub enum Error {
     /// A shader bundle was refused.
     #[error(transparent)]
     Shaders(#[from] dapple_shaders::BundleError),
+    /// A custom material could not be compiled or read.
+    #[error(transparent)]
+    Material(#[from] dapple_shaders::MaterialError),
     /// A value is out of range, and the text says which and why.
     #[error("{0}")]
     Invalid(String),
@@ -67,6 +70,27 @@ pub enum Error {
     /// A view was read before it was rendered.
     #[error("this view has not been rendered yet")]
     NotRendered,
+    /// One of the host's passes failed, and its frame was not submitted.
+    #[error("the pass {name:?} failed: {reason}")]
+    #[non_exhaustive]
+    Pass {
+        /// Its [name](crate::Pass::name).
+        name: String,
+        /// What it returned.
+        reason: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// The device was lost before a [`Request`](crate::Request) was answered.
+    #[error("the device was lost before this was read back; ask for it again")]
+    RequestLost,
+    /// An environment's file could not be read.
+    #[error("cannot read the environment {}: {reason}", .path.display())]
+    #[non_exhaustive]
+    Environment {
+        /// The file.
+        path: PathBuf,
+        /// Why not, and the remedy.
+        reason: String,
+    },
     /// A file could not be written. Any earlier file of that name is whole.
     #[error("cannot write {}: {source}", .path.display())]
     #[non_exhaustive]
@@ -87,6 +111,14 @@ fn describe_attempts(attempts: u32, last_failure: Option<&Error>) -> String {
 }
 
 impl Error {
+    /// Whether memory ran out, or a budget refused it. Nothing has changed, and the call may succeed once there is room.
+    pub fn is_out_of_memory(&self) -> bool {
+        match self {
+            Self::Device(error) => error.is_out_of_memory(),
+            other => matches!(other, Self::ShadowMemory { .. }),
+        }
+    }
+
     pub(crate) fn check_limit(what: &'static str, wanted: u64, limit: u32) -> Result<()> {
         if wanted > u64::from(limit) { Err(Self::Limit { what, wanted, limit: limit.into() }) } else { Ok(()) }
     }

@@ -1,6 +1,6 @@
 //! What happens between a caller's calls, or within one that still succeeds.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, fmt, time::Duration};
 
 use crate::{Error, Loss, ModelId};
 
@@ -41,6 +41,20 @@ pub enum Event {
         /// Why.
         error: Error,
     },
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::DeviceLost(loss) => loss.fmt(f),
+            Self::RecoveryFailed { attempt, reason } => write!(f, "attempt {attempt} to recover failed: {reason}"),
+            Self::Recovered { device, duration, .. } => {
+                write!(f, "recovered on {device} in {} ms", duration.as_millis())
+            }
+            Self::ModelReady(_) => f.write_str("a model is ready"),
+            Self::ModelRejected { error, .. } => write!(f, "a model was rejected: {error}"),
+        }
+    }
 }
 
 #[derive(Default)]

@@ -1,25 +1,25 @@
 //! A Vulkan-native, compute-driven glTF renderer.
 //!
-//! ```no_run
+//! ```
 //! use dapple::glam::{Affine3A, Vec3};
-//! use dapple::{Camera, Light, Options, Renderer, View};
+//! use dapple::{Camera, Light, Material, MeshData, Options, Renderer, View};
 //!
 //! let mut renderer = Renderer::new(&Options::default())?;
-//! let model = renderer.add_model(dapple::import("ivy.glb", &Default::default())?)?;
-//! let pot = renderer.add_instance(model, Affine3A::IDENTITY)?;
-//! let lamp = renderer.add_light(Light::point(Vec3::new(1.0, 2.0, 1.0), 20.0))?;
+//! let model = renderer.add_model(MeshData::sphere(0.5, 32).into_model(Material::matte([0.8, 0.1, 0.1]))?)?;
+//! let ball = renderer.add_instance(model, Affine3A::IDENTITY)?;
+//! let lamp = renderer.add_light(Light::point(Vec3::new(1.0, 2.0, 2.0), 20.0))?;
 //! let camera = Camera::look_at(Vec3::new(0.0, 1.0, 2.5), Vec3::ZERO, 45f32.to_radians());
-//! let view = renderer.add_view(View::new(1280, 720, camera));
+//! let view = renderer.add_view(View::new(320, 180, camera));
 //!
-//! renderer.set_transform(pot, Affine3A::from_rotation_y(0.5))?;
+//! renderer.set_transform(ball, Affine3A::from_rotation_y(0.5))?;
 //! renderer.light_mut(lamp)?.position.x = -1.0;
 //! renderer.render(view)?;
-//! renderer.read_picture(view)?.save("ivy.png")?;
-//!
-//! renderer.remove_light(lamp)?;
-//! renderer.remove_instance(pot)?;
+//! let [red, green, ..] = renderer.read_picture(view)?.pixels[90 * 320 + 160];
+//! assert!(red > 2 * green);
 //! # Ok::<(), dapple::Error>(())
 //! ```
+//!
+//! With the default features, `dapple::import` reads glTF, and `Picture::save` writes a PNG.
 //!
 //! # Design
 //!
@@ -31,46 +31,94 @@
 //!   goes through the same culling and the same two rasterisers.
 //!
 //! Axes and units are glTF's: Y is up, cameras and lights look down -Z, and colours are linear.
+//!
+//! # What later releases keep
+//!
+//! Whatever is documented here, in [`compiler`] and in [`rhi`]. Types may gain fields and variants, so make them with
+//! their constructors. Handles are `Copy`, `Ord` and `Hash`, and the default one names nothing; that they are
+//! `slotmap` keys is no part of the promise.
+//!
+//! # Threads
+//!
+//! A [`Renderer`] is `Send` and `Sync`. Whatever edits or draws takes `&mut self`, so one thread does that at a time.
+//! Handles, settings, pictures, errors, meshes and artifacts are `Send` and `Sync` too. Importing and building models
+//! needs no renderer, so do it on any thread, and hand the artifact to [`Renderer::begin_add_model`].
 
+mod atmosphere;
 mod bounds;
 mod camera;
+mod custom;
+mod draw;
+pub mod effects;
+mod environment;
 mod error;
 mod event;
 mod frame;
 mod gpu;
 mod light;
 mod link;
+mod matrices;
+mod mirror;
 mod options;
+mod pass;
 mod picture;
+mod placement;
+mod pose;
+mod prefetch;
 mod renderer;
+mod request;
 #[cfg(feature = "save")]
 mod save;
 mod scene;
+mod shading;
 mod statistics;
+mod surfaces;
+mod threads;
 mod view;
+mod window;
 
 pub use dapple_compiler as compiler;
-pub use dapple_compiler::{AlphaMode, Artifact, LightKind, Material};
+pub use dapple_compiler::{
+    AlphaMode, Artifact, Layers, LightKind, Material, MeshData, ModelBuilder, Sampler, TextureMap,
+};
 #[cfg(feature = "import")]
 pub use dapple_compiler::{ImportOptions, import, import_bytes};
 pub use dapple_rhi as rhi;
-pub use dapple_rhi::{DeviceInfo, DeviceKind, LedgerReport, Loss, SubmitTimings};
-pub use dapple_shaders::{Bundle, BundleError};
+pub use dapple_rhi::{DeviceInfo, DeviceKind, DeviceOptions, LedgerReport, Loss, SubmitTimings};
+pub use dapple_rhi::{DeviceSetup, HostDevice, HostHandles, HostImage, PresentMode, Presented, Window};
+#[cfg(feature = "glsl")]
+pub use dapple_shaders::compile::{CompileError, compile_glsl};
+pub use dapple_shaders::moltenvk;
+pub use dapple_shaders::{Bundle, BundleError, Hooks, MaterialError, MaterialShader, Parameter, ParameterKind};
 pub use glam;
 
+pub use atmosphere::{Fog, Sky};
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
+pub use custom::{CustomMaterial, Texture, Value};
+pub use draw::Draw;
+pub use environment::Environment;
 pub use error::{Error, Result};
 pub use event::Event;
 pub use light::{Light, Shadows};
+pub use matrices::{CameraMatrices, ClipSpace};
+pub use mirror::Plane;
 pub use options::{Capacities, Mips, Options, Recovery};
+pub use pass::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point};
 pub use picture::{DepthPicture, LinearPicture, Picture};
-pub use renderer::{Map, Renderer, devices};
+pub use placement::Placement;
+pub use pose::Pose;
+pub use renderer::{Map, Renderer, ViewImage, devices};
+pub use request::Request;
 #[cfg(feature = "save")]
 pub use save::write_atomically;
-pub use scene::{InstanceId, LightId, MaterialId, ModelId, Pose};
+pub use scene::TextureId;
+pub use scene::{InstanceId, LightId, MaterialId, ModelId, Object};
+pub use shading::Shading;
 pub use statistics::{Statistics, Triangles};
-pub use view::{Raster, Tonemap, View, ViewId};
+pub use surfaces::{Hit, NormalPicture, ObjectPicture};
+pub use view::{DebugView, Raster, Tonemap, View, ViewId};
+pub use window::WindowId;
 
 /// Property tests take the same cases on every run.
 #[cfg(test)]

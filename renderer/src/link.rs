@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use dapple_rhi::{Device, DeviceInfo, Successor};
+use dapple_rhi::{Device, DeviceInfo, HostDevice, Successor};
 
 use crate::{Bundle, Error, Event, Loss, Options, Recovery, Result, event::Events, gpu::Gpu, scene::Scene};
 
@@ -22,6 +22,8 @@ pub(crate) struct Link {
     /// `None` while lost.
     pub gpu: Option<Gpu>,
     lost: Option<Lost>,
+    /// Only the host can replace its own device.
+    is_hosted: bool,
     /// Since a device last finished some work. A frame that kills every device it runs on must not be tried for ever.
     attempts: u32,
 }
@@ -33,13 +35,22 @@ struct Lost {
 }
 
 impl Link {
-    pub fn open(options: &Options, scene: &Scene) -> Result<Self> {
-        let (bundle, mut events) = (Bundle::built_in(), Events::default());
-        let mut attempts = 0;
+    pub fn open(options: &Options, scene: &Scene, host: Option<HostDevice>) -> Result<Self> {
+        options.shaders.iter().try_for_each(Bundle::check).map_err(Error::Shaders)?;
+        let (bundle, mut events) = (options.shaders.clone().unwrap_or_else(Bundle::built_in), Events::default());
+        let (mut attempts, is_hosted) = (0, host.is_some());
         let gpu = loop {
-            let opened = Device::open(&options.device).map_err(Error::from);
-            match opened.and_then(|(device, queue)| Gpu::new(device, queue, options, &bundle, scene)) {
-                Err(Error::Device(error)) if error.is_device_lost() && attempts < options.recovery.attempts() => {
+            let opened = match &host {
+                Some(host) => Device::on_host(host.clone(), &options.device),
+                None => Device::open(&options.device),
+            };
+            match opened
+                .map_err(Error::from)
+                .and_then(|(device, queue)| Gpu::new(device, queue, options, &bundle, scene))
+            {
+                Err(Error::Device(error))
+                    if error.is_device_lost() && !is_hosted && attempts < options.recovery.attempts() =>
+                {
                     attempts += 1;
                     events.push(Event::RecoveryFailed { attempt: attempts, reason: error.to_string() });
                     back_off(attempts - 1);
@@ -48,7 +59,7 @@ impl Link {
             }
         };
         let (options, info) = (options.clone(), gpu.device.info().clone());
-        Ok(Self { options, bundle, timing: false, events, info, gpu: Some(gpu), lost: None, attempts: 0 })
+        Ok(Self { options, bundle, timing: false, events, info, gpu: Some(gpu), lost: None, is_hosted, attempts: 0 })
     }
 
     /// Runs `work` on the device. If that is lost, and the policy replaces it, `work` runs again on the new one.
@@ -70,13 +81,9 @@ impl Link {
         }
     }
 
-    /// The same, for work that waits for a picture, and so shows that the device is well.
-    pub fn run_to_completion<T>(
-        &mut self,
-        scene: &mut Scene,
-        work: impl FnMut(&mut Gpu, &mut Scene) -> Result<T>,
-    ) -> Result<T> {
-        self.run(scene, work).inspect(|_| self.attempts = 0)
+    /// For work that has waited for a picture, and so shows that the device is well.
+    pub fn note_finished_work(&mut self) {
+        self.attempts = 0;
     }
 
     /// Spends `bytes` on the uploads that have begun, oldest first. One that fails is an event, not an error.
@@ -106,7 +113,15 @@ impl Link {
     pub fn recover(&mut self, scene: &Scene) -> Result<()> {
         self.notice_loss();
         self.attempts = 0;
-        self.attempt(scene)
+        if self.is_hosted { self.recover_by_policy(scene) } else { self.attempt(scene, None) }
+    }
+
+    /// The host may have seen the loss first, so the present device goes either way.
+    pub fn recover_on(&mut self, scene: &Scene, host: HostDevice) -> Result<()> {
+        self.drill();
+        self.notice_loss();
+        (self.is_hosted, self.attempts) = (true, 0);
+        self.attempt(scene, Some(host))
     }
 
     fn notice_loss(&mut self) {
@@ -119,9 +134,9 @@ impl Link {
 
     fn recover_by_policy(&mut self, scene: &Scene) -> Result<()> {
         let mut last_failure = None;
-        while self.attempts < self.options.recovery.attempts() {
+        while !self.is_hosted && self.attempts < self.options.recovery.attempts() {
             back_off(self.attempts);
-            match self.attempt(scene) {
+            match self.attempt(scene, None) {
                 Ok(()) => return Ok(()),
                 Err(error) => last_failure = Some(Box::new(error)),
             }
@@ -134,11 +149,16 @@ impl Link {
         }
     }
 
-    fn attempt(&mut self, scene: &Scene) -> Result<()> {
+    fn attempt(&mut self, scene: &Scene, host: Option<HostDevice>) -> Result<()> {
         let Some(lost) = &mut self.lost else { return Ok(()) };
         self.attempts += 1;
-        let opened = lost.successor.open(&self.options.device).map_err(Error::from);
-        let built = opened.and_then(|(device, queue)| Gpu::new(device, queue, &self.options, &self.bundle, scene));
+        let opened = match host {
+            Some(host) => lost.successor.open_on_host(host, &self.options.device),
+            None => lost.successor.open(&self.options.device),
+        };
+        let built = opened
+            .map_err(Error::from)
+            .and_then(|(device, queue)| Gpu::new(device, queue, &self.options, &self.bundle, scene));
         let mut gpu = built.inspect_err(|error| {
             self.events.push(Event::RecoveryFailed { attempt: self.attempts, reason: error.to_string() });
         })?;

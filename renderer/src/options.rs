@@ -15,6 +15,16 @@ pub struct Options {
     pub capacities: Capacities,
     /// What happens when the device is lost.
     pub recovery: Recovery,
+    /// Shaders to start with, in place of the built-in ones. They are checked as by `Renderer::replace_shaders`.
+    pub shaders: Option<crate::Bundle>,
+}
+
+impl Options {
+    /// The same, holding at most this many bytes on the device.
+    pub fn with_budget(mut self, bytes: u64) -> Self {
+        self.device.budget = Some(bytes);
+        self
+    }
 }
 
 /// What happens when the device is lost.
@@ -22,6 +32,7 @@ pub struct Options {
 #[non_exhaustive]
 pub enum Recovery {
     /// The call that finds the loss rebuilds everything on a new device, and carries on. The default, with 5 attempts.
+    #[non_exhaustive]
     Automatic {
         /// How many devices are tried in a row, with growing waits, before one must have finished some work. After
         /// that it is as if the policy were `Manual`.
@@ -32,9 +43,16 @@ pub enum Recovery {
     Manual,
 }
 
+impl Recovery {
+    /// [`Recovery::Automatic`], with this many attempts.
+    pub const fn automatic(attempts: u32) -> Self {
+        Self::Automatic { attempts }
+    }
+}
+
 impl Default for Recovery {
     fn default() -> Self {
-        Self::Automatic { attempts: 5 }
+        Self::automatic(5)
     }
 }
 
@@ -49,21 +67,29 @@ pub enum Mips {
     Average,
 }
 
-/// Sizes that trade memory for speed. None of them changes the picture.
+/// Sizes that bear on memory and speed. None of them changes the picture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capacities {
     /// Clusters that the views of one batch may list, at 12 bytes each. Views that could list more go into further
     /// batches; a batch always has room for one view.
+    #[doc(hidden)]
     pub batch_clusters: u32,
+    /// Up to this many instances, counted once for each view of a batch, are culled one by one. More are first culled
+    /// in groups, which takes a further pass.
+    #[doc(hidden)]
+    pub ungrouped_instances: u32,
     /// Tiles of large triangles that a batch has room for at first, at 8 bytes each. What does not fit is drawn by a
     /// slower path in the same frame, and the room grows for later frames.
+    #[doc(hidden)]
     pub first_tiles: u32,
     /// The size of the buffers that shadow maps are packed into. A larger map has a page to itself.
+    #[doc(hidden)]
     pub shadow_page_bytes: u64,
     /// The most that a view's shadow maps may take. `None` is whatever the device has free.
     pub shadow_bytes: Option<u64>,
-    /// Images that are bound at once where descriptors can be indexed, from 5 to 1,024. More are shaded in bins.
+    /// Images that are bound at once where descriptors can be indexed, up to 1,024. More are shaded in bins.
+    #[doc(hidden)]
     pub table_images: u32,
     /// What each frame uploads of the models that were begun with `begin_add_model` or `begin_replace_model`.
     pub upload_bytes: u64,
@@ -73,6 +99,7 @@ impl Default for Capacities {
     fn default() -> Self {
         Self {
             batch_clusters: 5 << 20,
+            ungrouped_instances: 1 << 17,
             first_tiles: 1 << 20,
             shadow_page_bytes: 64 << 20,
             shadow_bytes: None,

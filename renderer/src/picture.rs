@@ -1,5 +1,7 @@
 //! What is read back. Rows run from the top.
 
+use crate::{NormalPicture, ObjectPicture};
+
 /// Eight bits a channel. A view's picture is tone-mapped sRGB with straight alpha.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -45,4 +47,4 @@ macro_rules! debug_as_size {
         }
     )*};
 }
-debug_as_size!(Picture, LinearPicture, DepthPicture);
+debug_as_size!(Picture, LinearPicture, DepthPicture, NormalPicture, ObjectPicture);

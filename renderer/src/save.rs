@@ -49,6 +49,7 @@ fn encode<T: bytemuck::Pod>(
 
 /// Writes a file beside `path` and renames it, so that a failure leaves no partial file and any earlier one whole.
 /// A symbolic link is followed, and a pipe or a device is written to directly.
+#[doc(hidden)]
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let path = path.as_ref();
     replace(path, bytes).map_err(|source| Error::Write { path: path.into(), source })

@@ -10,6 +10,8 @@ pub struct Statistics {
     pub shadow_triangles: Triangles,
     /// Cascades, cube faces and spot maps that were drawn.
     pub shadow_views_drawn: u32,
+    /// How many of those were drawn only where the picture reads them, as maps that keep changing are.
+    pub shadow_views_in_part: u32,
     /// Those that were kept from an earlier frame.
     pub shadow_views_kept: u32,
     /// Buffers that hold them all.

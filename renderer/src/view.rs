@@ -1,9 +1,9 @@
 //! One camera's picture, and how it is drawn.
 
-use dapple_shaders::limits::IMAGE_SIDE;
+use dapple_shaders::limits::{IMAGE_SIDE, TAA_SAMPLES};
 use glam::{Vec3, Vec4};
 
-use crate::{Camera, Result, error::ensure};
+use crate::{Camera, Environment, Fog, Plane, Result, Shading, Sky, error::ensure};
 
 slotmap::new_key_type! {
     /// Names a [`View`] of a renderer.
@@ -22,24 +22,57 @@ pub struct View {
     pub camera: Camera,
     /// Adds albedo × this × occlusion to every lit surface. Zero by default.
     pub ambient: Vec3,
+    /// Light from all around, which may also be seen as the sky. Views share what they have of one panorama.
+    pub environment: Option<Environment>,
     /// Linear, with straight alpha. It is neither exposed nor tone-mapped.
     pub background: Vec4,
+    /// If there is one, it hides the background.
+    pub sky: Option<Sky>,
+    /// It leaves the sky and the background alone.
+    pub fog: Option<Fog>,
+    /// Physical by default.
+    pub shading: Shading,
     /// Multiplies the scene's light before tone mapping.
     pub exposure: f32,
     /// From the scene's light to the picture's.
     pub tonemap: Tonemap,
     /// Jittered samples that are averaged in each pixel, from 1 (the default) to [`View::MAX_SAMPLES`].
     pub samples: u32,
+    /// Temporal anti-aliasing: each frame is jittered and blended with those before. Wherever the picture is still, it
+    /// settles on what [`View::TAA_SAMPLES`] samples give. A loss, a resize and
+    /// [`reset_history`](crate::Renderer::reset_history) start it afresh.
+    pub taa: bool,
+    /// Whether the picture's normals and object ids are kept, to be read or [picked](crate::Renderer::pick).
+    pub outputs: bool,
+    /// Paints opaque surfaces by how they were drawn, in place of their shading.
+    pub debug: Option<DebugView>,
     /// Whether any light casts shadows.
     pub shadows: bool,
     /// Where the sun's shadows end, along the view. `None` reaches the whole scene.
     pub shadow_distance: Option<f32>,
+    /// It shows the instances whose [layers](crate::Renderer::set_layers) share a bit with these. 1 by default.
+    pub layers: u16,
+    /// It shows only what is in front of this. What is behind still casts shadows.
+    pub clip_plane: Option<Plane>,
     /// Changes speed, not the picture.
     pub raster: Raster,
     /// Whether what cannot be seen is skipped. Changes speed, not the picture.
     pub cull: bool,
-    /// Whether shadow maps are kept while their light and every caster stay still. Changes speed, not the picture.
+    /// Whether a shadow map is kept while its light and the casters in its view stay still. Changes speed, not the
+    /// picture.
     pub shadow_cache: bool,
+}
+
+/// What [`View::debug`] shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// A colour for each cluster.
+    Clusters,
+    /// The sun's cascades from the nearest: red, green, blue and yellow. Grey where there is none.
+    Cascades,
+    /// Blue for compute, and orange for the fixed-function rasteriser.
+    Rasterisers,
 }
 
 /// A tone-mapping curve.
@@ -77,6 +110,8 @@ impl View {
     pub const MAX_SIDE: u32 = IMAGE_SIDE;
     /// The most samples in a pixel.
     pub const MAX_SAMPLES: u32 = 4096;
+    /// The length of the cycle of jitter under [`taa`](Self::taa). Another release may have another.
+    pub const TAA_SAMPLES: u32 = TAA_SAMPLES;
 
     /// A view with shadows, no ambient light, one sample and a neutral background.
     pub fn new(width: u32, height: u32, camera: Camera) -> Self {
@@ -85,16 +120,35 @@ impl View {
             height,
             camera,
             ambient: Vec3::ZERO,
+            environment: None,
             background: Vec4::new(0.05, 0.05, 0.055, 1.0),
+            sky: None,
+            fog: None,
+            shading: Shading::default(),
             exposure: 1.0,
             tonemap: Tonemap::default(),
             samples: 1,
+            taa: false,
+            outputs: false,
+            debug: None,
             shadows: true,
             shadow_distance: None,
+            layers: 1,
+            clip_plane: None,
             raster: Raster::default(),
             cull: true,
             shadow_cache: true,
         }
+    }
+
+    /// The same, lit from all around.
+    pub fn with_environment(self, environment: Environment) -> Self {
+        Self { environment: Some(environment), ..self }
+    }
+
+    /// The same, with or without the [`outputs`](Self::outputs) that picking needs.
+    pub fn with_outputs(self, outputs: bool) -> Self {
+        Self { outputs, ..self }
     }
 
     /// Checks every field, as rendering does first.
@@ -117,11 +171,29 @@ impl View {
         if let Some(distance) = self.shadow_distance {
             ensure!(distance > 0.0, "the shadow distance is {distance}; it must be above 0");
         }
+        self.clip_plane.iter().try_for_each(Plane::validate)?;
+        self.environment.iter().try_for_each(Environment::validate)?;
+        self.sky.iter().try_for_each(Sky::validate)?;
+        self.fog.iter().try_for_each(Fog::validate)?;
         self.camera.validate()
     }
 
     pub(crate) fn size(&self) -> [u32; 2] {
         [self.width, self.height]
+    }
+
+    /// Each of several samples has other receivers, and drawing a map once for them all costs less.
+    pub(crate) fn may_draw_shadows_in_part(&self) -> bool {
+        self.cull && self.samples == 1
+    }
+
+    /// Only physical shading is lit by the environment.
+    pub(crate) fn seeks_occlusion(&self) -> bool {
+        self.shading == Shading::default() && self.environment.as_ref().is_some_and(|it| it.occlusion)
+    }
+
+    pub(crate) fn wobbles(&self) -> bool {
+        self.shading == Shading::Wobble
     }
 
     /// Premultiplied.

@@ -1,13 +1,13 @@
-//! Splits a frame's views into batches, and lays out each batch's work lists.
+//! Splits a frame's shadow views into batches, and lays out each batch's work lists.
 //!
 //! The CPU knows the most clusters that a view can list, so a batch takes views only while all of that fits, and its
-//! cluster lists cannot overflow. Nearly every frame is one batch. Tile lists have no such bound: they are sized by
+//! cluster lists cannot overflow. Most frames need only one. Tile lists have no such bound: they are sized by
 //! what earlier frames wanted, and the shaders finish by a slower path whatever does not fit.
 
 use std::ops::Range;
 
 use dapple_shaders::{
-    limits::{CLUSTER_TRIANGLES, DISPATCH_ROW, PLACED_CLUSTERS, RASTER_TILE, SPILL_REGION},
+    limits::{CLUSTER_TRIANGLES, DISPATCH_ROW, GROUP_INSTANCES, PLACED_CLUSTERS, RASTER_TILE, SPILL_REGION},
     shared::{self, DrawCommand, WorkList},
 };
 
@@ -29,7 +29,18 @@ pub(super) struct Batch {
     pub first_draw: usize,
     /// Those that anything can go into.
     pub raster_lists: Vec<RasterList>,
-    pub is_second_phase: bool,
+    pub phase: Phase,
+    /// Whether it has so few instances that a pass over their groups would cost more than it saves.
+    pub skips_groups: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    /// The camera, for what the last frame's depth does not hide.
+    First,
+    /// The camera again, for what that depth wrongly hid.
+    Second,
+    Shadows,
 }
 
 /// The clusters of one bin, in the views of one kind.
@@ -79,28 +90,33 @@ struct KindLoad {
 }
 
 impl Batcher<'_> {
-    /// Sets each view's `first_list`.
-    pub fn split(&self, views: &mut [shared::View], lists: &mut Lists, is_second_phase: bool) -> Vec<Batch> {
-        let whole: Vec<Load> = self.groups.bins.iter().map(|bin| bin.load).collect();
+    pub fn camera(&self, camera: &shared::View, lists: &mut Lists, phase: Phase) -> Batch {
+        let target = TargetKind { is_camera: true, size: camera.size };
+        self.lay_out(0..1, &[KindLoad { target, bins: self.whole() }], lists, phase)
+    }
+
+    /// For the views that follow the camera. Sets each one's `first_list`.
+    pub fn shadows(&self, views: &mut [shared::View], lists: &mut Lists) -> Vec<Batch> {
+        let whole = self.whole();
         let capacity = u64::from(self.capacities.batch_clusters.min(PLACED_CLUSTERS));
         // Looking at what is in each light's range is only worth its time if it can save a batch.
         let tighten = self.cull && clusters(&whole) * views.len() as u64 > capacity;
         let mut in_range = (None, Vec::new());
 
-        let (mut batches, mut kinds, mut first, mut taken) = (Vec::new(), Vec::<KindLoad>::new(), 0, 0);
-        for (index, view) in (0..).zip(views.iter_mut()) {
+        let (mut batches, mut kinds, mut first, mut taken) = (Vec::new(), Vec::<KindLoad>::new(), 1, 0);
+        for (index, view) in (1..).zip(views.iter_mut()) {
             let sphere = Some((view.origin, view.range)).filter(|_| tighten && view.range < f32::MAX);
             if sphere.is_some() && in_range.0 != sphere {
                 in_range = (sphere, self.groups.loads_within(view.origin.into(), view.range));
             }
             let loads = if sphere.is_some() { &in_range.1 } else { &whole };
             if index > first && taken + clusters(loads) > capacity {
-                batches.push(self.lay_out(first..index, &std::mem::take(&mut kinds), lists, is_second_phase));
+                batches.push(self.lay_out(first..index, &std::mem::take(&mut kinds), lists, Phase::Shadows));
                 (first, taken) = (index, 0);
             }
             taken += clusters(loads);
 
-            let target = TargetKind { is_camera: index == 0, size: view.size };
+            let target = TargetKind { is_camera: false, size: view.size };
             let kind = kinds.iter().position(|kind| kind.target == target).unwrap_or_else(|| {
                 kinds.push(KindLoad { target, bins: vec![Load::default(); whole.len()] });
                 kinds.len() - 1
@@ -108,11 +124,17 @@ impl Batcher<'_> {
             kinds[kind].bins.iter_mut().zip(loads).for_each(|(sum, &load)| *sum += load);
             view.first_list = (kind * whole.len()) as u32;
         }
-        batches.push(self.lay_out(first..views.len() as u32, &kinds, lists, is_second_phase));
+        if !views.is_empty() {
+            batches.push(self.lay_out(first..1 + views.len() as u32, &kinds, lists, Phase::Shadows));
+        }
         batches
     }
 
-    fn lay_out(&self, views: Range<u32>, kinds: &[KindLoad], lists: &mut Lists, is_second_phase: bool) -> Batch {
+    fn whole(&self) -> Vec<Load> {
+        self.groups.bins.iter().map(|bin| bin.load).collect()
+    }
+
+    fn lay_out(&self, views: Range<u32>, kinds: &[KindLoad], lists: &mut Lists, phase: Phase) -> Batch {
         let each_list = || {
             kinds.iter().flat_map(|kind| {
                 let list = |(bin, load): (&Bin, &Load)| (ListKey { target: kind.target, bin: bin.key }, *load);
@@ -152,7 +174,9 @@ impl Batcher<'_> {
         let draw = DrawCommand { vertex_count: 3 * CLUSTER_TRIANGLES, ..Default::default() };
         lists.draws.extend(cluster_lists.iter().map(|_| draw));
         lists.item_bytes = lists.item_bytes.max(end);
-        Batch { views, survivors, first_draw, raster_lists, is_second_phase }
+        let instances = self.groups.groups.len() * GROUP_INSTANCES as usize * views.len();
+        let skips_groups = instances <= self.capacities.ungrouped_instances as usize;
+        Batch { views, survivors, first_draw, raster_lists, phase, skips_groups }
     }
 }
 

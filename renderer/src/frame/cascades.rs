@@ -13,8 +13,7 @@ use crate::{Bounds, View};
 const DEPTH_RATIO: f32 = 54.6;
 /// But they start no further than this many metres away, or kilometres of ground would leave nothing for what is near.
 const FURTHEST_FIRST_SPLIT: f32 = 4.0;
-/// The last tenth of a cascade blends into the next, as in `shadow.glsl`.
-const BLEND: f32 = 0.1;
+const BLEND: f32 = dapple_shaders::limits::CASCADE_BLEND_PERCENT as f32 / 100.0;
 /// Texels left at each side of a map for the filter, the biases and snapping.
 const BORDER: f32 = 4.0;
 
@@ -28,10 +27,14 @@ pub(super) struct Cascades {
 
 impl Cascades {
     pub fn fit(view: &View, scene: Bounds) -> Self {
-        let (eye, forward) = (view.camera.position, Axes::of_camera(view).forward);
+        let (eye, world_from_view) = (view.camera.position, Axes::of_camera(view).view_from_world().transpose());
         let frustum = Frustum::of_camera(view, Some(scene));
-        // In perspective a slope, and otherwise a length.
-        let corner = Vec2::new(view.width as f32, view.height as f32).length() / 2.0 / frustum.focal_length;
+        let half_size = Vec2::new(view.width as f32, view.height as f32) / 2.0;
+        let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|signs| half_size * Vec2::from(signs));
+        // From the axis to the furthest corner. In perspective a slope, and otherwise a length.
+        let corner = ((half_size + frustum.axis.abs()) / frustum.focal_lengths).length();
+        // How wide the view is about its own middle line.
+        let spread = (half_size / frustum.focal_lengths).length() / frustum.point(Vec2::ZERO, 1.0).length();
 
         let reach = view.shadow_distance.unwrap_or(f32::INFINITY).min(frustum.far);
         let end = quarter_octave(scene.furthest_distance(eye), f32::ceil).min(reach).max(1e-12);
@@ -48,21 +51,22 @@ impl Cascades {
         let mut near = start;
         for index in 0..CASCADES as usize {
             let share = (index + 1) as f32 / CASCADES as f32;
-            let (far, along, radius);
+            let (far, along);
             if frustum.orthographic {
                 far = start + (end - start) * share;
                 along = near.midpoint(far);
-                radius = (far - along).hypot(corner);
             } else {
                 far = first_split * (end / first_split).powf(share);
-                along = (near.midpoint(far) * (1.0 + corner * corner)).min(far);
-                radius = (far - along).hypot(far * corner);
+                along = (near.midpoint(far) * (1.0 + spread * spread)).min(far);
             }
+            let center = frustum.point(Vec2::ZERO, along);
+            let slice = corners.iter().flat_map(|&pixels| [near, far].map(|distance| frustum.point(pixels, distance)));
+            let radius = slice.map(|point| point.as_dvec3().distance(center.as_dvec3()) as f32).fold(0.0, f32::max);
             if radius >= scene_radius {
                 cascades.spheres.push((scene.center(), scene_radius));
                 break;
             }
-            cascades.spheres.push((eye + forward * along, radius));
+            cascades.spheres.push((eye + world_from_view * center, radius));
             cascades.ends[index] = far;
             near = far * (1.0 - BLEND);
         }
@@ -84,7 +88,7 @@ impl Cascades {
 
             // Depth runs on past 1 towards the sun, so no caster is too near it.
             let depth = radius + 2.0 * BORDER / focal_length;
-            let frustum = Frustum { orthographic: true, focal_length, near: -depth, far: depth };
+            let frustum = Frustum::centered(true, focal_length, -depth, depth);
             shared::View { nearest_depth: 1e30, ..frustum.shadow_record(origin, axes, size, rounding.truncate()) }
         })
     }
@@ -116,17 +120,22 @@ mod tests {
     #[test]
     fn each_slice_of_the_view_is_inside_its_cascade() {
         let perspective = view_from(Vec3::new(3.0, 10.0, 40.0), Vec3::ZERO);
-        let camera = perspective.camera.with_projection(Projection::Orthographic { half_height: 12.0 });
-        for view in [View { camera, ..perspective.clone() }, perspective] {
+        let (min, max) = (Vec2::new(0.2, -0.9), Vec2::new(0.7, -0.1));
+        for projection in [
+            perspective.camera.projection,
+            Projection::Orthographic { half_height: 12.0 },
+            Projection::PerspectiveOffCenter { min, max },
+            Projection::OrthographicOffCenter { min: min * 50.0, max: max * 50.0 },
+        ] {
+            let view = View { camera: perspective.camera.with_projection(projection), ..perspective.clone() };
             let (cascades, axes) = (Cascades::fit(&view, SCENE), Axes::of_camera(&view));
             let frustum = Frustum::of_camera(&view, Some(SCENE));
             let mut near = frustum.near;
             assert_eq!(cascades.views(SUN, 512).count(), 4);
             for (map, far) in cascades.views(SUN, 512).zip(cascades.ends) {
                 for (distance, x, y) in [(near, 1.0, 1.0), (near, -1.0, -1.0), (far, 1.0, -1.0), (far, -1.0, 1.0)] {
-                    let spread = if frustum.orthographic { 1.0 } else { distance } / frustum.focal_length;
-                    let across = (axes.right * 800.0 * x + axes.down * 450.0 * y) * spread;
-                    let place = texel(&map, view.camera.position + axes.forward * distance + across);
+                    let seen = frustum.point(Vec2::new(800.0 * x, 450.0 * y), distance);
+                    let place = texel(&map, view.camera.position + axes.view_from_world().transpose() * seen);
                     assert!(place.truncate().abs().max_element() < 253.0 && place.z > 0.0, "{place}");
                 }
                 near = far * (1.0 - BLEND);

@@ -3,14 +3,25 @@
 use dapple_rhi::Access::{Indirect, Read, Write};
 use dapple_shaders::{
     Program,
-    limits::DISPATCH_ROW,
-    shared::{CULL_BY_OCCLUSION, CULL_BY_VIEW, CULL_NOTES_DRAWN, CULL_SKIPS_DRAWN, CullPass, DrawCommand, WorkList},
+    shared::{
+        CAMERA_VIEW, CULL_BY_OCCLUSION, CULL_BY_VIEW, CULL_NOTES_DRAWN, CULL_SKIPS_DRAWN, CULL_SKIPS_GROUPS, CullPass,
+        DrawCommand, WorkList,
+    },
 };
 
-use super::{Commands, Frame, batches::Batch, memory::list_offset};
+use super::{
+    Commands, Frame,
+    batches::{Batch, Phase},
+    memory::{list_offset, rows_of},
+};
 use crate::Result;
 
 const GROUPS_PER_WORKGROUP: u32 = 64;
+
+enum Work {
+    Direct([u32; 3]),
+    Listed(usize),
+}
 
 pub(super) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> Result<()> {
     if batch.raster_lists.is_empty() {
@@ -19,6 +30,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> R
     let (memory, push) = (frame.memory, constants(frame, batch));
     let accesses = frame.accesses([
         Read(&frame.targets.pyramid),
+        Read(&memory.receivers),
         Indirect(&memory.lists),
         Write(&memory.lists),
         Write(&memory.items),
@@ -26,31 +38,33 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> R
         Write(&memory.triangle_counts),
         Write(&memory.drawn_clusters),
     ]);
-    let steps = [
-        ("cull groups", Program::CullGroups, None),
-        ("cull instances", Program::CullInstances, Some(batch.survivors)),
-        ("cull clusters", Program::CullClusters, Some(batch.survivors + 1)),
-    ];
-    for (name, program, list) in steps {
+    let for_each_view = |workgroups| Work::Direct(rows_of(workgroups, batch.views.len() as u32));
+    let groups = ("cull groups", Program::CullGroups, for_each_view(push.group_count.div_ceil(GROUPS_PER_WORKGROUP)));
+    let instances = if batch.skips_groups { for_each_view(push.group_count) } else { Work::Listed(batch.survivors) };
+    let steps = (!batch.skips_groups).then_some(groups).into_iter().chain([
+        ("cull instances", Program::CullInstances, instances),
+        ("cull clusters", Program::CullClusters, Work::Listed(batch.survivors + 1)),
+    ]);
+    for (name, program, work) in steps {
         let mut pass = commands.encoder.compute(name, &accesses);
         pass.bind(commands.pipelines.compute(program, &[])?, &[]);
         pass.push(&push);
-        if let Some(list) = list {
-            pass.dispatch_indirect(&memory.lists, list_offset(list));
-        } else {
-            let workgroups = push.group_count.div_ceil(GROUPS_PER_WORKGROUP);
-            pass.dispatch([workgroups.min(DISPATCH_ROW), workgroups.div_ceil(DISPATCH_ROW), batch.views.len() as u32]);
+        match work {
+            Work::Direct(workgroups) => pass.dispatch(workgroups),
+            Work::Listed(list) => pass.dispatch_indirect(&memory.lists, list_offset(list)),
         }
     }
     Ok(())
 }
 
 fn constants(Frame { view, plan, scene, memory, targets, .. }: &Frame, batch: &Batch) -> CullPass {
-    let (flags, pyramid_view) = match (view.cull, batch.is_second_phase, targets.pyramid_camera) {
-        (false, ..) => (0, 0),
-        (true, true, _) => (CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_SKIPS_DRAWN, 0),
-        (true, false, Some(_)) => (CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_NOTES_DRAWN, plan.drawn_views.len() as u32),
-        (true, false, None) => (CULL_BY_VIEW | CULL_NOTES_DRAWN, 0),
+    let last_camera = plan.drawn_views.len() as u32;
+    let (flags, pyramid_view) = match (batch.phase, targets.pyramid_camera) {
+        _ if !view.cull => (0, CAMERA_VIEW),
+        (Phase::First, Some(_)) => (CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_NOTES_DRAWN, last_camera),
+        (Phase::First, None) => (CULL_BY_VIEW | CULL_NOTES_DRAWN, CAMERA_VIEW),
+        (Phase::Second, _) => (CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_SKIPS_DRAWN, CAMERA_VIEW),
+        (Phase::Shadows, _) => (CULL_BY_VIEW, CAMERA_VIEW),
     };
     let (groups, group_members) = scene.group_tables();
     CullPass {
@@ -62,12 +76,11 @@ fn constants(Frame { view, plan, scene, memory, targets, .. }: &Frame, batch: &B
         cluster_lists: memory.lists.at::<WorkList, _>(batch.cluster_lists()),
         draws: memory.draws.at::<DrawCommand, _>(batch.first_draw),
         triangle_counts: memory.triangle_counts.address().into(),
-        pyramid: targets.pyramid.address().into(),
         drawn: memory.drawn_clusters.address().into(),
         group_count: scene.groups.groups.len() as u32,
         first_view: batch.views.start,
         pyramid_view,
-        flags,
+        flags: flags | if batch.skips_groups { CULL_SKIPS_GROUPS } else { 0 },
         fixed_function_edge: plan.fixed_function_edge,
         padding: 0,
     }

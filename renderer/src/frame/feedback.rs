@@ -6,7 +6,7 @@ use bytemuck::pod_collect_to_vec;
 use dapple_rhi::{Access::Read, Readback};
 use dapple_shaders::shared::{TriangleCounts, WorkList};
 
-use super::{Commands, Frame, batches::ListKey, memory::list_offset};
+use super::{Commands, Frame, batches::ListKey, memory::list_offset, plan::is_drawn_in_part};
 use crate::{Result, Statistics};
 
 #[derive(Default)]
@@ -31,18 +31,19 @@ pub(super) struct Pending {
 pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<Pending> {
     let Frame { plan, scene, memory, .. } = frame;
     let mut pass = commands.encoder.transfer("feedback", &[Read(&memory.lists), Read(&memory.triangle_counts)]);
-    let raster_lists = plan.batches.iter().chain(&plan.second_phase).flat_map(|batch| &batch.raster_lists);
+    let raster_lists = plan.batches().flat_map(|batch| &batch.raster_lists);
     let drawn = plan.drawn_views.len() as u32 - 1;
     Ok(Pending {
-        headers: pass.read_buffer(&memory.lists, 0, list_offset(plan.first_table_list))?,
+        headers: pass.read_buffer(&memory.lists, 0, list_offset(plan.first_shade_list))?,
         triangle_counts: pass.read_buffer(&memory.triangle_counts, 0, memory.triangle_counts.size())?,
         lists: raster_lists.map(|list| (list.key, list.tiles, list.spilled)).collect(),
         starts_picture: plan.sample == 0,
         planned: Statistics {
             shadow_views_drawn: drawn,
+            shadow_views_in_part: plan.shadow_views.iter().filter(|view| is_drawn_in_part(view)).count() as u32,
             shadow_views_kept: plan.shadow_views.len() as u32 - drawn,
             shadow_pages: if plan.shadow_views.is_empty() { 0 } else { frame.shadow_pages().count() as u32 },
-            further_batches: plan.batches.len() as u32 - 1,
+            further_batches: plan.shadow_batches.len().saturating_sub(1) as u32,
             texture_tables: scene.texture_table_count(),
             ..Default::default()
         },

@@ -1,16 +1,25 @@
-//! Adds a sample to its picture, and after the last one tone-maps it.
+//! Averages a picture's samples, and tone-maps it.
 
 use dapple_rhi::Access::{Write, WriteImage};
 use dapple_shaders::{
     Program,
-    limits::PIXEL_TILE,
+    limits::FINISH_TILE,
     shared::{FinishPass, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_NEUTRAL, TONEMAP_NONE},
 };
 
 use super::{Commands, Frame};
 use crate::{Result, Tonemap};
 
-pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
+/// After the last sample, the colour holds the mean.
+pub(super) fn add_sample(commands: &mut Commands, frame: &Frame) -> Result<()> {
+    if frame.view.samples > 1 { record(commands, frame, frame.view.samples) } else { Ok(()) }
+}
+
+pub(super) fn tone_map(commands: &mut Commands, frame: &Frame) -> Result<()> {
+    record(commands, frame, 1)
+}
+
+fn record(commands: &mut Commands, frame: &Frame, sample_count: u32) -> Result<()> {
     let Frame { view, plan, memory, targets, .. } = frame;
     let accesses = [Write(&memory.sums), WriteImage(&targets.color), WriteImage(&targets.picture)];
     let mut pass = commands.encoder.compute("finish", &accesses);
@@ -19,7 +28,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
         background: view.background_over().into(),
         sums: memory.sums.address().into(),
         sample_index: plan.sample,
-        sample_count: view.samples,
+        sample_count,
         tonemap: match view.tonemap {
             Tonemap::Neutral => TONEMAP_NEUTRAL,
             Tonemap::Aces => TONEMAP_ACES,
@@ -28,6 +37,6 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
         },
         padding: 0,
     });
-    pass.dispatch(frame.tiles(PIXEL_TILE));
+    pass.dispatch(frame.tiles(FINISH_TILE));
     Ok(())
 }

@@ -32,10 +32,11 @@ impl<'a> Lighting<'a> {
         let fitted = bounds.map(|bounds| Cascades::fit(view, bounds)).unwrap_or_default();
         let (suns, others): (Vec<_>, Vec<_>) = scene.shining_lights().partition(|light| light.is_sun());
         let (mut lights, mut views, mut cascade_count) = (Vec::new(), Vec::new(), 0);
+        let wobbles = view.wobbles().into();
         for &light in suns.iter().chain(&others) {
             let first_view = views.len();
             if let Some(shadows) = light.shadows.filter(|_| view.shadows && bounds.is_some()) {
-                let of_this_light = |record| ShadowView { light, record };
+                let of_this_light = |record| ShadowView { light, record: shared::View { wobbles, ..record } };
                 if light.is_sun() {
                     views.extend(fitted.views(light.unit_direction(), shadows.size).map(of_this_light));
                     cascade_count = views.len();
@@ -58,8 +59,7 @@ fn local_views(light: &Light, size: u32, scene: Option<Bounds>) -> Vec<shared::V
     let range = light.range.unwrap_or(f32::MAX).min(f32::MAX);
     let view = |forward, slope: f32, border| {
         let focal_length = (size as f32 / 2.0 - border) / slope;
-        let frustum =
-            Frustum { orthographic: false, focal_length, near: fitted_near(scene, range), far: f32::INFINITY };
+        let frustum = Frustum::centered(false, focal_length, fitted_near(scene, range), f32::INFINITY);
         shared::View { range, ..frustum.shadow_record(light.position, Axes::along(forward), size, Vec2::ZERO) }
     };
     match light.kind {

@@ -2,30 +2,54 @@
 
 mod batches;
 mod bin_lights;
+pub(crate) mod capture;
 mod cascades;
 mod clear;
 mod cull;
+mod debug_view;
 mod depth_pyramid;
+mod displace;
 mod feedback;
 mod finish;
+mod forward;
+mod host_passes;
 mod lighting;
+mod mark_receivers;
 mod memory;
+mod occlude;
+mod outputs;
+mod pipelines;
 mod plan;
+mod pose;
 mod projection;
+mod raster_choice;
 mod rasterise;
+mod responses;
 mod shade;
+mod taa;
 mod update;
 
-use dapple_rhi::{Access, Encoder};
+use std::sync::Arc;
+
+use dapple_rhi::{Access, DeviceKind, Encoder, Set};
+use dapple_shaders::shared;
 
 pub(crate) use feedback::Feedback;
 pub(crate) use memory::FrameMemory;
+pub(crate) use projection::Frustum;
 
 use crate::{
-    Error, Result, View, ViewId,
-    gpu::{Drawn, Gpu, Pipelines, ResidentScene, ShadowMaps, Targets, admit_shadows},
+    Error, Point, Result, View, ViewId,
+    gpu::{
+        CustomBin, Drawn, Gpu, History, Pipelines, ResidentEnvironment, ResidentScene, Rules, ShadowMaps, ShadowView,
+        Targets, TransparencyTargets, admit_shadows,
+    },
+    pass::Chain,
     scene::Scene,
 };
+use batches::Batch;
+use forward::ForwardDraw;
+use host_passes::HostPasses;
 use lighting::Lighting;
 use plan::{Inputs, Plan};
 
@@ -37,6 +61,7 @@ struct Frame<'a> {
     memory: &'a FrameMemory,
     targets: &'a Targets,
     local_shadows: &'a ShadowMaps,
+    forward_draws: &'a [ForwardDraw],
 }
 
 /// What passes record into.
@@ -45,21 +70,49 @@ struct Commands<'a> {
     pipelines: &'a mut Pipelines,
 }
 
-fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
-    update::record(commands, frame);
-    clear::record(commands, frame)?;
-    for batch in &frame.plan.batches {
-        cull::record(commands, frame, batch)?;
-        rasterise::record(commands, frame, batch)?;
+fn record(commands: &mut Commands, frame: &Frame, passes: &mut HostPasses) -> Result<()> {
+    let plan = frame.plan;
+    if plan.sample == 0 {
+        passes.record(commands, frame, Point::BeforeFrame)?;
     }
-    if let Some(newly_visible) = &frame.plan.second_phase {
-        depth_pyramid::record(commands, frame)?;
-        cull::record(commands, frame, newly_visible)?;
-        rasterise::record(commands, frame, newly_visible)?;
+    update::record(commands, frame)?;
+    pose::record(commands, frame)?;
+    displace::record(commands, frame)?;
+    clear::camera(commands, frame)?;
+    draw(commands, frame, &plan.first_phase)?;
+    if let Some(newly_visible) = &plan.second_phase {
+        depth_pyramid::of_camera(commands, frame)?;
+        draw(commands, frame, newly_visible)?;
     }
     bin_lights::record(commands, frame)?;
+    if plan.receiver_bytes > 0 {
+        mark_receivers::record(commands, frame)?;
+        depth_pyramid::of_receivers(commands, frame)?;
+    }
+    clear::shadows(commands, frame)?;
+    for batch in &plan.shadow_batches {
+        draw(commands, frame, batch)?;
+    }
+    occlude::record(commands, frame)?;
     shade::record(commands, frame)?;
-    finish::record(commands, frame)
+    outputs::record(commands, frame, &passes.chain)?;
+    passes.record(commands, frame, Point::AfterOpaque)?;
+    forward::record(commands, frame)?;
+    passes.record(commands, frame, Point::AfterTransparent)?;
+    debug_view::record(commands, frame)?;
+    finish::add_sample(commands, frame)?;
+    if frame.is_last_sample() {
+        taa::record(commands, frame)?;
+        passes.record(commands, frame, Point::Post)?;
+        finish::tone_map(commands, frame)?;
+        passes.record(commands, frame, Point::AfterFinish)?;
+    }
+    Ok(())
+}
+
+fn draw(commands: &mut Commands, frame: &Frame, batch: &Batch) -> Result<()> {
+    cull::record(commands, frame, batch)?;
+    rasterise::record(commands, frame, batch)
 }
 
 /// Submits one frame for each sample of a view. If the first cannot be, the view keeps its last picture.
@@ -68,10 +121,10 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> R
         Some(targets) if targets.size == view.size() => gpu.views.remove(id).ok_or(Error::NotRendered)?,
         _ => Targets::new(&gpu.device, &gpu.pipelines, view.size())?,
     };
-    let mut result = render_into(gpu, &mut targets, scene, view);
+    let mut result = render_into(gpu, &mut targets, scene, id, view);
     // Tile lists grow only for speed, so they give way when memory is short.
     if matches!(result, Err(Error::Device(ref error)) if error.is_out_of_memory()) && targets.feedback.forget_tiles() {
-        result = render_into(gpu, &mut targets, scene, view);
+        result = render_into(gpu, &mut targets, scene, id, view);
     }
     if result.is_ok() || !gpu.views.contains_key(id) {
         gpu.views.insert(id, targets);
@@ -79,8 +132,9 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> R
     result
 }
 
-fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, view: &View) -> Result<()> {
-    let Gpu { capacities, device, queue, pipelines, scene: resident, local_shadows, frame_memory, .. } = gpu;
+fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, id: ViewId, view: &View) -> Result<()> {
+    hold_environment(gpu, targets, view)?;
+    let Gpu { capacities, device, queue, pipelines, scene: resident, local_shadows, frame_memory, passes, .. } = gpu;
     let memory = match frame_memory {
         Some(memory) => memory,
         None => frame_memory.insert(FrameMemory::new(device)?),
@@ -93,36 +147,93 @@ fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, view: &View)
         local_shadows.place(device, capacities, &mut lighting.local_views)?;
     }
     let lighting = &lighting;
-    let conditions = (resident.caster_revision, view.raster, view.cull);
+    let chain = Chain::ready(&scene.passes, passes, id, device, pipelines.bundle())?;
+    let wanted = outputs::wanted(view, &chain, true);
+    let mut passes = HostPasses { chain, device, scene };
+    targets.outputs.grow(device, pipelines, view.size(), wanted)?;
+    targets.history.take_if(|_| !view.taa);
+    if view.taa && targets.history.is_none() {
+        targets.history = Some(History::new(device, pipelines, view.size())?);
+    }
+    targets.history.iter_mut().try_for_each(|history| history.fit(device, resident))?;
+    let forward_draws = &forward::draws(resident, view)[..];
+    targets.transparency.take_if(|_| resident.transparent.is_empty());
+    if !forward_draws.is_empty() {
+        TransparencyTargets::fit(
+            &mut targets.transparency,
+            device,
+            pipelines,
+            &targets.color,
+            forward::needs(forward_draws),
+        )?;
+    }
 
     for sample in 0..view.samples {
         targets.feedback.collect()?;
-        let may_keep = view.shadow_cache || sample > 0;
-        let shadows = [(&targets.cascades, &lighting.cascades), (&*local_shadows, &lighting.local_views)];
-        let stale = shadows.into_iter().flat_map(|(maps, views)| {
-            let is_stale = move |&(index, view): &(usize, _)| !(may_keep && maps.holds(index, view, conditions));
-            views.iter().enumerate().filter(is_stale).map(|(_, view)| view.record)
-        });
-        let plan =
-            Plan::new(&Inputs { device, capacities, scene: resident, targets, view, lighting, sample }, stale, memory)?;
+        let rules = Rules {
+            may_keep: view.shadow_cache || sample > 0,
+            // Transparent surfaces are not in the visibility buffer, so they mark no receivers.
+            may_draw_part: view.may_draw_shadows_in_part() && forward_draws.is_empty(),
+            settings: (view.raster, view.cull),
+        };
+        let of_cascades = targets.cascades.cache.decide(records(&lighting.cascades), &resident.casters, rules);
+        let of_locals = local_shadows.cache.decide(records(&lighting.local_views), &resident.casters, rules);
+        let extents: Vec<_> = of_cascades.iter().chain(&of_locals).map(|decision| decision.extent).collect();
+        let inputs = Inputs {
+            device,
+            capacities,
+            scene: resident,
+            targets,
+            view,
+            lighting,
+            extents: &extents,
+            forward_draws,
+            sample,
+        };
+        let plan = Plan::new(&inputs, memory)?;
 
+        let frame = Frame { view, plan: &plan, scene: resident, memory, targets, local_shadows, forward_draws };
+        pipelines.prepare(pipelines::costly(&frame, device.info().kind == DeviceKind::Software))?;
         let mut commands = Commands { encoder: queue.begin()?, pipelines };
-        let frame = Frame { view, plan: &plan, scene: resident, memory, targets, local_shadows };
-        record(&mut commands, &frame)?;
+        record(&mut commands, &frame, &mut passes)?;
         let pending = feedback::record(&mut commands, &frame)?;
         commands.encoder.submit()?;
 
         resident.mark_submitted();
+        passes.chain.mark_submitted();
         targets.feedback.expect(pending);
         targets.pyramid_camera = plan.second_phase.is_some().then_some(plan.shading.camera);
         if view.shadows {
-            targets.cascades.mark_submitted(&lighting.cascades, conditions);
-            local_shadows.mark_submitted(&lighting.local_views, conditions);
+            targets.cascades.cache.mark_submitted(records(&lighting.cascades), &of_cascades, &resident.casters, rules);
+            local_shadows.cache.mark_submitted(records(&lighting.local_views), &of_locals, &resident.casters, rules);
         }
-        let drawn = Drawn { background: view.background_over(), distance_from_depth: plan.shading.distance_from_depth };
-        targets.drawn = (sample + 1 == view.samples).then_some(drawn);
+        targets.drawn = (sample + 1 == view.samples).then_some(Drawn {
+            background: view.background_over(),
+            distance_from_depth: plan.shading.distance_from_depth,
+            camera: plan.shading.camera,
+            has_surfaces: wanted.surfaces,
+            era: scene.owners.era,
+        });
     }
+    targets.outputs.trim(wanted);
+    taa::advance(view, targets, resident);
     Ok(())
+}
+
+/// Gives a view its environment: the one that it or another view has, or else a new one.
+fn hold_environment(gpu: &mut Gpu, targets: &mut Targets, view: &View) -> Result<()> {
+    let own = targets.environment.take();
+    let Some(wanted) = &view.environment else { return Ok(()) };
+    let others = gpu.views.values().filter_map(|other| other.environment.clone());
+    targets.environment = Some(match own.into_iter().chain(others).find(|it| it.holds(wanted)) {
+        Some(held) => held,
+        None => Arc::new(ResidentEnvironment::new(&gpu.device, &mut gpu.queue, &mut gpu.pipelines, wanted)?),
+    });
+    Ok(())
+}
+
+fn records<'a>(views: &'a [ShadowView]) -> impl Iterator<Item = &'a shared::View> {
+    views.iter().map(|view| &view.record)
 }
 
 impl<'a> Frame<'a> {
@@ -130,6 +241,21 @@ impl<'a> Frame<'a> {
     fn accesses(&self, own: impl IntoIterator<Item = Access<'a>>) -> Vec<Access<'a>> {
         let constants = self.scene.buffers().into_iter().chain(self.memory.constants());
         own.into_iter().chain(constants.map(Access::Read)).collect()
+    }
+
+    /// A texture table, a pass's own sets, and the textures of any custom material.
+    fn sets<const OWN: usize>(
+        &self,
+        table: u32,
+        own: [&'a Set; OWN],
+        custom: Option<&'a CustomBin>,
+    ) -> Result<Vec<&'a Set>> {
+        let (table, custom) = (self.scene.texture_set(table)?, custom.map(CustomBin::set).transpose()?);
+        Ok([table].into_iter().chain(own).chain(custom).collect())
+    }
+
+    fn is_last_sample(&self) -> bool {
+        self.plan.sample + 1 == self.view.samples
     }
 
     /// A workgroup for each square of the picture.

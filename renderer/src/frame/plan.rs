@@ -1,36 +1,43 @@
 //! Everything that the CPU decides for one frame, and the memory that it will need.
 
-use dapple_rhi::{Device, DeviceInfo, DeviceKind};
+use dapple_rhi::Device;
 use dapple_shaders::{
-    limits::{LIGHT_TILE, PIXEL_TILE},
+    limits::{LIGHT_TILE, PIXEL_TILE, PYRAMID_TEXEL, RECEIVER_TEXEL},
     shared::{self, Shading, TriangleCounts, WorkList},
 };
 
 use super::{
     FrameMemory,
-    batches::{Batch, Batcher, Lists},
+    batches::{Batch, Batcher, Lists, Phase},
+    forward::ForwardDraw,
     lighting::Lighting,
-    projection::{Axes, Frustum, sample_offset},
+    projection::{Axes, Frustum},
+    raster_choice::fixed_function_edge,
+    responses::RESPONSES,
+    taa,
 };
 use crate::{
-    Capacities, Raster, Result, View,
-    gpu::{ResidentScene, Targets},
+    Bounds, Capacities, Fog, Result, View,
+    gpu::{Extent, ResidentScene, Targets, pyramid_bytes},
 };
 
 pub(super) struct Plan {
     pub sample: u32,
     pub shading: Shading,
     pub lights: Vec<shared::Light>,
+    /// Empty if nothing reads them.
+    pub responses: &'static [[f32; 3]],
     pub shadow_views: Vec<shared::View>,
     /// The camera, then the shadow views that are not kept from an earlier frame.
     pub drawn_views: Vec<shared::View>,
-    /// The first holds the camera.
-    pub batches: Vec<Batch>,
-    /// The camera again, for what the last frame's depth wrongly hid.
+    /// The size of the pyramids of the shadow views that are drawn in part.
+    pub receiver_bytes: u64,
+    pub first_phase: Batch,
     pub second_phase: Option<Batch>,
+    pub shadow_batches: Vec<Batch>,
     pub lists: Lists,
-    /// Where the tile lists of the texture tables start among the lists.
-    pub first_table_list: usize,
+    /// Where the tile lists of the shade bins start among the lists.
+    pub first_shade_list: usize,
     /// As `CullPass` has it.
     pub fixed_function_edge: f32,
     pub has_int64_atomics: bool,
@@ -44,41 +51,69 @@ pub(super) struct Inputs<'a> {
     pub targets: &'a Targets,
     pub view: &'a View,
     pub lighting: &'a Lighting<'a>,
+    /// How much is drawn of each of its shadow views.
+    pub extents: &'a [Extent],
+    pub forward_draws: &'a [ForwardDraw],
     pub sample: u32,
 }
 
 impl Plan {
-    pub fn new(
-        inputs: &Inputs,
-        stale_shadows: impl Iterator<Item = shared::View>,
-        memory: &mut FrameMemory,
-    ) -> Result<Self> {
-        let &Inputs { device, capacities, scene, targets, view, lighting, sample } = inputs;
+    pub fn new(inputs: &Inputs, memory: &mut FrameMemory) -> Result<Self> {
+        let &Inputs { device, capacities, scene, targets, view, lighting, extents, sample, .. } = inputs;
         let shading = shading(inputs);
-        let mut drawn_views: Vec<_> = std::iter::once(shading.camera).chain(stale_shadows).collect();
+        let mut shadow_views: Vec<_> = lighting.shadow_views().collect();
+        let receiver_bytes = place_receivers(inputs, &mut shadow_views, memory)?;
+        let stale = shadow_views.iter().zip(extents).filter(|(_, extent)| **extent != Extent::Nothing);
+        let mut drawn_views: Vec<_> = std::iter::once(shading.camera).chain(stale.map(|(view, _)| *view)).collect();
+        drawn_views[1..].sort_by_key(likeness);
 
         let mut lists = Lists::default();
         let batcher = Batcher { groups: &scene.groups, capacities, feedback: &targets.feedback, cull: view.cull };
-        let batches = batcher.split(&mut drawn_views, &mut lists, false);
-        let second_phase = view.cull.then(|| batcher.split(&mut drawn_views[..1], &mut lists, true).pop()).flatten();
-        let first_table_list = lists.headers.len();
-        add_table_lists(&mut lists, scene.texture_table_count(), view);
+        let first_phase = batcher.camera(&shading.camera, &mut lists, Phase::First);
+        let second_phase = view.cull.then(|| batcher.camera(&shading.camera, &mut lists, Phase::Second));
+        let shadow_batches = batcher.shadows(&mut drawn_views[1..], &mut lists);
+        let first_shade_list = lists.headers.len();
+        add_shade_lists(&mut lists, scene.shade_bins().len() as u32, view);
+
+        let has_layers = scene.shade_bins().iter().any(|bin| bin.layers != 0)
+            || inputs.forward_draws.iter().any(|(_, draw)| draw.material_layers != 0);
 
         let mut plan = Self {
+            responses: if has_layers || view.environment.is_some() { &RESPONSES } else { &[] },
             sample,
             shading,
             lights: lighting.lights.clone(),
-            shadow_views: lighting.shadow_views().collect(),
+            shadow_views,
             drawn_views,
-            batches,
+            receiver_bytes,
+            first_phase,
             second_phase,
+            shadow_batches,
             lists,
-            first_table_list,
+            first_shade_list,
             fixed_function_edge: fixed_function_edge(view.raster, device.info()),
             has_int64_atomics: device.info().features.int64_atomics,
         };
         plan.take_memory(inputs, memory)?;
         Ok(plan)
+    }
+
+    pub fn uses_compute(&self) -> bool {
+        self.fixed_function_edge != 0.0
+    }
+
+    pub fn uses_fixed_function(&self) -> bool {
+        self.fixed_function_edge >= 0.0
+    }
+
+    pub fn batches(&self) -> impl Iterator<Item = &Batch> {
+        std::iter::once(&self.first_phase).chain(&self.second_phase).chain(&self.shadow_batches)
+    }
+
+    /// The shadow views that are drawn, in runs that one dispatch can take, each with the index of its first.
+    pub fn like_shadow_views(&self) -> impl Iterator<Item = (u32, &[shared::View])> {
+        let runs = self.drawn_views[1..].chunk_by(|a, b| likeness(a) == likeness(b));
+        runs.scan(1, |next, views| Some((std::mem::replace(next, *next + views.len() as u32), views)))
     }
 
     fn take_memory(&mut self, &Inputs { device, scene, view, .. }: &Inputs, memory: &mut FrameMemory) -> Result<()> {
@@ -93,60 +128,117 @@ impl Plan {
         memory.triangle_counts.fit(device, size_of::<[TriangleCounts; 2]>() as u64)?;
         memory.drawn_clusters.fit(device, scene.cluster_mask_bytes())?;
         memory.light_masks.fit(device, 4 * light_tiles * u64::from(self.shading.local_light_count.div_ceil(32)))?;
+        memory.responses.fit_slice(device, self.responses)?;
+        let pixels = u64::from(view.width * view.height);
         if view.samples > 1 {
-            memory.sums.fit(device, 16 * u64::from(view.width * view.height))?;
+            memory.sums.fit(device, 16 * pixels)?;
+        }
+        if view.seeks_occlusion() {
+            memory.gathered_light.fit(device, 8 * pixels)?;
+            memory.openness.fit(device, 4 * pixels)?;
+            self.shading.openness = memory.openness.address().into();
         }
 
         self.lists.place_at(memory.items.address());
         self.shading.views = memory.shadow_views.address().into();
         self.shading.lights = memory.lights.address().into();
+        self.shading.responses = memory.responses.address().into();
         self.shading.light_masks = memory.light_masks.address().into();
         Ok(())
     }
 }
 
+pub(super) fn is_drawn_in_part(shadow_view: &shared::View) -> bool {
+    shadow_view.pyramid != Default::default()
+}
+
+fn likeness(shadow_view: &shared::View) -> ([u32; 2], bool) {
+    (shadow_view.size, is_drawn_in_part(shadow_view))
+}
+
+/// Gives a pyramid to each view that is drawn in part, and returns their size. There is room for every view from the
+/// first frame on, so that a light that starts to move needs no memory.
+fn place_receivers(inputs: &Inputs, views: &mut [shared::View], memory: &mut FrameMemory) -> Result<u64> {
+    let bytes = |view: &shared::View| pyramid_bytes(view.size, RECEIVER_TEXEL);
+    if inputs.view.may_draw_shadows_in_part() {
+        memory.receivers.fit(inputs.device, views.iter().map(bytes).sum())?;
+    }
+    let mut end = 0;
+    for (view, _) in views.iter_mut().zip(inputs.extents).filter(|(_, extent)| **extent == Extent::Part) {
+        (view.pyramid, view.pyramid_shift) = ((memory.receivers.address() + end).into(), RECEIVER_TEXEL.ilog2());
+        end += bytes(view);
+    }
+    Ok(end)
+}
+
 /// All but the addresses of the frame's own memory.
-fn shading(&Inputs { scene, targets, view, lighting, sample, .. }: &Inputs) -> Shading {
+fn shading(&Inputs { scene, targets, view, lighting, forward_draws, sample, .. }: &Inputs) -> Shading {
     let (frustum, axes) = (Frustum::of_camera(view, scene.groups.bounds), Axes::of_camera(view));
-    let camera = frustum.record(view.camera.position, axes, view.size(), -sample_offset(sample, view.samples));
+    let jitter = taa::jitter(view, targets, sample);
+    let camera = frustum.record(view.camera.position, axes, view.size(), -jitter);
+    let environment = targets.environment.as_ref().zip(view.environment.as_ref());
     Shading {
-        camera: shared::View { words: targets.visibility.address(), ..camera },
+        camera: shared::View {
+            words: targets.visibility.address(),
+            wobbles: view.wobbles().into(),
+            pyramid: targets.pyramid.address().into(),
+            pyramid_shift: PYRAMID_TEXEL.ilog2(),
+            layers: view.layers.into(),
+            clip_plane: view.clip_plane.map_or([0.0; 4], |plane| plane.in_clip_space(&camera).into()),
+            ..camera
+        },
         view_from_world: axes.view_from_world().to_cols_array_2d(),
         ambient: view.ambient.into(),
         distance_from_depth: frustum.distance_from_depth(),
+        focal_lengths: frustum.focal_lengths.into(),
+        axis_pixel: [view.width as f32 / 2.0 + frustum.axis.x, view.height as f32 / 2.0 + frustum.axis.y],
         cascade_ends: lighting.cascade_ends,
         scene: scene.tables(),
         sun_count: lighting.sun_count,
         local_light_count: lighting.lights.len() as u32 - lighting.sun_count,
         exposure: view.exposure,
-        gradient_scale: (view.samples as f32).sqrt().recip().max(0.5),
+        gradient_scale: if view.taa { 0.5 } else { (view.samples as f32).sqrt().recip().max(0.5) },
         shadow_distance: view.shadow_distance.unwrap_or(f32::MAX).min(1e30),
         orthographic: frustum.orthographic.into(),
+        mode: view.shading.constant(),
+        pattern_size: pattern_size(view, scene.groups.bounds),
+        atmosphere: atmosphere(view),
+        has_transparency: (!forward_draws.is_empty()).into(),
+        noise: jitter.x + 0.5,
+        environment: environment.map(|(resident, settings)| resident.record(settings)).unwrap_or_default(),
+        earlier: targets.history.as_ref().map(|history| history.earlier_scene(scene)).unwrap_or_default(),
         ..Default::default()
     }
 }
 
-/// A list of tiles for each texture table, and the pool that they take their room from. Rasterising is over by then,
-/// so they use the same memory as its lists.
-fn add_table_lists(lists: &mut Lists, tables: u32, view: &View) {
-    if tables > 1 {
-        let tiles = u64::from(view.width.div_ceil(PIXEL_TILE) * view.height.div_ceil(PIXEL_TILE));
-        lists.headers.extend((0..=tables).map(|_| WorkList { workgroups: [0, 0, 1], ..Default::default() }));
-        lists.item_bytes = lists.item_bytes.max(4 * tiles * u64::from(tables.min(PIXEL_TILE * PIXEL_TILE)));
+/// A model's radius, or a metre in a world so large that it is seen from within. It is a power of two, so that patterns
+/// stay put while the scene changes a little.
+fn pattern_size(view: &View, scene: Option<Bounds>) -> f32 {
+    let size = |scene: Bounds| match view.camera.position.distance(scene.center()) < scene.radius() {
+        true => scene.radius().min(1.0),
+        false => scene.radius(),
+    };
+    scene.map_or(1.0, size).max(1e-12).log2().round().exp2()
+}
+
+fn atmosphere(view: &View) -> shared::Atmosphere {
+    let (fog, sky) = (view.fog.unwrap_or(Fog::new(0.0)), view.sky.unwrap_or_default());
+    shared::Atmosphere {
+        fog_color: fog.color.into(),
+        fog_density: fog.density,
+        zenith: sky.zenith.into(),
+        horizon: sky.horizon.into(),
+        ground: sky.ground.into(),
+        has_sky: view.sky.is_some().into(),
     }
 }
 
-fn fixed_function_edge(raster: Raster, device: &DeviceInfo) -> f32 {
-    const NEVER: f32 = -1.0;
-    // NVIDIA's data-centre chips have graphics hardware for only a few of their cores, and no feature says so.
-    let is_compute_card = ["H100", "H200", "H800", "H20", "GH200"].iter().any(|chip| device.name.contains(chip));
-    match raster {
-        Raster::Compute => NEVER,
-        Raster::Fixed => 0.0,
-        Raster::SplitAt(pixels) => pixels as f32,
-        // In software, compute alone also halves the pipelines that must be compiled.
-        Raster::Auto if is_compute_card || device.kind == DeviceKind::Software => NEVER,
-        // Reasoned, not measured: from about here, compute cuts triangles into tiles and sets each tile up again.
-        Raster::Auto => 48.0,
+/// A list of tiles for each shade bin, and the pool that they take their room from. Rasterising is over by then,
+/// so they use the same memory as its lists.
+fn add_shade_lists(lists: &mut Lists, bins: u32, view: &View) {
+    if bins > 1 {
+        let tiles = u64::from(view.width.div_ceil(PIXEL_TILE) * view.height.div_ceil(PIXEL_TILE));
+        lists.headers.extend((0..=bins).map(|_| WorkList { workgroups: [0, 0, 1], ..Default::default() }));
+        lists.item_bytes = lists.item_bytes.max(4 * tiles * u64::from(bins.min(PIXEL_TILE * PIXEL_TILE)));
     }
 }

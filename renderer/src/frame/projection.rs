@@ -35,32 +35,49 @@ impl Axes {
 
 /// What a view sees, wherever it is.
 #[derive(Clone, Copy)]
-pub(super) struct Frustum {
+pub(crate) struct Frustum {
     pub orthographic: bool,
-    /// Pixels for each unit of length: at distance 1, or everywhere.
-    pub focal_length: f32,
+    /// Pixels for each unit of length, across and down: at distance 1, or everywhere.
+    pub focal_lengths: Vec2,
+    /// Where the view's axis meets the picture, in pixels from its centre.
+    pub axis: Vec2,
     pub near: f32,
     /// May be infinite in perspective.
     pub far: f32,
 }
 
 impl Frustum {
+    /// With square pixels, around its axis.
+    pub fn centered(orthographic: bool, focal_length: f32, near: f32, far: f32) -> Self {
+        Self { orthographic, focal_lengths: Vec2::splat(focal_length), axis: Vec2::ZERO, near, far }
+    }
+
     pub fn of_camera(view: &View, scene: Option<Bounds>) -> Self {
-        let (camera, half_height) = (&view.camera, view.height as f32 / 2.0);
-        match camera.projection {
-            Projection::Perspective { vertical_fov } => {
-                let far = camera.far.unwrap_or(f32::INFINITY);
-                let near = camera.near.unwrap_or(fitted_near(scene, far));
-                Self { orthographic: false, focal_length: half_height / (vertical_fov / 2.0).tan(), near, far }
-            }
-            Projection::Orthographic { half_height: half } => {
-                let near = camera.near.unwrap_or(0.0);
-                let reach = scene.map_or(0.0, |scene| scene.furthest_distance(camera.position)).max(near).max(half);
-                // A far plane beyond the scene would only cost depth its precision.
-                let far = camera.far.unwrap_or(f32::INFINITY).min(reach * 1.01);
-                Self { orthographic: true, focal_length: half_height / half, near, far }
-            }
+        let (camera, size) = (&view.camera, Vec2::new(view.width as f32, view.height as f32));
+        let centered = |half_height: f32| (Vec2::splat(size.y / 2.0 / half_height), Vec2::ZERO);
+        let off_center = |min: Vec2, max: Vec2| {
+            let focal_lengths = size / (max - min);
+            (focal_lengths, min.midpoint(max) * Vec2::new(-1.0, 1.0) * focal_lengths)
+        };
+        let (orthographic, (focal_lengths, axis)) = match camera.projection {
+            Projection::Perspective { vertical_fov } => (false, centered((vertical_fov / 2.0).tan())),
+            Projection::Orthographic { half_height } => (true, centered(half_height)),
+            Projection::PerspectiveOffCenter { min, max } => (false, off_center(min, max)),
+            Projection::OrthographicOffCenter { min, max } => (true, off_center(min, max)),
+        };
+        let mut far = camera.far.unwrap_or(f32::INFINITY);
+        let near = camera.near.unwrap_or(if orthographic { 0.0 } else { fitted_near(scene, far) });
+        if orthographic {
+            let reach = scene.map_or(0.0, |scene| scene.furthest_distance(camera.position));
+            // A far plane beyond the scene would only cost depth its precision.
+            far = far.min(reach.max(near).max(size.y / 2.0 / focal_lengths.y) * 1.01);
         }
+        Self { orthographic, focal_lengths, axis, near, far }
+    }
+
+    /// Along the view's axes, the point at a distance that is seen so many pixels from the picture's centre.
+    pub fn point(&self, pixels: Vec2, distance: f32) -> Vec3 {
+        ((pixels - self.axis) / self.focal_lengths * if self.orthographic { 1.0 } else { distance }).extend(distance)
     }
 
     /// Depth is `x * distance + y`, over the distance in perspective. It is 1 at the near plane and 0 at the far one.
@@ -79,10 +96,10 @@ impl Frustum {
     }
 
     /// The record of this frustum at `origin`, with its picture moved by `shift` pixels. It has no words yet.
-    pub fn record(&self, origin: Vec3, axes: Axes, size: [u32; 2], shift: Vec2) -> shared::View {
+    pub(super) fn record(&self, origin: Vec3, axes: Axes, size: [u32; 2], shift: Vec2) -> shared::View {
         let w = if self.orthographic { Vec4::W } else { axes.forward.extend(0.0) };
-        let x = (axes.right * self.focal_length).extend(0.0) + w * shift.x;
-        let y = (axes.down * self.focal_length).extend(0.0) + w * shift.y;
+        let x = (axes.right * self.focal_lengths.x).extend(0.0) + w * (self.axis.x + shift.x);
+        let y = (axes.down * self.focal_lengths.y).extend(0.0) + w * (self.axis.y + shift.y);
         let z = (axes.forward * self.depth_terms().x).extend(self.depth_terms().y);
         shared::View {
             clip_from_relative: Mat4::from_cols(x, y, z, w).transpose().to_cols_array_2d(),
@@ -91,14 +108,14 @@ impl Frustum {
             size,
             nearest_depth: 1.0,
             range: f32::MAX,
-            focal_length: self.focal_length,
+            focal_length: self.focal_lengths.max_element(),
             ..Default::default()
         }
     }
 
     /// The same for a square shadow map.
-    pub fn shadow_record(&self, origin: Vec3, axes: Axes, size: u32, shift: Vec2) -> shared::View {
-        let limit = SLOPE_BIAS_TEXELS / self.focal_length;
+    pub(super) fn shadow_record(&self, origin: Vec3, axes: Axes, size: u32, shift: Vec2) -> shared::View {
+        let limit = SLOPE_BIAS_TEXELS / self.focal_lengths.x;
         let slope_bias_limit = if self.orthographic { [limit / (self.far - self.near), 0.0] } else { [0.0, limit] };
         shared::View { slope_bias_limit, ..self.record(origin, axes, [size; 2], shift) }
     }
@@ -138,7 +155,7 @@ mod tests {
     #[test]
     fn distance_comes_back_from_depth() {
         for (orthographic, far) in [(false, f32::INFINITY), (false, 80.0), (true, 80.0)] {
-            let frustum = Frustum { orthographic, focal_length: 100.0, near: 0.5, far };
+            let frustum = Frustum::centered(orthographic, 100.0, 0.5, far);
             let record = frustum.record(Vec3::ZERO, Axes::along(Vec3::NEG_Z), [8, 8], Vec2::ZERO);
             let clip = Mat4::from_cols_array_2d(&record.clip_from_relative) * Vec4::new(1.0, 2.0, -20.0, 1.0);
             let ([a, b, c, d], depth) = (frustum.distance_from_depth(), clip.z / clip.w);

@@ -9,14 +9,18 @@ use dapple_shaders::{
 
 use super::{
     Commands, Frame,
-    batches::{Batch, RasterList},
+    batches::{Batch, Phase, RasterList},
     memory::list_offset,
+    plan::Plan,
 };
-use crate::Result;
+use crate::{
+    Result,
+    gpu::{CustomBin, PipelineKey},
+};
 
 /// One trip over some lists, writing one kind of word.
 struct Sweep<'a> {
-    lists: Vec<&'a RasterList>,
+    lists: &'a [RasterList],
     write: u32,
     /// Of its passes: clusters, tiles and fixed function.
     names: [&'static str; 3],
@@ -24,21 +28,46 @@ struct Sweep<'a> {
 }
 
 pub(super) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> Result<()> {
-    let camera_writes: &[u32] =
-        if frame.plan.has_int64_atomics { &[WRITE_VISIBILITY] } else { &[WRITE_DEPTH, WRITE_ID] };
-    for &write in camera_writes.iter().chain(&[WRITE_SHADOW]) {
+    for &write in writes(frame.plan, batch) {
         let sweep = Sweep::new(frame, batch, write);
-        if sweep.lists.is_empty() {
-            continue;
-        }
-        if frame.plan.fixed_function_edge != 0.0 {
+        if frame.plan.uses_compute() {
             in_compute(commands, frame, &sweep)?;
         }
-        if frame.plan.fixed_function_edge >= 0.0 {
+        if frame.plan.uses_fixed_function() {
             in_fixed_function(commands, frame, &sweep)?;
         }
     }
     Ok(())
+}
+
+pub(super) fn pipelines(frame: &Frame, batch: &Batch) -> Vec<PipelineKey> {
+    let compute = [Program::RasterClusters, Program::RasterTiles, Program::RasterSpilled];
+    let programs = compute.into_iter().filter(|_| frame.plan.uses_compute());
+    let mut keys = Vec::new();
+    for program in programs.chain(frame.plan.uses_fixed_function().then_some(Program::RasterVertex)) {
+        for list in &batch.raster_lists {
+            keys.extend(writes(frame.plan, batch).iter().map(|&write| pipeline(frame, program, write, list)));
+        }
+    }
+    keys
+}
+
+fn custom<'a>(frame: &Frame<'a>, list: &RasterList) -> Option<&'a CustomBin> {
+    list.key.bin.custom.map(|bin| frame.scene.custom().bin(bin))
+}
+
+fn pipeline(frame: &Frame, program: Program, write: u32, list: &RasterList) -> PipelineKey {
+    let is_clipped = write != WRITE_SHADOW && frame.view.clip_plane.is_some();
+    PipelineKey::new(program, &[write, list.key.bin.masked.into(), is_clipped.into()]).of(custom(frame, list))
+}
+
+fn writes(plan: &Plan, batch: &Batch) -> &'static [u32] {
+    match batch.phase {
+        _ if batch.raster_lists.is_empty() => &[],
+        Phase::Shadows => &[WRITE_SHADOW],
+        _ if plan.has_int64_atomics => &[WRITE_VISIBILITY],
+        _ => &[WRITE_DEPTH, WRITE_ID],
+    }
 }
 
 impl<'a> Sweep<'a> {
@@ -55,28 +84,23 @@ impl<'a> Sweep<'a> {
             accesses.push(Write(&frame.targets.visibility));
             ["camera clusters", "camera tiles", "camera fixed function"]
         } else {
-            accesses.extend(frame.shadow_pages().map(Write));
+            accesses.extend(frame.shadow_pages().map(Write).chain([Read(&memory.receivers)]));
             ["shadow clusters", "shadow tiles", "shadow fixed function"]
         };
-        let lists = batch.raster_lists.iter().filter(|list| list.key.target.is_camera == is_camera).collect();
-        Self { lists, write, names, accesses }
+        Self { lists: &batch.raster_lists, write, names, accesses }
     }
 }
 
 fn in_compute(commands: &mut Commands, frame: &Frame, sweep: &Sweep) -> Result<()> {
-    type Step = (Program, bool, fn(&RasterList) -> usize);
-    let small: &[Step] = &[(Program::RasterClusters, false, |list| list.clusters)];
-    let large: &[Step] =
-        &[(Program::RasterTiles, false, |list| list.tiles), (Program::RasterClusters, true, |list| list.spilled)];
+    type Step = (Program, fn(&RasterList) -> usize);
+    let small: &[Step] = &[(Program::RasterClusters, |list| list.clusters)];
+    let large: &[Step] = &[(Program::RasterTiles, |list| list.tiles), (Program::RasterSpilled, |list| list.spilled)];
     for (name, steps) in sweep.names.into_iter().zip([small, large]) {
         let mut pass = commands.encoder.compute(name, &sweep.accesses);
-        for &(program, spilled, work) in steps {
-            for &list in &sweep.lists {
-                let constants = [sweep.write, list.key.bin.masked.into(), spilled.into()];
-                pass.bind(
-                    commands.pipelines.compute(program, &constants)?,
-                    &[frame.scene.texture_set(list.key.bin.table)?],
-                );
+        for &(program, work) in steps {
+            for list in sweep.lists {
+                let sets = frame.sets(list.key.bin.table, [], custom(frame, list))?;
+                pass.bind(commands.pipelines.compute_for(pipeline(frame, program, sweep.write, list))?, &sets);
                 pass.push(&push_constants(frame, list));
                 pass.dispatch_indirect(&frame.memory.lists, list_offset(work(list)));
             }
@@ -88,10 +112,10 @@ fn in_compute(commands: &mut Commands, frame: &Frame, sweep: &Sweep) -> Result<(
 fn in_fixed_function(commands: &mut Commands, frame: &Frame, sweep: &Sweep) -> Result<()> {
     let area = [0, 1].map(|axis| sweep.lists.iter().map(|list| list.key.target.size[axis]).fold(1, u32::max));
     let mut pass = commands.encoder.raster(sweep.names[2], area, &sweep.accesses);
-    for &list in &sweep.lists {
+    for list in sweep.lists {
         let (bin, size) = (list.key.bin, list.key.target.size);
-        let pipeline = commands.pipelines.fixed_function(&[sweep.write, bin.masked.into()])?;
-        pass.bind(pipeline, &[frame.scene.texture_set(bin.table)?]);
+        let key = pipeline(frame, Program::RasterVertex, sweep.write, list);
+        pass.bind(commands.pipelines.raster_for(key)?, &frame.sets(bin.table, [], custom(frame, list))?);
         pass.push(&push_constants(frame, list));
         // The viewport is the whole guard band, so the hardware clips exactly the triangles that compute cannot snap.
         pass.viewport(size.map(|side| (side / 2) as f32 - GUARD_BAND as f32), [2.0 * GUARD_BAND as f32; 2]);

@@ -1,7 +1,7 @@
 //! A model's vertices and clusters, on the device.
 
 use bytemuck::{bytes_of, cast_slice};
-use dapple_compiler::Primitive;
+use dapple_compiler::{Deformation, Primitive, Topology};
 use dapple_rhi::{Access, Buffer, Category, Device, Encoder};
 use dapple_shaders::{Ref, shared};
 
@@ -12,7 +12,9 @@ const BUFFER_BYTES: u64 = 64 << 20;
 /// Shaders may load any array 16 bytes at a time.
 const ALIGNMENT: u64 = 16;
 /// How many of a primitive's arrays come before its UV sets, which follow each other with no padding.
-const ALIGNED_ARRAYS: usize = 7;
+const ALIGNED_ARRAYS: usize = 15;
+/// The first of those that are its deformation's.
+const FIRST_DEFORMATION_ARRAY: usize = 7;
 
 pub(super) struct ModelGeometry {
     pub primitives: Vec<PrimitiveAddresses>,
@@ -23,6 +25,11 @@ pub(super) struct ModelGeometry {
 pub(super) struct PrimitiveAddresses {
     pub record: Ref<shared::Primitive>,
     pub vertices: u64,
+    pub vertex_count: u32,
+    /// Of its positions, normals and tangents together.
+    pub vertex_bytes: u64,
+    /// Whether it is of lines or points.
+    pub is_stroke: bool,
 }
 
 /// Where one primitive is: its record, and then its arrays.
@@ -48,11 +55,17 @@ impl GeometryWriter {
         let (placements, sizes) = lay_out(artifact);
         let buffers = sizes.into_iter().map(|bytes| device.buffer("geometry", Category::Geometry, bytes));
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
-        let addresses = |placement: &Placement| {
+        let addresses = |(placement, primitive): (&Placement, &Primitive)| {
             let base = buffers[placement.buffer].address();
-            PrimitiveAddresses { record: (base + placement.record).into(), vertices: base + placement.arrays[0] }
+            PrimitiveAddresses {
+                record: (base + placement.record).into(),
+                vertices: base + placement.arrays[0],
+                vertex_count: primitive.positions.len() as u32,
+                vertex_bytes: placement.arrays[3] - placement.arrays[0],
+                is_stroke: primitive.topology != Topology::Triangles,
+            }
         };
-        let primitives = placements.iter().map(addresses).collect();
+        let primitives = placements.iter().zip(&artifact.primitives).map(addresses).collect();
         Ok(Self { geometry: ModelGeometry { primitives, buffers }, placements, next: (0, 0) })
     }
 
@@ -80,6 +93,31 @@ impl GeometryWriter {
         }
     }
 
+    /// Where a primitive's skin and morph targets will be.
+    pub fn deformation(&self, artifact: &Artifact, index: u32) -> shared::Deformation {
+        let (primitive, placement) = (&artifact.primitives[index as usize], &self.placements[index as usize]);
+        let base = self.geometry.buffers[placement.buffer].address();
+        let mut arrays = arrays(primitive).zip(&placement.arrays).skip(FIRST_DEFORMATION_ARRAY);
+        let mut next = || arrays.next().filter(|(array, _)| !array.is_empty()).map_or(0, |(_, offset)| base + offset);
+        let count = |count: fn(&Deformation) -> usize| primitive.deformation.as_ref().map_or(0, count) as u32;
+        shared::Deformation {
+            positions: next().into(),
+            normals: next().into(),
+            tangents: next().into(),
+            joints: next().into(),
+            weights: next().into(),
+            target_positions: next().into(),
+            target_normals: next().into(),
+            target_tangents: next().into(),
+            influences: count(Deformation::influences),
+            targets: count(Deformation::targets),
+        }
+    }
+
+    pub fn addresses(&self, primitive: u32) -> PrimitiveAddresses {
+        self.geometry.primitives[primitive as usize]
+    }
+
     pub fn is_done(&self) -> bool {
         self.next.0 == self.placements.len()
     }
@@ -90,6 +128,7 @@ impl GeometryWriter {
 }
 
 fn arrays(primitive: &Primitive) -> impl Iterator<Item = &[u8]> {
+    let deforming = |array: fn(&Deformation) -> &[u8]| primitive.deformation.as_ref().map_or(&[][..], array);
     let aligned: [&[u8]; ALIGNED_ARRAYS] = [
         cast_slice(&primitive.positions),
         cast_slice(&primitive.normals),
@@ -98,6 +137,14 @@ fn arrays(primitive: &Primitive) -> impl Iterator<Item = &[u8]> {
         cast_slice(&primitive.clusters),
         cast_slice(&primitive.cluster_vertices),
         cast_slice(&primitive.cluster_triangles),
+        deforming(|it| cast_slice(&it.positions)),
+        deforming(|it| cast_slice(&it.normals)),
+        deforming(|it| cast_slice(&it.tangents)),
+        deforming(|it| cast_slice(&it.joints)),
+        deforming(|it| cast_slice(&it.weights)),
+        deforming(|it| cast_slice(&it.target_positions)),
+        deforming(|it| cast_slice(&it.target_normals)),
+        deforming(|it| cast_slice(&it.target_tangents)),
     ];
     aligned.into_iter().chain(primitive.uv_sets.iter().map(|set| cast_slice(set)))
 }
@@ -125,8 +172,8 @@ fn lay_out(artifact: &Artifact) -> (Vec<Placement>, Vec<u64>) {
 
 impl Placement {
     fn record(&self, primitive: &Primitive, base: u64) -> shared::Primitive {
-        let [positions, normals, tangents, colors, clusters, cluster_vertices, cluster_triangles, uvs] =
-            std::array::from_fn(|index| self.arrays.get(index).map_or(0, |offset| base + offset));
+        let [positions, normals, tangents, colors, clusters, cluster_vertices, cluster_triangles, .., uvs]: [u64;
+            ALIGNED_ARRAYS + 1] = std::array::from_fn(|index| self.arrays.get(index).map_or(0, |offset| base + offset));
         let unless = |absent: bool, value: u64| if absent { 0 } else { value };
         shared::Primitive {
             clusters: clusters.into(),

@@ -3,11 +3,15 @@
 //! An edit refits only its own group. Everything is grouped afresh once edits have made the groups much worse, so that
 //! cost is shared between many edits.
 
-use std::{collections::HashMap, ops::AddAssign};
+use std::{
+    collections::HashMap,
+    ops::{AddAssign, SubAssign},
+};
 
 use dapple_shaders::limits::{GROUP_INSTANCES, RUN_CLUSTERS};
 use glam::Vec3;
 
+use super::reach::Reach;
 use crate::Bounds;
 
 const GROUP_SIZE: usize = GROUP_INSTANCES as usize;
@@ -19,6 +23,8 @@ pub(crate) struct BinKey {
     pub double_sided: bool,
     /// The texture table that the alpha test reads.
     pub table: u32,
+    /// The bin of its custom material, if that discards.
+    pub custom: Option<u32>,
 }
 
 /// The most work items that something can add to each list, for one view.
@@ -37,12 +43,27 @@ impl AddAssign for Load {
     }
 }
 
+impl SubAssign for Load {
+    fn sub_assign(&mut self, other: Self) {
+        self.groups -= other.groups;
+        self.runs -= other.runs;
+        self.clusters -= other.clusters;
+    }
+}
+
+impl Load {
+    fn of_instance(clusters: u32) -> Self {
+        Self { groups: 0, runs: clusters.div_ceil(RUN_CLUSTERS), clusters }
+    }
+}
+
 /// An instance, as grouping sees it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Member {
-    pub bounds: Bounds,
+    pub reach: Reach,
     pub bin: BinKey,
     pub clusters: u32,
+    pub casts_shadows: bool,
 }
 
 #[derive(Default)]
@@ -50,10 +71,28 @@ pub(crate) struct Group {
     pub bin: u32,
     /// Instance slots.
     pub members: Vec<u32>,
-    /// `None` when it is empty.
-    pub bounds: Option<Bounds>,
+    /// `None` when it is empty, and until it is next settled if it must be found again from all of its members.
+    pub reach: Option<Reach>,
+    /// Its members', side by side so that a refit reads them in one sweep.
+    reaches: Vec<Reach>,
     load: Load,
     stale: bool,
+    has_new_members: bool,
+}
+
+/// Where a member is.
+#[derive(Clone, Copy)]
+struct Seat {
+    group: u32,
+    clusters: u32,
+    index: u8,
+    casts_shadows: bool,
+}
+
+/// A group that has changed.
+pub(crate) struct Change {
+    pub group: u32,
+    pub has_new_members: bool,
 }
 
 pub(crate) struct Bin {
@@ -68,8 +107,8 @@ pub(crate) struct Groups {
     pub bins: Vec<Bin>,
     /// Of every instance.
     pub bounds: Option<Bounds>,
-    /// By instance slot, each with its group.
-    members: Vec<Option<(Member, u32)>>,
+    /// By instance slot.
+    seats: Vec<Option<Seat>>,
     bin_indices: HashMap<BinKey, u32>,
     stale: Vec<u32>,
     joins_and_leaves: usize,
@@ -78,26 +117,54 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    pub fn set(&mut self, slot: u32, member: Option<Member>) {
-        if self.members.len() <= slot as usize {
-            self.members.resize(slot as usize + 1, None);
+    /// Returns what the instance was.
+    pub fn set(&mut self, slot: u32, member: Option<Member>) -> Option<Member> {
+        if self.seats.len() <= slot as usize {
+            self.seats.resize(slot as usize + 1, None);
         }
-        self.members[slot as usize] = match (self.members[slot as usize], member) {
-            (Some((before, group)), Some(member)) if before.bin == member.bin => {
-                self.mark_stale(group);
-                Some((member, group))
+        let seat = self.seats[slot as usize];
+        let before = seat.map(|seat| self.member_at(seat));
+        match (seat.zip(before), member) {
+            (Some((seat, before)), Some(member)) if (before.bin, before.clusters) == (member.bin, member.clusters) => {
+                self.seats[slot as usize] = Some(Seat { casts_shadows: member.casts_shadows, ..seat });
+                self.move_to(slot, member.reach);
             }
-            (before, member) => {
-                if let Some((_, group)) = before {
-                    self.leave(slot, group);
-                }
-                member.map(|member| (member, self.join(slot, member.bin)))
+            _ => {
+                seat.into_iter().for_each(|seat| self.leave(seat));
+                self.seats[slot as usize] = member.map(|member| self.join(slot, member));
             }
-        };
+        }
+        before
     }
 
-    /// Brings boxes and loads up to date, and returns the groups that have changed.
-    pub fn settle(&mut self) -> Vec<u32> {
+    pub fn reach_of(&self, slot: u32) -> Option<Reach> {
+        let seat = (*self.seats.get(slot as usize)?)?;
+        Some(self.groups[seat.group as usize].reaches[seat.index as usize])
+    }
+
+    /// `None` if it casts no shadows.
+    pub fn caster_reach(&self, slot: u32) -> Option<Reach> {
+        self.reach_of(slot).filter(|_| self.seats[slot as usize].is_some_and(|seat| seat.casts_shadows))
+    }
+
+    /// Returns what the instance was.
+    pub fn move_to(&mut self, slot: u32, now: Reach) -> Option<Member> {
+        let seat = (*self.seats.get(slot as usize)?)?;
+        let before = self.member_at(seat);
+        let group = &mut self.groups[seat.group as usize];
+        group.reaches[seat.index as usize] = now;
+        group.reach = group.reach.filter(|reach| !reach.may_shrink(before.reach, now)).map(|reach| reach.union(now));
+        self.mark_stale(seat.group);
+        Some(before)
+    }
+
+    fn member_at(&self, Seat { group, index, clusters, casts_shadows }: Seat) -> Member {
+        let group = &self.groups[group as usize];
+        Member { reach: group.reaches[index as usize], bin: self.bins[group.bin as usize].key, clusters, casts_shadows }
+    }
+
+    /// Brings boxes and loads up to date.
+    pub fn settle(&mut self) -> Vec<Change> {
         if self.stale.is_empty() {
             return Vec::new();
         }
@@ -118,11 +185,11 @@ impl Groups {
     pub fn loads_within(&self, origin: Vec3, range: f32) -> Vec<Load> {
         let mut loads = vec![Load::default(); self.bins.len()];
         for group in &self.groups {
-            let reaches = |bounds: Bounds| {
+            let is_within = |bounds: Bounds| {
                 let margin = 1e-3 * (range + bounds.radius()) + 1e-5 * bounds.center().length();
                 bounds.nearest_distance(origin) <= range + margin
             };
-            if group.bounds.is_some_and(reaches) {
+            if group.reach.is_some_and(|reach| is_within(reach.with_margin())) {
                 loads[group.bin as usize] += group.load;
             }
         }
@@ -135,70 +202,84 @@ impl Groups {
         }
     }
 
-    fn join(&mut self, slot: u32, key: BinKey) -> u32 {
-        let bin = *self.bin_indices.entry(key).or_insert_with(|| {
-            self.bins.push(Bin { key, load: Load::default(), groups_with_room: Vec::new() });
-            self.bins.len() as u32 - 1
-        });
+    fn join(&mut self, slot: u32, Member { reach, bin: key, clusters, casts_shadows }: Member) -> Seat {
+        let bin = match self.groups.last() {
+            Some(last) if self.bins[last.bin as usize].key == key => last.bin,
+            _ => *self.bin_indices.entry(key).or_insert_with(|| {
+                self.bins.push(Bin { key, load: Load::default(), groups_with_room: Vec::new() });
+                self.bins.len() as u32 - 1
+            }),
+        };
         let with_room = &mut self.bins[bin as usize].groups_with_room;
-        let group = with_room.pop().unwrap_or_else(|| {
+        let index = with_room.pop().unwrap_or_else(|| {
             self.groups.push(Group { bin, ..Default::default() });
             self.groups.len() as u32 - 1
         });
-        let members = &mut self.groups[group as usize].members;
-        members.push(slot);
-        if members.len() < GROUP_SIZE {
-            with_room.push(group);
-        }
-        self.joins_and_leaves += 1;
-        self.mark_stale(group);
-        group
-    }
-
-    fn leave(&mut self, slot: u32, index: u32) {
         let group = &mut self.groups[index as usize];
-        if group.members.len() == GROUP_SIZE {
-            self.bins[group.bin as usize].groups_with_room.push(index);
+        let seat = Seat { group: index, index: group.members.len() as u8, clusters, casts_shadows };
+        group.members.push(slot);
+        group.reaches.push(reach);
+        group.load += Load::of_instance(clusters);
+        (group.reach, group.has_new_members) = (None, true);
+        if group.members.len() < GROUP_SIZE {
+            with_room.push(index);
         }
-        group.members.retain(|&member| member != slot);
         self.joins_and_leaves += 1;
         self.mark_stale(index);
+        seat
     }
 
-    fn refit(&mut self) -> Vec<u32> {
-        for &index in &self.stale {
-            let group = &mut self.groups[index as usize];
-            let members = group.members.iter().filter_map(|&slot| self.members[slot as usize].as_ref());
-            group.bounds = members.clone().map(|(member, _)| member.bounds).reduce(Bounds::union);
-            group.load = Load { groups: group.bounds.is_some().into(), ..Load::default() };
-            for &(Member { clusters, .. }, _) in members {
-                group.load += Load { groups: 0, runs: clusters.div_ceil(RUN_CLUSTERS), clusters };
-            }
-            group.stale = false;
+    fn leave(&mut self, seat: Seat) {
+        let group = &mut self.groups[seat.group as usize];
+        if group.members.len() == GROUP_SIZE {
+            self.bins[group.bin as usize].groups_with_room.push(seat.group);
         }
+        group.members.swap_remove(seat.index as usize);
+        group.reaches.swap_remove(seat.index as usize);
+        group.load -= Load::of_instance(seat.clusters);
+        (group.reach, group.has_new_members) = (None, true);
+        if let Some(Some(moved)) = group.members.get(seat.index as usize).map(|&slot| &mut self.seats[slot as usize]) {
+            moved.index = seat.index;
+        }
+        self.joins_and_leaves += 1;
+        self.mark_stale(seat.group);
+    }
+
+    fn refit(&mut self) -> Vec<Change> {
+        let refit = |index: u32| {
+            let group = &mut self.groups[index as usize];
+            group.reach = group.reach.or_else(|| group.reaches.iter().copied().reduce(Reach::union));
+            group.load.groups = group.reach.is_some().into();
+            group.stale = false;
+            Change { group: index, has_new_members: std::mem::take(&mut group.has_new_members) }
+        };
+        self.stale.sort_unstable();
+        let changes = self.stale.drain(..).map(refit).collect();
         self.bins.iter_mut().for_each(|bin| bin.load = Load::default());
         self.groups.iter().for_each(|group| self.bins[group.bin as usize].load += group.load);
-        self.bounds = self.groups.iter().filter_map(|group| group.bounds).reduce(Bounds::union);
-        std::mem::take(&mut self.stale)
+        self.bounds = self.reaches().reduce(Reach::union).map(|reach| reach.bounds());
+        changes
+    }
+
+    fn reaches(&self) -> impl Iterator<Item = Reach> {
+        self.groups.iter().filter_map(|group| group.reach)
     }
 
     fn area(&self) -> f32 {
-        self.groups.iter().filter_map(|group| group.bounds).map(|bounds| bounds.half_extent().length_squared()).sum()
+        self.reaches().map(|reach| reach.bounds().half_extent().length_squared()).sum()
     }
 
     fn regroup(&mut self) {
-        let members = std::mem::take(self).members;
-        let mut order: Vec<_> = (members.iter().zip(0..))
-            .filter_map(|(member, slot)| member.map(|(member, _)| (member.bin, slot, member.bounds.center())))
+        let old = std::mem::take(self);
+        let member = |slot: u32| old.seats[slot as usize].map(|seat| old.member_at(seat));
+        let mut order: Vec<_> = (0..old.seats.len() as u32)
+            .filter_map(|slot| member(slot).map(|member| (member.bin, slot, member.reach.bounds().center())))
             .collect();
         order.sort_by_key(|&(bin, ..)| bin);
         order.chunk_by_mut(|a, b| a.0 == b.0).for_each(split_at_medians);
-        self.members = members;
-        for &(bin, slot, _) in &order {
-            let group = self.join(slot, bin);
-            if let Some((_, held_in)) = &mut self.members[slot as usize] {
-                *held_in = group;
-            }
+        self.seats = vec![None; old.seats.len()];
+        for &(_, slot, _) in &order {
+            self.seats[slot as usize] = member(slot).map(|member| self.join(slot, member));
         }
         self.joins_and_leaves = 0;
         self.fresh.0 = order.len();
@@ -228,12 +309,18 @@ mod tests {
 
     fn member(at: [f32; 3], masked: bool, clusters: u32) -> Member {
         let bounds = Bounds { min: Vec3::from(at), max: Vec3::from(at) + 1.0 };
-        Member { bounds, bin: BinKey { masked, double_sided: false, table: 0 }, clusters }
+        Member {
+            reach: Reach::new(bounds, 0.0),
+            bin: BinKey { masked, double_sided: false, table: 0, custom: None },
+            clusters,
+            casts_shadows: true,
+        }
     }
 
     fn any_member() -> impl Strategy<Value = Member> {
         let place = [-50f32..50.0, 0f32..1.0, -50f32..50.0];
-        (place, any::<bool>(), 1..40u32).prop_map(|(at, masked, clusters)| member(at, masked, clusters))
+        (place, any::<bool>(), prop::sample::select(vec![1, 1, 1, 39u32]))
+            .prop_map(|(at, masked, clusters)| member(at, masked, clusters))
     }
 
     #[test]
@@ -245,7 +332,9 @@ mod tests {
         }
         groups.settle();
         assert_eq!(groups.groups.len(), 64);
-        assert!(groups.groups.iter().all(|group| group.bounds.unwrap().half_extent() == Vec3::new(4.0, 0.5, 4.0)));
+        assert!(
+            groups.groups.iter().all(|group| group.reach.unwrap().bounds().half_extent() == Vec3::new(4.0, 0.5, 4.0))
+        );
     }
 
     proptest! {
@@ -255,24 +344,26 @@ mod tests {
         fn every_instance_stays_in_one_group_that_holds_it(
             edits in prop::collection::vec((0..400u32, prop::option::weighted(0.8, any_member()), 0..20u8), 1..900),
         ) {
-            let (mut groups, mut truth, mut uploaded) = (Groups::default(), HashMap::new(), HashMap::new());
+            let (mut groups, mut truth, mut uploaded) = (Groups::default(), HashMap::new(), HashMap::<_, (Vec<u32>, _, _)>::new());
             for (slot, edit, settle) in edits {
                 groups.set(slot, edit);
                 truth.insert(slot, edit);
                 if settle > 0 {
                     continue;
                 }
-                for index in groups.settle() {
-                    let group = &groups.groups[index as usize];
-                    uploaded.insert(index as usize, (group.members.clone(), group.bounds, group.bin));
+                for Change { group: index, has_new_members } in groups.settle() {
+                    let (group, index) = (&groups.groups[index as usize], index as usize);
+                    let members = if has_new_members { group.members.clone() } else { uploaded.remove(&index).map(|(members, ..)| members).unwrap() };
+                    uploaded.insert(index, (members, group.reach.map(|reach| reach.bounds()), group.bin));
                 }
                 let mut seen = Vec::new();
                 for (members, bounds, bin) in (0..groups.groups.len()).map(|index| &uploaded[&index]) {
                     prop_assert!(members.len() <= GROUP_SIZE);
+                    let exact = members.iter().map(|slot| truth[slot].unwrap().reach.bounds()).reduce(Bounds::union);
+                    prop_assert_eq!(*bounds, exact);
                     for slot in members {
                         let member = truth[slot].unwrap();
                         prop_assert_eq!(member.bin, groups.bins[*bin as usize].key);
-                        prop_assert_eq!(*bounds, bounds.map(|bounds| bounds.union(member.bounds)));
                         seen.push(*slot);
                     }
                 }

@@ -2,17 +2,24 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use dapple_compiler::{Filter, Sampler, Wrap};
-use dapple_rhi::{Device, Queue, SamplerDesc, vk};
-use dapple_shaders::shared::{self, MAP_BASE_COLOR, MAP_COUNT, MATERIAL_UNLIT, MIP_COVERAGE, NONE};
+use dapple_rhi::{Device, Queue};
+use dapple_shaders::shared::{
+    self, LAYER_TRANSMISSION, MAP_BASE_COLOR, MAP_COUNT, MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_HIDES,
+    MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
+};
+use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
 use super::{
-    BinKey, mips,
+    BinKey,
+    custom_materials::{CustomMaterials, PlacedCustom},
+    layers, mips,
+    samplers::{mask_sampler, sampler_desc},
     table::Table,
-    texture_tables::{Bindings, TextureId, TextureTables},
+    texture_keys::texture_keys,
+    texture_tables::{Bindings, ModelTexture, TextureTables},
 };
-use crate::{AlphaMode, Material, MaterialId, Mips, Options, Result, scene::Scene};
+use crate::{AlphaMode, Hooks, Material, MaterialId, Mips, Options, Result, scene::Scene};
 
 /// A level of a few texels cannot hold a share of them: one texel is all there or all gone. So a mask that keeps its
 /// coverage is never tested against its last three levels, and from far away it is sampled sparsely but fairly.
@@ -21,6 +28,9 @@ const UNTESTED_LEVELS: u32 = 3;
 pub(crate) struct Materials {
     pub(super) records: Table<shared::Material>,
     pub(super) tables: TextureTables,
+    pub(super) custom: CustomMaterials,
+    pub(super) shade_bins: Vec<ShadeBin>,
+    shade_bin_indices: HashMap<ShadeBin, u32>,
     placed: SecondaryMap<MaterialId, PlacedMaterial>,
     pub(super) mips: Mips,
 }
@@ -29,6 +39,24 @@ pub(crate) struct Materials {
 pub(super) struct PlacedMaterial {
     pub index: u32,
     pub bin: BinKey,
+    pub table: u32,
+    pub custom: Option<PlacedCustom>,
+    /// `LAYER_` flags.
+    pub layers: u32,
+    /// Whether it is drawn in the transparent phase.
+    pub is_transparent: bool,
+    pub is_volume: bool,
+    pub casts_shadows: bool,
+}
+
+/// What must be the same for pixels to be shaded together.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ShadeBin {
+    pub table: u32,
+    /// The bin of their custom material, if that changes the surface.
+    pub custom: Option<u32>,
+    /// `LAYER_` flags.
+    pub layers: u32,
 }
 
 impl Materials {
@@ -36,6 +64,9 @@ impl Materials {
         Ok(Self {
             records: Table::new(device, "materials")?,
             tables: TextureTables::new(device, queue, options.capacities.table_images)?,
+            custom: CustomMaterials::new(device)?,
+            shade_bins: vec![ShadeBin::default()],
+            shade_bin_indices: HashMap::default(),
             placed: SecondaryMap::new(),
             mips: options.mips,
         })
@@ -51,13 +82,28 @@ impl Materials {
 
     pub(super) fn clear(&mut self) {
         self.placed.clear();
+        self.records.clear();
         self.tables.clear();
+        self.custom.clear();
+        self.shade_bins.truncate(1);
+        self.shade_bin_indices.clear();
+    }
+
+    /// The first is always there, for the background.
+    fn shade_bin(&mut self, bin: ShadeBin) -> u32 {
+        if bin == ShadeBin::default() {
+            return 0;
+        }
+        *self.shade_bin_indices.entry(bin).or_insert_with(|| {
+            self.shade_bins.push(bin);
+            self.shade_bins.len() as u32 - 1
+        })
     }
 
     /// The texture of each of a material's maps.
-    pub(super) fn textures(&self, scene: &Scene, id: MaterialId) -> [Option<TextureId>; MAP_COUNT as usize] {
+    pub(super) fn textures(&self, scene: &Scene, id: MaterialId) -> [Option<ModelTexture>; MAP_COUNT as usize] {
         let Some(model) = scene.materials[id].images_of else { return Default::default() };
-        let keys = mips::texture_keys(&scene.materials[id].material, &scene.models[model].artifact, self.mips);
+        let keys = texture_keys(&scene.materials[id].material, &scene.models[model].artifact, self.mips);
         keys.map(|key| Some((model, key?)))
     }
 
@@ -73,17 +119,32 @@ impl Materials {
             bindings.textures[MAP_BASE_COLOR as usize].is_some_and(|(_, key)| key.role == MIP_COVERAGE);
         bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| mask_sampler(&map.sampler, keeps_coverage));
         let table = self.tables.add(&bindings);
+        let own = scene.materials[id].custom.as_ref();
+        let custom = own.map(|own| self.custom.add(id, own));
+        let bin_if = |is_needed: fn(Hooks) -> bool| custom.filter(|it| is_needed(it.hooks)).map(|it| it.bin);
+        let shader = bin_if(|hooks| hooks.has_surface && !hooks.shades);
+        let (layers, blends) = (layers::in_use(material), material.alpha_mode == AlphaMode::Blend);
+        let shades = custom.is_some_and(|it| it.hooks.shades);
+        let transmits = layers & LAYER_TRANSMISSION != 0 && !shades;
+        let is_transparent = blends || transmits || shades;
 
         let mut record = shared::Material {
             base_color: material.base_color,
             emissive: material.emissive,
-            flags: if material.unlit { MATERIAL_UNLIT } else { 0 },
+            flags: flag(material.unlit, MATERIAL_UNLIT)
+                | flag(shader.is_some(), MATERIAL_CUSTOM)
+                | flag(blends, MATERIAL_BLENDS)
+                | flag(custom.is_some_and(|it| it.writes_depth), MATERIAL_HIDES)
+                | flag(transmits, MATERIAL_TRANSMITS),
             metallic: material.metallic,
             roughness: material.roughness,
             normal_scale: material.normal_scale,
             occlusion_strength: material.occlusion_strength,
             mask: shared::Mask { cutoff: cutoff.unwrap_or(0.0), slots: NONE, ..Default::default() },
-            table,
+            shade_bin: if is_transparent { 0 } else { self.shade_bin(ShadeBin { table, custom: shader, layers }) },
+            layers: layers::factors(&material.layers),
+            first_parameter: custom.map_or(0, |custom| custom.first_parameter),
+            displacement: own.map_or(0.0, |own| own.displacement),
             ..Default::default()
         };
         for (index, map) in material.maps().enumerate() {
@@ -112,46 +173,24 @@ impl Materials {
             masked: cutoff.is_some(),
             double_sided: material.double_sided,
             table: if base_color.is_some() { table } else { 0 },
+            custom: bin_if(|hooks| hooks.discards),
         };
-        self.placed.insert(id, PlacedMaterial { index, bin });
+        let (is_volume, casts_shadows) =
+            (transmits && material.layers.thickness > 0.0, layers::casts_shadows(material));
+        let placed = PlacedMaterial { index, bin, table, custom, layers, is_transparent, is_volume, casts_shadows };
+        self.placed.insert(id, placed);
     }
 }
 
-/// The cutoff of a material that is drawn as a mask.
+pub(super) fn flag(is_set: bool, flag: u32) -> u32 {
+    if is_set { flag } else { 0 }
+}
+
+/// The cutoff of a material that is drawn, or casts its shadows, as a mask.
 pub(super) fn mask_cutoff(material: &Material) -> Option<f32> {
     match material.alpha_mode {
         AlphaMode::Opaque => None,
         AlphaMode::Mask { cutoff } => Some(cutoff),
         _ => Some(0.5),
-    }
-}
-
-/// Blending texels before a threshold thins a sparse mask and thickens a dense one, whatever share of them pass. So a
-/// minified mask that keeps its coverage is read unblended, half a level finer, where texels are no larger than pixels.
-fn mask_sampler(sampler: &Sampler, keeps_coverage: bool) -> SamplerDesc {
-    let desc = sampler_desc(sampler, false);
-    if keeps_coverage && desc.mip.is_some() {
-        SamplerDesc { minify: vk::Filter::NEAREST, mip: Some(vk::SamplerMipmapMode::NEAREST), ..desc }
-    } else {
-        desc
-    }
-}
-
-pub(super) fn sampler_desc(sampler: &Sampler, for_shading: bool) -> SamplerDesc {
-    let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let mip =
-        |filter| if filter == Filter::Linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST };
-    // Anisotropy would blur what the file wants sharp.
-    let smooth = sampler.magnify == Filter::Linear && sampler.minify == Filter::Linear && sampler.mip.is_some();
-    SamplerDesc {
-        magnify: filter(sampler.magnify),
-        minify: filter(sampler.minify),
-        mip: sampler.mip.map(mip),
-        wrap: sampler.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-        }),
-        anisotropic: for_shading && smooth,
     }
 }

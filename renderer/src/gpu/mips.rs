@@ -8,34 +8,17 @@ use dapple_rhi::{Access, Buffer, Category, Device, Encoder, Image, ImageDesc, vk
 use dapple_shaders::{
     Program,
     limits::{ALPHA_STEPS, PIXEL_TILE},
-    shared::{MIP_COLOR, MIP_COVERAGE, MIP_DATA, MIP_NORMAL, MIP_WEIGHTED, MipPass, MipTexel},
+    shared::{MIP_COLOR, MIP_COVERAGE, MipPass, MipTexel},
 };
 
-use super::{Pipelines, materials::mask_cutoff};
-use crate::{Artifact, Material, Mips, Result};
-
-/// What makes one texture differ from another of the same model.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct TextureKey {
-    pub image: u32,
-    pub role: u32,
-    first_passing: u32,
-}
+use super::{Pipelines, TextureKey, blocks};
+use crate::{Artifact, Result};
 
 pub(super) type ModelTextures = HashMap<TextureKey, Image>;
 
-/// The texture of each of a material's maps, in the order of `Material::maps`.
-pub(super) fn texture_keys(material: &Material, images_of: &Artifact, mips: Mips) -> [Option<TextureKey>; 5] {
-    let keeps_coverage = mips == Mips::Coverage && !images_of.profile.averages_mips();
-    let passing = |cutoff| (0..=255u8).find(|&alpha| f32::from(alpha) / 255.0 * material.base_color[3] >= cutoff);
-    let base_color = match mask_cutoff(material).map(passing) {
-        None => (MIP_COLOR, 0),
-        Some(Some(first @ 1..)) if keeps_coverage => (MIP_COVERAGE, first.into()),
-        Some(_) => (MIP_WEIGHTED, 0),
-    };
-    let mut maps = material.maps();
-    [base_color, (MIP_DATA, 0), (MIP_NORMAL, 0), (MIP_DATA, 0), (MIP_COLOR, 0)]
-        .map(|(role, first_passing)| Some(TextureKey { image: maps.next()??.image, role, first_passing }))
+/// The levels that a texture gets as they are. Any that it is to have are otherwise made here.
+fn kept_levels<'a>(device: &Device, artifact: &'a Artifact, key: TextureKey) -> &'a [Vec<u8>] {
+    if device.info().features.block_compression { &artifact.images[key.image as usize].bc7_levels } else { &[] }
 }
 
 pub(super) fn level_count(size: [u32; 2]) -> u32 {
@@ -56,8 +39,8 @@ pub(super) struct TextureWriter {
 
 impl TextureWriter {
     /// The textures, and the scratch memory of the largest.
-    pub fn bytes(artifact: &Artifact, keys: &[TextureKey]) -> u64 {
-        let sizes = || keys.iter().map(|&key| Sizes::of(artifact, key));
+    pub fn bytes(device: &Device, artifact: &Artifact, keys: &[TextureKey]) -> u64 {
+        let sizes = || keys.iter().map(|&key| Sizes::of(device, artifact, key));
         sizes().map(|sizes| sizes.encoded).sum::<u64>() + sizes().map(|sizes| sizes.scratch()).max().unwrap_or(0)
     }
 
@@ -66,15 +49,24 @@ impl TextureWriter {
         for &key in keys {
             if let Entry::Vacant(place) = self.textures.entry(key) {
                 let source = &artifact.images[key.image as usize];
-                let size = [source.width, source.height];
-                place.insert(device.image(&ImageDesc {
-                    name: &format!("image {} {:?}", key.image, source.name),
-                    category: Category::Textures,
-                    format: if key.role >= MIP_COLOR { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM },
-                    size,
-                    levels: level_count(size),
-                    usage: vk::ImageUsageFlags::SAMPLED,
-                })?);
+                let (size, kept) = ([source.width, source.height], kept_levels(device, artifact, key).len() as u32);
+                place.insert(
+                    device.image(
+                        &ImageDesc::new(
+                            &format!("image {} {:?}", key.image, source.name),
+                            Category::Textures,
+                            match (kept > 0, key.role >= MIP_COLOR) {
+                                (false, false) => vk::Format::R8G8B8A8_UNORM,
+                                (false, true) => vk::Format::R8G8B8A8_SRGB,
+                                (true, false) => vk::Format::BC7_UNORM_BLOCK,
+                                (true, true) => vk::Format::BC7_SRGB_BLOCK,
+                            },
+                            size,
+                            vk::ImageUsageFlags::SAMPLED,
+                        )
+                        .with_levels(if kept > 0 { kept } else { level_count(size) }),
+                    )?,
+                );
                 self.waiting.push_back(key);
             }
         }
@@ -95,7 +87,7 @@ impl TextureWriter {
             let mut job = match (self.started.take(), self.waiting.front()) {
                 (Some(job), _) => job,
                 // An image that will not be finished waits, so that its scratch is not held beside that of the others.
-                (None, Some(&key)) if complete.is_empty() || Sizes::of(artifact, key).source <= *bytes => {
+                (None, Some(&key)) if complete.is_empty() || Sizes::of(device, artifact, key).source <= *bytes => {
                     self.waiting.pop_front();
                     Job::new(device, artifact, key, &self.textures[&key])?
                 }
@@ -126,24 +118,37 @@ struct Sizes {
     averages: u64,
     encoded: u64,
     level_offsets: Vec<u64>,
+    /// Whether the source is every level already.
+    is_kept: bool,
 }
 
 impl Sizes {
-    fn of(artifact: &Artifact, key: TextureKey) -> Self {
-        let image = &artifact.images[key.image as usize];
-        let (size, source) = ([image.width, image.height], image.rgba.len() as u64);
+    fn of(device: &Device, artifact: &Artifact, key: TextureKey) -> Self {
         let (mut level_offsets, mut encoded) = (Vec::new(), 0);
+        for level in kept_levels(device, artifact, key) {
+            level_offsets.push(encoded);
+            encoded += level.len() as u64;
+        }
+        if encoded > 0 {
+            return Self { source: encoded, histograms: 0, averages: 0, encoded, level_offsets, is_kept: true };
+        }
+        let image = &artifact.images[key.image as usize];
+        let (size, source) = ([image.width, image.height], 4 * u64::from(image.width * image.height));
         for [width, height] in (0..level_count(size)).map(|level| level_size(size, level)) {
             level_offsets.push(encoded);
             encoded += 4 * u64::from(width * height);
         }
         let histograms = if key.role == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * level_count(size)) } else { 0 };
         let averages = (encoded - source) / 4 * size_of::<MipTexel>() as u64;
-        Self { source, histograms, averages, encoded, level_offsets }
+        Self { source, histograms, averages, encoded, level_offsets, is_kept: false }
     }
 
     fn scratch(&self) -> u64 {
-        self.source + self.histograms + self.averages + self.encoded
+        self.source + self.histograms + self.averages + self.encoded_scratch()
+    }
+
+    fn encoded_scratch(&self) -> u64 {
+        if self.is_kept { 0 } else { self.encoded }
     }
 }
 
@@ -151,6 +156,8 @@ struct Job {
     key: TextureKey,
     texture: Image,
     sizes: Sizes,
+    /// What is uploaded for a compressed image, in place of its texels.
+    prepared: Option<Vec<u8>>,
     uploaded: u64,
     /// The histograms, then level 0.
     input: Buffer,
@@ -161,10 +168,10 @@ struct Job {
 
 impl Job {
     fn new(device: &Device, artifact: &Artifact, key: TextureKey, texture: &Image) -> Result<Self> {
-        let sizes = Sizes::of(artifact, key);
+        let sizes = Sizes::of(device, artifact, key);
         let scratch = |bytes| device.buffer(&format!("the mips of image {}", key.image), Category::Scratch, bytes);
         let input = scratch(sizes.histograms + sizes.source)?;
-        let (averages, encoded) = (scratch(sizes.averages)?, scratch(sizes.encoded)?);
+        let (averages, encoded) = (scratch(sizes.averages)?, scratch(sizes.encoded_scratch())?);
         let push = MipPass {
             source: (input.address() + sizes.histograms).into(),
             averages: averages.address().into(),
@@ -172,17 +179,21 @@ impl Job {
             histograms: input.address().into(),
             size: texture.size(),
             level: 0,
-            level_count: level_count(texture.size()),
+            level_count: if sizes.is_kept { 0 } else { level_count(texture.size()) },
             role: key.role,
             first_passing: key.first_passing,
         };
-        Ok(Self { key, texture: texture.clone(), sizes, uploaded: 0, input, averages, encoded, push })
+        let levels = &artifact.images[key.image as usize].bc7_levels;
+        let prepare = |first: &Vec<u8>| if sizes.is_kept { levels.concat() } else { blocks::decode(first, push.size) };
+        let prepared = levels.first().map(prepare);
+        Ok(Self { key, texture: texture.clone(), sizes, prepared, uploaded: 0, input, averages, encoded, push })
     }
 
     /// Returns whether all of level 0 has now gone.
     fn upload(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) -> bool {
         let length = (*bytes).min(self.sizes.source - self.uploaded);
-        let texels = &artifact.images[self.key.image as usize].rgba[self.uploaded as usize..][..length as usize];
+        let source = self.prepared.as_ref().unwrap_or(&artifact.images[self.key.image as usize].rgba);
+        let texels = &source[self.uploaded as usize..][..length as usize];
         let mut pass = encoder.transfer("upload image", &[Access::Write(&self.input)]);
         if self.uploaded == 0 {
             pass.fill(&self.input, 0, self.sizes.histograms, 0);
@@ -193,6 +204,10 @@ impl Job {
         *bytes = bytes.saturating_sub(spent);
         self.uploaded += length;
         self.uploaded == self.sizes.source
+    }
+
+    fn levels(&self) -> &Buffer {
+        if self.sizes.is_kept { &self.input } else { &self.encoded }
     }
 }
 
@@ -223,10 +238,10 @@ fn make_levels(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -
     run("encode mips", Program::MipEncode, &|_| true)?;
 
     let copies: Vec<_> =
-        jobs.iter().flat_map(|job| [Access::Read(&job.encoded), Access::WriteImage(&job.texture)]).collect();
+        jobs.iter().flat_map(|job| [Access::Read(job.levels()), Access::WriteImage(&job.texture)]).collect();
     let mut copy = encoder.transfer("copy mips", &copies);
     for job in jobs {
-        copy.copy_to_image(&job.encoded, &job.sizes.level_offsets, &job.texture);
+        copy.copy_to_image(job.levels(), &job.sizes.level_offsets, &job.texture);
     }
     Ok(())
 }

@@ -1,33 +1,63 @@
 //! Everything on the device, as one value that is derived from the scene and can be built from it again.
 
+mod blocks;
+mod caster_log;
+mod custom_materials;
+mod custom_parts;
+mod environment;
 mod geometry;
 mod groups;
+mod history;
+mod instance_table;
+mod layers;
 mod materials;
 mod mips;
+mod outputs;
 mod pipelines;
+mod posed;
+mod reach;
+mod read_surfaces;
 mod readback;
 mod resident_scene;
+mod rig;
 mod room;
+mod samplers;
+mod shadow_cache;
 mod shadow_maps;
+mod slot_textures;
 mod table;
 mod targets;
+mod texture_keys;
 mod texture_tables;
+mod transparency;
+mod transparent_parts;
 mod upload;
 
-use dapple_rhi::{Device, Error::OverBudget, Queue};
+use dapple_rhi::{Device, Error::OverBudget, Queue, Swapchain};
 use slotmap::SecondaryMap;
 
+pub(crate) use caster_log::may_see;
+pub(crate) use custom_materials::CustomBin;
+pub(crate) use environment::ResidentEnvironment;
 pub(crate) use groups::{Bin, BinKey, Groups, Load};
-pub(crate) use pipelines::Pipelines;
+pub(crate) use history::History;
+pub(crate) use materials::ShadeBin;
+pub(crate) use outputs::{Outputs, Wanted};
+pub(crate) use pipelines::{PipelineKey, Pipelines};
 pub(crate) use resident_scene::ResidentScene;
 pub(crate) use room::Room;
+pub(crate) use samplers::picture_sampler;
+pub(crate) use shadow_cache::{Extent, Rules};
 pub(crate) use shadow_maps::{ShadowMaps, ShadowView, admit_shadows};
-pub(crate) use targets::{Drawn, Targets};
+pub(crate) use targets::{Drawn, Targets, pyramid_bytes};
+pub(crate) use transparency::{TransparencyNeeds, TransparencyTargets, backdrop_levels};
+pub(crate) use transparent_parts::Transparent;
 
 use crate::{
-    Artifact, Bundle, Capacities, Error, MaterialId, ModelId, Options, Result, ViewId, frame::FrameMemory, scene::Scene,
+    Artifact, Bundle, Capacities, Error, MaterialId, ModelId, Options, Result, ViewId, WindowId, frame::FrameMemory,
+    pass::PassResources, request::Requests, scene::Scene,
 };
-use mips::TextureKey;
+use texture_keys::{TextureKey, texture_keys};
 use upload::{ResidentModel, Upload};
 
 pub(crate) struct Gpu {
@@ -43,6 +73,10 @@ pub(crate) struct Gpu {
     /// Made by the first frame that needs it.
     pub frame_memory: Option<FrameMemory>,
     pub views: SecondaryMap<ViewId, Targets>,
+    pub passes: PassResources,
+    pub requests: Requests,
+    /// Made again by the first present after a loss.
+    pub swapchains: SecondaryMap<WindowId, Swapchain>,
 }
 
 impl Gpu {
@@ -55,23 +89,30 @@ impl Gpu {
             local_shadows: ShadowMaps::default(),
             frame_memory: None,
             views: SecondaryMap::new(),
+            passes: PassResources::default(),
+            requests: Requests::default(),
+            swapchains: SecondaryMap::new(),
             capacities: options.capacities.clone(),
             device,
             queue,
         };
-        for id in scene.models.keys() {
-            match gpu.restore_model(scene, id) {
-                // It was accepted once, perhaps when there was more room for its scratch, and must not be lost now.
-                Err(Error::Device(OverBudget { by_driver: false, .. })) => {
-                    gpu.device.set_budget(None);
-                    gpu.restore_model(scene, id)?;
-                    gpu.device.set_budget(options.device.budget);
-                }
-                result => result?,
-            }
-        }
+        let budget = options.device.budget;
+        scene.models.keys().try_for_each(|id| gpu.readmit(budget, |gpu| gpu.restore_model(scene, id)))?;
+        scene.textures.keys().try_for_each(|id| gpu.readmit(budget, |gpu| gpu.restore_texture(scene, id)))?;
         gpu.scene.add_new_materials(scene);
+        gpu.pipelines.retain_materials(gpu.scene.custom().shaders());
         Ok(gpu)
+    }
+
+    /// What was accepted once, perhaps when there was more room for its scratch, must not be lost now.
+    fn readmit(&mut self, budget: Option<u64>, restore: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        match restore(self) {
+            Err(Error::Device(OverBudget { by_driver: false, .. })) => {
+                self.device.set_budget(None);
+                restore(self).inspect(|()| self.device.set_budget(budget))
+            }
+            result => result,
+        }
     }
 
     fn restore_model(&mut self, scene: &Scene, id: ModelId) -> Result<()> {
@@ -103,10 +144,12 @@ impl Gpu {
         }
 
         let had_materials = scene.materials.values().any(|material| material.images_of == Some(id));
+        // Its instances may be in a pose, which the new contents' skins must then take.
+        let had_clips = !scene.models[id].artifact.animations.is_empty();
         scene.replace_model(id, artifact)?;
         scene.candidates.remove(place);
         self.scene.models.insert(id, upload.accept());
-        if had_materials {
+        if had_materials || had_clips {
             self.scene.release_removed(scene);
         } else {
             self.scene.add_new_materials(scene);
@@ -123,12 +166,14 @@ impl Gpu {
             resident.add_textures(&mut self.queue, &mut self.pipelines, &scene.models[model].artifact, &keys)?;
         }
         self.scene.add_new_materials(scene);
+        self.pipelines.retain_materials(self.scene.custom().shaders());
         Ok(())
     }
 
     pub fn replace_shaders(&mut self, bundle: &Bundle) -> Result<()> {
         self.pipelines.replace(bundle)?;
-        self.scene.caster_revision += 1;
+        self.passes = PassResources::default();
+        self.scene.casters.note_everywhere();
         Ok(())
     }
 
@@ -136,6 +181,7 @@ impl Gpu {
     pub fn release_view(&mut self, view: ViewId) {
         self.frame_memory = None;
         self.views.remove(view);
+        self.passes.release_view(view);
         if self.views.is_empty() {
             self.local_shadows = ShadowMaps::default();
         }
@@ -153,7 +199,7 @@ impl Gpu {
     /// Every texture that a model needs with these contents, for its own materials and the caller's.
     fn texture_keys(&self, scene: &Scene, id: ModelId, artifact: &Artifact) -> Vec<TextureKey> {
         let materials = artifact.materials.iter().chain(scene.added_materials(id).map(|added| &added.material));
-        let keys = materials.flat_map(|material| mips::texture_keys(material, artifact, self.scene.materials.mips));
+        let keys = materials.flat_map(|material| texture_keys(material, artifact, self.scene.materials.mips));
         keys.flatten().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 }

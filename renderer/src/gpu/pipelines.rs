@@ -1,31 +1,71 @@
 //! Pipelines, each made when it is first needed.
 
-use std::collections::HashMap;
+use std::{
+    panic::resume_unwind,
+    sync::atomic::{AtomicUsize, Ordering},
+    thread,
+};
 
 use dapple_rhi::{
-    Binding, BindingKind, ComputeDesc, ComputePipeline, Device, RasterDesc, RasterPipeline, SetLayout, Shader,
+    Binding, BindingKind, Blend, ComputeDesc, ComputePipeline, Device, Outputs, RasterDesc, RasterPipeline, SetLayout,
+    Shader, vk,
 };
 use dapple_shaders::{
     Bundle, Program, Variant,
-    limits::{TABLE_IMAGES, TABLE_SAMPLERS},
+    limits::{SORTED_SURFACES, TABLE_IMAGES, TABLE_SAMPLERS, TEXTURE_SLOTS},
     shared::MAP_COUNT,
 };
+use foldhash::{HashMap, HashSet};
 
-use crate::Result;
+use super::CustomBin;
+use crate::{MaterialShader, Result};
 
-/// Specialisation constants, and how many of them are given.
-type Constants = ([u32; 8], usize);
+/// A program with its specialisation constants. A vertex shader stands for its raster pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineKey {
+    program: Program,
+    values: [u32; 4],
+    count: usize,
+    /// The identity of the custom material whose copy of the program it uses.
+    material: Option<u64>,
+}
+
+impl PipelineKey {
+    pub fn new<const COUNT: usize>(program: Program, constants: &[u32; COUNT]) -> Self {
+        const { assert!(COUNT <= 4) };
+        Self {
+            program,
+            values: std::array::from_fn(|index| constants.get(index).copied().unwrap_or(0)),
+            count: COUNT,
+            material: None,
+        }
+    }
+
+    pub fn of(self, custom: Option<&CustomBin>) -> Self {
+        Self { material: custom.map(|bin| bin.shader.identity()), ..self }
+    }
+}
+
+enum Made {
+    Compute(ComputePipeline),
+    Raster(RasterPipeline),
+}
 
 pub(crate) struct Pipelines {
     /// A texture table.
     pub texture_layout: SetLayout,
     /// A view's colour and its finished picture.
     pub target_layout: SetLayout,
+    /// A custom material's textures.
+    pub slot_layout: SetLayout,
+    /// The opaque phase's colour, to sample.
+    pub opaque_layout: SetLayout,
+    materials: HashMap<u64, MaterialShader>,
     device: Device,
     bundle: Bundle,
     variant: Variant,
-    compute: HashMap<(Program, Constants), ComputePipeline>,
-    raster: HashMap<Constants, RasterPipeline>,
+    compute: HashMap<PipelineKey, ComputePipeline>,
+    raster: HashMap<PipelineKey, RasterPipeline>,
     unsaved: bool,
 }
 
@@ -34,38 +74,69 @@ impl Pipelines {
         let features = device.info().features;
         let partial = features.descriptor_indexing;
         let (images, samplers) = if partial { (TABLE_IMAGES, TABLE_SAMPLERS) } else { (MAP_COUNT, MAP_COUNT + 1) };
-        let storage = Binding { kind: BindingKind::StorageImage, count: 1, partial: false };
+        let storage = Binding::new(BindingKind::StorageImage);
+        let sampled = |count| {
+            device.set_layout(
+                &[BindingKind::SampledImage, BindingKind::Sampler].map(|kind| Binding::new(kind).with_count(count)),
+            )
+        };
         Ok(Self {
             texture_layout: device.set_layout(&[
-                Binding { kind: BindingKind::SampledImage, count: images, partial },
-                Binding { kind: BindingKind::Sampler, count: samplers, partial },
+                Binding::new(BindingKind::SampledImage).with_count(images).with_partial(partial),
+                Binding::new(BindingKind::Sampler).with_count(samplers).with_partial(partial),
             ])?,
             target_layout: device.set_layout(&[storage, storage])?,
+            slot_layout: sampled(TEXTURE_SLOTS)?,
+            opaque_layout: sampled(1)?,
+            materials: HashMap::default(),
             device: device.clone(),
             bundle: bundle.clone(),
             variant: Variant { int64_atomics: features.int64_atomics, descriptor_indexing: partial },
-            compute: HashMap::new(),
-            raster: HashMap::new(),
+            compute: HashMap::default(),
+            raster: HashMap::default(),
             unsaved: false,
         })
     }
 
-    pub fn compute(&mut self, program: Program, constants: &[u32]) -> Result<&ComputePipeline> {
-        let key = (program, key(constants));
-        if !self.compute.contains_key(&key) {
-            self.compute.extend([(key, self.make_compute(&self.bundle, key)?)]);
-            self.unsaved = true;
-        }
+    pub fn bundle(&self) -> &Bundle {
+        &self.bundle
+    }
+
+    pub fn compute<const COUNT: usize>(
+        &mut self,
+        program: Program,
+        constants: &[u32; COUNT],
+    ) -> Result<&ComputePipeline> {
+        self.compute_for(PipelineKey::new(program, constants))
+    }
+
+    pub fn compute_for(&mut self, key: PipelineKey) -> Result<&ComputePipeline> {
+        self.prepare([key])?;
         Ok(&self.compute[&key])
     }
 
-    pub fn fixed_function(&mut self, constants: &[u32]) -> Result<&RasterPipeline> {
-        let key = key(constants);
-        if !self.raster.contains_key(&key) {
-            self.raster.extend([(key, self.make_raster(&self.bundle, key)?)]);
-            self.unsaved = true;
-        }
+    pub fn raster_for(&mut self, key: PipelineKey) -> Result<&RasterPipeline> {
+        self.prepare([key])?;
         Ok(&self.raster[&key])
+    }
+
+    /// Takes the custom materials that keys may name, and retires the pipelines of any others.
+    pub fn retain_materials<'a>(&mut self, shaders: impl Iterator<Item = &'a MaterialShader>) {
+        self.materials = shaders.map(|shader| (shader.identity(), shader.clone())).collect();
+        let is_wanted = |key: &PipelineKey| key.material.is_none_or(|it| self.materials.contains_key(&it));
+        self.compute.retain(|key, _| is_wanted(key));
+        self.raster.retain(|key, _| is_wanted(key));
+    }
+
+    /// Makes whichever of these it lacks.
+    pub fn prepare(&mut self, keys: impl IntoIterator<Item = PipelineKey>) -> Result<()> {
+        let mut seen = HashSet::default();
+        let is_missing = |key: &PipelineKey| !self.compute.contains_key(key) && !self.raster.contains_key(key);
+        let missing: Vec<_> = keys.into_iter().filter(|key| is_missing(key) && seen.insert(*key)).collect();
+        if !missing.is_empty() {
+            self.keep(self.make_all(&self.bundle, &missing)?);
+        }
+        Ok(())
     }
 
     /// Saves the pipeline cache if it has grown. A lost device cannot be asked for it, and recovery needs it most.
@@ -78,59 +149,92 @@ impl Pipelines {
     /// Remakes every pipeline whose shader has changed, and then swaps them all. A changed shader that is not in use
     /// yet is tried too, so that the driver refuses it now and not in some later frame.
     pub fn replace(&mut self, bundle: &Bundle) -> Result<()> {
-        let has_changed =
-            |&program: &Program| bundle.spirv(program, self.variant) != self.bundle.spirv(program, self.variant);
-        let (mut compute, mut raster) = (HashMap::new(), HashMap::new());
-        for program in Program::ALL.iter().copied().filter(has_changed) {
-            if matches!(program, Program::RasterVertex | Program::RasterFragment) {
-                for constants in or_defaults(self.raster.keys().copied()) {
-                    raster.insert(constants, self.make_raster(bundle, constants)?);
-                }
-            } else {
-                for constants in or_defaults(self.compute.keys().filter(|key| key.0 == program).map(|key| key.1)) {
-                    compute.insert((program, constants), self.make_compute(bundle, (program, constants))?);
+        let mut keys = Vec::new();
+        for &program in Program::ALL.iter().filter(|program| !program.is_for_a_pass()) {
+            if bundle.spirv(program, self.variant) != self.bundle.spirv(program, self.variant) {
+                let program = match program {
+                    Program::RasterFragment => Program::RasterVertex,
+                    Program::ForwardFragment => Program::ForwardVertex,
+                    other => other,
+                };
+                keys.retain(|key: &PipelineKey| key.program != program);
+                let before = keys.len();
+                keys.extend(self.compute.keys().chain(self.raster.keys()).filter(|key| key.program == program));
+                if keys.len() == before {
+                    keys.push(PipelineKey::new(program, &[]));
                 }
             }
         }
-        self.compute.extend(compute);
-        self.raster.extend(raster);
-        (self.bundle, self.unsaved) = (bundle.clone(), true);
+        self.keep(self.make_all(bundle, &keys)?);
+        self.bundle = bundle.clone();
         Ok(())
     }
 
-    fn make_compute(
-        &self,
-        bundle: &Bundle,
-        (program, (values, count)): (Program, Constants),
-    ) -> Result<ComputePipeline> {
+    fn keep(&mut self, made: Vec<(PipelineKey, Made)>) {
+        for (key, pipeline) in made {
+            match pipeline {
+                Made::Compute(pipeline) => drop(self.compute.insert(key, pipeline)),
+                Made::Raster(pipeline) => drop(self.raster.insert(key, pipeline)),
+            }
+        }
+        self.unsaved = true;
+    }
+
+    /// On every core, since a driver with nothing cached takes a few tenths of a second for each.
+    fn make_all(&self, bundle: &Bundle, keys: &[PipelineKey]) -> Result<Vec<(PipelineKey, Made)>> {
+        let next = AtomicUsize::new(0);
+        let work = || -> Result<Vec<_>> {
+            let taken = std::iter::from_fn(|| keys.get(next.fetch_add(1, Ordering::Relaxed)));
+            taken.map(|&key| Ok((key, self.make(bundle, key)?))).collect()
+        };
+        let threads = keys.len().min(thread::available_parallelism().map_or(1, usize::from));
+        thread::scope(|scope| {
+            // A thread that cannot be started leaves its share to the others.
+            let others: Vec<_> =
+                (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+            let mut shares = vec![work()];
+            shares.extend(others.into_iter().map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic))));
+            Ok(shares.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        })
+    }
+
+    fn make(&self, bundle: &Bundle, PipelineKey { program, values, count, material }: PipelineKey) -> Result<Made> {
+        let constants = &values[..count];
+        let material = material.and_then(|identity| self.materials.get(&identity));
+        let name = &format!("{} {constants:?} {}", program.source(), material.map_or("", MaterialShader::name));
+        let own = |program| material.and_then(|material| material.spirv(program, self.variant));
+        let shader = |program| {
+            Shader::new(own(program).unwrap_or_else(|| bundle.spirv(program, self.variant))).with_constants(constants)
+        };
         let sets: &[&SetLayout] = match program {
-            Program::RasterClusters | Program::RasterTiles => &[&self.texture_layout],
+            Program::RasterClusters
+            | Program::RasterTiles
+            | Program::RasterSpilled
+            | Program::RasterVertex
+            | Program::Displace => &[&self.texture_layout],
             Program::Shade => &[&self.texture_layout, &self.target_layout],
-            Program::Finish => &[&self.target_layout],
+            Program::ForwardVertex => &[&self.texture_layout, &self.opaque_layout],
+            Program::Composite => &[&self.target_layout; 3],
+            Program::Backdrop
+            | Program::Capture
+            | Program::Finish
+            | Program::OutputSurfaces
+            | Program::Pick
+            | Program::DebugView => &[&self.target_layout],
+            Program::Taa => &[&self.target_layout, &self.target_layout],
             _ => &[],
         };
-        let shader = Shader { spirv: bundle.spirv(program, self.variant), constants: &values[..count] };
-        let name = &format!("{} {:?}", program.source(), shader.constants);
-        Ok(self.device.compute_pipeline(&ComputeDesc { name, shader, sets })?)
+        let sets: Vec<_> = sets.iter().copied().chain(material.map(|_| &self.slot_layout)).collect();
+        let sets = &sets[..];
+        Ok(if program == Program::ForwardVertex {
+            let (vertex, fragment) = (shader(program), shader(Program::ForwardFragment));
+            let outputs = Outputs::colors(SORTED_SURFACES as usize + 1, vk::Format::R16G16B16A16_SFLOAT, Blend::Over);
+            Made::Raster(self.device.raster_pipeline_into(&RasterDesc::new(name, vertex, fragment, sets), outputs)?)
+        } else if program == Program::RasterVertex {
+            let (vertex, fragment) = (shader(program), shader(Program::RasterFragment));
+            Made::Raster(self.device.raster_pipeline(&RasterDesc::new(name, vertex, fragment, sets))?)
+        } else {
+            Made::Compute(self.device.compute_pipeline(&ComputeDesc::new(name, shader(program), sets))?)
+        })
     }
-
-    fn make_raster(&self, bundle: &Bundle, (values, count): Constants) -> Result<RasterPipeline> {
-        let constants = &values[..count];
-        let shader = |program| Shader { spirv: bundle.spirv(program, self.variant), constants };
-        Ok(self.device.raster_pipeline(&RasterDesc {
-            name: &format!("raster_fixed {constants:?}"),
-            vertex: shader(Program::RasterVertex),
-            fragment: shader(Program::RasterFragment),
-            sets: &[&self.texture_layout],
-        })?)
-    }
-}
-
-fn or_defaults(in_use: impl Iterator<Item = Constants>) -> Vec<Constants> {
-    let in_use: Vec<_> = in_use.collect();
-    if in_use.is_empty() { vec![key(&[])] } else { in_use }
-}
-
-fn key(constants: &[u32]) -> Constants {
-    (std::array::from_fn(|index| constants.get(index).copied().unwrap_or(0)), constants.len())
 }

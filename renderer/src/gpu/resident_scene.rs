@@ -1,28 +1,50 @@
 //! The scene as shaders read it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use dapple_rhi::{Buffer, Device, Queue, Set, TransferPass};
+use dapple_rhi::{Buffer, Device, Image, Queue, SamplerDesc, Set, TransferPass};
 use dapple_shaders::{
     Ref,
     limits::{GROUP_INSTANCES, RASTER_BINS},
-    shared::{self, INSTANCE_CASTS_SHADOWS, INSTANCE_MIRRORED, INSTANCE_RECEIVES_SHADOWS, SceneTables},
+    shared::{
+        self, INSTANCE_CASTS_SHADOWS, INSTANCE_DISPLACED, INSTANCE_FIRST_LAYER, INSTANCE_MIRRORED, INSTANCE_POSED,
+        INSTANCE_RECEIVES_SHADOWS, ScatterPass, SceneTables,
+    },
 };
 use slotmap::SecondaryMap;
 
-use super::{Groups, Pipelines, ResidentModel, groups::Member, materials::Materials, table::Table};
+use super::{
+    Groups, Pipelines, ResidentModel, Transparent,
+    caster_log::CasterLog,
+    custom_materials::CustomMaterials,
+    custom_parts::CustomParts,
+    geometry::PrimitiveAddresses,
+    groups::{Change, Member},
+    instance_table::InstanceTable,
+    materials::{Materials, PlacedMaterial, ShadeBin, flag},
+    posed::Posed,
+    reach::Reach,
+    rig::ResidentRig,
+    table::Table,
+};
 use crate::{
-    Error, ModelId, Options, Result,
-    scene::{Part, Scene},
+    Error, MaterialId, ModelId, Options, Result, TextureId,
+    prefetch::{BATCH, touch},
+    scene::{Move, Part, Parts, Scene},
 };
 
 pub(crate) struct ResidentScene {
     pub(super) models: SecondaryMap<ModelId, ResidentModel>,
     pub(super) materials: Materials,
     pub groups: Groups,
-    /// Counts the edits that could change a shadow.
-    pub caster_revision: u64,
-    instances: Table<shared::Instance>,
+    pub casters: CasterLog,
+    pub custom_parts: CustomParts,
+    pub posed: Posed,
+    /// By slot.
+    pub transparent: BTreeMap<u32, Transparent>,
+    /// Counts the frames before which something has moved, changed its shape, come or gone.
+    pub revision: u64,
+    instances: InstanceTable,
     cluster_owners: Table<u32>,
     group_records: Table<shared::Group>,
     group_members: Table<u32>,
@@ -36,8 +58,12 @@ impl ResidentScene {
             models: SecondaryMap::new(),
             materials: Materials::new(device, queue, options)?,
             groups: Groups::default(),
-            caster_revision: 0,
-            instances: Table::new(device, "instances")?,
+            casters: CasterLog::default(),
+            custom_parts: CustomParts::new(device)?,
+            posed: Posed::new(device)?,
+            transparent: BTreeMap::new(),
+            revision: 0,
+            instances: InstanceTable::new(device)?,
             cluster_owners: Table::new(device, "cluster owners")?,
             group_records: Table::new(device, "groups")?,
             group_members: Table::new(device, "group members")?,
@@ -68,31 +94,95 @@ impl ResidentScene {
 
     /// Takes the scene's edits. They reach the device with the next frame.
     pub fn catch_up(&mut self, device: &Device, pipelines: &Pipelines, scene: &mut Scene) -> Result<()> {
-        let mut changed = scene.parts.take_changed();
+        let reshaped = self.materials.custom.catch_up(scene);
+        // Tables never shrink by themselves. If they no longer fit, the next frame's hold only what is left by then.
+        self.take_changes(device, scene, &reshaped)
+            .and_then(|()| self.prepare(device, pipelines, scene))
+            .inspect_err(|_| self.rewrite_all = true)
+    }
+
+    fn take_changes(&mut self, device: &Device, scene: &mut Scene, reshaped: &[MaterialId]) -> Result<()> {
+        let (mut replaced, mut reposed) = (scene.parts.settle(), scene.take_reposed());
         if std::mem::take(&mut self.rewrite_all) {
+            self.revision += 1;
             self.instances.clear();
             self.cluster_owners.clear();
             self.group_records.clear();
             self.group_members.clear();
-            self.groups = Groups::default();
-            self.caster_revision += 1;
-            changed = (0..scene.parts.slot_count()).filter(|&slot| scene.parts.get(slot).is_some()).collect();
+            (self.groups, self.transparent) = Default::default();
+            self.custom_parts.clear();
+            self.posed.clear();
+            self.casters.note_everywhere();
+            scene.parts.forget_moves();
+            (replaced, reposed) = (scene.parts.filled_slots().collect(), scene.all_deformed());
         }
-        for slot in changed {
-            self.write_instance(slot, scene.parts.get(slot));
+        let parts = &scene.parts;
+        self.revision += u64::from(replaced.len() + reposed.len() + reshaped.len() + parts.moves().len() > 0);
+        for moves in parts.moves().chunks(BATCH) {
+            touch(moves.iter().map(|moved| self.groups.reach_of(moved.slot)));
+            moves.iter().for_each(|moved| self.move_member(moved, parts));
         }
-        for group in self.groups.settle() {
-            self.write_group(group);
+        replaced.iter().for_each(|&slot| self.replace_member(slot, parts.get(slot)));
+        self.note_reshaped(reshaped, parts);
+        self.posed.catch_up(scene, &self.models, &reposed, |slot| {
+            self.custom_parts.needs_displacing |= self.custom_parts.is_displaced(slot);
+            self.groups.caster_reach(slot).into_iter().for_each(|reach| self.casters.note(reach));
+        });
+        self.casters.seal();
+        for change in self.groups.settle() {
+            self.write_group(change);
         }
-        // Tables never shrink by themselves. If they no longer fit, the next frame's hold only what is left by then.
-        self.prepare(device, pipelines).inspect_err(|_| self.rewrite_all = true)
+
+        let written = self.write_instances(device, scene, replaced);
+        scene.parts.forget_moves();
+        written
     }
 
-    fn prepare(&mut self, device: &Device, pipelines: &Pipelines) -> Result<()> {
+    /// A custom material's shape may depend on its inputs, and on where its instance is.
+    fn note_reshaped(&mut self, reshaped: &[MaterialId], parts: &Parts) {
+        let custom = &mut self.custom_parts;
+        if !custom.parts.is_empty() {
+            custom.needs_displacing |=
+                !reshaped.is_empty() || parts.moves().iter().any(|it| custom.is_displaced(it.slot));
+            let reshaped: HashSet<_> = reshaped.iter().collect();
+            let slots = custom.parts.iter().filter(|(_, part)| reshaped.contains(&part.material));
+            slots.filter_map(|(&slot, _)| self.groups.caster_reach(slot)).for_each(|reach| self.casters.note(reach));
+        }
+    }
+
+    fn write_instances(&mut self, device: &Device, scene: &Scene, mut replaced: Vec<u32>) -> Result<()> {
+        let (parts, mut relocated) = (&scene.parts, self.posed.lay_out(device, scene)?);
+        relocated.extend(self.custom_parts.lay_out(device, &self.posed, &relocated)?);
+        if !relocated.is_empty() {
+            replaced.extend(&relocated);
+            replaced.sort_unstable();
+            replaced.dedup();
+        }
+        let last_filled = replaced.iter().copied().filter(|&slot| parts.get(slot).is_some()).max();
+        if self.instances.begin(device, last_filled.map_or(0, |last| last + 1))? {
+            replaced = parts.filled_slots().collect();
+        } else {
+            let moves =
+                parts.moves().iter().filter(|it| relocated.is_empty() || replaced.binary_search(&it.slot).is_err());
+            moves.for_each(|moved| self.instances.write_matrix(moved.slot, moved.world_from_local));
+        }
+        // An emptied slot is cleared, or whatever fills it next would seem to have come from there.
+        let held = self.instances.capacity();
+        for slot in replaced.into_iter().filter(|&slot| slot < held) {
+            self.instances
+                .write(slot, parts.get(slot).map(|part| self.instance_record(slot, part)).unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, device: &Device, pipelines: &Pipelines, scene: &Scene) -> Result<()> {
         Error::check_limit("raster bins", self.groups.bins.len() as u64, RASTER_BINS)?;
 
         let image = |(model, key)| &self.models[model].textures[&key];
         self.materials.tables.prepare(device, &pipelines.texture_layout, image)?;
+        self.materials.custom.prepare(device, &pipelines.slot_layout, scene, &self.materials.tables.white)?;
+        self.custom_parts.jobs.prepare(device)?;
+        self.posed.posings.prepare(device)?;
         self.materials.records.prepare(device)?;
         self.instances.prepare(device)?;
         self.cluster_owners.prepare(device)?;
@@ -100,59 +190,97 @@ impl ResidentScene {
         self.group_members.prepare(device)
     }
 
-    fn write_instance(&mut self, slot: u32, part: Option<&Part>) {
-        let before = self.instances.items().get(slot as usize).copied().unwrap_or_default();
-        let after = part.map(|part| self.instance_record(part)).unwrap_or_default();
-        if (before.flags | after.flags) & INSTANCE_CASTS_SHADOWS != 0 {
-            self.caster_revision += 1;
+    fn move_member(&mut self, moved: &Move, parts: &Parts) {
+        let reach = Reach::new(moved.bounds, moved.wobble_reach);
+        match self.groups.move_to(moved.slot, reach) {
+            Some(was) if was.casts_shadows => [was.reach, reach].into_iter().for_each(|it| self.casters.note(it)),
+            Some(_) => {}
+            // It has come back from past the world's edge. Its record was kept up all the while.
+            None => self.replace_member(moved.slot, parts.get(moved.slot)),
         }
-        self.instances.set(slot, after);
-        if let Some(part) = part
-            && (before.first_cluster, before.cluster_count) != (after.first_cluster, after.cluster_count)
-        {
-            self.cluster_owners.fill(part.clusters.clone(), slot);
-        }
-        let bin = |part: &Part| self.materials.get(part.material).bin;
-        let member = part.map(|part| Member { bounds: part.bounds(), bin: bin(part), clusters: after.cluster_count });
-        self.groups.set(slot, member);
     }
 
-    fn instance_record(&self, part: &Part) -> shared::Instance {
-        let addresses = self.models[part.model].geometry.primitives[part.primitive as usize];
-        let mirrored = part.world_from_local.as_daffine3().matrix3.determinant() < 0.0;
-        let flag = |set: bool, flag: u32| if set { flag } else { 0 };
+    fn replace_member(&mut self, slot: u32, part: Option<&Part>) {
+        let placed = part.map(|part| (part, self.materials.get(part.material), self.addresses(part)));
+        let member = placed.and_then(|(part, material, addresses)| {
+            Some(Member {
+                reach: Reach::new(part.bounds()?, part.wobble_reach()),
+                bin: material.bin,
+                clusters: part.clusters.len() as u32,
+                casts_shadows: casts_shadows(part, &material, &addresses),
+            })
+        });
+        if let Some(Part { clusters, .. }) = part {
+            let owners = self.cluster_owners.items().get(clusters.start as usize..clusters.end as usize);
+            if owners.is_none_or(|owners| owners.iter().any(|&owner| owner != slot)) {
+                self.cluster_owners.fill(clusters.clone(), slot);
+            }
+        }
+        self.custom_parts.set(slot, placed);
+        match placed.and_then(|(part, material, addresses)| Transparent::of(part, &material, &addresses)) {
+            Some(draw) => self.transparent.insert(slot, draw),
+            None => self.transparent.remove(&slot),
+        };
+        let casters = self.groups.set(slot, member).into_iter().chain(member).filter(|it| it.casts_shadows);
+        casters.for_each(|caster| self.casters.note(caster.reach));
+    }
+
+    fn addresses(&self, part: &Part) -> PrimitiveAddresses {
+        self.models[part.model].geometry.primitives[part.primitive as usize]
+    }
+
+    fn instance_record(&self, slot: u32, part: &Part) -> shared::Instance {
+        let (addresses, material) = (self.addresses(part), self.materials.get(part.material));
+        let (displaced, posed) = (self.custom_parts.vertices_of(slot), self.posed.vertices_of(slot));
         shared::Instance {
             world_from_local: part.world_from_local.to_cols_array_2d(),
             center: part.local_bounds.center().into(),
             first_cluster: part.clusters.start,
             half_extent: part.local_bounds.half_extent().into(),
             cluster_count: part.clusters.len() as u32,
-            vertices: addresses.vertices,
+            vertices: displaced.or(posed).unwrap_or(addresses.vertices),
             primitive: addresses.record,
-            material: self.materials.get(part.material).index,
-            flags: flag(part.casts_shadows, INSTANCE_CASTS_SHADOWS)
+            material: material.index,
+            flags: flag(casts_shadows(part, &material, &addresses), INSTANCE_CASTS_SHADOWS)
                 | flag(part.receives_shadows, INSTANCE_RECEIVES_SHADOWS)
-                | flag(mirrored, INSTANCE_MIRRORED),
-            padding: 0,
+                | flag(part.is_mirrored(), INSTANCE_MIRRORED)
+                | flag(displaced.is_some(), INSTANCE_DISPLACED)
+                | flag(posed.is_some(), INSTANCE_POSED)
+                | flag(!self.transparent.contains_key(&slot), u32::from(part.layers) << INSTANCE_FIRST_LAYER),
+            wobble: [part.wobble.height, part.wobble.frequency],
         }
     }
 
-    fn write_group(&mut self, index: u32) {
+    fn write_group(&mut self, Change { group: index, has_new_members }: Change) {
         let group = &self.groups.groups[index as usize];
-        let record = group.bounds.map(|bounds| shared::Group {
+        let record = group.reach.map(|reach| reach.with_margin()).map(|bounds| shared::Group {
             center: bounds.center().into(),
             count: group.members.len() as u32,
             half_extent: bounds.half_extent().into(),
             bin: group.bin,
         });
         self.group_records.set(index, record.unwrap_or_default());
-        for (place, &member) in (index * GROUP_INSTANCES..).zip(&group.members) {
-            self.group_members.set(place, member);
+        if has_new_members {
+            for (place, &member) in (index * GROUP_INSTANCES..).zip(&group.members) {
+                self.group_members.set(place, member);
+            }
         }
+    }
+
+    /// Changes to instances that are uploaded side by side, and must then be scattered.
+    pub fn parcels(&self) -> impl Iterator<Item = (&Buffer, ScatterPass)> {
+        self.instances.parcels()
+    }
+
+    pub fn instances(&self) -> &Buffer {
+        self.instances.buffer()
     }
 
     pub fn upload(&self, pass: &mut TransferPass) {
         self.materials.records.upload(pass);
+        self.materials.custom.parameters.upload(pass);
+        self.custom_parts.jobs.upload(pass);
+        self.posed.posings.upload(pass);
         self.instances.upload(pass);
         self.cluster_owners.upload(pass);
         self.group_records.upload(pass);
@@ -161,14 +289,23 @@ impl ResidentScene {
 
     pub fn mark_submitted(&mut self) {
         self.materials.records.mark_submitted();
+        self.materials.custom.parameters.mark_submitted();
+        self.custom_parts.jobs.mark_submitted();
+        self.custom_parts.needs_displacing = false;
+        self.posed.mark_submitted();
         self.instances.mark_submitted();
         self.cluster_owners.mark_submitted();
         self.group_records.mark_submitted();
         self.group_members.mark_submitted();
     }
 
-    pub fn buffers(&self) -> [&Buffer; 5] {
+    pub fn buffers(&self) -> [&Buffer; 10] {
         [
+            self.materials.custom.parameters.buffer(),
+            self.custom_parts.jobs.buffer(),
+            &self.custom_parts.vertices,
+            self.posed.posings.buffer(),
+            &self.posed.memory,
             self.materials.records.buffer(),
             self.instances.buffer(),
             self.cluster_owners.buffer(),
@@ -182,6 +319,7 @@ impl ResidentScene {
             instances: self.instances.address(),
             materials: self.materials.records.address(),
             cluster_owners: self.cluster_owners.address(),
+            parameters: self.materials.custom.parameters.address(),
         }
     }
 
@@ -194,6 +332,39 @@ impl ResidentScene {
         4 * self.cluster_owners.items().len().div_ceil(32) as u64
     }
 
+    pub fn rig(&self, model: ModelId) -> Option<&ResidentRig> {
+        self.models.get(model)?.rig.as_ref()
+    }
+
+    /// What motion vectors need of an earlier frame, in the order of `EarlierScene`.
+    pub fn moving_buffers(&self) -> [&Buffer; 3] {
+        [self.instances.buffer(), &self.posed.memory, &self.custom_parts.vertices]
+    }
+
+    pub fn custom(&self) -> &CustomMaterials {
+        &self.materials.custom
+    }
+
+    pub fn shade_bins(&self) -> &[ShadeBin] {
+        &self.materials.shade_bins
+    }
+
+    pub fn texture(&self, id: TextureId) -> Option<&Image> {
+        self.materials.custom.textures.get(id).map(|texture| &texture.image)
+    }
+
+    pub fn has_texture(&self, id: TextureId) -> bool {
+        self.texture(id).is_some()
+    }
+
+    pub fn hold_texture(&mut self, id: TextureId, image: Image, sampler: SamplerDesc) {
+        self.materials.custom.hold_texture(id, image, sampler);
+    }
+
+    pub fn release_texture(&mut self, id: TextureId) {
+        self.materials.custom.release_texture(id);
+    }
+
     pub fn texture_table_count(&self) -> u32 {
         self.materials.tables.count()
     }
@@ -202,4 +373,8 @@ impl ResidentScene {
         let unprepared = || dapple_rhi::Error::Misuse(format!("texture table {table} has no descriptor set"));
         Ok(self.materials.tables.set(table).ok_or_else(unprepared)?)
     }
+}
+
+fn casts_shadows(part: &Part, material: &PlacedMaterial, primitive: &PrimitiveAddresses) -> bool {
+    part.casts_shadows && material.casts_shadows && !primitive.is_stroke
 }

@@ -31,6 +31,14 @@ impl Room {
         Ok(grows)
     }
 
+    /// Gives its memory back.
+    pub fn empty(&mut self, device: &Device) -> Result<()> {
+        if self.buffer.size() > 0 {
+            self.buffer = device.buffer(self.name, self.category, 0)?;
+        }
+        Ok(())
+    }
+
     pub fn fit_slice<T>(&mut self, device: &Device, items: &[T]) -> Result<bool> {
         self.fit(device, size_of_val(items) as u64)
     }

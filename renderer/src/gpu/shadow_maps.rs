@@ -1,9 +1,10 @@
-//! Shadow maps: where each view's words are, and which of them still hold what a frame would draw.
+//! Where each shadow view's words are.
 
 use dapple_rhi::{Buffer, Category, Device};
 use dapple_shaders::shared;
 
-use crate::{Capacities, Error, Light, Raster, Result};
+use super::shadow_cache::ShadowCache;
+use crate::{Capacities, Error, Light, Result};
 
 /// A cascade, a cube face or a spot's map.
 pub(crate) struct ShadowView<'a> {
@@ -11,15 +12,10 @@ pub(crate) struct ShadowView<'a> {
     pub record: shared::View,
 }
 
-/// Everything beside its own record that decides how a view is drawn.
-pub(crate) type Conditions = (u64, Raster, bool);
-
 #[derive(Default)]
 pub(crate) struct ShadowMaps {
     pages: Vec<Buffer>,
-    /// The views that the pages hold, in order.
-    held: Vec<shared::View>,
-    conditions: Option<Conditions>,
+    pub cache: ShadowCache,
 }
 
 impl ShadowMaps {
@@ -38,22 +34,11 @@ impl ShadowMaps {
         let new_page = |&bytes| device.buffer("shadow page", Category::Shadows, bytes);
         let candidates = page_sizes[kept..].iter().map(new_page).collect::<Result<Vec<_>, _>>()?;
         self.pages.splice(kept.., candidates);
-        self.held.truncate(places.partition_point(|&(page, _)| page < kept));
+        self.cache.forget_from(places.partition_point(|&(page, _)| page < kept));
         for (view, (page, offset)) in views.iter_mut().zip(places) {
             view.record.words = self.pages[page].address() + offset;
         }
         Ok(())
-    }
-
-    /// Whether view number `index` is already drawn.
-    pub fn holds(&self, index: usize, view: &ShadowView, conditions: Conditions) -> bool {
-        self.conditions == Some(conditions) && self.held.get(index) == Some(&view.record)
-    }
-
-    pub fn mark_submitted(&mut self, views: &[ShadowView], conditions: Conditions) {
-        self.held.clear();
-        self.held.extend(views.iter().map(|view| view.record));
-        self.conditions = Some(conditions);
     }
 }
 

@@ -29,13 +29,15 @@ impl<T: Pod> Table<T> {
 
     pub fn fill(&mut self, range: Range<u32>, item: T) {
         let range = range.start as usize..range.end as usize;
+        // The zeroes of a gap are a change too: after `clear`, the device still holds older items there.
+        let changed = range.start.min(self.items.len())..range.end;
         if self.items.len() < range.end {
             self.items.resize(range.end, T::zeroed());
         }
-        self.items[range.clone()].fill(item);
+        self.items[range].fill(item);
         match self.changed.last_mut() {
-            Some(last) if last.end == range.start => last.end = range.end,
-            _ => self.changed.push(range),
+            Some(last) if last.end == changed.start => last.end = changed.end,
+            _ => self.changed.push(changed),
         }
     }
 

@@ -1,34 +1,39 @@
 //! What one view keeps on the device.
 
-use bytemuck::bytes_of;
-use dapple_rhi::{Bound, Buffer, Category, Device, Image, ImageDesc, Set, TransferPass, vk};
+use std::sync::Arc;
+
+use dapple_rhi::{Bound, Buffer, Category, Device, Image, ImageDesc, Set, vk};
 use dapple_shaders::{
     limits::{PYRAMID_LEVELS, PYRAMID_TEXEL},
-    shared::{self, DepthPyramid},
+    shared,
 };
 use glam::Vec4;
 
-use super::{Pipelines, ShadowMaps};
+use super::{History, Outputs, Pipelines, ResidentEnvironment, ShadowMaps, TransparencyTargets};
 use crate::{Result, frame::Feedback};
 
 pub(crate) struct Targets {
     pub size: [u32; 2],
     /// For each pixel, a triangle id and then a depth.
     pub visibility: Buffer,
-    /// A `DepthPyramid`, and then its depths.
     pub pyramid: Buffer,
     /// Exposed and premultiplied, with nothing behind it.
     pub color: Image,
     pub picture: Image,
     /// `color` and `picture`.
     pub set: Set,
+    pub outputs: Outputs,
+    /// Only under TAA.
+    pub history: Option<History>,
+    pub transparency: Option<TransparencyTargets>,
+    /// Views of one panorama share it.
+    pub environment: Option<Arc<ResidentEnvironment>>,
     pub cascades: ShadowMaps,
     pub feedback: Feedback,
     /// The camera that the pyramid was made from, if it holds anything.
     pub pyramid_camera: Option<shared::View>,
     /// `None` until a whole picture has been submitted.
     pub drawn: Option<Drawn>,
-    pyramid_header: DepthPyramid,
 }
 
 /// What reading a picture back needs to know of how it was drawn.
@@ -37,44 +42,55 @@ pub(crate) struct Drawn {
     /// Premultiplied.
     pub background: Vec4,
     pub distance_from_depth: [f32; 4],
+    /// Of the last sample.
+    pub camera: shared::View,
+    /// Whether the outputs hold its normals and object ids.
+    pub has_surfaces: bool,
+    /// What those ids mean, as the scene's owners have it.
+    pub era: u64,
+}
+
+impl Drawn {
+    pub fn distance(&self, depth: f32) -> f32 {
+        crate::pass::distance(self.distance_from_depth, depth)
+    }
 }
 
 impl Targets {
     pub fn new(device: &Device, pipelines: &Pipelines, size: [u32; 2]) -> Result<Self> {
-        let (category, usage) = (Category::Targets, vk::ImageUsageFlags::STORAGE);
-        let image = |name, format| device.image(&ImageDesc { name, category, format, size, levels: 1, usage });
+        let (category, usage) = (
+            Category::Targets,
+            vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::COLOR_ATTACHMENT,
+        );
+        let image = |name, format| device.image(&ImageDesc::new(name, category, format, size, usage));
         let visibility =
             device.buffer("visibility", category, (8 * u64::from(size[0] * size[1])).next_multiple_of(16))?;
         let (color, picture) =
             (image("colour", vk::Format::R16G16B16A16_SFLOAT)?, image("picture", vk::Format::R8G8B8A8_UNORM)?);
         let set =
             device.set("targets", &pipelines.target_layout, &[Bound::Images(&[&color]), Bound::Images(&[&picture])])?;
-
-        let (mut level_starts, mut texels) = ([0; PYRAMID_LEVELS as usize], 0);
-        for (level, start) in level_starts.iter_mut().enumerate() {
-            *start = texels;
-            texels += size.iter().map(|side| side.div_ceil(PYRAMID_TEXEL << level)).product::<u32>();
-        }
-        let header_bytes = size_of::<DepthPyramid>() as u64;
-        let pyramid = device.buffer("depth pyramid", category, header_bytes + 4 * u64::from(texels))?;
+        let pyramid = device.buffer("depth pyramid", category, pyramid_bytes(size, PYRAMID_TEXEL))?;
         Ok(Self {
-            pyramid_header: DepthPyramid { depths: (pyramid.address() + header_bytes).into(), level_starts },
             size,
             visibility,
             pyramid,
             color,
             picture,
             set,
+            outputs: Outputs::default(),
+            history: None,
+            transparency: None,
+            environment: None,
             cascades: ShadowMaps::default(),
             feedback: Feedback::default(),
             pyramid_camera: None,
             drawn: None,
         })
     }
+}
 
-    pub fn upload(&self, pass: &mut TransferPass) {
-        if self.pyramid_camera.is_none() {
-            pass.upload(&self.pyramid, 0, bytes_of(&self.pyramid_header));
-        }
-    }
+/// As `pyramid.glsl` lays one out, for a first level with texels of this side.
+pub(crate) fn pyramid_bytes(size: [u32; 2], texel: u32) -> u64 {
+    let [width, height] = size.map(|side| u64::from(side.div_ceil(texel)));
+    (4 * width * (2 * height + u64::from(PYRAMID_LEVELS))).next_multiple_of(16)
 }

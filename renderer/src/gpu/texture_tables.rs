@@ -11,22 +11,22 @@ use dapple_shaders::{
     shared::MAP_COUNT,
 };
 
-use super::{materials::sampler_desc, mips::TextureKey};
+use super::{TextureKey, samplers::sampler_desc};
 use crate::{ModelId, Result};
 
-pub(super) type TextureId = (ModelId, TextureKey);
+pub(super) type ModelTexture = (ModelId, TextureKey);
 
 /// What one material needs bound: a texture for each map, and a sampler for each map and then the alpha test.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Bindings {
-    pub textures: [Option<TextureId>; MAP_COUNT as usize],
+    pub textures: [Option<ModelTexture>; MAP_COUNT as usize],
     pub samplers: [Option<SamplerDesc>; MAP_COUNT as usize + 1],
 }
 
 #[derive(Default)]
 struct TextureTable {
     /// `None` is the white texel, or a plain sampler.
-    textures: Vec<Option<TextureId>>,
+    textures: Vec<Option<ModelTexture>>,
     samplers: Vec<Option<SamplerDesc>>,
     /// Made again after the table changes, since frames in flight still use the old one.
     set: Option<Set>,
@@ -38,13 +38,13 @@ pub(super) struct TextureTables {
     images_per_table: Option<usize>,
     table_of: HashMap<Bindings, u32>,
     samplers: HashMap<Option<SamplerDesc>, Sampler>,
-    white: Image,
+    pub white: Image,
 }
 
 impl TextureTables {
     pub fn new(device: &Device, queue: &mut Queue, table_images: u32) -> Result<Self> {
         let indexed = device.info().features.descriptor_indexing;
-        let images_per_table = indexed.then_some(table_images.clamp(MAP_COUNT, TABLE_IMAGES) as usize);
+        let images_per_table = indexed.then_some(table_images.min(TABLE_IMAGES) as usize);
         let white = white_texel(device, queue)?;
         let mut tables =
             Self { tables: vec![], images_per_table, table_of: HashMap::new(), samplers: HashMap::new(), white };
@@ -93,7 +93,7 @@ impl TextureTables {
     }
 
     /// Where a texture and a sampler are in a table, as `TextureMap::slots` has it.
-    pub fn slots(&self, table: u32, texture: Option<TextureId>, sampler: Option<SamplerDesc>) -> Option<u32> {
+    pub fn slots(&self, table: u32, texture: Option<ModelTexture>, sampler: Option<SamplerDesc>) -> Option<u32> {
         let table = &self.tables[table as usize];
         let image = table.textures.iter().position(|held| held.is_some() && *held == texture)?;
         let sampler = table.samplers.iter().position(|held| *held == sampler)?;
@@ -105,7 +105,7 @@ impl TextureTables {
         &mut self,
         device: &Device,
         layout: &SetLayout,
-        image: impl Fn(TextureId) -> &'a Image,
+        image: impl Fn(ModelTexture) -> &'a Image,
     ) -> Result<()> {
         for table in self.tables.iter_mut().filter(|table| table.set.is_none()) {
             let (mut textures, mut samplers) = (table.textures.clone(), table.samplers.clone());
@@ -146,8 +146,7 @@ fn missing<T: Copy + PartialEq>(held: &[Option<T>], wanted: &[Option<T>]) -> Vec
 fn white_texel(device: &Device, queue: &mut Queue) -> Result<Image> {
     use dapple_rhi::Access::{Write, WriteImage};
     let (name, format, usage) = ("white texel", vk::Format::R8G8B8A8_UNORM, vk::ImageUsageFlags::SAMPLED);
-    let image =
-        device.image(&ImageDesc { name, category: Category::Textures, format, size: [1, 1], levels: 1, usage })?;
+    let image = device.image(&ImageDesc::new(name, Category::Textures, format, [1, 1], usage))?;
     let texel = device.buffer(name, Category::Scratch, 4)?;
     let mut encoder = queue.begin()?;
     let mut pass = encoder.transfer(name, &[Write(&texel), WriteImage(&image)]);

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use dapple_rhi::{Device, Queue};
 
 use super::{
-    Pipelines,
+    Pipelines, TextureKey,
     geometry::{GeometryWriter, ModelGeometry},
-    mips::{ModelTextures, TextureKey, TextureWriter},
+    mips::{ModelTextures, TextureWriter},
+    rig::{PackedRig, ResidentRig, RigWriter},
 };
 use crate::{Artifact, Result};
 
@@ -21,6 +22,7 @@ pub(crate) struct ResidentModel {
     /// Charges what it makes to this model.
     pub(super) device: Device,
     pub(super) geometry: ModelGeometry,
+    pub(super) rig: Option<ResidentRig>,
     pub(super) textures: ModelTextures,
 }
 
@@ -29,6 +31,7 @@ pub(crate) struct Upload {
     asset: u64,
     artifact: Artifact,
     geometry: GeometryWriter,
+    rig: Option<RigWriter>,
     textures: TextureWriter,
 }
 
@@ -37,15 +40,17 @@ impl Upload {
         static ASSETS: AtomicU64 = AtomicU64::new(1);
         let asset = ASSETS.fetch_add(1, Ordering::Relaxed);
         let what = if name.is_empty() { "a model".to_owned() } else { format!("model {name:?}") };
-        let bytes = GeometryWriter::bytes(artifact) + TextureWriter::bytes(artifact, keys);
-        device.admit(&what, bytes)?;
+        let rig = PackedRig::of(artifact);
+        let bytes = GeometryWriter::bytes(artifact) + TextureWriter::bytes(device, artifact, keys);
+        device.admit(&what, bytes + rig.as_ref().map_or(0, PackedRig::bytes))?;
 
         let device = device.for_asset(asset, name);
         let mut textures = TextureWriter::default();
         let geometry = GeometryWriter::new(&device, artifact)?;
+        let rig = rig.map(|rig| RigWriter::new(&device, artifact, rig, &geometry)).transpose()?;
         textures.want(&device, artifact, keys)?;
         device.set_candidate(asset, true);
-        Ok(Self { geometry, textures, artifact: artifact.clone(), device, asset })
+        Ok(Self { geometry, rig, textures, artifact: artifact.clone(), device, asset })
     }
 
     /// Adds whichever of these textures it lacks.
@@ -60,6 +65,7 @@ impl Upload {
             let mut left = step;
             let mut encoder = queue.begin()?;
             self.geometry.write(&mut encoder, &self.artifact, &mut left);
+            self.rig.iter_mut().for_each(|rig| rig.write(&mut encoder, &mut left));
             self.textures.write(&self.device, &mut encoder, pipelines, &self.artifact, &mut left)?;
             encoder.submit()?;
             *bytes -= step - left;
@@ -68,12 +74,17 @@ impl Upload {
     }
 
     fn is_done(&self) -> bool {
-        self.geometry.is_done() && self.textures.is_done()
+        self.geometry.is_done() && self.rig.iter().all(RigWriter::is_done) && self.textures.is_done()
     }
 
     pub(super) fn accept(self) -> ResidentModel {
         self.device.set_candidate(self.asset, false);
-        ResidentModel { device: self.device, geometry: self.geometry.finish(), textures: self.textures.finish() }
+        ResidentModel {
+            device: self.device,
+            geometry: self.geometry.finish(),
+            rig: self.rig.map(RigWriter::finish),
+            textures: self.textures.finish(),
+        }
     }
 }
 
@@ -100,6 +111,6 @@ impl ResidentModel {
 }
 
 /// A step's staging and scratch come to about five times what it uploads.
-fn step_bytes(device: &Device) -> u64 {
+pub(super) fn step_bytes(device: &Device) -> u64 {
     (device.available_bytes() / 8).clamp(SMALLEST_SUBMIT_BYTES, SUBMIT_BYTES)
 }

@@ -5,10 +5,11 @@ use dapple_compiler::Contents;
 use super::Renderer;
 use crate::{Artifact, Bundle, Error, Material, MaterialId, ModelId, Picture, Result};
 
-/// One of a material's five maps.
+/// One of a material's five main maps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
+#[doc(hidden)]
 pub enum Map {
     BaseColor,
     MetallicRoughness,
@@ -98,9 +99,10 @@ impl Renderer {
         }
     }
 
-    fn release_removed(&mut self) {
+    pub(super) fn release_removed(&mut self) {
         if let Some(gpu) = &mut self.link.gpu {
             gpu.scene.release_removed(&self.scene);
+            gpu.pipelines.retain_materials(gpu.scene.custom().shaders());
         }
     }
 }
@@ -115,6 +117,11 @@ impl Renderer {
     /// Adds a material for [`set_material`](Self::set_material). Its maps, if any, name the images of `images_of`.
     pub fn add_material(&mut self, material: Material, images_of: Option<ModelId>) -> Result<MaterialId> {
         let id = self.scene.add_material(material, images_of)?;
+        self.admit_material(id)
+    }
+
+    /// Puts a new material of the scene on the device, or takes it out again.
+    pub(super) fn admit_material(&mut self, id: MaterialId) -> Result<MaterialId> {
         if let Err(error) = self.link.run(&mut self.scene, |gpu, scene| gpu.add_material(scene, id)) {
             self.remove_material(id)?;
             return Err(error);
@@ -130,13 +137,15 @@ impl Renderer {
     }
 
     /// Every mip level of one of a material's maps, as the device holds it; none if it has no such map.
+    #[doc(hidden)]
     pub fn read_levels(&mut self, material: MaterialId, map: Map) -> Result<Vec<Picture>> {
         self.link.run(&mut self.scene, |gpu, scene| gpu.read_levels(scene, material, map as usize))
     }
 
     /// Replaces every shader, or none: interfaces are checked and pipelines are made before anything is swapped.
     ///
-    /// What a shader does is trusted like linked code. Textures that are already made keep their levels.
+    /// What a shader does is trusted like linked code. Textures that are already made keep their levels, and custom
+    /// materials the code that they were compiled with. Passes make their own pipelines, in their next frame.
     pub fn replace_shaders(&mut self, bundle: Bundle) -> Result<()> {
         bundle.check().map_err(Error::Shaders)?;
         self.link.run(&mut self.scene, |gpu, _| gpu.replace_shaders(&bundle))?;

@@ -1,15 +1,22 @@
 //! The public face: handles in, pictures out.
 
 mod assets;
+mod custom;
+mod frames;
+mod hosting;
+mod passes;
 mod placement;
+mod requests;
 mod views;
+mod windows;
 
 use dapple_rhi::{DeviceInfo, DeviceOptions, LedgerReport, SubmitTimings};
 use slotmap::SlotMap;
 
 pub use assets::Map;
+pub use hosting::ViewImage;
 
-use crate::{Event, Options, Recovery, Result, ViewId, link::Link, scene::Scene};
+use crate::{Event, Options, Recovery, Result, ViewId, WindowId, link::Link, scene::Scene, window::HeldWindow};
 use views::HeldView;
 
 /// Every Vulkan device, with what it offers or lacks.
@@ -25,12 +32,13 @@ pub fn devices(options: &DeviceOptions) -> Result<Vec<DeviceInfo>> {
 pub struct Renderer {
     scene: Scene,
     views: SlotMap<ViewId, HeldView>,
+    windows: SlotMap<WindowId, HeldWindow>,
     link: Link,
 }
 
 impl std::fmt::Debug for Renderer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Renderer").field("device", &self.device().name).finish_non_exhaustive()
+        f.debug_struct("Renderer").field("device", &self.device_info().name).finish_non_exhaustive()
     }
 }
 
@@ -39,11 +47,15 @@ impl Renderer {
     /// Opens a device, with an empty scene.
     pub fn new(options: &Options) -> Result<Self> {
         let scene = Scene::default();
-        Ok(Self { link: Link::open(options, &scene)?, scene, views: SlotMap::default() })
+        Ok(Self::with_link(Link::open(options, &scene, None)?, scene))
+    }
+
+    fn with_link(link: Link, scene: Scene) -> Self {
+        Self { link, scene, views: SlotMap::default(), windows: SlotMap::default() }
     }
 
     /// The device, or the one that was lost, and the features in use on it.
-    pub fn device(&self) -> &DeviceInfo {
+    pub fn device_info(&self) -> &DeviceInfo {
         &self.link.info
     }
 
@@ -101,7 +113,8 @@ impl Renderer {
         self.link.drill();
     }
 
-    /// Makes one attempt to replace a lost device. It does nothing if the device is well.
+    /// Makes one attempt to replace a lost device. It does nothing if the device is well. A host's device is replaced
+    /// only by [`recover_on`](Self::recover_on).
     pub fn recover(&mut self) -> Result<()> {
         self.link.recover(&self.scene)
     }

@@ -3,7 +3,7 @@
 use glam::Affine3A;
 
 use super::Renderer;
-use crate::{Bounds, Camera, Error, InstanceId, Light, LightId, MaterialId, ModelId, Pose, Result};
+use crate::{Bounds, Camera, Error, InstanceId, Light, LightId, MaterialId, ModelId, Placement, Pose, Result};
 
 /// Instances.
 impl Renderer {
@@ -22,7 +22,7 @@ impl Renderer {
         self.scene.set_transform(instance, world_from_model)
     }
 
-    /// Poses an instance's nodes by a moment of one of its model's clips; `None` is the rest pose.
+    /// Poses an instance's nodes, skins and morph targets by its model's clips; `None` is the rest pose.
     pub fn set_pose(&mut self, instance: InstanceId, pose: Option<Pose>) -> Result<()> {
         self.scene.set_pose(instance, pose)
     }
@@ -42,10 +42,32 @@ impl Renderer {
         self.scene.restyle(instance, |style| style.receives_shadows = receives)
     }
 
+    /// Shows an instance only in views whose [`layers`](crate::View::layers) share a bit with these. They are 1 at
+    /// first. Its shadows and lights are in every view.
+    pub fn set_layers(&mut self, instance: InstanceId, layers: u16) -> Result<()> {
+        self.scene.restyle(instance, |style| style.layers = layers)
+    }
+
     /// Draws all of an instance with one material; `None` goes back to its model's own.
     pub fn set_material(&mut self, instance: InstanceId, material: Option<MaterialId>) -> Result<()> {
         material.map(|material| self.scene.material(material)).transpose()?;
         self.scene.restyle(instance, |style| style.material = material)
+    }
+
+    /// Gives an instance the materials of one of its model's variants; `None` goes back to the default ones.
+    pub fn set_variant(&mut self, instance: InstanceId, variant: Option<usize>) -> Result<()> {
+        self.scene.set_variant(instance, variant)
+    }
+
+    /// Gives an instance a number of the caller's own, such as its entity's, to find it by when it is picked. It is 0 at
+    /// first.
+    pub fn set_tag(&mut self, instance: InstanceId, tag: u64) -> Result<()> {
+        self.scene.set_tag(instance, tag)
+    }
+
+    /// An instance's model, and everything that has been set on it.
+    pub fn instance(&self, instance: InstanceId) -> Result<Placement> {
+        self.scene.placement(instance)
     }
 
     /// The lights that came with an instance, in node order. They can be edited or removed like any other; moving or
@@ -61,7 +83,7 @@ impl Renderer {
 
     /// A box around everything visible, if anything is. It visits the whole scene.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.scene.parts.bounds()
+        self.scene.bounds()
     }
 }
 

@@ -37,16 +37,19 @@ impl Renderer {
         if let Some(gpu) = &mut self.link.gpu {
             gpu.release_view(view);
         }
+        self.scene.passes.remove_view(view);
+        self.scene.capture_of(view).into_iter().try_for_each(|texture| self.remove_texture(texture))?;
         Ok(held.settings)
     }
 
     /// Draws a view, after a step of any uploads. It returns once the frame is submitted, and waits only if the device
     /// is several frames behind.
     pub fn render(&mut self, view: ViewId) -> Result<()> {
+        self.render_frame(&[view], &[])
+    }
+
+    pub(super) fn render_view(&mut self, view: ViewId) -> Result<()> {
         let held = self.views.get_mut(view).ok_or(Error::Removed("view"))?;
-        held.settings.validate()?;
-        let upload_bytes = self.link.options.capacities.upload_bytes.max(1);
-        self.link.advance_uploads(&mut self.scene, upload_bytes)?;
         self.link.run(&mut self.scene, |gpu, scene| draw(gpu, scene, view, &held.settings))?;
         held.rendered = Some(held.settings.clone());
         Ok(())
@@ -54,40 +57,77 @@ impl Renderer {
 
     /// The finished picture.
     pub fn read_picture(&mut self, view: ViewId) -> Result<Picture> {
-        self.read(view, Gpu::read_picture)
+        self.read(view, |gpu, scene| gpu.read_picture(view)?.wait(scene))
     }
 
     /// The picture as it was before tone mapping.
     pub fn read_linear(&mut self, view: ViewId) -> Result<LinearPicture> {
-        self.read(view, Gpu::read_linear)
+        self.read(view, |gpu, scene| gpu.read_linear(view)?.wait(scene))
     }
 
     /// The picture's depth.
     pub fn read_depth(&mut self, view: ViewId) -> Result<DepthPicture> {
-        self.read(view, Gpu::read_depth)
+        self.read(view, |gpu, scene| gpu.read_depth(view)?.wait(scene))
     }
 
     /// What the picture took.
     pub fn read_statistics(&mut self, view: ViewId) -> Result<Statistics> {
-        self.read(view, Gpu::read_statistics)
+        self.read(view, |gpu, _| gpu.read_statistics(view))
     }
 
-    fn read<T>(&mut self, view: ViewId, read: fn(&mut Gpu, ViewId) -> Result<T>) -> Result<T> {
-        let rendered =
-            self.views.get(view).ok_or(Error::Removed("view"))?.rendered.as_ref().ok_or(Error::NotRendered)?;
-        self.link.run_to_completion(&mut self.scene, |gpu, scene| {
-            if gpu.views.get(view).is_none_or(|targets| targets.drawn.is_none()) {
-                draw(gpu, scene, view, rendered)?;
-            }
-            read(gpu, view)
+    pub(super) fn read<T>(&mut self, view: ViewId, read: impl Fn(&mut Gpu, &Scene) -> Result<T>) -> Result<T> {
+        self.with_picture(view, read).inspect(|_| self.link.note_finished_work())
+    }
+
+    /// Runs `work` on a device that holds the view's last picture.
+    pub(super) fn with_picture<T>(&mut self, view: ViewId, work: impl Fn(&mut Gpu, &Scene) -> Result<T>) -> Result<T> {
+        let rendered = self.views.get(view).ok_or(Error::Removed("view"))?.rendered()?;
+        self.link.run(&mut self.scene, |gpu, scene| {
+            restore(gpu, scene, view, rendered)?;
+            work(gpu, scene)
         })
     }
 }
 
+impl HeldView {
+    pub(super) fn rendered(&self) -> Result<&View> {
+        self.rendered.as_ref().ok_or(Error::NotRendered)
+    }
+}
+
+/// Draws a view's last picture again, if it is not there.
+pub(super) fn restore(gpu: &mut Gpu, scene: &mut Scene, id: ViewId, rendered: &View) -> Result<()> {
+    if gpu.views.get(id).is_none_or(|targets| targets.drawn.is_none()) {
+        draw(gpu, scene, id, rendered)?;
+    }
+    Ok(())
+}
+
 fn draw(gpu: &mut Gpu, scene: &mut Scene, id: ViewId, view: &View) -> Result<()> {
     scene.shining_lights().try_for_each(Light::validate)?;
+    // Captures that were lost with the device come first, since this view may show them. They may show each other too,
+    // and each round mends one more link of such a chain.
+    const MOST_ROUNDS: usize = 4;
+    let lost = scene.rendered_captures().into_iter().filter(|&(texture, ..)| !gpu.scene.has_texture(texture));
+    let mut lost: Vec<_> = lost.map(|(_, other, settings, _)| (other, settings.clone())).collect();
+    if matches!(lost[..], [(only, _)] if only == id) {
+        lost.clear();
+    }
+    for (other, settings) in std::iter::repeat_n(&lost, lost.len().min(MOST_ROUNDS)).flatten() {
+        draw_alone(gpu, scene, *other, settings)?;
+    }
+    draw_alone(gpu, scene, id, view)
+}
+
+fn draw_alone(gpu: &mut Gpu, scene: &mut Scene, id: ViewId, view: &View) -> Result<()> {
     gpu.scene.catch_up(&gpu.device, &gpu.pipelines, scene)?;
+    let texture = scene.capture_of(id);
+    let image = texture.map(|texture| frame::capture::image_for(gpu, view, texture)).transpose()?;
     frame::render(gpu, scene, id, view)?;
+    if let Some((texture, image)) = texture.zip(image) {
+        frame::capture::into_texture(gpu, id, view, texture, image)?;
+        scene.note_captured(texture, view);
+    }
     gpu.pipelines.save_new();
     Ok(())
 }

@@ -1,20 +1,29 @@
 //! The scene as the CPU holds it: the truth that everything on the GPU is derived from.
 
+mod custom;
+mod draws;
+mod envelope;
 mod instances;
 mod model;
+mod nodes;
+mod objects;
 mod parts;
+mod poses;
 mod replacement;
+mod skeleton;
 
 use dapple_shaders::limits::LIGHTS;
 use slotmap::SlotMap;
 
-pub use model::Pose;
-pub(crate) use parts::Part;
+pub use custom::TextureId;
+pub(crate) use custom::{Custom, SceneTexture};
+pub use objects::Object;
+pub(crate) use parts::{Move, Part, Parts};
+pub(crate) use skeleton::Skeleton;
 
-use crate::{Artifact, Error, Light, Material, Result, error::ensure};
+use crate::{Artifact, Error, Light, Material, Result, error::ensure, pass::Passes};
 use instances::Instance;
 use model::Model;
-use parts::Parts;
 
 slotmap::new_key_type! {
     /// Names a model of a renderer.
@@ -32,16 +41,27 @@ pub(crate) struct Scene {
     pub models: SlotMap<ModelId, Model>,
     pub materials: SlotMap<MaterialId, SceneMaterial>,
     pub lights: SlotMap<LightId, SceneLight>,
+    pub textures: SlotMap<TextureId, SceneTexture>,
+    /// In seconds, for custom materials.
+    pub time: f32,
     pub parts: Parts,
     /// Contents that are on their way to replace a model's, oldest first, and at most one for each.
     pub candidates: Vec<(ModelId, Artifact)>,
+    pub owners: objects::Owners,
+    /// The host's. What they make on a device is held with it.
+    pub passes: Passes,
     instances: SlotMap<InstanceId, Instance>,
+    /// Those whose skins or morph targets have been posed anew, or are no longer posed.
+    reposed: Vec<InstanceId>,
+    /// The instances that stand for the last frame's immediate draws, in their order.
+    pub drawn: Vec<InstanceId>,
 }
 
 pub(crate) struct SceneMaterial {
     pub material: Material,
     /// The model whose images its maps name.
     pub images_of: Option<ModelId>,
+    pub custom: Option<Custom>,
     /// False for one that the caller added.
     is_the_models: bool,
 }
@@ -65,9 +85,8 @@ impl Scene {
     pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
         self.model(id)?;
         let reads_its_images = |material: MaterialId| self.materials[material].images_of == Some(id);
-        if self.instances.values().any(|it| it.model == id || it.style.material.is_some_and(reads_its_images)) {
-            return Err(Error::InUse("model"));
-        }
+        let users = self.users(|it| it.model == id || it.style.material.is_some_and(reads_its_images));
+        self.withdraw(users, "model")?;
         self.models.remove(id);
         self.materials.retain(|_, material| material.images_of != Some(id));
         Ok(())
@@ -76,7 +95,7 @@ impl Scene {
     pub fn add_material(&mut self, material: Material, images_of: Option<ModelId>) -> Result<MaterialId> {
         let model = images_of.map(|id| self.model(id)).transpose()?;
         material.validate(model.map_or(0, |model| model.artifact.images.len()))?;
-        Ok(self.materials.insert(SceneMaterial { material, images_of, is_the_models: false }))
+        Ok(self.materials.insert(SceneMaterial { material, images_of, custom: None, is_the_models: false }))
     }
 
     pub fn material(&self, id: MaterialId) -> Result<&SceneMaterial> {
@@ -85,9 +104,7 @@ impl Scene {
 
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
         ensure!(!self.material(id)?.is_the_models, "a model's own material goes with the model");
-        if self.instances.values().any(|instance| instance.style.material == Some(id)) {
-            return Err(Error::InUse("material"));
-        }
+        self.withdraw(self.users(|instance| instance.style.material == Some(id)), "material")?;
         self.materials.remove(id);
         Ok(())
     }

@@ -2,27 +2,16 @@
 
 use std::ops::Range;
 
-use dapple_compiler::{Animation, Node};
-use glam::Affine3A;
+use dapple_compiler::{Mesh, Node, Primitive};
+use foldhash::HashMap;
+use glam::{Affine3A, Vec3};
 
-use crate::{Artifact, Bounds, Light, MaterialId};
-
-/// A moment of one of a model's clips.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Pose {
-    /// An index into the artifact's animations.
-    pub animation: usize,
-    /// In seconds. Before a channel's first key and after its last, that key holds.
-    pub time: f32,
-}
-
-impl Pose {
-    /// Clip number `animation`, at `time` seconds.
-    pub fn new(animation: usize, time: f32) -> Self {
-        Self { animation, time }
-    }
-}
+use super::{
+    envelope::Hulls,
+    nodes::{carriers, moving_subtrees, subtree_ends},
+    skeleton::{DeformedPart, Skeleton},
+};
+use crate::{Artifact, Bounds, Light, MaterialId, Pose, pose::ClipSet};
 
 /// How many parts and clusters something places.
 #[derive(Clone, Copy, Default)]
@@ -31,20 +20,57 @@ pub(super) struct Extent {
     pub clusters: u64,
 }
 
+/// The wave of [`Shading::Wobble`](crate::Shading::Wobble), in a mesh's own space.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Wobble {
+    pub height: f32,
+    pub frequency: f32,
+}
+
+impl Wobble {
+    /// It follows the mesh's thinnest side, so floors, ramps and the marks on them stay where they are.
+    fn of_mesh(bounds: Bounds, positions: impl Iterator<Item = Vec3> + Clone) -> Self {
+        let side = 2.0 * bounds.half_extent().min_element();
+        if side > 1e-20 && !is_flat(positions, bounds) {
+            Self { height: 0.04 * side, frequency: 2.2 / side }
+        } else {
+            Self::default()
+        }
+    }
+}
+
+/// Whether points lie in one plane, however it is tilted.
+fn is_flat(positions: impl Iterator<Item = Vec3> + Clone, bounds: Bounds) -> bool {
+    let first = positions.clone().next().unwrap_or_default();
+    let mut offsets = positions.map(|position| (position - first) / bounds.radius());
+    let longest = |a: Vec3, b: Vec3| if b.length_squared() > a.length_squared() { b } else { a };
+    let along = offsets.clone().fold(Vec3::ZERO, longest);
+    let normal = offsets.clone().map(|offset| offset.cross(along)).fold(Vec3::ZERO, longest).normalize_or_zero();
+    offsets.all(|offset| offset.dot(normal).abs() < 1e-3)
+}
+
 pub(crate) struct Model {
     pub name: String,
     pub artifact: Artifact,
     pub materials: Vec<MaterialId>,
     pub(super) primitive_bounds: Vec<Bounds>,
+    pub(super) mesh_wobbles: Vec<Wobble>,
     /// What the nodes before each one place.
     pub(super) node_starts: Vec<Extent>,
     pub(super) extent: Extent,
     pub(super) light_nodes: Vec<usize>,
     /// In the order of their lenses.
     pub(super) camera_nodes: Vec<usize>,
-    model_from_rest: Vec<Affine3A>,
-    /// For each clip, the subtrees that it moves.
-    moving_nodes: Vec<Vec<Range<usize>>>,
+    pub(super) model_from_rest: Vec<Affine3A>,
+    /// For each node, whether it or one below it has a mesh or a light. Joints mostly have neither.
+    pub(super) carries: Vec<bool>,
+    /// For each clip, the subtrees of such nodes that it moves.
+    pub(super) moving_nodes: Vec<Vec<Range<usize>>>,
+    pub skeleton: Option<Skeleton>,
+    /// For each primitive, if there is a skeleton.
+    pub(super) hulls: Vec<Hulls>,
+    /// The bounds of the skeleton's parts, for each set of clips that an instance has played.
+    envelopes: HashMap<ClipSet, Vec<Bounds>>,
 }
 
 impl Model {
@@ -75,22 +101,32 @@ impl Model {
         let having = |has: fn(&Node) -> bool| (0..nodes.len()).filter(|&node| has(&nodes[node])).collect::<Vec<_>>();
         let mut camera_nodes = having(|node| node.camera.is_some());
         camera_nodes.sort_by_key(|&node| nodes[node].camera);
-        let ends = subtree_ends(nodes);
+        let (ends, carries, skeleton) = (subtree_ends(nodes), carriers(nodes), Skeleton::of(&artifact));
+        let hulls = |primitive: &Primitive| primitive.deformation.as_ref().map(Hulls::of).unwrap_or_default();
+        let primitive_bounds: Vec<_> =
+            artifact.primitives.iter().map(Primitive::bounds).map(|(min, max)| Bounds { min, max }).collect();
+        let mesh_wobble = |mesh: &Mesh| {
+            let bounds = mesh.parts.iter().map(|part| primitive_bounds[part.primitive as usize]).reduce(Bounds::union);
+            let positions = mesh.parts.iter().flat_map(|part| &artifact.primitives[part.primitive as usize].positions);
+            bounds
+                .map(|bounds| Wobble::of_mesh(bounds, positions.map(|&position| Vec3::from(position))))
+                .unwrap_or_default()
+        };
         Self {
             name,
             materials: Vec::new(),
-            primitive_bounds: artifact
-                .primitives
-                .iter()
-                .map(|p| p.bounds())
-                .map(|(min, max)| Bounds { min, max })
-                .collect(),
+            mesh_wobbles: artifact.meshes.iter().map(mesh_wobble).collect(),
+            primitive_bounds,
             node_starts,
             extent,
             light_nodes: having(|node| node.light.is_some()),
             camera_nodes,
             model_from_rest,
-            moving_nodes: artifact.animations.iter().map(|clip| moving_subtrees(clip, &ends)).collect(),
+            moving_nodes: artifact.animations.iter().map(|clip| moving_subtrees(clip, &ends, &carries)).collect(),
+            carries,
+            hulls: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(hulls)).collect(),
+            skeleton,
+            envelopes: HashMap::default(),
             artifact,
         }
     }
@@ -101,71 +137,37 @@ impl Model {
         nodes.filter_map(|node| Some(Light::from_model(&self.artifact.lights[node.light? as usize], &node.name)))
     }
 
-    /// Visits every node, in order, with its `model_from_node`.
-    pub(super) fn visit_all(&self, pose: Option<Pose>, mut visit: impl FnMut(usize, Affine3A)) {
-        let mut next = 0;
-        if let Some(pose) = pose {
-            self.visit_moving(pose, |node, matrix| {
-                (next..node).for_each(|still| visit(still, self.model_from_rest[still]));
-                visit(node, matrix);
-                next = node + 1;
-            });
-        }
-        (next..self.model_from_rest.len()).for_each(|still| visit(still, self.model_from_rest[still]));
-    }
-
-    /// Visits only the nodes that a pose's clip moves, in order.
-    pub(super) fn visit_moving(&self, pose: Pose, mut visit: impl FnMut(usize, Affine3A)) {
-        let mut posed = Vec::new();
-        for subtree in &self.moving_nodes[pose.animation] {
-            posed.clear();
-            for node in subtree.clone() {
-                let parent = self.artifact.nodes[node].parent.map(|parent| match parent as usize {
-                    inside if inside >= subtree.start => posed[inside - subtree.start],
-                    outside => self.model_from_rest[outside],
-                });
-                let local = self.parent_from_node(node, Some(pose));
-                posed.push(parent.map_or(local, |parent| parent * local));
-                visit(node, posed[node - subtree.start]);
-            }
+    /// Must come before an instance is placed in a pose of these clips.
+    pub(super) fn expect(&mut self, clips: ClipSet) {
+        if self.skeleton.is_some() && !self.envelopes.contains_key(&clips) {
+            self.envelopes.insert(clips, self.bounds_in_clips(clips));
         }
     }
 
-    pub(super) fn model_from_node(&self, node: usize, pose: Option<Pose>) -> Affine3A {
-        let lineage = std::iter::successors(Some(node), |&node| self.artifact.nodes[node].parent.map(|p| p as usize));
-        lineage.fold(Affine3A::IDENTITY, |below, node| self.parent_from_node(node, pose) * below)
+    /// `None` for a part that is not deformed.
+    pub(super) fn envelope(&self, pose: &Pose, node: usize, part: usize) -> Option<Bounds> {
+        let index = self.skeleton.as_ref()?.part_index(node, part)?;
+        Some(self.envelopes.get(&pose.clips())?[index])
     }
 
-    fn parent_from_node(&self, node: usize, pose: Option<Pose>) -> Affine3A {
-        let mut transform = self.artifact.nodes[node].transform;
-        if let Some(Pose { animation, time }) = pose {
-            let channels = &self.artifact.animations[animation].channels;
-            let first = channels.partition_point(|channel| (channel.node as usize) < node);
-            for channel in channels[first..].iter().take_while(|channel| channel.node as usize == node) {
-                channel.apply(time, &mut transform);
-            }
-        }
-        transform.parent_from_node()
+    /// One for each of its node's copies, from an instance's first slot.
+    pub fn slots_of(&self, part: &DeformedPart) -> impl Iterator<Item = u32> + use<> {
+        let node = &self.artifact.nodes[part.node as usize];
+        let stride = node.mesh.map_or(1, |mesh| self.artifact.meshes[mesh as usize].parts.len());
+        (self.node_starts[part.node as usize].parts as u32 + part.part..).step_by(stride).take(node.copies.len().max(1))
     }
 }
 
-/// Nodes are depth first, so each subtree is a range.
-fn subtree_ends(nodes: &[Node]) -> Vec<usize> {
-    let mut ends: Vec<usize> = (1..=nodes.len()).collect();
-    for (index, node) in nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent {
-            ends[parent as usize] = ends[parent as usize].max(ends[index]);
-        }
-    }
-    ends
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn moving_subtrees(clip: &Animation, subtree_ends: &[usize]) -> Vec<Range<usize>> {
-    let mut subtrees = Vec::<Range<usize>>::new();
-    for node in clip.channels.iter().map(|channel| channel.node as usize) {
-        if subtrees.last().is_none_or(|last| node >= last.end) {
-            subtrees.push(node..subtree_ends[node]);
-        }
+    #[test]
+    fn a_ramp_does_not_wobble_and_a_wedge_does() {
+        let ramp = [Vec3::ZERO, Vec3::X, Vec3::new(0.0, 1.0, 1.0), Vec3::ONE];
+        let height = |points: &[Vec3]| {
+            Wobble::of_mesh(Bounds { min: Vec3::ZERO, max: Vec3::ONE }, points.iter().copied()).height
+        };
+        assert_eq!([height(&ramp), height(&[&ramp[..], &[Vec3::Z]].concat())], [0.0, 0.04]);
     }
-    subtrees
 }

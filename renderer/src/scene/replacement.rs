@@ -1,15 +1,13 @@
 //! Giving a model other contents. Everything that can fail is done before anything is changed.
 
 use super::{Model, Scene, SceneMaterial};
-use crate::{Artifact, Error, MaterialId, ModelId, Result};
+use crate::{Artifact, Error, InstanceId, MaterialId, ModelId, Result};
 
 impl Scene {
     /// What can be known before the upload starts. [`Scene::replace_model`] checks it again.
     pub fn check_replacement(&self, id: ModelId, artifact: &Artifact) -> Result<()> {
-        let dropped = self.model(id)?.materials.get(artifact.materials.len()..).unwrap_or_default();
-        if !dropped.is_empty()
-            && self.instances.values().filter_map(|it| it.style.material).any(|it| dropped.contains(&it))
-        {
+        self.model(id)?;
+        if self.is_held(&self.users_of_surplus_materials(id, artifact)) {
             return Err(Error::InUse("material, which the new model lacks,"));
         }
         for material in self.added_materials(id) {
@@ -33,6 +31,7 @@ impl Scene {
 
     pub fn replace_model(&mut self, id: ModelId, artifact: Artifact) -> Result<()> {
         self.check_replacement(id, &artifact)?;
+        self.withdraw(self.users_of_surplus_materials(id, &artifact), "material")?;
         let mut model = Model::new(self.models[id].name.clone(), artifact);
         let instances: Vec<_> = self.instances.iter().filter(|(_, it)| it.model == id).map(|(id, _)| id).collect();
         let more_lights = model.light_nodes.len().saturating_sub(self.models[id].light_nodes.len());
@@ -56,6 +55,13 @@ impl Scene {
         Ok(())
     }
 
+    fn users_of_surplus_materials(&self, id: ModelId, artifact: &Artifact) -> Vec<InstanceId> {
+        match self.models[id].materials.get(artifact.materials.len()..).unwrap_or_default() {
+            [] => Vec::new(),
+            surplus => self.users(|instance| instance.style.material.is_some_and(|it| surplus.contains(&it))),
+        }
+    }
+
     /// Those that the caller added over a model's images.
     pub fn added_materials(&self, id: ModelId) -> impl Iterator<Item = &SceneMaterial> {
         self.materials.values().filter(move |material| material.images_of == Some(id) && !material.is_the_models)
@@ -67,7 +73,8 @@ impl Scene {
             self.materials.remove(surplus);
         }
         for (index, material) in artifact.materials.iter().enumerate() {
-            let material = SceneMaterial { material: material.clone(), images_of: Some(id), is_the_models: true };
+            let material =
+                SceneMaterial { material: material.clone(), images_of: Some(id), custom: None, is_the_models: true };
             match handles.get(index) {
                 Some(&handle) => self.materials[handle] = material,
                 None => handles.push(self.materials.insert(material)),

@@ -1,0 +1,18 @@
+//! Notes where the picture's pixels will read the shadow maps that are drawn in part.
+
+use dapple_rhi::Access::{Read, Write};
+use dapple_shaders::{Program, limits::PIXEL_TILE, shared::ShadePass};
+
+use super::{Commands, Frame};
+use crate::Result;
+
+pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
+    let memory = frame.memory;
+    let accesses =
+        frame.accesses([Read(&frame.targets.visibility), Read(&memory.light_masks), Write(&memory.receivers)]);
+    let mut pass = commands.encoder.compute("mark receivers", &accesses);
+    pass.bind(commands.pipelines.compute(Program::MarkReceivers, &[])?, &[]);
+    pass.push(&ShadePass { frame: memory.shading.address().into(), ..Default::default() });
+    pass.dispatch(frame.tiles(PIXEL_TILE));
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Poses the skins and morph targets of the instances whose pose has changed: tracks, then joints, then vertices.
+
+use dapple_rhi::Access::Write;
+use dapple_shaders::{
+    Program,
+    limits::POSE_THREADS,
+    shared::{DeformPass, PosePass},
+};
+
+use super::{Commands, Frame, memory::rows_of};
+use crate::Result;
+
+pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
+    let posed = &frame.scene.posed;
+    if posed.runs.is_empty() {
+        return Ok(());
+    }
+    let runs =
+        || posed.runs.iter().filter_map(|run| Some((frame.scene.rig(run.model)?, posed.posing(run.first), run.count)));
+    let accesses = frame.accesses([Write(&posed.memory)]);
+    for finds_joints in [false, true] {
+        let mut pass = commands.encoder.compute("pose", &accesses);
+        pass.bind(commands.pipelines.compute(Program::Pose, &[finds_joints.into()])?, &[]);
+        for (rig, posings, count) in runs() {
+            let each = if finds_joints { rig.record.joint_count } else { rig.record.track_count };
+            pass.push(&PosePass { rig: rig.record, posings, count, padding: 0 });
+            pass.dispatch(rows_of(count.saturating_mul(each).div_ceil(POSE_THREADS), 1));
+        }
+    }
+    let mut pass = commands.encoder.compute("deform", &accesses);
+    pass.bind(commands.pipelines.compute(Program::Deform, &[])?, &[]);
+    for (rig, posings, count) in runs() {
+        for part in &rig.parts {
+            pass.push(&DeformPass { posings, count, ..*part });
+            pass.dispatch(rows_of(count * part.cluster_count, 1));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,176 @@
+//! The instances on the device. The host keeps no copy, only the changes that are on their way, so that moving an
+//! instance touches little memory.
+
+use bytemuck::{Pod, cast_slice};
+use dapple_rhi::{Buffer, Category, Device, TransferPass};
+use dapple_shaders::{
+    Ref,
+    shared::{Instance, ScatterPass},
+};
+
+use super::Room;
+use crate::{Error, Result};
+
+/// More copy regions than this cost more than a dispatch that scatters them.
+const MOST_COPIES: usize = 256;
+/// Room for more patches than this is given back after use.
+const PATCHES_KEPT: usize = 1 << 16;
+const QUAD_BYTES: usize = 16;
+
+/// What an [`Instance`] starts with.
+type Matrix = [[f32; 3]; 4];
+
+/// No slot may be written twice for one frame.
+pub(super) struct InstanceTable {
+    room: Room,
+    records: Patches<Instance>,
+    matrices: Patches<Matrix>,
+    /// Set until the table has been zeroed, so that a slot that is not written after that is known to be empty.
+    needs_zeroing: bool,
+}
+
+/// New starts for some instances.
+#[derive(Default)]
+struct Patches<T> {
+    slots: Vec<u32>,
+    items: Vec<T>,
+    /// Holds the items and then the slots, for `scatter.comp`. Made when first needed.
+    parcel: Option<Room>,
+    is_scattered: bool,
+}
+
+impl InstanceTable {
+    pub fn new(device: &Device) -> Result<Self> {
+        let room = Room::new(device, "instances", Category::Scene)?;
+        Ok(Self { room, records: Patches::default(), matrices: Patches::default(), needs_zeroing: true })
+    }
+
+    pub fn clear(&mut self) {
+        self.needs_zeroing = true;
+    }
+
+    /// Makes room for at least this many. Returns whether every instance must be written again: the table is new or
+    /// cleared, or changes never reached it.
+    pub fn begin(&mut self, device: &Device, slot_count: u32) -> Result<bool> {
+        self.needs_zeroing |= !self.records.slots.is_empty() || !self.matrices.slots.is_empty();
+        self.clear_patches();
+        self.needs_zeroing |= self.room.fit(device, u64::from(slot_count) * size_of::<Instance>() as u64)?;
+        Ok(self.needs_zeroing)
+    }
+
+    pub fn capacity(&self) -> u32 {
+        (self.room.size() / size_of::<Instance>() as u64) as u32
+    }
+
+    pub fn write(&mut self, slot: u32, record: Instance) {
+        self.records.push(slot, record);
+    }
+
+    pub fn write_matrix(&mut self, slot: u32, world_from_local: Matrix) {
+        self.matrices.push(slot, world_from_local);
+    }
+
+    pub fn prepare(&mut self, device: &Device) -> Result<()> {
+        self.records.prepare(device)?;
+        self.matrices.prepare(device)
+    }
+
+    pub fn upload(&self, pass: &mut TransferPass) {
+        if self.needs_zeroing {
+            pass.fill(&self.room, 0, self.room.size() & !3, 0);
+        }
+        self.records.upload(pass, &self.room);
+        self.matrices.upload(pass, &self.room);
+    }
+
+    /// The buffers that must be scattered after the upload, each with its constants.
+    pub fn parcels(&self) -> impl Iterator<Item = (&Buffer, ScatterPass)> {
+        self.records.parcel(&self.room).into_iter().chain(self.matrices.parcel(&self.room))
+    }
+
+    pub fn mark_submitted(&mut self) {
+        self.needs_zeroing = false;
+        self.clear_patches();
+    }
+
+    fn clear_patches(&mut self) {
+        self.records.clear();
+        self.matrices.clear();
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.room
+    }
+
+    pub fn address(&self) -> Ref<Instance> {
+        self.room.address().into()
+    }
+}
+
+impl<T: Pod> Patches<T> {
+    fn push(&mut self, slot: u32, item: T) {
+        self.slots.push(slot);
+        self.items.push(item);
+    }
+
+    /// Runs of slots that one copy can write.
+    fn runs(&self) -> impl Iterator<Item = &[u32]> {
+        self.slots.chunk_by(|&a, &b| size_of::<T>() == size_of::<Instance>() && a + 1 == b)
+    }
+
+    fn prepare(&mut self, device: &Device) -> Result<()> {
+        if self.runs().nth(MOST_COPIES).is_some() {
+            self.is_scattered = match self.fit_parcel(device) {
+                Ok(()) => true,
+                // Copies are only slower.
+                Err(Error::Device(error)) if error.is_out_of_memory() => false,
+                Err(error) => return Err(error),
+            };
+        }
+        Ok(())
+    }
+
+    fn fit_parcel(&mut self, device: &Device) -> Result<()> {
+        let parcel = match &mut self.parcel {
+            Some(parcel) => parcel,
+            None => self.parcel.insert(Room::new(device, "changed instances", Category::Scene)?),
+        };
+        parcel.fit(device, (size_of_val(&self.items[..]) + size_of_val(&self.slots[..])) as u64).map(drop)
+    }
+
+    fn parcel(&self, table: &Buffer) -> Option<(&Buffer, ScatterPass)> {
+        const { assert!(size_of::<T>().is_multiple_of(QUAD_BYTES)) };
+        let parcel = self.parcel.as_ref().filter(|_| self.is_scattered)?;
+        let constants = ScatterPass {
+            slots: parcel.at::<T, _>(self.items.len()),
+            patches: parcel.address().into(),
+            instances: table.address().into(),
+            count: self.slots.len() as u32,
+            patch_quads: (size_of::<T>() / QUAD_BYTES) as u32,
+            instance_quads: (size_of::<Instance>() / QUAD_BYTES) as u32,
+            padding: 0,
+        };
+        Some((parcel, constants))
+    }
+
+    fn upload(&self, pass: &mut TransferPass, table: &Buffer) {
+        if let Some((parcel, _)) = self.parcel(table) {
+            let items = cast_slice(&self.items);
+            return pass.upload_ranges(parcel, &[(0, items), (items.len() as u64, cast_slice(&self.slots))]);
+        }
+        let mut items = &self.items[..];
+        let region = |run: &[u32]| {
+            let offset = u64::from(run[0]) * size_of::<Instance>() as u64;
+            (offset, cast_slice(items.split_off(..run.len()).unwrap_or_default()))
+        };
+        pass.upload_ranges(table, &self.runs().map(region).collect::<Vec<_>>());
+    }
+
+    fn clear(&mut self) {
+        self.is_scattered = false;
+        self.slots.clear();
+        self.items.clear();
+        self.slots.shrink_to(PATCHES_KEPT);
+        self.items.shrink_to(PATCHES_KEPT);
+    }
+}

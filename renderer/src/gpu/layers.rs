@@ -1,0 +1,56 @@
+//! A material's layers as shaders read them, and which of them need code.
+
+use dapple_shaders::shared::{
+    LAYER_ANISOTROPY, LAYER_CLEARCOAT, LAYER_IRIDESCENCE, LAYER_SHEEN, LAYER_SPECULAR, LAYER_TRANSMISSION, LayerFactors,
+};
+
+use crate::{Layers, Material};
+
+/// `LAYER_` flags. A layer that a file names and leaves at no strength has none.
+pub(super) fn in_use(material: &Material) -> u32 {
+    let (it, plain) = (&material.layers, Layers::default());
+    let specular =
+        |it: &Layers| (it.ior, it.specular, it.specular_color, it.glossiness, it.specular_map, it.specular_color_map);
+    let layers = [
+        (LAYER_SPECULAR, specular(it) != specular(&plain)),
+        (LAYER_CLEARCOAT, it.clearcoat > 0.0),
+        (LAYER_SHEEN, it.sheen_color != plain.sheen_color),
+        (LAYER_TRANSMISSION, it.transmission > 0.0),
+        (LAYER_IRIDESCENCE, it.iridescence > 0.0),
+        (LAYER_ANISOTROPY, it.anisotropy > 0.0),
+    ];
+    layers.into_iter().filter(|&(_, is_used)| is_used && !material.unlit).map(|(layer, _)| layer).sum()
+}
+
+/// A shadow map is all or nothing, so what lets most light through everywhere casts no shadow.
+pub(super) fn casts_shadows(material: &Material) -> bool {
+    let has_opaque_parts = material.layers.transmission_map.is_some()
+        || material.metallic > 0.5 && material.metallic_roughness_map.is_none();
+    material.unlit || material.layers.transmission <= 0.5 || has_opaque_parts
+}
+
+pub(super) fn factors(it: &Layers) -> LayerFactors {
+    let absorption =
+        |color: f32| it.attenuation_distance.map_or(0.0, |distance| (-color.max(1e-6).ln() / distance).min(1e30));
+    LayerFactors {
+        ior: it.ior,
+        specular: it.specular,
+        specular_color: it.specular_color,
+        glossiness: it.glossiness.unwrap_or(-1.0),
+        clearcoat: it.clearcoat,
+        clearcoat_roughness: it.clearcoat_roughness,
+        clearcoat_normal_scale: it.clearcoat_normal_scale,
+        sheen_color: it.sheen_color,
+        sheen_roughness: it.sheen_roughness,
+        transmission: it.transmission,
+        thickness: it.thickness,
+        absorption: it.attenuation_color.map(absorption),
+        dispersion: it.dispersion,
+        iridescence: it.iridescence,
+        iridescence_ior: it.iridescence_ior,
+        iridescence_thickness: it.iridescence_thickness,
+        anisotropy: it.anisotropy,
+        anisotropy_turn: [it.anisotropy_rotation.cos(), it.anisotropy_rotation.sin()],
+        padding: [0; 2],
+    }
+}

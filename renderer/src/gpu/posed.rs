@@ -1,0 +1,171 @@
+//! The instances whose skins or morph targets are posed: a block of memory for each, and which need posing again.
+
+use std::ops::Range;
+
+use dapple_rhi::{Category, Device};
+use dapple_shaders::{
+    Ref,
+    shared::{NONE, Posing},
+};
+use foldhash::HashMap;
+use range_alloc::RangeAllocator;
+use slotmap::SecondaryMap;
+
+use super::{Room, rig::ResidentRig, table::Table, upload::ResidentModel};
+use crate::{Error, InstanceId, ModelId, Result, scene::Scene};
+
+const NAME: &str = "posed vertices";
+/// More bytes than any device has. Blocks are placed in this, and the buffer is as long as they then reach.
+const ADDRESS_SPACE: u64 = 1 << 56;
+
+struct Block {
+    bytes: Range<u64>,
+    slots: Vec<u32>,
+    is_stale: bool,
+}
+
+/// Consecutive posings of one model.
+pub(crate) struct PosedRun {
+    pub model: ModelId,
+    pub first: u32,
+    pub count: u32,
+}
+
+pub(crate) struct Posed {
+    pub memory: Room,
+    pub(super) posings: Table<Posing>,
+    pub runs: Vec<PosedRun>,
+    blocks: SecondaryMap<InstanceId, Block>,
+    /// Where each slot's vertices are in the memory.
+    offsets: HashMap<u32, u64>,
+    free: RangeAllocator<u64>,
+    end: u64,
+    stale: Vec<InstanceId>,
+    /// Slots whose vertices have come here or gone.
+    relocated: Vec<u32>,
+    is_past_any_device: bool,
+}
+
+impl Posed {
+    pub(super) fn new(device: &Device) -> Result<Self> {
+        let (runs, blocks, offsets, end, stale, relocated, is_past_any_device) = Default::default();
+        Ok(Self {
+            memory: Room::new(device, NAME, Category::Geometry)?,
+            posings: Table::new(device, "poses")?,
+            free: RangeAllocator::new(0..ADDRESS_SPACE),
+            runs,
+            blocks,
+            offsets,
+            end,
+            stale,
+            relocated,
+            is_past_any_device,
+        })
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.blocks, self.offsets, self.end, self.stale, self.relocated, self.is_past_any_device) = Default::default();
+        self.free.reset();
+        self.posings.clear();
+    }
+
+    /// Takes the instances that have been posed anew, or no longer are, and tells `reshaped` each of their slots.
+    pub(super) fn catch_up(
+        &mut self,
+        scene: &Scene,
+        models: &SecondaryMap<ModelId, ResidentModel>,
+        reposed: &[InstanceId],
+        mut reshaped: impl FnMut(u32),
+    ) {
+        // Those that go come first, since others may have taken their slots.
+        for &id in reposed.iter().filter(|&&id| scene.deformed(id).is_none()) {
+            let Some(Block { bytes, slots, .. }) = self.blocks.remove(id) else { continue };
+            self.free.free_range(bytes);
+            for slot in slots {
+                self.offsets.remove(&slot);
+                self.relocated.push(slot);
+                reshaped(slot);
+            }
+        }
+        for (id, deformed) in reposed.iter().filter_map(|&id| Some((id, scene.deformed(id)?))) {
+            if !self.blocks.contains_key(id)
+                && let Some(rig) = &models[deformed.model].rig
+            {
+                self.place(scene, id, rig);
+            }
+            let Some(block) = self.blocks.get_mut(id) else { continue };
+            block.slots.iter().copied().for_each(&mut reshaped);
+            if !std::mem::replace(&mut block.is_stale, true) {
+                self.stale.push(id);
+            }
+        }
+    }
+
+    fn place(&mut self, scene: &Scene, id: InstanceId, rig: &ResidentRig) {
+        let Some((deformed, bytes)) = scene.deformed(id).zip(self.free.allocate_range(rig.block_bytes).ok()) else {
+            return self.is_past_any_device = true;
+        };
+        let (model, mut slots) = (&scene.models[deformed.model], Vec::new());
+        for (part, pass) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
+            for slot in model.slots_of(part).map(|slot| deformed.first_slot + slot) {
+                self.offsets.insert(slot, bytes.start + pass.vertices_offset);
+                slots.push(slot);
+            }
+        }
+        self.end = self.end.max(bytes.end);
+        self.relocated.extend(&slots);
+        self.blocks.insert(id, Block { bytes, slots, is_stale: false });
+    }
+
+    /// Makes room for every block, and lists what must be posed. Returns the slots whose address is new.
+    pub(super) fn lay_out(&mut self, device: &Device, scene: &Scene) -> Result<Vec<u32>> {
+        if self.is_past_any_device {
+            return Err(Error::Device(dapple_rhi::Error::out_of_memory(NAME, ADDRESS_SPACE)));
+        }
+        if self.blocks.is_empty() {
+            self.end = 0;
+            self.memory.empty(device)?;
+        } else if self.memory.fit(device, self.end)? {
+            self.relocated.extend(self.offsets.keys());
+            self.blocks.values_mut().for_each(|block| block.is_stale = true);
+            self.stale = self.blocks.keys().collect();
+        }
+
+        let stale = self.stale.iter().filter_map(|&id| Some((scene.deformed(id)?, self.blocks.get(id)?)));
+        let mut stale: Vec<_> = stale.collect();
+        stale.sort_by_key(|(deformed, _)| deformed.model);
+        self.runs.clear();
+        for (index, (deformed, block)) in (0..).zip(stale) {
+            let mut posing =
+                Posing { block: self.memory.address() + block.bytes.start, clips: [NONE; 4], ..Default::default() };
+            for (place, moment) in deformed.pose.moments().enumerate() {
+                (posing.clips[place], posing.times[place], posing.shares[place]) =
+                    (moment.animation as u32, moment.time, moment.share);
+            }
+            self.posings.set(index, posing);
+            match self.runs.last_mut() {
+                Some(run) if run.model == deformed.model => run.count += 1,
+                _ => self.runs.push(PosedRun { model: deformed.model, first: index, count: 1 }),
+            }
+        }
+        Ok(std::mem::take(&mut self.relocated))
+    }
+
+    pub(super) fn mark_submitted(&mut self) {
+        self.posings.mark_submitted();
+        self.runs.clear();
+        for id in self.stale.drain(..) {
+            if let Some(block) = self.blocks.get_mut(id) {
+                block.is_stale = false;
+            }
+        }
+    }
+
+    pub(super) fn vertices_of(&self, slot: u32) -> Option<u64> {
+        self.offsets.get(&slot).map(|offset| self.memory.address() + offset)
+    }
+
+    pub fn posing(&self, index: u32) -> Ref<Posing> {
+        (self.posings.buffer().address() + u64::from(index) * size_of::<Posing>() as u64).into()
+    }
+}

@@ -1,0 +1,34 @@
+//! The textures that custom materials read: images from memory, and captures of views.
+
+use dapple_rhi::{Image, SamplerDesc};
+use dapple_shaders::shared::{MIP_COLOR, MIP_DATA};
+
+use super::{Gpu, TextureKey, samplers::sampler_desc, upload::Upload};
+use crate::{
+    Result, TextureId,
+    scene::{Scene, SceneTexture},
+};
+
+pub(crate) struct SlotTexture {
+    pub image: Image,
+    pub sampler: SamplerDesc,
+    /// Differs for every image that a renderer's device has held.
+    pub serial: u64,
+    /// Counts the times that it was drawn again.
+    pub redraws: u64,
+}
+
+/// For pictures, which end at their edges and have no mips.
+impl Gpu {
+    /// A capture waits until its view is rendered.
+    pub fn restore_texture(&mut self, scene: &Scene, id: TextureId) -> Result<()> {
+        let Some(SceneTexture::Image(texture)) = scene.textures.get(id).filter(|_| !self.scene.has_texture(id)) else {
+            return Ok(());
+        };
+        let key = TextureKey::plain(0, if texture.is_color { MIP_COLOR } else { MIP_DATA });
+        let mut upload = Upload::begin(&self.device, "texture", &texture.artifact, &[key])?;
+        upload.advance(&mut self.queue, &mut self.pipelines, &mut { u64::MAX })?;
+        self.scene.hold_texture(id, upload.accept().textures[&key].clone(), sampler_desc(&texture.sampler, false));
+        Ok(())
+    }
+}

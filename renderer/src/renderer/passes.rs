@@ -1,0 +1,38 @@
+//! The host's passes, and what frames keep for those that follow.
+
+use super::Renderer;
+use crate::{Error, Pass, PassId, Point, Result, ViewId, pass::Link};
+
+/// Passes and post effects.
+impl Renderer {
+    /// Builds a pass, and adds it after any others at that point of a view's frame. It goes when the view does.
+    pub fn add_pass<P: Pass>(&mut self, view: ViewId, point: Point, pass: P) -> Result<PassId<P>> {
+        self.view(view)?;
+        let (id, mut link) = Link::new(view, point, pass);
+        self.link.run(&mut self.scene, |gpu, _| gpu.passes.build(&mut link, &gpu.device, gpu.pipelines.bundle()))?;
+        self.scene.passes.push(link);
+        Ok(id)
+    }
+
+    /// A pass, to change.
+    pub fn pass_mut<P: Pass>(&mut self, pass: PassId<P>) -> Result<&mut P> {
+        self.scene.passes.get_mut(pass).ok_or(Error::Removed("pass"))
+    }
+
+    /// Removes a pass, and drops its resources.
+    pub fn remove_pass<P: Pass>(&mut self, pass: PassId<P>) -> Result<P> {
+        if let Some(gpu) = &mut self.link.gpu {
+            gpu.passes.release(pass);
+        }
+        self.scene.passes.remove(pass).ok_or(Error::Removed("pass"))
+    }
+
+    /// Makes a view's next frame owe nothing to earlier ones, as a cut needs under [`View::taa`](crate::View::taa).
+    pub fn reset_history(&mut self, view: ViewId) -> Result<()> {
+        self.view(view)?;
+        if let Some(history) = self.link.gpu.as_mut().and_then(|gpu| gpu.views.get_mut(view)?.history.as_mut()) {
+            history.forget();
+        }
+        Ok(())
+    }
+}

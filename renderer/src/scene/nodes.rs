@@ -1,0 +1,150 @@
+//! A model's nodes in a pose.
+
+use std::{borrow::Cow, ops::Range};
+
+use dapple_compiler::{Animation, Channel, Node, NodeTransform, Property};
+use glam::{Affine3A, FloatExt};
+
+use super::Model;
+use crate::{
+    Pose,
+    prefetch::{BATCH, touch},
+};
+
+impl Model {
+    /// Visits every node, in order. Each that has a mesh or a light comes with its `model_from_node`.
+    pub(super) fn visit_all(&self, pose: Option<&Pose>, mut visit: impl FnMut(usize, Affine3A)) {
+        let mut next = 0;
+        if let Some(pose) = pose {
+            self.visit_moving(pose, |node, matrix| {
+                (next..node).for_each(|still| visit(still, self.model_from_rest[still]));
+                visit(node, matrix);
+                next = node + 1;
+            });
+        }
+        (next..self.model_from_rest.len()).for_each(|still| visit(still, self.model_from_rest[still]));
+    }
+
+    /// Visits only the nodes that a pose's clips move, and that carry something, in order.
+    pub(super) fn visit_moving(&self, pose: &Pose, mut visit: impl FnMut(usize, Affine3A)) {
+        let (mut channels, mut posed) =
+            (&self.artifact.animations[pose.animation].channels[..], Vec::<Affine3A>::new());
+        let subtrees = self.moving_subtrees(pose);
+        for (index, subtree) in subtrees.iter().enumerate() {
+            if index % BATCH == 0 {
+                touch(subtrees[index..].iter().take(BATCH).map(|subtree| {
+                    let node = &self.artifact.nodes[subtree.start];
+                    (node.transform, node.parent, node.mesh, node.copies.len(), self.node_starts[subtree.start].parts)
+                }));
+                touch(channels.iter().take(BATCH).map(|it| (it.times.first().copied(), it.values.first().copied())));
+            }
+            posed.clear();
+            for node in subtree.clone() {
+                if !self.carries[node] {
+                    posed.push(Affine3A::IDENTITY);
+                    continue;
+                }
+                channels = &channels[channels.iter().take_while(|channel| (channel.node as usize) < node).count()..];
+                let own = channels.iter().take_while(|channel| channel.node as usize == node).count();
+                let local = self.parent_from_node(node, channels.split_off(..own).unwrap_or_default(), pose);
+                let matrix = match self.artifact.nodes[node].parent.map(|parent| parent as usize) {
+                    Some(inside) if inside >= subtree.start => posed[inside - subtree.start] * local,
+                    Some(outside) => self.model_from_rest[outside] * local,
+                    None => local,
+                };
+                posed.push(matrix);
+                visit(node, matrix);
+            }
+        }
+    }
+
+    fn moving_subtrees(&self, pose: &Pose) -> Cow<'_, [Range<usize>]> {
+        let mut subtrees = Cow::from(&self.moving_nodes[pose.animation]);
+        for other in pose.moments().skip(1).map(|it| &self.moving_nodes[it.animation]).filter(|it| !it.is_empty()) {
+            let merged = subtrees.to_mut();
+            merged.extend_from_slice(other);
+            merged.sort_by_key(|subtree| subtree.start);
+            merged.dedup_by(|next, kept| next.start < kept.end);
+        }
+        subtrees
+    }
+
+    pub(super) fn model_from_node(&self, node: usize, pose: Option<&Pose>) -> Affine3A {
+        let Some(pose) = pose else { return self.model_from_rest[node] };
+        let lineage = std::iter::successors(Some(node), |&node| self.artifact.nodes[node].parent.map(|p| p as usize));
+        let clip = &self.artifact.animations[pose.animation].channels;
+        lineage
+            .fold(Affine3A::IDENTITY, |below, node| self.parent_from_node(node, channels_of(clip, node), pose) * below)
+    }
+
+    /// `own` are the node's channels in the pose's first clip.
+    fn parent_from_node(&self, node: usize, own: &[Channel], pose: &Pose) -> Affine3A {
+        let sampled = |channels: &[Channel], time| {
+            let mut transform = self.artifact.nodes[node].transform;
+            channels.iter().for_each(|channel| channel.apply(time, &mut transform));
+            transform
+        };
+        let blended = pose.moments().skip(1).fold(sampled(own, pose.time), |so_far, moment| {
+            let channels = channels_of(&self.artifact.animations[moment.animation].channels, node);
+            blend(so_far, sampled(channels, moment.time), moment.share)
+        });
+        blended.parent_from_node()
+    }
+
+    pub(super) fn weights(&self, node: usize, pose: &Pose) -> Vec<f32> {
+        let rest = &self.artifact.nodes[node].weights;
+        pose.moments().fold(rest.clone(), |so_far, moment| {
+            let (mut own, clip) = (rest.clone(), &self.artifact.animations[moment.animation].channels);
+            channels_of(clip, node).iter().for_each(|channel| channel.apply_to_weights(moment.time, &mut own));
+            so_far.into_iter().zip(own).map(|(so_far, own)| so_far.lerp(own, moment.share)).collect()
+        })
+    }
+}
+
+pub(super) fn channels_of(clip: &[Channel], node: usize) -> &[Channel] {
+    let [first, end] = [node, node + 1].map(|node| clip.partition_point(|it| (it.node as usize) < node));
+    &clip[first..end]
+}
+
+fn blend(mut from: NodeTransform, to: NodeTransform, share: f32) -> NodeTransform {
+    if let NodeTransform::Parts { translation, rotation, scale } = &mut from
+        && let NodeTransform::Parts { translation: to_place, rotation: to_turn, scale: to_size } = to
+    {
+        *translation = translation.lerp(to_place, share);
+        *rotation = rotation.slerp(to_turn, share).normalize();
+        *scale = scale.lerp(to_size, share);
+    }
+    from
+}
+
+pub(super) fn carriers(nodes: &[Node]) -> Vec<bool> {
+    let mut carries: Vec<_> = nodes.iter().map(|node| node.mesh.is_some() || node.light.is_some()).collect();
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            carries[parent as usize] |= carries[index];
+        }
+    }
+    carries
+}
+
+/// Nodes are depth first, so each subtree is a range.
+pub(super) fn subtree_ends(nodes: &[Node]) -> Vec<usize> {
+    let mut ends: Vec<usize> = (1..=nodes.len()).collect();
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            ends[parent as usize] = ends[parent as usize].max(ends[index]);
+        }
+    }
+    ends
+}
+
+pub(super) fn moving_subtrees(clip: &Animation, subtree_ends: &[usize], carries: &[bool]) -> Vec<Range<usize>> {
+    let mut subtrees = Vec::<Range<usize>>::new();
+    let channels = clip.channels.iter().filter(|channel| !matches!(channel.property, Property::Weights { .. }));
+    for node in channels.map(|channel| channel.node as usize).filter(|&node| carries[node]) {
+        if subtrees.last().is_none_or(|last| node >= last.end) {
+            subtrees.push(node..subtree_ends[node]);
+        }
+    }
+    subtrees
+}

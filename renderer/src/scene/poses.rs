@@ -1,0 +1,76 @@
+//! Posing instances. Nodes are posed here. Skins and morph targets are left to the device, which is told whose they are.
+
+use foldhash::HashMap;
+
+use super::Scene;
+use crate::{Bounds, Error, InstanceId, ModelId, Pose, Result};
+
+/// An instance with skins or morph targets, out of its rest pose.
+pub(crate) struct Deformed<'a> {
+    pub model: ModelId,
+    pub pose: &'a Pose,
+    pub first_slot: u32,
+}
+
+impl Scene {
+    pub fn set_pose(&mut self, id: InstanceId, pose: Option<Pose>) -> Result<()> {
+        let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
+        let model = &mut self.models[instance.model];
+        pose.iter().try_for_each(|pose| pose.validate(model.artifact.animations.len()))?;
+        let pose = pose.map(|pose| pose.within(&model.artifact.animations));
+        let before = std::mem::replace(&mut instance.pose, pose);
+        if before == pose {
+            return Ok(());
+        }
+        let deforms = model.skeleton.is_some();
+        if deforms && !std::mem::replace(&mut instance.is_reposed, true) {
+            self.reposed.push(id);
+        }
+        match pose {
+            // Other clips move other nodes, and reach other bounds.
+            Some(pose) if before.map_or(!deforms, |before| before.clips() == pose.clips()) => {
+                model.visit_moving(&pose, |node, matrix| {
+                    instance.move_node(model, node, matrix, &mut self.parts, &mut self.lights)
+                });
+            }
+            _ => {
+                pose.iter().for_each(|pose| model.expect(pose.clips()));
+                instance.place_all(model, &mut self.parts, &mut self.lights);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn deformed(&self, id: InstanceId) -> Option<Deformed<'_>> {
+        let instance = self.instances.get(id).filter(|it| self.models[it.model].skeleton.is_some())?;
+        Some(Deformed { model: instance.model, pose: instance.pose.as_ref()?, first_slot: instance.slots().start })
+    }
+
+    pub fn all_deformed(&self) -> Vec<InstanceId> {
+        self.instances.keys().filter(|&id| self.deformed(id).is_some()).collect()
+    }
+
+    /// The instances for which [`Self::deformed`] has changed since the last call. Replacing a model is not noted.
+    pub fn take_reposed(&mut self) -> Vec<InstanceId> {
+        for &id in &self.reposed {
+            if let Some(instance) = self.instances.get_mut(id) {
+                instance.is_reposed = false;
+            }
+        }
+        std::mem::take(&mut self.reposed)
+    }
+
+    /// A deformed part's own bounds are of all its clips' poses, which is far too much room to frame it by.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let mut in_pose = HashMap::default();
+        for instance in self.instances.values() {
+            let model = &self.models[instance.model];
+            let Some((skeleton, pose)) = model.skeleton.as_ref().zip(instance.pose.as_ref()) else { continue };
+            for part in &skeleton.parts {
+                let bounds = model.bounds_in_pose(part, pose).grown(instance.style.displacement);
+                in_pose.extend(model.slots_of(part).map(|slot| (instance.slots().start + slot, bounds)));
+            }
+        }
+        self.parts.bounds(|slot| in_pose.get(&slot).copied())
+    }
+}

@@ -1,0 +1,90 @@
+//! Which of a model's nodes and parts its skins and morph targets involve, and the numbers of their tracks.
+
+use dapple_compiler::{Channel, NodeTransform, Property};
+
+use crate::Artifact;
+
+/// Translation, rotation and scale.
+const TRACKS_OF_A_NODE: u32 = 3;
+const WEIGHTS_IN_A_TRACK: u32 = 4;
+
+pub(crate) struct Skeleton {
+    /// Joints and their ancestors, in order.
+    pub nodes: Vec<u32>,
+    /// The nodes with morph weights, in order, each with its first track.
+    pub morphing: Vec<(u32, u32)>,
+    pub track_count: u32,
+    /// In order.
+    pub parts: Vec<DeformedPart>,
+}
+
+/// A primitive that clips deform, under one node. That node's copies share it.
+pub(crate) struct DeformedPart {
+    pub node: u32,
+    /// Among those of the node's mesh.
+    pub part: u32,
+    pub primitive: u32,
+}
+
+impl Skeleton {
+    /// `None` if nothing is deformed.
+    pub fn of(artifact: &Artifact) -> Option<Self> {
+        if artifact.animations.is_empty() || artifact.primitives.iter().all(|it| it.deformation.is_none()) {
+            return None;
+        }
+        let mut is_needed = vec![false; artifact.nodes.len()];
+        let joints = artifact.skins.iter().flat_map(|skin| &skin.joints);
+        joints.filter_map(|joint| joint.node).for_each(|node| is_needed[node as usize] = true);
+        for (index, node) in artifact.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                is_needed[parent as usize] |= is_needed[index];
+            }
+        }
+        let nodes: Vec<_> = (0..).zip(is_needed).filter_map(|(node, is_needed)| is_needed.then_some(node)).collect();
+
+        let (mut morphing, mut parts, mut track_count) =
+            (Vec::new(), Vec::new(), TRACKS_OF_A_NODE * nodes.len() as u32);
+        for (index, node) in (0..).zip(&artifact.nodes) {
+            let Some(mesh) = node.mesh else { continue };
+            for (part, mesh_part) in (0..).zip(&artifact.meshes[mesh as usize].parts) {
+                if artifact.primitives[mesh_part.primitive as usize].deformation.is_some() {
+                    parts.push(DeformedPart { node: index, part, primitive: mesh_part.primitive });
+                }
+            }
+            if !node.weights.is_empty() {
+                morphing.push((index, track_count));
+                track_count += (node.weights.len() as u32).div_ceil(WEIGHTS_IN_A_TRACK);
+            }
+        }
+        (!parts.is_empty()).then_some(Self { nodes, morphing, track_count, parts })
+    }
+
+    /// A node's place among `nodes`.
+    pub fn node_index(&self, node: u32) -> Option<u32> {
+        self.nodes.binary_search(&node).ok().map(|index| index as u32)
+    }
+
+    pub fn part_index(&self, node: usize, part: usize) -> Option<usize> {
+        self.parts.binary_search_by_key(&(node, part), |it| (it.node as usize, it.part as usize)).ok()
+    }
+
+    pub fn first_weight_track(&self, node: u32) -> Option<u32> {
+        self.morphing.binary_search_by_key(&node, |it| it.0).ok().map(|index| self.morphing[index].1)
+    }
+
+    /// `None` for a channel that deforms nothing.
+    pub fn track_of(&self, artifact: &Artifact, channel: &Channel) -> Option<u32> {
+        let node = &artifact.nodes[channel.node as usize];
+        let within = match channel.property {
+            Property::Weights { first } if (first as usize) < node.weights.len() => {
+                return Some(self.first_weight_track(channel.node)? + first / WEIGHTS_IN_A_TRACK);
+            }
+            _ if !matches!(node.transform, NodeTransform::Parts { .. }) => return None,
+            Property::Translation => 0,
+            Property::Rotation => 1,
+            Property::Scale => 2,
+            _ => return None,
+        };
+        Some(TRACKS_OF_A_NODE * self.node_index(channel.node)? + within)
+    }
+}
