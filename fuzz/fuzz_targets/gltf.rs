@@ -7,7 +7,7 @@ use dapple_compiler::{Artifact, ErrorKind, ImportOptions, Profile, import_bytes}
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let bytes = with_glb_length(bytes);
     for &profile in Profile::ALL {
-        match import_bytes("fuzz", &bytes, &ImportOptions::default().profile(profile)) {
+        match import_bytes("fuzz", &bytes, &ImportOptions::default().with_profile(profile)) {
             Ok(artifact) => {
                 let loaded = Artifact::from_bytes("saved", &artifact.to_bytes()).unwrap();
                 assert_eq!(loaded.logical_size(), artifact.logical_size());

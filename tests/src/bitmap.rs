@@ -1,8 +1,11 @@
 //! Pictures, whether the device drew them or the CPU did.
 
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use image::{
+    ExtendedColorType, ImageEncoder,
+    codecs::png::{CompressionType, FilterType, PngEncoder},
+};
 
-use crate::Result;
+use crate::{Result, sha256};
 
 /// Eight-bit RGBA pixels, in rows from the top.
 #[derive(Clone, PartialEq, Eq)]
@@ -20,9 +23,14 @@ impl Bitmap {
     /// The bytes of a PNG file.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let mut file = Vec::new();
-        let encoder = PngEncoder::new(&mut file);
+        let encoder = PngEncoder::new_with_quality(&mut file, CompressionType::Default, FilterType::Adaptive);
         encoder.write_image(self.pixels.as_flattened(), self.width, self.height, ExtendedColorType::Rgba8)?;
         Ok(file)
+    }
+
+    /// Of its width and height, as little-endian words, and then its pixels.
+    pub(crate) fn sha256(&self) -> String {
+        sha256(&[&self.width.to_le_bytes(), &self.height.to_le_bytes(), self.pixels.as_flattened()])
     }
 
     pub(crate) fn from_fn(width: u32, height: u32, mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {

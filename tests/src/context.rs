@@ -1,12 +1,21 @@
 //! The device, and the few renderers that all checks share, since each compiles its own pipelines.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::{Mutex, OnceLock, PoisonError},
+};
 
-use dapple::{Mips, Options, Raster, Renderer, rhi::DeviceOptions};
+use dapple::{
+    Bundle, Mips, Options, Raster, Renderer,
+    rhi::{Device, DeviceOptions, Faults},
+};
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    Result, Swept,
+    Outcome, Result, Swept,
+    release::{Held, Release},
     stage::{Frame, Shot, Stage},
+    sweep::phases::Expected,
 };
 
 /// The way that a check's triangles are drawn.
@@ -41,7 +50,7 @@ impl RasterPath {
         }
     }
 
-    fn raster(self) -> Raster {
+    pub(crate) fn raster(self) -> Raster {
         match self {
             Self::Auto => Raster::Auto,
             Self::Compute | Self::BaselineCompute => Raster::Compute,
@@ -66,29 +75,45 @@ pub(crate) enum Setup {
 }
 
 /// How far the checks of failure go. The default suits a software driver.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Effort {
     /// Whether the sweep fails every call, or only the first and last of each call site in each phase.
     pub whole_sweep: bool,
+    /// Whether a sweep that is not whole takes only a few of the points that need a new device.
+    pub sampled_sweep: bool,
     /// How many devices are lost in a row.
     pub losses: u32,
 }
 
-impl Default for Effort {
-    fn default() -> Self {
-        Self { whole_sweep: false, losses: 3 }
+impl Effort {
+    /// For a GPU, whose driver may open only a few devices a second.
+    pub fn light() -> Self {
+        Self { sampled_sweep: true, ..Self::default() }
     }
 }
 
-/// Where checks run. It opens renderers as they are needed, always under the validation layer.
+impl Default for Effort {
+    fn default() -> Self {
+        Self { whole_sweep: false, sampled_sweep: false, losses: 3 }
+    }
+}
+
+/// Where checks run. It opens renderers as they are needed.
 #[derive(Debug)]
 pub struct Context {
     /// How far the checks of failure go.
     pub effort: Effort,
     /// What the sweep has covered so far.
     pub swept: Swept,
-    device: DeviceOptions,
+    pub(crate) device: DeviceOptions,
+    pub(crate) shaders: Option<Bundle>,
+    /// Those of every renderer that was not shared, whose counts outlive it.
+    own_faults: Mutex<Vec<Faults>>,
+    /// Keeps the driver loaded between those renderers. NVIDIA's is slow to load, and does so only a few dozen times.
+    anchor: OnceLock<Option<Device>>,
+    /// The frames that the sweeps of one effort expect, and whether that effort is the whole sweep.
+    pub(crate) expected: Option<(bool, Expected)>,
     pub(crate) path: RasterPath,
     /// By set-up, and by whether they keep to the baseline.
     renderers: HashMap<(Setup, bool), Renderer>,
@@ -98,8 +123,19 @@ impl Context {
     /// A context on this device. Validation is on, whatever `device` says.
     pub fn new(mut device: DeviceOptions) -> Self {
         device.validate = true;
-        let (effort, swept) = Default::default();
-        Self { effort, swept, device, path: RasterPath::default(), renderers: HashMap::new() }
+        Self::as_asked(device)
+    }
+
+    /// Under the validation layer only if `device` says so.
+    pub(crate) fn as_asked(device: DeviceOptions) -> Self {
+        let (effort, swept, shaders, own_faults, anchor, expected, path, renderers) = Default::default();
+        Self { effort, swept, device, shaders, own_faults, anchor, expected, path, renderers }
+    }
+
+    /// Has every later check draw with these shaders, in place of the built-in ones.
+    pub fn with_shaders(mut self, shaders: Bundle) -> Self {
+        self.close();
+        Self { shaders: Some(shaders), expected: None, ..self }
     }
 
     /// Closes every renderer; later checks open new ones.
@@ -107,10 +143,27 @@ impl Context {
         self.renderers.clear();
     }
 
+    /// Closes every renderer, and measures what is left of all that its checks have ever made on a device.
+    pub fn release(&mut self) -> Outcome {
+        Release::judge(&[self.count_and_close()], 0)
+    }
+
+    pub(crate) fn count_and_close(&mut self) -> Release {
+        let mut faults = self.own_faults.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        faults.push(self.device.faults.clone());
+        let held = || faults.iter().map(|faults| Held::from(faults.outstanding())).sum();
+        let (renderers, before) = (self.renderers.len(), held());
+        self.close();
+        self.anchor.take();
+        Release { renderers, before, after: held() }
+    }
+
     /// For a renderer that is not shared, with faults and counts of its own.
     pub(crate) fn own_options(&self) -> Options {
-        let mut options = options(&self.device, self.key(Setup::Default));
+        self.anchor.get_or_init(|| Some(Device::open(&self.device).ok()?.0));
+        let mut options = options(&self.device, &self.shaders, self.key(Setup::Default));
         options.device.faults = Default::default();
+        self.own_faults.lock().unwrap_or_else(PoisonError::into_inner).push(options.device.faults.clone());
         options
     }
 
@@ -124,7 +177,7 @@ impl Context {
         let key = self.key(setup);
         let renderer = match self.renderers.entry(key) {
             Entry::Occupied(open) => open.into_mut(),
-            Entry::Vacant(place) => place.insert(Renderer::new(&options(&self.device, key))?),
+            Entry::Vacant(place) => place.insert(Renderer::new(&options(&self.device, &self.shaders, key))?),
         };
         let mut stage = Stage::new(renderer, shot)?;
         stage.settings()?.raster = self.path.raster();
@@ -143,10 +196,15 @@ impl Context {
     }
 }
 
-fn options(device: &DeviceOptions, (setup, baseline): (Setup, bool)) -> Options {
+fn options(device: &DeviceOptions, shaders: &Option<Bundle>, (setup, baseline): (Setup, bool)) -> Options {
     let mut options = Options::default();
     options.device = device.clone();
     options.device.baseline = baseline;
+    options.shaders.clone_from(shaders);
+    // The checks' scenes are too small to be culled in groups unless they are made to be.
+    if baseline || setup == Setup::Cramped {
+        options.capacities.ungrouped_instances = 0;
+    }
     match setup {
         Setup::Default | Setup::Baseline => {}
         Setup::AverageMips => options.mips = Mips::Average,

@@ -1,4 +1,6 @@
-//! Why a check could not reach a verdict.
+//! Why a check could not reach a verdict, or a run could not begin.
+
+use std::path::PathBuf;
 
 /// The result of anything that can fail in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,4 +33,43 @@ impl Error {
     pub(crate) fn is_out_of_memory(&self) -> bool {
         matches!(self, Self::Renderer(dapple::Error::Device(error)) if error.is_out_of_memory())
     }
+}
+
+/// A run was refused before any check was made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    /// The device cannot be opened as asked, or the shaders do not fit the renderer.
+    #[error(transparent)]
+    Renderer(#[from] dapple::Error),
+    /// The device of this name is a software one, and those are not allowed.
+    #[error("{0} is a software device, which says nothing of any GPU")]
+    SoftwareDevice(String),
+    /// This filter is in no check's name.
+    #[error("no check has {0:?} in its name")]
+    NoMatch(String),
+    /// There are more shards than checks.
+    #[error("shard {shard} has no checks, since there are only {checks} to share; use fewer shards")]
+    #[non_exhaustive]
+    EmptyShard {
+        /// The shard that was asked for.
+        shard: crate::Shard,
+        /// How many checks the filters chose.
+        checks: usize,
+    },
+    /// This text names no shard.
+    #[error("expected I/N, with I from 1 to N, as in 2/4; found {0:?}")]
+    BadShard(String),
+    /// An earlier report cannot be used.
+    #[error("cannot compare with {}: {problem}; give the report.json of an earlier run", .path.display())]
+    #[non_exhaustive]
+    BadReport {
+        /// Its file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        problem: String,
+    },
+    /// Workers are this same program, which would not know that it is one.
+    #[error("this program must call dapple_acceptance::run_if_child first in main")]
+    NoWorkers,
 }

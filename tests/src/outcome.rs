@@ -1,6 +1,6 @@
 //! What a check found: pictures, and figures against bounds.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use crate::{Bitmap, rule::Rule};
 
@@ -14,6 +14,8 @@ pub struct Outcome {
     pub figures: Vec<Figure>,
     /// Why the check cannot be made on this device, if so. It has then neither passed nor failed.
     pub not_run: Option<String>,
+    /// SHA-256 hashes, by what was hashed.
+    pub(crate) hashes: BTreeMap<String, String>,
 }
 
 /// A picture, what it should be, and what it should not.
@@ -122,17 +124,28 @@ impl Outcome {
     }
 }
 
+/// To four places, for people.
+pub(crate) fn rounded(value: f64) -> f64 {
+    if value.fract() == 0.0 { value } else { (value * 1e4).round() / 1e4 }
+}
+
+/// As in `at most 144`; nothing for no bound.
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::None => Ok(()),
+            Self::Exactly(wanted) => write!(f, "exactly {}", rounded(wanted)),
+            Self::AtMost(most) => write!(f, "at most {}", rounded(most)),
+            Self::MoreThan(floor) => write!(f, "more than {}", rounded(floor)),
+            Self::Between(least, most) => write!(f, "from {} to {}", rounded(least), rounded(most)),
+        }
+    }
+}
+
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rounded = |value: f64| (value * 1e4).round() / 1e4;
         write!(f, "{} {}: {}", if self.passed() { "    " } else { "FAIL" }, self.name, rounded(self.value))?;
-        match self.bound {
-            Bound::None => Ok(()),
-            Bound::Exactly(wanted) => write!(f, " (exactly {})", rounded(wanted)),
-            Bound::AtMost(most) => write!(f, " (at most {})", rounded(most)),
-            Bound::MoreThan(floor) => write!(f, " (more than {})", rounded(floor)),
-            Bound::Between(least, most) => write!(f, " (from {} to {})", rounded(least), rounded(most)),
-        }
+        if self.bound == Bound::None { Ok(()) } else { write!(f, " ({})", self.bound) }
     }
 }
 
@@ -141,6 +154,7 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.not_run.iter().try_for_each(|reason| writeln!(f, "not run: {reason}"))?;
         self.figures.iter().try_for_each(|figure| writeln!(f, "{figure}"))?;
+        self.hashes.iter().try_for_each(|(name, hash)| writeln!(f, "     SHA-256 of {name}: {hash}"))?;
         for comparison in &self.comparisons {
             writeln!(f, "{}:", comparison.name)?;
             comparison.figures.iter().try_for_each(|figure| writeln!(f, "{figure}"))?;

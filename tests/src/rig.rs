@@ -47,6 +47,13 @@ impl Rig {
         Ok(())
     }
 
+    /// A new view takes all of a frame's memory again.
+    pub fn renew_view(&mut self) -> Result<()> {
+        let view = self.renderer.remove_view(self.view)?;
+        self.view = self.renderer.add_view(view);
+        Ok(())
+    }
+
     pub fn model(&self) -> Result<ModelId> {
         Ok(self.shown.ok_or(Error::Missing("model"))?.0)
     }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use dapple::{
-    Artifact, Camera, DepthPicture, InstanceId, Light, LightId, ModelId, Renderer, Statistics, Tonemap, View, ViewId,
+    Artifact, Camera, DepthPicture, InstanceId, Light, LightId, LightKind, MaterialId, ModelId, Renderer, Shadows,
+    Statistics, Tonemap, View, ViewId,
 };
 use dapple_fixtures::Glb;
 use glam::Affine3A;
 
-use crate::{Bitmap, Result};
+use crate::{Bitmap, Error, Result};
 
 pub(crate) const WIDTH: u32 = 480;
 pub(crate) const HEIGHT: u32 = 300;
@@ -47,6 +48,11 @@ impl Shot {
         Ok(self)
     }
 
+    pub fn with_mesh(mut self, mesh: dapple::MeshData, material: dapple::Material) -> Result<Self> {
+        self.models.push((mesh.into_model(material).map_err(dapple::Error::from)?, Affine3A::IDENTITY));
+        Ok(self)
+    }
+
     pub fn lit_by(mut self, lights: impl IntoIterator<Item = Light>) -> Self {
         self.lights.extend(lights);
         self
@@ -61,6 +67,11 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// Along the view; infinite where nothing was drawn.
+    pub fn distances(&self) -> &[f32] {
+        &self.depth.pixels
+    }
+
     pub fn depth(&self, range: Range<f32>) -> Bitmap {
         depth_picture(self.depth.width, &self.depth.pixels, range)
     }
@@ -81,6 +92,7 @@ pub(crate) struct Stage<'a> {
     pub models: Vec<ModelId>,
     pub instances: Vec<InstanceId>,
     pub lights: Vec<LightId>,
+    pub materials: Vec<MaterialId>,
     /// The shot's own is first.
     pub views: Vec<ViewId>,
 }
@@ -88,7 +100,14 @@ pub(crate) struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(renderer: &'a mut Renderer, shot: &Shot) -> Result<Self> {
         let views = vec![renderer.add_view(shot.view.clone())];
-        let mut stage = Self { renderer, models: Vec::new(), instances: Vec::new(), lights: Vec::new(), views };
+        let mut stage = Self {
+            renderer,
+            models: Vec::new(),
+            instances: Vec::new(),
+            lights: Vec::new(),
+            materials: Vec::new(),
+            views,
+        };
         for (artifact, place) in &shot.models {
             stage.add(artifact.clone(), *place)?;
         }
@@ -143,8 +162,35 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
+    /// What the ledger counts in one category.
+    pub fn bytes_of(&self, wanted: dapple::rhi::Category) -> f64 {
+        let by_category = self.renderer.ledger().by_category.into_iter();
+        by_category.filter(|&(category, _)| category == wanted).map(|(_, bytes)| bytes as f64).sum()
+    }
+
     pub fn light(&mut self, index: usize) -> Result<&mut Light> {
         Ok(self.renderer.light_mut(self.lights[index])?)
+    }
+
+    /// Looks through the first instance's camera, and gives its lights shadow maps to suit the picture.
+    pub fn use_own_camera(&mut self, shadows: impl Fn(LightKind) -> Shadows) -> Result<()> {
+        let scene = self.instances[0];
+        self.settings()?.camera = *self.renderer.instance_cameras(scene)?.first().ok_or(Error::Missing("camera"))?;
+        let mut handles = self.renderer.instance_lights(scene)?;
+        let lights: Vec<_> = handles.iter().map(|&it| self.renderer.light(it).cloned()).collect::<Result<_, _>>()?;
+        // As in `new`, so that the picture is the same whichever checks came before.
+        handles.sort();
+        for (handle, mut light) in handles.into_iter().zip(lights) {
+            light.shadows = Some(shadows(light.kind));
+            *self.renderer.light_mut(handle)? = light;
+        }
+        Ok(())
+    }
+
+    /// In a new view, so that its culling depends on no other frame.
+    pub fn draw_changed(&mut self, change: impl FnOnce(&mut View)) -> Result<Frame> {
+        let view = self.add_view(change)?;
+        self.draw_view(view)
     }
 
     pub fn draw(&mut self) -> Result<Frame> {
@@ -153,6 +199,10 @@ impl<'a> Stage<'a> {
 
     pub fn draw_view(&mut self, view: ViewId) -> Result<Frame> {
         self.renderer.render(view)?;
+        self.read(view)
+    }
+
+    pub fn read(&mut self, view: ViewId) -> Result<Frame> {
         let color = self.renderer.read_picture(view)?.into();
         Ok(Frame { color, statistics: self.renderer.read_statistics(view)?, depth: self.renderer.read_depth(view)? })
     }
@@ -164,6 +214,7 @@ impl Drop for Stage<'_> {
         self.views.iter().for_each(|&view| drop(self.renderer.remove_view(view)));
         self.lights.iter().for_each(|&light| drop(self.renderer.remove_light(light)));
         self.instances.iter().for_each(|&instance| drop(self.renderer.remove_instance(instance)));
+        self.materials.iter().for_each(|&material| drop(self.renderer.remove_material(material)));
         self.models.iter().for_each(|&model| drop(self.renderer.remove_model(model)));
     }
 }

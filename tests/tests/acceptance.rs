@@ -1,11 +1,12 @@
 //! Runs every acceptance check as a test. `DAPPLE_DEVICE` picks a device; `DAPPLE_PICTURES` names a folder for each
 //! check's pictures and figures. `DAPPLE_SWEEP=all` and `DAPPLE_LOSSES` take the checks of failure further.
+//! `DAPPLE_BASELINE` keeps every check to MoltenVK's features.
 
 use std::{
     env, fs,
     path::{Path, PathBuf},
     process::ExitCode,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use dapple::rhi::DeviceOptions;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     arguments.test_threads = Some(1);
     let mut device = DeviceOptions::default();
     device.device = variable("DAPPLE_DEVICE");
+    device.baseline = variable("DAPPLE_BASELINE").is_some();
     let mut context = Context::new(device);
     if let Err(mistake) = read_effort(&mut context.effort) {
         eprintln!("{mistake}");
@@ -31,7 +33,12 @@ fn main() -> ExitCode {
         let context = Arc::clone(&context);
         Trial::ignorable_test(check.name.clone(), move || run(&check, &context))
     });
-    let conclusion = libtest_mimic::run(&arguments, trials.collect());
+    let last = Arc::clone(&context);
+    let release = Trial::test("release", move || {
+        let outcome = last.lock().unwrap_or_else(PoisonError::into_inner).release();
+        if outcome.passed() { Ok(()) } else { Err(outcome.into()) }
+    });
+    let conclusion = libtest_mimic::run(&arguments, trials.chain([release]).collect());
     if let Ok(context) = context.lock()
         && context.swept.points > 0
     {

@@ -11,7 +11,7 @@ use crate::{Bound, Context, Error, Outcome, Result, rig::Rig, rule::Rule, scenes
 pub(super) const CASES: &[Case] = &[
     Case("refusal", ONCE, "A refusal takes nothing, and says what was asked and what holds the rest.", refusal),
     Case("peak", ONCE, "A renderer that is filled and then churned never passes its limit.", peak),
-    Case("undo", ONCE, "Instances that do not fit can be removed again, and the scene draws as before.", undo),
+    Case("undo", ONCE, "What does not fit can be removed again, and the scene draws as before.", undo),
     Case("pending", ONCE, "A refused replacement leaves an earlier upload of that model to finish.", pending),
     Case("ledger", ONCE, "Candidate, retiring and staging bytes are counted, and the ledger adds up.", ledger),
 ];
@@ -111,10 +111,21 @@ fn undo(context: &mut Context) -> Result<Outcome> {
     let crowd = crowd.collect::<Result<Vec<_>, _>>()?;
     let refused = rig.render().is_err_and(|error| error.is_out_of_memory());
     crowd.into_iter().try_for_each(|instance| rig.renderer.remove_instance(instance))?;
+    rig.draw()?;
+
+    let [live, _] = rig.settled_bytes()?;
+    rig.renderer.set_budget(Some(live + (640 << 10)));
+    let paints = (0..1000).map(|_| rig.renderer.add_material(dapple::Material::matte([1.0; 3]), None));
+    let paints = paints.collect::<Result<Vec<_>, _>>()?;
+    let paints_refused = rig.render().is_err_and(|error| error.is_out_of_memory());
+    paints.into_iter().try_for_each(|paint| rig.renderer.remove_material(paint))?;
     let after = rig.draw()?;
+
+    rig.renderer.set_budget(Some(LIMIT));
     rig.replace(&new)?;
     let mut outcome = Outcome::of(Rule::IDENTICAL, &after, &before, &rig.draw()?);
     outcome.require("the crowd is refused", refused);
+    outcome.require("the materials are refused", paints_refused);
     Ok(outcome)
 }
 

@@ -26,9 +26,7 @@ pub(super) const CASES: &[Case] = &[
     Case("cutoff-zero", BOTH, "A cutoff of zero keeps even zero alpha, in its own colour.", |context| {
         cut(context, &four_alphas(0.0), &four_alphas(0.001))
     }),
-    Case("equality", BOTH, "An alpha that equals the cutoff passes.", |context| {
-        cut(context, &four_alphas(128.0 / 255.0), &four_alphas(128.1 / 255.0))
-    }),
+    Case("equality", BOTH, "An alpha that equals the cutoff passes.", equality),
     Case("cutoff-one", BOTH, "A cutoff of one keeps full alpha.", |context| {
         cut(context, &four_alphas(1.0), &four_alphas(1.001))
     }),
@@ -148,6 +146,15 @@ fn cut(context: &mut Context, panel: &Panel, control: &Panel) -> Result<Outcome>
     let mut outcome = Outcome::of(Rule::STRICT, &picture.color, &reference.color, &control.color);
     let [picture, reference, control] = frames.map(|frame| frame.depth(CAMERA_DISTANCE - 0.25..CAMERA_DISTANCE + 0.75));
     outcome.compare("depth", Rule::STRICT, &picture, &reference, Some(&control));
+    Ok(outcome)
+}
+
+/// The shader allows for a sampler's rounding of 128/255, so only a full texel times a factor is equal to the bit.
+fn equality(context: &mut Context) -> Result<Outcome> {
+    let mut outcome = cut(context, &four_alphas(128.0 / 255.0), &four_alphas(128.1 / 255.0))?;
+    let [equal, less] = [0.5, 0.499].map(|alpha| Panel { alpha, ..four_alphas(0.5) });
+    let [picture, reference, control] = draw_panels(context, &backed()?, &equal, &less)?;
+    outcome.compare("to-the-bit", Rule::STRICT, &picture.color, &reference.color, Some(&control.color));
     Ok(outcome)
 }
 

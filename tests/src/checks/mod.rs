@@ -1,28 +1,54 @@
 //! The list of checks.
 
 mod antialiasing;
+mod atmosphere;
 mod budgets;
 mod cameras;
 mod capacities;
+mod capture;
 mod coverage;
 mod cracks;
 mod culling;
+mod custom_materials;
+mod debug_views;
+mod draws;
 mod edits;
+mod effects;
+mod environment;
+mod failures;
+mod fixtures;
+mod hosting;
 mod instances;
+mod layers;
 mod lighting;
 mod masks;
+mod matrices;
+mod memory;
 mod mips;
+mod motion;
+mod outputs;
+mod passes;
 mod paths;
+mod random_edits;
 mod real_loss;
 mod recovery;
 mod refusals;
 mod replacement;
+mod shading_formulas;
+mod shading_inputs;
+mod shading_steps;
+mod shading_switch;
 mod shadow_cache;
 mod shadows;
+mod skins;
+mod study;
 mod surfaces;
 mod sweep;
+mod taa;
+mod transparency;
 
-pub use real_loss::run_if_child;
+pub(crate) use real_loss::{ROLE as REAL_LOSS, as_child as lose_for_real};
+pub(crate) use study::GROUP as STUDY;
 
 use crate::{
     Context, Outcome, RasterPath, Result,
@@ -31,6 +57,9 @@ use crate::{
     scenes::{panel::Panel, solids::World},
     stage::{Frame, Shot},
 };
+
+/// The groups whose checks open renderers of their own. But for the study, they end the list.
+pub(crate) const WITH_OWN_DEVICES: [&str; 5] = ["failures", "budgets", "replacement", "recovery", "sweep"];
 
 type Run = fn(&mut Context) -> Result<Outcome>;
 
@@ -54,6 +83,11 @@ impl Check {
         // A renderer that failed must not fail the next check too.
         (self.run)(context).inspect_err(|_| context.close())
     }
+
+    #[cfg(test)]
+    pub(crate) fn mock(name: &str, run: Run) -> Self {
+        Self { name: name.into(), claim: "It is a test.", path: RasterPath::Auto, run }
+    }
 }
 
 /// Every check, in a fixed order.
@@ -64,22 +98,50 @@ pub fn checks() -> Vec<Check> {
         ("mips", mips::CASES),
         ("mips", coverage::CASES),
         ("lighting", lighting::CASES),
+        ("layers", layers::CASES),
+        ("environment", environment::CASES),
+        ("transparency", transparency::CASES),
+        ("skins", skins::CASES),
+        ("atmosphere", atmosphere::CASES),
+        ("shading", shading_formulas::CASES),
+        ("shading", shading_steps::CASES),
+        ("shading", shading_inputs::CASES),
+        ("shading", shading_switch::CASES),
         ("shadows", shadows::CASES),
         ("shadows", shadow_cache::CASES),
+        ("motion", motion::CASES),
         ("raster", cracks::CASES),
         ("raster", antialiasing::CASES),
         ("raster", culling::CASES),
         ("cameras", cameras::CASES),
+        ("cameras", matrices::CASES),
+        ("memory", memory::CASES),
+        ("draws", draws::CASES),
         ("capacities", capacities::CASES),
         ("instances", instances::CASES),
+        ("materials", custom_materials::CASES),
+        ("capture", capture::CASES),
         ("edits", edits::CASES),
+        ("edits", random_edits::CASES),
+        ("passes", passes::CASES),
+        ("effects", effects::CASES),
+        ("outputs", outputs::CASES),
+        ("taa", taa::CASES),
+        ("debug", debug_views::CASES),
         ("refusals", refusals::CASES),
+        ("fixtures", fixtures::CASES),
         ("paths", paths::CASES),
+        ("failures", failures::CASES),
         ("budgets", budgets::CASES),
         ("replacement", replacement::CASES),
         ("recovery", recovery::CASES),
+        ("recovery", draws::WITH_OWN_DEVICES),
+        ("recovery", transparency::WITH_OWN_DEVICES),
+        ("recovery", passes::LOSS_CASES),
+        ("recovery", hosting::CASES),
         ("recovery", real_loss::CASES),
         ("sweep", sweep::CASES),
+        (STUDY, study::CASES),
     ];
     let mut checks = Vec::new();
     for (group, cases) in groups {
@@ -100,6 +162,8 @@ const BOTH: &[RasterPath] = &[RasterPath::Compute, RasterPath::Fixed];
 /// The baseline writes depth and ids in two passes, and binds textures in bins.
 const WITH_BASELINE: &[RasterPath] =
     &[RasterPath::Compute, RasterPath::Fixed, RasterPath::BaselineCompute, RasterPath::BaselineFixed];
+/// One of each of those pairs, for what is slow and hardly depends on them.
+const EXTREMES: &[RasterPath] = &[RasterPath::Compute, RasterPath::BaselineFixed];
 
 /// Draws `world` against its own ray cast, with `control` drawn too.
 fn against_ray_cast(context: &mut Context, world: &World, control: &World) -> Result<Outcome> {

@@ -9,7 +9,7 @@ use crate::{
     context::Setup,
     rule::Rule,
     scenes::head_on,
-    stage::{Frame, HEIGHT, Shot, Stage, WIDTH},
+    stage::{HEIGHT, Shot, Stage, WIDTH},
 };
 
 const CLAIM: &str = "Both rasterisers, their mix, no culling and the baseline agree, and repeats are identical.";
@@ -31,19 +31,8 @@ pub(super) const CASES: &[Case] = &[
 /// Through the scene's own camera, with shadow maps in proportion to the small picture.
 fn open<'a>(context: &'a mut Context, setup: Setup, shot: &Shot) -> Result<Stage<'a>> {
     let mut stage = context.stage(setup, shot)?;
-    let scene = stage.instances[0];
-    stage.settings()?.camera = *stage.renderer.instance_cameras(scene)?.first().ok_or(Error::Missing("camera"))?;
-    for light in stage.renderer.instance_lights(scene)? {
-        let light = stage.renderer.light_mut(light)?;
-        light.shadows = Some(Shadows::new(if light.kind == LightKind::Sun { 512 } else { 128 }));
-    }
+    stage.use_own_camera(|kind| Shadows::new(if kind == LightKind::Sun { 512 } else { 128 }))?;
     Ok(stage)
-}
-
-/// In a new view, so that no frame's culling depends on another path's.
-fn draw(stage: &mut Stage, change: impl FnOnce(&mut View)) -> Result<Frame> {
-    let view = stage.add_view(change)?;
-    stage.draw_view(view)
 }
 
 fn total(statistics: &Statistics) -> f64 {
@@ -61,17 +50,18 @@ fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
 
     let mut stage = open(context, Setup::Default, &shot)?;
     let (auto, repeat) = (stage.draw()?, stage.draw()?);
-    let compute = draw(&mut stage, |view| view.raster = Raster::Compute)?;
-    let fixed = draw(&mut stage, |view| view.raster = Raster::Fixed)?;
-    let split = draw(&mut stage, |view| view.raster = Raster::SplitAt(SPLIT_PIXELS))?;
-    let unculled = draw(&mut stage, |view| view.cull = false)?;
-    let control = draw(&mut stage, |view| view.shadows = false)?;
+    let compute = stage.draw_changed(|view| view.raster = Raster::Compute)?;
+    let fixed = stage.draw_changed(|view| view.raster = Raster::Fixed)?;
+    let split = stage.draw_changed(|view| view.raster = Raster::SplitAt(SPLIT_PIXELS))?;
+    let unculled = stage.draw_changed(|view| view.cull = false)?;
+    let control = stage.draw_changed(|view| view.shadows = false)?;
 
     let mut outcome = Outcome::default();
     outcome.compare("fixed", Rule::Edges, &fixed.color, &compute.color, Some(&control.color));
-    for (name, frame) in [("auto", &auto), ("split", &split), ("unculled", &unculled), ("baseline", &baseline)] {
+    for (name, frame) in [("auto", &auto), ("split", &split), ("baseline", &baseline)] {
         outcome.compare(name, Rule::Edges, &frame.color, &compute.color, None);
     }
+    outcome.compare("unculled", Rule::IDENTICAL, &unculled.color, &auto.color, None);
     outcome.compare("repeat", Rule::IDENTICAL, &repeat.color, &auto.color, None);
 
     let (some, none) = (Bound::MoreThan(0.0), Bound::Exactly(0.0));

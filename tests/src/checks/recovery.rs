@@ -20,7 +20,9 @@ pub(super) const CASES: &[Case] = &[
     Case("passes", ONCE, "A loss is reported with its call and its pass.", |c| survives(c, passes)),
     Case("retries", ONCE, "Retries are bounded, and the caller can go on from there.", |c| survives(c, retries)),
     Case("hangs", ONCE, "A frame that is lost only once it is waited for is given up too.", |c| survives(c, hangs)),
-    Case("tight", ONCE, "Accepted models come back under a budget with no room for scratch.", |c| survives(c, tight)),
+    Case("tight", ONCE, "What was accepted comes back under a budget with no room for scratch.", |c| {
+        survives(c, tight)
+    }),
     Case("manual", ONCE, "Under the manual policy, nothing is tried unasked.", |c| survives(c, manual)),
     Case("vanished", ONCE, "A physical device that has gone leads to a new choice.", |c| survives(c, vanished)),
     Case("reading", ONCE, "A picture that was lost is drawn again as it was asked for.", |c| survives(c, reading)),
@@ -93,7 +95,8 @@ fn in_a_row(context: &Context, drill: &mut Drill) -> Result<()> {
     Ok(())
 }
 
-/// The first loss is at the end of a frame. The second is in the middle of the frame that is drawn in its place.
+/// The first loss is at the end of a frame. The second is before the frame that is drawn in its place, once the
+/// scene is uploaded again.
 fn passes(_: &Context, drill: &mut Drill) -> Result<()> {
     let calls = ["vkEndCommandBuffer", "vkCreateGraphicsPipelines"];
     for call in calls {
@@ -103,15 +106,15 @@ fn passes(_: &Context, drill: &mut Drill) -> Result<()> {
     let losses = drill.losses();
     drill.outcome.require("each names its call", losses.iter().map(|loss| loss.call).eq(calls));
     let passes: Vec<_> = losses.iter().filter_map(|loss| loss.pass).collect();
-    let fact = format!("they name the last pass, and then a rasteriser's (found {passes:?})");
-    drill.outcome.require(fact, passes == ["feedback", "camera fixed function"]);
+    let fact = format!("they name the last pass, and then the upload's (found {passes:?})");
+    drill.outcome.require(fact, passes == ["feedback", "copy mips"]);
     let is_told = |loss: &Loss| loss.injected && loss.pass.is_some_and(|pass| loss.to_string().contains(pass));
     drill.outcome.require("they are injected, and their text has the pass", losses.iter().all(is_told));
     Ok(())
 }
 
 fn retries(_: &Context, drill: &mut Drill) -> Result<()> {
-    drill.rig.renderer.set_recovery(Recovery::Automatic { attempts: 2 });
+    drill.rig.renderer.set_recovery(Recovery::automatic(2));
     drill.rig.renderer.lose_device();
     (0..9).for_each(|_| drill.faults.fail_call(0, Fault::OutOfMemory));
     let gave_up = matches!(
@@ -136,7 +139,7 @@ fn retries(_: &Context, drill: &mut Drill) -> Result<()> {
 }
 
 fn hangs(_: &Context, drill: &mut Drill) -> Result<()> {
-    drill.rig.renderer.set_recovery(Recovery::Automatic { attempts: 2 });
+    drill.rig.renderer.set_recovery(Recovery::automatic(2));
     for _ in 0..3 {
         drill.rig.render()?;
         drill.faults.fail_call(0, Fault::DeviceLost);
@@ -148,13 +151,15 @@ fn hangs(_: &Context, drill: &mut Drill) -> Result<()> {
 
 fn tight(_: &Context, drill: &mut Drill) -> Result<()> {
     let large = drill.rig.renderer.add_model(crate::stage::import(booth::glb(1, 1024))?)?;
+    let texture = drill.rig.renderer.add_texture(dapple::Texture::color(1024, 1024, vec![200; 4 << 20])?)?;
     let [live, _] = drill.rig.settled_bytes()?;
-    // The image's scratch is 16 MiB.
+    // Each image's scratch is 16 MiB.
     drill.rig.renderer.set_budget(Some(live + (8 << 20)));
     drill.rig.renderer.lose_device();
     let after = drill.rig.draw()?;
     drill.outcome.compare("under that budget", Rule::IDENTICAL, &after, &drill.before, None);
     drill.told("under that budget", "LR");
+    drill.rig.renderer.remove_texture(texture)?;
     Ok(drill.rig.renderer.remove_model(large)?)
 }
 
@@ -193,7 +198,7 @@ fn vanished(_: &Context, drill: &mut Drill) -> Result<()> {
         drill.outcome.require(format!("gone: {has_gone}; a new instance: {is_new}"), is_new == has_gone);
         drill.told("after the choice", "LR");
     }
-    let index = drill.rig.renderer.device().index;
+    let index = drill.rig.renderer.device_info().index;
     drill.rig.renderer.set_recovery_device(Some("no such device".into()));
     drill.rig.renderer.lose_device();
     let found_none = matches!(drill.rig.renderer.recover(), Err(Refusal::Device(error)) if error.is_no_device());
@@ -272,7 +277,7 @@ fn edits(context: &mut Context) -> Result<Outcome> {
     rig.renderer.recover()?;
     outcome.compare("made-while-lost", Rule::IDENTICAL, &rig.draw()?, &edited, Some(&dressed));
     outcome.require("the budget survives", rig.renderer.ledger().budget == Some(BUDGET));
-    let can_time = rig.renderer.device().features.timestamps;
+    let can_time = rig.renderer.device_info().features.timestamps;
     outcome.require("timing survives", rig.renderer.take_timings().is_empty() != can_time);
     outcome.require("names survive", rig.renderer.ledger().by_asset.iter().any(|asset| asset.name == "booth"));
     Ok(outcome)

@@ -121,7 +121,7 @@ fn come_and_go(context: &mut Context) -> Result<Outcome> {
 }
 
 fn import_masked(glb: Glb) -> Result<Artifact> {
-    Ok(dapple::import_bytes("check.glb", &glb.finish(), &ImportOptions::default().profile(Profile::GlbMasked1))?)
+    Ok(dapple::import_bytes("check.glb", &glb.finish(), &ImportOptions::default().with_profile(Profile::GlbMasked1))?)
 }
 
 fn card(image: &Bitmap) -> Glb {

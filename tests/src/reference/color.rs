@@ -20,6 +20,15 @@ pub fn srgb_from_linear(color: Vec3) -> Vec3 {
     color.map(|c| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 })
 }
 
+/// A pixel's linear colour.
+pub fn linear(pixel: [u8; 4]) -> Vec3 {
+    linear_from_srgb(channels(pixel))
+}
+
+pub fn luminance(color: Vec3) -> f32 {
+    color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}
+
 /// The opaque pixel that shows this linear colour.
 pub fn pixel(color: Vec3) -> [u8; 4] {
     bytes(srgb_from_linear(color), 1.0)

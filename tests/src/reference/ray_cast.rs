@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dapple::{Projection, View};
+use dapple::{Projection, Sky, View};
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 
 use super::{color, lighting};
@@ -18,9 +18,19 @@ const RIM: usize = 4;
 
 pub(crate) struct Cast {
     pub color: Bitmap,
+    pub seen: Vec<Option<Seen>>,
     distances: Vec<f32>,
     /// Whether everything within `RIM` of a pixel is on the same face, and in the same shadows.
     clear_of_rims: Vec<bool>,
+}
+
+/// The surface at a pixel's centre.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen {
+    /// Its place in the world's list.
+    pub solid: usize,
+    pub position: Vec3,
+    pub normal: Vec3,
 }
 
 impl Cast {
@@ -79,7 +89,7 @@ pub(crate) fn cast(world: &World) -> Cast {
         world.solids.iter().map(|solid| Body { solid, local_from_world: solid.place.inverse() }).collect();
     let seen = view.camera.near.unwrap_or(0.0)..view.camera.far.unwrap_or(f32::INFINITY);
     let background = color::pixel(view.background.truncate());
-    let (mut distances, mut regions) = (Vec::new(), Vec::new());
+    let (mut distances, mut regions, mut surfaces) = (Vec::new(), Vec::new(), Vec::new());
     let color = Bitmap::from_fn(view.width, view.height, |x, y| {
         let (origin, direction) = eye_ray(view, Vec2::new(x as f32 + 0.5, y as f32 + 0.5));
         let (mut nearest, mut region) = (seen.end, Region::default());
@@ -90,27 +100,43 @@ pub(crate) fn cast(world: &World) -> Cast {
                 (nearest, region.face) = (along, Some((index, normal)));
             }
         }
-        let pixel = region.face.map_or(background, |face| {
+        let surface = region.face.map(|face| {
             let light = shade(world, &bodies, face, origin + direction * nearest, direction, &mut region);
-            color::pixel(color::tonemap(view.tonemap, light * view.exposure))
+            view.fog.map_or(light, |fog| fog.color.lerp(light, (-fog.density * nearest * direction.length()).exp()))
         });
+        let light = surface.or(view.sky.map(|sky| sky_light(sky, direction.normalize().y)));
+        let pixel = light.map_or(background, |light| color::pixel(color::tonemap(view.tonemap, light * view.exposure)));
         distances.push(if region.face.is_some() { nearest } else { f32::INFINITY });
         regions.push(region);
+        surfaces.push(region.face.map(|(solid, normal)| Seen {
+            solid,
+            position: (origin + direction * nearest).into(),
+            normal: (bodies[solid].local_from_world.matrix3.transpose() * normal).normalize().into(),
+        }));
         pixel
     });
-    Cast { color, distances, clear_of_rims: clear_of_rims(&regions, view.width as usize) }
+    Cast { color, seen: surfaces, distances, clear_of_rims: clear_of_rims(&regions, view.width as usize) }
+}
+
+fn sky_light(sky: Sky, height: f32) -> Vec3 {
+    let pole = if height > 0.0 { sky.zenith } else { sky.ground };
+    sky.horizon.lerp(pole, 1.0 - (1.0 - height.abs()).powi(3))
 }
 
 /// The ray through a place in the picture. Its direction goes one unit along the view.
 fn eye_ray(view: &View, place: Vec2) -> (Vec3A, Vec3A) {
     let (width, height, camera) = (view.width as f32, view.height as f32, &view.camera);
     let across = Vec3A::new(2.0 * place.x - width, height - 2.0 * place.y, 0.0) / height;
+    let share = Vec2::new(place.x / width, 1.0 - place.y / height);
+    let within = |min: Vec2, max: Vec2| Vec3A::from((min + (max - min) * share).extend(0.0));
     let (offset, slope) = match camera.projection {
-        Projection::Orthographic { half_height } => (half_height, 0.0),
-        Projection::Perspective { vertical_fov } => (0.0, (vertical_fov / 2.0).tan()),
+        Projection::Orthographic { half_height } => (across * half_height, Vec3A::ZERO),
+        Projection::Perspective { vertical_fov } => (Vec3A::ZERO, across * (vertical_fov / 2.0).tan()),
+        Projection::OrthographicOffCenter { min, max } => (within(min, max), Vec3A::ZERO),
+        Projection::PerspectiveOffCenter { min, max } => (Vec3A::ZERO, within(min, max)),
         other => unreachable!("no check's world is seen through {other:?}"),
     };
-    (Vec3A::from(camera.position) + camera.rotation * across * offset, camera.rotation * (across * slope - Vec3A::Z))
+    (Vec3A::from(camera.position) + camera.rotation * offset, camera.rotation * (slope - Vec3A::Z))
 }
 
 fn shade(world: &World, bodies: &[Body], face: (usize, Vec3A), point: Vec3A, ray: Vec3A, region: &mut Region) -> Vec3 {

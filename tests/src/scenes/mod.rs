@@ -1,10 +1,13 @@
 //! The analytic scenes.
 
+pub mod balls;
 pub mod booth;
 pub mod bundles;
+pub mod custom;
 pub mod panel;
 pub mod solids;
 pub mod tiles;
+pub mod worm;
 
 use dapple::{Camera, Light, Shadows, View};
 use dapple_fixtures::{Geometry, Glb, Material, Node};
@@ -34,6 +37,26 @@ pub fn model_with_images(geometry: &Geometry, material: impl FnOnce(&mut Glb) ->
     let mesh = glb.mesh(&[(geometry, material)]);
     glb.node(Node::mesh(mesh));
     glb
+}
+
+/// A material in memory, with a change to its layers.
+pub fn layered(mut material: dapple::Material, change: impl FnOnce(&mut dapple::Layers)) -> dapple::Material {
+    change(&mut material.layers);
+    material
+}
+
+/// A rectangle in memory that faces +Z, with U along +X.
+pub fn sheet(width: f32, height: f32) -> dapple::MeshData {
+    let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
+    dapple::MeshData::new(corners.map(|[x, y]| [x * width, y * height, 0.0]), [0, 1, 2, 0, 2, 3])
+        .with_normals([Vec3::Z; 4])
+        .with_uvs(corners.map(|[x, y]| [0.5 + x, 0.5 - y]))
+}
+
+/// Where a pixel of the [`head_on`] view meets the plane z = 0.
+pub fn on_the_plane(x: u32, y: u32) -> Vec3 {
+    Vec3::new(x as f32 + 0.5 - stage::WIDTH as f32 / 2.0, stage::HEIGHT as f32 / 2.0 - y as f32 - 0.5, 0.0)
+        / PIXELS_PER_UNIT
 }
 
 pub fn unshadowed(light: Light) -> Light {

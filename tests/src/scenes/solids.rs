@@ -134,6 +134,11 @@ pub fn coarse_court() -> World {
     court().changed(|world| world.lights = world.lights.drain(..).map(|light| sized(light, 192)).collect())
 }
 
+/// [`court`] without shadows, at an odd size that is quick to draw many times.
+pub fn small_court() -> World {
+    court().without_shadows().changed(|world| (world.view.width, world.view.height) = (157, 99))
+}
+
 /// Six inward walls about the origin.
 pub fn room(size: Vec3, paint: Paint) -> Vec<Solid> {
     let walls = [(Vec3::X, [size.z, size.y]), (Vec3::Y, [size.x, size.z]), (Vec3::Z, [size.x, size.y])];

@@ -12,7 +12,7 @@ use std::{
 use dapple::rhi::{CallSite, Fault};
 
 use crate::{Bound, Context, Outcome, Result, rule::Rule};
-use phases::{Phase, Props};
+use phases::{Expected, Phase, Props};
 use subject::Subject;
 
 const FAULTS: [Fault; 2] = [Fault::OutOfMemory, Fault::DeviceLost];
@@ -20,6 +20,10 @@ const FAULTS: [Fault; 2] = [Fault::OutOfMemory, Fault::DeviceLost];
 const MOST_THREADS: usize = 8;
 /// Whether these are called at all depends on how far the device has got.
 const RACING_CALLS: [&str; 3] = ["vkWaitSemaphores", "vkGetSemaphoreCounterValue", "vkGetQueryPoolResults"];
+/// Made only under the validation layer.
+const MESSENGER_CALL: &str = "vkCreateDebugUtilsMessengerEXT";
+/// How many call sites a sampled sweep takes in a phase, for a fault that costs a new device.
+const SAMPLED_SITES: usize = 2;
 
 /// What the sweeps of one context have covered.
 #[derive(Clone, Debug, Default)]
@@ -49,17 +53,28 @@ struct Findings {
 }
 
 pub(crate) fn sweep(context: &mut Context, phase: &Phase) -> Result<Outcome> {
-    let (props, whole) = (Props::new()?, context.effort.whole_sweep);
-    let subject = || Subject::new(context.own_options(), phase, &props, whole);
-    let rehearsal = subject().rehearse()?;
-    let (points, next) = (points(&rehearsal.calls, whole), AtomicUsize::new(0));
-    let work =
-        || subject().try_all(std::iter::from_fn(|| points.get(next.fetch_add(1, Ordering::Relaxed))), &rehearsal);
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let (props, whole) = (Props::new(context.shaders.clone())?, context.effort.whole_sweep);
+    let sampled = context.effort.sampled_sweep && !whole;
+    let expected = match context.expected.take() {
+        Some((was_whole, expected)) if was_whole == whole => expected,
+        _ => Expected::new(&context.own_options(), &props, whole)?,
+    };
+    let mut first = Subject::new(context.own_options(), phase, &props, whole);
+    let rehearsal = first.rehearse(&expected)?;
+    context.expected = Some((whole, expected));
+    let points = if sampled { sample(&rehearsal.calls, phase) } else { points(&rehearsal.calls, whole) };
+    let next = AtomicUsize::new(0);
+    let work = |subject: Subject| {
+        subject.try_all(std::iter::from_fn(|| points.get(next.fetch_add(1, Ordering::Relaxed))), &rehearsal)
+    };
+    // Each thread opens a device of its own.
+    let threads = if sampled { 1 } else { thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS) };
     let mut found = Findings::default();
+    let other = || work(Subject::new(context.own_options(), phase, &props, whole));
     thread::scope(|scope| {
-        for worker in (0..threads).map(|_| scope.spawn(work)).collect::<Vec<_>>() {
-            let own = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(other)).collect();
+        let joined = others.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        for own in [work(first)].into_iter().chain(joined) {
             found.fired.extend(own.fired);
             found.problems.extend(own.problems);
             found.outrun += own.outrun;
@@ -69,13 +84,17 @@ pub(crate) fn sweep(context: &mut Context, phase: &Phase) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let sites: HashSet<_> = found.fired.iter().map(|point| point.site).collect();
     outcome.measure("calls in the phase", rehearsal.calls.len() as f64, Bound::None);
-    outcome.measure("call sites", sites.len() as f64, Bound::None);
+    outcome.measure("call sites in it", rehearsal.calls.iter().collect::<HashSet<_>>().len() as f64, Bound::None);
+    outcome.measure("call sites that were failed", sites.len() as f64, Bound::None);
     let due = (points.len() - found.outrun) as f64;
     outcome.measure("points that fired and did no harm", found.fired.len() as f64, Bound::Exactly(due));
     outcome.measure("waits and polls that did not come again", found.outrun as f64, Bound::None);
     let has_fired = |call, fault| found.fired.iter().any(|point| (point.site.call, point.fault) == (call, fault));
-    for call in phase.reaches.iter().flat_map(|calls| calls.split_whitespace()) {
-        if !FAULTS.into_iter().all(|fault| has_fired(call, fault)) {
+    let is_expected = |call: &&str| context.device.validate || *call != MESSENGER_CALL;
+    for call in phase.reaches.iter().flat_map(|calls| calls.split_whitespace()).filter(is_expected) {
+        if sampled && !rehearsal.calls.iter().any(|site| site.call == call) {
+            found.problems.push(format!("{call} was not called"));
+        } else if !sampled && !FAULTS.into_iter().all(|fault| has_fired(call, fault)) {
             found.problems.push(format!("{call} was not failed in both ways"));
         }
     }
@@ -94,4 +113,17 @@ fn points(calls: &[CallSite], whole: bool) -> Vec<Point> {
         (whole || skip == 0 || skip + 1 == count(calls, site)).then_some((site, skip))
     });
     FAULTS.into_iter().flat_map(|fault| taken.clone().map(move |(site, skip)| Point { site, skip, fault })).collect()
+}
+
+/// The first call of every site for a fault that the device survives, and of a few for one that costs a new device.
+fn sample(calls: &[CallSite], phase: &Phase) -> Vec<Point> {
+    let mut seen = HashSet::new();
+    let sites: Vec<_> = calls.iter().copied().filter(|&site| seen.insert(site)).collect();
+    let spread = |fault| {
+        let is_costly = fault == Fault::DeviceLost || phase.opens_a_device();
+        let (sites, count) = (&sites, if is_costly { SAMPLED_SITES.min(sites.len()) } else { sites.len() });
+        // The middle of each of `count` equal parts.
+        (0..count).map(move |part| Point { site: sites[(2 * part + 1) * sites.len() / (2 * count)], skip: 0, fault })
+    };
+    FAULTS.into_iter().flat_map(spread).collect()
 }

@@ -1,6 +1,6 @@
 //! The phases of a renderer's life, and the frame that must follow each.
 
-use dapple::{Artifact, Bundle, Event, Map, Raster, View};
+use dapple::{Artifact, Bundle, Event, Map, Options, Raster, View};
 use glam::{Affine3A, Vec3};
 
 use crate::{
@@ -61,23 +61,41 @@ pub(super) struct Props {
     pub old: Artifact,
     new: Artifact,
     large: Artifact,
+    /// Those under test.
+    shaders: Bundle,
     changed_shaders: Bundle,
 }
 
 impl Props {
-    pub fn new() -> Result<Self> {
-        let [old, new] = booth::old_and_new()?;
-        Ok(Self { old, new, large: import(booth::glb(1, 256))?, changed_shaders: bundles::darker()? })
+    pub fn new(shaders: Option<Bundle>) -> Result<Self> {
+        let ([old, new], shaders) = (booth::old_and_new()?, shaders.unwrap_or_else(Bundle::built_in));
+        Ok(Self { old, new, large: import(booth::glb(1, 256))?, shaders, changed_shaders: bundles::darker()? })
+    }
+}
+
+/// The frame of each state, from a renderer that was simply given it and never had a fault.
+#[derive(Debug)]
+pub(crate) struct Expected(Vec<Bitmap>);
+
+impl Expected {
+    pub(super) fn new(options: &Options, props: &Props, whole: bool) -> Result<Self> {
+        let mut rig = Rig::open(options, view(whole))?;
+        let states = [State::Empty, State::Old, State::Moved, State::New, State::Reshaded];
+        states.into_iter().map(|state| state.draw(&mut rig, props)).collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn of(&self, state: State) -> Bitmap {
+        self.0[state as usize].clone()
     }
 }
 
 impl State {
-    pub fn draw(self, rig: &mut Rig, props: &Props) -> Result<Bitmap> {
+    fn draw(self, rig: &mut Rig, props: &Props) -> Result<Bitmap> {
         rig.show(if self == Self::New { &props.new } else { &props.old })?;
         rig.renderer.replace_shaders(if self == Self::Reshaded {
             props.changed_shaders.clone()
         } else {
-            Bundle::built_in()
+            props.shaders.clone()
         })?;
         match self {
             Self::Empty => rig.clear()?,
@@ -91,6 +109,11 @@ impl State {
 impl Phase {
     const fn new(act: Act, shows: [State; 2], reaches: &'static [&'static str]) -> Self {
         Self { act, shows, reaches, differs_when_new: false, reports_loss: false }
+    }
+
+    /// Whether every run of it opens one, fault or no fault.
+    pub(super) fn opens_a_device(&self) -> bool {
+        self.reports_loss || matches!(self.act, Act::Open | Act::Close)
     }
 
     /// After a failure, after a success, and one that must differ from the second.
@@ -154,7 +177,7 @@ pub(crate) const STREAMING: Phase =
 pub(crate) const SHADERS: Phase = Phase::new(
     Act::Use {
         prepare: |rig, props| {
-            rig.renderer.replace_shaders(Bundle::built_in())?;
+            rig.renderer.replace_shaders(props.shaders.clone())?;
             drawn(rig, props)
         },
         act: |rig, props, _| Ok(rig.renderer.replace_shaders(props.changed_shaders.clone())?),
@@ -198,10 +221,8 @@ fn empty(rig: &mut Rig, _: &Props) -> Result<()> {
     Ok(rig.renderer.wait()?)
 }
 
-/// A new view takes all of a frame's memory again.
 fn undrawn(rig: &mut Rig, props: &Props) -> Result<()> {
-    let view = rig.renderer.remove_view(rig.view)?;
-    rig.view = rig.renderer.add_view(view);
+    rig.renew_view()?;
     rig.show(&props.old)?;
     Ok(rig.renderer.wait()?)
 }

@@ -7,7 +7,7 @@ use dapple::{
 
 use super::{
     Findings, Point, RACING_CALLS,
-    phases::{Act, Phase, Props, UPLOAD_BYTES, view},
+    phases::{Act, Expected, Phase, Props, UPLOAD_BYTES, view},
 };
 use crate::{Bitmap, Error, Result, rig::Rig};
 
@@ -50,13 +50,16 @@ impl<'a> Subject<'a> {
         Self { options, phase, props, whole, rig: None }
     }
 
-    pub fn rehearse(mut self) -> Result<Rehearsal> {
+    /// Its renderer is kept for the first points, unless they need a new one.
+    pub fn rehearse(&mut self, expected: &Expected) -> Result<Rehearsal> {
         let run = self.run(None)?;
         run.result?;
         let picture = self.next_frame()?;
-        let mut rig = Rig::open(&self.options, view(self.whole))?;
-        let [failed, succeeded, control] = self.phase.states().map(|state| state.draw(&mut rig, self.props));
-        Ok(Rehearsal { calls: run.calls, picture, failed: failed?, succeeded: succeeded?, control: control? })
+        if self.phase.differs_when_new || !matches!(self.phase.act, Act::Use { .. }) {
+            self.rig = None;
+        }
+        let [failed, succeeded, control] = self.phase.states().map(|state| expected.of(state));
+        Ok(Rehearsal { calls: run.calls, picture, failed, succeeded, control })
     }
 
     pub fn try_all<'p>(mut self, points: impl Iterator<Item = &'p Point>, rehearsal: &Rehearsal) -> Findings {
