@@ -58,7 +58,7 @@ impl From<&DeviceInfo> for Device {
                 DeviceKind::Integrated => "integrated",
                 DeviceKind::Virtual => "virtual",
                 DeviceKind::Software => "software",
-                DeviceKind::Other => "other",
+                _ => "other",
             },
             vendor_id: info.vendor_id,
             device_id: info.device_id,

@@ -1,8 +1,11 @@
 //! Times Dapple's frames and reports on them.
 //!
-//! [`measure`] draws the same frames three times, because each kind of measuring disturbs the others: with timestamps
+//! This crate is a part of the `dapple` command. Its items may change in any release; the command's flags and JSON do not.
+//!
+//! [`measure()`] draws the same frames three times, because each kind of measuring disturbs the others: with timestamps
 //! for the passes, one at a time for the CPU, and last back to back with nothing else on, for the frame time. A
-//! [`Report`] serialises as the body of `dapple bench --json`, and displays as a table.
+//! [`Report`] serialises as the body of `dapple bench --json`, and displays as a table. A [`Plan`] repeats the last
+//! run to measure noise, [`Rasters`] times each raster path, and a [`Trace`] records frames for Perfetto.
 //!
 //! ```no_run
 //! use std::{num::NonZeroU32, time::Instant};
@@ -27,17 +30,26 @@
 
 mod clock;
 mod device;
+mod figures;
 mod measure;
 mod memory;
+mod rasters;
 mod report;
+mod runner;
 mod settings;
+mod soak;
 mod table;
+mod trace;
 mod work;
 
 pub use clock::looping_time;
 pub use device::{Device, Paths};
-pub use measure::{PassTime, Timings, measure};
+pub use figures::tolerance;
+pub use measure::{PassTime, Plan, Timings, measure};
 pub use memory::{Asset, Heap, Memory};
+pub use rasters::{RasterTime, Rasters};
 pub use report::Report;
-pub use settings::Settings;
+pub use settings::{EnvironmentSettings, Settings};
+pub use soak::{Sample, Soak};
+pub use trace::Trace;
 pub use work::{Triangles, Work};

@@ -8,13 +8,22 @@ use std::{
 use dapple::{Renderer, Result, SubmitTimings, ViewId, rhi::FRAMES_IN_FLIGHT};
 use serde::Serialize;
 
+use crate::{
+    figures::{frames_within, median_and_noise, ms, percentile},
+    runner::{Advance, Runner},
+};
+
+/// Enough to fill the queue and leave some gaps to take percentiles of.
+const FEWEST_FRAMES: u32 = 8;
+
 /// How long frames took, in milliseconds.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Timings {
-    /// How many were timed.
+    /// How many were timed, in each round.
     pub frames: u32,
     /// Wall time over all of them, submitted back to back and the last wait included, divided by their number.
+    /// Of several rounds, the median one's.
     pub frame_ms: f64,
     /// The median gap between those frames, once the queue is full. In a run too short to fill it, `frame_ms`.
     pub median_ms: f64,
@@ -28,6 +37,10 @@ pub struct Timings {
     pub passes: Vec<PassTime>,
     /// From the caller's start until the first frame had been drawn.
     pub first_frame_ms: f64,
+    /// The frame time of each round, in order.
+    pub rounds_ms: Vec<f64>,
+    /// The range of the rounds as a share of `frame_ms`, without the slowest of four or more. `None` for one round.
+    pub noise: Option<f64>,
 }
 
 /// The device's time in the passes of one name.
@@ -51,95 +64,103 @@ pub fn measure(
     started: Instant,
     advance: impl FnMut(&mut Renderer, i64) -> Result<()>,
 ) -> Result<Timings> {
-    let mut runner = Runner { renderer, view, frames: frames.get(), advance };
-    runner.draw(0)?;
+    Plan::new(frames).measure(renderer, view, started, advance)
+}
+
+/// How much to time.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The frames of a round.
+    pub frames: NonZeroU32,
+    /// How often they are timed back to back. It takes two rounds to measure noise.
+    pub rounds: NonZeroU32,
+    /// Halves the frames, though not below eight, until a round should take no longer than this.
+    pub longest_round: Option<Duration>,
+    /// After the second, starts no further round once the rounds have taken this long.
+    pub stop_after: Option<Duration>,
+}
+
+impl Plan {
+    /// One round of all these frames.
+    pub fn new(frames: NonZeroU32) -> Self {
+        Self { frames, rounds: NonZeroU32::MIN, longest_round: None, stop_after: None }
+    }
+
+    /// As [`measure`], by this plan.
+    pub fn measure(
+        &self,
+        renderer: &mut Renderer,
+        view: ViewId,
+        started: Instant,
+        advance: impl FnMut(&mut Renderer, i64) -> Result<()>,
+    ) -> Result<Timings> {
+        let mut runner = Runner { renderer, view, advance };
+        runner.draw(0)?;
+        runner.renderer.wait()?;
+        let first_frame_ms = ms(started.elapsed());
+
+        runner.raise_clocks()?;
+        let (frame_time, most) = (runner.warm_up()?, self.frames.get());
+        let frames = self.longest_round.map_or(most, |limit| frames_within(limit, frame_time, FEWEST_FRAMES, most));
+        let passes = time_passes(&mut runner, frames)?;
+        let cpu_ms = time_cpu(&mut runner, frames)?;
+        let (rounds_ms, gaps) = time_rounds(&mut runner, frames, self)?;
+        let (frame_ms, noise) = median_and_noise(&rounds_ms);
+        Ok(Timings {
+            frames,
+            frame_ms,
+            median_ms: percentile(&gaps, 50).unwrap_or(frame_ms),
+            p99_ms: percentile(&gaps, 99).unwrap_or(frame_ms),
+            cpu_ms,
+            gpu_ms: passes.iter().map(|pass| pass.ms).reduce(|sum, ms| sum + ms),
+            passes,
+            first_frame_ms,
+            rounds_ms,
+            noise,
+        })
+    }
+}
+
+fn time_passes(runner: &mut Runner<impl Advance>, frames: u32) -> Result<Vec<PassTime>> {
+    if !runner.renderer.device_info().features.timestamps {
+        return Ok(Vec::new());
+    }
+    runner.with_timestamps(|runner| (0..frames).try_for_each(|frame| runner.draw(frame.into())))?;
     runner.renderer.wait()?;
-    let first_frame_ms = ms(started.elapsed());
-
-    runner.warm_up()?;
-    let passes = runner.time_passes()?;
-    let cpu_ms = runner.time_cpu()?;
-    let (frame_ms, mut gaps) = runner.time_frames()?;
-    gaps.sort_by(f64::total_cmp);
-    Ok(Timings {
-        frames: frames.get(),
-        frame_ms,
-        median_ms: percentile(&gaps, 50).unwrap_or(frame_ms),
-        p99_ms: percentile(&gaps, 99).unwrap_or(frame_ms),
-        cpu_ms,
-        gpu_ms: passes.iter().map(|pass| pass.ms).reduce(|sum, ms| sum + ms),
-        passes,
-        first_frame_ms,
-    })
+    Ok(mean_passes(&runner.renderer.take_timings(), frames))
 }
 
-struct Runner<'a, F> {
-    renderer: &'a mut Renderer,
-    view: ViewId,
-    frames: u32,
-    advance: F,
-}
-
-impl<F: FnMut(&mut Renderer, i64) -> Result<()>> Runner<'_, F> {
-    fn draw(&mut self, frame: i64) -> Result<()> {
-        (self.advance)(self.renderer, frame)?;
-        self.renderer.render(self.view)
+/// Each frame starts on an idle device, so none of its time is spent waiting.
+fn time_cpu(runner: &mut Runner<impl Advance>, frames: u32) -> Result<Option<f64>> {
+    if runner.renderer.view(runner.view)?.samples as usize >= FRAMES_IN_FLIGHT {
+        return Ok(None);
     }
-
-    /// Lists grow by what finished frames needed, and a list that has grown can reveal a need in the next.
-    fn warm_up(&mut self) -> Result<()> {
-        (1..=FRAMES_IN_FLIGHT as i64).try_for_each(|frame| self.draw(frame).and_then(|()| self.renderer.wait()))
-    }
-
-    /// Leaves the device idle after the frame before the first, so that the first finds no more cached than any other.
-    fn lead_in(&mut self) -> Result<()> {
-        self.draw(-1)?;
-        self.renderer.wait()
-    }
-
-    fn time_passes(&mut self) -> Result<Vec<PassTime>> {
-        if !self.renderer.device().features.timestamps {
-            return Ok(Vec::new());
-        }
-        self.lead_in()?;
-        self.renderer.take_timings();
-        self.renderer.set_timing(true);
-        let drawn = (0..self.frames).try_for_each(|frame| self.draw(frame.into()));
-        self.renderer.set_timing(false);
-        drawn?;
-        self.renderer.wait()?;
-        Ok(mean_passes(&self.renderer.take_timings(), self.frames))
-    }
-
-    /// Each frame starts on an idle device, so none of its time is spent waiting.
-    fn time_cpu(&mut self) -> Result<Option<f64>> {
-        if self.renderer.view(self.view)?.samples as usize >= FRAMES_IN_FLIGHT {
-            return Ok(None);
-        }
-        self.lead_in()?;
-        let mut busy = Duration::ZERO;
-        for frame in 0..self.frames {
-            let start = Instant::now();
-            self.draw(frame.into())?;
-            busy += start.elapsed();
-            self.renderer.wait()?;
-        }
-        Ok(Some(ms(busy) / f64::from(self.frames)))
-    }
-
-    /// The mean, and the gaps between frames. Those that fill the queue wait for nothing, and are left out of the gaps.
-    fn time_frames(&mut self) -> Result<(f64, Vec<f64>)> {
-        self.lead_in()?;
-        let mut submitted = Vec::with_capacity(self.frames as usize);
+    runner.lead_in()?;
+    let mut busy = Duration::ZERO;
+    for frame in 0..frames {
         let start = Instant::now();
-        for frame in 0..self.frames {
-            self.draw(frame.into())?;
-            submitted.push(Instant::now());
-        }
-        self.renderer.wait()?;
-        let mean = ms(start.elapsed()) / f64::from(self.frames);
-        Ok((mean, submitted.windows(2).skip(FRAMES_IN_FLIGHT).map(|pair| ms(pair[1] - pair[0])).collect()))
+        runner.draw(frame.into())?;
+        busy += start.elapsed();
+        runner.renderer.wait()?;
     }
+    Ok(Some(ms(busy) / f64::from(frames)))
+}
+
+/// Each round's mean, and the sorted gaps of them all.
+fn time_rounds(runner: &mut Runner<impl Advance>, frames: u32, plan: &Plan) -> Result<(Vec<f64>, Vec<f64>)> {
+    let (mut means, mut gaps) = (Vec::new(), Vec::new());
+    let start = Instant::now();
+    for _ in 0..plan.rounds.get() {
+        let round = runner.round(frames)?;
+        means.push(round.frame_ms);
+        gaps.extend(round.gaps_ms);
+        if means.len() >= 2 && plan.stop_after.is_some_and(|limit| start.elapsed() > limit) {
+            break;
+        }
+    }
+    gaps.sort_by(f64::total_cmp);
+    Ok((means, gaps))
 }
 
 fn mean_passes(submits: &[SubmitTimings], frames: u32) -> Vec<PassTime> {
@@ -157,26 +178,9 @@ fn sum_by_name(times: impl IntoIterator<Item = (&'static str, f64)>) -> Vec<Pass
     passes
 }
 
-/// By nearest rank.
-fn percentile(sorted: &[f64], percent: usize) -> Option<f64> {
-    sorted.get((sorted.len() * percent).div_ceil(100).checked_sub(1)?).copied()
-}
-
-fn ms(duration: Duration) -> f64 {
-    duration.as_secs_f64() * 1e3
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn percentiles_go_by_nearest_rank() {
-        let sorted: Vec<f64> = (1..=200).map(f64::from).collect();
-        assert_eq!([percentile(&sorted, 50), percentile(&sorted, 99)], [Some(100.0), Some(198.0)]);
-        assert_eq!([percentile(&sorted[..3], 50), percentile(&sorted[..3], 99)], [Some(2.0), Some(3.0)]);
-        assert_eq!(percentile(&[], 50), None);
-    }
 
     #[test]
     fn passes_of_one_name_add_up_in_first_order() {

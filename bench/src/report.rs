@@ -29,10 +29,10 @@ impl Report {
     pub fn new(timings: Timings, renderer: &mut Renderer, view: ViewId, options: &Options) -> Result<Self> {
         Ok(Self {
             timings,
-            software: renderer.device().kind == DeviceKind::Software,
+            software: renderer.device_info().kind == DeviceKind::Software,
             ledger: Memory::from(&renderer.ledger()),
             statistics: renderer.read_statistics(view)?.into(),
-            device: renderer.device().into(),
+            device: renderer.device_info().into(),
             settings: Settings::new(renderer.view(view)?, options),
         })
     }

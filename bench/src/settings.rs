@@ -11,8 +11,14 @@ pub struct Settings {
     pub width: u32,
     pub height: u32,
     pub samples: u32,
+    pub taa: bool,
+    pub debug: Option<String>,
     pub ambient: [f32; 3],
+    pub environment: Option<EnvironmentSettings>,
     pub background: [f32; 4],
+    pub sky: bool,
+    pub fog_density: f32,
+    pub shading: String,
     pub exposure: f32,
     pub tonemap: String,
     pub mips: String,
@@ -25,6 +31,19 @@ pub struct Settings {
     pub validate: bool,
 }
 
+/// Those of an [`Environment`](dapple::Environment).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct EnvironmentSettings {
+    /// In hexadecimal.
+    pub checksum: String,
+    pub intensity: f32,
+    pub rotation_radians: f32,
+    pub visible: bool,
+    pub occlusion: bool,
+}
+
 impl Settings {
     /// Those of a view, in a renderer that was made with `options`.
     pub fn new(view: &View, options: &Options) -> Self {
@@ -32,22 +51,38 @@ impl Settings {
             width: view.width,
             height: view.height,
             samples: view.samples,
+            taa: view.taa,
+            debug: view.debug.map(lowercase),
             ambient: view.ambient.into(),
+            environment: view.environment.as_ref().map(|it| EnvironmentSettings {
+                checksum: format!("{:016x}", it.checksum()),
+                intensity: it.intensity,
+                rotation_radians: it.rotation,
+                visible: it.visible,
+                occlusion: it.occlusion,
+            }),
             background: view.background.into(),
+            sky: view.sky.is_some(),
+            fog_density: view.fog.map_or(0.0, |fog| fog.density),
+            shading: view.shading.to_string(),
             exposure: view.exposure,
             tonemap: lowercase(view.tonemap),
             mips: lowercase(options.mips),
             shadows: view.shadows,
             shadow_distance: view.shadow_distance,
-            raster: match view.raster {
-                Raster::SplitAt(pixels) => pixels.to_string(),
-                named => lowercase(named),
-            },
+            raster: raster_name(view.raster),
             cull: view.cull,
             shadow_cache: view.shadow_cache,
             baseline: options.device.baseline,
             validate: options.device.validate,
         }
+    }
+}
+
+pub(crate) fn raster_name(raster: Raster) -> String {
+    match raster {
+        Raster::SplitAt(pixels) => pixels.to_string(),
+        named => lowercase(named),
     }
 }
 

@@ -4,8 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::{Memory, Report, Settings, Timings, Work};
 
-impl Display for Report {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+impl Report {
+    /// Writes the lines that open its table: the device and the settings.
+    pub fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Device    {}, {}", self.device.name, self.device.driver)?;
         if self.software {
             writeln!(f, "          This is a software device: the times say nothing of any GPU.")?;
@@ -13,7 +14,13 @@ impl Display for Report {
         if let Some(paths) = self.device.paths {
             writeln!(f, "Paths     {paths}")?;
         }
-        settings(f, &self.settings)?;
+        settings(f, &self.settings)
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_heading(f)?;
         times(f, &self.timings)?;
         passes(f, &self.timings)?;
         work(f, &self.statistics)?;
@@ -25,6 +32,8 @@ fn settings(f: &mut Formatter<'_>, settings: &Settings) -> fmt::Result {
     let Settings { width, height, samples, raster, .. } = settings;
     write!(f, "Settings  {width}x{height}, aa {samples}, raster {raster}")?;
     let departures = [
+        (settings.taa, "TAA"),
+        (settings.debug.is_some(), "a debug view"),
         (!settings.shadows, "no shadows"),
         (!settings.cull, "no culling"),
         (!settings.shadow_cache, "no shadow cache"),
@@ -39,6 +48,7 @@ fn times(f: &mut Formatter<'_>, timings: &Timings) -> fmt::Result {
     heading(f, &format!("Time, over {} frames", timings.frames), &["ms"])?;
     let rows = [
         ("frame", Some(timings.frame_ms)),
+        ("noise between rounds", timings.noise.map(|noise| noise * timings.frame_ms)),
         ("median", Some(timings.median_ms)),
         ("99th percentile", Some(timings.p99_ms)),
         ("CPU", timings.cpu_ms),
@@ -62,6 +72,7 @@ fn work(f: &mut Formatter<'_>, work: &Work) -> fmt::Result {
     row(f, "shadows", &[work.shadow_triangles.compute, work.shadow_triangles.fixed])?;
     heading(f, "Work, last frame", &["count"])?;
     row(f, "shadow views drawn", &[work.shadow_views_drawn])?;
+    row(f, "  only in part", &[work.shadow_views_in_part])?;
     row(f, "shadow views kept", &[work.shadow_views_kept])?;
     row(f, "shadow pages", &[work.shadow_pages])?;
     row(f, "further batches", &[work.further_batches])?;
