@@ -6,17 +6,18 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use dapple_pages::printable;
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
 
 /// Rises when a field of any command's JSON is removed or changes its meaning.
-const JSON_VERSION: u32 = 1;
+pub const JSON_VERSION: u32 = 1;
 
 /// A reader that has stopped reading, such as `head`, has all that it wanted.
 pub fn print(text: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
-    match write!(out, "{text}").and_then(|()| out.flush()) {
+    match out.write_all(printable(&text.to_string()).as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::Print(error)),
         _ => Ok(()),
     }
@@ -56,7 +57,7 @@ impl StatusLine {
 fn write_error(lines: &str, status: &str) {
     static STATUS: Mutex<StatusLine> = Mutex::new(StatusLine { width: 0 });
     let mut line = STATUS.lock().unwrap_or_else(PoisonError::into_inner);
-    let _ = io::stderr().write_all(line.rewrite(lines, status).as_bytes());
+    let _ = io::stderr().write_all(line.rewrite(&printable(lines), &printable(status)).as_bytes());
 }
 
 /// Shows `text` until the next status or note.

@@ -60,12 +60,13 @@ impl<'a> Drill<'a> {
         }
     }
 
-    /// Tells of what has happened since the last call. The device must have finished what was drawn.
-    pub fn report(&mut self, renderer: &mut Renderer) {
+    /// Tells of what has happened since the last call. The device must have finished what was drawn. It gives back the
+    /// events that are not of losses.
+    pub fn report(&mut self, renderer: &mut Renderer) -> Vec<Event> {
         let (frame, picture_ms) =
             self.drawing.take().map(|(frame, since)| (frame, since.elapsed().as_secs_f64() * 1e3)).unzip();
         let when = frame.map(|frame| format!("frame {frame}: ")).unwrap_or_default();
-        let mut cause = None;
+        let (mut cause, mut others) = (None, Vec::new());
         for event in renderer.take_events() {
             match event {
                 Event::DeviceLost(loss) => {
@@ -87,8 +88,9 @@ impl<'a> Drill<'a> {
                         Recovery { frame, loss, injected, device, attempts, recover_ms, picture_ms, live, reserved };
                     self.recoveries.push(recovery);
                 }
-                _ => {}
+                other => others.push(other),
             }
         }
+        others
     }
 }

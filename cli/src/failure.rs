@@ -3,6 +3,7 @@
 use std::{io, path::PathBuf, process::ExitCode};
 
 use dapple::rhi;
+use dapple_acceptance::RunError;
 
 use crate::child::Ending;
 
@@ -19,6 +20,8 @@ pub enum Failure {
     Placing { model: String, source: dapple::Error },
     #[error("{models}: there is no {wanted}; {remedy}")]
     NotInModel { models: String, wanted: String, remedy: String },
+    #[error("--background env has no environment to show; add --env FILE or --env studio")]
+    NoEnvironment,
     #[error("{model}: cannot read the file: {source}; give the path of a .gltf, .glb or .dapple file")]
     Unreadable { model: String, source: io::Error },
     #[error("{model}: it was compiled {how}, which {flag} cannot change; compile its source with that flag")]
@@ -36,6 +39,32 @@ pub enum Failure {
     Print(io::Error),
     #[error("{0} is a software device, whose times say nothing of any GPU; pass --allow-software to time it anyway")]
     SoftwareDevice(String),
+    #[error("cannot compare with {}: {problem}; give a file that `dapple bench --json` wrote for the same scenes", .path.display())]
+    EarlierBench { path: PathBuf, problem: String },
+    #[error("slower than {} beyond noise: {scenes}", .earlier.display())]
+    Regression { earlier: PathBuf, scenes: String },
+    #[error("this run is not comparable with {}: {differences}; repeat that run's flags on its device", .earlier.display())]
+    NotComparable { earlier: PathBuf, differences: String },
+    #[error("the soak failed: {0}")]
+    Soak(String),
+    #[error(transparent)]
+    Acceptance(#[from] RunError),
+    #[error("{}: {source}; give a folder of every .spv module of this release of Dapple", .folder.display())]
+    Bundle { folder: PathBuf, source: dapple::BundleError },
+    #[error("the acceptance run failed; the evidence is in {}", .0.display())]
+    Rejected(PathBuf),
+    #[error("{0} is a software device, whose pictures say nothing of any GPU; pass --allow-software to draw on it")]
+    SoftwareAtlas(String),
+    #[error(transparent)]
+    Atlas(dapple_atlas::Error),
+    #[error("{failures}. See {}, and run dapple accept to check this device", .page.display())]
+    AtlasChecks { failures: String, page: PathBuf },
+    #[error("cannot open a window: {0}. Run it in a desktop session, or draw into a file with dapple render")]
+    NoDisplay(String),
+    #[error("{}: {problem}", .folder.display())]
+    ShaderSources { folder: PathBuf, problem: String },
+    #[error(transparent)]
+    Folder(#[from] dapple_pages::Error),
 }
 
 impl From<dapple::compiler::Error> for Failure {
@@ -53,6 +82,8 @@ impl Failure {
                 dapple::Error::ShadowMemory { .. } => ", or raise any --budget",
                 _ => "",
             },
+            Self::Acceptance(RunError::SoftwareDevice(_)) => "; pass --allow-software to check it anyway",
+            Self::Acceptance(RunError::NoMatch(_)) => "; `dapple accept --list` names them",
             _ => "",
         }
     }
@@ -60,8 +91,11 @@ impl Failure {
     pub fn exit_code(&self) -> ExitCode {
         ExitCode::from(match self {
             Self::Usage(_) => 2,
-            Self::SoftwareDevice(_) => 3,
+            Self::SoftwareDevice(_) | Self::SoftwareAtlas(_) | Self::NoDisplay(_) => 3,
             Self::Renderer(dapple::Error::Device(error)) if error.is_no_device() => 3,
+            Self::Acceptance(RunError::NoMatch(_) | RunError::EmptyShard { .. }) => 2,
+            Self::Acceptance(RunError::SoftwareDevice(_)) => 3,
+            Self::Acceptance(RunError::Renderer(dapple::Error::Device(error))) if error.is_no_device() => 3,
             _ => 1,
         })
     }

@@ -12,12 +12,13 @@ mod size;
 mod source;
 mod stage;
 mod summary;
+mod viewer;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{bench, compile, devices, fixture, inspect, render};
+use commands::{accept, atlas, bench, compile, completions, devices, fixture, inspect, licenses, render, soak, view};
 
 /// A Vulkan-native, compute-driven glTF renderer.
 #[derive(Parser)]
@@ -37,8 +38,12 @@ Compiled models and pipelines are kept in the user's cache folder, or in DAPPLE_
 enum Command {
     /// Draw models into a PNG or a linear EXR, or a sequence of them
     Render(render::Render),
-    /// Time the frames of a model's animation
+    /// Show models in a window, and show them again whenever their files change
+    View(view::View),
+    /// Time the built-in scenes on this device, or the frames of a model's animation
     Bench(bench::Bench),
+    /// Edit, replace and lose the device for many frames, and fail if memory grows
+    Soak(soak::Soak),
     /// Turn a model into a validated .dapple file, which loads without decoding
     Compile(compile::Compile),
     #[command(name = child::SUBCOMMAND, hide = true)]
@@ -47,19 +52,36 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Write a built-in scene as a GLB file, or list them
     Fixture(fixture::Fixture),
+    /// Draw one model in all twenty shading modes, as a page with a receipt
+    Atlas(atlas::Atlas),
+    /// Check this device and driver against independent references, and write the evidence
+    Accept(accept::Accept),
     /// List each Vulkan device, with the paths it gets or what it lacks
     Devices(devices::Devices),
+    /// Print a script that completes dapple's commands and flags in a shell
+    Completions(completions::Completions),
+    /// Print Dapple's licence, and the notices of the code and fonts within it
+    Licenses,
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = dapple_acceptance::run_if_child() {
+        return code;
+    }
     let outcome = match Cli::parse().command {
         Command::Render(command) => command.run(),
+        Command::View(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Soak(command) => command.run(),
         Command::Compile(command) => command.run(),
         Command::CompileChild(command) => return command.run_as_child(),
         Command::Inspect(command) => command.run(),
         Command::Fixture(command) => command.run(),
+        Command::Atlas(command) => command.run(),
+        Command::Accept(command) => command.run(),
         Command::Devices(command) => command.run(),
+        Command::Completions(command) => command.run(&Cli::command()),
+        Command::Licenses => licenses::run(),
     };
     outcome.map_or_else(
         |failure| {

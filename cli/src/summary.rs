@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use dapple::{
-    Artifact,
-    compiler::{COMPILER_VERSION, FORMAT_VERSION},
-};
+use dapple::{Artifact, compiler::COMPILER_VERSION};
 use serde::Serialize;
 
 use crate::source::Source;
@@ -22,6 +19,7 @@ pub struct Summary {
     logical_textures: u32,
     contents: Counts,
     animations: Vec<Clip>,
+    variants: Vec<String>,
     warnings: Vec<Warning>,
 }
 
@@ -63,13 +61,14 @@ impl Summary {
             model: model.to_string(),
             identity: artifact.identity().to_string(),
             profile: artifact.profile.name(),
-            format_version: FORMAT_VERSION,
+            format_version: artifact.format_version(),
             compiler_version: COMPILER_VERSION.to_string(),
             logical_bytes: logical.bytes,
             logical_buffers: logical.buffers,
             logical_textures: logical.textures,
             contents: Counts::of(artifact),
             animations: clips.collect(),
+            variants: artifact.variants.clone(),
             warnings: warnings.collect(),
         }
     }
@@ -120,6 +119,8 @@ impl fmt::Display for Summary {
         for (index, Clip { name, seconds }) in self.animations.iter().enumerate() {
             writeln!(f, "  {index:<13}{name:?}, {seconds} s")?;
         }
+        writeln!(f, "{:15}{}", "Variants", self.variants.len())?;
+        self.variants.iter().enumerate().try_for_each(|(index, name)| writeln!(f, "  {index:<13}{name:?}"))?;
         writeln!(f, "{:15}{}", "Warnings", self.warnings.len())?;
         self.warnings.iter().try_for_each(|Warning { place, message }| writeln!(f, "  {place}: {message}"))
     }

@@ -43,11 +43,7 @@ impl Devices {
         } else {
             devices.iter().try_for_each(console::print)?;
         }
-        if any_is_usable {
-            Ok(())
-        } else {
-            Err(dapple::Error::from(rhi::Error::NoDevice { requested: None, found }).into())
-        }
+        if any_is_usable { Ok(()) } else { Err(dapple::Error::from(rhi::Error::none_usable(found)).into()) }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     console,
     drill::{Drill, Recovery},
     failure::{Failure, Result},
-    flags::{Defaults, SceneFlags, values},
+    flags::{Defaults, SceneFlags, settle_taa, values},
     output::{Capture, PictureFile, check_writable},
     progress::Progress,
     stage::Stage,
@@ -61,11 +61,12 @@ impl Render {
         self.check_output(&frames)?;
         let defaults = Defaults { size: [1280, 720], samples: 8, animated: self.frames.is_some() };
         let progress = Progress::start("loading");
-        let Stage { mut renderer, view, motion } = Stage::new(&self.scene, defaults, |_| Ok(()))?;
+        let Stage { mut renderer, view, motion, .. } = Stage::new(&self.scene, defaults, |_| Ok(()))?;
+        settle_taa(renderer.view_mut(view)?);
 
         let (mut files, mut unsaved) = (Vec::new(), None);
         for frame in frames {
-            progress.set(self.step(frame, renderer.device()));
+            progress.set(self.step(frame, renderer.device_info()));
             let seconds = self.scene.animation.time.unwrap_or(0.0) + f64::from(frame) / self.fps;
             if drill.loses_at(frame) {
                 // Encoding is no part of the time to recover.
@@ -91,7 +92,7 @@ impl Render {
             ledger: Memory::from(&renderer.ledger()),
             recoveries: drill.recoveries,
             statistics: renderer.read_statistics(view)?.into(),
-            device: renderer.device().into(),
+            device: renderer.device_info().into(),
             settings: Settings::new(renderer.view(view)?, &self.scene.renderer_options()),
         };
         console::print_json("render", receipt)

@@ -1,18 +1,20 @@
 //! The flags of every command that takes a model.
 
+use std::{env, path::PathBuf};
+
 use clap::{ArgAction, Args};
 use dapple::{
     Artifact, ImportOptions,
     compiler::{Cache, Profile},
 };
 
-use super::{cache_folder, values};
+use super::values;
 use crate::{
     failure::{Failure, Result},
     source::Source,
 };
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Models")]
 pub struct ImportFlags {
     /// The scene of each file, counting from 0 [default: the file's own choice]
@@ -27,17 +29,26 @@ pub struct ImportFlags {
     /// Neither read nor write the cache of compiled models
     #[arg(long = "no-cache", action = ArgAction::SetFalse)]
     cache: bool,
+    /// In place of the user's cache folder.
+    #[arg(skip)]
+    pub cache_root: Option<PathBuf>,
 }
 
 impl ImportFlags {
     pub fn options(&self) -> ImportOptions {
-        let options = ImportOptions::default().allow_outside_folder(self.allow_outside_folder);
-        let options = self.profile.into_iter().fold(options, ImportOptions::profile);
-        self.scene.into_iter().fold(options, ImportOptions::scene)
+        let options = ImportOptions::default().with_allow_outside_folder(self.allow_outside_folder);
+        let options = self.profile.into_iter().fold(options, ImportOptions::with_profile);
+        self.scene.into_iter().fold(options, ImportOptions::with_scene)
     }
 
     pub fn cache(&self) -> Option<Cache> {
-        cache_folder("artifacts").filter(|_| self.cache).map(Cache::new)
+        self.cache_folder("artifacts").filter(|_| self.cache).map(Cache::new)
+    }
+
+    pub(super) fn cache_folder(&self, kind: &str) -> Option<PathBuf> {
+        let chosen = env::var_os("DAPPLE_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let root = self.cache_root.clone().or(chosen).or_else(|| Some(dirs::cache_dir()?.join("dapple")));
+        root.map(|root| root.join(kind))
     }
 
     /// These choices were made when an artifact was compiled. To ignore the flags would let content past a gate.

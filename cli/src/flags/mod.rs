@@ -3,11 +3,11 @@
 mod import;
 pub mod values;
 
-use std::{env, ops::RangeInclusive, path::PathBuf};
+use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{ArgAction, Args};
 use dapple::{
-    Camera, Light, Mips, Options, Raster, Tonemap, View,
+    Camera, DebugView, Fog, Light, Mips, Options, Raster, Shading, Sky, Tonemap, View,
     glam::{Vec3, Vec4},
 };
 
@@ -19,6 +19,9 @@ pub struct SceneFlags {
     /// A .gltf, .glb or .dapple file, or fixture:NAME. Several share one world
     #[arg(value_name = "MODEL", required = true, value_parser = values::model())]
     pub models: Vec<Source>,
+    /// A material variant, by name or counting from 0 [default: the file's own materials]
+    #[arg(long, value_name = "NAME|N")]
+    pub variant: Option<String>,
     #[command(flatten)]
     pub import: ImportFlags,
     #[command(flatten)]
@@ -46,7 +49,7 @@ pub struct AnimationFlags {
     pub time: Option<f64>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Camera (default: the file's first, else the model framed)")]
 pub struct CameraFlags {
     /// Where the camera is
@@ -67,7 +70,7 @@ pub struct CameraFlags {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Lights (added to the file's; any of these turns the default lighting off)")]
+#[command(next_help_heading = "Lights (added to the file's; any light here turns the default lighting off)")]
 pub struct LightFlags {
     /// A sun, by the way its light travels; 3 lux unless given. Repeatable
     #[arg(long, value_name = "X,Y,Z[,LUX]", allow_hyphen_values = true, value_parser = values::sun)]
@@ -75,9 +78,21 @@ pub struct LightFlags {
     /// A point light. Repeatable
     #[arg(long, value_name = "X,Y,Z,CANDELA[,RANGE]", allow_hyphen_values = true, value_parser = values::point)]
     pub point: Vec<Light>,
-    /// Adds albedo times this to every surface [default: 0.08, or 0 beside another light flag]
+    /// Adds albedo times this to every surface [default: 0.08 beside a file's own lights and no others; else 0]
     #[arg(long, value_name = "A", allow_negative_numbers = true, value_parser = values::amount)]
     pub ambient: Option<f32>,
+    /// Light from an equirectangular .hdr or .exr, or from the built-in studio [default: studio, if nothing else shines]
+    #[arg(long, value_name = "FILE|studio")]
+    pub env: Option<PathBuf>,
+    /// Multiplies the environment's light
+    #[arg(long, value_name = "F", default_value = "1", allow_negative_numbers = true, value_parser = values::amount)]
+    pub env_intensity: f32,
+    /// Turns the environment anticlockwise, as seen from above
+    #[arg(long, value_name = "DEGREES", default_value = "0", allow_negative_numbers = true, value_parser = values::angle)]
+    pub env_rotation: f32,
+    /// Let the environment's light into every crevice
+    #[arg(long = "no-occlusion", action = ArgAction::SetFalse)]
+    pub occlusion: bool,
 }
 
 #[derive(Args)]
@@ -86,15 +101,24 @@ pub struct PictureFlags {
     /// In pixels [default: 1280x720; for bench, 1920x1080]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<[u32; 2]>,
-    /// Jittered samples averaged in each pixel [default: 8; for bench, none]
-    #[arg(long, value_name = "none|N", allow_negative_numbers = true, value_parser = values::samples)]
-    aa: Option<u32>,
-    /// A linear colour; alpha 0 is transparent [default: a dark grey]
-    #[arg(long, value_name = "R,G,B[,A]", allow_hyphen_values = true, value_parser = values::background)]
-    background: Option<Vec4>,
-    /// The curve from light to a PNG's colours; an EXR has none
-    #[arg(long, value_name = "CURVE", default_value = "neutral", value_parser = values::tonemap())]
-    tonemap: Tonemap,
+    /// Jittered samples averaged in each pixel, or spread over frames [default: 8; for view, taa; for bench, none]
+    #[arg(long, value_name = "none|taa|N", allow_negative_numbers = true, value_parser = values::antialiasing)]
+    pub aa: Option<Antialiasing>,
+    /// A linear colour, where alpha 0 is transparent; a gradient sky; or the environment [default: a dark grey]
+    #[arg(long, value_name = "R,G,B[,A]|sky|env", allow_hyphen_values = true, value_parser = values::background)]
+    pub background: Option<Background>,
+    /// Fog, by its density for each metre, and perhaps a linear colour [default colour: the sky's horizon]
+    #[arg(long, value_name = "DENSITY[,R,G,B]", allow_hyphen_values = true, value_parser = values::fog)]
+    pub fog: Option<Fog>,
+    /// One of the twenty modes, such as toon2 or S06 [default: pbr]
+    #[arg(long, value_name = "NAME|ID")]
+    pub shading: Option<Shading>,
+    /// Paint surfaces by how they were drawn
+    #[arg(long, value_name = "WHAT", value_parser = values::debug_view())]
+    pub debug: Option<DebugView>,
+    /// The curve from light to a PNG's colours; an EXR has none [default: neutral]
+    #[arg(long, value_name = "CURVE", value_parser = values::tonemap())]
+    pub tonemap: Option<Tonemap>,
     /// Multiplies the light before tone mapping
     #[arg(long, value_name = "F", default_value = "1", allow_negative_numbers = true, value_parser = values::amount)]
     exposure: f32,
@@ -106,7 +130,20 @@ pub struct PictureFlags {
     shadows: bool,
     /// Where the sun's shadows end [default: they reach the whole scene]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = values::positive)]
-    shadow_distance: Option<f32>,
+    pub shadow_distance: Option<f32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Antialiasing {
+    Samples(u32),
+    Temporal,
+}
+
+#[derive(Clone, Copy)]
+pub enum Background {
+    Color(Vec4),
+    Sky,
+    Environment,
 }
 
 #[derive(Args)]
@@ -161,7 +198,7 @@ impl SceneFlags {
         options.device.validate = self.device.validate;
         options.device.baseline = self.device.baseline;
         options.device.budget = self.device.budget.map(|size| size.0);
-        options.device.pipeline_cache = cache_folder("pipelines");
+        options.device.pipeline_cache = self.import.cache_folder("pipelines");
         options
     }
 
@@ -169,13 +206,22 @@ impl SceneFlags {
         self.picture.size.unwrap_or(defaults.size)
     }
 
-    pub fn view(&self, defaults: Defaults, camera: Camera, ambient: f32) -> View {
+    pub fn view(&self, defaults: Defaults, camera: Camera) -> View {
         let (picture, speed, [width, height]) = (&self.picture, &self.speed, self.size(defaults));
         let mut view = View::new(width, height, camera);
-        view.ambient = Vec3::splat(ambient);
-        view.samples = picture.aa.unwrap_or(defaults.samples);
-        view.background = picture.background.unwrap_or(view.background);
-        view.tonemap = picture.tonemap;
+        match picture.aa.unwrap_or(Antialiasing::Samples(defaults.samples)) {
+            Antialiasing::Samples(samples) => view.samples = samples,
+            Antialiasing::Temporal => view.taa = true,
+        }
+        view.debug = picture.debug;
+        match picture.background {
+            Some(Background::Color(color)) => view.background = color,
+            Some(Background::Sky) => view.sky = Some(Sky::default()),
+            Some(Background::Environment) | None => {}
+        }
+        view.fog = picture.fog;
+        view.shading = picture.shading.unwrap_or_default();
+        view.tonemap = picture.tonemap.unwrap_or(Tonemap::Neutral);
         view.exposure = picture.exposure;
         view.shadows = picture.shadows;
         view.shadow_distance = picture.shadow_distance;
@@ -186,7 +232,9 @@ impl SceneFlags {
     }
 }
 
-fn cache_folder(kind: &str) -> Option<PathBuf> {
-    let chosen = env::var_os("DAPPLE_CACHE_DIR").filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("dapple"))).map(|folder| folder.join(kind))
+/// A picture that is saved must not depend on which were drawn before it, so it gets at once what TAA settles on.
+pub fn settle_taa(view: &mut View) {
+    if std::mem::take(&mut view.taa) {
+        view.samples = View::TAA_SAMPLES;
+    }
 }

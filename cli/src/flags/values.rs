@@ -4,11 +4,12 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use clap::builder::{OsStringValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use dapple::{
-    Light, Mips, Raster, Tonemap, View,
+    DebugView, Fog, Light, Mips, Raster, Tonemap, View,
     compiler::Profile,
     glam::{Vec3, Vec4},
 };
 
+use super::{Antialiasing, Background};
 use crate::{output::PictureFile, source::Source};
 
 type Parsed<T> = Result<T, String>;
@@ -57,6 +58,12 @@ pub fn field_of_view(text: &str) -> Parsed<f32> {
     expected(degrees.map(f32::to_radians), "degrees, from 0.001 to 179.9")
 }
 
+/// From degrees to radians.
+pub fn angle(text: &str) -> Parsed<f32> {
+    let degrees = <[f32; 1]>::try_from(numbers(text)).ok();
+    expected(degrees.map(|[degrees]| degrees.to_radians()), "a number of degrees")
+}
+
 pub fn vector(text: &str) -> Parsed<Vec3> {
     expected(numbers(text).try_into().ok().map(Vec3::from_array), "three numbers, as in -1,2,3.5")
 }
@@ -81,14 +88,30 @@ pub fn point(text: &str) -> Parsed<Light> {
     expected(light, "a position, candela (0 or more) and perhaps a range (above 0), as in 0,2,1,20")
 }
 
-pub fn background(text: &str) -> Parsed<Vec4> {
+pub fn background(text: &str) -> Parsed<Background> {
+    if text.trim().eq_ignore_ascii_case("sky") {
+        return Ok(Background::Sky);
+    }
+    if text.trim().eq_ignore_ascii_case("env") {
+        return Ok(Background::Environment);
+    }
     let color = match numbers(text)[..] {
         [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
         [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
         _ => None,
     };
-    let color = color.filter(|color| color.min_element() >= 0.0 && color.w <= 1.0);
-    expected(color, "R,G,B or R,G,B,A: a linear colour, each 0 or more, with alpha from 0 to 1")
+    let color = color.filter(|color| color.min_element() >= 0.0 && color.w <= 1.0).map(Background::Color);
+    expected(color, "sky, env, or R,G,B or R,G,B,A: a linear colour, each 0 or more, with alpha from 0 to 1")
+}
+
+pub fn fog(text: &str) -> Parsed<Fog> {
+    let fog = match numbers(text)[..] {
+        [density] => Some(Fog::new(density)),
+        [density, r, g, b] => Some(Fog::new(density).with_color(Vec3::new(r, g, b))),
+        _ => None,
+    };
+    let fog = fog.filter(|fog| fog.density >= 0.0 && fog.color.min_element() >= 0.0);
+    expected(fog, "a density for each metre and perhaps a linear colour, all 0 or more, as in 0.02,0.6,0.7,0.8")
 }
 
 pub fn size(text: &str) -> Parsed<[u32; 2]> {
@@ -97,10 +120,18 @@ pub fn size(text: &str) -> Parsed<[u32; 2]> {
     expected(size, &format!("a width and a height, each from 1 to {}, as in 1280x720", MAX_SIDE))
 }
 
-pub fn samples(text: &str) -> Parsed<u32> {
+pub fn pixel(text: &str) -> Parsed<[u32; 2]> {
+    let pixel = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    expected(pixel, "a column and a row, counting from 0 at the top left, as in 475,135")
+}
+
+pub fn antialiasing(text: &str) -> Parsed<Antialiasing> {
+    if text == "taa" {
+        return Ok(Antialiasing::Temporal);
+    }
     let samples = if text == "none" { Some(1) } else { text.parse().ok() };
-    let samples = samples.filter(|samples| (1..=View::MAX_SAMPLES).contains(samples));
-    expected(samples, &format!("none, or a number of samples from 1 to {}", View::MAX_SAMPLES))
+    let samples = samples.filter(|samples| (1..=View::MAX_SAMPLES).contains(samples)).map(Antialiasing::Samples);
+    expected(samples, &format!("none, taa, or a number of samples from 1 to {}", View::MAX_SAMPLES))
 }
 
 pub fn raster(text: &str) -> Parsed<Raster> {
@@ -140,11 +171,21 @@ pub fn tonemap() -> impl TypedValueParser<Value = Tonemap> {
     one_of(&[("neutral", Tonemap::Neutral), ("aces", Tonemap::Aces), ("agx", Tonemap::Agx), ("none", Tonemap::None)])
 }
 
+pub fn debug_view() -> impl TypedValueParser<Value = DebugView> {
+    one_of(&[
+        ("clusters", DebugView::Clusters),
+        ("cascades", DebugView::Cascades),
+        ("rasterisers", DebugView::Rasterisers),
+    ])
+}
+
 pub fn mips() -> impl TypedValueParser<Value = Mips> {
     one_of(&[("coverage", Mips::Coverage), ("average", Mips::Average)])
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).try_map(|chosen| {
         expected(choices.iter().find(|(name, _)| *name == chosen).map(|&(_, value)| value), "a listed name")
     })

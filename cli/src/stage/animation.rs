@@ -12,6 +12,8 @@ use crate::{
 /// The clips that pose the scene: at most one for each model.
 pub struct Playing {
     clips: Vec<(InstanceId, usize)>,
+    /// Copies that play a clip too, each that many seconds ahead, in a loop.
+    followers: Vec<(InstanceId, usize, f32)>,
     /// Of the longest.
     pub duration: f32,
 }
@@ -31,7 +33,7 @@ pub fn choose(flags: &AnimationFlags, animated: bool, models: &[Model]) -> Resul
 }
 
 /// A number in range is always an index, so that scripts can reach every clip whatever the clips are called.
-fn find(animations: &[Animation], wanted: &str) -> Option<usize> {
+pub fn find(animations: &[Animation], wanted: &str) -> Option<usize> {
     let index = wanted.parse().ok().filter(|&index| index < animations.len());
     index.or_else(|| animations.iter().position(|animation| animation.name == wanted))
 }
@@ -47,20 +49,33 @@ fn missing(wanted: &str, models: &[Model]) -> Failure {
 }
 
 impl Playing {
-    pub(super) fn new(models: &[Model], instances: &[InstanceId], clips: &[Option<usize>]) -> Self {
+    pub fn new(models: &[Model], instances: &[InstanceId], clips: &[Option<usize>]) -> Self {
         let chosen = models.iter().zip(clips).filter_map(|(model, &clip)| model.artifact.animations.get(clip?));
         Self {
             clips: instances.iter().zip(clips).filter_map(|(&instance, &clip)| Some((instance, clip?))).collect(),
+            followers: Vec::new(),
             duration: chosen.map(|animation| animation.duration).fold(0.0, f32::max),
         }
     }
 
-    pub(super) fn pose(&self, renderer: &mut Renderer, seconds: f32) -> dapple::Result<()> {
-        self.clips.iter().try_for_each(|&(instance, clip)| renderer.set_pose(instance, Some(Pose::new(clip, seconds))))
+    pub fn poses(&self, seconds: f32) -> impl Iterator<Item = (InstanceId, Pose)> {
+        let ahead = move |lead: f32| (seconds + lead) % self.duration.max(f32::MIN_POSITIVE);
+        let followers =
+            self.followers.iter().map(move |&(instance, clip, lead)| (instance, Pose::new(clip, ahead(lead))));
+        self.clips.iter().map(move |&(instance, clip)| (instance, Pose::new(clip, seconds))).chain(followers)
+    }
+
+    /// Has a copy of the first model play its clip, ahead by this share of it.
+    pub fn follow(&mut self, copy: InstanceId, lead: f32) {
+        self.followers.extend(self.clips.first().map(|&(_, clip)| (copy, clip, lead * self.duration)));
+    }
+
+    pub fn pose(&self, renderer: &mut Renderer, seconds: f32) -> dapple::Result<()> {
+        self.poses(seconds).try_for_each(|(instance, pose)| renderer.set_pose(instance, Some(pose)))
     }
 
     /// A box around everywhere that the scene goes, from moments spread over the whole of its clips.
-    pub(super) fn swept_bounds(&self, renderer: &mut Renderer) -> dapple::Result<Option<Bounds>> {
+    pub fn swept_bounds(&self, renderer: &mut Renderer) -> dapple::Result<Option<Bounds>> {
         const STEPS: u8 = 32;
         let mut boxes = Vec::new();
         for step in 0..=if self.duration > 0.0 { STEPS } else { 0 } {

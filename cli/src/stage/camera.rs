@@ -24,6 +24,8 @@ pub struct Viewpoint {
 
 enum Base {
     Still(Camera),
+    /// Neither the flags nor the files placed it.
+    Framed(Camera),
     /// One of an instance's cameras, which follows its pose.
     OfModel(InstanceId, usize),
 }
@@ -56,15 +58,26 @@ impl Viewpoint {
             (Some(eye), None, ..) => Base::Still(Camera::look_at(eye, bounds()?.center(), fov)),
             (None, _, Some(&(instance, index)), _) => Base::OfModel(instance, index),
             (None, _, None, Some(wanted)) => return Err(missing(wanted, cameras.len(), models)),
-            (None, _, None, None) => Base::Still(Camera::framing(bounds()?, fov, aspect)),
+            (None, _, None, None) => Base::Framed(Camera::framing(bounds()?, fov, aspect)),
         };
         Ok(Self { base, target: flags.target, vertical_fov: flags.fov, near: flags.near })
+    }
+
+    /// Replaces the default framing. A camera that the flags or a file placed stays.
+    pub fn reframe(&mut self, framing: Camera) {
+        if let Base::Framed(camera) = &mut self.base {
+            *camera = framing;
+        }
+    }
+
+    pub fn target(&self) -> Option<Vec3> {
+        self.target
     }
 
     /// As the scene is now posed.
     pub fn camera(&self, renderer: &Renderer) -> dapple::Result<Camera> {
         let mut camera = match self.base {
-            Base::Still(camera) => camera,
+            Base::Still(camera) | Base::Framed(camera) => camera,
             Base::OfModel(instance, index) => {
                 *renderer.instance_cameras(instance)?.get(index).ok_or(dapple::Error::Removed("camera"))?
             }

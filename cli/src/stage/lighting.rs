@@ -1,42 +1,75 @@
 //! The lights that the flags add, or that stand in when there are none.
 
-use dapple::{Camera, InstanceId, Light, Renderer, glam::Vec3};
+use std::path::Path;
 
-use crate::flags::LightFlags;
+use dapple::{Camera, Environment, InstanceId, Light, LightId, Renderer, View, glam::Vec3};
+
+use crate::{
+    failure::{Failure, Result},
+    flags::{Background, LightFlags, SceneFlags},
+};
 
 const DEFAULT_AMBIENT: f32 = 0.08;
+const STUDIO: &str = "studio";
 
-/// Adds lights to those of the files, and gives the ambient light.
-pub fn add(
-    flags: &LightFlags,
-    renderer: &mut Renderer,
-    instances: &[InstanceId],
-    camera: &Camera,
-) -> dapple::Result<f32> {
-    let mut lights = [flags.sun.as_slice(), &flags.point].concat();
-    let by_default = lights.is_empty() && flags.ambient.is_none();
-    let mut files_are_lit = false;
-    for &instance in instances {
-        files_are_lit |= !renderer.instance_lights(instance)?.is_empty();
-    }
-    if by_default && !files_are_lit {
-        lights.extend(rig(camera));
-    }
-    for light in lights {
-        renderer.add_light(light)?;
-    }
-    Ok(if by_default { DEFAULT_AMBIENT } else { flags.ambient.unwrap_or(0.0) })
+/// What the flags and the files come to.
+pub struct Lighting {
+    /// The files' own, and then those that were added.
+    pub lights: Vec<LightId>,
+    ambient: f32,
+    environment: Option<Environment>,
 }
 
-/// A warm key over the left shoulder, a cool fill from the right, and a rim from behind. Suns suit a model of any size,
-/// and one shadow reads better than three.
-fn rig(camera: &Camera) -> [Light; 3] {
-    let sun = |name: &str, towards_light: [f32; 3], lux: f32, color: [f32; 3]| {
-        Light::sun(camera.rotation * -Vec3::from(towards_light), lux).with_name(name).with_color(color.into())
-    };
-    [
-        sun("default key", [-0.6, 0.6, 0.75], 2.6, [1.0, 0.96, 0.9]),
-        sun("default fill", [0.85, -0.1, 0.55], 0.8, [0.86, 0.92, 1.0]).with_shadows(None),
-        sun("default rim", [0.3, 0.65, -0.7], 1.2, [1.0, 1.0, 1.0]).with_shadows(None),
-    ]
+/// The environment that `--env` names. A file called `studio` can be given as `./studio`.
+pub fn named_environment(flags: &LightFlags) -> dapple::Result<Option<Environment>> {
+    let load =
+        |path: &Path| if path.as_os_str() == STUDIO { Ok(Environment::studio()) } else { Environment::load(path) };
+    flags.env.as_deref().map(load).transpose()
+}
+
+impl Lighting {
+    /// Adds lights to those of the files. `named` is what [`named_environment`] gave.
+    pub fn add(
+        scene: &SceneFlags,
+        named: Option<Environment>,
+        renderer: &mut Renderer,
+        instances: &[InstanceId],
+        camera: &Camera,
+    ) -> Result<Self> {
+        let flags = &scene.lights;
+        let mut added = [flags.sun.as_slice(), &flags.point].concat();
+        let by_default = added.is_empty() && flags.ambient.is_none() && named.is_none();
+        let (mut lights, mut environment, mut facing) = (Vec::new(), named, 0.0);
+        for &instance in instances {
+            lights.extend(renderer.instance_lights(instance)?);
+        }
+        let ambient = flags.ambient.unwrap_or(if by_default && !lights.is_empty() { DEFAULT_AMBIENT } else { 0.0 });
+        if by_default && lights.is_empty() {
+            let back = camera.rotation * Vec3::Z;
+            (environment, facing) = (Some(Environment::studio()), back.x.atan2(back.z));
+            added.push(key_light(camera));
+        }
+        for light in added {
+            lights.push(renderer.add_light(light)?);
+        }
+        if let Some(environment) = &mut environment {
+            (environment.intensity, environment.occlusion) = (flags.env_intensity, flags.occlusion);
+            environment.rotation = facing + flags.env_rotation;
+            environment.visible = matches!(scene.picture.background, Some(Background::Environment));
+        } else if matches!(scene.picture.background, Some(Background::Environment)) {
+            return Err(Failure::NoEnvironment);
+        }
+        Ok(Self { lights, ambient, environment })
+    }
+
+    pub fn shine_in(&self, view: &mut View) {
+        (view.ambient, view.environment) = (Vec3::splat(self.ambient), self.environment.clone());
+    }
+}
+
+/// Over the left shoulder, with the studio's own key, for shadows. A sun suits a model of any size.
+fn key_light(camera: &Camera) -> Light {
+    Light::sun(camera.rotation * Vec3::new(0.6, -0.6, -0.75), 1.4)
+        .with_name("default key")
+        .with_color([1.0, 0.96, 0.9].into())
 }

@@ -33,7 +33,7 @@ fn load(flags: &SceneFlags) -> Result<Vec<Model>> {
         .collect()
 }
 
-fn warn_of(Model { name, artifact }: &Model) {
+pub fn warn_of(Model { name, artifact }: &Model) {
     for warning in &artifact.warnings {
         console::warn(format_args!("{name}: {warning}"));
     }

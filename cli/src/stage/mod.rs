@@ -4,40 +4,63 @@
 
 mod animation;
 mod camera;
-mod lighting;
+pub mod lighting;
 mod loading;
+pub mod variant;
 
-use dapple::{DeviceInfo, InstanceId, Renderer, ViewId, glam::Affine3A};
+use dapple::{DeviceInfo, InstanceId, LightId, ModelId, Renderer, ViewId, glam::Affine3A};
 
 use crate::{
     failure::{Failure, Result},
     flags::{Defaults, SceneFlags},
 };
-pub use animation::Playing;
-use camera::Viewpoint;
+pub use animation::{Playing, find as find_animation};
+pub use camera::Viewpoint;
+use lighting::Lighting;
+pub use loading::{Model, names, warn_of};
 
 pub struct Stage {
     pub renderer: Renderer,
     pub view: ViewId,
     pub motion: Motion,
+    pub models: Vec<Model>,
+    /// For each of `models`.
+    pub placed: Vec<(ModelId, InstanceId)>,
+    pub lights: Vec<LightId>,
 }
 
 /// Whatever changes with time.
 pub struct Motion {
     pub playing: Playing,
-    viewpoint: Viewpoint,
+    pub viewpoint: Viewpoint,
     view: ViewId,
 }
 
 impl Stage {
     /// `admit` may refuse the device before anything is uploaded.
     pub fn new(flags: &SceneFlags, defaults: Defaults, admit: impl FnOnce(&DeviceInfo) -> Result<()>) -> Result<Self> {
+        Self::prepared(flags, defaults, |device, _| admit(device))
+    }
+
+    /// `prepare` may also change the models.
+    pub fn prepared(
+        flags: &SceneFlags,
+        defaults: Defaults,
+        prepare: impl FnOnce(&DeviceInfo, &mut [Model]) -> Result<()>,
+    ) -> Result<Self> {
         camera::check(&flags.camera)?;
-        let (models, mut renderer) = loading::load_and_open(flags)?;
-        admit(renderer.device())?;
+        let environment = lighting::named_environment(&flags.lights)?;
+        let (mut models, mut renderer) = loading::load_and_open(flags)?;
+        prepare(renderer.device_info(), &mut models)?;
         let clips = animation::choose(&flags.animation, defaults.animated, &models)?;
 
-        let instances = models.iter().map(|model| place(&mut renderer, model)).collect::<Result<Vec<_>>>()?;
+        let placed = models.iter().map(|model| place(&mut renderer, model)).collect::<Result<Vec<_>>>()?;
+        let instances: Vec<_> = placed.iter().map(|&(_, instance)| instance).collect();
+        if let Some(wanted) = &flags.variant
+            && !variant::apply(wanted, &mut renderer, &models, &instances)?
+        {
+            return Err(variant::missing(wanted, &models));
+        }
         let playing = Playing::new(&models, &instances, &clips);
         let [width, height] = flags.size(defaults);
         let aspect = width as f32 / height as f32;
@@ -45,9 +68,11 @@ impl Stage {
 
         playing.pose(&mut renderer, 0.0)?;
         let camera = viewpoint.camera(&renderer)?;
-        let ambient = lighting::add(&flags.lights, &mut renderer, &instances, &camera)?;
-        let view = renderer.add_view(flags.view(defaults, camera, ambient));
-        Ok(Self { renderer, view, motion: Motion { playing, viewpoint, view } })
+        let lighting = Lighting::add(flags, environment, &mut renderer, &instances, &camera)?;
+        let view = renderer.add_view(flags.view(defaults, camera));
+        lighting.shine_in(renderer.view_mut(view)?);
+        let lights = lighting.lights;
+        Ok(Self { renderer, view, motion: Motion { playing, viewpoint, view }, models, placed, lights })
     }
 }
 
@@ -59,8 +84,8 @@ impl Motion {
     }
 }
 
-fn place(renderer: &mut Renderer, model: &loading::Model) -> Result<InstanceId> {
+fn place(renderer: &mut Renderer, model: &Model) -> Result<(ModelId, InstanceId)> {
     (renderer.add_named_model(&model.name, model.artifact.clone()))
-        .and_then(|added| renderer.add_instance(added, Affine3A::IDENTITY))
+        .and_then(|added| Ok((added, renderer.add_instance(added, Affine3A::IDENTITY)?)))
         .map_err(|source| Failure::Placing { model: model.name.clone(), source })
 }

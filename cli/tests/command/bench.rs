@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     models,
@@ -11,7 +11,7 @@ fn the_last_timed_frame_is_the_render_of_its_moment_after_looping() {
     // Near enough for the tile to move a pixel in a frame.
     let scene = "slider.glb --eye -1.9,0,1.4 --target -1.9,0,0 --no-shadows";
     // Six frames short of the clip's end, so that frame 10 is frame 4 of the next lap.
-    workshop.succeed(&format!("bench {scene} --time 1.9 --frames 11 -o last.png --allow-software {TINY}"));
+    workshop.succeed(&format!("bench {scene} --time 1.9 --frames 11 --rounds 2 -o last.png --allow-software {TINY}"));
     let at = |frame: f64| workshop.render(&format!("{scene} --animation 0 --time {}", frame / 60.0));
     assert!(workshop.picture("last.png") == at(4.0));
     assert!(workshop.picture("last.png") != at(3.0));
@@ -20,7 +20,8 @@ fn the_last_timed_frame_is_the_render_of_its_moment_after_looping() {
 #[test]
 fn the_json_has_times_work_memory_device_and_settings() {
     let workshop = Workshop::with(&[("slider.glb", &models::slider())]);
-    let line = format!("bench slider.glb --frames 2 --json --allow-software --raster compute -o last.png {TINY}");
+    let line =
+        format!("bench slider.glb --frames 2 --rounds 2 --json --allow-software --raster compute -o last.png {TINY}");
     let report = workshop.succeed(&line).json();
     let expected = [
         ("/command", json!("bench")),
@@ -53,7 +54,7 @@ fn the_json_has_times_work_memory_device_and_settings() {
 #[test]
 fn a_software_device_is_refused_or_owned_up_to() {
     let workshop = Workshop::with(&[]);
-    let line = format!("bench fixture:surface-panel --frames 1 -o last.png {TINY}");
+    let line = format!("bench fixture:surface-panel --frames 1 --rounds 1 -o last.png {TINY}");
     workshop.run(&line).assert_failed(3, &["llvmpipe", "--allow-software"]);
     assert!(workshop.files().is_empty());
     let outcome = workshop.succeed(&format!("{line} --allow-software --no-shadows"));
@@ -61,4 +62,134 @@ fn a_software_device_is_refused_or_owned_up_to() {
     for text in ["This is a software device", "99th percentile", "Passes", "reserved", "no shadows"] {
         assert!(outcome.stdout.contains(text), "{text:?} is not in:\n{}", outcome.stdout);
     }
+}
+
+/// Shadow maps are most of a frame's cost in software, however small the picture.
+const QUICK: &str = "--allow-software --no-shadows --frames 2 --rounds 2";
+
+#[test]
+fn the_suite_reports_starts_noise_and_raster_paths_and_is_compared_with_its_json() {
+    let workshop = Workshop::with(&[]);
+    let line = format!("bench --only yard --shadow-distance 50 --move 5 {QUICK} {TINY}");
+    let mut suite = workshop.succeed(&format!("{line} --json")).json();
+    let expected = [
+        ("/scale", json!("small")),
+        ("/scenes/0/models", json!(["yard"])),
+        ("/scenes/0/moved", json!(5)),
+        ("/scenes/0/ledger/by_asset/0/name", json!("yard")),
+        ("/scenes/0/settings/tonemap", json!("none")),
+        ("/scenes/0/settings/shadow_distance", json!(50.0)),
+    ];
+    for (pointer, value) in expected {
+        assert_eq!(suite.pointer(pointer), Some(&value), "{pointer}");
+    }
+    let [yard] = &suite["scenes"].as_array().unwrap()[..] else { panic!("{suite}") };
+    assert!(["cold_start_ms", "warm_start_ms", "noise"].iter().all(|field| yard[field].is_f64()));
+    let rounds = yard["rounds_ms"].as_array().unwrap();
+    assert!(rounds.len() == 2 && rounds.contains(&yard["frame_ms"]));
+    let paths = yard["rasters"]["paths"].as_array().unwrap();
+    let found: Vec<_> = paths.iter().map(|path| json!([path["raster"], path["differing_pixels"]])).collect();
+    assert_eq!(found, ["auto", "compute", "128", "32", "8", "fixed"].map(|raster| json!([raster, 0])));
+
+    suite["scenes"][0]["frame_ms"] = json!(1e-12);
+    workshop.write("old.json", suite.to_string().as_bytes());
+    let outcome = workshop.run(&format!("{line} --no-rasters --compare old.json"));
+    assert_eq!(outcome.status, Some(1));
+    outcome.assert_said(&["slower than old.json", "yard by"]);
+    for text in ["software device", "99th percentile", "Passes", "reserved", "cold", "objects moved", "SLOWER"] {
+        assert!(outcome.stdout.contains(text), "{text:?} is not in:\n{}", outcome.stdout);
+    }
+}
+
+#[test]
+fn a_report_without_noise_is_compared_on_its_own_frames_and_other_settings_are_refused() {
+    let workshop = Workshop::with(&[("slider.glb", &models::slider())]);
+    let line = format!("bench slider.glb --allow-software --no-shadows --rounds 1 --json {TINY}");
+    let mut old = workshop.succeed(&format!("{line} --frames 3")).json();
+    old["frame_ms"] = json!(1e12);
+    workshop.write("old.json", old.to_string().as_bytes());
+
+    let report = workshop.succeed(&format!("{line} --compare old.json")).json();
+    let change = &report["comparison"]["scenes"][0];
+    assert_eq!(json!([report["frames"], change["verdict"], change["tolerance"]]), json!([3, "faster", 0.1]));
+    let outcome = workshop.run(&format!("{line} --compare old.json --no-cull"));
+    assert_eq!(outcome.status, Some(1));
+    outcome.assert_said(&["not comparable", "cull was true and is false"]);
+
+    workshop.run("bench --compare old.json").assert_failed(1, &["old.json", "slider.glb", "grove"]);
+}
+
+#[test]
+fn the_trace_has_each_frame_on_two_tracks_and_a_name_stays_text() {
+    let name = "a\"<b>\\.glb";
+    let workshop = Workshop::with(&[(name, &models::slider())]);
+    workshop.succeed(&format!("bench {name} --trace trace.json {QUICK} {TINY}"));
+    let trace: Value = serde_json::from_slice(&workshop.read("trace.json")).unwrap();
+    let events = trace["traceEvents"].as_array().unwrap();
+    let labels: Vec<_> = events.iter().filter(|event| event["ph"] == "M").collect();
+    assert_eq!(labels.iter().map(|label| &label["args"]["name"]).collect::<Vec<_>>(), [name, "CPU", "GPU"]);
+    for track in &labels[1..] {
+        let (mut frames, mut end) = (Vec::new(), 0);
+        let slices: Vec<_> = events.iter().filter(|event| event["ph"] == "X" && event["tid"] == track["tid"]).collect();
+        for slice in &slices {
+            let [start, length] = ["ts", "dur"].map(|field| slice[field].as_u64().unwrap());
+            assert!(start >= end, "{slice} overlaps the step before it");
+            match slice["name"].as_str().unwrap().strip_prefix("frame ") {
+                Some(number) => frames.push(number),
+                None => end = start + length,
+            }
+        }
+        assert!(frames == ["0", "1"] && slices.len() >= 8, "{slices:?}");
+    }
+}
+
+#[test]
+fn moved_objects_move_in_the_picture_even_of_a_still_model() {
+    let workshop = Workshop::with(&[("card.glb", &models::card([1.0; 3], [0.0; 3]))]);
+    let scene = "card.glb --eye 0,0,4 --target 0,0,0 --ambient 1";
+    let outcome = workshop.succeed(&format!("bench {scene} --time 1 --move 3 -o last.png {QUICK} {TINY}"));
+    outcome.assert_said(&["only 1 of its objects"]);
+    let left_edge = |picture: image::RgbaImage| (0..48).find(|&x| picture.get_pixel(x, 16).0[0] > 128).unwrap();
+    // A tenth of its diagonal is 0.28, and a unit is 9.7 pixels.
+    let shift = left_edge(workshop.picture("last.png")) - left_edge(workshop.render(scene));
+    assert!((2..=3).contains(&shift), "{shift}");
+}
+
+#[test]
+fn bad_files_and_flags_are_refused_before_a_device_is_opened() {
+    let files: [(&str, &[u8]); 4] = [
+        ("cut.json", b"{\"command\": \"ben"),
+        ("other.json", b"[]"),
+        ("newer.json", br#"{"command": "bench", "version": 2}"#),
+        ("bare.json", br#"{"command": "bench", "version": 1}"#),
+    ];
+    let workshop = Workshop::with(&files);
+    let cases = [
+        ("--compare absent.json", 1, "absent.json"),
+        ("--compare cut.json", 1, "as JSON"),
+        ("--compare other.json", 1, "not a report of bench"),
+        ("--compare newer.json", 1, "its version is 2"),
+        ("--compare bare.json", 1, "missing field"),
+        ("--trace absent/trace.json", 1, "no folder"),
+        ("--trace model.glb", 2, ".json"),
+        ("--trace bare.json --compare ./bare.json", 2, "would replace"),
+        ("--only attic", 2, "lanterns-still"),
+        ("a.glb --scale huge", 2, "--scale"),
+        ("a.glb b.glb --move 1", 2, "one MODEL"),
+        ("-o last.png", 2, "name a MODEL"),
+        ("--lose-device-at 0", 2, "name a MODEL"),
+    ];
+    for (flags, status, mention) in cases {
+        workshop.run(&format!("bench {flags} --device no-such-device")).assert_failed(status, &[mention]);
+    }
+    workshop.run("bench --device llvmpipe").assert_failed(3, &["--allow-software"]);
+}
+
+#[test]
+fn a_crowd_draws_every_copy_and_its_floor() {
+    let workshop = Workshop::with(&[("slider.glb", &models::slider())]);
+    let flags = format!("--frames 1 --rounds 1 --json --allow-software --raster compute --no-cull --ambient 1 {TINY}");
+    let report = workshop.succeed(&format!("bench slider.glb --crowd 7 {flags}")).json();
+    assert_eq!(report.pointer("/statistics/camera_triangles/compute"), Some(&json!(7 * 4 + 2)));
+    workshop.run("bench --crowd 7").assert_failed(2, &["one MODEL"]);
 }

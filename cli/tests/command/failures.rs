@@ -8,9 +8,12 @@ fn wrong_usage_exits_2_and_says_what_is_accepted() {
     let workshop = Workshop::with(&[]);
     // The model does not exist, so each of these is found before loading.
     let flags = [
-        ("--aa taa", "none, or a number of samples"),
+        ("--aa msaa", "none, taa, or a number of samples"),
         ("--aa 0", "from 1 to 4096"),
-        ("--background sky", "R,G,B"),
+        ("--background cloudy", "sky, env, or R,G,B"),
+        ("--fog -1", "0 or more"),
+        ("--fog 1,2", "density"),
+        ("--shading S20", "half-lambert"),
         ("--background 0,0,0,2", "alpha from 0 to 1"),
         ("--size 0x10", "from 1 to 16384"),
         ("--size 16385x10", "from 1 to 16384"),

@@ -36,3 +36,37 @@ fn the_default_key_casts_a_shadow() {
     let darker = shadowed.pixels().zip(bare.pixels()).filter(|(with, without)| with[1] < without[1].saturating_sub(20));
     assert!(darker.count() > 10);
 }
+
+#[test]
+fn an_environment_lights_the_model_and_can_be_its_background() {
+    let workshop = Workshop::with(&[("dark.glb", &models::wall(None)), ("notes.hdr", b"nothing")]);
+    // Red comes from +Z, and blue from -Z.
+    let texel = |x, _| image::Rgb(if x < 32 { [0.0, 0.0, 1.0] } else { [1.0, 0.0, 0.0] });
+    for name in ["sky.hdr", "sky.exr"] {
+        image::DynamicImage::from(image::Rgb32FImage::from_fn(64, 32, texel)).save(workshop.path(name)).unwrap();
+    }
+    let [red, _, blue, _] = workshop.middle("dark.glb --eye 0,0,3 --env sky.hdr");
+    assert_near(red, ALBEDO, 0.04);
+    assert_near(blue, 0.0, 0.01);
+    let [dark, _, turned, _] =
+        workshop.middle("dark.glb --eye 0,0,3 --env sky.exr --env-rotation -180 --env-intensity 2");
+    assert_near(turned, 2.0 * red, 0.01);
+    assert_near(dark, 0.0, 0.02);
+    assert_eq!(
+        workshop.middle("dark.glb --eye 0,0,3 --target 0,0,9 --env sky.hdr --background env"),
+        [1.0, 0.0, 0.0, 1.0]
+    );
+
+    workshop.run("render dark.glb -o out.png --env notes.hdr").assert_failed(1, &["notes.hdr", "neither"]);
+    workshop.run("render dark.glb -o out.png --ambient 1 --background env").assert_failed(1, &["--env"]);
+}
+
+#[test]
+fn a_variant_is_chosen_by_name_or_number() {
+    let workshop = Workshop::with(&[("m.dapple", include_bytes!("../../../compiler/tests/data/version-2.dapple"))]);
+    let draw = |flag: &str| workshop.render(&format!("m.dapple --eye 2,4,14 --ambient 0.5 --no-shadows {flag}"));
+    assert!(draw("--variant fancy") == draw("--variant 1") && draw("--variant 1") != draw(""));
+    workshop
+        .run("render m.dapple -o out.png --variant gaudy")
+        .assert_failed(1, &["m.dapple", "\"gaudy\"", "1 \"fancy\""]);
+}

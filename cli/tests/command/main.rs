@@ -1,15 +1,23 @@
 //! Runs the real binary, as a user would, on a software driver.
 
+// The tests name llvmpipe, which only Linux has.
+#![cfg(target_os = "linux")]
+
+mod accept;
 mod artifacts;
+mod atlas;
 mod bench;
 mod cache;
 mod cameras;
 mod caps;
+mod desktop;
 mod failures;
 mod lights;
 mod listings;
 mod models;
 mod pictures;
 mod recovery;
+mod release;
 mod sequences;
+mod viewer;
 mod workshop;

@@ -22,6 +22,19 @@ fn an_exr_is_linear_and_premultiplied_and_a_png_is_neither() {
 }
 
 #[test]
+fn shading_fog_and_the_sky_reach_the_picture() {
+    let workshop = Workshop::with(&[("card.glb", &models::card([0.5, 0.25, 1.0], [0.0; 3]))]);
+    let middle = |flags: &str| workshop.middle(&format!("card.glb --no-shadows --eye 0,0,4 {flags}"));
+    assert_eq!(middle("--shading normals"), middle("--shading s12"));
+    // Over four metres, this density takes half of the light.
+    let fogged = middle("--shading unlit --fog 0.1733,1,0,0 --background sky");
+    fogged.into_iter().zip([0.75, 0.125, 0.5, 1.0]).for_each(|(found, expected)| assert_near(found, expected, 0.005));
+    let linear = image::open(workshop.path("linear.exr")).unwrap().into_rgba32f();
+    let [high, low] = [0, 31].map(|row| linear.get_pixel(0, row).0);
+    assert!(high[2] > high[0] && high != low, "{high:?} above {low:?} is no sky");
+}
+
+#[test]
 fn an_empty_scene_gives_the_background_and_a_warning() {
     let workshop = Workshop::with(&[("empty.glb", &Glb::new().finish())]);
     let outcome = workshop.succeed(&format!("render empty.glb -o out.png --background 1,0,0 {TINY}"));

@@ -45,3 +45,15 @@ fn what_passes_the_budget_is_refused() {
     outcome.assert_failed(1, &["--budget"]);
     assert_eq!(workshop.read("out.png"), b"old");
 }
+
+#[test]
+fn a_soak_replaces_and_recovers_and_ends_each_cycle_on_the_same_picture() {
+    let workshop = Workshop::with(&[]);
+    let line = format!("soak fixture:walker --no-shadows --ambient 1 --validate {TINY}");
+    // Its verdict on the host's memory is left to runs that are long enough to settle.
+    let report = workshop.run(&format!("{line} --frames 41 --json")).json();
+    assert_eq!([&report["frames"], &report["replacements"], &report["recoveries"]], [50, 20, 2]);
+    let samples = report["samples"].as_array().unwrap();
+    assert!(samples.len() == 5 && samples.iter().all(|sample| sample["same_picture"] == true), "{samples:?}");
+    workshop.run(&format!("{line} --frames 39")).assert_failed(2, &["--frames"]);
+}

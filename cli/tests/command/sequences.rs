@@ -37,3 +37,15 @@ fn a_frame_that_cannot_be_written_leaves_the_others_whole() {
     assert_eq!(workshop.picture("0000.png").dimensions(), (48, 32));
     assert_eq!(workshop.read("0002.png"), b"old");
 }
+
+#[test]
+fn taa_gives_each_saved_frame_what_it_would_settle_on() {
+    let workshop = Workshop::with(&[("slider.glb", &models::slider())]);
+    let flags = "--device llvmpipe --size 48x32 --no-shadows --debug clusters";
+    workshop.succeed(&format!("render slider.glb -o {{frame}}.png --frames 0..1 --fps 4 --aa taa {flags}"));
+    workshop.succeed(&format!("render slider.glb -o still.png --time 0.25 --aa 17 {flags}"));
+    assert!(
+        workshop.read("0001.png") == workshop.read("still.png")
+            && workshop.read("0000.png") != workshop.read("still.png")
+    );
+}

@@ -1,0 +1,211 @@
+//! `dapple bench`. `timing` times one scene, and `suite` takes it through the built-in ones.
+
+mod compare;
+mod crowd;
+mod earlier;
+mod moving;
+mod suite;
+mod tables;
+mod timing;
+
+use std::{
+    fmt::Display,
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use clap::{Args, builder::TypedValueParser, value_parser};
+use dapple::{DeviceInfo, DeviceKind};
+use dapple_bench::{Plan, Trace};
+use serde::Serialize;
+
+use crate::{
+    console,
+    failure::{Failure, Result},
+    flags::{Defaults, SceneFlags, values},
+    output::{PictureFile, check_writable, has_extension},
+    progress::Progress,
+};
+use compare::Comparison;
+use earlier::Earlier;
+use suite::Choice;
+use timing::Run;
+
+const DEFAULTS: Defaults = Defaults { size: [1920, 1080], samples: 1, animated: true };
+const FRAMES: NonZeroU32 = NonZeroU32::new(120).unwrap();
+const MOST_FRAMES: u32 = 1_000_000;
+const ROUNDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
+/// A model's frames are never cut, so where they are slow it gets fewer rounds.
+const MODEL_ROUNDS_TIME: Duration = Duration::from_secs(3);
+
+const EXAMPLES: &str = "\
+Examples:
+  dapple bench
+  dapple bench --json > before.json
+  dapple bench --compare before.json
+  dapple bench --only city --move 10000 --no-rasters --trace city.json
+  dapple bench level.glb --rasters
+  dapple bench walker.glb --crowd 10000 --sun 1,-2,-1
+  dapple bench level.glb --frames 600 --raster fixed --json -o last.png
+
+The built-in scenes default to --ambient 0.1 --tonemap none --background 0.024,0.025,0.029 --shadow-distance 200.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("models", |arg| {
+    let help = "A .gltf, .glb or .dapple file, or fixture:NAME. Several share one world [default: the built-in scenes]";
+    arg.required(false).help(help).help_heading(None)
+}))]
+pub struct Bench {
+    /// How many frames to time. They are 1/60 s apart, and the animation loops [default: 120; fewer of a slow built-in
+    /// scene; with --compare, as many as before]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count(MOST_FRAMES))]
+    frames: Option<NonZeroU32>,
+    /// How often to time them, which measures noise [default: 5; as few as 2 of a slow MODEL]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count(100))]
+    rounds: Option<NonZeroU32>,
+    /// Move this many of the scene's objects in every frame
+    #[arg(long = "move", value_name = "N", allow_negative_numbers = true, value_parser = count(u32::MAX))]
+    moving: Option<NonZeroU32>,
+    /// Stand this many copies of the MODEL on a floor, each at its own moment of the animation
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count(1_000_000))]
+    crowd: Option<NonZeroU32>,
+    /// Also time each raster path, and compare their pictures [default: only for the built-in scenes]
+    #[arg(long, conflicts_with = "no_rasters")]
+    rasters: bool,
+    /// Leave out that comparison
+    #[arg(long)]
+    no_rasters: bool,
+    /// Compare with what --json printed earlier, and fail on a regression beyond noise
+    #[arg(long, value_name = "OLD.json")]
+    compare: Option<PathBuf>,
+    /// Write a trace of the frames, which ui.perfetto.dev opens
+    #[arg(long, value_name = "OUT.json")]
+    trace: Option<PathBuf>,
+    /// Write a MODEL's last timed frame, as a .png or .exr
+    #[arg(short, long, value_name = "OUT", value_parser = values::picture_file())]
+    output: Option<PictureFile>,
+    /// Time even a software device, such as lavapipe
+    #[arg(long)]
+    allow_software: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    scene: SceneFlags,
+}
+
+fn count(most: u32) -> impl TypedValueParser<Value = NonZeroU32> {
+    value_parser!(u32).range(1..=i64::from(most)).try_map(NonZeroU32::try_from)
+}
+
+/// What lasts from one scene to the next.
+struct Session {
+    earlier: Option<Earlier>,
+    trace: Option<Trace>,
+    progress: Progress,
+    /// The built-in scene in hand. A model's path may be too long for a status line.
+    scene: Option<&'static str>,
+}
+
+impl Session {
+    fn show(&self, step: &str) {
+        self.progress.set(self.scene.map_or_else(|| step.into(), |scene| format!("{scene}: {step}")));
+    }
+}
+
+impl Bench {
+    pub fn run(mut self) -> Result<()> {
+        self.check_usage()?;
+        let outputs = self.output.iter().map(|output| &output.path).chain(&self.trace);
+        outputs.map(PathBuf::as_path).try_for_each(check_writable)?;
+        let names = if self.is_suite() { self.choice.names() } else { vec![self.model_names().join(", ")] };
+        let earlier = self.compare.as_deref().map(|path| Earlier::load(path, &names)).transpose()?;
+        let trace = self.trace.is_some().then(Trace::default);
+        let mut session = Session { earlier, trace, progress: Progress::start("loading"), scene: None };
+
+        if self.is_suite() {
+            let suite = self.time_suite(&mut session)?;
+            self.finish(session, &suite, &suite.scenes)
+        } else {
+            let mut plan = self.plan(&names[0], &session);
+            plan.stop_after = (self.rounds.is_none() && self.compare.is_none()).then_some(MODEL_ROUNDS_TIME);
+            let run = self.time(self.model_names(), &plan, &mut session)?;
+            self.finish(session, &run, std::slice::from_ref(&run))
+        }
+    }
+
+    fn is_suite(&self) -> bool {
+        self.scene.models.is_empty()
+    }
+
+    fn model_names(&self) -> Vec<String> {
+        self.scene.models.iter().map(ToString::to_string).collect()
+    }
+
+    fn check_usage(&self) -> Result<()> {
+        let real = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
+        let mistakes = [
+            (self.is_suite() && self.output.is_some(), "-o writes one picture; name a MODEL, such as fixture:grove"),
+            (
+                self.is_suite() && !self.scene.device.lose_device_at.is_empty(),
+                "--lose-device-at drills one scene; name a MODEL, such as fixture:grove",
+            ),
+            (self.moving.is_some() && self.scene.models.len() > 1, "--move takes one MODEL"),
+            (self.crowd.is_some() && self.scene.models.len() != 1, "--crowd takes one MODEL"),
+            (self.trace.as_ref().is_some_and(|path| !has_extension(path, "json")), "--trace must end in .json"),
+            (
+                real(&self.trace).is_some_and(|trace| Some(trace) == real(&self.compare)),
+                "--trace would replace the file of --compare; name another",
+            ),
+        ];
+        mistakes.into_iter().find(|(made, _)| *made).map_or(Ok(()), |(_, text)| Err(Failure::Usage(text.into())))
+    }
+
+    /// Other frames are other work, so a comparison times those that the earlier run did.
+    fn frames_asked(&self, name: &str, session: &Session) -> Option<NonZeroU32> {
+        self.frames.or_else(|| Some(session.earlier.as_ref()?.find(name)?.frames))
+    }
+
+    fn plan(&self, name: &str, session: &Session) -> Plan {
+        let mut plan = Plan::new(self.frames_asked(name, session).unwrap_or(FRAMES));
+        plan.rounds = self.rounds.unwrap_or(ROUNDS);
+        plan
+    }
+
+    fn admit(&self, device: &DeviceInfo) -> Result<()> {
+        if device.kind == DeviceKind::Software && !self.allow_software {
+            return Err(Failure::SoftwareDevice(device.name.clone()));
+        }
+        Ok(())
+    }
+
+    fn finish(&self, session: Session, report: &(impl Serialize + Display), runs: &[Run]) -> Result<()> {
+        #[derive(Serialize)]
+        struct Printed<'a, T> {
+            #[serde(flatten)]
+            report: &'a T,
+            comparison: &'a Option<Comparison>,
+        }
+        drop(session.progress);
+        let comparison = session.earlier.map(|earlier| Comparison::of(&earlier, runs)).transpose()?;
+        // The figures are worth telling even if the disk is full.
+        let written = self.trace.as_deref().zip(session.trace).map_or(Ok(()), |(path, trace)| save(&trace, path));
+        if self.json {
+            console::print_json("bench", Printed { report, comparison: &comparison })?;
+        } else {
+            console::print(report)?;
+            comparison.iter().try_for_each(console::print)?;
+        }
+        written?;
+        comparison.map_or(Ok(()), Comparison::into_outcome)
+    }
+}
+
+fn save(trace: &Trace, path: &Path) -> Result<()> {
+    let unwritable = |error: serde_json::Error| Failure::Unwritable { path: path.into(), problem: error.to_string() };
+    Ok(dapple::write_atomically(path, &serde_json::to_vec(trace).map_err(unwritable)?)?)
+}

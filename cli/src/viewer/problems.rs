@@ -1,0 +1,49 @@
+//! Errors that the viewer survives.
+
+use std::collections::BTreeMap;
+
+use crate::{console, failure::Failure};
+
+/// What a problem is about. The next success there clears it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Model(String),
+    Drop,
+    Shaders,
+    Screenshot,
+    Frame,
+}
+
+#[derive(Default)]
+pub struct Problems(BTreeMap<Subject, String>);
+
+impl Problems {
+    /// A failure is also told on standard error, unless it is being shown already.
+    pub fn note<T>(&mut self, subject: Subject, outcome: Result<T, impl Into<Failure>>) -> Option<T> {
+        match outcome.map_err(Into::into) {
+            Ok(value) => {
+                self.0.remove(&subject);
+                Some(value)
+            }
+            Err(failure) => {
+                let text = format!("{failure}{}", failure.hint());
+                if self.0.insert(subject, text.clone()).as_ref() != Some(&text) {
+                    console::note(format_args!("error: {text}"));
+                }
+                None
+            }
+        }
+    }
+
+    pub fn about(&self, subject: &Subject) -> Option<String> {
+        self.0.get(subject).cloned()
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.values().map(String::as_str)
+    }
+
+    pub fn dismiss(&mut self) {
+        self.0.clear();
+    }
+}
