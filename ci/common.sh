@@ -34,12 +34,30 @@ has_manifest() {
 
 has_library() { [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null) == *"$1"* ]]; }
 
+is_macos() { [[ $OSTYPE == darwin* ]]; }
+
+want_formulae() {
+    has brew || fail "install Homebrew, from https://brew.sh, for: $*"
+    local formula
+    for formula; do
+        [[ -d $(brew --prefix)/opt/$formula ]] || missing_packages+=("$formula")
+    done
+}
+
 # Each want_ function notes the packages that are missing; install_wanted installs them together.
 
 # Rust needs a linker, and meshopt is C++.
-want_compiler() { { has cc && has c++; } || missing_packages+=(g++); }
+want_compiler() {
+    if is_macos; then
+        xcode-select -p &>/dev/null || fail "install Apple's compilers with: xcode-select --install"
+    else
+        { has cc && has c++; } || missing_packages+=(g++)
+    fi
+}
 
 want_vulkan() {
+    # The Vulkan SDK has all of it, and its own script to set the paths.
+    if is_macos && [[ -z ${VULKAN_SDK:-} ]]; then want_formulae molten-vk vulkan-loader; fi
     [[ $OSTYPE == linux* ]] || return 0
     has_library libvulkan.so.1 || missing_packages+=(libvulkan1)
     [[ -n ${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-} ]] || has_manifest 'icd.d/*.json' ||
@@ -47,20 +65,63 @@ want_vulkan() {
 }
 
 want_validation() {
+    if is_macos && [[ -z ${VULKAN_SDK:-} ]]; then
+        want_formulae vulkan-validationlayers
+        local prefix
+        prefix=$(brew --prefix)
+        export VK_LAYER_PATH=${VK_LAYER_PATH:-$prefix/opt/vulkan-validationlayers/share/vulkan/explicit_layer.d}
+        export DYLD_FALLBACK_LIBRARY_PATH=${DYLD_FALLBACK_LIBRARY_PATH:-/usr/local/lib:/usr/lib}:$prefix/lib
+    fi
     [[ $OSTYPE == linux* ]] || return 0
     [[ -n ${VK_LAYER_PATH:-} ]] || has_manifest 'explicit_layer.d/*khronos_validation*.json' ||
         missing_packages+=(vulkan-validationlayers)
 }
 
+want_spirv_cross() { has spirv-cross || missing_packages+=(spirv-cross); }
+
+# What winit and the tests load to reach an X server, each as LIBRARY:PACKAGE.
+want_x_libraries() {
+    [[ $OSTYPE == linux* ]] || return 0
+    local pair
+    for pair in libX11.so.6:libx11-6 libX11-xcb.so.1:libx11-xcb1 libXcursor.so.1:libxcursor1 libXi.so.6:libxi6 \
+        libxcb.so.1:libxcb1 libxkbcommon.so.0:libxkbcommon0 libxkbcommon-x11.so.0:libxkbcommon-x11-0; do
+        has_library "${pair%:*}" || missing_packages+=("${pair#*:}")
+    done
+}
+
+want_xvfb() { [[ $OSTYPE != linux* ]] || has Xvfb || missing_packages+=(xvfb); }
+
 want_shaderc() {
     [[ -z ${SHADERC_LIB_DIR:-} ]] || return 0
+    if is_macos; then
+        want_formulae shaderc
+        SHADERC_LIB_DIR=$(brew --prefix)/opt/shaderc/lib
+        export SHADERC_LIB_DIR
+        return
+    fi
     [[ -n $(static_library shaderc_combined) ]] || missing_packages+=(libshaderc-dev)
     [[ -n $(static_library glslang) ]] || missing_packages+=(glslang-dev)
     [[ -n $(static_library SPIRV-Tools) ]] || missing_packages+=(spirv-tools)
 }
 
+# Debian keeps the part of Python that makes environments in a package of its own.
+want_python() {
+    if is_macos; then
+        want_formulae python3
+    else
+        python3 -c 'import ensurepip' &>/dev/null || missing_packages+=(python3-venv)
+    fi
+}
+
 install_wanted() {
     ((${#missing_packages[@]})) || return 0
+    if is_macos; then
+        has brew || fail "install Homebrew, from https://brew.sh, for: ${missing_packages[*]}"
+        say "Installing with brew: ${missing_packages[*]}"
+        brew install "${missing_packages[@]}" >&2
+        missing_packages=()
+        return
+    fi
     has apt-get || fail "install your system's equivalents of these Debian packages: ${missing_packages[*]}"
     say "Installing with apt-get: ${missing_packages[*]}"
     apt_get update || say "Some package lists could not be updated; trying with those at hand"
@@ -85,6 +146,57 @@ need_lint_tools() {
     has rustup || fail "install these Rust components: ${missing[*]}"
     say "Installing with rustup: ${missing[*]}"
     (cd "$root" && rustup component add "${missing[@]}" >&2)
+}
+
+need_python() {
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "python3 must be 3.11 or later"
+}
+
+# Pinned, since each release formats and warns a little differently. mypy reads the types of the last two.
+python_tools=(ruff==0.17.8 mypy==2.5.0 numpy==2.4.6 pillow==13.0.0)
+python_home=$cache/python
+
+need_python_tools() {
+    local stamp
+    stamp="$(python3 -VV) ${python_tools[*]}"
+    [[ $(cat "$python_home/installed" 2>/dev/null) != "$stamp" ]] || return 0
+    need_python
+    say "Installing with pip, into $python_home: ${python_tools[*]}"
+    python3 -m venv --clear "$python_home"
+    "$python_home/bin/pip" install -q --disable-pip-version-check "${python_tools[@]}" >&2
+    echo "$stamp" >"$python_home/installed"
+}
+
+# Lints the folder $1.
+lint_python() {
+    local settings=$root/bench/peers/pyproject.toml
+    (
+        cd "$root/$1" || exit
+        "$python_home/bin/ruff" format --config "$settings" --no-cache --check . &&
+            "$python_home/bin/ruff" check --config "$settings" --no-cache . &&
+            "$python_home/bin/mypy" --config-file "$settings" --no-warn-unused-configs \
+                --cache-dir "$python_home/mypy-cache" .
+    )
+}
+
+script_tools=(actionlint=1.7.12 shellcheck=0.11.0)
+script_tools_home=$cache/script-tools
+
+need_script_tools() {
+    [[ $(cat "$script_tools_home/installed" 2>/dev/null) != "${script_tools[*]}" ]] || return 0
+    say "Installing with micromamba, into $script_tools_home: ${script_tools[*]}"
+    rm -rf "$script_tools_home"
+    micromamba create -q -y -p "$script_tools_home" -c conda-forge "${script_tools[@]}" >&2
+    echo "${script_tools[*]}" >"$script_tools_home/installed"
+}
+
+lint_scripts() {
+    local tools=$script_tools_home/bin
+    (
+        cd "$root" || exit
+        "$tools/shellcheck" -x ci/{common.sh,dapple,install,notices,shaders,test} &&
+            "$tools/actionlint" -shellcheck "$tools/shellcheck" .github/workflows/*.yml
+    )
 }
 
 # Prints the path of the system's lib$1.a, if there is one.
