@@ -118,6 +118,6 @@ impl CustomParts {
     }
 
     pub fn job(&self, index: u32) -> dapple_shaders::Ref<Displaced> {
-        (self.jobs.buffer().address() + u64::from(index) * size_of::<Displaced>() as u64).into()
+        self.jobs.at(index)
     }
 }

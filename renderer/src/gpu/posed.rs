@@ -166,6 +166,6 @@ impl Posed {
     }
 
     pub fn posing(&self, index: u32) -> Ref<Posing> {
-        (self.posings.buffer().address() + u64::from(index) * size_of::<Posing>() as u64).into()
+        self.posings.at(index)
     }
 }

@@ -31,6 +31,7 @@ pub(super) fn mask_sampler(sampler: &Sampler, keeps_coverage: bool) -> SamplerDe
     }
 }
 
+/// For pictures, which end at their edges and have no mips.
 pub(crate) fn picture_sampler() -> SamplerDesc {
     SamplerDesc::new(vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_EDGE)
 }

@@ -18,7 +18,6 @@ pub(crate) struct SlotTexture {
     pub redraws: u64,
 }
 
-/// For pictures, which end at their edges and have no mips.
 impl Gpu {
     /// A capture waits until its view is rendered.
     pub fn restore_texture(&mut self, scene: &Scene, id: TextureId) -> Result<()> {

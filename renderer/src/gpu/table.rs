@@ -58,6 +58,10 @@ impl<T: Pod> Table<T> {
         self.room.address().into()
     }
 
+    pub fn at(&self, index: u32) -> Ref<T> {
+        self.room.at::<T, _>(index as usize)
+    }
+
     /// Makes room on the device, which may change the address.
     pub fn prepare(&mut self, device: &Device) -> Result<()> {
         if self.room.fit_slice(device, &self.items)? {

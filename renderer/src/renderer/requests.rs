@@ -78,9 +78,7 @@ impl Renderer {
         view: ViewId,
         copy: impl Fn(&mut Gpu, ViewId) -> Result<Reading<T>>,
     ) -> Result<Request<T>> {
-        let rendered = self.views.get(view).ok_or(Error::Removed("view"))?.rendered()?;
-        self.link.run(&mut self.scene, |gpu, scene| {
-            super::views::restore(gpu, scene, view, rendered)?;
+        self.with_picture(view, |gpu, _| {
             let reading = copy(gpu, view)?;
             Ok(gpu.requests.hold(reading))
         })

@@ -81,26 +81,15 @@ impl Renderer {
 
     /// Runs `work` on a device that holds the view's last picture.
     pub(super) fn with_picture<T>(&mut self, view: ViewId, work: impl Fn(&mut Gpu, &Scene) -> Result<T>) -> Result<T> {
-        let rendered = self.views.get(view).ok_or(Error::Removed("view"))?.rendered()?;
+        let held = self.views.get(view).ok_or(Error::Removed("view"))?;
+        let rendered = held.rendered.as_ref().ok_or(Error::NotRendered)?;
         self.link.run(&mut self.scene, |gpu, scene| {
-            restore(gpu, scene, view, rendered)?;
+            if gpu.views.get(view).is_none_or(|targets| targets.drawn.is_none()) {
+                draw(gpu, scene, view, rendered)?;
+            }
             work(gpu, scene)
         })
     }
-}
-
-impl HeldView {
-    pub(super) fn rendered(&self) -> Result<&View> {
-        self.rendered.as_ref().ok_or(Error::NotRendered)
-    }
-}
-
-/// Draws a view's last picture again, if it is not there.
-pub(super) fn restore(gpu: &mut Gpu, scene: &mut Scene, id: ViewId, rendered: &View) -> Result<()> {
-    if gpu.views.get(id).is_none_or(|targets| targets.drawn.is_none()) {
-        draw(gpu, scene, id, rendered)?;
-    }
-    Ok(())
 }
 
 fn draw(gpu: &mut Gpu, scene: &mut Scene, id: ViewId, view: &View) -> Result<()> {
