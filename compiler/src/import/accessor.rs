@@ -10,7 +10,7 @@ use crate::limits::UNBACKED_ELEMENTS;
 use crate::{Error, ErrorKind};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+pub enum Component {
     I8,
     U8,
     I16,
@@ -32,7 +32,7 @@ impl Component {
         })
     }
 
-    fn size(self) -> usize {
+    pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
@@ -108,9 +108,7 @@ impl<'a> Accessor<'a> {
             Shape::Mat3 => 9,
             Shape::Mat4 => 16,
         };
-        if let Some(&Unpacked { ref bytes, count, component_type, components: stored }) = source.unpacked(stream, index)
-        {
-            let component = Component::new(Whole(component_type), &at)?;
+        if let Some(&Unpacked { ref bytes, count, component, components: stored }) = source.unpacked(stream, index) {
             let (dense, components) = (Some((&bytes[..], stored * component.size())), components.min(stored));
             return Ok(Self {
                 index,

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use foldhash::HashMap;
 
+use super::accessor::Component;
 use super::budget::Budget;
 use super::json::{Document, Whole};
 use super::report::{Warnings, lookup, malformed};
@@ -27,7 +28,7 @@ pub struct Source<'a> {
 pub struct Unpacked {
     pub bytes: Vec<u8>,
     pub count: usize,
-    pub component_type: u32,
+    pub component: Component,
     pub components: usize,
 }
 

@@ -6,6 +6,7 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, Point
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::accessor::Component;
 use super::budget::Budget;
 use super::buffers::{Source, Unpacked};
 use super::json::{self, Document, Draco, Whole};
@@ -71,7 +72,7 @@ impl Job<'_> {
                 let bytes = corners.flat_map(u32::to_le_bytes).collect();
                 accessors.push((
                     indices,
-                    Unpacked { bytes, count: 3 * mesh.num_faces(), component_type: 5125, components: 1 },
+                    Unpacked { bytes, count: 3 * mesh.num_faces(), component: Component::U32, components: 1 },
                 ));
                 (0..mesh.num_points() as u32).collect()
             }
@@ -95,20 +96,20 @@ impl Job<'_> {
 }
 
 fn gather(attribute: &PointAttribute, points: &[u32]) -> Option<Unpacked> {
-    let (component_type, size) = match attribute.data_type() {
-        DataType::Int8 => (5120, 1),
-        DataType::Uint8 => (5121, 1),
-        DataType::Int16 => (5122, 2),
-        DataType::Uint16 => (5123, 2),
-        DataType::Uint32 => (5125, 4),
-        DataType::Float32 => (5126, 4),
+    let component = match attribute.data_type() {
+        DataType::Int8 => Component::I8,
+        DataType::Uint8 => Component::U8,
+        DataType::Int16 => Component::I16,
+        DataType::Uint16 => Component::U16,
+        DataType::Uint32 => Component::U32,
+        DataType::Float32 => Component::F32,
         _ => return None,
     };
     let components = Some(usize::from(attribute.num_components())).filter(|count| (1..=4).contains(count))?;
     let (stride, mut bytes) = (usize::try_from(attribute.byte_stride()).ok()?, Vec::new());
     for &point in points {
         let start = (attribute.mapped_index(PointIndex(point)).0 as usize).checked_mul(stride)?;
-        bytes.extend(attribute.buffer().data().get(start..)?.get(..size * components)?);
+        bytes.extend(attribute.buffer().data().get(start..)?.get(..component.size() * components)?);
     }
-    Some(Unpacked { bytes, count: points.len(), component_type, components })
+    Some(Unpacked { bytes, count: points.len(), component, components })
 }

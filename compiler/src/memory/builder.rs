@@ -3,6 +3,7 @@
 use glam::Affine3A;
 
 use super::MeshData;
+use super::mesh_data::collect;
 use crate::surface::frames::{self, Frames};
 use crate::surface::welding;
 use crate::{
@@ -78,15 +79,12 @@ impl ModelBuilder {
 }
 
 fn primitive(mesh: MeshData, material: &Material) -> Result<Primitive, Error> {
-    fn arrays<T: Into<A>, A>(vectors: Vec<T>) -> Vec<A> {
-        vectors.into_iter().map(Into::into).collect()
-    }
     let mut primitive = Primitive {
-        positions: arrays(mesh.positions),
+        positions: collect(mesh.positions),
         indices: mesh.indices,
-        normals: arrays(mesh.normals),
-        uv_sets: if mesh.uvs.is_empty() { Vec::new() } else { vec![arrays(mesh.uvs)] },
-        colors: arrays(mesh.colors),
+        normals: collect(mesh.normals),
+        uv_sets: if mesh.uvs.is_empty() { Vec::new() } else { vec![collect(mesh.uvs)] },
+        colors: collect(mesh.colors),
         ..Primitive::default()
     };
     // The only repair that can arise, of a zero normal, is one that `MeshData` promises.

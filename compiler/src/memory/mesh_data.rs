@@ -150,7 +150,7 @@ impl MeshData {
     }
 }
 
-fn collect<T>(values: impl IntoIterator<Item: Into<T>>) -> Vec<T> {
+pub(super) fn collect<T>(values: impl IntoIterator<Item: Into<T>>) -> Vec<T> {
     values.into_iter().map(Into::into).collect()
 }
 

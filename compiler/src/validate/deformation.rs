@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use dapple_shaders::limits::{INFLUENCES, JOINT_DEPTH, MORPH_TARGETS};
 
-use super::{UNIT_TOLERANCE, each, finite, index, unit};
-use crate::limits::COORDINATE;
+use super::geometry::{unit_frames, within_the_world};
+use super::{UNIT_TOLERANCE, finite, index};
 use crate::{Contents, Deformation, Error, Mesh, Primitive};
 
 pub(super) fn deformation(primitive: &Primitive, it: &Deformation, at: &dyn Display) -> Result<(), Error> {
@@ -30,14 +30,9 @@ pub(super) fn deformation(primitive: &Primitive, it: &Deformation, at: &dyn Disp
         ("target_normals", &it.target_normals),
         ("target_tangents", &it.target_tangents),
     ] {
-        each(list, format_args!("{at}.{name}"), &format!("be within ±{COORDINATE:e}"), |vector| {
-            vector.iter().all(|x| x.abs() <= COORDINATE)
-        })?;
+        within_the_world(list, format_args!("{at}.{name}"))?;
     }
-    each(&it.normals, format_args!("{at}.normals"), "be a unit vector", |normal| unit(normal))?;
-    each(&it.tangents, format_args!("{at}.tangents"), "be a unit vector with a W of 1 or -1", |tangent| {
-        unit(&tangent[..3]) && tangent[3].abs() == 1.0
-    })?;
+    unit_frames(&it.normals, &it.tangents, at)?;
     for (vertex, weights) in it.weights.chunks(influences.max(1)).enumerate() {
         require!(
             weights.iter().all(|&it| it >= 0.0) && (weights.iter().sum::<f32>() - 1.0).abs() <= UNIT_TOLERANCE / 100.0,

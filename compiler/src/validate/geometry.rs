@@ -1,6 +1,6 @@
 //! The rules of primitives and their clusters.
 
-use std::fmt::Display;
+use std::fmt::{Arguments, Debug, Display};
 
 use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES, PRIMITIVE_CLUSTERS, UV_SETS};
 use glam::Vec3;
@@ -34,10 +34,21 @@ pub(crate) fn triangles(primitive: &Primitive, at: &dyn Display) -> Result<(), E
         indices.len(),
         "be a multiple of three, from 3 to {most}"
     );
-    each(positions, format_args!("{at}.positions"), &format!("be within ±{COORDINATE:e}"), |position| {
-        position.iter().all(|x| x.abs() <= COORDINATE)
-    })?;
+    within_the_world(positions, format_args!("{at}.positions"))?;
     each(indices, format_args!("{at}.indices"), "index a position", |&index| (index as usize) < vertex_count)
+}
+
+pub(super) fn within_the_world<T: Copy + Debug + Into<[f32; 3]>>(vectors: &[T], at: Arguments) -> Result<(), Error> {
+    each(vectors, at, &format!("be within ±{COORDINATE:e}"), |&vector| {
+        vector.into().iter().all(|x| x.abs() <= COORDINATE)
+    })
+}
+
+pub(super) fn unit_frames(normals: &[[f32; 3]], tangents: &[[f32; 4]], at: &dyn Display) -> Result<(), Error> {
+    each(normals, format_args!("{at}.normals"), "be a unit vector", |normal| unit(normal))?;
+    each(tangents, format_args!("{at}.tangents"), "be a unit vector with a W of 1 or -1", |tangent| {
+        unit(&tangent[..3]) && tangent[3].abs() == 1.0
+    })
 }
 
 fn attributes(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
@@ -50,10 +61,7 @@ fn attributes(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     ] {
         require!(length == 0 || length == full, ("{at}.{name}.len()"), length, "be zero or {full}");
     }
-    each(normals, format_args!("{at}.normals"), "be a unit vector", |normal| unit(normal))?;
-    each(tangents, format_args!("{at}.tangents"), "be a unit vector with a W of 1 or -1", |tangent| {
-        unit(&tangent[..3]) && tangent[3].abs() == 1.0
-    })?;
+    unit_frames(normals, tangents, at)?;
     each(colors, format_args!("{at}.colors"), "be finite and not negative", |color| finite_and_not_negative(color))?;
     require!(uv_sets.len() <= UV_SETS as usize, ("{at}.uv_sets.len()"), uv_sets.len(), "be at most {UV_SETS}");
     for (i, set) in uv_sets.iter().enumerate() {

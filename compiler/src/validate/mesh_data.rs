@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
+use super::geometry::within_the_world;
 use super::{each, finite_and_not_negative};
-use crate::limits::COORDINATE;
 use crate::{Error, Material, MeshData};
 
 pub(crate) fn mesh_data(mesh: &MeshData, material: &Material, at: &dyn Display) -> Result<(), Error> {
@@ -21,9 +21,7 @@ pub(crate) fn mesh_data(mesh: &MeshData, material: &Material, at: &dyn Display) 
     for map in material.maps().flatten() {
         require!(map.uv_set == 0, ("{at}.material"), map, "read UV set 0, the only one of a mesh from memory");
     }
-    each(positions, format_args!("{at}.positions"), &format!("be within ±{COORDINATE:e}"), |position| {
-        position.to_array().iter().all(|x| x.abs() <= COORDINATE)
-    })?;
+    within_the_world(positions, format_args!("{at}.positions"))?;
     each(normals, format_args!("{at}.normals"), "be finite", |normal| normal.is_finite())?;
     each(uvs, format_args!("{at}.uvs"), "be finite", |uv| uv.is_finite())?;
     each(colors, format_args!("{at}.colors"), "be finite and not negative", |color| {
