@@ -12,7 +12,8 @@ use rspirv::{
 };
 
 use crate::{
-    MaterialShader, Program,
+    MaterialShader,
+    bundle::every_module,
     interface::{Interface, Slot, number as literal},
     parse::parse,
 };
@@ -66,8 +67,7 @@ pub fn translate(spirv: &[u32]) -> Result<String, Error> {
 
 /// [Checks](check) and [translates](translate) each module of a custom material that MoltenVK would be given.
 pub fn check_material(shader: &MaterialShader) -> Result<(), Error> {
-    let variants = Program::ALL.iter().flat_map(|&program| program.variants().map(move |variant| (program, variant)));
-    let baseline = variants.filter(|(_, variant)| !variant.int64_atomics);
+    let baseline = every_module().filter(|(_, variant)| !variant.int64_atomics);
     let mut modules = baseline.filter_map(|(program, variant)| shader.spirv(program, variant));
     modules.try_for_each(|spirv| check(spirv).and_then(|()| translate(spirv).map(drop)))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Bundle, BundleError, bundle::every_module, compile::compile, sources};
+use crate::{Bundle, BundleError, bundle::every_module, compile::compile_program, sources};
 
 const FINGERPRINTS: &str = include_str!("../spirv/fingerprints.txt");
 
@@ -18,8 +18,8 @@ impl Bundle {
             if FINGERPRINTS.contains(sources::fingerprint(&name, &text, built_in).trim_end()) {
                 return Ok(bundle);
             }
-            let spirv = compile(program, &text).map_err(|it| failed(it.to_string().trim_end().into()))?;
-            bundle.with_module(&name, bytemuck::pod_collect_to_vec(&spirv))
+            let spirv = compile_program(program, &text).map_err(|it| failed(it.to_string().trim_end().into()))?;
+            bundle.with_module(&name, spirv)
         })
     }
 }

@@ -175,7 +175,7 @@ impl MaterialShader {
 
     /// The size of its `Parameters`.
     pub fn parameter_bytes(&self) -> usize {
-        self.parameters().last().map_or(0, |last| last.offset + last.kind.bytes())
+        self.0.parameters.end()
     }
 
     /// Equal for shaders with equal code.

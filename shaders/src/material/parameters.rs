@@ -83,7 +83,7 @@ pub(super) fn reflect(spirv: &[u32]) -> Result<Block, String> {
 }
 
 impl Block {
-    fn end(&self) -> usize {
+    pub(super) fn end(&self) -> usize {
         self.fields.last().map_or(0, |last| last.offset + last.kind.bytes())
     }
 
