@@ -167,8 +167,11 @@ pub fn picture_file() -> impl TypedValueParser<Value = PictureFile> {
     PathBufValueParser::new().try_map(PictureFile::parse)
 }
 
+pub const TONEMAPS: &[(&str, Tonemap)] =
+    &[("neutral", Tonemap::Neutral), ("aces", Tonemap::Aces), ("agx", Tonemap::Agx), ("none", Tonemap::None)];
+
 pub fn tonemap() -> impl TypedValueParser<Value = Tonemap> {
-    one_of(&[("neutral", Tonemap::Neutral), ("aces", Tonemap::Aces), ("agx", Tonemap::Agx), ("none", Tonemap::None)])
+    one_of(TONEMAPS)
 }
 
 pub fn debug_view() -> impl TypedValueParser<Value = DebugView> {

@@ -2,7 +2,10 @@
 
 use dapple::{Bounds, InstanceId, Pose, Renderer, compiler::Animation};
 
-use super::loading::{Model, names};
+use super::{
+    loading::{Model, names},
+    named,
+};
 use crate::{
     console,
     failure::{Failure, Result},
@@ -32,20 +35,13 @@ pub fn choose(flags: &AnimationFlags, animated: bool, models: &[Model]) -> Resul
     Ok(clips)
 }
 
-/// A number in range is always an index, so that scripts can reach every clip whatever the clips are called.
 pub fn find(animations: &[Animation], wanted: &str) -> Option<usize> {
-    let index = wanted.parse().ok().filter(|&index| index < animations.len());
-    index.or_else(|| animations.iter().position(|animation| animation.name == wanted))
+    named::find(animations.iter().map(|animation| &animation.name), wanted)
 }
 
 fn missing(wanted: &str, models: &[Model]) -> Failure {
-    let all = models.iter().flat_map(|model| model.artifact.animations.iter().enumerate());
-    let choices: Vec<_> = all.map(|(index, animation)| format!("{index} {:?}", animation.name)).collect();
-    let remedy = match choices.is_empty() {
-        true => "there are none, so leave out --animation".into(),
-        false => format!("choose from {}", choices.join(", ")),
-    };
-    Failure::NotInModel { models: names(models), wanted: format!("animation {wanted:?}"), remedy }
+    let all = models.iter().flat_map(|model| model.artifact.animations.iter().map(|it| &it.name).enumerate());
+    named::missing("animation", "--animation", wanted, models, all)
 }
 
 impl Playing {
@@ -59,9 +55,10 @@ impl Playing {
     }
 
     pub fn poses(&self, seconds: f32) -> impl Iterator<Item = (InstanceId, Pose)> {
-        let ahead = move |lead: f32| (seconds + lead) % self.duration.max(f32::MIN_POSITIVE);
-        let followers =
-            self.followers.iter().map(move |&(instance, clip, lead)| (instance, Pose::new(clip, ahead(lead))));
+        let followers = self
+            .followers
+            .iter()
+            .map(move |&(instance, clip, lead)| (instance, Pose::new(clip, seconds + lead).looping()));
         self.clips.iter().map(move |&(instance, clip)| (instance, Pose::new(clip, seconds))).chain(followers)
     }
 

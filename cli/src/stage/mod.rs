@@ -6,6 +6,7 @@ mod animation;
 mod camera;
 pub mod lighting;
 mod loading;
+mod named;
 pub mod variant;
 
 use dapple::{DeviceInfo, InstanceId, LightId, ModelId, Renderer, ViewId, glam::Affine3A};

@@ -2,14 +2,11 @@
 
 use dapple::{InstanceId, Renderer};
 
-use super::{Model, names};
+use super::{Model, named};
 use crate::failure::{Failure, Result};
 
-/// As with clips, a number in range is always an index.
 pub fn find(model: &Model, wanted: &str) -> Option<usize> {
-    let variants = &model.artifact.variants;
-    let index = wanted.parse().ok().filter(|&index| index < variants.len());
-    index.or_else(|| variants.iter().position(|name| name == wanted))
+    named::find(model.artifact.variants.iter(), wanted)
 }
 
 /// Dresses each model that has the variant, and says whether any does.
@@ -25,10 +22,5 @@ pub fn apply(wanted: &str, renderer: &mut Renderer, models: &[Model], instances:
 
 pub fn missing(wanted: &str, models: &[Model]) -> Failure {
     let all = models.iter().flat_map(|model| model.artifact.variants.iter().enumerate());
-    let choices: Vec<_> = all.map(|(index, name)| format!("{index} {name:?}")).collect();
-    let remedy = match choices.is_empty() {
-        true => "there are none, so leave out --variant".into(),
-        false => format!("choose from {}", choices.join(", ")),
-    };
-    Failure::NotInModel { models: names(models), wanted: format!("material variant {wanted:?}"), remedy }
+    named::missing("material variant", "--variant", wanted, models, all)
 }

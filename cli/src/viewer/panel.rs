@@ -1,6 +1,6 @@
 //! The overlay's widgets.
 
-use dapple::{LedgerReport, PresentMode, Tonemap, View};
+use dapple::{LedgerReport, PresentMode, View};
 use egui::{
     Align, Align2, Area, CollapsingHeader, Color32, ComboBox, Context, Frame, Grid, Id, Label, Layout, Rect, RichText,
     Sense, Slider, Ui, Window, vec2,
@@ -12,6 +12,7 @@ use super::{
     problems::Problems,
     scene::Scene,
 };
+use crate::flags::values::TONEMAPS;
 
 pub const PRESENT_MODES: &[(&str, PresentMode)] = &[
     ("fifo", PresentMode::Fifo),
@@ -19,8 +20,6 @@ pub const PRESENT_MODES: &[(&str, PresentMode)] = &[
     ("mailbox", PresentMode::Mailbox),
     ("immediate", PresentMode::Immediate),
 ];
-const TONEMAPS: [(&str, Tonemap); 4] =
-    [("neutral", Tonemap::Neutral), ("aces", Tonemap::Aces), ("agx", Tonemap::Agx), ("none", Tonemap::None)];
 
 const WIDTH: f32 = 236.0;
 const MARGIN: f32 = 10.0;
@@ -68,7 +67,7 @@ pub fn choices(context: &Context, view: &mut View, scene: &mut Scene, settings: 
             let modes: Vec<_> = shading_modes().into_iter().map(|mode| (mode.name(), mode)).collect();
             choose(ui, "Shading", &mut view.shading, &modes);
             choose(ui, "Debug view", &mut view.debug, &DEBUG_VIEWS);
-            choose(ui, "Tone map", &mut view.tonemap, &TONEMAPS);
+            choose(ui, "Tone map", &mut view.tonemap, TONEMAPS);
             choose(ui, "Present", &mut settings.present_mode, PRESENT_MODES);
             ui.label("Exposure");
             let exposure = Slider::new(&mut view.exposure, 0.01..=100.0).clamping(egui::SliderClamping::Edits);

@@ -238,10 +238,7 @@ impl Session<'_> {
 
     /// A frame that lacks memory or has a bad shader may be drawn after a resize or a reload. Anything else is the end.
     fn survive<T>(&mut self, outcome: dapple::Result<T>) -> Result<Option<T>> {
-        let may_pass = |error: &dapple::Error| match error {
-            dapple::Error::Device(error) => error.is_out_of_memory(),
-            error => matches!(error, dapple::Error::ShadowMemory { .. } | dapple::Error::Pass { .. }),
-        };
+        let may_pass = |error: &dapple::Error| error.is_out_of_memory() || matches!(error, dapple::Error::Pass { .. });
         match outcome {
             Err(error) if self.frames == 0 || self.flags.frames.is_some() || !may_pass(&error) => Err(error.into()),
             outcome => {
