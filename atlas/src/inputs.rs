@@ -41,7 +41,7 @@ pub(crate) fn describe(subject: &Subject, view: &View, lights: &[&Light]) -> Val
         "cull": settings.cull,
         "mips": settings.mips,
         "baseline": settings.baseline,
-        "shaders": subject.shaders.clone().unwrap_or_else(Bundle::built_in).sha256(),
+        "shaders": subject.options.shaders.clone().unwrap_or_else(Bundle::built_in).sha256(),
     });
     inputs.sort_all_objects();
     inputs

@@ -1,7 +1,7 @@
 //! What an atlas is of, and the camera and fog that suit it.
 
 use dapple::{
-    Artifact, Bounds, Bundle, Camera, Fog, LightId, Options, Pose, Projection, View,
+    Artifact, Bounds, Camera, Fog, LightId, Options, Pose, Projection, View,
     glam::{Vec2, Vec3},
 };
 
@@ -27,10 +27,8 @@ pub struct Subject {
     pub variant: Option<usize>,
     /// Every light in the scene, the model's own included.
     pub lights: Vec<LightId>,
-    /// Those that the renderer was made with.
+    /// Those that the renderer was made with, and the shaders that it has now.
     pub options: Options,
-    /// The shaders, if the built-in ones were replaced.
-    pub shaders: Option<Bundle>,
     /// The focal object: the first node of this name, with its descendants. At first, the whole model.
     pub focus: Option<String>,
     /// The crop's top left corner. At first, the crop is centred on the focal object.
@@ -40,17 +38,7 @@ pub struct Subject {
 impl Subject {
     /// The whole of a model, at rest.
     pub fn new(name: impl Into<String>, artifact: Artifact, lights: Vec<LightId>, options: Options) -> Self {
-        Self {
-            name: name.into(),
-            artifact,
-            pose: None,
-            variant: None,
-            lights,
-            options,
-            shaders: None,
-            focus: None,
-            crop: None,
-        }
+        Self { name: name.into(), artifact, pose: None, variant: None, lights, options, focus: None, crop: None }
     }
 
     /// A camera that fits the focal object into the crop, in a picture of this height. The angle is in radians.
