@@ -49,7 +49,7 @@ impl Shot {
     }
 
     pub fn with_mesh(mut self, mesh: dapple::MeshData, material: dapple::Material) -> Result<Self> {
-        self.models.push((mesh.into_model(material).map_err(dapple::Error::from)?, Affine3A::IDENTITY));
+        self.models.push((mesh.into_model(material)?, Affine3A::IDENTITY));
         Ok(self)
     }
 

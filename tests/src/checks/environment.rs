@@ -53,7 +53,7 @@ fn balls(albedo: f32) -> Result<Shot> {
         );
     }
     let mut shot = Shot::new(parallel_view(1.5));
-    shot.models.push((model.build().map_err(dapple::Error::from)?, Affine3A::IDENTITY));
+    shot.models.push((model.build()?, Affine3A::IDENTITY));
     shot.view.environment =
         Some(Environment::from_fn(64, |_| Vec3::splat(0.25)).with_intensity(2.0).with_visible(true));
     Ok(shot)

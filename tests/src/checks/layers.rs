@@ -35,7 +35,7 @@ fn lamp() -> Light {
 
 fn wall(model: ModelBuilder, material: Material) -> Result<Shot> {
     let mut shot = Shot::new(head_on()).lit_by([lamp()]);
-    shot.models.push((model.mesh(sheet(5.0, 4.0), material).build().map_err(dapple::Error::from)?, Affine3A::IDENTITY));
+    shot.models.push((model.mesh(sheet(5.0, 4.0), material).build()?, Affine3A::IDENTITY));
     Ok(shot)
 }
 
@@ -141,8 +141,7 @@ fn variants(context: &mut Context) -> Result<Outcome> {
     };
     let (reference, control) = (context.draw(&plain([0, 2, 0, 1])?)?, context.draw(&plain([0; 4])?)?);
 
-    let mut contents =
-        Contents::clone(&*sheet(0.8, 2.0).into_model(Material::unlit(colors[0])).map_err(dapple::Error::from)?);
+    let mut contents = Contents::clone(&*sheet(0.8, 2.0).into_model(Material::unlit(colors[0]))?);
     contents.materials.extend(colors[1..].iter().map(|&color| Material::unlit(color)));
     contents.variants = ["blue", "of another mesh", "green"].map(String::from).to_vec();
     for (variant, material) in [(0, 2), (2, 1)] {
@@ -151,7 +150,7 @@ fn variants(context: &mut Context) -> Result<Outcome> {
         contents.meshes[0].variants.push(mapping);
     }
     let mut stage = context.stage(Setup::Default, &Shot::new(head_on()))?;
-    let first = stage.add(Artifact::new(contents).map_err(dapple::Error::from)?, place(0))?;
+    let first = stage.add(Artifact::new(contents)?, place(0))?;
     for variant in 0..3 {
         let instance = stage.add_instance(stage.models[0], place(variant + 1))?;
         stage.renderer.set_variant(instance, Some(variant))?;
@@ -178,7 +177,7 @@ fn compressed(context: &mut Context) -> Result<Outcome> {
     let strips = sheet(10.22, 1.0).with_uvs([[0.0; 2], [1.0, 0.0], [1.0, 0.1], [0.0, 0.1]]).translated([0.0, 1.0, 0.0]);
     let strips = strips
         .merged(sheet(4.8, 2.0).with_uvs([[0.0; 2], [99.0, 0.0], [99.0; 2], [0.0, 99.0]]).translated([0.0, -0.5, 0.0]));
-    let mut contents = Contents::clone(&*model.mesh(strips, material).build().map_err(dapple::Error::from)?);
+    let mut contents = Contents::clone(&*model.mesh(strips, material).build()?);
     let image = &mut contents.images[0];
     ([image.width, image.height], image.rgba) = (SIZE, Vec::new());
     let level =
@@ -186,7 +185,7 @@ fn compressed(context: &mut Context) -> Result<Outcome> {
     image.bc7_levels = (0..4).map(level).collect();
 
     let mut stage = context.stage(Setup::Default, &Shot::new(head_on()))?;
-    stage.add(Artifact::new(contents).map_err(dapple::Error::from)?, Affine3A::IDENTITY)?;
+    stage.add(Artifact::new(contents)?, Affine3A::IDENTITY)?;
     if !stage.renderer.device_info().features.block_compression {
         return Ok(Outcome::not_run("the device has no BC7, so such images are decoded".into()));
     }

@@ -3,9 +3,9 @@
 use dapple::{Error as Refusal, Hit, Material, MeshData, ModelBuilder, Projection};
 use glam::{Affine3A, Vec3};
 
-use super::{Case, ONCE};
+use super::{Case, EXTREMES, ONCE};
 use crate::{
-    Bitmap, Bound, Context, Error, Outcome, RasterPath, Result,
+    Bitmap, Bound, Context, Error, Outcome, Result,
     context::Setup,
     reference::{color, ray_cast},
     rule::Rule,
@@ -17,13 +17,11 @@ use crate::{
 };
 
 pub(super) const CASES: &[Case] = &[
-    Case("surfaces", TWO_WAYS, "Each pixel's normal and object are those of the surface that it shows.", surfaces),
+    Case("surfaces", EXTREMES, "Each pixel's normal and object are those of the surface that it shows.", surfaces),
     Case("picking", ONCE, "A pick finds the instance, place and normal under a pixel, in both projections.", picking),
     Case("nodes", ONCE, "A pick names its node and copy as they were drawn, or says that they have gone.", nodes),
     Case("requests", ONCE, "A request gives its own frame, whatever is drawn before it is answered.", requests),
 ];
-
-const TWO_WAYS: &[RasterPath] = &[RasterPath::Compute, RasterPath::BaselineFixed];
 
 fn court() -> World {
     small_court().changed(|world| world.view.outputs = true)

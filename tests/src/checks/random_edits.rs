@@ -112,9 +112,8 @@ impl<'a> Table<'a> {
 
 /// They differ in their counts of clusters and of parts, and the last is skinned.
 fn shapes() -> Result<Vec<Artifact>> {
-    let ball = |(segments, color): (u32, [f32; 3])| {
-        Ok(MeshData::sphere(0.45, segments).into_model(Material::matte(color)).map_err(dapple::Error::from)?)
-    };
+    let ball =
+        |(segments, color): (u32, [f32; 3])| Ok(MeshData::sphere(0.45, segments).into_model(Material::matte(color))?);
     let walker = dapple_fixtures::find("walker").ok_or(Error::Missing("walker"))?.glb();
     let walker = dapple::import_bytes("walker.glb", &walker, &Default::default()).map_err(Error::from);
     let balls = [(8, [0.9, 0.2, 0.2]), (16, [0.2, 0.9, 0.2]), (28, [0.9, 0.9, 0.2])];

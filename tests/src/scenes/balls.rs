@@ -4,7 +4,7 @@ use dapple::{Light, Projection, Shading};
 use dapple_fixtures::{Geometry, Material};
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::{PIXELS_PER_UNIT, head_on, model, unshadowed};
+use super::{PIXELS_PER_UNIT, head_on, model, on_the_plane, unshadowed};
 use crate::{
     Result,
     stage::{HEIGHT, Shot, WIDTH},
@@ -61,8 +61,7 @@ pub fn shows_background(index: usize) -> bool {
 
 /// The ball, and the way from its centre in radii.
 fn nearest_ball(index: usize) -> (usize, Vec2) {
-    let (x, y) = ((index as u32 % WIDTH) as f32 + 0.5, (index as u32 / WIDTH) as f32 + 0.5);
-    let place = Vec2::new(x - WIDTH as f32 / 2.0, HEIGHT as f32 / 2.0 - y) / PIXELS_PER_UNIT;
+    let place = on_the_plane(index as u32 % WIDTH, index as u32 / WIDTH).truncate();
     let ball = usize::from(place.x > 0.0);
     (ball, (place - CENTRES[ball].truncate()) / RADIUS)
 }
