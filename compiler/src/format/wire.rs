@@ -197,47 +197,73 @@ impl<T: Wire> Wire for Option<T> {
     }
 }
 
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 /// Encodes a struct as the named fields, in the order given here and not the order of its declaration.
 ///
-/// A section's record states its length, so it may end with fields `since_2`. They are left out if all are defaults.
+/// A section's record states its length, so it may end with fields `since_2`, and then with fields `since_3`. It stops
+/// after the last version in which a field differs from that of the type's `Default`.
+///
+/// A struct within a record has no length, and cannot grow. Its list ends with `..`, which leaves its new fields to the
+/// record: `since_3 { inner.field }`.
 macro_rules! record {
-    ($type:ty { $($field:ident),+ $(,)? } since_2 { $($later:ident),+ }) => {
+    (@fixed $type:ty { $($field:ident),+ } $($rest:expr)?) => {
         impl $crate::format::wire::Wire for $type {
             fn write(&self, out: &mut Vec<u8>) {
                 $($crate::format::wire::Wire::write(&self.$field, out);)+
-                if self.version() > 1 {
-                    $($crate::format::wire::Wire::write(&self.$later, out);)+
-                }
             }
 
             fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
-                let mut record = Self { $($field: reader.field(stringify!($field))?,)+ $($later: Default::default()),+ };
-                if reader.left() > 0 {
-                    $(record.$later = reader.field(stringify!($later))?;)+
-                    if record.version() == 1 {
-                        return Err($crate::format::wire::Fault::new("it ends with fields that are all defaults"));
-                    }
-                }
-                Ok(record)
-            }
-
-            fn version(&self) -> u32 {
-                if [$($crate::format::wire::is_default(&self.$later)),+].contains(&false) { 2 } else { 1 }
+                Ok(Self { $($field: reader.field(stringify!($field))?,)+ $(..$rest)? })
             }
         }
     };
     ($type:ty { $($field:ident),+ $(,)? }) => {
+        $crate::format::wire::record!(@fixed $type { $($field),+ });
+    };
+    ($type:ty { $($field:ident,)+ .. }) => {
+        $crate::format::wire::record!(@fixed $type { $($field),+ } Self::default());
+    };
+    (
+        $type:ty { $($field:ident),+ $(,)? }
+        $(since_2 { $($second:ident),+ $(,)? })?
+        $(since_3 { $($($third:ident).+),+ $(,)? })?
+    ) => {
         impl $crate::format::wire::Wire for $type {
             fn write(&self, out: &mut Vec<u8>) {
                 $($crate::format::wire::Wire::write(&self.$field, out);)+
+                $(if self.version() >= 2 {
+                    $($crate::format::wire::Wire::write(&self.$second, out);)+
+                })?
+                $(if self.version() >= 3 {
+                    $($crate::format::wire::Wire::write(&self.$($third).+, out);)+
+                })?
             }
 
             fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
-                Ok(Self { $($field: reader.field(stringify!($field))?),+ })
+                let mut record = Self { $($field: reader.field(stringify!($field))?,)+ ..Self::default() };
+                let mut written = 1;
+                $(if reader.left() > 0 {
+                    $(record.$second = reader.field(stringify!($second))?;)+
+                    written = 2;
+                })?
+                $(if reader.left() > 0 {
+                    $(record.$($third).+ = reader.field(stringify!($($third).+))?;)+
+                    written = 3;
+                })?
+                match record.version() == written {
+                    true => Ok(record),
+                    false => Err($crate::format::wire::Fault::new("it ends with fields that are all defaults")),
+                }
+            }
+
+            fn version(&self) -> u32 {
+                let default = Self::default();
+                $(if $(self.$($third).+ != default.$($third).+)||+ {
+                    return 3;
+                })?
+                $(if $(self.$second != default.$second)||+ {
+                    return 2;
+                })?
+                1
             }
         }
     };
