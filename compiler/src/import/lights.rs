@@ -17,7 +17,7 @@ fn light(json: &Light, at: &str, warnings: &mut Warnings) -> Result<PunctualLigh
         LightType::Point => LightKind::Point,
         LightType::Spot => spot(&json.spot, at, warnings)?,
     };
-    let color = floats(json.color, [1.0; 3]).map(|x| warnings.clamp(x, 0.0, f32::MAX, format_args!("{at}.color")));
+    let color = warnings.clamp_color(floats(json.color, [1.0; 3]), format_args!("{at}.color"));
     let intensity = warnings.clamp(json.intensity.map_or(1.0, |x| x.0), 0.0, f32::MAX, format_args!("{at}.intensity"));
     let mut range = json.range.map(|range| range.0);
     if range.take_if(|range| *range <= 0.0).is_some() {

@@ -95,12 +95,11 @@ impl Reader<'_> {
         let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
         let strength = extensions.emissive_strength.as_ref().and_then(|it| it.emissive_strength).map_or(1.0, |it| it.0);
         let [strength] = self.not_negative([strength], "extensions.KHR_materials_emissive_strength.emissiveStrength");
-        let emissive = self.not_negative(floats(json.emissive_factor, [0.0; 3]), "emissiveFactor");
+        let emissive = self.fractions(floats(json.emissive_factor, [0.0; 3]), "emissiveFactor");
         let occlusion_strength = json.occlusion_texture.as_ref().and_then(|info| info.strength);
         let mut material = Material {
             name: json.name.clone().unwrap_or_default(),
-            base_color: self
-                .not_negative(floats(pbr.base_color_factor, [1.0; 4]), "pbrMetallicRoughness.baseColorFactor"),
+            base_color: self.fractions(floats(pbr.base_color_factor, [1.0; 4]), "pbrMetallicRoughness.baseColorFactor"),
             metallic: self.fraction(pbr.metallic_factor, "pbrMetallicRoughness.metallicFactor"),
             roughness: self.fraction(pbr.roughness_factor, "pbrMetallicRoughness.roughnessFactor"),
             emissive: emissive.map(|channel| (channel * strength).min(f32::MAX)),
@@ -143,6 +142,10 @@ impl Reader<'_> {
 
     pub fn fraction(&mut self, value: Option<Number>, field: &str) -> f32 {
         self.warnings.clamp(value.map_or(1.0, |value| value.0), 0.0, 1.0, format_args!("{}.{field}", self.at))
+    }
+
+    pub fn fractions<const N: usize>(&mut self, color: [f32; N], field: &str) -> [f32; N] {
+        self.warnings.clamp_color(color, format_args!("{}.{field}", self.at))
     }
 
     pub fn not_negative<const N: usize>(&mut self, values: [f32; N], field: &str) -> [f32; N] {

@@ -63,6 +63,12 @@ impl Warnings {
         value.clamp(min, max)
     }
 
+    /// Brings a colour's channels within 0 and 1. What an exporter's rounding left just above 1 earns no warning.
+    pub fn clamp_color<const N: usize>(&mut self, color: [f32; N], place: impl Display) -> [f32; N] {
+        const ROUNDED_ONE: f32 = 1.0001;
+        color.map(|channel| self.clamp(channel, 0.0, ROUNDED_ONE, &place).min(1.0))
+    }
+
     pub fn finish(self) -> Vec<Warning> {
         let counted = self.counted.into_iter().map(|(mut warning, count)| {
             if count > 1 {
