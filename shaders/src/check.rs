@@ -38,7 +38,7 @@ impl Bundle {
             let parse = |words| parse(words).map_err(|reason| BundleError::Malformed { module: name(), reason });
             let (found, expected) = (parse(found)?, parse(expected)?);
             let pair = Pair { found: Interface::new(&found), expected: Interface::new(&expected), material_set: None };
-            pair.check(program, variant).map_err(|difference| BundleError::Mismatch { module: name(), difference })?;
+            pair.check(variant).map_err(|difference| BundleError::Mismatch { module: name(), difference })?;
         }
         Ok(())
     }
@@ -48,20 +48,18 @@ impl Bundle {
 pub(crate) fn check_material_module(program: Program, variant: Variant, spirv: &[u32]) -> Result<(), String> {
     let (found, expected) = (parse(spirv)?, parse(Bundle::built_in().spirv(program, variant))?);
     let material_set = Some(if matches!(program, Program::Shade | Program::ForwardFragment) { 2 } else { 1 });
-    Pair { found: Interface::new(&found), expected: Interface::new(&expected), material_set }.check(program, variant)
+    Pair { found: Interface::new(&found), expected: Interface::new(&expected), material_set }.check(variant)
 }
 
 /// Whether every device that is given this variant has the capability.
-fn is_allowed(capability: Capability, program: Program, variant: Variant) -> bool {
+fn is_allowed(capability: Capability, variant: Variant, in_vertex: bool) -> bool {
     use Capability::*;
     match capability {
         Shader | Int64 | ImageQuery | PhysicalStorageBufferAddresses => true,
         Int64Atomics => variant.int64_atomics,
         ShaderNonUniform | SampledImageArrayNonUniformIndexing => variant.descriptor_indexing,
         // MoltenVK has no subgroups in vertex shaders.
-        GroupNonUniform | GroupNonUniformArithmetic | GroupNonUniformBallot | GroupNonUniformShuffle => {
-            !matches!(program, Program::RasterVertex | Program::ForwardVertex)
-        }
+        GroupNonUniform | GroupNonUniformArithmetic | GroupNonUniformBallot | GroupNonUniformShuffle => !in_vertex,
         _ => false,
     }
 }
@@ -77,14 +75,14 @@ struct Pair<'a> {
 type Types = (u32, u32, String);
 
 impl Pair<'_> {
-    fn check(&self, program: Program, variant: Variant) -> Result<(), String> {
+    fn check(&self, variant: Variant) -> Result<(), String> {
         let Self { found, expected, .. } = self;
         same("the entry points", found.entry_points(), expected.entry_points())?;
         let size = |interface: &Interface| interface.workgroup_size().unwrap_or_default();
         same("the workgroup size", size(found), size(expected))?;
         for instruction in &found.module.capabilities {
             if let [Operand::Capability(capability)] = instruction.operands[..]
-                && !is_allowed(capability, program, variant)
+                && !is_allowed(capability, variant, found.is_vertex_shader())
             {
                 return Err(format!("it needs the capability {capability:?}, which its variant may not use"));
             }

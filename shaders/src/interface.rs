@@ -74,6 +74,10 @@ impl<'a> Interface<'a> {
         self.module.entry_points.iter().filter_map(describe).collect()
     }
 
+    pub fn is_vertex_shader(&self) -> bool {
+        self.entry_points().iter().any(|(stage, _)| *stage == ExecutionModel::Vertex)
+    }
+
     /// `None` if it has none, or one that specialisation could change.
     pub fn workgroup_size(&self) -> Option<Vec<u32>> {
         let constant = |operand: &Operand| {

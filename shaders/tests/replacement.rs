@@ -120,7 +120,9 @@ fn the_entry_point_workgroup_and_capabilities_must_fit() {
     };
     refused(FRAGMENT, "Int64Atomics", need(Capability::Int64Atomics));
     refused(SHADE, "ShaderNonUniform", need(Capability::ShaderNonUniform));
-    refused(VERTEX, "GroupNonUniformBallot", need(Capability::GroupNonUniformBallot));
+    for name in Bundle::built_in().module_names().filter(|name| name.contains(".vert.")) {
+        refused(name, "GroupNonUniformBallot", need(Capability::GroupNonUniformBallot));
+    }
     refused(FINISH, "Float64", need(Capability::Float64));
 }
 
