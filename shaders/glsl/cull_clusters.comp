@@ -47,24 +47,29 @@ void main() {
         }
     }
 
-    // One atomic for all the lanes that share a destination.
-    uint destination = 2 * list + uint(fixed_function);
+    // One atomic for all the lanes that share a destination, by the first of them. No lane branches in the loop, and
+    // each turn strikes off a lane whatever the ballot says, so it ends even if the subgroup has come apart.
+    uint destination = triangles > 0 ? 2 * list + uint(fixed_function) : NONE;
+    uint leader = gl_SubgroupInvocationID, all_triangles = 0;
+    uvec4 sharers = uvec4(0);
     for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting);) {
-        uint leader = subgroupBallotFindLSB(waiting);
-        uint chosen = subgroupShuffle(destination, leader);
-        bool joins = triangles > 0 && destination == chosen;
+        uint first = subgroupBallotFindLSB(waiting);
+        bool joins = destination == subgroupShuffle(destination, first);
         uvec4 joined = subgroupBallot(joins);
-        uint count = subgroupBallotBitCount(joined), sum = subgroupAdd(joins ? triangles : 0), slot = 0;
-        if (gl_SubgroupInvocationID == leader) {
-            slot = fixed_function ? atomicAdd(pass.draws.at[list].instance_count, count)
-                                  : reserve(pass.cluster_lists, list, count, 1);
-            count_triangles(view_index, fixed_function, sum);
-        }
-        slot = subgroupShuffle(slot, leader) + subgroupBallotExclusiveBitCount(joined);
-        if (joins) {
-            slot = fixed_function ? pass.cluster_lists.at[list].capacity - 1 - slot : slot;
-            item_pairs(pass.cluster_lists, list).at[slot] = uvec2(placed, view_index);
-        }
-        waiting &= ~joined;
+        all_triangles = mix(all_triangles, subgroupAdd(triangles * uint(joins)), joins);
+        leader = mix(leader, first, joins);
+        sharers = mix(sharers, joined, bvec4(joins));
+        waiting = lanes_except(waiting & ~joined, first);
+    }
+    uint count = subgroupBallotBitCount(sharers), slot = 0;
+    if (triangles > 0 && gl_SubgroupInvocationID == leader) {
+        slot = fixed_function ? atomicAdd(pass.draws.at[list].instance_count, count)
+                              : reserve(pass.cluster_lists, list, count, 1);
+        count_triangles(view_index, fixed_function, all_triangles);
+    }
+    slot = subgroupShuffle(slot, leader) + subgroupBallotExclusiveBitCount(sharers);
+    if (triangles > 0) {
+        slot = fixed_function ? pass.cluster_lists.at[list].capacity - 1 - slot : slot;
+        item_pairs(pass.cluster_lists, list).at[slot] = uvec2(placed, view_index);
     }
 }

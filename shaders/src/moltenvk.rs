@@ -1,14 +1,14 @@
 //! Whether a shader would run on MoltenVK, as far as that can be told without a Mac.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     io::Write,
     process::{Command, Stdio},
 };
 
 use rspirv::{
     dr::{Instruction, Operand},
-    spirv::{BuiltIn, Capability, ExecutionModel, Op, StorageClass},
+    spirv::{BuiltIn, Capability, Op, StorageClass},
 };
 
 use crate::{
@@ -38,11 +38,12 @@ pub enum Error {
     Untranslatable(String),
 }
 
-/// Checks a module's capabilities, built-ins, workgroup size, shared memory and descriptors against an M1's.
+/// Checks a module's capabilities, built-ins, workgroup size, shared memory and descriptors against an M1's, and that
+/// it copies no struct in the way that loses its pointers there.
 pub fn check(spirv: &[u32]) -> Result<(), Error> {
     let module = parse(spirv).map_err(Error::Unsupported)?;
     let interface = Interface::new(&module);
-    check_features(&interface).and_then(|()| check_limits(&interface)).map_err(Error::Unsupported)
+    [check_features, check_limits, check_copies].iter().try_for_each(|it| it(&interface)).map_err(Error::Unsupported)
 }
 
 /// Translates a module to Metal with SPIRV-Cross, as MoltenVK does. The `spirv-cross` program must be on the path.
@@ -85,13 +86,34 @@ fn is_offered(capability: Capability, in_vertex: bool) -> bool {
 }
 
 fn check_features(interface: &Interface) -> Result<(), String> {
-    let in_vertex = interface.entry_points().iter().any(|(stage, _)| *stage == ExecutionModel::Vertex);
+    let in_vertex = interface.is_vertex_shader();
     let declared = interface.module.capabilities.iter().chain(&interface.module.annotations);
     declared.flat_map(|instruction| &instruction.operands).try_for_each(|operand| match *operand {
         Operand::Capability(it) if !is_offered(it, in_vertex) => Err(format!("it needs the capability {it:?}")),
         Operand::BuiltIn(it @ (BuiltIn::DrawIndex | BuiltIn::PrimitiveId)) => Err(format!("it reads {it:?}")),
         _ => Ok(()),
     })
+}
+
+/// SPIRV-Cross translates `OpCopyLogical` member by member, and silently leaves out the pointers.
+fn check_copies(interface: &Interface) -> Result<(), String> {
+    // Types come after their parts, so one pass finds all that hold a pointer.
+    let mut holders = HashSet::new();
+    for kind in &interface.module.types_global_values {
+        let mut parts = kind.operands.iter().filter_map(Operand::id_ref_any);
+        holders.extend(match kind.class.opcode {
+            Op::TypeForwardPointer => parts.next(),
+            Op::TypePointer => kind.result_id,
+            Op::TypeStruct | Op::TypeArray if parts.any(|part| holders.contains(&part)) => kind.result_id,
+            _ => None,
+        });
+    }
+    let copies = interface.module.all_inst_iter().filter(|instruction| instruction.class.opcode == Op::CopyLogical);
+    let Some(copied) = copies.filter_map(|copy| copy.result_type).find(|kind| holders.contains(kind)) else {
+        return Ok(());
+    };
+    let name = interface.names.get(&(copied, None)).copied().unwrap_or("a type");
+    Err(format!("it copies {name} with OpCopyLogical, which would lose its pointers; compile it as SPIR-V 1.3"))
 }
 
 fn check_limits(interface: &Interface) -> Result<(), String> {

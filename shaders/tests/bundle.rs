@@ -9,7 +9,7 @@ use std::{
 use dapple_shaders::{Bundle, Program, Variant, shared, sources};
 use rspirv::{
     dr::{Module, Operand},
-    spirv::{Decoration, Op},
+    spirv::{Decoration, GlslStd450Op, Op},
 };
 
 fn modules() -> impl Iterator<Item = (Program, Variant)> {
@@ -81,6 +81,21 @@ fn every_field_of_every_shared_struct_is_where_rust_puts_it() {
     }
     let all = layouts.values().flat_map(|layout| layout.fields.iter().map(|field| (layout.name, field.name)));
     assert_eq!(checked, all.collect());
+}
+
+#[test]
+fn no_driver_may_split_an_fma_in_one_shader_and_fuse_it_in_another() {
+    let (bundle, mut count) = (Bundle::built_in(), 0);
+    for (program, variant) in modules() {
+        let module = parse(&bundle, program, variant);
+        let fma = Operand::LiteralExtInstInteger(GlslStd450Op::Fma as u32);
+        for instruction in module.all_inst_iter().filter(|it| it.operands.contains(&fma)) {
+            let kept = [Operand::IdRef(instruction.result_id.unwrap()), Operand::Decoration(Decoration::NoContraction)];
+            assert!(module.annotations.iter().any(|it| it.operands == kept), "in {}", program.module_name(variant));
+            count += 1;
+        }
+    }
+    assert!(count > 0);
 }
 
 #[test]
