@@ -77,24 +77,7 @@ void mark_local(Light light, Receiver receiver, vec3 normal) {
     }
 }
 
-void main() {
-    View camera = pass.frame.at[0].camera;
-    SceneTables scene = pass.frame.at[0].scene;
-    ivec2 pixel = ivec2(min(gl_GlobalInvocationID.xy, camera.size - 1));
-    uvec2 visibility = load_visibility(camera, pixel);
-    if (!shows_triangle(visibility)) {
-        return;
-    }
-    Shape shape = load_shape(scene, camera, visibility.x, pixel, 0.0);
-    if ((shape.placed.instance.flags & INSTANCE_RECEIVES_SHADOWS) == 0) {
-        return;
-    }
-    bool is_physical = pass.frame.at[0].mode == SHADING_PBR;
-    uint flags = scene.materials.at[shape.placed.instance.material].flags;
-    bool bends_normal = (flags & (1u << MAP_NORMAL | 1u << MAP_CLEARCOAT_NORMAL | MATERIAL_CUSTOM)) != 0;
-    vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
-    Receiver receiver = Receiver(shape.position, shape.face_normal * shape.side, shape.bulge, vec3(0.0));
-
+void mark_lights(ivec2 pixel, Receiver receiver, vec3 normal, bool is_physical) {
     Light_Ref lights = pass.frame.at[0].lights;
     uint sun_count = pass.frame.at[0].sun_count;
     for (uint i = 0; i < sun_count; i++) {
@@ -112,5 +95,32 @@ void main() {
                 mark_local(light, receiver, normal);
             }
         }
+    }
+}
+
+void main() {
+    View camera = pass.frame.at[0].camera;
+    SceneTables scene = pass.frame.at[0].scene;
+    ivec2 pixel = ivec2(min(gl_GlobalInvocationID.xy, camera.size - 1));
+    uvec2 visibility = load_visibility(camera, pixel);
+    if (!shows_triangle(visibility)) {
+        return;
+    }
+    Shape shape = load_shape(scene, camera, visibility.x, pixel, 0.0);
+    if ((shape.placed.instance.flags & INSTANCE_RECEIVES_SHADOWS) == 0) {
+        return;
+    }
+    bool is_physical = pass.frame.at[0].mode == SHADING_PBR;
+    uint flags = scene.materials.at[shape.placed.instance.material].flags;
+    bool bends_normal = (flags & (1u << MAP_NORMAL | 1u << MAP_CLEARCOAT_NORMAL | MATERIAL_CUSTOM)) != 0;
+    vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
+    Receiver receiver = Receiver(shape.position, shape.face_normal * shape.side, shape.bulge, vec3(0.0), 0.0);
+
+    // Each side of a translucent surface takes the lights that it faces. Its clearance only brings shading nearer to
+    // a light, along the same ray, so it needs no mark of its own.
+    bool is_translucent = is_physical && (flags & MATERIAL_TRANSLUCENT) != 0;
+    for (uint side = 0; side <= uint(is_translucent); side++) {
+        mark_lights(pixel, receiver, is_translucent ? receiver.normal : normal, is_physical);
+        receiver = other_side(receiver);
     }
 }

@@ -6,7 +6,7 @@ use super::TextureMap;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Layers {
-    /// The index of refraction: 1 or more; or 0, which reflects `specular_color` as it is.
+    /// The index of refraction: 1 or more; or 0 for an infinite one, which reflects `specular_color` as it is.
     pub ior: f32,
     /// Scales a non-metal's reflection, from 0 to 1.
     pub specular: f32,
@@ -44,6 +44,10 @@ pub struct Layers {
     pub anisotropy: f32,
     /// The way that they are stretched, in radians anticlockwise from the tangent.
     pub anisotropy_rotation: f32,
+    /// The share of a non-metal's diffuse light that is scattered out of its other side, as by a leaf. From 0 to 1.
+    pub diffuse_transmission: f32,
+    /// The colour of that light, from 0 to 1.
+    pub diffuse_transmission_color: [f32; 3],
     /// In alpha.
     pub specular_map: Option<TextureMap>,
     /// sRGB.
@@ -68,6 +72,10 @@ pub struct Layers {
     pub iridescence_thickness_map: Option<TextureMap>,
     /// A tangent-space direction in red and green, and strength in blue.
     pub anisotropy_map: Option<TextureMap>,
+    /// In alpha.
+    pub diffuse_transmission_map: Option<TextureMap>,
+    /// sRGB.
+    pub diffuse_transmission_color_map: Option<TextureMap>,
 }
 
 macro_rules! with_maps {
@@ -94,6 +102,8 @@ macro_rules! with_maps {
                     iridescence_thickness: [100.0, 400.0],
                     anisotropy: 0.0,
                     anisotropy_rotation: 0.0,
+                    diffuse_transmission: 0.0,
+                    diffuse_transmission_color: [1.0; 3],
                     $($map: None,)+
                 }
             }
@@ -125,5 +135,7 @@ with_maps!(
     thickness_map,
     iridescence_map,
     iridescence_thickness_map,
-    anisotropy_map
+    anisotropy_map,
+    diffuse_transmission_map,
+    diffuse_transmission_color_map
 );

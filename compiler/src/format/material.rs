@@ -19,7 +19,12 @@ record!(Material {
     normal_map,
     occlusion_map,
     emissive_map,
-} since_2 { layers });
+} since_2 { layers } since_3 {
+    layers.diffuse_transmission,
+    layers.diffuse_transmission_color,
+    layers.diffuse_transmission_map,
+    layers.diffuse_transmission_color_map,
+});
 record!(Layers {
     ior,
     specular,
@@ -52,6 +57,7 @@ record!(Layers {
     iridescence_map,
     iridescence_thickness_map,
     anisotropy_map,
+    ..
 });
 record!(TextureMap { image, sampler, uv_set, transform });
 record!(Sampler { magnify, minify, mip, wrap });

@@ -58,13 +58,22 @@ impl Reader<'_> {
     }
 
     fn transmission(&mut self, json: &MaterialExtensions, it: &mut Layers) -> Result<(), Error> {
-        let Some(surface) = json.transmission.as_ref().filter(|json| is_set(json.transmission_factor)) else {
-            return Ok(());
-        };
-        let mut read = self.within("transmission");
-        it.transmission = read.strength(surface.transmission_factor, "transmissionFactor");
-        it.transmission_map = read.map(&surface.transmission_texture, "transmissionTexture")?;
-        if let Some(volume) = json.volume.as_ref().filter(|json| is_set(json.thickness_factor)) {
+        if let Some(clear) = json.transmission.as_ref().filter(|json| is_set(json.transmission_factor)) {
+            let mut read = self.within("transmission");
+            it.transmission = read.strength(clear.transmission_factor, "transmissionFactor");
+            it.transmission_map = read.map(&clear.transmission_texture, "transmissionTexture")?;
+        }
+        if let Some(json) = json.diffuse_transmission.as_ref().filter(|json| is_set(json.diffuse_transmission_factor)) {
+            let mut read = self.within("diffuse_transmission");
+            it.diffuse_transmission = read.strength(json.diffuse_transmission_factor, "diffuseTransmissionFactor");
+            it.diffuse_transmission_map = read.map(&json.diffuse_transmission_texture, "diffuseTransmissionTexture")?;
+            it.diffuse_transmission_color =
+                read.color(json.diffuse_transmission_color_factor, "diffuseTransmissionColorFactor");
+            it.diffuse_transmission_color_map =
+                read.map(&json.diffuse_transmission_color_texture, "diffuseTransmissionColorTexture")?;
+        }
+        let lets_light_in = it.transmission > 0.0 || it.diffuse_transmission > 0.0;
+        if let Some(volume) = json.volume.as_ref().filter(|json| lets_light_in && is_set(json.thickness_factor)) {
             let mut read = self.within("volume");
             it.thickness = read.at_least(0.0, volume.thickness_factor, 0.0, "thicknessFactor");
             it.thickness_map = read.map(&volume.thickness_texture, "thicknessTexture")?;

@@ -68,6 +68,8 @@ fn layers(it: &Layers, at: &dyn Display) -> Result<(), Error> {
         ("iridescence_thickness", &it.iridescence_thickness, &amount),
         ("anisotropy", &[it.anisotropy], &fraction),
         ("anisotropy_rotation", &[it.anisotropy_rotation], &any),
+        ("diffuse_transmission", &[it.diffuse_transmission], &fraction),
+        ("diffuse_transmission_color", &it.diffuse_transmission_color, &fraction),
     ] {
         require!(values.iter().all(|value| range.contains(value)), ("{at}.{name}"), values, "be within {range:?}");
     }

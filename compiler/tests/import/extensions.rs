@@ -1,6 +1,6 @@
 //! Material extensions, variants, lines and points.
 
-use dapple_compiler::{Layers, Topology};
+use dapple_compiler::{Artifact, Layers, Topology};
 use serde_json::json;
 
 use crate::builder::{Gltf, SQUARE, texel, warnings};
@@ -21,6 +21,22 @@ fn every_factor_and_map_of_every_layer_is_read() {
 }
 
 #[test]
+fn diffuse_transmission_is_read_with_its_volume_and_outlives_the_file_format() {
+    let map = |number: u32| json!({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [number, 0]}}});
+    let leaf = json!({"extensions": {
+        "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.25, "diffuseTransmissionTexture": map(1),
+            "diffuseTransmissionColorFactor": [0.5, 1, 0], "diffuseTransmissionColorTexture": map(2)},
+        "KHR_materials_volume": {"thicknessFactor": 3}}});
+    let gltf = Gltf::textured(&texel([0; 4])).with("/materials/0", leaf);
+    let artifact = gltf.with("/extensionsRequired", json!(["KHR_materials_diffuse_transmission"])).import();
+    assert_eq!((warnings(&artifact).as_str(), artifact.format_version()), ("", 3));
+    let it = Artifact::from_bytes("leaf.dapple", &artifact.to_bytes()).unwrap().materials[0].layers;
+    assert_eq!((it.diffuse_transmission, it.diffuse_transmission_color, it.thickness), (0.25, [0.5, 1.0, 0.0], 3.0));
+    let maps = [it.diffuse_transmission_map, it.diffuse_transmission_color_map];
+    assert_eq!(maps.map(|map| map.unwrap().transform[0][2]), [1.0, 2.0]);
+}
+
+#[test]
 fn a_layer_without_strength_leaves_nothing_behind() {
     let map = json!({"index": 0});
     let idle = json!({"extensions": {
@@ -28,6 +44,7 @@ fn a_layer_without_strength_leaves_nothing_behind() {
         "KHR_materials_clearcoat": {"clearcoatRoughnessFactor": 1, "clearcoatTexture": map},
         "KHR_materials_sheen": {"sheenColorTexture": map}, "KHR_materials_anisotropy": {"anisotropyTexture": map},
         "KHR_materials_iridescence": {"iridescenceFactor": 0, "iridescenceTexture": map},
+        "KHR_materials_diffuse_transmission": {"diffuseTransmissionColorFactor": [0, 1, 0], "diffuseTransmissionTexture": map},
         "KHR_materials_volume": {"thicknessFactor": 1}, "KHR_materials_transmission": {"transmissionTexture": map}}});
     assert_eq!(
         Gltf::textured(&texel([0; 4])).with("/materials/0", idle).import().materials[0].layers,

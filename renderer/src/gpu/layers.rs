@@ -1,10 +1,14 @@
 //! A material's layers as shaders read them, and which of them need code.
 
 use dapple_shaders::shared::{
-    LAYER_ANISOTROPY, LAYER_CLEARCOAT, LAYER_IRIDESCENCE, LAYER_SHEEN, LAYER_SPECULAR, LAYER_TRANSMISSION, LayerFactors,
+    LAYER_ANISOTROPY, LAYER_CLEARCOAT, LAYER_DIFFUSE_TRANSMISSION, LAYER_IRIDESCENCE, LAYER_SHEEN, LAYER_SPECULAR,
+    LAYER_TRANSMISSION, LayerFactors,
 };
 
 use crate::{Layers, Material};
+
+/// What an index of refraction of 0 stands for. Floats cannot tell its Fresnel term or its bending from infinity's.
+const INFINITE_IOR: f32 = 1e9;
 
 /// `LAYER_` flags. A layer that a file names and leaves at no strength has none.
 pub(super) fn in_use(material: &Material) -> u32 {
@@ -18,6 +22,7 @@ pub(super) fn in_use(material: &Material) -> u32 {
         (LAYER_TRANSMISSION, it.transmission > 0.0),
         (LAYER_IRIDESCENCE, it.iridescence > 0.0),
         (LAYER_ANISOTROPY, it.anisotropy > 0.0),
+        (LAYER_DIFFUSE_TRANSMISSION, it.diffuse_transmission > 0.0),
     ];
     layers.into_iter().filter(|&(_, is_used)| is_used && !material.unlit).map(|(layer, _)| layer).sum()
 }
@@ -33,7 +38,7 @@ pub(super) fn factors(it: &Layers) -> LayerFactors {
     let absorption =
         |color: f32| it.attenuation_distance.map_or(0.0, |distance| (-color.max(1e-6).ln() / distance).min(1e30));
     LayerFactors {
-        ior: it.ior,
+        ior: if it.ior == 0.0 { INFINITE_IOR } else { it.ior },
         specular: it.specular,
         specular_color: it.specular_color,
         glossiness: it.glossiness.unwrap_or(-1.0),
@@ -51,6 +56,8 @@ pub(super) fn factors(it: &Layers) -> LayerFactors {
         iridescence_thickness: it.iridescence_thickness,
         anisotropy: it.anisotropy,
         anisotropy_turn: [it.anisotropy_rotation.cos(), it.anisotropy_rotation.sin()],
+        diffuse_transmission: it.diffuse_transmission,
+        diffuse_transmission_color: it.diffuse_transmission_color,
         padding: [0; 2],
     }
 }

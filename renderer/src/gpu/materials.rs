@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use dapple_rhi::{Device, Queue};
 use dapple_shaders::shared::{
-    self, LAYER_TRANSMISSION, MAP_BASE_COLOR, MAP_COUNT, MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_HIDES,
-    MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
+    self, LAYER_DIFFUSE_TRANSMISSION, LAYER_TRANSMISSION, MAP_BASE_COLOR, MAP_COUNT, MATERIAL_BLENDS, MATERIAL_CUSTOM,
+    MATERIAL_HIDES, MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
 };
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
@@ -135,7 +135,8 @@ impl Materials {
                 | flag(shader.is_some(), MATERIAL_CUSTOM)
                 | flag(blends, MATERIAL_BLENDS)
                 | flag(custom.is_some_and(|it| it.writes_depth), MATERIAL_HIDES)
-                | flag(transmits, MATERIAL_TRANSMITS),
+                | flag(transmits, MATERIAL_TRANSMITS)
+                | flag(layers & LAYER_DIFFUSE_TRANSMISSION != 0, MATERIAL_TRANSLUCENT),
             metallic: material.metallic,
             roughness: material.roughness,
             normal_scale: material.normal_scale,

@@ -1,8 +1,8 @@
 //! The role that each of a material's maps gives its image, which decides how its levels are made.
 
 use dapple_shaders::shared::{
-    MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_EMISSIVE, MAP_NORMAL, MAP_SHEEN_COLOR, MAP_SPECULAR_COLOR,
-    MIP_COLOR, MIP_COVERAGE, MIP_DATA, MIP_NORMAL, MIP_WEIGHTED,
+    MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_DIFFUSE_TRANSMISSION_COLOR, MAP_EMISSIVE, MAP_NORMAL,
+    MAP_SHEEN_COLOR, MAP_SPECULAR_COLOR, MIP_COLOR, MIP_COVERAGE, MIP_DATA, MIP_NORMAL, MIP_WEIGHTED,
 };
 
 use super::materials::mask_cutoff;
@@ -42,7 +42,7 @@ pub(super) fn texture_keys(
         let image = maps.next()??.image;
         let (role, first_passing) = match index as u32 {
             MAP_BASE_COLOR => base_color,
-            MAP_EMISSIVE | MAP_SPECULAR_COLOR | MAP_SHEEN_COLOR => (MIP_COLOR, 0),
+            MAP_EMISSIVE | MAP_SPECULAR_COLOR | MAP_SHEEN_COLOR | MAP_DIFFUSE_TRANSMISSION_COLOR => (MIP_COLOR, 0),
             MAP_NORMAL | MAP_CLEARCOAT_NORMAL => (MIP_NORMAL, 0),
             _ => (MIP_DATA, 0),
         };

@@ -80,7 +80,7 @@ vec3 environment_light(SurfacePoint point, Outlook outlook) {
     Scattering metal = scattering(albedos, point.albedo, 1.0, outlook.film_on_metal, layers.iridescence);
     vec3 glossy = mix(dielectric.single, metal.single, point.metallic);
     vec3 matte = mix(dielectric.multiple, metal.multiple, point.metallic)
-        + entering_base(point, dielectric) * (1.0 - layers.transmission);
+        + entering_base(point, dielectric) * scattered_back(layers);
 
     // The occlusion map and the picture know of the same crevices, so the darker of the two counts.
     vec3 wide = min(with_bounces(point.openness, glossy + matte), point.occlusion);
@@ -90,6 +90,11 @@ vec3 environment_light(SurfacePoint point, Outlook outlook) {
     vec3 mirrored = HAS_ANISOTROPY ? stretched_light(map, point, v)
                                    : mirrored_light(map, n, v, point.roughness, point.curving);
     vec3 color = (glossy * mirrored * narrow + matte * diffuse) * reaching_base(outlook);
+    if (HAS_DIFFUSE_TRANSMISSION) {
+        // The picture cannot tell what blocks the far side.
+        float entering = (1.0 - largest(dielectric.single + dielectric.multiple)) * reaching_base(outlook);
+        color += scattered_through(point) * environment_diffuse(map, -n) * (entering * point.occlusion);
+    }
     if (HAS_SHEEN) {
         color += outlook.sheen_albedo * diffuse * (1.0 - outlook.clearcoat_albedo);
     }

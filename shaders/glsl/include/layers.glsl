@@ -10,6 +10,7 @@ const bool HAS_SHEEN = (LAYERS & LAYER_SHEEN) != 0;
 const bool HAS_TRANSMISSION = (LAYERS & LAYER_TRANSMISSION) != 0;
 const bool HAS_IRIDESCENCE = (LAYERS & LAYER_IRIDESCENCE) != 0;
 const bool HAS_ANISOTROPY = (LAYERS & LAYER_ANISOTROPY) != 0;
+const bool HAS_DIFFUSE_TRANSMISSION = (LAYERS & LAYER_DIFFUSE_TRANSMISSION) != 0;
 
 struct Layers {
     // What a non-metal reflects head on, and edge on.
@@ -32,11 +33,17 @@ struct Layers {
     float anisotropy;
     // The way that highlights are stretched.
     vec3 grain;
+    float diffuse_transmission;
+    // With what its volume absorbs taken out.
+    vec3 diffuse_transmission_color;
+    // The most that light crosses on its way through, in the world. Zero for a thin wall.
+    float wall_thickness;
 };
 
 Layers load_layers(Material_Ref material, Shape shape) {
     Layers it = Layers(
-        vec3(0.04), 1.0, 1.5, -1.0, 0.0, 0.0, shape.normal, vec3(0.0), 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, vec3(0.0));
+        vec3(0.04), 1.0, 1.5, -1.0, 0.0, 0.0, shape.normal, vec3(0.0), 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, vec3(0.0),
+        0.0, vec3(0.0), 0.0);
     if (HAS_SPECULAR) {
         vec4 strength = vec4(1.0), color = strength;
         READ_MAP(MAP_SPECULAR, strength)
@@ -68,11 +75,25 @@ Layers load_layers(Material_Ref material, Shape shape) {
         it.sheen_roughness = roughness.a * material.at[0].layers.sheen_roughness;
     }
     if (HAS_TRANSMISSION) {
-        vec4 share = vec4(1.0), thickness = share;
+        vec4 share = vec4(1.0);
         READ_MAP(MAP_TRANSMISSION, share)
-        READ_MAP(MAP_THICKNESS, thickness)
         it.transmission = share.r * material.at[0].layers.transmission;
+    }
+    if (HAS_TRANSMISSION || HAS_DIFFUSE_TRANSMISSION) {
+        vec4 thickness = vec4(1.0);
+        READ_MAP(MAP_THICKNESS, thickness)
         it.thickness = thickness.g * material.at[0].layers.thickness;
+    }
+    if (HAS_DIFFUSE_TRANSMISSION) {
+        vec4 share = vec4(1.0), color = share;
+        READ_MAP(MAP_DIFFUSE_TRANSMISSION, share)
+        READ_MAP(MAP_DIFFUSE_TRANSMISSION_COLOR, color)
+        mat3 m = mat3(shape.placed.instance.world_from_local);
+        float scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
+        vec3 kept = exp(-material.at[0].layers.absorption * (it.thickness * scale));
+        it.diffuse_transmission = share.a * material.at[0].layers.diffuse_transmission;
+        it.diffuse_transmission_color = color.rgb * material.at[0].layers.diffuse_transmission_color * kept;
+        it.wall_thickness = material.at[0].layers.thickness * scale;
     }
     if (HAS_IRIDESCENCE) {
         vec4 strength = vec4(1.0), thickness = strength;

@@ -12,8 +12,20 @@ vec3 forward() {
     return transpose(pass.frame.at[0].view_from_world)[2];
 }
 
+Receiver receiver_of(SurfacePoint point, vec3 to_light) {
+    // A slanting ray crosses more of a wall. Past this, little light enters anyway.
+    const float LEAST_COSINE = 0.2;
+    Receiver receiver = Receiver(point.position, point.face_normal, point.bulge, to_light, 0.0);
+    float cosine = dot(point.face_normal, to_light);
+    if (HAS_DIFFUSE_TRANSMISSION && cosine < 0.0 && pass.frame.at[0].mode == SHADING_PBR) {
+        receiver = other_side(receiver);
+        receiver.clearance = point.layers.wall_thickness / max(-cosine, LEAST_COSINE);
+    }
+    return receiver;
+}
+
 float sun_reaches(SurfacePoint point, Light sun) {
-    Receiver receiver = Receiver(point.position, point.face_normal, point.bulge, -sun.direction);
+    Receiver receiver = receiver_of(point, -sun.direction);
     return is_shadowed(point, sun) ? sun_shadow(pass.frame, sun, receiver, dot(point.position, forward())) : 1.0;
 }
 
@@ -36,8 +48,7 @@ vec3 local_light(SurfacePoint point, Outlook outlook, Light light, vec3 eye) {
     }
     float falloff = (1.0 - reach * reach) * cone * cone / distance_squared;
     if (is_shadowed(point, light)) {
-        Receiver receiver = Receiver(point.position, point.face_normal, point.bulge, to_light);
-        falloff *= local_shadow(pass.frame, light, receiver, from_light);
+        falloff *= local_shadow(pass.frame, light, receiver_of(point, to_light), from_light);
     }
     return falloff * light.intensity * reflected(point, outlook, to_light);
 }
@@ -48,7 +59,12 @@ vec3 shade_physically(View camera, ivec2 pixel, SurfacePoint point, vec3 to_eye)
     }
     Outlook outlook = outlook_of(point, to_eye);
     vec3 ambient = pass.frame.at[0].ambient * (1.0 - clear_share(point));
-    vec3 color = point.emissive * (1.0 - outlook.clearcoat_albedo) + point.albedo * ambient * point.occlusion;
+    vec3 color = point.emissive * (1.0 - outlook.clearcoat_fresnel) + point.albedo * ambient * point.occlusion;
+    if (HAS_DIFFUSE_TRANSMISSION) {
+        // Ambient light falls on both sides, so the far one's share takes the place of as much of the near one's.
+        vec3 change = (point.layers.diffuse_transmission_color - point.albedo) * translucent_share(point);
+        color += change * pass.frame.at[0].ambient * point.occlusion;
+    }
     if (HAS_ENVIRONMENT) {
         color += environment_light(point, outlook);
     }

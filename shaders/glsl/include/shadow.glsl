@@ -8,12 +8,21 @@ const float CASCADE_BLEND = float(CASCADE_BLEND_PERCENT) / 100.0;
 struct Receiver {
     // Relative to the camera.
     vec3 position;
-    // Of its triangle, on the side that is seen.
+    // Of its triangle, on the side that takes the light.
     vec3 normal;
     // As in `Shape`.
     vec3 bulge;
     vec3 to_light;
+    // Casters this near, on the way to the light, are the far side of its own translucent wall.
+    float clearance;
 };
+
+// A translucent surface is lit from behind wherever its back is out of shadow.
+Receiver other_side(Receiver receiver) {
+    receiver.normal = -receiver.normal;
+    receiver.bulge = vec3(0.0);
+    return receiver;
+}
 
 // From relative to the eye to relative to `origin`.
 vec3 seen_from(vec3 origin, vec3 position, vec3 eye) {
@@ -68,7 +77,11 @@ float filter_shadow(View view, vec3 relative) {
 
 float cascade_shadow(Shading_Ref frame, Light light, Receiver receiver, uint cascade) {
     View view = frame.at[0].views.at[light.first_shadow_view + cascade];
-    return filter_shadow(view, biased_for_cascade(frame, light, receiver, view));
+    vec3 relative = biased_for_cascade(frame, light, receiver, view);
+    if (receiver.clearance > 0.0) {
+        relative += receiver.to_light * receiver.clearance;
+    }
+    return filter_shadow(view, relative);
 }
 
 float sun_shadow(Shading_Ref frame, Light light, Receiver receiver, float view_distance) {
@@ -97,5 +110,8 @@ uint cube_face(vec3 direction) {
 float local_shadow(Shading_Ref frame, Light light, Receiver receiver, vec3 from_light) {
     vec3 relative = biased_for_local(frame, light, receiver, from_light);
     uint face = light.shadow_view_count == 1 ? 0 : cube_face(relative);
+    if (receiver.clearance > 0.0) {
+        relative *= max(1.0 - receiver.clearance / length(relative), 0.0);
+    }
     return filter_shadow(frame.at[0].views.at[light.first_shadow_view + face], relative);
 }

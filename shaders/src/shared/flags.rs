@@ -37,7 +37,9 @@ crate::declare::shared_constants! {
     MAP_IRIDESCENCE = 14;
     MAP_IRIDESCENCE_THICKNESS = 15;
     MAP_ANISOTROPY = 16;
-    MAP_COUNT = 17;
+    MAP_DIFFUSE_TRANSMISSION = 17;
+    MAP_DIFFUSE_TRANSMISSION_COLOR = 18;
+    MAP_COUNT = 19;
     MATERIAL_BYTES = size_of::<super::Material>() as u32;
     MATERIAL_UNLIT = 1 << MAP_COUNT;
     /// A shader of its own may change its normal.
@@ -47,6 +49,8 @@ crate::declare::shared_constants! {
     /// Whatever its own shader gives, it hides the transparent surfaces behind it.
     MATERIAL_HIDES = 8 << MAP_COUNT;
     MATERIAL_TRANSMITS = 16 << MAP_COUNT;
+    /// It takes light on both of its sides.
+    MATERIAL_TRANSLUCENT = 32 << MAP_COUNT;
 
     /// The layers that a pipeline is specialised for.
     LAYER_SPECULAR = 1;
@@ -55,6 +59,7 @@ crate::declare::shared_constants! {
     LAYER_TRANSMISSION = 8;
     LAYER_IRIDESCENCE = 16;
     LAYER_ANISOTROPY = 32;
+    LAYER_DIFFUSE_TRANSMISSION = 64;
 
     /// How a channel of a clip changes between keys.
     KEYS_STEP = 0;

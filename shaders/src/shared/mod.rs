@@ -33,4 +33,4 @@ pub(crate) fn glsl() -> String {
 }
 
 // Array lengths in the declarations, and the outputs of forward.frag, are written out.
-const _: () = assert!(MAP_COUNT == 17 && crate::limits::BLENDED_CLIPS == 4 && crate::limits::SORTED_SURFACES == 4);
+const _: () = assert!(MAP_COUNT == 19 && crate::limits::BLENDED_CLIPS == 4 && crate::limits::SORTED_SURFACES == 4);

@@ -107,6 +107,8 @@ crate::declare::shared_structs! {
         anisotropy: f32,
         /// The cosine and sine of its rotation.
         anisotropy_turn: [f32; 2],
+        diffuse_transmission: f32,
+        diffuse_transmission_color: [f32; 3],
         padding: [u32; 2],
     }
 
@@ -126,7 +128,7 @@ crate::declare::shared_structs! {
         first_parameter: u32,
         /// The furthest that it moves a vertex along any of its instance's axes.
         displacement: f32,
-        maps: [TextureMap; 17],
+        maps: [TextureMap; 19],
         layers: LayerFactors,
     }
 

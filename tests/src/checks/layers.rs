@@ -4,7 +4,7 @@ use dapple::{
     Artifact, Layers, Light, Map, Material, ModelBuilder, TextureMap,
     compiler::{Contents, VariantMaterial},
 };
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::{Case, EXTREMES, ONCE};
 use crate::{
@@ -18,6 +18,12 @@ use crate::{
 
 pub(super) const CASES: &[Case] = &[
     Case("formulas", ONCE, "Each layer reflects a lamp as its specification says.", formulas),
+    Case(
+        "grazing-varnish",
+        ONCE,
+        "A clearcoat that is seen edge on reflects as its specification says.",
+        grazing_varnish,
+    ),
     Case("film", ONCE, "A thin film cancels the light whose quarter wave it is, and no film changes nothing.", film),
     Case("maps", EXTREMES, "Each layer's map is read from its own channel, in its own encoding.", maps),
     Case("variants", ONCE, "Each instance shows its own variant's materials.", variants),
@@ -68,6 +74,23 @@ fn formulas(context: &mut Context) -> Result<Outcome> {
         outcome.compare(name, Rule::STRICT, &draw(context, &material)?, &reference, Some(&draw(context, &base)?));
     }
     Ok(outcome)
+}
+
+/// Its Fresnel term follows the normal, and not the half vector, which here lies far from it.
+fn grazing_varnish(context: &mut Context) -> Result<Outcome> {
+    let paint = Material::matte([0.5, 0.2, 0.1]).with_roughness(0.6);
+    let varnished = layered(paint.clone(), |it| (it.clearcoat, it.clearcoat_roughness) = (1.0, 0.7));
+    let (tilt, to_sun, lux) = (Quat::from_rotation_x(-1.1), Vec3::new(0.3, 0.2, 1.0).normalize(), 3.0);
+    let mut draw = |material: &Material| -> Result<Bitmap> {
+        let shot = Shot::new(head_on()).lit_by([unshadowed(Light::sun(tilt * -to_sun, lux))]);
+        let floor = sheet(40.0, 40.0).transformed(Affine3A::from_quat(tilt));
+        Ok(context.draw(&shot.with_mesh(floor, material.clone())?)?.color)
+    };
+    let reference = Bitmap::from_fn(WIDTH, HEIGHT, |x, y| {
+        let to_eye = tilt.inverse() * (Vec3::Z * CAMERA_DISTANCE - on_the_plane(x, y)).normalize();
+        color::pixel(brdf(&varnished, to_eye, to_sun) * lux * to_sun.z)
+    });
+    Ok(Outcome::of(Rule::STRICT, &draw(&varnished)?, &reference, &draw(&paint)?))
 }
 
 /// The coating of a lens: its index is the root of the glass's, and it is a quarter of a green wave thick.

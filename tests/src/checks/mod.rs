@@ -45,6 +45,7 @@ mod study;
 mod surfaces;
 mod sweep;
 mod taa;
+mod translucency;
 mod transparency;
 
 pub(crate) use real_loss::{ROLE as REAL_LOSS, as_child as lose_for_real};
@@ -99,6 +100,7 @@ pub fn checks() -> Vec<Check> {
         ("mips", coverage::CASES),
         ("lighting", lighting::CASES),
         ("layers", layers::CASES),
+        ("layers", translucency::CASES),
         ("environment", environment::CASES),
         ("transparency", transparency::CASES),
         ("skins", skins::CASES),

@@ -129,9 +129,9 @@ fn glass(context: &mut Context) -> Result<Outcome> {
     let ramp = |x: f32| Vec3::splat(0.5 + 0.2 * x);
     let (behind, in_front) = (Vec4::new(0.2, 0.2, 1.0, 0.25), Vec4::new(1.0, 0.6, 0.0, 0.2));
     let absorbing = Vec3::new(0.9, 0.7, 0.8);
-    let optics = |dispersion: f32, thickness: f32| {
+    let optics = |ior: f32, dispersion: f32, thickness: f32| {
         let through = |x: f32, channel: usize| {
-            let ior = 1.5 + 0.5 * 0.025 * dispersion * (channel as f32 - 1.0);
+            let ior = ior + 0.5 * 0.025 * dispersion * (channel as f32 - 1.0);
             let shift = -thickness * (TILT - (TILT.sin() / ior).asin()).sin();
             over(ramp(x + shift), behind)[channel] * absorbing[channel].powf(thickness / 0.75)
         };
@@ -139,10 +139,10 @@ fn glass(context: &mut Context) -> Result<Outcome> {
             color::pixel(over(Vec3::from([0, 1, 2].map(|channel| through(on_the_plane(x, y).x, channel))), in_front))
         })
     };
-    let mut draw = |dispersion: f32, thickness: f32| -> Result<Bitmap> {
+    let mut draw = |ior: f32, dispersion: f32, thickness: f32| -> Result<Bitmap> {
         let pane = layered(Material::matte([1.0; 3]).with_roughness(0.0), |it: &mut Layers| {
             (it.transmission, it.specular, it.thickness, it.dispersion) = (1.0, 0.0, thickness, dispersion);
-            (it.attenuation_color, it.attenuation_distance) = (absorbing.into(), Some(0.75));
+            (it.ior, it.attenuation_color, it.attenuation_distance) = (ior, absorbing.into(), Some(0.75));
         });
         let wall = sheet(5.0, 4.0).with_colors([-2.5, 2.5, 2.5, -2.5].map(|x| ramp(x).extend(1.0)));
         let shot = (parallel_shot().with_mesh(wall.translated([0.0, 0.0, -3.0]), Material::unlit([1.0; 3])))?
@@ -152,12 +152,16 @@ fn glass(context: &mut Context) -> Result<Outcome> {
         Ok(context.draw(&shot)?.color)
     };
     // Near the left side, rays leave the picture.
-    let inside: Vec<_> = (0..WIDTH * HEIGHT).map(|index| index % WIDTH > 48).collect();
+    let right_of = |column: u32| -> Vec<_> { (0..WIDTH * HEIGHT).map(|index| index % WIDTH > column).collect() };
+    let inside = right_of(48);
     let mut outcome = Outcome::default();
-    outcome.compare("thin", Rule::STRICT, &draw(0.0, 0.0)?, &optics(0.0, 0.0), Some(&optics(0.0, THICKNESS)));
-    outcome.compare("thick", Rule::Where(&inside), &draw(0.0, THICKNESS)?, &optics(0.0, THICKNESS), None);
-    let (parted, whole) = (draw(20.0, THICKNESS)?, optics(0.0, THICKNESS));
-    outcome.compare("parted", Rule::Where(&inside), &parted, &optics(20.0, THICKNESS), Some(&whole));
+    let whole = optics(1.5, 0.0, THICKNESS);
+    outcome.compare("thin", Rule::STRICT, &draw(1.5, 0.0, 0.0)?, &optics(1.5, 0.0, 0.0), Some(&whole));
+    outcome.compare("thick", Rule::Where(&inside), &draw(1.5, 0.0, THICKNESS)?, &whole, None);
+    let parted = draw(1.5, 20.0, THICKNESS)?;
+    outcome.compare("parted", Rule::Where(&inside), &parted, &optics(1.5, 20.0, THICKNESS), Some(&whole));
+    let (infinite, unbent) = (optics(f32::INFINITY, 0.0, THICKNESS), optics(1.0, 0.0, THICKNESS));
+    outcome.compare("index-zero", Rule::Where(&right_of(80)), &draw(0.0, 0.0, THICKNESS)?, &infinite, Some(&unbent));
 
     let mut shot = parallel_shot()
         .with_mesh(sheet(6.0, 4.0), layered(Material::metal(absorbing, 0.5), |it| it.transmission = 1.0))?;

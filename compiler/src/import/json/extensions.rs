@@ -21,6 +21,12 @@ objects! {
     Dispersion { dispersion: Number }
     Transmission { transmission_factor: Number, transmission_texture: TextureInfo }
     Anisotropy { anisotropy_strength: Number, anisotropy_rotation: Number, anisotropy_texture: TextureInfo }
+    DiffuseTransmission {
+        diffuse_transmission_factor: Number,
+        diffuse_transmission_texture: TextureInfo,
+        diffuse_transmission_color_factor: [Number; 3],
+        diffuse_transmission_color_texture: TextureInfo,
+    }
     Specular {
         specular_factor: Number,
         specular_texture: TextureInfo,
@@ -78,6 +84,8 @@ pub struct MaterialExtensions {
     pub dispersion: Option<Dispersion>,
     #[serde(rename = "KHR_materials_transmission")]
     pub transmission: Option<Box<Transmission>>,
+    #[serde(rename = "KHR_materials_diffuse_transmission")]
+    pub diffuse_transmission: Option<Box<DiffuseTransmission>>,
     #[serde(rename = "KHR_materials_anisotropy")]
     pub anisotropy: Option<Box<Anisotropy>>,
     #[serde(rename = "KHR_materials_specular")]
