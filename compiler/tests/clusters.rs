@@ -99,6 +99,29 @@ fn clusters_are_full_and_tight() {
 }
 
 #[test]
+#[cfg(feature = "meshopt")]
+fn meshoptimizer_is_given_no_mesh_that_would_take_it_quadratic_time() {
+    let fan = |count: u32| {
+        let rim = (0..count).map(|i| glam::Vec2::from_angle(i as f32 / count as f32 * 6.0).extend(0.0));
+        primitive(rim.chain([Vec3::ZERO]), (1..count).flat_map(|i| [count, i - 1, i]))
+    };
+    let shared = primitive(Vec3::AXES.into_iter(), (0..9000).map(|i| i % 3));
+    let coincident = primitive((0..9000).map(|i| Vec3::AXES[i % 3]), 0..9000);
+    let concentric = (0..9000).map(|i| [Vec3::X, Vec3::Y, Vec3::new(-1.0, -1.0, 0.0)][i % 3] * (1 + i / 3) as f32);
+    let mut beside_an_outlier = leaves();
+    beside_an_outlier.positions[..4].iter_mut().for_each(|position| position[0] += 1e5);
+    // Neither the order of these triangles nor their shape suits both clusterisers, so the two would disagree.
+    let falls_back = |mut mesh: Primitive| {
+        fastrand::Rng::with_seed(3).shuffle(mesh.indices.as_chunks_mut::<3>().0);
+        mesh.indices.extend_from_within(..3);
+        clustered(mesh.clone(), Clusteriser::Meshopt) == clustered(mesh, Clusteriser::Spatial)
+    };
+    let slow = [fan(3000), shared, coincident, primitive(concentric, 0..9000), beside_an_outlier];
+    assert_eq!(slow.map(falls_back), [true; 5]);
+    assert_eq!([fan(500), grid(1.0, 0.0), leaves()].map(falls_back), [false; 3]);
+}
+
+#[test]
 fn broken_triangles_are_refused_before_clustering() {
     for &clusteriser in ALL {
         for (third, indices) in [(Vec3::Z, &[0, 1, 3][..]), (Vec3::Z, &[0, 1]), (Vec3::Z, &[]), (Vec3::NAN, &[0, 1, 2])]

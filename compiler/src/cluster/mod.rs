@@ -23,7 +23,8 @@ pub enum Clusteriser {
     /// Halves space until each part fits. Pure Rust.
     #[cfg_attr(not(feature = "meshopt"), default)]
     Spatial,
-    /// Grows clusters along shared edges with meshoptimizer, so that they have fewer vertices.
+    /// Grows clusters along shared edges with meshoptimizer, so that they have fewer vertices. A mesh that would take
+    /// it quadratic time, such as a large fan, gets `Spatial` instead.
     #[cfg(feature = "meshopt")]
     Meshopt,
     /// Runs both, and keeps the result that is cheaper to draw. Neither always wins: meshoptimizer's last clusters
@@ -43,15 +44,18 @@ impl Primitive {
         let (positions, triangles) = (&self.positions, self.indices.as_chunks().0);
         let spatial = || Packed::new(positions, spatial::group(positions, triangles));
         #[cfg(feature = "meshopt")]
-        let connected = || Packed::new(positions, connected::group(positions, triangles));
+        let connected = || connected::group(positions, triangles).map(|groups| Packed::new(positions, groups));
         // Only this one keeps the order of corners, which lines depend on.
         let clusteriser = if self.topology == Topology::Triangles { clusteriser } else { Clusteriser::Spatial };
         let packed = match clusteriser {
             Clusteriser::Spatial => spatial(),
             #[cfg(feature = "meshopt")]
-            Clusteriser::Meshopt => connected(),
+            Clusteriser::Meshopt => connected().unwrap_or_else(spatial),
             #[cfg(feature = "meshopt")]
-            Clusteriser::Best => std::cmp::min_by(spatial(), connected(), |a, b| a.cost().total_cmp(&b.cost())),
+            Clusteriser::Best => {
+                let spatial = spatial();
+                connected().filter(|it| it.cost() < spatial.cost()).unwrap_or(spatial)
+            }
         };
         (self.clusters, self.cluster_vertices, self.cluster_triangles) =
             (packed.clusters, packed.vertices, packed.triangles);
