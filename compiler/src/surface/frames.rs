@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3};
 
-use super::welding;
+use super::{tangents, welding};
 use crate::{AlphaMode, Material, Primitive, Profile};
 
 /// A tangent that is yet to be made. Every real one has a W of 1 or -1.
-const MISSING: [f32; 4] = [0.0; 4];
+pub(super) const MISSING: [f32; 4] = [0.0; 4];
 /// The cosine between tangent and normal above which squaring them up earns a warning; 8-bit vectors stay below it.
 const NOTABLE_SKEW: f64 = 0.05;
 
@@ -57,7 +57,7 @@ pub fn complete(primitive: &mut Primitive, frames: Frames, profile: Profile, war
             primitive.tangents = vec![MISSING; primitive.normals.len()];
         }
         if let Frames::Mapped { uv_set } = frames {
-            generate_tangents(primitive, uv_set);
+            tangents::generate(primitive, uv_set);
         }
     }
     for (tangent, &normal) in primitive.tangents.iter_mut().zip(&primitive.normals) {
@@ -136,7 +136,7 @@ fn repair_tangents(primitive: &mut Primitive, warn: Warn<'_>) {
     }
 }
 
-fn square_up([x, y, z, w]: [f32; 4], normal: [f32; 3]) -> [f32; 4] {
+pub(super) fn square_up([x, y, z, w]: [f32; 4], normal: [f32; 3]) -> [f32; 4] {
     let across = wide([x, y, z]).normalize_or_zero().reject_from_normalized(wide(normal));
     // What is left of a tangent along its normal is rounding noise.
     if across.length() < 1e-4 {
@@ -145,60 +145,8 @@ fn square_up([x, y, z, w]: [f32; 4], normal: [f32; 3]) -> [f32; 4] {
     across.normalize().as_vec3().extend(if w < 0.0 { -1.0 } else { 1.0 }).into()
 }
 
-/// Fills in the missing tangents of an unwelded primitive, where its UVs define them.
-fn generate_tangents(primitive: &mut Primitive, uv_set: u32) {
-    let Primitive { positions, normals, tangents, uv_sets, .. } = primitive;
-    let Some(uvs) = uv_sets.get(uv_set as usize) else { return };
-    // Faces with a repeated corner are never seen, and MikkTSpace would search the whole mesh for each.
-    let faces = positions.as_chunks().0.iter().enumerate().filter(|(_, [a, b, c])| a != b && b != c && c != a);
-    let first_corners: Vec<usize> = faces.map(|(face, _)| 3 * face).collect();
-    if !first_corners.is_empty() {
-        // Its error type has no values.
-        let _ = bevy_mikktspace::generate_tangents(&mut Corners { first_corners, positions, normals, uvs, tangents });
-    }
-}
-
-struct Corners<'a> {
-    first_corners: Vec<usize>,
-    positions: &'a [[f32; 3]],
-    normals: &'a [[f32; 3]],
-    uvs: &'a [[f32; 2]],
-    tangents: &'a mut [[f32; 4]],
-}
-
-impl bevy_mikktspace::Geometry for Corners<'_> {
-    fn num_faces(&self) -> usize {
-        self.first_corners.len()
-    }
-
-    fn num_vertices_of_face(&self, _face: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.positions[self.first_corners[face] + corner]
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.normals[self.first_corners[face] + corner]
-    }
-
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        self.uvs[self.first_corners[face] + corner]
-    }
-
-    fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
-        let index = self.first_corners[face] + corner;
-        if let Some(space) = space.filter(|_| self.tangents[index] == MISSING) {
-            // glTF's V points down the image, and MikkTSpace's up.
-            let [x, y, z, w] = space.tangent_encoded();
-            self.tangents[index] = square_up([x, y, z, -w], self.normals[index]);
-        }
-    }
-}
-
 /// In double precision, where no product of finite floats overflows or vanishes.
-fn wide(vector: [f32; 3]) -> DVec3 {
+pub(super) fn wide(vector: [f32; 3]) -> DVec3 {
     Vec3::from(vector).as_dvec3()
 }
 

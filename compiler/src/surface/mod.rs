@@ -1,4 +1,5 @@
 //! Work on a primitive's vertices that is the same whether it came from a file or from memory.
 
 pub mod frames;
+mod tangents;
 pub mod welding;
