@@ -14,8 +14,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
             // What is broken under the default profile is broken under all.
             Err(error) if profile == Profile::Gltf1 && error.kind() != ErrorKind::Invalid => return,
-            // The importer leaves only overflowing products for the validator to find.
-            Err(error) => assert!(error.kind() != ErrorKind::Invalid || error.remedy().contains("also"), "{error}"),
+            // The importer leaves nothing for the validator to find.
+            Err(error) => assert!(error.kind() != ErrorKind::Invalid, "{error}"),
         }
     }
 });

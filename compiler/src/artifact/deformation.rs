@@ -1,5 +1,6 @@
 //! Skins and morph targets.
 
+use bytemuck::cast_slice;
 use glam::Affine3A;
 
 /// What a primitive's vertices are made from when its model is posed: morph targets are added, and then a skin applied.
@@ -33,6 +34,28 @@ impl Deformation {
     /// How many morph targets there are.
     pub fn targets(&self) -> usize {
         self.target_positions.len() / self.positions.len().max(1)
+    }
+}
+
+/// How a [`Deformation`]'s targets change colours and UVs. At least one of the two is there.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AttributeMorphs {
+    /// Before any target, as many as the primitive's own; or empty. The morphed colour is clamped from 0 to 1.
+    pub colors: Vec<[f32; 4]>,
+    /// Each target's offset for every one of `colors`, a target after another.
+    pub target_colors: Vec<[f32; 4]>,
+    /// Before any target, all of the primitive's UV sets, one after another; or empty.
+    pub uvs: Vec<[f32; 2]>,
+    /// Each target's offset for every one of `uvs`, a target after another.
+    pub target_uvs: Vec<[f32; 2]>,
+}
+
+impl AttributeMorphs {
+    /// The bytes of its lists, in the order of their fields.
+    #[doc(hidden)]
+    pub fn lists(&self) -> [&[u8]; 4] {
+        [cast_slice(&self.colors), cast_slice(&self.target_colors), cast_slice(&self.uvs), cast_slice(&self.target_uvs)]
     }
 }
 

@@ -4,7 +4,7 @@
 pub use dapple_shaders::shared::Cluster;
 use glam::Vec3;
 
-use super::Deformation;
+use super::{AttributeMorphs, Deformation};
 
 /// An indexed list of at least one triangle. Each attribute is empty or has one value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,8 +33,10 @@ pub struct Primitive {
     pub cluster_triangles: Vec<[u8; 4]>,
     /// What its triangles stand for.
     pub topology: Topology,
-    /// How clips move its vertices.
+    /// How a pose moves its vertices.
     pub deformation: Option<Deformation>,
+    /// How a pose changes its colours and UVs. Only present beside morph targets.
+    pub attribute_morphs: Option<AttributeMorphs>,
 }
 
 /// Lines and points are held as triangles without area, so that they are clustered and posed as any others.

@@ -35,7 +35,9 @@ impl LogicalSize {
                 let vectors =
                     [&it.positions, &it.normals, &it.target_positions, &it.target_normals, &it.target_tangents];
                 let vectors: usize = vectors.iter().map(|list| list.len()).sum();
-                size.add_buffer((12 * vectors + 16 * it.tangents.len() + 8 * it.joints.len()) as u64);
+                let attributes = primitive.attribute_morphs.iter().flat_map(|it| it.lists()).map(<[u8]>::len);
+                let bytes = 12 * vectors + 16 * it.tangents.len() + 8 * it.joints.len() + attributes.sum::<usize>();
+                size.add_buffer(bytes as u64);
             }
         }
 

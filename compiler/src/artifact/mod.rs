@@ -6,6 +6,7 @@ mod identity;
 mod layers;
 mod logical;
 mod material;
+mod precision;
 mod profile;
 mod sampling;
 mod scene;
@@ -20,6 +21,9 @@ pub use logical::LogicalSize;
 #[cfg(feature = "import")]
 pub(crate) use logical::image_bytes;
 pub use material::*;
+pub use precision::PreciseTransform;
+#[cfg(feature = "import")]
+pub(crate) use precision::{is_far, reach_of};
 pub use profile::Profile;
 pub use scene::*;
 
@@ -56,6 +60,15 @@ impl Contents {
     pub fn animation_named(&self, name: &str) -> Option<usize> {
         self.animations.iter().position(|clip| clip.name == name)
     }
+
+    /// For each node, whether it or one of its ancestors is [hidden](Node::hidden).
+    pub fn hidden_nodes(&self) -> Vec<bool> {
+        let mut hidden = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            hidden.push(node.hidden || node.parent.is_some_and(|parent| hidden[parent as usize]));
+        }
+        hidden
+    }
 }
 
 impl std::ops::Deref for Artifact {
@@ -89,7 +102,7 @@ pub struct Contents {
     pub lights: Vec<PunctualLight>,
     /// Clips, in the file's order.
     pub animations: Vec<Animation>,
-    /// Those that clips may move.
+    /// Those that the nodes name.
     pub skins: Vec<Skin>,
     /// The names of its material variants, in the file's order.
     pub variants: Vec<String>,

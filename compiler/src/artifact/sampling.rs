@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec4, Quat, Vec4};
 
-use super::{Channel, Interpolation, NodeTransform, Property};
+use super::{Channel, Interpolation, NodeTransform, PreciseTransform, Property};
 
 impl Channel {
     /// Sets this channel's property of `transform` to its value at `time`, in seconds.
@@ -20,6 +20,18 @@ impl Channel {
             Property::Rotation => {
                 *rotation = value.try_normalize().map_or(*rotation, |unit| Quat::from_vec4(unit.as_vec4()));
             }
+        }
+    }
+
+    /// The same in double precision.
+    pub fn apply_precisely(&self, time: f32, transform: &mut PreciseTransform) {
+        let PreciseTransform::Parts { translation, rotation, scale } = transform else { return };
+        let Some(value) = self.sample(time).filter(|value| value.is_finite()) else { return };
+        match self.property {
+            Property::Translation => *translation = value.truncate(),
+            Property::Weights { .. } => {}
+            Property::Scale => *scale = value.truncate(),
+            Property::Rotation => *rotation = value.try_normalize().map_or(*rotation, DQuat::from_vec4),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::PreciseTransform;
+
 /// A place in the scene's tree.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -20,10 +22,16 @@ pub struct Node {
     pub camera: Option<u32>,
     /// A light that shines down the node's -Z.
     pub light: Option<u32>,
-    /// The joints that its mesh follows.
+    /// The joints that its mesh follows. In a [far](crate::Contents::is_far) model, the node's transform then places only
+    /// the rest pose, whose vertices are measured from somewhere near them.
     pub skin: Option<u32>,
     /// At rest, one for each morph target that its mesh's deformations have.
     pub weights: Vec<f32>,
+    /// Whether the meshes and lights of this node and its descendants are left out. Their cameras and joints still work.
+    pub hidden: bool,
+    /// The rest pose in double precision, which only a [far](crate::Contents::is_far) model needs. It rounds to
+    /// `transform`.
+    pub precise: Option<Box<PreciseTransform>>,
 }
 
 /// A node's transform, relative to its parent.
@@ -61,7 +69,7 @@ impl NodeTransform {
     }
 }
 
-/// A camera's projection. Its width follows from the picture's aspect.
+/// A camera's projection.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Lens {
@@ -74,6 +82,8 @@ pub enum Lens {
         near: f32,
         /// Beyond `near`; `None` is infinite.
         far: Option<f32>,
+        /// The width over the height of the view that was authored, if one was; positive.
+        aspect: Option<f32>,
     },
     /// Lines of sight are parallel.
     #[non_exhaustive]
@@ -84,18 +94,33 @@ pub enum Lens {
         near: f32,
         /// Beyond `near`.
         far: f32,
+        /// The width over the height of the view that was authored, if one was; positive.
+        aspect: Option<f32>,
     },
 }
 
 impl Lens {
     /// A [`Lens::Perspective`].
     pub const fn perspective(vertical_fov: f32, near: f32, far: Option<f32>) -> Self {
-        Self::Perspective { vertical_fov, near, far }
+        Self::Perspective { vertical_fov, near, far, aspect: None }
     }
 
     /// A [`Lens::Orthographic`].
     pub const fn orthographic(half_height: f32, near: f32, far: f32) -> Self {
-        Self::Orthographic { half_height, near, far }
+        Self::Orthographic { half_height, near, far, aspect: None }
+    }
+
+    /// The width over the height of the view that was authored, if one was.
+    pub const fn aspect(&self) -> Option<f32> {
+        let (Self::Perspective { aspect, .. } | Self::Orthographic { aspect, .. }) = self;
+        *aspect
+    }
+
+    /// The same lens, with another of those.
+    pub const fn with_aspect(mut self, width_over_height: Option<f32>) -> Self {
+        let (Self::Perspective { aspect, .. } | Self::Orthographic { aspect, .. }) = &mut self;
+        *aspect = width_over_height;
+        self
     }
 }
 

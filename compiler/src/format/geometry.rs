@@ -1,7 +1,7 @@
 //! The records of primitives and meshes.
 
 use super::wire::{Fault, Reader, Wire, codes, record};
-use crate::{Cluster, Deformation, Mesh, MeshPart, Primitive, Topology, VariantMaterial};
+use crate::{AttributeMorphs, Cluster, Deformation, Mesh, MeshPart, Primitive, Topology, VariantMaterial};
 
 record!(Primitive {
     positions,
@@ -13,7 +13,8 @@ record!(Primitive {
     clusters,
     cluster_vertices,
     cluster_triangles
-} since_2 { topology, deformation });
+} since_2 { topology, deformation } since_3 { attribute_morphs });
+record!(AttributeMorphs { colors, target_colors, uvs, target_uvs });
 record!(Deformation {
     positions,
     normals,

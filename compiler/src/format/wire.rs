@@ -110,7 +110,7 @@ macro_rules! plain {
     )+};
 }
 
-plain!(u8, u32, u64, f32);
+plain!(u8, u32, u64, f32, f64);
 
 impl<T: Plain, const N: usize> Plain for [T; N] {
     const WIDTH: usize = T::WIDTH;

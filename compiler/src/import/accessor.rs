@@ -161,10 +161,7 @@ impl<'a> Accessor<'a> {
     ) -> Result<Vec<[f32; N]>, Error> {
         let mut values = Vec::with_capacity(elements.len());
         for element in elements {
-            let (bytes, mut value) = (self.bytes(element), [fill; N]);
-            for (i, slot) in value.iter_mut().enumerate().take(self.components) {
-                *slot = self.component.float(&bytes[i * self.component.size()..], self.normalized);
-            }
+            let value = self.element::<N>(element, fill);
             if !value.iter().all(|x| x.is_finite()) {
                 let problem =
                     format!("element {element} is {:?}, which is not finite", &value[..self.components.min(N)]);
@@ -173,6 +170,15 @@ impl<'a> Accessor<'a> {
             values.push(value);
         }
         Ok(values)
+    }
+
+    /// One element, finite or not.
+    pub fn element<const N: usize>(&self, element: u32, fill: f32) -> [f32; N] {
+        let (bytes, mut value) = (self.bytes(element), [fill; N]);
+        for (i, slot) in value.iter_mut().enumerate().take(self.components) {
+            *slot = self.component.float(&bytes[i * self.component.size()..], self.normalized);
+        }
+        value
     }
 
     pub fn indices(&self) -> Result<Vec<u32>, Error> {

@@ -39,8 +39,15 @@ pub fn read(
                 "weights" => {
                     let holder = slot.map(|slot| *holders.get(&slot).unwrap_or(&slot)).filter(|_| !times.is_empty());
                     if let Some(node) = holder.filter(|&node| !nodes[node as usize].weights.is_empty()) {
-                        let targets = nodes[node as usize].weights.len();
-                        clip.channels.extend(weights(source, sampler, &sampler_at, node, targets, &times, budget)?);
+                        let rest = &nodes[node as usize].weights;
+                        let values = weights(source, sampler, &sampler_at, rest, times.len(), budget, warnings)?;
+                        clip.channels.extend((0..).step_by(4).zip(values).map(|(first, values)| Channel {
+                            node,
+                            property: Property::Weights { first },
+                            interpolation: interpolation(sampler).0,
+                            times: times.clone(),
+                            values,
+                        }));
                     }
                     continue;
                 }
@@ -95,28 +102,39 @@ fn interpolation(sampler: &AnimationSampler) -> (Interpolation, usize) {
     }
 }
 
-/// A channel for every four targets.
+/// The values of a channel for every four of the targets, whose weights are `rest` unless the sampler has them.
 fn weights(
     source: &Source<'_>,
     sampler: &AnimationSampler,
     at: &str,
-    node: u32,
-    targets: usize,
-    times: &[f32],
+    rest: &[f32],
+    keys: usize,
     budget: &mut Budget,
-) -> Result<Vec<Channel>, Error> {
-    let (interpolation, values_per_key) = interpolation(sampler);
-    let (place, rows) = (format!("{at}.output"), times.len() * values_per_key);
+    warnings: &mut Warnings,
+) -> Result<Vec<Vec<[f32; 4]>>, Error> {
+    let (_, values_per_key) = interpolation(sampler);
+    let (place, rows) = (format!("{at}.output"), keys * values_per_key);
     let accessor = Accessor::open(source, sampler.output, &[Shape::Scalar], &place)?.normalized();
-    budget.charge(rows as u64 * targets.div_ceil(4) as u64 * 36, &place)?;
-    let reason = "the input's times and the mesh's targets need";
-    let all = accessor.with_count(rows * targets, reason, place)?.floats::<1>(0.0)?.into_flattened();
-    let channel = |first: usize| {
-        let four = |row: &[f32]| std::array::from_fn(|i| row.get(first + i).copied().unwrap_or(0.0));
-        let (property, values) = (Property::Weights { first: first as u32 }, all.chunks(targets).map(four).collect());
-        Channel { node, property, interpolation, times: times.to_vec(), values }
+    if accessor.count == 0 || !accessor.count.is_multiple_of(rows) {
+        warnings.add(place, "the morph weights cannot be shared out among the keys, and are not animated");
+        return Ok(Vec::new());
+    }
+    let given = accessor.count / rows;
+    if given != rest.len() {
+        let message =
+            "the keys' weights do not match the mesh's targets; any further ones are left out, or stay at rest";
+        warnings.add(&place, message);
+    }
+    budget.charge(rows as u64 * given.max(rest.len()).div_ceil(4) as u64 * 36, &place)?;
+    let all = accessor.floats::<1>(0.0)?.into_flattened();
+    let weight = |row: usize, target: usize| match rest.get(target) {
+        Some(_) if target < given => all[row * given + target],
+        // A cubic key's other two rows are tangents.
+        Some(&weight) if values_per_key == 1 || row % 3 == 1 => weight,
+        _ => 0.0,
     };
-    Ok((0..targets).step_by(4).map(channel).collect())
+    let channel = |first: usize| (0..rows).map(|row| std::array::from_fn(|i| weight(row, first + i))).collect();
+    Ok((0..rest.len()).step_by(4).map(channel).collect())
 }
 
 fn channel(

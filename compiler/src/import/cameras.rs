@@ -40,7 +40,7 @@ fn perspective(lens: &Perspective, at: &str, warnings: &mut Warnings) -> Result<
     if far.take_if(|far| *far <= near).is_some() {
         warnings.add(format_args!("{at}.zfar"), "it is not beyond znear, and was read as infinite");
     }
-    Ok(Lens::Perspective { vertical_fov, near, far })
+    Ok(Lens::Perspective { vertical_fov, near, far, aspect: lens.aspect_ratio.and_then(|it| aspect(it.0)) })
 }
 
 fn orthographic(lens: &Orthographic, at: &str, warnings: &mut Warnings) -> Result<Lens, Error> {
@@ -54,5 +54,11 @@ fn orthographic(lens: &Orthographic, at: &str, warnings: &mut Warnings) -> Resul
     if lens.ymag.0 < 0.0 {
         warnings.add(format_args!("{at}.ymag"), "its sign is ignored, so the picture is not flipped");
     }
-    Ok(Lens::Orthographic { half_height: lens.ymag.0.abs(), near, far })
+    let aspect = lens.xmag.and_then(|xmag| aspect((xmag.0 / lens.ymag.0).abs()));
+    Ok(Lens::Orthographic { half_height: lens.ymag.0.abs(), near, far, aspect })
+}
+
+/// Exporters write zero for a camera that takes the picture's.
+fn aspect(width_over_height: f32) -> Option<f32> {
+    Some(width_over_height).filter(|&it| it > 0.0 && it.is_finite())
 }

@@ -115,7 +115,7 @@ impl Reader<'_> {
     }
 
     fn diffuse(&mut self, json: &SpecularGlossiness, material: &mut Material) -> Result<(), Error> {
-        material.base_color = self.not_negative(floats(json.diffuse_factor, [1.0; 4]), "diffuseFactor");
+        material.base_color = self.fractions(floats(json.diffuse_factor, [1.0; 4]), "diffuseFactor");
         material.base_color_map = self.map(&json.diffuse_texture, "diffuseTexture")?;
         (material.metallic, material.metallic_roughness_map) = (0.0, None);
         Ok(())
@@ -132,7 +132,7 @@ impl Reader<'_> {
     }
 
     fn color(&mut self, value: Option<[Number; 3]>, field: &str) -> [f32; 3] {
-        floats(value, [1.0; 3]).map(|channel| self.fraction(Some(Number(channel)), field))
+        self.fractions(floats(value, [1.0; 3]), field)
     }
 
     fn at_least(&mut self, least: f32, value: Option<Number>, default: f32, field: &str) -> f32 {

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use super::budget::Budget;
 use super::buffers::Source;
 use super::materials::{self, Palette};
+use super::morphs::Target;
 use super::nodes::{self, WantedMesh};
-use super::pose::Skins;
 use super::primitive::{self, Recipe};
 use super::report::Warnings;
+use super::skins::Skins;
 use super::{ImportOptions, bounded, draco, json};
 use crate::limits::BOUNDED_GENERATED_CORNERS;
 use crate::surface::frames::Frames;
@@ -71,8 +72,7 @@ impl<'a> Plan<'a> {
         let mut mesh = Mesh { name: json.name.clone().unwrap_or_default(), ..Mesh::default() };
         let records = mesh.name.len() + json.primitives.len() * size_of::<Primitive>();
         budget.charge(records as u64, format_args!("meshes[{}]", wanted.mesh))?;
-        let (weights, keeps_deformation) =
-            (wanted.rest_weights(document, nodes::target_count(json)), nodes::keeps_deformations(document));
+        let weights = wanted.rest_weights(document, nodes::target_count(json));
         for (i, json) in json.primitives.iter().enumerate() {
             let place = format!("meshes[{}].primitives[{i}]", wanted.mesh);
             let Some(topology) = primitive::topology(json) else {
@@ -94,7 +94,7 @@ impl<'a> Plan<'a> {
                     frames = frames.max(Frames::for_material(&palette.materials[material as usize]));
                 }
             }
-            let morphs = json.targets.iter().enumerate().map(|(i, target)| (i, target, weights[i].to_bits()));
+            let morphs = json.targets.iter().zip(&weights);
             let stream = draco::compression(document, json).filter(|_| !profile.is_bounded()).map(|it| it.buffer_view);
             let recipe = Recipe {
                 stream,
@@ -102,7 +102,9 @@ impl<'a> Plan<'a> {
                 indices: json.indices,
                 // Draco turns strips into lists.
                 mode: json.mode.filter(|_| stream.is_none()),
-                morphs: morphs.filter(|&(.., weight)| keeps_deformation || f32::from_bits(weight) != 0.0).collect(),
+                morphs: morphs
+                    .map(|(attributes, weight)| Target { attributes, weight_bits: weight.to_bits() })
+                    .collect(),
                 skin: wanted.skin,
                 frames: if topology == Topology::Triangles { frames } else { Frames::Optional },
             };
@@ -178,5 +180,6 @@ fn content(primitive: &Primitive) -> (Topology, Vec<&[u8]>) {
         lists.extend(vectors.map(|list| cast_slice::<_, u8>(list)));
         lists.extend([cast_slice::<_, u8>(&it.tangents), cast_slice(&it.joints), cast_slice(&it.weights)]);
     }
+    lists.extend(primitive.attribute_morphs.iter().flat_map(|it| it.lists()));
     (primitive.topology, lists)
 }

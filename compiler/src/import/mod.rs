@@ -19,12 +19,15 @@ mod materials;
 mod meshes;
 #[cfg(feature = "meshopt")]
 mod meshopt;
+mod morphs;
 mod nodes;
 mod options;
+mod placing;
 mod pose;
 mod primitive;
 mod progress;
 mod report;
+mod skins;
 mod sources;
 mod tree;
 mod uri;
@@ -130,10 +133,10 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
     if !profile.is_bounded() {
         draco::unpack(&mut source, &nodes.meshes, budget)?;
     }
-    let skins = pose::skins(&source, &tree, &nodes.skins, budget)?;
+    let skins = skins::read(&source, &tree, &mut nodes, budget)?;
     let (meshes, primitives) = meshes::read(&source, &skins, &nodes.meshes, &palette, options, budget, warnings)?;
 
-    let contents = Contents {
+    let mut contents = Contents {
         profile,
         primitives,
         meshes,
@@ -143,10 +146,12 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
         cameras,
         lights,
         animations,
-        skins: if nodes::keeps_deformations(&document) { skins.list } else { Vec::new() },
+        skins: skins.list,
         variants: materials::variant_names(&document, profile),
         warnings: std::mem::take(warnings).finish(),
     };
+    placing::refine(&mut contents, &document, &tree);
+    placing::check(&contents.nodes, &tree, &nodes.holders)?;
     let validated = options.listener.stage("validating", 1);
     bounded::outcome(&contents)?;
     Artifact::new(contents).inspect(|_| validated())

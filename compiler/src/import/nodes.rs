@@ -1,15 +1,16 @@
 //! The chosen scene's nodes, and the meshes that they ask for.
 
+use dapple_shaders::limits::MORPH_TARGETS;
 use foldhash::HashMap;
-use glam::{Affine3A, Mat4, Quat, Vec4};
+use glam::{Affine3A, DAffine3, DMat4, DQuat, DVec4, Mat4, Quat, Vec4};
 
 use super::accessor::Accessor;
 use super::budget::Budget;
 use super::buffers::Source;
-use super::json::{self, Attributes, Document, Shape, Whole, floats};
+use super::json::{self, Attributes, Document, Shape, Whole, doubles};
 use super::report::{Warnings, lookup};
 use super::tree::Tree;
-use crate::{Error, Node, NodeTransform};
+use crate::{Error, ErrorKind, Node, NodeTransform, PreciseTransform};
 
 /// One of the file's meshes in one rest pose. Each becomes a mesh of the artifact.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,17 +46,13 @@ pub struct Nodes {
     pub holders: HashMap<u32, u32>,
 }
 
-/// Without clips, skins and morph targets are needed only for the rest pose.
-pub fn keeps_deformations(document: &Document) -> bool {
-    !document.animations.is_empty()
-}
-
 pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mut Warnings) -> Result<Nodes, Error> {
     let document = source.document;
     let (mut nodes, mut skinned) = (Vec::with_capacity(tree.scene.len()), Vec::new());
     let (mut wanted, mut wanted_index) = (Vec::new(), HashMap::default());
     let (mut skins, mut skin_index, mut holders) = (Vec::new(), HashMap::default(), HashMap::default());
     let target_counts: Vec<_> = document.meshes.iter().map(target_count).collect();
+    let mut is_in_hiding = Vec::with_capacity(tree.scene.len());
     for &i in &tree.scene {
         let json = &document.nodes[i as usize];
         let extensions = json.extensions.as_deref();
@@ -63,8 +60,11 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
             name: json.name.clone().unwrap_or_default(),
             parent: tree.parents[i as usize].and_then(|parent| tree.slots[parent as usize]),
             transform: transform(json, i, warnings),
+            hidden: extensions.and_then(|it| it.visibility.as_ref()?.visible) == Some(false),
             ..Node::default()
         };
+        let hidden = node.hidden || node.parent.is_some_and(|parent| is_in_hiding[parent as usize]);
+        is_in_hiding.push(hidden);
         if let Some(camera) = json.camera {
             lookup(&document.cameras, "cameras", camera, format_args!("nodes[{i}].camera"))?;
             node.camera = Some(camera.0);
@@ -84,7 +84,7 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
                     // A skin places its vertices in the world, whatever their node's transform.
                     let last = skinned.len();
                     holders.insert(nodes.len() as u32, (tree.scene.len() + last) as u32);
-                    skinned.push(Node { name: node.name.clone(), ..Node::default() });
+                    skinned.push(Node { name: node.name.clone(), hidden, ..Node::default() });
                     &mut skinned[last]
                 } else {
                     &mut node
@@ -96,10 +96,9 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
                         skins.len() as u32 - 1
                     })
                 });
-                if keeps_deformations(document) {
-                    (holder.skin, holder.weights) = (skin, mesh.rest_weights(document, target_counts[mesh.mesh.get()]));
-                    budget.charge(size_of_val(&holder.weights[..]) as u64, format_args!("nodes[{i}].weights"))?;
-                }
+                let targets = check_targets(target_counts[mesh.mesh.get()], mesh.mesh)?;
+                budget.charge((targets * size_of::<f32>()) as u64, format_args!("nodes[{i}].weights"))?;
+                (holder.skin, holder.weights) = (skin, mesh.rest_weights(document, targets));
                 holder.mesh = Some(*wanted_index.entry(mesh).or_insert_with_key(|mesh| {
                     wanted.push(mesh.clone());
                     wanted.len() as u32 - 1
@@ -115,21 +114,47 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
     Ok(Nodes { list: nodes, meshes: wanted, skins, holders })
 }
 
+fn check_targets(count: usize, mesh: Whole) -> Result<usize, Error> {
+    if count > MORPH_TARGETS as usize {
+        let problem = format!("{count} morph targets are past the limit of {MORPH_TARGETS}");
+        return Err(Error::new(ErrorKind::TooLarge, format_args!("meshes[{mesh}]"), problem, "split the mesh"));
+    }
+    Ok(count)
+}
+
 pub fn transform(node: &json::Node, index: u32, warnings: &mut Warnings) -> NodeTransform {
-    let matrix = node.matrix.as_ref().map(|matrix| Mat4::from_cols_array(&matrix.map(|number| number.0)));
-    // Some exporters write an identity matrix beside the parts that they mean.
-    if let Some(matrix) = matrix.filter(|matrix| *matrix != Mat4::IDENTITY) {
+    if let Some(matrix) = matrix(node).map(|matrix| matrix.as_mat4()) {
         if !matrix.row(3).abs_diff_eq(Vec4::W, 1e-4) {
             warnings.add(format_args!("nodes[{index}].matrix"), "the matrix's last row was replaced by 0, 0, 0, 1");
         }
         return NodeTransform::Matrix(Affine3A::from_mat4(matrix));
     }
-    let rotation = unit_rotation(floats(node.rotation, Quat::IDENTITY.to_array())).unwrap_or_else(|| {
+    let rotation = unit_rotation(doubles(node.rotation, DQuat::IDENTITY.to_array()).map(|it| it as f32));
+    let rotation = rotation.unwrap_or_else(|| {
         warnings.add(format_args!("nodes[{index}].rotation"), "a zero quaternion was read as no rotation");
         Quat::IDENTITY
     });
-    let (translation, scale) = (floats(node.translation, [0.0; 3]).into(), floats(node.scale, [1.0; 3]).into());
-    NodeTransform::Parts { translation, rotation, scale }
+    let vector = |numbers, default| doubles(numbers, [default; 3]).map(|it| it as f32).into();
+    NodeTransform::Parts { translation: vector(node.translation, 0.0), rotation, scale: vector(node.scale, 1.0) }
+}
+
+/// What [`transform`] reads, before it rounds.
+pub fn precise_transform(node: &json::Node) -> PreciseTransform {
+    if let Some(matrix) = matrix(node) {
+        return PreciseTransform::Matrix(DAffine3::from_mat4(matrix));
+    }
+    let rotation = Some(DVec4::from(doubles(node.rotation, [0.0; 4]))).filter(|it| it.as_vec4() != Vec4::ZERO);
+    PreciseTransform::Parts {
+        translation: doubles(node.translation, [0.0; 3]).into(),
+        rotation: rotation.map_or(DQuat::IDENTITY, |it| DQuat::from_vec4(it.normalize())),
+        scale: doubles(node.scale, [1.0; 3]).into(),
+    }
+}
+
+/// Some exporters write an identity matrix beside the parts that they mean.
+fn matrix(node: &json::Node) -> Option<DMat4> {
+    let matrix = DMat4::from_cols_array(&node.matrix.as_ref()?.map(|number| number.0));
+    (matrix.as_mat4() != Mat4::IDENTITY).then_some(matrix)
 }
 
 fn unit_rotation(quaternion: [f32; 4]) -> Option<Quat> {

@@ -5,11 +5,11 @@ use dapple_shaders::limits::{CLUSTER_TRIANGLES, PRIMITIVE_CLUSTERS, UV_SETS};
 use super::accessor::Accessor;
 use super::buffers::Source;
 use super::json::{self, Attributes, Shape, Whole};
-use super::nodes;
-use super::pose::{self, Skins, Target};
+use super::morphs::{self, Target};
 use super::report::{Warnings, malformed};
+use super::skins::{self, Skins};
 use super::vertices::{self, VertexReader};
-use super::{ImportOptions, bounded};
+use super::{ImportOptions, bounded, pose};
 use crate::limits::COORDINATE;
 use crate::surface::frames::{self, Frames};
 use crate::surface::welding;
@@ -101,11 +101,14 @@ impl Recipe<'_> {
     pub fn decoded_bytes(&self, source: &Source<'_>) -> u64 {
         let ((stored, indices), corners) = (self.counts(source), self.corners(source));
         let vertices = if matches!(self.frames, Frames::Mapped { .. }) { corners } else { stored.min(indices) };
-        let is_morphed = |name: &str| self.morphs.iter().any(|(_, target, _)| target.contains_key(name));
+        let is_morphed = |name: &str| morphs::is_morphed(&self.morphs, name);
         let gets_flat_normals = self.generates_tangents() && !self.attributes.contains_key("NORMAL");
         let offsets = 1 + usize::from(is_morphed("NORMAL") || gets_flat_normals) + usize::from(is_morphed("TANGENT"));
+        let sets = (0..UV_SETS as usize).rfind(|set| self.attributes.contains_key(&format!("TEXCOORD_{set}")));
+        let sets = sets.map(|last| last + 1).filter(|&sets| morphs::are_uvs_morphed(&self.morphs, sets)).unwrap_or(0);
+        let target_bytes = 12 * offsets + 16 * usize::from(is_morphed("COLOR_0")) + 8 * sets;
         // A corner is stored as an index and again in a cluster; no attribute is wider than four floats.
-        let vertex_bytes = 16 * self.attributes.len() + 12 * offsets * self.morphs.len();
+        let vertex_bytes = 16 * self.attributes.len() + target_bytes * self.morphs.len();
         (corners * 8).saturating_add(vertices.saturating_mul(vertex_bytes as u64))
     }
 
@@ -144,15 +147,12 @@ impl Recipe<'_> {
         let mut primitive = Primitive { indices, topology, ..attributes(&reader, warnings)? };
 
         let joints = self.skin.map_or(&[][..], |skin| &skins.at_rest[&skin]);
-        pose::read_targets(&mut primitive, &reader, &self.morphs, at)?;
+        morphs::read_shapes(&mut primitive, &reader, &self.morphs, at, warnings)?;
+        morphs::read_attributes(&mut primitive, &reader, &self.morphs, at)?;
         if !joints.is_empty() {
-            pose::read_influences(&mut primitive, &reader, joints, warnings)?;
+            skins::read_influences(&mut primitive, &reader, joints, warnings)?;
         }
         check_posed(&primitive, at)?;
-        if primitive.colors.as_flattened().iter().any(|&channel| channel < 0.0) {
-            warnings.add(format_args!("{at}.attributes.COLOR_0"), "negative vertex colours were raised to zero");
-            primitive.colors.as_flattened_mut().iter_mut().for_each(|channel| *channel = channel.max(0.0));
-        }
 
         let warn = &mut |name: &str, repair: &str| warnings.add(format_args!("{at}.attributes.{name}"), repair);
         let unwelded = frames::complete(&mut primitive, self.frames, profile, warn);
@@ -163,7 +163,6 @@ impl Recipe<'_> {
             pose::bake(&mut primitive, &self.morphs, joints);
             check_posed(&primitive, at)?;
             frames::settle(&mut primitive);
-            primitive.deformation.take_if(|_| !nodes::keeps_deformations(source.document));
         }
         primitive.build_clusters(options.clusteriser)?;
         if primitive.clusters.len() > PRIMITIVE_CLUSTERS as usize {
@@ -215,10 +214,17 @@ impl Recipe<'_> {
 
 fn attributes(reader: &VertexReader<'_>, warnings: &mut Warnings) -> Result<Primitive, Error> {
     let positions = reader.read("POSITION", &[Shape::Vec3], 0.0)?;
-    let normals = reader.read("NORMAL", &[Shape::Vec3], 0.0)?;
-    let tangents =
-        if normals.is_empty() { Vec::new() } else { reader.read("TANGENT", &[Shape::Vec4, Shape::Vec3], 1.0)? };
-    let colors = reader.read_fractions("COLOR_0", &[Shape::Vec4, Shape::Vec3], 1.0)?;
+    let normals = reader.read_directions("NORMAL", &[Shape::Vec3], 0.0, warnings)?;
+    let tangents = match normals.is_empty() {
+        true => Vec::new(),
+        false => reader.read_directions("TANGENT", &[Shape::Vec4, Shape::Vec3], 1.0, warnings)?,
+    };
+    let mut colors = reader.read_fractions("COLOR_0", &[Shape::Vec4, Shape::Vec3], 1.0)?;
+    // One warning for the primitive, however many vertices earn it.
+    let least = colors.as_flattened().iter().copied().fold(0.0, f32::min);
+    let greatest = colors.as_flattened().iter().copied().fold(0.0, f32::max);
+    warnings.clamp_color([if least < 0.0 { least } else { greatest }], format_args!("{}.COLOR_0", reader.at));
+    colors.as_flattened_mut().iter_mut().for_each(|channel| *channel = channel.clamp(0.0, 1.0));
     let mut uv_sets = Vec::new();
     for set in 0..UV_SETS as usize {
         let uvs = reader.read(&format!("TEXCOORD_{set}"), &[Shape::Vec2], 0.0)?;
@@ -240,11 +246,7 @@ fn check_posed(primitive: &Primitive, at: &str) -> Result<(), Error> {
         let problem = format!("a vertex at {position:?} is past the limit of ±{COORDINATE:e}");
         return Err(Error::new(ErrorKind::TooLarge, at, problem, "remove the vertex, or scale the mesh down"));
     }
-    let uvs = primitive.uv_sets.iter().flat_map(|set| set.as_flattened());
-    match uvs.chain(primitive.colors.as_flattened()).find(|value| !value.is_finite()) {
-        Some(value) => Err(malformed(format_args!("{at}.targets"), format_args!("a UV or colour morphs to {value}"))),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 fn too_large(at: &str, count: usize, what: &str, most: usize) -> Error {

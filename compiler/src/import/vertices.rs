@@ -3,6 +3,7 @@
 use super::accessor::Accessor;
 use super::buffers::Source;
 use super::json::{Attributes, Shape, Whole};
+use super::report::Warnings;
 use crate::Error;
 
 /// Reads the attributes, or one morph target, of the vertices that a primitive's triangles use.
@@ -28,6 +29,40 @@ impl VertexReader<'_> {
     pub fn read_fractions(&self, name: &str, shapes: &[Shape], fill: f32) -> Result<Vec<[f32; 4]>, Error> {
         let accessor = self.open(name, shapes)?.map(Accessor::normalized);
         accessor.map_or(Ok(Vec::new()), |accessor| accessor.gather(self.used.iter().copied(), fill))
+    }
+
+    /// As [`Self::read`], for normals and tangents.
+    pub fn read_directions<const N: usize>(
+        &self,
+        name: &str,
+        shapes: &[Shape],
+        fill: f32,
+        warnings: &mut Warnings,
+    ) -> Result<Vec<[f32; N]>, Error> {
+        Ok(self.open(name, shapes)?.map_or(Vec::new(), |it| self.finite_or_zero(&it, name, fill, warnings)))
+    }
+
+    /// As [`Self::read_fractions`], for joints' weights.
+    pub fn read_weights(&self, name: &str, warnings: &mut Warnings) -> Result<Vec<[f32; 4]>, Error> {
+        let accessor = self.open(name, &[Shape::Vec4])?.map(Accessor::normalized);
+        Ok(accessor.map_or(Vec::new(), |it| self.finite_or_zero(&it, name, 0.0, warnings)))
+    }
+
+    /// An exporter that normalises a zero vector writes NaN or infinity, so that has the same reading as zero.
+    fn finite_or_zero<const N: usize>(
+        &self,
+        accessor: &Accessor<'_>,
+        name: &str,
+        fill: f32,
+        warnings: &mut Warnings,
+    ) -> Vec<[f32; N]> {
+        let mut values: Vec<[f32; N]> = self.used.iter().map(|&vertex| accessor.element(vertex, fill)).collect();
+        let mut broken = values.iter_mut().filter(|value| !value.iter().all(|x| x.is_finite())).peekable();
+        if broken.peek().is_some() {
+            warnings.add(format_args!("{}.{name}", self.at), "vectors that are not finite were read as zero");
+        }
+        broken.for_each(|value| *value = [0.0; N]);
+        values
     }
 
     fn open(&self, name: &str, shapes: &[Shape]) -> Result<Option<Accessor<'_>>, Error> {

@@ -26,6 +26,10 @@ fn select(primitive: &mut Primitive, vertices: &[u32]) {
             *list = vertices.iter().map(|&vertex| list[vertex as usize]).collect();
         }
     }
+    /// From each run of `count`, such as a morph target's.
+    fn pick_in_runs<T: Copy>(list: &mut Vec<T>, count: usize, vertices: &[u32]) {
+        *list = list.chunks(count).flat_map(|run| vertices.iter().map(|&it| run[it as usize])).collect();
+    }
     let count = primitive.positions.len();
     pick(&mut primitive.positions, vertices);
     pick(&mut primitive.normals, vertices);
@@ -40,8 +44,12 @@ fn select(primitive: &mut Primitive, vertices: &[u32]) {
         pick(&mut it.joints, &each_influence);
         pick(&mut it.weights, &each_influence);
         for list in [&mut it.target_positions, &mut it.target_normals, &mut it.target_tangents] {
-            *list = list.chunks(count).flat_map(|target| vertices.iter().map(|&it| target[it as usize])).collect();
+            pick_in_runs(list, count, vertices);
         }
+    }
+    if let Some(it) = &mut primitive.attribute_morphs {
+        [&mut it.colors, &mut it.target_colors].into_iter().for_each(|list| pick_in_runs(list, count, vertices));
+        [&mut it.uvs, &mut it.target_uvs].into_iter().for_each(|list| pick_in_runs(list, count, vertices));
     }
 }
 
@@ -63,7 +71,12 @@ impl Vertex<'_> {
         let weights = deformation.clone().map(move |it| &it.weights[own(it)]);
         let targets = deformation.flat_map(|it| [&it.target_positions, &it.target_normals, &it.target_tangents]);
         let offsets = targets.flat_map(move |list| list.chunks(count)).map(move |target| of(target, i));
-        let floats = fixed.into_iter().chain(uv_sets.iter().map(move |set| of(set, i))).chain(weights).chain(offsets);
+        let morphs = self.primitive.attribute_morphs.iter().flat_map(move |it| {
+            let colors = it.colors.chunks(count).chain(it.target_colors.chunks(count)).map(move |run| of(run, i));
+            colors.chain(it.uvs.chunks(count).chain(it.target_uvs.chunks(count)).map(move |run| of(run, i)))
+        });
+        let uvs = uv_sets.iter().map(move |set| of(set, i));
+        let floats = fixed.into_iter().chain(uvs).chain(weights).chain(offsets).chain(morphs);
         // Adding zero turns a negative zero into the positive one that it equals.
         floats.flatten().map(|x| (x + 0.0).to_bits()).chain(joints.copied())
     }

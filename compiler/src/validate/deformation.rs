@@ -5,8 +5,8 @@ use std::fmt::Display;
 use dapple_shaders::limits::{INFLUENCES, JOINT_DEPTH, MORPH_TARGETS};
 
 use super::geometry::{unit_frames, within_the_world};
-use super::{UNIT_TOLERANCE, finite, index};
-use crate::{Contents, Deformation, Error, Mesh, Primitive};
+use super::{UNIT_TOLERANCE, each, finite, index};
+use crate::{AttributeMorphs, Contents, Deformation, Error, Mesh, Primitive};
 
 pub(super) fn deformation(primitive: &Primitive, it: &Deformation, at: &dyn Display) -> Result<(), Error> {
     let (count, influences, targets) = (primitive.positions.len(), it.influences(), it.targets());
@@ -40,6 +40,28 @@ pub(super) fn deformation(primitive: &Primitive, it: &Deformation, at: &dyn Disp
             weights,
             "start a vertex's weights, which are not negative and add up to 1"
         );
+    }
+    Ok(())
+}
+
+pub(super) fn attribute_morphs(primitive: &Primitive, it: &AttributeMorphs, at: &dyn Display) -> Result<(), Error> {
+    let targets = primitive.deformation.as_ref().map_or(0, Deformation::targets);
+    require!(targets > 0, ("{at}"), "no morph targets", "belong to a primitive that has some");
+    require!(it.colors.len() + it.uvs.len() > 0, ("{at}"), "neither colours nor UVs", "have one or the other");
+    let uv_count = primitive.uv_sets.len() * primitive.positions.len();
+    for (name, length, wanted) in [
+        ("colors", it.colors.len(), if it.colors.is_empty() { 0 } else { primitive.colors.len() }),
+        ("target_colors", it.target_colors.len(), targets * it.colors.len()),
+        ("uvs", it.uvs.len(), if it.uvs.is_empty() { 0 } else { uv_count }),
+        ("target_uvs", it.target_uvs.len(), targets * it.uvs.len()),
+    ] {
+        require!(length == wanted, ("{at}.{name}.len()"), length, "be {wanted}");
+    }
+    for (name, list) in [("colors", &it.colors), ("target_colors", &it.target_colors)] {
+        each(list, format_args!("{at}.{name}"), "be finite", |color| finite(color))?;
+    }
+    for (name, list) in [("uvs", &it.uvs), ("target_uvs", &it.target_uvs)] {
+        each(list, format_args!("{at}.{name}"), "be finite", |uv| finite(uv))?;
     }
     Ok(())
 }

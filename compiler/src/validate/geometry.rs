@@ -19,8 +19,11 @@ pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), E
         Topology::Points => a == b && b == c,
     };
     each(&primitive.cluster_triangles, format_args!("{at}.cluster_triangles"), "be of its topology", has_its_form)?;
-    let at = format_args!("{at}.deformation");
-    primitive.deformation.iter().try_for_each(|it| super::deformation::deformation(primitive, it, &at))
+    if let Some(it) = &primitive.deformation {
+        super::deformation::deformation(primitive, it, &format_args!("{at}.deformation"))?;
+    }
+    let at = format_args!("{at}.attribute_morphs");
+    primitive.attribute_morphs.iter().try_for_each(|it| super::deformation::attribute_morphs(primitive, it, &at))
 }
 
 /// The rules of positions and indices alone.

@@ -25,6 +25,10 @@ pub(super) fn nodes(contents: &Contents) -> Result<(), Error> {
         if let NodeTransform::Parts { rotation, .. } = node.transform {
             require!(unit(&rotation.to_array()), ("contents.nodes[{i}].transform"), rotation, "have a unit rotation");
         }
+        if let Some(precise) = &node.precise {
+            let holds = precise.rounded() == node.transform;
+            require!(holds, ("contents.nodes[{i}].precise"), precise, "round to the node's transform");
+        }
         let local = node.transform.parent_from_node();
         let world = path.last().map_or(local, |(_, parent)| *parent * local);
         require!(
@@ -46,7 +50,7 @@ pub(super) fn nodes(contents: &Contents) -> Result<(), Error> {
 
 pub(super) fn lens(lens: &Lens, at: &dyn Display) -> Result<(), Error> {
     let (near, far) = match *lens {
-        Lens::Perspective { vertical_fov, near, far } => {
+        Lens::Perspective { vertical_fov, near, far, .. } => {
             require!(
                 vertical_fov > 0.0 && vertical_fov < PI,
                 ("{at}.vertical_fov"),
@@ -56,13 +60,14 @@ pub(super) fn lens(lens: &Lens, at: &dyn Display) -> Result<(), Error> {
             require!(positive(near), ("{at}.near"), near, "be finite and positive");
             (near, far)
         }
-        Lens::Orthographic { half_height, near, far } => {
+        Lens::Orthographic { half_height, near, far, .. } => {
             require!(positive(half_height), ("{at}.half_height"), half_height, "be finite and positive");
             require!(finite_and_not_negative(&[near]), ("{at}.near"), near, "be finite and not negative");
             (near, Some(far))
         }
     };
     require!(far.is_none_or(|far| far.is_finite() && far > near), ("{at}.far"), far, "be finite and beyond {near}");
+    require!(lens.aspect().is_none_or(positive), ("{at}.aspect"), lens.aspect(), "be finite and positive");
     Ok(())
 }
 

@@ -87,17 +87,37 @@ fn channels_name_the_artifacts_nodes_and_an_animated_matrix_is_split() {
 }
 
 #[test]
-fn skins_and_targets_are_kept_only_where_a_clip_could_move_them() {
+fn a_rig_keeps_its_skin_and_targets_with_or_without_clips() {
     let animated = Gltf::everything().import();
     let still = Gltf::everything().with("/animations", json!([])).import();
     assert_eq!(warnings(&animated) + &warnings(&still), "");
-    assert!(still.skins.is_empty() && still.primitives.iter().all(|it| it.deformation.is_none()));
-    for (kept, baked) in animated.primitives.iter().zip(&still.primitives) {
-        assert_eq!(kept.positions, baked.positions);
-        assert_eq!(kept.deformation.as_ref().unwrap().positions, crate::builder::SQUARE);
+    assert_eq!(
+        (&still.skins, &still.primitives, &still.nodes),
+        (&animated.skins, &animated.primitives, &animated.nodes)
+    );
+    for primitive in &still.primitives {
+        assert_eq!(primitive.deformation.as_ref().unwrap().positions, crate::builder::SQUARE);
     }
-    let holder = animated.nodes.last().unwrap();
-    assert_eq!((holder.skin, &holder.weights[..], animated.skins[0].joints[0].node), (Some(0), &[1.0][..], Some(2)));
+    let holder = still.nodes.last().unwrap();
+    assert_eq!((holder.skin, &holder.weights[..], still.skins[0].joints[0].node), (Some(0), &[1.0][..], Some(2)));
+    let unweighted = Gltf::everything().with("/animations", json!([])).with("/meshes/0/weights", json!([0])).geometry();
+    assert_eq!(unweighted.deformation.unwrap().target_positions[2], [0.5; 3]);
+}
+
+#[test]
+fn a_weights_channel_of_the_wrong_length_animates_what_it_can() {
+    let play = |interpolation, values: &[f32]| {
+        let mut gltf = animated("weights", interpolation, &[0.0, 1.0], values.as_chunks::<1>().0);
+        gltf.primitive()["targets"] = json!(vec![json!({"POSITION": 0}); 2]);
+        let (artifact, mut weights) = (gltf.with("/meshes/0/weights", json!([0.125, 0.25])).import(), [0.125, 0.25]);
+        assert_eq!(artifact.warnings[0].place, "animations[0].samplers[0].output");
+        artifact.animations[0].channels.iter().for_each(|channel| channel.apply_to_weights(0.25, &mut weights));
+        weights
+    };
+    assert_eq!(play("LINEAR", &[0.0, 2.0]), [0.5, 0.25]);
+    assert_eq!(play("CUBICSPLINE", &[0.0, 1.0, 0.0, 0.0, 1.0, 0.0]), [1.0, 0.25]);
+    assert_eq!(play("LINEAR", &[0.0, 0.0, 9.0, 2.0, 4.0, 9.0]), [0.5, 1.0]);
+    assert_eq!(play("LINEAR", &[1.0; 3]), [0.125, 0.25]);
 }
 
 #[test]
@@ -114,6 +134,15 @@ fn a_vertex_keeps_its_eight_heaviest_joints() {
     assert_eq!(it.joints[..9], [11, 10, 9, 8, 7, 6, 5, 4, 11]);
     assert_close(&it.weights[..8], &[12.0, 11.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0].map(|it| it / 68.0));
     assert!(warnings(&artifact).contains("8 heaviest"));
+}
+
+#[test]
+fn weights_that_are_not_numbers_are_read_as_zero() {
+    let mut gltf = Gltf::everything();
+    gltf.attribute("WEIGHTS_0", &[[f32::NAN; 4]; 4]);
+    let artifact = gltf.import();
+    assert_eq!(artifact.primitives, Gltf::everything().import().primitives);
+    assert!(warnings(&artifact).contains("WEIGHTS_0: vectors that are not finite"));
 }
 
 #[test]

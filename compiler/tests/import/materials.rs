@@ -84,3 +84,42 @@ fn each_thing_that_is_not_drawn_gets_one_warning_by_name() {
     assert_eq!((&names[..2], names.len()), (&["EXT_lights_ies", "ACME_sparkle"][..], 3));
     assert!(artifact.warnings[2].message.contains("59 more"));
 }
+
+#[test]
+fn every_bounded_colour_is_clamped_with_a_warning() {
+    let (wild, tame) = ([255.0, 0.5, -1.0, 2.0], [1.0, 0.5, 0.0, 1.0]);
+    let import = |gltf: Gltf, place: &str| {
+        let artifact = gltf.import();
+        assert!(artifact.warnings[0].place.ends_with(place), "{}", warnings(&artifact));
+        artifact
+    };
+    let with =
+        |pointer: &str, value| import(Gltf::everything().with(pointer, value), pointer.rsplit('/').next().unwrap());
+    assert_eq!(with("/materials/0/pbrMetallicRoughness/baseColorFactor", json!(wild)).materials[0].base_color, tame);
+    let legacy = Gltf::everything()
+        .with("/materials/0/extensions/KHR_materials_pbrSpecularGlossiness/diffuseFactor", json!(wild));
+    assert_eq!(import(legacy, "diffuseFactor").materials[0].base_color, tame);
+    // Its strength is 2, and has no bound.
+    assert_eq!(with("/materials/0/emissiveFactor", json!(wild[..3])).materials[0].emissive, [2.0, 1.0, 0.0]);
+    assert_eq!(with("/extensions/KHR_lights_punctual/lights/0/color", json!(wild[..3])).lights[0].color, tame[..3]);
+
+    let painted = |color: [f32; 4]| {
+        let mut gltf = Gltf::square();
+        gltf.attribute("COLOR_0", &[color; 4]);
+        gltf
+    };
+    assert_eq!(import(painted(wild), "COLOR_0").primitives[0].colors, [tame; 4]);
+    assert_eq!(import(painted([255.0; 4]), "COLOR_0").primitives[0].colors, [[1.0; 4]; 4]);
+    let rounded = painted([1f32.next_up(); 4]).import();
+    assert_eq!((rounded.primitives[0].colors[0], rounded.warnings.len()), ([1.0; 4], 0));
+}
+
+#[test]
+fn colours_above_one_from_memory_or_an_earlier_file_are_kept() {
+    let bright = dapple_compiler::MeshData::cuboid([1.0; 3]).painted([3.0; 3]).into_model(Material::matte([2.0; 3]));
+    let loaded = dapple_compiler::Artifact::from_bytes("", &bright.unwrap().to_bytes()).unwrap();
+    assert_eq!(
+        (loaded.format_version(), loaded.primitives[0].colors[0][0], loaded.materials[0].base_color[0]),
+        (1, 3.0, 2.0)
+    );
+}

@@ -18,11 +18,7 @@ fn survives(rounds: u64, attempt: impl Fn(&mut Rng) -> Result<Artifact, Error> +
         let result = std::panic::catch_unwind(|| attempt(&mut Rng::with_seed(seed)));
         match result.unwrap_or_else(|_| panic!("seed {seed} panicked")) {
             Ok(_) => accepted += 1,
-            // The importer leaves only overflowing products for the validator to find.
-            Err(error) => assert!(
-                error.kind() != ErrorKind::Invalid || error.remedy().contains("also"),
-                "seed {seed}: the importer let through {error}"
-            ),
+            Err(error) => assert!(error.kind() != ErrorKind::Invalid, "seed {seed}: the importer let through {error}"),
         }
     }
     assert!((rounds / 20..rounds * 19 / 20).contains(&accepted), "{accepted} of {rounds} were accepted");
@@ -90,10 +86,11 @@ fn changed_json_values() {
 
 #[test]
 fn changed_binary_words() {
-    let sound = Gltf::everything();
+    let still = Gltf::everything().with("/meshes/0/weights", json!([0])).with("/nodes/3/weights", json!([0]));
+    let sound = [Gltf::everything(), still, crate::morphs::morphed()];
     let odd = [0.0, -0.0, 1.0, -1.0, 1e-45, 1e-20, 9e17, 3e38, -3e38, f32::NAN, f32::INFINITY];
     survives(10_000, |rng| {
-        let mut gltf = sound.clone();
+        let mut gltf = rng.choice(&sound).unwrap().clone();
         let words = gltf.binary.as_chunks_mut().0;
         for _ in 0..rng.u32(1..6) {
             words[rng.usize(..words.len())] = rng.choice(odd).unwrap().to_le_bytes();

@@ -87,6 +87,41 @@ fn values_that_contradict_others_are_refused() {
 }
 
 #[test]
+fn what_the_validator_would_refuse_is_refused_first_at_its_path() {
+    let refusal = |gltf: Gltf| gltf.try_import().unwrap_err();
+    for name in ["POSITION", "NORMAL", "TANGENT"] {
+        let mut gltf = Gltf::everything().with("/meshes/0/weights", json!([0])).with("/nodes/3/weights", json!([0]));
+        gltf.attribute("TANGENT", &[[1.0, 0.0, 0.0, 1.0]; 4]);
+        gltf.primitive()["targets"][0][name] = gltf.floats(&[[0.0, -2e18, 0.0]; 4]).into();
+        check(refusal(gltf), TooLarge, &format!("meshes[0].primitives[0].targets[0].{name}"), "-2e18");
+    }
+
+    let chain = |length: usize| {
+        let mut gltf = Gltf::everything().with("/nodes/2/children", json!([4]));
+        (5..length + 2).for_each(|child| _ = gltf.push("nodes", json!({"children": [child]})));
+        let leaf = gltf.push("nodes", json!({}));
+        gltf.with("/skins/0/joints", json!([leaf]))
+    };
+    chain(1024).import();
+    check(refusal(chain(1025)), TooLarge, "skins[0].joints[0]", "1025 nodes deep");
+
+    let undrawn = json!([{"attributes": {}, "targets": vec![json!({}); 4097]}]);
+    check(refusal(Gltf::square().with("/meshes/0/primitives", undrawn)), TooLarge, "meshes[0]", "4097 morph targets");
+
+    let huge = json!([1e30, 1e30, 1e30]);
+    let nested = json!([{"mesh": 0, "scale": huge}, {"scale": huge, "children": [0]}]);
+    check(refusal(Gltf::square().with("/nodes", nested)), TooLarge, "nodes[0]", "not finite");
+    let mut copied = Gltf::square().with("/nodes/0/scale", huge.clone());
+    let copies = json!({"attributes": {"SCALE": copied.floats(&[[1e30; 3]])}});
+    let place = "nodes[0].extensions.EXT_mesh_gpu_instancing";
+    check(refusal(copied.with(&pointer(place), copies)), TooLarge, place, "not finite");
+    let mut outside = Gltf::everything();
+    let joint = outside.push("nodes", json!({"scale": huge}));
+    outside.push("nodes", json!({"scale": huge, "children": [joint]}));
+    check(refusal(outside.with("/skins/0/joints", json!([joint]))), TooLarge, "skins[0].joints[0]", "not finite");
+}
+
+#[test]
 fn bad_binary_data_is_refused() {
     let refusal = |gltf: Gltf| gltf.try_import().unwrap_err();
     check(refusal(Gltf::mesh(&SQUARE, &[0, 1, 4])), Malformed, "meshes[0].primitives[0].indices", "element 2 is 4");

@@ -49,7 +49,11 @@ fn a_million_nodes_and_deeply_nested_extras_need_no_stack() {
 fn cameras_and_lights_are_read_and_repaired() {
     let artifact = Gltf::everything().import();
     let perspective = Lens::perspective(1.0, 0.5, Some(9.0));
-    assert_eq!(artifact.cameras, [perspective, Lens::orthographic(2.0, 0.0, 8.0)]);
+    assert_eq!(artifact.cameras, [perspective, Lens::orthographic(2.0, 0.0, 8.0).with_aspect(Some(1.5))]);
+    for (ratio, aspect) in [(2.0, Some(2.0)), (0.0, None), (-1.0, None)] {
+        let artifact = Gltf::everything().with("/cameras/0/perspective/aspectRatio", json!(ratio)).import();
+        assert_eq!(artifact.cameras[0], perspective.with_aspect(aspect));
+    }
     assert_eq!((artifact.nodes[1].camera, artifact.nodes[2].light), (Some(0), Some(0)));
     let light = &artifact.lights[0];
     assert_eq!((light.color, light.intensity, light.range), ([1.0, 0.5, 0.0], 7.0, Some(4.0)));
@@ -113,6 +117,21 @@ fn a_skin_is_baked_in_world_space_and_ignores_its_nodes_transform() {
     assert_eq!(primitive.positions, expected);
     assert_close(&primitive.normals[0], &[0.5f32.sqrt(), 0.0, 0.5f32.sqrt()]);
     assert_eq!((&primitive.indices[..3], primitive.tangents[0][3]), (&[0, 1, 2][..], 1.0));
+}
+
+#[test]
+fn a_hidden_node_is_kept_and_hides_its_descendants_and_their_skins() {
+    let showing = |visible: bool| json!({"KHR_node_visibility": {"visible": visible}});
+    let mut gltf = skinned([1.0; 3]).with("/nodes/0/extensions", showing(true));
+    gltf.push("nodes", json!({"children": [0], "extensions": showing(false)}));
+    for list in ["/extensionsUsed", "/extensionsRequired"] {
+        let file = gltf.clone().with(list, json!(["KHR_node_visibility"])).import().to_bytes();
+        let artifact = Artifact::from_bytes("", &file).unwrap();
+        // The two joints, the hidden node, its skinned child, and the root that draws that.
+        assert!(artifact.nodes.iter().map(|node| node.hidden).eq([false, false, true, false, true]));
+        assert_eq!(artifact.hidden_nodes(), [false, false, true, true, true]);
+        assert_eq!((artifact.nodes[4].mesh, warnings(&artifact).as_str()), (Some(0), ""));
+    }
 }
 
 #[test]

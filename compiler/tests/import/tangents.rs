@@ -145,6 +145,61 @@ fn broken_normals_and_tangents_are_repaired_and_sound_ones_kept() {
 }
 
 #[test]
+fn normals_and_tangents_that_are_not_numbers_are_read_as_zero_ones() {
+    let with = |broken: f32| {
+        let mut gltf = Gltf::square();
+        gltf.attribute("TEXCOORD_0", &SQUARE.map(|[x, y, _]| [x, 1.0 - y]));
+        gltf.attribute("NORMAL", &[[broken; 3], [0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0, 0.0, 1.0]]);
+        gltf.attribute(
+            "TANGENT",
+            &[[broken, broken, broken, 1.0], [0.0, broken, 0.0, -1.0], [broken; 4], [0.0, 1.0, 0.0, 1.0]],
+        );
+        let offsets = gltf.floats(&[[broken; 3]; 4]);
+        gltf.primitive()["targets"] = json!([{"NORMAL": offsets, "TANGENT": offsets}]);
+        with_material(gltf, json!({"normalTexture": {"index": 0}})).import()
+    };
+    for broken in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        assert_eq!(with(broken).primitives, with(0.0).primitives);
+        assert!(warnings(&with(broken)).contains("attributes.NORMAL: vectors that are not finite"));
+    }
+}
+
+/// A shallow cone with a skirt, whose UVs are warped, and mirrored on one side.
+fn fan(blades: u32) -> Gltf {
+    let ring = |radius: f32| {
+        let angles = (0..blades).map(move |i| i as f32 / blades as f32 * std::f32::consts::TAU);
+        angles.map(move |angle| [radius * angle.sin(), radius * angle.cos(), -0.2 * radius])
+    };
+    let points: Vec<_> = ring(1.0).chain(ring(2.0)).chain([[0.0; 3]]).collect();
+    let edges = (0..blades).map(|i| (i, (i + 1) % blades));
+    let indices = edges.flat_map(|(a, b)| [2 * blades, b, a, a, b, b + blades, a, b + blades, a + blades]);
+    let mut gltf = Gltf::mesh(&points, &indices.collect::<Vec<_>>());
+    gltf.attribute("NORMAL", &points.iter().map(|&[x, y, _]| [0.1 * x, 0.1 * y, 1.0]).collect::<Vec<_>>());
+    gltf.attribute("TEXCOORD_1", &points.iter().map(|&[x, y, _]| [x.abs() + 0.1 * y * y, -y]).collect::<Vec<_>>());
+    with_material(gltf, json!({"normalTexture": {"index": 0, "texCoord": 1}}))
+}
+
+#[test]
+fn the_tangents_at_a_crowded_point_match_the_mikktspace_crate() {
+    let gltf = fan(600);
+    let (mesh, unmapped) = (gltf.geometry(), gltf.with("/materials/0", json!({})).geometry());
+    let mut reference = Reference(&unmapped, vec![[0.0; 4]; mesh.indices.len()]);
+    assert!(mikktspace::generate_tangents(&mut reference));
+    for (&vertex, &expected) in mesh.indices.iter().zip(&reference.1) {
+        let found = Vec4::from(mesh.tangents[vertex as usize]);
+        assert!(found.abs_diff_eq(expected.into(), 1e-3), "{found} is not {expected:?}");
+    }
+}
+
+/// MikkTSpace would recurse through all of its blades, and weigh each against every other.
+#[test]
+fn a_large_fan_gets_tangents_on_a_small_stack() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(256 << 10).build().unwrap();
+    let mesh = pool.install(|| fan(20_000).geometry());
+    assert!(mesh.tangents.iter().all(|tangent| tangent[0] * tangent[3] > 0.9));
+}
+
+#[test]
 fn the_thread_count_changes_nothing() {
     let mut gltf = patch(|x, y| [x.abs(), y]);
     let first = gltf.primitive().clone();

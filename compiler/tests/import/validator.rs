@@ -117,6 +117,8 @@ fn edited_scenes_are_refused() {
         ("nodes[1].transform", |c| c.nodes.iter_mut().for_each(|node| node.transform = parts(Quat::IDENTITY, 1e20))),
         ("copies[1]", |c| c.nodes[0].copies[1] = Affine3A::NAN),
         ("mesh", |c| c.nodes[0].mesh = Some(2)),
+        ("nodes[0].precise", |c| c.nodes[0].precise = Some(Box::new(NodeTransform::default().into()))),
+        ("aspect", |c| c.cameras[0] = c.cameras[0].with_aspect(Some(0.0))),
         ("camera", |c| c.cameras.clear()),
         ("light", |c| c.lights.clear()),
         ("vertical_fov", |c| c.cameras[0] = Lens::perspective(4.0, 1.0, None)),
@@ -168,6 +170,26 @@ fn edited_skins_layers_variants_and_blocks_are_refused() {
             ("variants[1]", |c| c.meshes[0].variants.extend_from_within(..)),
             ("bc7_levels[1].len()", |c| c.images[1].bc7_levels[1].push(0)),
             ("bc7_levels.len()", |c| c.images[1].bc7_levels.resize(5, vec![0; 16])),
+        ],
+    );
+}
+
+#[test]
+fn edited_morphs_of_colours_and_uvs_are_refused() {
+    fn morphs(contents: &mut Contents) -> &mut dapple_compiler::AttributeMorphs {
+        contents.primitives[0].attribute_morphs.as_mut().unwrap()
+    }
+    check_edits_of(
+        &crate::morphs::morphed(),
+        &[
+            ("attribute_morphs", |c| c.primitives[0].deformation = None),
+            ("attribute_morphs", |c| *morphs(c) = Default::default()),
+            ("attribute_morphs.colors.len()", |c| c.primitives[0].colors.clear()),
+            ("attribute_morphs.target_colors.len()", |c| morphs(c).target_colors.truncate(4)),
+            ("attribute_morphs.uvs.len()", |c| c.primitives[0].uv_sets.truncate(1)),
+            ("attribute_morphs.target_uvs.len()", |c| morphs(c).target_uvs.truncate(8)),
+            ("attribute_morphs.target_colors[5]", |c| morphs(c).target_colors[5][0] = NAN),
+            ("attribute_morphs.uvs[1]", |c| morphs(c).uvs[1][0] = NAN),
         ],
     );
 }

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use glam::Vec4;
+use glam::{DVec4, Vec4};
 
 use super::{ALPHA_MODES, CUTOFF, EXTENSIONS, NO_REPAIRS, NORMAL_SCALE, OCCLUSION, SELF_CONTAINED, STATIC};
 use crate::import::container::Container;
-use crate::import::json::{self, AlphaMode, Document, floats};
+use crate::import::json::{self, AlphaMode, Document, doubles};
 use crate::import::primitive::topology;
 use crate::import::report::quoted;
 use crate::import::uri::data_of;
@@ -41,7 +41,7 @@ pub fn document(document: &Document, profile: Profile) -> Result<(), Error> {
         material(item, i, profile)?;
     }
     for (i, node) in document.nodes.iter().enumerate() {
-        let rotation = floats(node.rotation, Vec4::W.to_array());
+        let rotation = doubles(node.rotation, DVec4::W.to_array()).map(|it| it as f32);
         if (Vec4::from(rotation).length() - 1.0).abs() > BOUNDED_TOLERANCE {
             let problem = format!("{rotation:?} is not a unit quaternion");
             return Err(NO_REPAIRS.broken(profile, format_args!("nodes[{i}].rotation"), problem));

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::extensions::{MaterialExtensions, PrimitiveExtensions, TextureExtensions, Variants};
 use super::keywords::{AlphaMode, CameraType, Interpolation, LightType, Shape};
-use super::values::{Number, Whole, long_list, short_list};
+use super::values::{Double, Number, Whole, long_list, short_list};
 
 /// Accessors by attribute name.
 pub type Attributes = BTreeMap<String, Whole>;
@@ -103,10 +103,10 @@ pub struct Scene {
 pub struct Node {
     pub name: Option<String>,
     pub children: Vec<Whole>,
-    pub matrix: Option<Box<[Number; 16]>>,
-    pub translation: Option<[Number; 3]>,
-    pub rotation: Option<[Number; 4]>,
-    pub scale: Option<[Number; 3]>,
+    pub matrix: Option<Box<[Double; 16]>>,
+    pub translation: Option<[Double; 3]>,
+    pub rotation: Option<[Double; 4]>,
+    pub scale: Option<[Double; 3]>,
     pub mesh: Option<Whole>,
     pub skin: Option<Whole>,
     pub camera: Option<Whole>,
@@ -120,6 +120,13 @@ pub struct NodeExtensions {
     pub light: Option<NodeLight>,
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<Visibility>,
+}
+
+#[derive(Deserialize)]
+pub struct Visibility {
+    pub visible: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -296,7 +303,9 @@ pub struct Camera {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Perspective {
+    pub aspect_ratio: Option<Number>,
     pub yfov: Number,
     pub znear: Number,
     pub zfar: Option<Number>,
@@ -304,6 +313,7 @@ pub struct Perspective {
 
 #[derive(Deserialize)]
 pub struct Orthographic {
+    pub xmag: Option<Number>,
     pub ymag: Number,
     pub znear: Number,
     pub zfar: Number,

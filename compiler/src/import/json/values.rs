@@ -15,6 +15,10 @@ pub const TOO_LONG: &str = "the list is longer than the limit";
 #[derive(Clone, Copy)]
 pub struct Number(pub f32);
 
+/// A number with all its digits, which is finite as an `f32` too.
+#[derive(Clone, Copy)]
+pub struct Double(pub f64);
+
 /// An index, count or offset. JSON does not tell 2 from 2.0, so both are taken.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Whole(pub u32);
@@ -32,6 +36,10 @@ impl fmt::Display for Whole {
 }
 
 pub fn floats<const N: usize>(numbers: Option<[Number; N]>, default: [f32; N]) -> [f32; N] {
+    numbers.map_or(default, |numbers| numbers.map(|number| number.0))
+}
+
+pub fn doubles<const N: usize>(numbers: Option<[Double; N]>, default: [f64; N]) -> [f64; N] {
     numbers.map_or(default, |numbers| numbers.map(|number| number.0))
 }
 
@@ -59,8 +67,14 @@ impl Visitor<'_> for AnyNumber {
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Double::deserialize(deserializer).map(|double| Self(double.0 as f32))
+    }
+}
+
+impl<'de> Deserialize<'de> for Double {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match deserializer.deserialize_f64(AnyNumber)? {
-            value if (value as f32).is_finite() => Ok(Self(value as f32)),
+            value if (value as f32).is_finite() => Ok(Self(value)),
             value => Err(D::Error::custom(format_args!("{value:e} is not finite as a 32-bit float"))),
         }
     }
