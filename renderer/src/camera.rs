@@ -21,6 +21,9 @@ pub struct Camera {
     pub near: Option<f32>,
     /// Nothing further is drawn. `None` reaches the whole scene.
     pub far: Option<f32>,
+    /// The width over the height of a view that must not be cropped, as a file's camera may give. In a narrower picture,
+    /// a centred projection keeps that view's width, and shows more above and below.
+    pub min_aspect: Option<f32>,
 }
 
 /// How a camera projects. The centred kinds take the picture's aspect; the others are stretched to fill it.
@@ -62,7 +65,14 @@ impl Camera {
         let forward = (target - eye).as_dvec3().normalize_or(glam::DVec3::NEG_Z).as_vec3();
         let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
         let rotation = Quat::from_mat3(&Mat3::from_cols(right, right.cross(forward), -forward));
-        Self { position: eye, rotation, projection: Projection::Perspective { vertical_fov }, near: None, far: None }
+        Self {
+            position: eye,
+            rotation,
+            projection: Projection::Perspective { vertical_fov },
+            near: None,
+            far: None,
+            min_aspect: None,
+        }
     }
 
     /// A perspective camera in front of a box, a little above and to the right, as near as shows all of it.
@@ -83,7 +93,25 @@ impl Camera {
 
     /// The same camera with another lens.
     pub fn with_projection(self, projection: Projection) -> Self {
-        Self { projection, ..self }
+        Self { projection, min_aspect: None, ..self }
+    }
+
+    /// The projection that it has in a picture of this size: its own, widened as [`min_aspect`](Self::min_aspect) asks.
+    pub fn projection_for(&self, width: u32, height: u32) -> Projection {
+        const WIDEST_FOV: f32 = PI - 1e-3;
+        // Files round their ratios, as in 1.778, and half a pixel at each side is no crop.
+        let needed = self.min_aspect.map(|aspect| aspect * height as f32).filter(|&needed| needed > width as f32 + 1.0);
+        let Some(factor) = needed.map(|needed| needed / width as f32) else { return self.projection };
+        match self.projection {
+            Projection::Perspective { vertical_fov } => {
+                let widened = 2.0 * ((vertical_fov / 2.0).tan() * factor).atan();
+                Projection::Perspective { vertical_fov: widened.min(WIDEST_FOV).max(vertical_fov) }
+            }
+            Projection::Orthographic { half_height } => {
+                Projection::Orthographic { half_height: (half_height * factor).min(f32::MAX) }
+            }
+            off_center => off_center,
+        }
     }
 
     /// A file's camera. As glTF asks, the node's scale is ignored.
@@ -98,7 +126,8 @@ impl Camera {
         let backward = Vec3::from(world_from_node.z_axis).normalize_or(Vec3::Z);
         let right = Vec3::from(world_from_node.y_axis).cross(backward).normalize_or(backward.any_orthonormal_vector());
         let rotation = Quat::from_mat3(&Mat3::from_cols(right, backward.cross(right), backward));
-        Some(Self { position: world_from_node.translation.into(), rotation, projection, near: Some(near), far })
+        let position = world_from_node.translation.into();
+        Some(Self { position, rotation, projection, near: Some(near), far, min_aspect: lens.aspect() })
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -116,6 +145,9 @@ impl Camera {
                 let has_area = (max - min).to_array().iter().all(|side| *side > 0.0 && side.is_normal());
                 ensure!(has_area, "the camera's rectangle is from {min} to {max}; it must be finite and not empty");
             }
+        }
+        if let Some(aspect) = self.min_aspect {
+            ensure!(aspect > 0.0 && aspect.is_finite(), "the camera's least aspect is {aspect}; it must be above 0");
         }
         let meets = matches!(self.projection, Projection::Perspective { .. } | Projection::PerspectiveOffCenter { .. });
         ensure!(!meets || self.near != Some(0.0), "a perspective camera's near plane must be beyond 0");

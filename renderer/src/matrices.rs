@@ -91,6 +91,7 @@ impl Camera {
             position: (world_from_view.w_axis + world_from_view.z_axis * back).truncate().as_vec3(),
             rotation: DQuat::from_mat4(&world_from_view).normalize().as_quat(),
             projection,
+            min_aspect: None,
             near: Some((near + back) as f32),
             far: Some((far + back) as f32).filter(|far| far.is_finite()),
         };

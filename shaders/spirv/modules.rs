@@ -3,6 +3,7 @@
     ("scatter.comp.spv", include_bytes!("scatter.comp.spv")),
     ("pose.comp.spv", include_bytes!("pose.comp.spv")),
     ("deform.comp.spv", include_bytes!("deform.comp.spv")),
+    ("morph_attributes.comp.spv", include_bytes!("morph_attributes.comp.spv")),
     ("displace.comp.spv", include_bytes!("displace.comp.spv")),
     ("displace.comp.indexed.spv", include_bytes!("displace.comp.indexed.spv")),
     ("clear.comp.spv", include_bytes!("clear.comp.spv")),

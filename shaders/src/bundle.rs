@@ -65,6 +65,7 @@ programs! {
     Scatter = "scatter.comp", PLAIN;
     Pose = "pose.comp", PLAIN;
     Deform = "deform.comp", PLAIN;
+    MorphAttributes = "morph_attributes.comp", PLAIN;
     Displace = "displace.comp", TEXTURED;
     Clear = "clear.comp", PLAIN;
     CullGroups = "cull_groups.comp", PLAIN;

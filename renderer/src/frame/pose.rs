@@ -4,7 +4,7 @@ use dapple_rhi::Access::Write;
 use dapple_shaders::{
     Program,
     limits::POSE_THREADS,
-    shared::{DeformPass, PosePass},
+    shared::{DeformPass, MorphAttributesPass, PosePass},
 };
 
 use super::{Commands, Frame, memory::rows_of};
@@ -15,24 +15,30 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     if posed.runs.is_empty() {
         return Ok(());
     }
-    let runs =
-        || posed.runs.iter().filter_map(|run| Some((frame.scene.rig(run.model)?, posed.posing(run.first), run.count)));
+    let runs = || posed.runs.iter().filter_map(|run| Some((frame.scene.rig(run.model)?, posed.posing(run.first), run)));
     let accesses = frame.accesses([Write(&posed.memory)]);
     for finds_joints in [false, true] {
         let mut pass = commands.encoder.compute("pose", &accesses);
         pass.bind(commands.pipelines.compute(Program::Pose, &[finds_joints.into()])?, &[]);
-        for (rig, posings, count) in runs() {
+        for (rig, posings, run) in runs().filter(|(.., run)| !finds_joints || run.finds_joints) {
             let each = if finds_joints { rig.record.joint_count } else { rig.record.track_count };
-            pass.push(&PosePass { rig: rig.record, posings, count, padding: 0 });
-            pass.dispatch(rows_of(count.saturating_mul(each).div_ceil(POSE_THREADS), 1));
+            pass.push(&PosePass { rig: rig.record, posings, count: run.count, padding: 0 });
+            pass.dispatch(rows_of(run.count.saturating_mul(each).div_ceil(POSE_THREADS), 1));
         }
     }
     let mut pass = commands.encoder.compute("deform", &accesses);
     pass.bind(commands.pipelines.compute(Program::Deform, &[])?, &[]);
-    for (rig, posings, count) in runs() {
+    for (rig, posings, run) in runs() {
         for part in &rig.parts {
-            pass.push(&DeformPass { posings, count, ..*part });
-            pass.dispatch(rows_of(count * part.cluster_count, 1));
+            pass.push(&DeformPass { posings, count: run.count, ..part.deform });
+            pass.dispatch(rows_of(run.count * part.deform.cluster_count, 1));
+        }
+    }
+    for (rig, posings, run) in runs() {
+        for attributes in rig.parts.iter().filter_map(|part| part.attributes).map(|it| it.pass) {
+            pass.bind(commands.pipelines.compute(Program::MorphAttributes, &[])?, &[]);
+            pass.push(&MorphAttributesPass { posings, count: run.count, ..attributes });
+            pass.dispatch(rows_of(run.count * attributes.vertex_count.div_ceil(POSE_THREADS), 1));
         }
     }
     Ok(())

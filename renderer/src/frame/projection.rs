@@ -59,7 +59,7 @@ impl Frustum {
             let focal_lengths = size / (max - min);
             (focal_lengths, min.midpoint(max) * Vec2::new(-1.0, 1.0) * focal_lengths)
         };
-        let (orthographic, (focal_lengths, axis)) = match camera.projection {
+        let (orthographic, (focal_lengths, axis)) = match camera.projection_for(view.width, view.height) {
             Projection::Perspective { vertical_fov } => (false, centered((vertical_fov / 2.0).tan())),
             Projection::Orthographic { half_height } => (true, centered(half_height)),
             Projection::PerspectiveOffCenter { min, max } => (false, off_center(min, max)),

@@ -1,7 +1,7 @@
 //! A model's vertices and clusters, on the device.
 
 use bytemuck::{bytes_of, cast_slice};
-use dapple_compiler::{Deformation, Primitive, Topology};
+use dapple_compiler::{AttributeMorphs, Deformation, Primitive, Topology};
 use dapple_rhi::{Access, Buffer, Category, Device, Encoder};
 use dapple_shaders::{Ref, shared};
 
@@ -12,9 +12,11 @@ const BUFFER_BYTES: u64 = 64 << 20;
 /// Shaders may load any array 16 bytes at a time.
 const ALIGNMENT: u64 = 16;
 /// How many of a primitive's arrays come before its UV sets, which follow each other with no padding.
-const ALIGNED_ARRAYS: usize = 15;
+const ALIGNED_ARRAYS: usize = 19;
 /// The first of those that are its deformation's.
 const FIRST_DEFORMATION_ARRAY: usize = 7;
+/// The first of those that morph its colours and UVs.
+const FIRST_ATTRIBUTE_ARRAY: usize = 15;
 
 pub(super) struct ModelGeometry {
     pub primitives: Vec<PrimitiveAddresses>,
@@ -78,7 +80,7 @@ impl GeometryWriter {
             let record = placement.record(primitive, buffer.address());
             let mut ranges = if self.next.1 == 0 { vec![(placement.record, bytes_of(&record))] } else { vec![] };
             let mut before = 0;
-            for (array, offset) in arrays(primitive).zip(&placement.arrays) {
+            for (array, offset) in arrays(artifact, primitive).zip(&placement.arrays) {
                 let start = self.next.1.saturating_sub(before).min(array.len());
                 let length = (*bytes).min((array.len() - start) as u64);
                 ranges.push((offset + start as u64, &array[start..][..length as usize]));
@@ -95,10 +97,8 @@ impl GeometryWriter {
 
     /// Where a primitive's skin and morph targets will be.
     pub fn deformation(&self, artifact: &Artifact, index: u32) -> shared::Deformation {
-        let (primitive, placement) = (&artifact.primitives[index as usize], &self.placements[index as usize]);
-        let base = self.geometry.buffers[placement.buffer].address();
-        let mut arrays = arrays(primitive).zip(&placement.arrays).skip(FIRST_DEFORMATION_ARRAY);
-        let mut next = || arrays.next().filter(|(array, _)| !array.is_empty()).map_or(0, |(_, offset)| base + offset);
+        let primitive = &artifact.primitives[index as usize];
+        let mut next = self.array_addresses(artifact, index, FIRST_DEFORMATION_ARRAY);
         let count = |count: fn(&Deformation) -> usize| primitive.deformation.as_ref().map_or(0, count) as u32;
         shared::Deformation {
             positions: next().into(),
@@ -114,6 +114,31 @@ impl GeometryWriter {
         }
     }
 
+    /// What a primitive's record will hold.
+    pub fn record(&self, artifact: &Artifact, index: u32) -> shared::Primitive {
+        let placement = &self.placements[index as usize];
+        placement.record(&artifact.primitives[index as usize], self.geometry.buffers[placement.buffer].address())
+    }
+
+    /// Where what morphs a primitive's colours and UVs will be.
+    pub fn attribute_morphs(&self, artifact: &Artifact, index: u32) -> shared::AttributeMorphs {
+        let mut next = self.array_addresses(artifact, index, FIRST_ATTRIBUTE_ARRAY);
+        shared::AttributeMorphs {
+            colors: next().into(),
+            target_colors: next().into(),
+            uvs: next().into(),
+            target_uvs: next().into(),
+        }
+    }
+
+    /// Gives those of a primitive's arrays in turn, from the `first`. An empty one's is zero.
+    fn array_addresses(&self, artifact: &Artifact, index: u32, first: usize) -> impl FnMut() -> u64 {
+        let (primitive, placement) = (&artifact.primitives[index as usize], &self.placements[index as usize]);
+        let base = self.geometry.buffers[placement.buffer].address();
+        let mut arrays = arrays(artifact, primitive).zip(&placement.arrays).skip(first);
+        move || arrays.next().filter(|(array, _)| !array.is_empty()).map_or(0, |(_, offset)| base + offset)
+    }
+
     pub fn addresses(&self, primitive: u32) -> PrimitiveAddresses {
         self.geometry.primitives[primitive as usize]
     }
@@ -127,8 +152,13 @@ impl GeometryWriter {
     }
 }
 
-fn arrays(primitive: &Primitive) -> impl Iterator<Item = &[u8]> {
-    let deforming = |array: fn(&Deformation) -> &[u8]| primitive.deformation.as_ref().map_or(&[][..], array);
+fn arrays<'a>(artifact: &Artifact, primitive: &'a Primitive) -> impl Iterator<Item = &'a [u8]> {
+    // Only a clip can pose a model, so without one its skins and targets take none of the device's memory.
+    let posable = Some(primitive).filter(|_| !artifact.animations.is_empty());
+    let deformation = posable.and_then(|it| it.deformation.as_ref());
+    let deforming = |array: fn(&Deformation) -> &[u8]| deformation.map_or(&[][..], array);
+    let [colors, target_colors, uvs, target_uvs] =
+        posable.and_then(|it| it.attribute_morphs.as_ref()).map(AttributeMorphs::lists).unwrap_or_default();
     let aligned: [&[u8]; ALIGNED_ARRAYS] = [
         cast_slice(&primitive.positions),
         cast_slice(&primitive.normals),
@@ -145,6 +175,10 @@ fn arrays(primitive: &Primitive) -> impl Iterator<Item = &[u8]> {
         deforming(|it| cast_slice(&it.target_positions)),
         deforming(|it| cast_slice(&it.target_normals)),
         deforming(|it| cast_slice(&it.target_tangents)),
+        colors,
+        target_colors,
+        uvs,
+        target_uvs,
     ];
     aligned.into_iter().chain(primitive.uv_sets.iter().map(|set| cast_slice(set)))
 }
@@ -164,7 +198,10 @@ fn lay_out(artifact: &Artifact) -> (Vec<Placement>, Vec<u64>) {
         };
         let record = take(size_of::<shared::Primitive>(), ALIGNMENT);
         let alignments = std::iter::repeat_n(ALIGNMENT, ALIGNED_ARRAYS + 1).chain(std::iter::repeat(1));
-        let arrays = arrays(primitive).zip(alignments).map(|(array, alignment)| take(array.len(), alignment)).collect();
+        let arrays = arrays(artifact, primitive)
+            .zip(alignments)
+            .map(|(array, alignment)| take(array.len(), alignment))
+            .collect();
         Placement { buffer, record, arrays }
     };
     (artifact.primitives.iter().map(place).collect(), sizes)

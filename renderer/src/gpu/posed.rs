@@ -1,17 +1,24 @@
 //! The instances whose skins or morph targets are posed: a block of memory for each, and which need posing again.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
-use dapple_rhi::{Category, Device};
+use bytemuck::{bytes_of, cast_slice};
+use dapple_rhi::{Category, Device, TransferPass};
 use dapple_shaders::{
     Ref,
-    shared::{NONE, Posing},
+    shared::{NONE, Posing, Primitive},
 };
 use foldhash::HashMap;
+use glam::Mat4;
 use range_alloc::RangeAllocator;
 use slotmap::SecondaryMap;
 
-use super::{Room, rig::ResidentRig, table::Table, upload::ResidentModel};
+use super::{
+    Room,
+    rig::{MorphedAttributes, ResidentRig},
+    table::Table,
+    upload::ResidentModel,
+};
 use crate::{Error, InstanceId, ModelId, Result, scene::Scene};
 
 const NAME: &str = "posed vertices";
@@ -20,8 +27,18 @@ const ADDRESS_SPACE: u64 = 1 << 56;
 
 struct Block {
     bytes: Range<u64>,
+    /// Where its joints' matrices are in the memory.
+    joints: u64,
+    morphed: Vec<MorphedAttributes>,
     slots: Vec<u32>,
     is_stale: bool,
+}
+
+/// Where one slot's things are in the memory.
+struct Offsets {
+    vertices: u64,
+    /// Only a part whose colours or UVs are morphed has one of its own.
+    primitive: Option<u64>,
 }
 
 /// Consecutive posings of one model.
@@ -29,6 +46,8 @@ pub(crate) struct PosedRun {
     pub model: ModelId,
     pub first: u32,
     pub count: u32,
+    /// False for a far model, whose joints are uploaded.
+    pub finds_joints: bool,
 }
 
 pub(crate) struct Posed {
@@ -36,8 +55,9 @@ pub(crate) struct Posed {
     pub(super) posings: Table<Posing>,
     pub runs: Vec<PosedRun>,
     blocks: SecondaryMap<InstanceId, Block>,
-    /// Where each slot's vertices are in the memory.
-    offsets: HashMap<u32, u64>,
+    offsets: HashMap<u32, Offsets>,
+    /// By their place in the memory: the joints of far models, and the primitives of parts that have their own.
+    uploads: BTreeMap<u64, Vec<u8>>,
     free: RangeAllocator<u64>,
     end: u64,
     stale: Vec<InstanceId>,
@@ -56,6 +76,7 @@ impl Posed {
             runs,
             blocks,
             offsets,
+            uploads: BTreeMap::new(),
             end,
             stale,
             relocated,
@@ -66,6 +87,7 @@ impl Posed {
     pub(super) fn clear(&mut self) {
         (self.blocks, self.offsets, self.end, self.stale, self.relocated, self.is_past_any_device) = Default::default();
         self.free.reset();
+        self.uploads.clear();
         self.posings.clear();
     }
 
@@ -106,15 +128,18 @@ impl Posed {
             return self.is_past_any_device = true;
         };
         let (model, mut slots) = (&scene.models[deformed.model], Vec::new());
-        for (part, pass) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
+        for (part, passes) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
             for slot in model.slots_of(part).map(|slot| deformed.first_slot + slot) {
-                self.offsets.insert(slot, bytes.start + pass.vertices_offset);
+                let primitive = passes.attributes.map(|it| bytes.start + it.primitive_offset);
+                self.offsets.insert(slot, Offsets { vertices: bytes.start + passes.deform.vertices_offset, primitive });
                 slots.push(slot);
             }
         }
         self.end = self.end.max(bytes.end);
         self.relocated.extend(&slots);
-        self.blocks.insert(id, Block { bytes, slots, is_stale: false });
+        let morphed = rig.parts.iter().filter_map(|part| part.attributes).collect();
+        self.blocks
+            .insert(id, Block { joints: bytes.start + rig.joints_offset, morphed, bytes, slots, is_stale: false });
     }
 
     /// Makes room for every block, and lists what must be posed. Returns the slots whose address is new.
@@ -135,6 +160,7 @@ impl Posed {
         let mut stale: Vec<_> = stale.collect();
         stale.sort_by_key(|(deformed, _)| deformed.model);
         self.runs.clear();
+        self.uploads.clear();
         for (index, (deformed, block)) in (0..).zip(stale) {
             let mut posing =
                 Posing { block: self.memory.address() + block.bytes.start, clips: [NONE; 4], ..Default::default() };
@@ -143,15 +169,33 @@ impl Posed {
                     (moment.animation as u32, moment.time, moment.share);
             }
             self.posings.set(index, posing);
+            let model = &scene.models[deformed.model];
+            let finds_joints = !model.has_far_skins();
+            if !finds_joints {
+                let joints = model.far_skins(deformed.pose).into_iter().flat_map(|skin| skin.joints);
+                let rows = joints.flat_map(|joint| [0, 1, 2].map(|row| Mat4::from(joint).row(row)));
+                self.uploads.insert(block.joints, cast_slice(&rows.collect::<Vec<_>>()).to_vec());
+            }
+            for part in &block.morphed {
+                let primitive = part.primitive(posing.block);
+                self.uploads.insert(block.bytes.start + part.primitive_offset, bytes_of(&primitive).to_vec());
+            }
             match self.runs.last_mut() {
                 Some(run) if run.model == deformed.model => run.count += 1,
-                _ => self.runs.push(PosedRun { model: deformed.model, first: index, count: 1 }),
+                _ => self.runs.push(PosedRun { model: deformed.model, first: index, count: 1, finds_joints }),
             }
         }
         Ok(std::mem::take(&mut self.relocated))
     }
 
+    pub(super) fn upload(&self, pass: &mut TransferPass) {
+        self.posings.upload(pass);
+        let ranges: Vec<_> = self.uploads.iter().map(|(&offset, bytes)| (offset, &bytes[..])).collect();
+        pass.upload_ranges(&self.memory, &ranges);
+    }
+
     pub(super) fn mark_submitted(&mut self) {
+        self.uploads.clear();
         self.posings.mark_submitted();
         self.runs.clear();
         for id in self.stale.drain(..) {
@@ -162,7 +206,11 @@ impl Posed {
     }
 
     pub(super) fn vertices_of(&self, slot: u32) -> Option<u64> {
-        self.offsets.get(&slot).map(|offset| self.memory.address() + offset)
+        self.offsets.get(&slot).map(|offsets| self.memory.address() + offsets.vertices)
+    }
+
+    pub(super) fn primitive_of(&self, slot: u32) -> Option<Ref<Primitive>> {
+        Some((self.memory.address() + self.offsets.get(&slot)?.primitive?).into())
     }
 
     pub fn posing(&self, index: u32) -> Ref<Posing> {

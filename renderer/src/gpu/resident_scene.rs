@@ -239,7 +239,7 @@ impl ResidentScene {
             half_extent: part.local_bounds.half_extent().into(),
             cluster_count: part.clusters.len() as u32,
             vertices: displaced.or(posed).unwrap_or(addresses.vertices),
-            primitive: addresses.record,
+            primitive: posed.and_then(|_| self.posed.primitive_of(slot)).unwrap_or(addresses.record),
             material: material.index,
             flags: flag(casts_shadows(part, &material, &addresses), INSTANCE_CASTS_SHADOWS)
                 | flag(part.receives_shadows, INSTANCE_RECEIVES_SHADOWS)
@@ -280,7 +280,7 @@ impl ResidentScene {
         self.materials.records.upload(pass);
         self.materials.custom.parameters.upload(pass);
         self.custom_parts.jobs.upload(pass);
-        self.posed.posings.upload(pass);
+        self.posed.upload(pass);
         self.instances.upload(pass);
         self.cluster_owners.upload(pass);
         self.group_records.upload(pass);

@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast_slice};
 use dapple_compiler::{Interpolation, NodeTransform};
 use dapple_rhi::{Access, Buffer, Category, Device, Encoder};
 use dapple_shaders::shared::{
-    self, DeformPass, KEYS_CUBIC, KEYS_LINEAR, KEYS_STEP, NONE, RigChannel, RigJoint, RigNode,
+    self, DeformPass, KEYS_CUBIC, KEYS_LINEAR, KEYS_STEP, MorphAttributesPass, NONE, RigChannel, RigJoint, RigNode,
 };
 use glam::Mat4;
 
@@ -19,10 +19,40 @@ const BOX_BYTES: u64 = 24;
 
 pub(crate) struct ResidentRig {
     pub record: shared::Rig,
-    /// For each of the skeleton's parts, all but what is posed.
-    pub parts: Vec<DeformPass>,
+    /// For each of the skeleton's parts.
+    pub parts: Vec<RigPart>,
+    /// Where the joints' matrices are in a block.
+    pub(super) joints_offset: u64,
     pub(super) block_bytes: u64,
     buffer: Buffer,
+}
+
+/// The constants of one part's passes, all but what is posed.
+pub(crate) struct RigPart {
+    pub deform: DeformPass,
+    /// `None` unless its colours or UVs are morphed.
+    pub attributes: Option<MorphedAttributes>,
+}
+
+/// A part whose colours or UVs are morphed has a primitive of its own in each block, which points at them.
+#[derive(Clone, Copy)]
+pub(crate) struct MorphedAttributes {
+    pub pass: MorphAttributesPass,
+    pub(super) primitive_offset: u64,
+    at_rest: shared::Primitive,
+}
+
+impl MorphedAttributes {
+    pub(super) fn primitive(&self, block_address: u64) -> shared::Primitive {
+        let mut primitive = self.at_rest;
+        if self.pass.morphs.colors != Default::default() {
+            primitive.colors = (block_address + self.pass.colors_offset).into();
+        }
+        if self.pass.uv_count > 0 {
+            primitive.uvs = (block_address + self.pass.uvs_offset).into();
+        }
+        primitive
+    }
 }
 
 /// A rig's arrays, side by side.
@@ -158,7 +188,7 @@ impl RigWriter {
             let first_joint = artifact.nodes[part.node as usize].skin.map_or(0, |skin| skin_starts[skin as usize]);
             let vertices_offset = block_bytes + (BOX_BYTES * clusters.len() as u64).next_multiple_of(ALIGNMENT);
             block_bytes = vertices_offset + addresses.vertex_bytes;
-            parts.push(DeformPass {
+            let deform = DeformPass {
                 deformation: geometry.deformation(artifact, part.primitive),
                 primitive: addresses.record,
                 weights_offset: TRACK_BYTES * u64::from(skeleton.first_weight_track(part.node).unwrap_or(0)),
@@ -166,9 +196,29 @@ impl RigWriter {
                 vertices_offset,
                 cluster_count: clusters.len() as u32,
                 ..Default::default()
+            };
+            let attributes = artifact.primitives[part.primitive as usize].attribute_morphs.as_ref().map(|it| {
+                let mut take = |bytes: usize| {
+                    let start = block_bytes;
+                    block_bytes += (bytes as u64).next_multiple_of(ALIGNMENT);
+                    start
+                };
+                let pass = MorphAttributesPass {
+                    morphs: geometry.attribute_morphs(artifact, part.primitive),
+                    weights_offset: deform.weights_offset,
+                    colors_offset: take(size_of_val(&it.colors[..])),
+                    uvs_offset: take(size_of_val(&it.uvs[..])),
+                    targets: deform.deformation.targets,
+                    vertex_count: addresses.vertex_count,
+                    uv_count: it.uvs.len() as u32,
+                    ..Default::default()
+                };
+                let at_rest = geometry.record(artifact, part.primitive);
+                MorphedAttributes { pass, primitive_offset: take(size_of_val(&at_rest)), at_rest }
             });
+            parts.push(RigPart { deform, attributes });
         }
-        Ok(Self { rig: ResidentRig { record, parts, block_bytes, buffer }, bytes, uploaded: 0 })
+        Ok(Self { rig: ResidentRig { record, parts, joints_offset, block_bytes, buffer }, bytes, uploaded: 0 })
     }
 
     /// Uploads the next `bytes`, less what it spends.

@@ -1,6 +1,6 @@
 //! Instances and lights. These calls touch only the scene, so they work even while the device is lost.
 
-use glam::Affine3A;
+use glam::{Affine3A, DAffine3};
 
 use super::Renderer;
 use crate::{Bounds, Camera, Error, InstanceId, Light, LightId, MaterialId, ModelId, Placement, Pose, Result};
@@ -20,6 +20,12 @@ impl Renderer {
     /// Moves an instance. Any finite matrix is allowed, mirrors included.
     pub fn set_transform(&mut self, instance: InstanceId, world_from_model: Affine3A) -> Result<()> {
         self.scene.set_transform(instance, world_from_model)
+    }
+
+    /// The same in double precision, for a [far](crate::compiler::Contents::is_far) model. Its nodes are composed with
+    /// this before they are rounded, so a transform that brings them near the origin loses nothing.
+    pub fn set_precise_transform(&mut self, instance: InstanceId, world_from_model: DAffine3) -> Result<()> {
+        self.scene.set_precise_transform(instance, world_from_model)
     }
 
     /// Poses an instance's nodes, skins and morph targets by its model's clips; `None` is the rest pose.
@@ -70,8 +76,8 @@ impl Renderer {
         self.scene.placement(instance)
     }
 
-    /// The lights that came with an instance, in node order. They can be edited or removed like any other; moving or
-    /// posing the instance sets their positions and directions again.
+    /// The lights that came with an instance, in node order, less those of hidden nodes. They can be edited or removed
+    /// like any other; moving or posing the instance sets their positions and directions again.
     pub fn instance_lights(&self, instance: InstanceId) -> Result<Vec<LightId>> {
         self.scene.instance_lights(instance)
     }

@@ -3,10 +3,10 @@
 //! A skinned vertex is a mean of the places where its joints would each take it. So a part lies within the union, over
 //! its joints, of the box of each joint's vertices as that joint moves it.
 
-use dapple_compiler::{Deformation, Joint, NodeTransform, Property};
+use dapple_compiler::{Deformation, NodeTransform, Property};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
-use super::{Model, nodes::channels_of, skeleton::DeformedPart};
+use super::{Model, far_skins::FarSkin, nodes::channels_of, skeleton::DeformedPart};
 use crate::{Artifact, Bounds, Pose, pose::ClipSet};
 
 /// As a share of a box's reach: more than the device's rounding, and than weights may miss 1 by.
@@ -36,14 +36,23 @@ impl Hulls {
         let of_targets = deformation.target_positions.chunks(positions.len().max(1)).filter_map(around).collect();
         Self { of_joints: of_joints.into_iter().collect(), of_targets }
     }
+
+    /// One that moves some vertex, as an index into the skin.
+    pub fn a_followed_joint(&self) -> usize {
+        self.of_joints.last().map_or(0, |&(joint, _)| joint as usize)
+    }
 }
 
 impl Model {
-    /// It hugs the part, for framing.
-    pub(super) fn bounds_in_pose(&self, part: &DeformedPart, pose: &Pose) -> Bounds {
+    /// It hugs the part. `far_skins` are those of the same pose.
+    pub(super) fn bounds_in_pose(&self, part: &DeformedPart, pose: &Pose, far_skins: &[FarSkin]) -> Bounds {
         let weights: Vec<_> = self.weights(part.node as usize, pose).into_iter().map(|it| (it, it)).collect();
-        self.deformed_bounds(part, &weights, |joint, hull| {
-            let model_from_node = joint.node.map(|node| self.model_from_node(node as usize, Some(pose)));
+        self.deformed_bounds(part, &weights, |skin, index, hull| {
+            if let Some(far) = far_skins.get(skin) {
+                return hull.transformed(&far.joints[index]);
+            }
+            let joint = &self.artifact.skins[skin].joints[index];
+            let model_from_node = joint.node.map(|node| self.model_from_node::<Affine3A>(node as usize, Some(pose)));
             hull.transformed(&(model_from_node.unwrap_or_default() * joint.node_from_mesh))
         })
     }
@@ -52,7 +61,8 @@ impl Model {
     pub(super) fn bounds_in_clips(&self, clips: ClipSet) -> Vec<Bounds> {
         let Some(skeleton) = &self.skeleton else { return Vec::new() };
         let freedoms: Vec<_> = skeleton.nodes.iter().map(|&node| Freedom::of(&self.artifact, node, clips)).collect();
-        let swept = |joint: &Joint, hull: Bounds| {
+        let swept = |skin: usize, index: usize, hull: Bounds| {
+            let joint = &self.artifact.skins[skin].joints[index];
             let lineage = std::iter::successors(joint.node, |&node| self.artifact.nodes[node as usize].parent);
             let freedoms = lineage.filter_map(|node| Some(&freedoms[skeleton.node_index(node)? as usize]));
             let (core, radius) =
@@ -63,12 +73,12 @@ impl Model {
         skeleton.parts.iter().map(of_part).collect()
     }
 
-    /// `weights` are each target's least and greatest.
+    /// `weights` are each target's least and greatest. `moved` takes a skin, one of its joints, and that joint's box.
     fn deformed_bounds(
         &self,
         part: &DeformedPart,
         weights: &[(f32, f32)],
-        moved: impl Fn(&Joint, Bounds) -> Bounds,
+        moved: impl Fn(usize, usize, Bounds) -> Bounds,
     ) -> Bounds {
         let (primitive, hulls) = (part.primitive as usize, &self.hulls[part.primitive as usize]);
         let scaled = |(offsets, &(least, most)): (&Bounds, &(f32, f32))| {
@@ -79,7 +89,7 @@ impl Model {
         let is_skinned = self.artifact.primitives[primitive].deformation.as_ref().is_some_and(|it| it.influences() > 0);
         let skin = self.artifact.nodes[part.node as usize].skin.filter(|_| is_skinned);
         let place = |&(joint, hull): &(u32, Bounds)| match skin {
-            Some(skin) => moved(&self.artifact.skins[skin as usize].joints[joint as usize], sum(hull, morph)),
+            Some(skin) => moved(skin as usize, joint as usize, sum(hull, morph)),
             None => sum(hull, morph),
         };
         let bounds =

@@ -1,9 +1,8 @@
 //! Placing, moving and posing models. An edit touches only the parts and lights that it changes.
 
-use glam::{Affine3A, Vec3};
-use slotmap::SlotMap;
+use glam::{Affine3A, DAffine3};
 
-use super::{Model, Part, Parts, Scene, SceneLight, parts::Reservation};
+use super::{Model, Scene, SceneLight, parts::Reservation, placing::Edit};
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
 
 /// What a move reads comes first, to lie in as few cache lines as it can.
@@ -11,13 +10,15 @@ use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, 
 pub(super) struct Instance {
     pub world_from_model: Affine3A,
     pub model: ModelId,
-    reservation: Reservation,
+    pub reservation: Reservation,
+    /// What `world_from_model` was rounded from, if it was.
+    pub precise: Option<Box<DAffine3>>,
     pub pose: Option<Pose>,
     pub style: Style,
     /// Whether it is among the scene's `reposed`.
     pub is_reposed: bool,
     /// One for each of the model's light nodes.
-    lights: Vec<LightId>,
+    pub lights: Vec<LightId>,
     tag: u64,
 }
 
@@ -49,11 +50,20 @@ impl Scene {
             layers: 1,
             displacement: 0.0,
         };
-        let instance =
-            Instance { model: id, style, world_from_model, pose: None, is_reposed: false, reservation, lights, tag: 0 };
+        let instance = Instance {
+            model: id,
+            style,
+            world_from_model,
+            precise: None,
+            pose: None,
+            is_reposed: false,
+            reservation,
+            lights,
+            tag: 0,
+        };
         let instance = self.instances.insert(instance);
         self.owners.note(self.instances[instance].slots(), instance);
-        self.instances[instance].place_all(model, &mut self.parts, &mut self.lights);
+        self.instances[instance].place(Edit::Whole, model, &mut self.parts, &mut self.lights);
         Ok(instance)
     }
 
@@ -71,13 +81,18 @@ impl Scene {
     }
 
     pub fn set_transform(&mut self, id: InstanceId, world_from_model: Affine3A) -> Result<()> {
-        check_transform(&world_from_model)?;
+        self.move_instance(id, world_from_model, None)
+    }
+
+    pub fn set_precise_transform(&mut self, id: InstanceId, world_from_model: DAffine3) -> Result<()> {
+        self.move_instance(id, world_from_model.as_affine3a(), Some(Box::new(world_from_model)))
+    }
+
+    fn move_instance(&mut self, id: InstanceId, rounded: Affine3A, precise: Option<Box<DAffine3>>) -> Result<()> {
+        check_transform(&rounded)?;
         let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
-        let model = &self.models[instance.model];
-        instance.world_from_model = world_from_model;
-        model.visit_all(instance.pose.as_ref(), |node, matrix| {
-            instance.move_node(model, node, matrix, &mut self.parts, &mut self.lights)
-        });
+        (instance.world_from_model, instance.precise) = (rounded, precise);
+        instance.place(Edit::Transform, &self.models[instance.model], &mut self.parts, &mut self.lights);
         Ok(())
     }
 
@@ -86,10 +101,7 @@ impl Scene {
         change(&mut instance.style);
         let custom = instance.style.material.and_then(|material| self.materials.get(material)?.custom.as_ref());
         instance.style.displacement = custom.map_or(0.0, |custom| custom.displacement);
-        let model = &self.models[instance.model];
-        model.visit_all(instance.pose.as_ref(), |node, matrix| {
-            instance.place_parts(model, node, matrix, &mut self.parts)
-        });
+        instance.place(Edit::Style, &self.models[instance.model], &mut self.parts, &mut self.lights);
         for &light in &instance.lights {
             if let Some(light) = self.lights.get_mut(light) {
                 light.shining = instance.style.visible;
@@ -138,7 +150,7 @@ impl Scene {
         let model = &self.models[instance.model];
         let camera = |&node: &usize| {
             let lens = &model.artifact.cameras[model.artifact.nodes[node].camera? as usize];
-            Camera::from_node(lens, &(instance.world_from_model * model.model_from_node(node, instance.pose.as_ref())))
+            Camera::from_node(lens, &instance.world_from_node(model, node))
         };
         Ok(model.camera_nodes.iter().filter_map(camera).collect())
     }
@@ -166,85 +178,13 @@ impl Scene {
                 None => instance.lights.push(self.lights.insert(SceneLight { light, shining: instance.style.visible })),
             }
         }
-        instance.place_all(model, &mut self.parts, &mut self.lights);
+        instance.place(Edit::Whole, model, &mut self.parts, &mut self.lights);
     }
 }
 
 impl Instance {
     pub fn slots(&self) -> &std::ops::Range<u32> {
         &self.reservation.slots
-    }
-
-    pub fn place_all(&self, model: &Model, parts: &mut Parts, lights: &mut SlotMap<LightId, SceneLight>) {
-        model.visit_all(self.pose.as_ref(), |node, matrix| {
-            self.place_parts(model, node, matrix, parts);
-            self.place_light(model, node, matrix, lights);
-        });
-    }
-
-    /// Changes only the matrices of a node that has been placed.
-    pub fn move_node(
-        &self,
-        model: &Model,
-        index: usize,
-        model_from_node: Affine3A,
-        parts: &mut Parts,
-        lights: &mut SlotMap<LightId, SceneLight>,
-    ) {
-        let node = &model.artifact.nodes[index];
-        if let Some(mesh) = node.mesh {
-            let (world_from_node, count) =
-                (self.world_from_model * model_from_node, model.artifact.meshes[mesh as usize].parts.len());
-            let mut slots = self.reservation.slots.start + model.node_starts[index].parts as u32..;
-            let mut move_mesh = |matrix| slots.by_ref().take(count).for_each(|slot| parts.move_to(slot, matrix));
-            if node.copies.is_empty() {
-                move_mesh(world_from_node);
-            }
-            node.copies.iter().for_each(|&copy| move_mesh(world_from_node * copy));
-        }
-        if node.light.is_some() {
-            self.place_light(model, index, model_from_node, lights);
-        }
-    }
-
-    fn place_parts(&self, model: &Model, index: usize, model_from_node: Affine3A, parts: &mut Parts) {
-        let node = &model.artifact.nodes[index];
-        let Some(mesh) = node.mesh else { return };
-        let world_from_node = self.world_from_model * model_from_node;
-        let mut slot = self.reservation.slots.start + model.node_starts[index].parts as u32;
-        let mut cluster = self.reservation.clusters.start + model.node_starts[index].clusters as u32;
-        let copies = node.copies.iter().map(|&copy| world_from_node * copy);
-        for world_from_local in copies.chain(node.copies.is_empty().then_some(world_from_node)) {
-            for (within, mesh_part) in model.artifact.meshes[mesh as usize].parts.iter().enumerate() {
-                let primitive = mesh_part.primitive as usize;
-                let deformed = self.pose.as_ref().and_then(|pose| model.envelope(pose, index, within));
-                let material = model.artifact.meshes[mesh as usize].material(within, self.style.variant);
-                let part = Part {
-                    world_from_local,
-                    local_bounds: deformed.unwrap_or(model.primitive_bounds[primitive]).grown(self.style.displacement),
-                    wobble: model.mesh_wobbles[mesh as usize],
-                    model: self.model,
-                    primitive: mesh_part.primitive,
-                    material: self.style.material.unwrap_or(model.materials[material as usize]),
-                    clusters: cluster..cluster + model.artifact.primitives[primitive].clusters.len() as u32,
-                    layers: self.style.layers,
-                    casts_shadows: self.style.casts_shadows,
-                    receives_shadows: self.style.receives_shadows,
-                };
-                cluster = part.clusters.end;
-                parts.set(slot, self.style.visible.then_some(part));
-                slot += 1;
-            }
-        }
-    }
-
-    fn place_light(&self, model: &Model, node: usize, matrix: Affine3A, lights: &mut SlotMap<LightId, SceneLight>) {
-        let index = model.light_nodes.binary_search(&node).ok();
-        if let Some(SceneLight { light, .. }) = index.and_then(|index| lights.get_mut(self.lights[index])) {
-            let world_from_node = self.world_from_model * matrix;
-            light.position = world_from_node.translation.into();
-            light.direction = (-Vec3::from(world_from_node.z_axis)).normalize_or(Vec3::NEG_Z);
-        }
     }
 }
 

@@ -3,12 +3,15 @@
 mod custom;
 mod draws;
 mod envelope;
+mod far_skins;
 mod instances;
 mod model;
 mod nodes;
 mod objects;
 mod parts;
+mod placing;
 mod poses;
+mod precision;
 mod replacement;
 mod skeleton;
 

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use dapple_compiler::{Mesh, Node, Primitive};
 use foldhash::HashMap;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DAffine3, Vec3};
 
 use super::{
     envelope::Hulls,
     nodes::{carriers, moving_subtrees, subtree_ends},
+    precision::compose,
     skeleton::{DeformedPart, Skeleton},
 };
 use crate::{Artifact, Bounds, Light, MaterialId, Pose, pose::ClipSet};
@@ -61,7 +62,11 @@ pub(crate) struct Model {
     pub(super) light_nodes: Vec<usize>,
     /// In the order of their lenses.
     pub(super) camera_nodes: Vec<usize>,
-    pub(super) model_from_rest: Vec<Affine3A>,
+    /// Each node's `model_from_node` at rest, in the first of these or, if the model is far, in the second.
+    pub(super) near_rest: Vec<Affine3A>,
+    pub(super) far_rest: Vec<DAffine3>,
+    /// For each node, whether it or one above it is hidden. Empty if none is.
+    hidden: Vec<bool>,
     /// For each node, whether it or one below it has a mesh or a light. Joints mostly have neither.
     pub(super) carries: Vec<bool>,
     /// For each clip, the subtrees of such nodes that it moves.
@@ -83,14 +88,12 @@ impl Model {
             })
             .map(Iterator::sum)
             .collect();
-        let mut model_from_rest = Vec::<Affine3A>::with_capacity(nodes.len());
+        let (hidden, is_far) = (artifact.hidden_nodes(), artifact.is_far());
         let mut node_starts = Vec::with_capacity(nodes.len());
         let mut extent = Extent::default();
-        for node in nodes {
-            let local = node.transform.parent_from_node();
-            model_from_rest.push(node.parent.map_or(local, |parent| model_from_rest[parent as usize] * local));
+        for (node, is_hidden) in nodes.iter().zip(&hidden) {
             node_starts.push(extent);
-            if let Some(mesh) = node.mesh {
+            if let Some(mesh) = node.mesh.filter(|_| !is_hidden) {
                 let copies = node.copies.len().max(1) as u64;
                 let parts = artifact.meshes[mesh as usize].parts.len() as u64;
                 extent.parts = extent.parts.saturating_add(copies * parts);
@@ -119,9 +122,11 @@ impl Model {
             primitive_bounds,
             node_starts,
             extent,
-            light_nodes: having(|node| node.light.is_some()),
+            light_nodes: having(|node| node.light.is_some()).into_iter().filter(|&node| !hidden[node]).collect(),
             camera_nodes,
-            model_from_rest,
+            near_rest: if is_far { Vec::new() } else { compose(nodes) },
+            far_rest: if is_far { compose(nodes) } else { Vec::new() },
+            hidden: if hidden.contains(&true) { hidden } else { Vec::new() },
             moving_nodes: artifact.animations.iter().map(|clip| moving_subtrees(clip, &ends, &carries)).collect(),
             carries,
             hulls: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(hulls)).collect(),
@@ -129,6 +134,15 @@ impl Model {
             envelopes: HashMap::default(),
             artifact,
         }
+    }
+
+    pub(super) fn is_far(&self) -> bool {
+        !self.far_rest.is_empty()
+    }
+
+    /// The mesh that a node draws, unless it is hidden.
+    pub(super) fn shown_mesh(&self, node: usize) -> Option<usize> {
+        self.artifact.nodes[node].mesh.filter(|_| self.hidden.get(node) != Some(&true)).map(|mesh| mesh as usize)
     }
 
     /// A light for each of `light_nodes`, not yet in its place.

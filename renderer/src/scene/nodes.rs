@@ -2,10 +2,10 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use dapple_compiler::{Animation, Channel, Node, NodeTransform, Property};
-use glam::{Affine3A, FloatExt};
+use dapple_compiler::{Animation, Channel, Node, Property};
+use glam::FloatExt;
 
-use super::Model;
+use super::{Model, precision::Matrix};
 use crate::{
     Pose,
     prefetch::{BATCH, touch},
@@ -13,22 +13,21 @@ use crate::{
 
 impl Model {
     /// Visits every node, in order. Each that has a mesh or a light comes with its `model_from_node`.
-    pub(super) fn visit_all(&self, pose: Option<&Pose>, mut visit: impl FnMut(usize, Affine3A)) {
-        let mut next = 0;
+    pub(super) fn visit_all<M: Matrix>(&self, pose: Option<&Pose>, mut visit: impl FnMut(usize, M)) {
+        let (at_rest, mut next) = (M::model_from_rest(self), 0);
         if let Some(pose) = pose {
             self.visit_moving(pose, |node, matrix| {
-                (next..node).for_each(|still| visit(still, self.model_from_rest[still]));
+                (next..node).for_each(|still| visit(still, at_rest[still]));
                 visit(node, matrix);
                 next = node + 1;
             });
         }
-        (next..self.model_from_rest.len()).for_each(|still| visit(still, self.model_from_rest[still]));
+        (next..at_rest.len()).for_each(|still| visit(still, at_rest[still]));
     }
 
     /// Visits only the nodes that a pose's clips move, and that carry something, in order.
-    pub(super) fn visit_moving(&self, pose: &Pose, mut visit: impl FnMut(usize, Affine3A)) {
-        let (mut channels, mut posed) =
-            (&self.artifact.animations[pose.animation].channels[..], Vec::<Affine3A>::new());
+    pub(super) fn visit_moving<M: Matrix>(&self, pose: &Pose, mut visit: impl FnMut(usize, M)) {
+        let (mut channels, mut posed) = (&self.artifact.animations[pose.animation].channels[..], Vec::<M>::new());
         let subtrees = self.moving_subtrees(pose);
         for (index, subtree) in subtrees.iter().enumerate() {
             if index % BATCH == 0 {
@@ -41,15 +40,15 @@ impl Model {
             posed.clear();
             for node in subtree.clone() {
                 if !self.carries[node] {
-                    posed.push(Affine3A::IDENTITY);
+                    posed.push(M::IDENTITY);
                     continue;
                 }
                 channels = &channels[channels.iter().take_while(|channel| (channel.node as usize) < node).count()..];
                 let own = channels.iter().take_while(|channel| channel.node as usize == node).count();
-                let local = self.parent_from_node(node, channels.split_off(..own).unwrap_or_default(), pose);
+                let local: M = self.parent_from_node(node, channels.split_off(..own).unwrap_or_default(), pose);
                 let matrix = match self.artifact.nodes[node].parent.map(|parent| parent as usize) {
                     Some(inside) if inside >= subtree.start => posed[inside - subtree.start] * local,
-                    Some(outside) => self.model_from_rest[outside] * local,
+                    Some(outside) => M::model_from_rest(self)[outside] * local,
                     None => local,
                 };
                 posed.push(matrix);
@@ -69,26 +68,21 @@ impl Model {
         subtrees
     }
 
-    pub(super) fn model_from_node(&self, node: usize, pose: Option<&Pose>) -> Affine3A {
-        let Some(pose) = pose else { return self.model_from_rest[node] };
+    pub(super) fn model_from_node<M: Matrix>(&self, node: usize, pose: Option<&Pose>) -> M {
+        let Some(pose) = pose else { return M::model_from_rest(self)[node] };
         let lineage = std::iter::successors(Some(node), |&node| self.artifact.nodes[node].parent.map(|p| p as usize));
         let clip = &self.artifact.animations[pose.animation].channels;
-        lineage
-            .fold(Affine3A::IDENTITY, |below, node| self.parent_from_node(node, channels_of(clip, node), pose) * below)
+        lineage.fold(M::IDENTITY, |below, node| self.parent_from_node::<M>(node, channels_of(clip, node), pose) * below)
     }
 
     /// `own` are the node's channels in the pose's first clip.
-    fn parent_from_node(&self, node: usize, own: &[Channel], pose: &Pose) -> Affine3A {
-        let sampled = |channels: &[Channel], time| {
-            let mut transform = self.artifact.nodes[node].transform;
-            channels.iter().for_each(|channel| channel.apply(time, &mut transform));
-            transform
-        };
+    pub(super) fn parent_from_node<M: Matrix>(&self, node: usize, own: &[Channel], pose: &Pose) -> M {
+        let sampled = |channels: &[Channel], time| M::sampled(&self.artifact.nodes[node], channels, time);
         let blended = pose.moments().skip(1).fold(sampled(own, pose.time), |so_far, moment| {
             let channels = channels_of(&self.artifact.animations[moment.animation].channels, node);
-            blend(so_far, sampled(channels, moment.time), moment.share)
+            M::blended(so_far, sampled(channels, moment.time), moment.share)
         });
-        blended.parent_from_node()
+        M::parent_from_node(blended)
     }
 
     pub(super) fn weights(&self, node: usize, pose: &Pose) -> Vec<f32> {
@@ -104,17 +98,6 @@ impl Model {
 pub(super) fn channels_of(clip: &[Channel], node: usize) -> &[Channel] {
     let [first, end] = [node, node + 1].map(|node| clip.partition_point(|it| (it.node as usize) < node));
     &clip[first..end]
-}
-
-fn blend(mut from: NodeTransform, to: NodeTransform, share: f32) -> NodeTransform {
-    if let NodeTransform::Parts { translation, rotation, scale } = &mut from
-        && let NodeTransform::Parts { translation: to_place, rotation: to_turn, scale: to_size } = to
-    {
-        *translation = translation.lerp(to_place, share);
-        *rotation = rotation.slerp(to_turn, share).normalize();
-        *scale = scale.lerp(to_size, share);
-    }
-    from
 }
 
 pub(super) fn carriers(nodes: &[Node]) -> Vec<bool> {

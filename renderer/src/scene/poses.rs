@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Scene;
+use super::{Scene, placing::Edit};
 use crate::{Bounds, Error, InstanceId, ModelId, Pose, Result};
 
 /// An instance with skins or morph targets, out of its rest pose.
@@ -26,18 +26,15 @@ impl Scene {
         if deforms && !std::mem::replace(&mut instance.is_reposed, true) {
             self.reposed.push(id);
         }
-        match pose {
+        let edit = match pose {
             // Other clips move other nodes, and reach other bounds.
-            Some(pose) if before.map_or(!deforms, |before| before.clips() == pose.clips()) => {
-                model.visit_moving(&pose, |node, matrix| {
-                    instance.move_node(model, node, matrix, &mut self.parts, &mut self.lights)
-                });
-            }
+            Some(pose) if before.map_or(!deforms, |before| before.clips() == pose.clips()) => Edit::Pose,
             _ => {
                 pose.iter().for_each(|pose| model.expect(pose.clips()));
-                instance.place_all(model, &mut self.parts, &mut self.lights);
+                Edit::Whole
             }
-        }
+        };
+        instance.place(edit, model, &mut self.parts, &mut self.lights);
         Ok(())
     }
 
@@ -66,8 +63,9 @@ impl Scene {
         for instance in self.instances.values() {
             let model = &self.models[instance.model];
             let Some((skeleton, pose)) = model.skeleton.as_ref().zip(instance.pose.as_ref()) else { continue };
+            let far_skins = model.far_skins(pose);
             for part in &skeleton.parts {
-                let bounds = model.bounds_in_pose(part, pose).grown(instance.style.displacement);
+                let bounds = model.bounds_in_pose(part, pose, &far_skins).grown(instance.style.displacement);
                 in_pose.extend(model.slots_of(part).map(|slot| (instance.slots().start + slot, bounds)));
             }
         }

@@ -27,7 +27,7 @@ pub(crate) struct DeformedPart {
 }
 
 impl Skeleton {
-    /// `None` if nothing is deformed.
+    /// `None` if no clip could deform anything that is shown.
     pub fn of(artifact: &Artifact) -> Option<Self> {
         if artifact.animations.is_empty() || artifact.primitives.iter().all(|it| it.deformation.is_none()) {
             return None;
@@ -44,8 +44,8 @@ impl Skeleton {
 
         let (mut morphing, mut parts, mut track_count) =
             (Vec::new(), Vec::new(), TRACKS_OF_A_NODE * nodes.len() as u32);
-        for (index, node) in (0..).zip(&artifact.nodes) {
-            let Some(mesh) = node.mesh else { continue };
+        for ((index, node), is_hidden) in (0..).zip(&artifact.nodes).zip(artifact.hidden_nodes()) {
+            let Some(mesh) = node.mesh.filter(|_| !is_hidden) else { continue };
             for (part, mesh_part) in (0..).zip(&artifact.meshes[mesh as usize].parts) {
                 if artifact.primitives[mesh_part.primitive as usize].deformation.is_some() {
                     parts.push(DeformedPart { node: index, part, primitive: mesh_part.primitive });

@@ -1,6 +1,7 @@
 //! Skins and morph targets.
 //!
 //! A posed instance has a block of memory: its tracks, then its joints' matrices, then each part's boxes and vertices.
+//! A part whose colours or UVs are morphed also has those there, with a `Primitive` of its own that points at them.
 //! A track is four numbers that a channel can change. Each node has three, and the morph weights follow theirs.
 
 use super::Primitive;
@@ -94,5 +95,28 @@ crate::declare::shared_structs! {
         vertices_offset: u64,
         count: u32,
         cluster_count: u32,
+    }
+
+    /// As `dapple_compiler::AttributeMorphs` has them. An array that is empty there is zero here.
+    struct AttributeMorphs {
+        colors: Ref<[f32; 4]>,
+        target_colors: Ref<[f32; 4]>,
+        uvs: Ref<[f32; 2]>,
+        target_uvs: Ref<[f32; 2]>,
+    }
+
+    /// `morph_attributes.comp`, for one part of those.
+    struct MorphAttributesPass {
+        morphs: AttributeMorphs,
+        posings: Ref<Posing>,
+        /// In bytes from the start of a block.
+        weights_offset: u64,
+        colors_offset: u64,
+        uvs_offset: u64,
+        count: u32,
+        targets: u32,
+        vertex_count: u32,
+        /// Of all its sets; zero unless they are morphed.
+        uv_count: u32,
     }
 }

@@ -1,0 +1,140 @@
+//! Puts an instance's parts and lights where its nodes are, in its model's precision.
+
+use glam::{Affine3A, DAffine3, Vec3};
+use slotmap::SlotMap;
+
+use super::{Instance, Model, Part, Parts, SceneLight, precision::Matrix};
+use crate::{Bounds, LightId};
+
+type Lights = SlotMap<LightId, SceneLight>;
+
+/// What has changed of an instance.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edit {
+    /// Its pose, within the same clips: only the nodes that they move get new matrices.
+    Pose,
+    /// Every node gets a new matrix.
+    Transform,
+    /// Its parts are made again, and its lights stay where they are.
+    Style,
+    Whole,
+}
+
+impl Instance {
+    pub fn place(&self, edit: Edit, model: &Model, parts: &mut Parts, lights: &mut Lights) {
+        if !model.is_far() {
+            return self.place_nodes::<Affine3A>(edit, model, parts, lights);
+        }
+        self.place_nodes::<DAffine3>(edit, model, parts, lights);
+        self.place_far_skins(model, parts);
+    }
+
+    pub fn world_from_node(&self, model: &Model, node: usize) -> Affine3A {
+        fn find<M: Matrix>(instance: &Instance, model: &Model, node: usize) -> Affine3A {
+            (M::world_from_model(instance) * model.model_from_node(node, instance.pose.as_ref())).rounded()
+        }
+        if model.is_far() { find::<DAffine3>(self, model, node) } else { find::<Affine3A>(self, model, node) }
+    }
+
+    fn place_nodes<M: Matrix>(&self, edit: Edit, model: &Model, parts: &mut Parts, lights: &mut Lights) {
+        let (world_from_model, skips_skins) = (M::world_from_model(self), model.has_far_skins() && self.pose.is_some());
+        let place = |index: usize, model_from_node: M| {
+            let node = &model.artifact.nodes[index];
+            if let Some(mesh) = model.shown_mesh(index).filter(|_| !skips_skins || node.skin.is_none()) {
+                let places = places(world_from_model * model_from_node, &node.copies).map(M::rounded);
+                let envelope = |part| model.envelope(self.pose.as_ref()?, index, part);
+                match edit {
+                    Edit::Pose | Edit::Transform => self.move_parts(model, index, mesh, places, parts),
+                    Edit::Style | Edit::Whole => self.make_parts(model, index, mesh, places, envelope, parts),
+                }
+            }
+            if node.light.is_some() && edit != Edit::Style {
+                self.place_light(model, index, (world_from_model * model_from_node).rounded(), lights);
+            }
+        };
+        match (edit, &self.pose) {
+            (Edit::Pose, Some(pose)) => model.visit_moving(pose, place),
+            (_, pose) => model.visit_all(pose.as_ref(), place),
+        }
+    }
+
+    /// Their origins and their boxes follow the pose, so their parts are made again after any edit.
+    fn place_far_skins(&self, model: &Model, parts: &mut Parts) {
+        let Some((skeleton, pose)) = model.skeleton.as_ref().zip(self.pose.as_ref()) else { return };
+        let skins = model.far_skins(pose);
+        for index in skeleton.parts.chunk_by(|a, b| a.node == b.node).map(|of_node| of_node[0].node as usize) {
+            let node = &model.artifact.nodes[index];
+            let skin = node.skin.and_then(|skin| skins.get(skin as usize));
+            let Some((skin, mesh)) = skin.zip(model.shown_mesh(index)) else { continue };
+            let at_origin = |place: DAffine3| (place * DAffine3::from_translation(skin.origin)).rounded();
+            let places = places(DAffine3::world_from_model(self), &node.copies).map(at_origin);
+            let hull =
+                |part| Some(model.bounds_in_pose(&skeleton.parts[skeleton.part_index(index, part)?], pose, &skins));
+            self.make_parts(model, index, mesh, places, hull, parts);
+        }
+    }
+
+    /// Changes only the matrices of a node that has been placed.
+    fn move_parts(
+        &self,
+        model: &Model,
+        node: usize,
+        mesh: usize,
+        places: impl Iterator<Item = Affine3A>,
+        parts: &mut Parts,
+    ) {
+        let count = model.artifact.meshes[mesh].parts.len();
+        let mut slots = self.reservation.slots.start + model.node_starts[node].parts as u32..;
+        places.for_each(|matrix| slots.by_ref().take(count).for_each(|slot| parts.move_to(slot, matrix)));
+    }
+
+    /// `deformed_bounds` gives those of the mesh's parts that are out of their rest pose.
+    fn make_parts(
+        &self,
+        model: &Model,
+        node: usize,
+        mesh: usize,
+        places: impl Iterator<Item = Affine3A>,
+        deformed_bounds: impl Fn(usize) -> Option<Bounds>,
+        parts: &mut Parts,
+    ) {
+        let mut slot = self.reservation.slots.start + model.node_starts[node].parts as u32;
+        let mut cluster = self.reservation.clusters.start + model.node_starts[node].clusters as u32;
+        for world_from_local in places {
+            for (within, mesh_part) in model.artifact.meshes[mesh].parts.iter().enumerate() {
+                let primitive = mesh_part.primitive as usize;
+                let local_bounds = deformed_bounds(within).unwrap_or(model.primitive_bounds[primitive]);
+                let material = model.artifact.meshes[mesh].material(within, self.style.variant);
+                let part = Part {
+                    world_from_local,
+                    local_bounds: local_bounds.grown(self.style.displacement),
+                    wobble: model.mesh_wobbles[mesh],
+                    model: self.model,
+                    primitive: mesh_part.primitive,
+                    material: self.style.material.unwrap_or(model.materials[material as usize]),
+                    clusters: cluster..cluster + model.artifact.primitives[primitive].clusters.len() as u32,
+                    layers: self.style.layers,
+                    casts_shadows: self.style.casts_shadows,
+                    receives_shadows: self.style.receives_shadows,
+                };
+                cluster = part.clusters.end;
+                parts.set(slot, self.style.visible.then_some(part));
+                slot += 1;
+            }
+        }
+    }
+
+    fn place_light(&self, model: &Model, node: usize, world_from_node: Affine3A, lights: &mut Lights) {
+        let index = model.light_nodes.binary_search(&node).ok();
+        if let Some(SceneLight { light, .. }) = index.and_then(|index| lights.get_mut(self.lights[index])) {
+            light.position = world_from_node.translation.into();
+            light.direction = (-Vec3::from(world_from_node.z_axis)).normalize_or(Vec3::NEG_Z);
+        }
+    }
+}
+
+/// Where a node draws its mesh: at each of its copies, or else at the node.
+fn places<M: Matrix>(world_from_node: M, copies: &[Affine3A]) -> impl Iterator<Item = M> {
+    let placed = copies.iter().map(move |&copy| world_from_node * M::from_single(copy));
+    placed.chain(copies.is_empty().then_some(world_from_node))
+}
