@@ -3,7 +3,7 @@
 use dapple::Projection;
 use glam::{Affine3A, Vec3};
 
-use super::{BOTH, Case, against_ray_cast};
+use super::{BOTH, Case, ONCE, against_ray_cast};
 use crate::{
     Context, Outcome, Result,
     context::Setup,
@@ -29,6 +29,12 @@ pub(super) const CASES: &[Case] = &[
         outlines(context, &cut, &flat_court())
     }),
     Case("odd-sizes", BOTH, "Pictures of any size are drawn to their last row and column.", odd_sizes),
+    Case(
+        "authored-width",
+        ONCE,
+        "A picture that is narrower than a camera's view shows all its width.",
+        authored_width,
+    ),
     Case("tiny", BOTH, "A scene scaled by 0.0001 looks the same.", |context| moved(context, 0.0001, Vec3::ZERO)),
     Case("far-out", BOTH, "A scene 50 km from the origin looks the same.", |context| {
         moved(context, 1.0, Vec3::new(40_000.0, 512.0, -30_000.0))
@@ -77,6 +83,27 @@ fn odd_sizes(context: &mut Context) -> Result<Outcome> {
         };
         let reference = ray_cast::cast(&world).color;
         outcome.compare(&format!("{width}x{height}"), Rule::Edges, &picture, &reference, control.as_ref());
+    }
+    Ok(outcome)
+}
+
+/// The authored view is half as wide again as the picture, so the rays are cast through a lens that much taller.
+fn authored_width(context: &mut Context) -> Result<Outcome> {
+    let perspective = |slope: f32| Projection::Perspective { vertical_fov: 2.0 * slope.atan() };
+    let parallel = |half_height| Projection::Orthographic { half_height };
+    let mut outcome = Outcome::default();
+    for (name, authored, taller) in
+        [("perspective", perspective(0.2), perspective(0.3)), ("orthographic", parallel(1.2), parallel(1.8))]
+    {
+        let mut draw = |share: f32| {
+            let world = flat_court().changed(|World { view, .. }| {
+                view.camera.projection = authored;
+                view.camera.min_aspect = Some(share * view.width as f32 / view.height as f32);
+            });
+            context.draw(&world.shot()?).map(|frame| frame.color)
+        };
+        let cast = ray_cast::cast(&flat_court().changed(|world| world.view.camera.projection = taller));
+        outcome.compare(name, Rule::Edges, &draw(1.5)?, &cast.color, Some(&draw(0.5)?));
     }
     Ok(outcome)
 }

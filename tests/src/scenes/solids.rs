@@ -38,7 +38,12 @@ impl Paint {
 
     pub fn material(&self) -> Material {
         let material = Material::color(self.color).metallic(self.metallic).roughness(self.roughness);
-        if self.unlit { material.unlit() } else { material.emissive(self.emissive) }
+        match self.emissive.max_element() {
+            _ if self.unlit => material.unlit(),
+            // glTF's factor ends at 1.
+            strength if strength > 1.0 => material.emissive(self.emissive / strength).emissive_strength(strength),
+            _ => material.emissive(self.emissive),
+        }
     }
 }
 

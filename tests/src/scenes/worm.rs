@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use dapple::Pose;
-use dapple_fixtures::{Deformation, Geometry, Glb, Interpolation, Keys, Material, Node, Rotation};
+use dapple_fixtures::{Deformation, Geometry, Glb, Interpolation, Keys, Material, Node, NodeId, Rotation};
 use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3, Vec4};
 
 pub const LINEAR: usize = 0;
@@ -151,17 +151,25 @@ fn inverse_bind(joint: usize) -> Affine3A {
 }
 
 pub fn glb() -> Glb {
-    let (mut glb, (geometry, deformation)) = (Glb::new(), body());
+    let mut glb = Glb::new();
+    add(&mut glb, None);
+    glb
+}
+
+/// Adds a worm to a scene. Its clips are called by their numbers.
+pub fn add(glb: &mut Glb, under: Option<NodeId>) {
+    let (geometry, deformation) = body();
+    let hung = |node: Node| under.into_iter().fold(node, Node::under);
     let material = glb.material(&paint());
     let (mesh, bead) = (glb.deformed_mesh(&geometry, material, &deformation), glb.mesh(&[(&bead(), material)]));
-    let mut parent = glb.node(Node::group().matrix(Affine3A::from_cols_array(&ROOT).into()));
+    let mut parent = glb.node(hung(Node::group().matrix(Affine3A::from_cols_array(&ROOT).into())));
     let joints: [_; JOINTS] = std::array::from_fn(|joint| {
         parent = glb.node(Node::group().at(Track::Translation(joint).rest().truncate()).under(parent));
         (parent, Mat4::from(inverse_bind(joint)))
     });
     glb.node(Node::mesh(bead).under(parent));
     // A skinned mesh ignores its own node's place.
-    let body = glb.node(Node::mesh(mesh).at([5.0; 3]));
+    let body = glb.node(hung(Node::mesh(mesh).at([5.0; 3])));
     glb.skin(body, &joints);
 
     for (clip, interpolation) in
@@ -183,7 +191,6 @@ pub fn glb() -> Glb {
         let by_key = (0..weights[0].len()).flat_map(|key| weights.iter().map(move |of_target| of_target[key].x));
         animate(body, Track::Weight(0), Keys::Weights(by_key.collect()));
     }
-    glb
 }
 
 /// The worm and its bead in a pose, as plain geometry. No moments are the rest pose. `shift` then moves each of the
