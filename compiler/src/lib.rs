@@ -22,6 +22,8 @@
 //! ```
 
 mod artifact;
+#[doc(hidden)]
+pub mod blocks;
 #[cfg(feature = "import")]
 mod cache;
 mod cluster;

@@ -69,22 +69,46 @@ impl CustomMaterial {
 pub struct Texture {
     /// Holds the image and nothing else, so that it is validated and uploaded as a model's are.
     pub(crate) artifact: Artifact,
-    pub(crate) is_color: bool,
+    pub(crate) channels: Channels,
     pub(crate) sampler: Sampler,
+}
+
+/// What a texture's bytes mean.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Channels {
+    Data,
+    Color,
+    ColorAndOpacity,
 }
 
 impl Texture {
     /// From four bytes a texel, from the top row, with colour in sRGB. Shaders read linear light.
     pub fn color(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self> {
-        Ok(Self { is_color: true, ..Self::data(width, height, rgba)? })
+        Ok(Self { channels: Channels::Color, ..Self::data(width, height, rgba)? })
+    }
+
+    /// The same, where alpha is opacity. Colour counts by its alpha in the mips, and where that is zero it is replaced
+    /// by the nearest visible colour, so filtering shows no rim.
+    pub fn color_with_opacity(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self> {
+        Ok(Self { channels: Channels::ColorAndOpacity, ..Self::data(width, height, rgba)? })
     }
 
     /// The same, for bytes that shaders read as they are, from 0 to 1.
     pub fn data(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self> {
-        let (mut image, mut contents) = (Image::default(), Contents::default());
+        let mut image = Image::default();
         (image.width, image.height, image.rgba) = (width, height, rgba.into());
+        Self::of_data(image)
+    }
+
+    /// The same, with 16 bits a channel.
+    pub fn data16(width: u32, height: u32, rgba: &[u16]) -> Result<Self> {
+        Self::of_data(Image::from_rgba16(width, height, rgba))
+    }
+
+    fn of_data(image: Image) -> Result<Self> {
+        let mut contents = Contents::default();
         contents.images.push(image);
-        Ok(Self { artifact: Artifact::new(contents)?, is_color: false, sampler: Sampler::default() })
+        Ok(Self { artifact: Artifact::new(contents)?, channels: Channels::Data, sampler: Sampler::default() })
     }
 
     /// In place of smooth and repeating.

@@ -83,6 +83,17 @@ pub(crate) struct ImageInner {
 }
 
 impl Device {
+    /// Whether images of an uncompressed format can be copied to and from, and sampled with a linear filter.
+    pub fn can_filter(&self, format: vk::Format) -> bool {
+        use vk::FormatFeatureFlags as Feature;
+        let (instance, physical) = (&self.context.instance, self.context.physical.raw);
+        let wanted = Feature::SAMPLED_IMAGE_FILTER_LINEAR | Feature::TRANSFER_SRC | Feature::TRANSFER_DST;
+        let _using = instance.using();
+        // SAFETY: a query, with a core format.
+        let query = || unsafe { instance.raw.get_physical_device_format_properties(physical, format) };
+        texel_bytes(format).is_some() && query().optimal_tiling_features.contains(wanted)
+    }
+
     /// Makes an image.
     pub fn image(&self, desc: &ImageDesc) -> Result<Image, Error> {
         let context = &self.context;

@@ -1,5 +1,9 @@
 //! Materials, and the images and samplers that they use.
 
+use dapple_shaders::shared::{
+    MAP_BASE_COLOR, MAP_DIFFUSE_TRANSMISSION_COLOR, MAP_EMISSIVE, MAP_SHEEN_COLOR, MAP_SPECULAR_COLOR,
+};
+
 use super::Layers;
 
 /// A metallic-roughness material. Colours are linear. The default is glTF's: white, metallic and rough.
@@ -64,6 +68,11 @@ impl Default for Material {
 }
 
 impl Material {
+    /// The places in [`Self::maps`] of those that hold sRGB colour.
+    #[doc(hidden)]
+    pub const COLOR_MAPS: [u32; 5] =
+        [MAP_BASE_COLOR, MAP_EMISSIVE, MAP_SPECULAR_COLOR, MAP_SHEEN_COLOR, MAP_DIFFUSE_TRANSMISSION_COLOR];
+
     /// The base colour, metallic-roughness, normal, occlusion and emissive maps, and then those of its layers.
     #[doc(hidden)]
     pub fn maps(&self) -> impl Iterator<Item = Option<&TextureMap>> {
@@ -175,12 +184,28 @@ pub struct Image {
     pub rgba: Vec<u8>,
     /// In place of `rgba`: levels from 0 on, each in BC7 blocks of 4×4 texels.
     pub bc7_levels: Vec<Vec<u8>>,
+    /// Empty, unless channels have 16 bits: then the low byte of each, whose high byte is in `rgba`. Maps of normals
+    /// and of other data read both. Maps of colour, whose sRGB steps are too fine to see, read `rgba` alone.
+    pub low_bytes: Vec<u8>,
 }
 
 impl Image {
+    /// From four 16-bit channels a texel, from the top row. If eight bits can hold every one, it has no low bytes.
+    pub fn from_rgba16(width: u32, height: u32, channels: &[u16]) -> Self {
+        let plane = |byte: usize| channels.iter().map(|channel| channel.to_be_bytes()[byte]).collect::<Vec<_>>();
+        let (rgba, low_bytes) = (plane(0), plane(1));
+        Self {
+            width,
+            height,
+            low_bytes: if low_bytes == rgba { Vec::new() } else { low_bytes },
+            rgba,
+            ..Self::default()
+        }
+    }
+
     /// Equal for images that differ only in their names.
-    pub(crate) fn content(&self) -> (u32, u32, &[u8], &[Vec<u8>]) {
-        (self.width, self.height, &self.rgba, &self.bc7_levels)
+    pub(crate) fn content(&self) -> (u32, u32, [&[u8]; 2], &[Vec<u8>]) {
+        (self.width, self.height, [&self.rgba, &self.low_bytes], &self.bc7_levels)
     }
 }
 

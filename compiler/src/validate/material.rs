@@ -93,5 +93,7 @@ pub(crate) fn image(image: &Image, at: &dyn Display) -> Result<(), Error> {
     }
     let bytes = if levels > 0 { 0 } else { image.width as usize * image.height as usize * 4 };
     require!(image.rgba.len() == bytes, ("{at}.rgba.len()"), image.rgba.len(), "be {bytes}, four for each plain texel");
+    let low = image.low_bytes.len();
+    require!(low == 0 || low == bytes, ("{at}.low_bytes.len()"), low, "be zero, or one for each byte of rgba");
     Ok(())
 }

@@ -17,9 +17,12 @@ pub(super) fn rules(contents: &Contents) -> Result<(), Error> {
     let is_plain = |it: &Primitive| it.topology == Topology::Triangles && it.deformation.is_none();
     each(&contents.skins, format_args!("contents.skins"), &format!("be left out of {profile}"), |_| false)?;
     each(&contents.variants, format_args!("contents.variants"), &format!("be left out of {profile}"), |_| false)?;
-    each(&contents.images, format_args!("contents.images"), &format!("be uncompressed in {profile}"), |image| {
-        image.bc7_levels.is_empty()
-    })?;
+    each(
+        &contents.images,
+        format_args!("contents.images"),
+        &format!("be uncompressed, with 8 bits a channel, in {profile}"),
+        |image| image.bc7_levels.is_empty() && image.low_bytes.is_empty(),
+    )?;
     let morphing = contents.nodes.iter().position(|node| !node.weights.is_empty());
     require!(morphing.is_none(), ("contents.nodes"), morphing, "have no morph weights in {profile}");
     let other = contents.primitives.iter().position(|it| !is_plain(it));

@@ -6,13 +6,14 @@ use std::{
     path::Path,
 };
 
+use glam::DVec3;
 use image::{
     DynamicImage, ImageDecoder,
     codecs::{hdr::HdrDecoder, openexr::OpenExrDecoder},
 };
 
-use super::{Environment, check_size};
-use crate::{Error, Result};
+use super::{Environment, check_size, panorama::fitting_width, radiance};
+use crate::{Error, Result, gpu::ResidentEnvironment};
 
 const RADIANCE_MAGIC: &[u8] = b"#?";
 const EXR_MAGIC: &[u8] = b"\x76\x2f\x31\x01";
@@ -22,29 +23,48 @@ type Failure = Box<dyn std::error::Error>;
 impl Environment {
     /// Reads an equirectangular `.hdr` or `.exr` file, whatever its name.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let read = || decode(BufReader::new(File::open(&path)?));
+        Self::load_within(path, u64::MAX)
+    }
+
+    /// The same, but a file that could not fit in this much device memory is refused before it is decoded.
+    pub fn load_within(path: impl AsRef<Path>, budget: u64) -> Result<Self> {
+        let read = || decode(BufReader::new(File::open(&path)?), budget);
         read().map_err(|reason| Error::Environment { path: path.as_ref().into(), reason: reason.to_string() })
     }
 }
 
-fn decode(mut file: impl BufRead + Seek) -> Result<Environment, Failure> {
+fn decode(mut file: impl BufRead + Seek, budget: u64) -> Result<Environment, Failure> {
     let start = file.fill_buf()?;
     if start.starts_with(RADIANCE_MAGIC) {
+        let gain = radiance::applied_gain(&mut file)?;
+        file.rewind()?;
         // The strict one refuses the signature that half of all writers use.
-        from_decoder(HdrDecoder::new_nonstrict(file)?)
+        from_decoder(HdrDecoder::new_nonstrict(file)?, gain, budget)
     } else if start.starts_with(EXR_MAGIC) {
-        from_decoder(OpenExrDecoder::with_alpha_preference(file, Some(false))?)
+        from_decoder(OpenExrDecoder::with_alpha_preference(file, Some(false))?, DVec3::ONE, budget)
     } else {
         Err("it is neither a Radiance .hdr nor an OpenEXR file; export the panorama as one of those".into())
     }
 }
 
-fn from_decoder(decoder: impl ImageDecoder) -> Result<Environment, Failure> {
+/// `gain` is what the texels have been multiplied by.
+fn from_decoder(decoder: impl ImageDecoder, gain: DVec3, budget: u64) -> Result<Environment, Failure> {
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
+    let needed = ResidentEnvironment::bytes(fitting_width(width));
+    if needed > budget {
+        let [needed, budget] = [needed, budget].map(|bytes| bytes as f64 / f64::from(1 << 20));
+        let problem = format!("it needs {needed:.1} MiB of device memory, and the budget is {budget:.1} MiB");
+        return Err(format!("{problem}; scale it down, or raise the budget").into());
+    }
     let image =
         DynamicImage::from_decoder(decoder).map_err(|it| format!("its texels are damaged or cut short: {it}"))?;
-    Ok(Environment::new(width, height, image.into_rgb32f().as_raw().as_chunks().0)?)
+    let mut channels = image.into_rgb32f().into_raw();
+    let texels = channels.as_chunks_mut().0;
+    if gain != DVec3::ONE {
+        texels.iter_mut().for_each(|texel| *texel = (DVec3::from(texel.map(f64::from)) / gain).as_vec3().into());
+    }
+    Ok(Environment::new(width, height, texels)?)
 }
 
 #[cfg(test)]
@@ -74,8 +94,36 @@ mod tests {
         let hdr = encoded(image::ImageFormat::Hdr);
         let other_signature = [b"#?RGBE", &hdr[b"#?RADIANCE".len()..]].concat();
         for bytes in [hdr, other_signature, encoded(image::ImageFormat::OpenExr)] {
-            assert_eq!(decode(Cursor::new(bytes)).unwrap(), Environment::new(32, 16, &texels()).unwrap());
+            assert_eq!(decode(Cursor::new(bytes), u64::MAX).unwrap(), Environment::new(32, 16, &texels()).unwrap());
         }
+    }
+
+    #[test]
+    fn a_radiance_file_has_its_exposures_and_colour_corrections_undone() {
+        let hdr = encoded(image::ImageFormat::Hdr);
+        let (signature, rest) = hdr.split_at(b"#?RADIANCE\n".len());
+        for (lines, gain) in [
+            ("EXPOSURE=4\n", [4.0; 3]),
+            ("EXPOSURE= 5.0e-01\nEXPOSURE=0.25\n", [0.125; 3]),
+            ("COLORCORR=2 1 0.5\nEXPOSURE=2\nCOLORCORR= 2 4 1\n", [8.0, 8.0, 1.0]),
+            ("other.hdr:\n\tEXPOSURE=8\nEXPOSURE=2\n", [2.0; 3]),
+            ("EXPOSURE=0\nEXPOSURE=-1\nEXPOSURE=nan\nCOLORCORR=2 0 2\n", [1.0; 3]),
+        ] {
+            let light: Vec<_> = texels().iter().map(|it| std::array::from_fn(|i| it[i] / gain[i])).collect();
+            let read = decode(Cursor::new([signature, lines.as_bytes(), rest].concat()), u64::MAX).unwrap();
+            assert_eq!(read, Environment::new(32, 16, &light).unwrap(), "{lines}");
+        }
+    }
+
+    /// The file has no texels, so a decoder that was started would find it cut short.
+    #[test]
+    fn a_budget_is_judged_by_the_header() {
+        let refusal = |budget| {
+            let file = Cursor::new(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1024 +X 2048\n");
+            decode(file, budget).unwrap_err().to_string()
+        };
+        assert!(refusal(16 << 20).contains("the budget is 16.0 MiB"), "{}", refusal(16 << 20));
+        assert!(refusal(ResidentEnvironment::bytes(2048)).contains("cut short"));
     }
 
     #[test]
@@ -103,7 +151,7 @@ mod tests {
                 let length = bytes.len();
                 bytes[at % length] = byte;
             }
-            if let Ok(Environment { panorama, .. }) = decode(Cursor::new(bytes)) {
+            if let Ok(Environment { panorama, .. }) = decode(Cursor::new(bytes), u64::MAX) {
                 let is_finite = |&bits: &u16| half::f16::from_bits(bits).is_finite();
                 prop_assert!(panorama.scale.is_finite() && panorama.texels.as_flattened().iter().all(is_finite));
             }

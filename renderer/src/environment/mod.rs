@@ -3,6 +3,8 @@
 #[cfg(feature = "import")]
 mod file;
 mod panorama;
+#[cfg(feature = "import")]
+mod radiance;
 mod studio;
 
 use std::{f32::consts::PI, sync::Arc};

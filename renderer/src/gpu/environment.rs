@@ -21,9 +21,14 @@ pub(crate) struct ResidentEnvironment {
 }
 
 impl ResidentEnvironment {
+    /// For a panorama of this width.
+    pub fn bytes(width: u32) -> u64 {
+        bytes_before(finest_step(width) + 1) + bytes_before(BLURRED_LEVELS)
+    }
+
     pub fn new(device: &Device, queue: &mut Queue, pipelines: &mut Pipelines, source: &Environment) -> Result<Self> {
-        let finest = finest_step(&source.panorama);
-        let bytes = bytes_before(finest + 1) + bytes_before(BLURRED_LEVELS);
+        let finest = finest_step(source.panorama.width);
+        let bytes = Self::bytes(source.panorama.width);
         let made = Self {
             panorama: source.panorama.clone(),
             texels: device.buffer("environment", Category::Textures, bytes)?,
@@ -55,7 +60,7 @@ impl ResidentEnvironment {
     pub fn record(&self, environment: &Environment) -> EnvironmentMap {
         EnvironmentMap {
             texels: self.texels.address().into(),
-            finest: finest_step(&self.panorama),
+            finest: finest_step(self.panorama.width),
             scale: (self.panorama.scale * environment.intensity).min(1e30),
             turn: (environment.rotation / TAU).fract(),
             is_visible: environment.visible.into(),
@@ -63,8 +68,8 @@ impl ResidentEnvironment {
     }
 }
 
-fn finest_step(panorama: &Panorama) -> u32 {
-    (panorama.width / ENVIRONMENT_COARSEST).ilog2()
+fn finest_step(width: u32) -> u32 {
+    (width / ENVIRONMENT_COARSEST).ilog2()
 }
 
 fn bytes_before(step: u32) -> u64 {

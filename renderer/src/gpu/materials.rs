@@ -4,8 +4,9 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use dapple_rhi::{Device, Queue};
 use dapple_shaders::shared::{
-    self, LAYER_DIFFUSE_TRANSMISSION, LAYER_TRANSMISSION, MAP_BASE_COLOR, MAP_COUNT, MATERIAL_BLENDS, MATERIAL_CUSTOM,
-    MATERIAL_HIDES, MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
+    self, LAYER_DIFFUSE_TRANSMISSION, LAYER_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL,
+    MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_HIDES, MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT,
+    MIP_COVERAGE, NONE,
 };
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
@@ -13,7 +14,7 @@ use slotmap::SecondaryMap;
 use super::{
     BinKey,
     custom_materials::{CustomMaterials, PlacedCustom},
-    layers, mips,
+    layers, mips, normal_levels,
     samplers::{mask_sampler, sampler_desc},
     table::Table,
     texture_keys::texture_keys,
@@ -156,9 +157,11 @@ impl Materials {
                 record.flags |= 1 << index;
             }
         }
+        let image_of = |(model, key): ModelTexture| &scene.models[model].artifact.images[key.image as usize];
+        [record.normal_levels, record.clearcoat_normal_levels] = [MAP_NORMAL, MAP_CLEARCOAT_NORMAL]
+            .map(|map| bindings.textures[map as usize].map(image_of).map(normal_levels::of).unwrap_or_default());
         let base_color = bindings.textures[MAP_BASE_COLOR as usize].filter(|_| cutoff.is_some());
-        if let Some((model, key)) = base_color {
-            let image = &scene.models[model].artifact.images[key.image as usize];
+        if let Some(image) = base_color.map(image_of) {
             let (untested, sharpness) = if keeps_coverage { (UNTESTED_LEVELS, FRAC_1_SQRT_2) } else { (0, 1.0) };
             record.mask.size = [image.width, image.height].map(|side| side as f32 * sharpness);
             // A little above zero still tells the sampler that the image is minified.

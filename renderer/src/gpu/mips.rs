@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, VecDeque, hash_map::Entry};
 
+use dapple_compiler::blocks;
 use dapple_rhi::{Access, Buffer, Category, Device, Encoder, Image, ImageDesc, vk};
 use dapple_shaders::{
     Program,
@@ -11,7 +12,7 @@ use dapple_shaders::{
     shared::{MIP_COLOR, MIP_COVERAGE, MipPass, MipTexel},
 };
 
-use super::{Pipelines, TextureKey, blocks};
+use super::{Pipelines, TextureKey};
 use crate::{Artifact, Result};
 
 pub(super) type ModelTextures = HashMap<TextureKey, Image>;
@@ -19,6 +20,14 @@ pub(super) type ModelTextures = HashMap<TextureKey, Image>;
 /// The levels that a texture gets as they are. Any that it is to have are otherwise made here.
 fn kept_levels<'a>(device: &Device, artifact: &'a Artifact, key: TextureKey) -> &'a [Vec<u8>] {
     if device.info().features.block_compression { &artifact.images[key.image as usize].bc7_levels } else { &[] }
+}
+
+/// Vulkan does not promise it, though desktop drivers and MoltenVK have it.
+pub(super) const DEEP_FORMAT: vk::Format = vk::Format::R16G16B16A16_UNORM;
+
+/// Whether a texture has 16 bits a channel.
+fn is_deep(device: &Device, artifact: &Artifact, key: TextureKey) -> bool {
+    key.role < MIP_COLOR && !artifact.images[key.image as usize].low_bytes.is_empty() && device.can_filter(DEEP_FORMAT)
 }
 
 pub(super) fn level_count(size: [u32; 2]) -> u32 {
@@ -56,6 +65,7 @@ impl TextureWriter {
                             &format!("image {} {:?}", key.image, source.name),
                             Category::Textures,
                             match (kept > 0, key.role >= MIP_COLOR) {
+                                (false, false) if is_deep(device, artifact, key) => DEEP_FORMAT,
                                 (false, false) => vk::Format::R8G8B8A8_UNORM,
                                 (false, true) => vk::Format::R8G8B8A8_SRGB,
                                 (true, false) => vk::Format::BC7_UNORM_BLOCK,
@@ -133,13 +143,14 @@ impl Sizes {
             return Self { source: encoded, histograms: 0, averages: 0, encoded, level_offsets, is_kept: true };
         }
         let image = &artifact.images[key.image as usize];
-        let (size, source) = ([image.width, image.height], 4 * u64::from(image.width * image.height));
+        let texel_bytes = if is_deep(device, artifact, key) { 8 } else { 4 };
+        let (size, source) = ([image.width, image.height], texel_bytes * u64::from(image.width * image.height));
         for [width, height] in (0..level_count(size)).map(|level| level_size(size, level)) {
             level_offsets.push(encoded);
-            encoded += 4 * u64::from(width * height);
+            encoded += texel_bytes * u64::from(width * height);
         }
         let histograms = if key.role == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * level_count(size)) } else { 0 };
-        let averages = (encoded - source) / 4 * size_of::<MipTexel>() as u64;
+        let averages = (encoded - source) / texel_bytes * size_of::<MipTexel>() as u64;
         Self { source, histograms, averages, encoded, level_offsets, is_kept: false }
     }
 
@@ -156,7 +167,7 @@ struct Job {
     key: TextureKey,
     texture: Image,
     sizes: Sizes,
-    /// What is uploaded for a compressed image, in place of its texels.
+    /// What is uploaded for a compressed or 16-bit image, in place of its `rgba`.
     prepared: Option<Vec<u8>>,
     uploaded: u64,
     /// The histograms, then level 0.
@@ -172,8 +183,11 @@ impl Job {
         let scratch = |bytes| device.buffer(&format!("the mips of image {}", key.image), Category::Scratch, bytes);
         let input = scratch(sizes.histograms + sizes.source)?;
         let (averages, encoded) = (scratch(sizes.averages)?, scratch(sizes.encoded_scratch())?);
+        let (image, is_deep) = (&artifact.images[key.image as usize], texture.format() == DEEP_FORMAT);
+        let source = input.address() + sizes.histograms;
         let push = MipPass {
-            source: (input.address() + sizes.histograms).into(),
+            source: source.into(),
+            low_bytes: if is_deep { source + image.rgba.len() as u64 } else { 0 }.into(),
             averages: averages.address().into(),
             encoded: encoded.address().into(),
             histograms: input.address().into(),
@@ -182,10 +196,13 @@ impl Job {
             level_count: if sizes.is_kept { 0 } else { level_count(texture.size()) },
             role: key.role,
             first_passing: key.first_passing,
+            repeats: key.repeats.map(u32::from),
         };
-        let levels = &artifact.images[key.image as usize].bc7_levels;
-        let prepare = |first: &Vec<u8>| if sizes.is_kept { levels.concat() } else { blocks::decode(first, push.size) };
-        let prepared = levels.first().map(prepare);
+        let prepared = match image.bc7_levels.first() {
+            Some(_) if sizes.is_kept => Some(image.bc7_levels.concat()),
+            Some(first) => Some(blocks::decode_bc7(first, push.size)),
+            None => is_deep.then(|| [&image.rgba[..], &image.low_bytes].concat()),
+        };
         Ok(Self { key, texture: texture.clone(), sizes, prepared, uploaded: 0, input, averages, encoded, push })
     }
 

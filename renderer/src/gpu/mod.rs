@@ -1,6 +1,5 @@
 //! Everything on the device, as one value that is derived from the scene and can be built from it again.
 
-mod blocks;
 mod caster_log;
 mod custom_materials;
 mod custom_parts;
@@ -12,6 +11,7 @@ mod instance_table;
 mod layers;
 mod materials;
 mod mips;
+mod normal_levels;
 mod outputs;
 mod pipelines;
 mod posed;

@@ -1,11 +1,12 @@
 //! Reads pictures and textures back.
 
 use bytemuck::pod_collect_to_vec;
+use dapple_compiler::blocks;
 use dapple_rhi::{Access, Image, Queue, Readback, vk};
 use glam::Vec4;
 use half::f16;
 
-use super::{Drawn, Gpu, Targets, blocks, mips};
+use super::{Drawn, Gpu, Targets, mips};
 use crate::{
     DepthPicture, Error, LinearPicture, MaterialId, Picture, Result, Statistics, ViewId, request::Reading, scene::Scene,
 };
@@ -60,9 +61,17 @@ pub(super) fn from_halves(halves: [u16; 4]) -> Vec4 {
 fn read_level(queue: &mut Queue, image: &Image, level: u32) -> Result<Reading<Picture>> {
     let [width, height] = mips::level_size(image.size(), level);
     let parts = vec![copy_image(queue, image, level)?];
-    let is_compressed = matches!(image.format(), vk::Format::BC7_UNORM_BLOCK | vk::Format::BC7_SRGB_BLOCK);
+    let format = image.format();
     Ok(Reading::new(parts, move |bytes, _| {
-        let decoded = is_compressed.then(|| blocks::decode(&bytes[0], [width, height]));
+        let decoded = match format {
+            vk::Format::BC7_UNORM_BLOCK | vk::Format::BC7_SRGB_BLOCK => {
+                Some(blocks::decode_bc7(&bytes[0], [width, height]))
+            }
+            mips::DEEP_FORMAT => {
+                Some(pod_collect_to_vec(&bytes[0]).into_iter().map(|it: u16| (it >> 8) as u8).collect())
+            }
+            _ => None,
+        };
         Picture { width, height, pixels: pod_collect_to_vec(decoded.as_deref().unwrap_or(&bytes[0])) }
     }))
 }

@@ -1,11 +1,12 @@
 //! The textures that custom materials read: images from memory, and captures of views.
 
 use dapple_rhi::{Image, SamplerDesc};
-use dapple_shaders::shared::{MIP_COLOR, MIP_DATA};
+use dapple_shaders::shared::{MIP_BLENDED, MIP_COLOR, MIP_DATA};
 
 use super::{Gpu, TextureKey, samplers::sampler_desc, upload::Upload};
 use crate::{
     Result, TextureId,
+    custom::Channels,
     scene::{Scene, SceneTexture},
 };
 
@@ -24,7 +25,11 @@ impl Gpu {
         let Some(SceneTexture::Image(texture)) = scene.textures.get(id).filter(|_| !self.scene.has_texture(id)) else {
             return Ok(());
         };
-        let key = TextureKey::plain(0, if texture.is_color { MIP_COLOR } else { MIP_DATA });
+        let key = match texture.channels {
+            Channels::Data => TextureKey::plain(0, MIP_DATA),
+            Channels::Color => TextureKey::plain(0, MIP_COLOR),
+            Channels::ColorAndOpacity => TextureKey::painted(0, MIP_BLENDED, &texture.sampler),
+        };
         let mut upload = Upload::begin(&self.device, "texture", &texture.artifact, &[key])?;
         upload.advance(&mut self.queue, &mut self.pipelines, &mut { u64::MAX })?;
         self.scene.hold_texture(id, upload.accept().textures[&key].clone(), sampler_desc(&texture.sampler, false));

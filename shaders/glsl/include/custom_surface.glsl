@@ -4,7 +4,7 @@
 #include "surface.glsl"
 
 api_Surface describe_surface(SurfacePoint p) {
-    return api_Surface(p.albedo, p.alpha, p.normal, p.emissive, p.metallic, p.roughness, p.occlusion);
+    return api_Surface(p.albedo, p.alpha, p.normal, p.emissive, p.metallic, p.material_roughness, p.occlusion);
 }
 
 SurfacePoint with_surface(SurfacePoint point, api_Surface surface) {
@@ -13,7 +13,7 @@ SurfacePoint with_surface(SurfacePoint point, api_Surface surface) {
     point.normal = normalize_or(surface.normal, point.normal);
     point.emissive = surface.emissive;
     point.metallic = clamp(surface.metallic, 0.0, 1.0);
-    point.roughness = clamp(surface.roughness, 0.0, 1.0);
+    set_roughness(point, clamp(surface.roughness, 0.0, 1.0));
     point.occlusion = surface.occlusion;
     return point;
 }

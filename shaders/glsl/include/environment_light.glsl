@@ -35,12 +35,11 @@ vec3 entering_base(SurfacePoint point, Scattering dielectric) {
     return point.albedo * ((1.0 - largest(dielectric.single + dielectric.multiple)) * (1.0 - point.metallic));
 }
 
-// A rough lobe leans towards the normal (Lagarde and de Rousiers, "Moving Frostbite to PBR", 2014). The normals
-// within a pixel widen it, or curves would sparkle (Kaplanyan et al., "Filtering Distributions of Normals", 2016).
-vec3 mirrored_light(EnvironmentMap map, vec3 normal, vec3 to_eye, float roughness, float curving) {
+// A rough lobe leans towards the normal (Lagarde and de Rousiers, "Moving Frostbite to PBR", 2014).
+vec3 mirrored_light(EnvironmentMap map, vec3 normal, vec3 to_eye, float roughness) {
     float alpha = roughness * roughness, smoothness = max(1.0 - alpha, 0.0);
     vec3 direction = mix(normal, reflect(-to_eye, normal), smoothness * (sqrt(smoothness) + alpha));
-    return environment_lobe(map, direction, sqrt(length(vec2(alpha, 0.4 * curving))));
+    return environment_lobe(map, direction, roughness);
 }
 
 // A row of round lobes, from facets that tilt along the grain as GGX's do.
@@ -55,7 +54,7 @@ vec3 stretched_light(EnvironmentMap map, SurfacePoint point, vec3 to_eye) {
         float share = 2.0 * (float(i) + pass.frame.at[0].noise) / float(LOBES) - 1.0;
         vec3 facet = normalize(frame[2] * sqrt(max(1.0 - share * share, 1e-4)) + frame[0] * (tilt * share));
         float weight = max(dot(reflect(-to_eye, facet), frame[2]), 1e-3);
-        sum += vec4(mirrored_light(map, facet, to_eye, roughness, point.curving), 1.0) * weight;
+        sum += vec4(mirrored_light(map, facet, to_eye, roughness), 1.0) * weight;
     }
     return sum.rgb / sum.a;
 }
@@ -87,8 +86,7 @@ vec3 environment_light(SurfacePoint point, Outlook outlook) {
     float mirror_openness = specular_openness(point.openness, dot(n, v), point.roughness);
     vec3 narrow = min(with_bounces(mirror_openness, glossy + matte), point.occlusion);
     vec3 diffuse = environment_diffuse(map, n) * wide;
-    vec3 mirrored = HAS_ANISOTROPY ? stretched_light(map, point, v)
-                                   : mirrored_light(map, n, v, point.roughness, point.curving);
+    vec3 mirrored = HAS_ANISOTROPY ? stretched_light(map, point, v) : mirrored_light(map, n, v, point.roughness);
     vec3 color = (glossy * mirrored * narrow + matte * diffuse) * reaching_base(outlook);
     if (HAS_DIFFUSE_TRANSMISSION) {
         // The picture cannot tell what blocks the far side.
@@ -99,7 +97,7 @@ vec3 environment_light(SurfacePoint point, Outlook outlook) {
         color += outlook.sheen_albedo * diffuse * (1.0 - outlook.clearcoat_albedo);
     }
     if (HAS_CLEARCOAT) {
-        vec3 coat = mirrored_light(map, layers.clearcoat_normal, v, layers.clearcoat_roughness, point.curving);
+        vec3 coat = mirrored_light(map, layers.clearcoat_normal, v, layers.clearcoat_roughness);
         color += outlook.clearcoat_albedo * coat * narrow;
     }
     return color;

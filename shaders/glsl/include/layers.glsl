@@ -55,15 +55,18 @@ Layers load_layers(Material_Ref material, Shape shape) {
         it.glossiness = glossiness < 0.0 ? -1.0 : glossiness * color.a;
     }
     if (HAS_CLEARCOAT) {
-        vec4 strength = vec4(1.0), roughness = strength, normal = strength;
+        vec4 strength = vec4(1.0), roughness = strength;
+        NormalSample bumps = NormalSample(vec3(0.0), 0.0);
         READ_MAP(MAP_CLEARCOAT, strength)
         READ_MAP(MAP_CLEARCOAT_ROUGHNESS, roughness)
-        READ_MAP(MAP_CLEARCOAT_NORMAL, normal)
+        READ_NORMAL_MAP(MAP_CLEARCOAT_NORMAL, clearcoat_normal_levels, bumps)
         it.clearcoat = strength.r * material.at[0].layers.clearcoat;
-        it.clearcoat_roughness = roughness.g * material.at[0].layers.clearcoat_roughness;
+        float scale = material.at[0].layers.clearcoat_normal_scale;
+        it.clearcoat_roughness = widened_roughness(
+            roughness.g * material.at[0].layers.clearcoat_roughness, scaled_variance(bumps, scale), shape.curve_variance);
         if (has_map(material, MAP_CLEARCOAT_NORMAL)) {
             mat3 frame = tangent_frame(shape, material, MAP_CLEARCOAT_NORMAL);
-            it.clearcoat_normal = mapped_normal(frame, normal.rgb, material.at[0].layers.clearcoat_normal_scale);
+            it.clearcoat_normal = mapped_normal(frame, bumps, scale);
         }
         it.clearcoat_normal *= shape.side;
     }

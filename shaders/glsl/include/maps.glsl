@@ -1,5 +1,6 @@
 // Reads a material's maps at a point.
 
+#include "normal_variance.glsl"
 #include "shape.glsl"
 #include "textures.glsl"
 
@@ -55,6 +56,49 @@ mat3 tangent_frame(Shape shape, Material_Ref material, uint map) {
     return mat3(t, cross(normal, t) * tangent.w, normal);
 }
 
-vec3 mapped_normal(mat3 frame, vec3 texel, float scale) {
-    return normalize_or(frame * ((2.0 * texel - 1.0) * vec3(scale, scale, 1.0)), frame[2]);
+// What a normal map has under a pixel, in tangent space and before its scale.
+struct NormalSample {
+    vec3 mean;
+    float variance;
+};
+
+// The level whose texels are as long as the pixel's longer side.
+float covering_level(mat3x2 place, vec2 size) {
+    vec2 dx = place[1] * size, dy = place[2] * size;
+    return 0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)), 1.0));
+}
+
+// An anisotropic filter blends many finer texels, whose alpha does not say how they differ from each other. The length
+// of their mean does, but only as exactly as it was rounded; so it counts for no more than the covering level has.
+float filtered_variance(NormalLevels levels, vec4 texel, float level, float covering_alpha) {
+    float between_texels = variance_from_mean(2.0 * texel.rgb - 1.0, levels.unit_length);
+    if (levels.have_variance == 0) {
+        return between_texels * min(level, 1.0);
+    }
+    float within_texels = variance_from_alpha(texel.a);
+    return max(within_texels, min(within_texels + between_texels, variance_from_alpha(covering_alpha)));
+}
+
+// `field` is the material's `NormalLevels` for the map.
+#define READ_NORMAL_MAP(map, field, result) \
+    if (has_map(material, map)) { \
+        TextureMap how = material.at[0].maps[map]; \
+        NormalLevels levels = material.at[0].field; \
+        mat3x2 place = place_in_image(shape, how); \
+        float level = covering_level(place, levels.size); \
+        vec4 texel = textureGrad(TEXTURE(map, map, how.slots), place[0], place[1], place[2]); \
+        float covering_alpha = level > 0.0 ? textureLod(TEXTURE(map, map, how.slots), place[0], level).a : 1.0; \
+        result = NormalSample(2.0 * texel.rgb - 1.0, filtered_variance(levels, texel, level, covering_alpha)); \
+    }
+
+vec3 mapped_normal(mat3 frame, NormalSample it, float scale) {
+    return normalize_or(frame * (it.mean * vec3(scale, scale, 1.0)), frame[2]);
+}
+
+// A scale multiplies slopes. That turns normals less, the further they already lean.
+float scaled_variance(NormalSample it, float scale) {
+    vec3 scaled = it.mean * vec3(scale, scale, 1.0);
+    float shrink = dot(it.mean, it.mean) / max(dot(scaled, scaled), 1e-12);
+    float spread = min(0.5 * scale * scale * shrink * (1.0 + shrink), 1e12) * it.variance;
+    return spread / max(1.0 - it.variance + spread, 1e-12);
 }

@@ -2,6 +2,7 @@
 
 #include "shared.glsl"
 #include "color.glsl"
+#include "normal_variance.glsl"
 
 layout(push_constant, scalar) uniform Push { MipPass pass; };
 
@@ -26,13 +27,27 @@ bool passes(uint word) {
     return word >> 24 >= pass.first_passing;
 }
 
+bool has_16_bits() {
+    return uint64_t(pass.low_bytes) != 0;
+}
+
+// As the bytes have it, from 0 to 1.
+vec4 source_value(uvec2 texel) {
+    vec4 high = unpackUnorm4x8(source_word(texel));
+    return has_16_bits() ? mix(high, unpackUnorm4x8(pass.low_bytes.at[texel_index(0, 0, texel)]), 1.0 / 257.0) : high;
+}
+
 MipTexel load_texel(uint level, uvec2 texel) {
     if (level > 0) {
         return pass.averages.at[texel_index(1, level, texel)];
     }
-    uint word = source_word(texel);
-    vec4 value = unpackUnorm4x8(word);
-    float weight = pass.role < MIP_WEIGHTED ? 1.0 : pass.role == MIP_COVERAGE && !passes(word) ? 0.0 : value.a;
+    vec4 value = source_value(texel);
+    if (pass.role == MIP_NORMAL) {
+        // Files' normals are not all of unit length, so their mean length is what that of their mean is judged by.
+        value.a = length(2.0 * value.rgb - 1.0);
+    }
+    bool is_cut = pass.role == MIP_COVERAGE && !passes(source_word(texel));
+    float weight = pass.role < MIP_WEIGHTED ? 1.0 : is_cut ? 0.0 : value.a;
     return MipTexel(pass.role >= MIP_COLOR ? linear_from_srgb(value.rgb) : value.rgb, value.a, weight);
 }
 

@@ -26,8 +26,8 @@ struct Shape {
     vec3 normal;
     // From the triangle out to the curved surface that its vertex normals describe.
     vec3 bulge;
-    // How far those turn from one pixel to the next, in radians.
-    float curving;
+    // Of those normals within the pixel.
+    float curve_variance;
 };
 
 Weights corner_weights(View camera, Triangle triangle, ivec2 pixel, float gradient_scale) {
@@ -67,6 +67,19 @@ vec3 surface_bulge(mat2x3 edges, mat3 normals, vec3 weights) {
     return bulge;
 }
 
+// `normals` are the corners', of any one length, and `normal` is the unit one between them.
+float variance_over_pixel(mat3 normals, vec3 normal, Weights weights) {
+    // Of the pixel's filter along each axis, in pixels squared: enough that a highlight cannot fall between centres.
+    const float FILTER_VARIANCE = 0.25;
+    // A triangle far smaller than a pixel says little about the rest of it.
+    const float MOST = 0.18;
+    // Differences, so that a flat surface has exactly none.
+    mat2x3 changes = mat2x3(normals[1] - normals[0], normals[2] - normals[0]);
+    float per_length = 1.0 / max(dot(normals * weights.at, normal), 1e-30);
+    vec3 dx = changes * weights.dx.yz * per_length, dy = changes * weights.dy.yz * per_length;
+    return min(FILTER_VARIANCE * (dot(dx, dx) + dot(dy, dy)), MOST);
+}
+
 Shape load_shape(SceneTables scene, View camera, uint id, ivec2 pixel, float gradient_scale) {
     PlacedCluster placed = load_cluster(scene, id / CLUSTER_TRIANGLES);
     mat4x3 m = placed.instance.world_from_local;
@@ -82,15 +95,14 @@ Shape load_shape(SceneTables scene, View camera, uint id, ivec2 pixel, float gra
     vec3 face_normal = normalize_or(cross(a, b), vec3(0.0, 1.0, 0.0));
     float side = -sign(signed_area(triangle));
     vec3 normal = face_normal, bulge = vec3(0.0);
-    float curving = 0.0;
+    float curve_variance = 0.0;
     if (placed.primitive.normals_offset != 0) {
-        mat3 normals = load_normals(camera, placed, corners);
-        curving = max(length(normals * weights.dx), length(normals * weights.dy));
-        normals = normal_matrix(placed.instance) * normals;
+        mat3 normals = normal_matrix(placed.instance) * load_normals(camera, placed, corners);
         normal = normalize_or(normals * weights.at, face_normal);
+        curve_variance = variance_over_pixel(normals, normal, weights);
         bulge = surface_bulge(mat2x3(a, b), normals * side, weights.at);
     }
-    return Shape(placed, corners, weights, mat2x3(a, b), position, side, face_normal, normal, bulge, curving);
+    return Shape(placed, corners, weights, mat2x3(a, b), position, side, face_normal, normal, bulge, curve_variance);
 }
 
 // The same for a point, or for a place `along` a line.

@@ -45,6 +45,8 @@ vec4 transmitted(View camera, ivec2 pixel, Instance instance, SurfacePoint point
     Scattering surface = dielectric_scattering(point, outlook, specular_albedos(point, outlook));
     vec3 passing = entering_base(point, surface) * (point.layers.transmission * reaching_base(outlook));
 
+    // What is seen through glass moves by far less than its normals do, and through a thin wall not at all.
+    point.roughness = point.material_roughness;
     mat3 m = mat3(instance.world_from_local);
     vec3 thickness = point.layers.thickness * vec3(length(m[0]), length(m[1]), length(m[2]));
     float ior = max(point.layers.ior, 1.0), alpha = transmitted_alpha(point), exposure = pass.frame.at[0].exposure;

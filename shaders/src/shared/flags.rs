@@ -125,12 +125,14 @@ crate::declare::shared_constants! {
 
     /// How an image's levels are made. Plain averages.
     MIP_DATA = 0;
-    /// Averaged, then renormalised.
+    /// Averaged, then renormalised, with their variance in alpha.
     MIP_NORMAL = 1;
     /// Averaged in linear light.
     MIP_COLOR = 2;
     /// Averaged in linear light, weighted by alpha.
     MIP_WEIGHTED = 3;
+    /// Weighted, with hidden colour replaced.
+    MIP_BLENDED = 4;
     /// Weighted, with coverage kept and hidden colour replaced.
-    MIP_COVERAGE = 4;
+    MIP_COVERAGE = 5;
 }

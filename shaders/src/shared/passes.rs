@@ -150,6 +150,7 @@ crate::declare::shared_structs! {
     /// One texel of a mip level, before it is rounded to bytes.
     struct MipTexel {
         color: [f32; 3],
+        /// For normals, their mean length.
         alpha: f32,
         /// How much its colour counts.
         weight: f32,
@@ -159,6 +160,8 @@ crate::declare::shared_structs! {
     struct MipPass {
         /// Level 0 as it was imported.
         source: Ref<u32>,
+        /// Its low bytes; zero unless it and the levels have 16 bits a channel.
+        low_bytes: Ref<u32>,
         /// Level 1 onwards.
         averages: Mut<MipTexel>,
         /// Every level, as it goes into the image.
@@ -171,5 +174,7 @@ crate::declare::shared_structs! {
         role: u32,
         /// The least 8-bit alpha that passes the material's cutoff.
         first_passing: u32,
+        /// Whether the texels at opposite edges are neighbours, along U and V.
+        repeats: [u32; 2],
     }
 }

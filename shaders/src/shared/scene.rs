@@ -84,6 +84,16 @@ crate::declare::shared_structs! {
         slots: u32,
     }
 
+    /// What a normal map's levels can tell of its variance.
+    struct NormalLevels {
+        /// Of level 0, in texels.
+        size: [f32; 2],
+        /// A filtered normal that is shorter than this is the mean of normals that differ.
+        unit_length: f32,
+        /// Whether their alpha holds it. A compressed image's does not.
+        have_variance: u32,
+    }
+
     /// The factors of a material's layers, as `dapple_compiler::Layers` describes them.
     struct LayerFactors {
         ior: f32,
@@ -129,6 +139,8 @@ crate::declare::shared_structs! {
         /// The furthest that it moves a vertex along any of its instance's axes.
         displacement: f32,
         maps: [TextureMap; 19],
+        normal_levels: NormalLevels,
+        clearcoat_normal_levels: NormalLevels,
         layers: LayerFactors,
     }
 

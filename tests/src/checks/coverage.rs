@@ -22,8 +22,8 @@ pub(super) const CASES: &[Case] = &[
     Case("distant-coverage", BOTH, "A mask covers as much of the picture from afar as from near by.", distant_coverage),
 ];
 
-const GREEN: [u8; 4] = [40, 180, 60, 255];
-const MAGENTA: [u8; 4] = [255, 0, 255, 0];
+pub(super) const GREEN: [u8; 4] = [40, 180, 60, 255];
+pub(super) const MAGENTA: [u8; 4] = [255, 0, 255, 0];
 const BLACK: [u8; 4] = [0, 0, 0, 255];
 
 /// Small soft-edged leaves on hidden magenta, one in each 8×8 texels.

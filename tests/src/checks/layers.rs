@@ -12,7 +12,7 @@ use crate::{
     context::Setup,
     reference::{color, layers::brdf, lighting::arrival},
     rule::Rule,
-    scenes::{CAMERA_DISTANCE, head_on, layered, on_the_plane, sheet, unshadowed},
+    scenes::{CAMERA_DISTANCE, head_on, layered, on_the_plane, sheet, textured::solid_bc7_block, unshadowed},
     stage::{HEIGHT, Shot, WIDTH},
 };
 
@@ -184,12 +184,6 @@ fn variants(context: &mut Context) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// A BC7 block in mode 6, all of one colour. Its channels must be odd.
-fn solid_block(color: [u8; 4]) -> [u8; 16] {
-    let ends = (0..8).map(|index| u128::from(color[index / 2] >> 1) << (7 + 7 * index));
-    (ends.sum::<u128>() | 1 << 6 | 0b11 << 63).to_le_bytes()
-}
-
 /// Each level has a colour of its own, which no averaging would give it.
 fn compressed(context: &mut Context) -> Result<Outcome> {
     const SIZE: [u32; 2] = [1022, 510];
@@ -203,8 +197,9 @@ fn compressed(context: &mut Context) -> Result<Outcome> {
     let mut contents = Contents::clone(&*model.mesh(strips, material).build()?);
     let image = &mut contents.images[0];
     ([image.width, image.height], image.rgba) = (SIZE, Vec::new());
-    let level =
-        |level| solid_block(color(level)).repeat(size(level).map(|side| side.div_ceil(4) as usize).iter().product());
+    let level = |level| {
+        solid_bc7_block(color(level)).repeat(size(level).map(|side| side.div_ceil(4) as usize).iter().product())
+    };
     image.bc7_levels = (0..4).map(level).collect();
 
     let mut stage = context.stage(Setup::Default, &Shot::new(head_on()))?;

@@ -11,12 +11,14 @@ mod cracks;
 mod culling;
 mod custom_materials;
 mod debug_views;
+mod deep_maps;
 mod draws;
 mod edits;
 mod effects;
 mod environment;
 mod failures;
 mod fixtures;
+mod hidden_color;
 mod hosting;
 mod instances;
 mod layers;
@@ -26,6 +28,7 @@ mod matrices;
 mod memory;
 mod mips;
 mod motion;
+mod normal_variance;
 mod outputs;
 mod passes;
 mod paths;
@@ -96,8 +99,11 @@ pub fn checks() -> Vec<Check> {
     let groups = [
         ("masks", masks::CASES),
         ("surfaces", surfaces::CASES),
+        ("surfaces", normal_variance::CASES),
         ("mips", mips::CASES),
         ("mips", coverage::CASES),
+        ("mips", hidden_color::CASES),
+        ("mips", deep_maps::CASES),
         ("lighting", lighting::CASES),
         ("layers", layers::CASES),
         ("layers", translucency::CASES),

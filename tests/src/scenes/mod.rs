@@ -6,6 +6,7 @@ pub mod bundles;
 pub mod custom;
 pub mod panel;
 pub mod solids;
+pub mod textured;
 pub mod tiles;
 pub mod worm;
 
