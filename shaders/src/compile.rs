@@ -1,13 +1,9 @@
 //! GLSL to SPIR-V, with shaderc.
 
-use rspirv::{
-    binary::Assemble,
-    dr::{Instruction, Operand},
-    spirv::{Decoration, GlslStd450Op, Op},
-};
+use rspirv::binary::Assemble;
 use shaderc::{CompileOptions, Compiler, EnvVersion, ShaderKind, SpirvVersion, TargetEnv};
 
-use crate::{Program, parse::parse};
+use crate::{Program, mend, parse::parse};
 
 /// The compiler's messages, each with its file and line.
 #[derive(Debug, thiserror::Error)]
@@ -42,25 +38,11 @@ pub fn compile_glsl(file_name: &str, text: &str) -> Result<Vec<u32>, CompileErro
     options.set_target_spirv(SpirvVersion::V1_3);
     options.set_warnings_as_errors();
     let module = Compiler::new().and_then(|it| it.compile_into_spirv(&text, kind, &file_name, "main", Some(&options)));
-    let spirv = module.map_err(CompileError)?.as_binary().to_vec();
-    if text.contains("precise") { with_precise_fma(&spirv) } else { Ok(spirv) }
-}
-
-/// glslang leaves `NoContraction` off a `precise` `fma`, so Mesa may split it in one shader and fuse it in another.
-/// The module does not say which ones were `precise`, so all get it.
-fn with_precise_fma(spirv: &[u32]) -> Result<Vec<u32>, CompileError> {
-    let mut module = parse(spirv).map_err(|reason| CompileError(shaderc::Error::InternalError(reason)))?;
-    let is_glsl = |import: &&Instruction| import.operands == [Operand::from("GLSL.std.450")];
-    let glsl = module.ext_inst_imports.iter().find(is_glsl).and_then(|import| import.result_id);
-    let fma = [Operand::IdRef(glsl.unwrap_or(0)), Operand::LiteralExtInstInteger(GlslStd450Op::Fma as u32)];
-    for instruction in module.functions.iter().flat_map(|function| function.all_inst_iter()) {
-        if let Some(id) = instruction.result_id.filter(|_| instruction.operands.starts_with(&fma)) {
-            let operands = vec![Operand::IdRef(id), Operand::Decoration(Decoration::NoContraction)];
-            let decoration = Instruction::new(Op::Decorate, None, None, operands);
-            if !module.annotations.contains(&decoration) {
-                module.annotations.push(decoration);
-            }
-        }
+    let mut module = parse(module.map_err(CompileError)?.as_binary())
+        .map_err(|reason| CompileError(shaderc::Error::InternalError(reason)))?;
+    mend::align_member_stores(&mut module);
+    if text.contains("precise") {
+        mend::decorate_fma(&mut module);
     }
     Ok(module.assemble())
 }

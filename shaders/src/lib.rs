@@ -16,6 +16,8 @@ mod interface;
 #[doc(hidden)]
 pub mod limits;
 mod material;
+#[cfg(feature = "glsl")]
+mod mend;
 pub mod moltenvk;
 mod parse;
 #[cfg(feature = "glsl")]

@@ -99,6 +99,26 @@ fn no_driver_may_split_an_fma_in_one_shader_and_fuse_it_in_another() {
 }
 
 #[test]
+#[cfg(feature = "glsl")]
+fn the_members_of_a_stored_struct_claim_only_the_alignment_that_they_have() {
+    let text = "#version 460
+        #extension GL_EXT_buffer_reference : require
+        #extension GL_EXT_scalar_block_layout : require
+        struct Texel { vec3 color; float alpha; float weight; };
+        layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Texels { Texel at[]; };
+        layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Colors { vec4 at[]; };
+        layout(push_constant) uniform Push { Texels texels; Colors colors; };
+        void main() {
+            texels.at[gl_LocalInvocationIndex] = Texel(vec3(1.0), 2.0, 3.0);
+            colors.at[gl_LocalInvocationIndex] = vec4(1.0);
+        }";
+    let module = rspirv::dr::load_words(dapple_shaders::compile::compile_glsl("test.comp", text).unwrap()).unwrap();
+    let stores = module.all_inst_iter().filter(|it| it.class.opcode == Op::Store);
+    let claimed: Vec<_> = stores.filter_map(|it| it.operands.get(3)).map(Operand::unwrap_literal_bit32).collect();
+    assert_eq!(claimed, [4, 4, 4, 16]);
+}
+
+#[test]
 fn records_stay_within_their_limits() {
     assert!(size_of::<shared::Instance>() <= 112);
     for layout in shared::all_layouts().iter().filter(|layout| layout.name.ends_with("Pass")) {
