@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Invalid,
     /// The file breaks a rule of the bounded [`Profile`](crate::Profile) that was asked for.
     OutsideProfile,
+    /// The model cannot fit in the device memory that the import was told of.
+    OverBudget,
 }
 
 #[derive(Clone, Debug)]

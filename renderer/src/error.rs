@@ -115,6 +115,7 @@ impl Error {
     pub fn is_out_of_memory(&self) -> bool {
         match self {
             Self::Device(error) => error.is_out_of_memory(),
+            Self::Model(error) => error.kind() == dapple_compiler::ErrorKind::OverBudget,
             other => matches!(other, Self::ShadowMemory { .. }),
         }
     }

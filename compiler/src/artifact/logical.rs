@@ -46,11 +46,8 @@ impl LogicalSize {
         let firsts = (0..).zip(&contents.images).map(|(i, image)| *images.entry(image.content()).or_insert(i));
         let firsts: Vec<u32> = firsts.collect();
         size.textures = images.len() as u32 + 1;
-        let stored = |&(width, height, _, blocks): &(_, _, _, &[Vec<u8>])| match blocks {
-            [] => image_bytes(width, height),
-            levels => levels.iter().map(|level| level.len() as u64).sum(),
-        };
-        size.bytes += TEXEL + images.keys().map(stored).sum::<u64>();
+        size.bytes +=
+            TEXEL + images.values().map(|&first| contents.images[first as usize].logical_bytes()).sum::<u64>();
 
         let mut seen = BTreeSet::new();
         for material in &contents.materials {

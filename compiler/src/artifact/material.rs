@@ -1,4 +1,4 @@
-//! Materials, and the images and samplers that they use.
+//! Materials, and how they read images.
 
 use dapple_shaders::shared::{
     MAP_BASE_COLOR, MAP_DIFFUSE_TRANSMISSION_COLOR, MAP_EMISSIVE, MAP_SHEEN_COLOR, MAP_SPECULAR_COLOR,
@@ -167,50 +167,4 @@ pub enum Wrap {
     Mirror,
     /// Its edge.
     Clamp,
-}
-
-/// An image: level 0, from which the renderer makes the others, or else compressed levels. What its bytes mean depends
-/// on the map that uses it.
-#[derive(Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Image {
-    /// The file's name or URI for it, or empty.
-    pub name: String,
-    /// In texels.
-    pub width: u32,
-    /// In texels.
-    pub height: u32,
-    /// Four bytes a texel, from the top row.
-    pub rgba: Vec<u8>,
-    /// In place of `rgba`: levels from 0 on, each in BC7 blocks of 4×4 texels.
-    pub bc7_levels: Vec<Vec<u8>>,
-    /// Empty, unless channels have 16 bits: then the low byte of each, whose high byte is in `rgba`. Maps of normals
-    /// and of other data read both. Maps of colour, whose sRGB steps are too fine to see, read `rgba` alone.
-    pub low_bytes: Vec<u8>,
-}
-
-impl Image {
-    /// From four 16-bit channels a texel, from the top row. If eight bits can hold every one, it has no low bytes.
-    pub fn from_rgba16(width: u32, height: u32, channels: &[u16]) -> Self {
-        let plane = |byte: usize| channels.iter().map(|channel| channel.to_be_bytes()[byte]).collect::<Vec<_>>();
-        let (rgba, low_bytes) = (plane(0), plane(1));
-        Self {
-            width,
-            height,
-            low_bytes: if low_bytes == rgba { Vec::new() } else { low_bytes },
-            rgba,
-            ..Self::default()
-        }
-    }
-
-    /// Equal for images that differ only in their names.
-    pub(crate) fn content(&self) -> (u32, u32, [&[u8]; 2], &[Vec<u8>]) {
-        (self.width, self.height, [&self.rgba, &self.low_bytes], &self.bc7_levels)
-    }
-}
-
-impl std::fmt::Debug for Image {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Image({:?}, {}x{})", self.name, self.width, self.height)
-    }
 }

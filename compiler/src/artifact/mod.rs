@@ -3,6 +3,7 @@
 mod deformation;
 mod geometry;
 mod identity;
+mod image;
 mod layers;
 mod logical;
 mod material;
@@ -16,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 pub use deformation::*;
 pub use geometry::*;
 pub use identity::Identity;
+pub use image::Image;
 pub use layers::Layers;
 pub use logical::LogicalSize;
 #[cfg(feature = "import")]

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use dapple_shaders::limits::UV_SETS;
 use foldhash::{HashMap, HashSet};
 
+use super::images;
 use super::json::{self, Document, Number, TextureInfo, Whole, floats};
 use super::nodes::WantedMesh;
 use super::primitive::topology;
@@ -14,7 +15,7 @@ use crate::{AlphaMode, Error, ErrorKind, Filter, Layers, Material, Profile, Samp
 
 #[derive(Default)]
 pub struct Palette {
-    /// Until the images are read, their maps hold the file's image indices.
+    /// Until the images are read, their maps hold the indices of the file's textures.
     pub materials: Vec<Material>,
     /// From the file's index, or `None` for the default material, to an index into `materials`.
     pub slots: HashMap<Option<Whole>, u32>,
@@ -156,14 +157,11 @@ impl Reader<'_> {
         let Some(info) = info else { return Ok(None) };
         let (document, at, index) = (self.document, &self.at, info.index);
         let texture = lookup(&document.textures, "textures", index, format_args!("{at}.{field}.index"))?;
-        let json::TextureExtensions { basis, webp } = &texture.extensions;
-        let newer = [basis, webp].into_iter().flatten().find_map(|it| it.source).filter(|_| !self.is_bounded);
-        let Some(image) = newer.or(texture.source) else {
+        if images::sources(texture, self.is_bounded).is_empty() {
             self.warnings
                 .add(format_args!("textures[{index}]"), "the texture has no source that can be read, and is left out");
             return Ok(None);
-        };
-        lookup(&document.images, "images", image, format_args!("textures[{index}].source"))?;
+        }
         let sampler = match texture.sampler {
             Some(i) => {
                 sampler(lookup(&document.samplers, "samplers", i, format_args!("textures[{index}].sampler"))?, i)?
@@ -185,7 +183,7 @@ impl Reader<'_> {
         let (sin, cos) = transform.rotation.map_or(0.0, |angle| angle.0).sin_cos();
         // V points down, so this turns UVs anticlockwise. Subtracting from zero avoids a negative zero.
         let transform = [[cos * width, sin * height, x], [0.0 - sin * width, cos * height, y]];
-        Ok(Some(TextureMap { image: image.0, sampler, uv_set, transform }))
+        Ok(Some(TextureMap { image: index.0, sampler, uv_set, transform }))
     }
 }
 

@@ -7,12 +7,11 @@ mod budget;
 mod buffers;
 mod cameras;
 mod container;
+mod device_budget;
 mod draco;
 mod extensions;
 mod images;
-mod jpeg;
 mod json;
-mod ktx2;
 mod layers;
 mod lights;
 mod materials;
@@ -36,6 +35,7 @@ mod vertices;
 use std::path::{Path, PathBuf};
 
 use self::budget::Budget;
+use self::device_budget::DeviceBudget;
 pub use self::options::ImportOptions;
 pub use self::progress::Progress;
 use self::report::Warnings;
@@ -116,19 +116,21 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
     }
     extensions::check(&document, profile, warnings)?;
     let mut source = buffers::Source::load(&document, container.binary, resolver, budget, warnings);
+    let tree = Tree::new(&document, options.scene, warnings)?;
+    let mut device_budget = DeviceBudget::new(options.budget);
+    device_budget.charge_geometry(&document, &tree)?;
     #[cfg(feature = "meshopt")]
     if !profile.is_bounded() {
         source.decode_views(budget);
     }
 
-    let tree = Tree::new(&document, options.scene, warnings)?;
     let cameras = cameras::read(&document, warnings)?;
     let lights = lights::read(&document, warnings)?;
     let mut nodes = nodes::read(&source, &tree, budget, warnings)?;
     let animations = animation::read(&source, &tree, &mut nodes, budget, warnings)?;
     let mut palette = materials::read(&document, &nodes.meshes, profile, warnings)?;
     read();
-    let images = images::read(&source, resolver, &mut palette.materials, options, budget, warnings)?;
+    let images = images::read(&source, resolver, &mut palette.materials, options, budget, device_budget, warnings)?;
     palette.merge_equals();
     if !profile.is_bounded() {
         draco::unpack(&mut source, &nodes.meshes, budget)?;

@@ -13,6 +13,7 @@ pub struct ImportOptions {
     pub(super) allow_outside_folder: bool,
     pub(super) clusteriser: Clusteriser,
     pub(super) profile: Profile,
+    pub(super) budget: Option<u64>,
     pub(super) listener: Listener,
 }
 
@@ -46,6 +47,14 @@ impl ImportOptions {
         self
     }
 
+    /// Refuses a model that could not fit in this much device memory, by its headers and counts, before it is decoded.
+    /// Give it the renderer's budget. A model that passes may still be too large for the renderer, which knows more.
+    #[must_use]
+    pub fn with_budget(mut self, bytes: u64) -> Self {
+        self.budget = Some(bytes);
+        self
+    }
+
     /// Calls `listener` as work is done: from any of the importer's threads, but one call at a time, in order.
     #[must_use]
     pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
@@ -56,7 +65,8 @@ impl ImportOptions {
     /// Every option that can change the result, as text for a cache's key.
     #[doc(hidden)]
     pub fn fingerprint(&self) -> String {
-        let Self { scene, allow_outside_folder, clusteriser, profile, listener: _ } = self;
-        format!("profile={profile} scene={scene:?} clusteriser={clusteriser:?} outside={allow_outside_folder}")
+        let Self { scene, allow_outside_folder, clusteriser, profile, budget, listener: _ } = self;
+        let budget = budget.map_or(String::new(), |bytes| format!(" budget={bytes}"));
+        format!("profile={profile} scene={scene:?} clusteriser={clusteriser:?} outside={allow_outside_folder}{budget}")
     }
 }

@@ -149,6 +149,6 @@ fn draco_primitives_that_share_accessors_keep_their_own_data() {
 fn a_level_that_claims_petabytes_is_refused() {
     let mut file = ktx2(8, &[[9; 4]; 2]);
     (file[44], file[102]) = (2, 4);
-    let error = with_alternative("KHR_texture_basisu", &file).try_import().unwrap_err();
+    let error = Gltf::textured(&file).try_import().unwrap_err();
     assert!(error.problem().contains("level 0 claims"), "{error}");
 }

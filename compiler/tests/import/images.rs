@@ -1,10 +1,11 @@
 //! Images of every colour type, written by other encoders.
 
-use dapple_compiler::ErrorKind;
+use dapple_compiler::{Artifact, Contents, ErrorKind, ImportOptions, Profile, import_bytes};
 use png::BitDepth::{Eight, One, Sixteen, Two};
 use png::ColorType::{Grayscale, GrayscaleAlpha, Indexed, Rgb, Rgba};
 
 use crate::builder::{Gltf, png, texel};
+use crate::ktx2::used_as;
 
 #[test]
 fn png_of_every_colour_type_becomes_rgba() {
@@ -32,6 +33,35 @@ fn png_of_every_colour_type_becomes_rgba() {
         let image = &Gltf::textured(&file).import().images[0];
         assert_eq!((image.width, image.height, &image.rgba[..]), (2, 1, &expected[..]));
     }
+}
+
+#[test]
+fn a_16_bit_png_keeps_its_low_bytes_unless_it_is_only_colour() {
+    let file = png(2, Grayscale, Sixteen, &[10, 200, 20, 19], |_| {});
+    let greys = |a: u8, b: u8| [[a, a, a, 255], [b, b, b, 255]].concat();
+    let color = used_as("color", &file).import();
+    assert_eq!((&color.images[0].rgba, &color.images[0].low_bytes), (&greys(11, 20), &vec![]));
+    assert_eq!(color.format_version(), 1);
+
+    let data = Artifact::from_bytes("model.dapple", &used_as("occlusionTexture", &file).import().to_bytes()).unwrap();
+    assert_eq!((&data.images[0].rgba, &data.images[0].low_bytes), (&greys(10, 20), &greys(200, 19)));
+    let shallow = used_as("occlusionTexture", &png(2, Grayscale, Sixteen, &[10, 10, 20, 20], |_| {})).import();
+    assert_eq!((data.format_version(), shallow.format_version()), (3, 1));
+    assert_eq!(data.logical_size().bytes - shallow.logical_size().bytes, 4 * 3);
+
+    let mut contents = Contents::clone(&data);
+    contents.images[0].low_bytes.pop();
+    assert_eq!(Artifact::new(contents).unwrap_err().place(), "contents.images[0].low_bytes.len()");
+}
+
+#[test]
+fn a_bounded_profile_has_8_bits() {
+    let gltf = used_as("occlusionTexture", &png(1, Grayscale, Sixteen, &[10, 200], |_| {}));
+    let options = ImportOptions::default().with_profile(Profile::GlbSurface1);
+    let mut contents = Contents::clone(&import_bytes("model.glb", &gltf.glb(), &options).unwrap());
+    assert_eq!((&contents.images[0].rgba[..], contents.images[0].low_bytes.len()), (&[11, 11, 11, 255][..], 0));
+    contents.images[0].low_bytes = vec![1; 4];
+    assert_eq!(Artifact::new(contents).unwrap_err().kind(), ErrorKind::Invalid);
 }
 
 /// 20×12 texels of one colour.
@@ -110,7 +140,7 @@ fn unusable_images_are_refused_only_if_they_are_drawn() {
         (&whole[..45], ErrorKind::Malformed, "cut short"),
         (&huge_claim, ErrorKind::Malformed, "cannot hold 16384x16384"),
         (b"RIFF\0\0\0\0WEBPVP8 ", ErrorKind::Malformed, "cut short"),
-        (b"\xabKTX 20\xbb", ErrorKind::Malformed, "header is incomplete"),
+        (b"\xabKTX 20\xbb", ErrorKind::Malformed, "cut short"),
         (b"DDS |\0\0\0", ErrorKind::Unsupported, "not PNG, JPEG, WebP or KTX2"),
         (&png(16385, Grayscale, Eight, &[0; 16385], |_| {}), ErrorKind::TooLarge, "16385x1"),
     ];

@@ -3,12 +3,14 @@
 mod accessors;
 mod animation;
 mod artifacts;
+mod budget;
 mod builder;
 mod built_in;
 mod cache;
 mod compression;
 mod extensions;
 mod images;
+mod ktx2;
 mod logical;
 mod materials;
 mod morphs;

@@ -40,7 +40,9 @@ impl Rule {
 /// The rules that only a finished import can be judged by.
 pub fn outcome(contents: &Contents) -> Result<(), Error> {
     let profile = contents.profile;
-    let Some(limit) = profile.logical_byte_limit() else { return Ok(()) };
+    if !profile.is_bounded() {
+        return Ok(());
+    }
     // An optional extension is the file's own offer to be drawn without it.
     if let Some(warning) = contents.warnings.iter().find(|warning| !warning.place.starts_with("extensionsUsed")) {
         let problem = format!("gltf.1 would warn that \"{}\"", warning.message);
@@ -50,11 +52,12 @@ pub fn outcome(contents: &Contents) -> Result<(), Error> {
     if profile == Profile::GlbMasked1 && !masked {
         return Err(ALPHA_MODES.broken(profile, "materials", "no material that the scene draws is MASK"));
     }
-    match LogicalSize::of(contents).bytes {
-        bytes if bytes <= limit => Ok(()),
-        bytes => {
-            let problem = format!("they come to {bytes} logical bytes, past {limit}");
-            Err(LOGICAL_BYTES.broken(profile, "meshes and images", problem))
-        }
-    }
+    logical_bytes(LogicalSize::of(contents).bytes, profile)
+}
+
+/// Of a model, or of as much as has been read of it.
+pub fn logical_bytes(bytes: u64, profile: Profile) -> Result<(), Error> {
+    let Some(limit) = profile.logical_byte_limit().filter(|&limit| bytes > limit) else { return Ok(()) };
+    let problem = format!("they come to at least {bytes} logical bytes, past {limit}");
+    Err(LOGICAL_BYTES.broken(profile, "meshes and images", problem))
 }
