@@ -1,30 +1,41 @@
 //! The arithmetic of timing.
 
-use std::time::Duration;
+use std::{ops::RangeInclusive, time::Duration};
 
 /// The least change in a frame time that is believed: two runs differ by more than the rounds of one show.
 const FLOOR: f64 = 0.05;
 /// The same, where a time has no measured noise.
 const UNMEASURED_FLOOR: f64 = 0.10;
 
-/// The share by which two frame times may differ by chance, given the [`noise`](crate::Timings::noise) of each.
+/// The share by which two frame times may differ by chance, given the [`noise`](crate::Timings::noise) of each, and the
+/// share that the machine's drift between them could add.
 ///
-/// It is the sum of the two, and at least 5%; at least 10% if either is unknown.
-pub fn tolerance(noises: [Option<f64>; 2]) -> f64 {
+/// It is the sum of the noises compounded with that, and at least 5%; at least 10% if either noise is unknown.
+pub fn tolerance(noises: [Option<f64>; 2], from_drift: f64) -> f64 {
     let floor = if noises.contains(&None) { UNMEASURED_FLOOR } else { FLOOR };
-    noises.iter().flatten().sum::<f64>().max(floor)
+    let noise: f64 = noises.iter().flatten().sum();
+    (noise + from_drift + noise * from_drift).max(floor)
 }
 
-/// One disturbed round would hide any regression, so the slowest is left out of the noise where it can be spared.
 pub(crate) fn median_and_noise(rounds: &[f64]) -> (f64, Option<f64>) {
-    let mut sorted = rounds.to_vec();
+    let median = percentile(&sorted(rounds), 50).unwrap_or_default();
+    let range = range(rounds).filter(|_| rounds.len() > 1);
+    (median, range.map(|range| (range.end() - range.start()) / median))
+}
+
+/// One disturbed timing would hide any regression, so the slowest is left out where it can be spared.
+pub(crate) fn range(times: &[f64]) -> Option<RangeInclusive<f64>> {
+    match sorted(times)[..] {
+        [fastest, _, .., slow, _] | [fastest, .., slow] => Some(fastest..=slow),
+        [only] => Some(only..=only),
+        [] => None,
+    }
+}
+
+fn sorted(times: &[f64]) -> Vec<f64> {
+    let mut sorted = times.to_vec();
     sorted.sort_by(f64::total_cmp);
-    let median = percentile(&sorted, 50).unwrap_or_default();
-    let range = match sorted[..] {
-        [fastest, _, .., slow, _] | [fastest, .., slow] => Some(slow - fastest),
-        _ => None,
-    };
-    (median, range.map(|range| range / median))
+    sorted
 }
 
 /// By nearest rank.

@@ -5,7 +5,8 @@
 //! [`measure()`] draws the same frames three times, because each kind of measuring disturbs the others: with timestamps
 //! for the passes, one at a time for the CPU, and last back to back with nothing else on, for the frame time. A
 //! [`Report`] serialises as the body of `dapple bench --json`, and displays as a table. A [`Plan`] repeats the last
-//! run to measure noise, [`Rasters`] times each raster path, and a [`Trace`] records frames for Perfetto.
+//! run to measure noise, with fixed work in between that gives the machine's [`Pace`]. A [`Judgement`] compares two
+//! runs, [`Rasters`] times each raster path, and a [`Trace`] records frames for Perfetto.
 //!
 //! ```no_run
 //! use std::{num::NonZeroU32, time::Instant};
@@ -31,9 +32,11 @@
 mod clock;
 mod device;
 mod figures;
+mod judgement;
 mod measure;
 mod memory;
 mod rasters;
+mod reference;
 mod report;
 mod runner;
 mod settings;
@@ -45,9 +48,11 @@ mod work;
 pub use clock::looping_time;
 pub use device::{Device, Paths};
 pub use figures::tolerance;
-pub use measure::{PassTime, Plan, Timings, measure};
+pub use judgement::{Evidence, Judgement, Verdict};
+pub use measure::{PassTime, Plan, Timings, measure, sum_by_name};
 pub use memory::{Asset, Heap, Memory};
 pub use rasters::{RasterTime, Rasters};
+pub use reference::{JobTimes, Pace};
 pub use report::Report;
 pub use settings::{EnvironmentSettings, Settings};
 pub use soak::{Sample, Soak};

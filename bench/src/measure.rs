@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::{
     figures::{frames_within, median_and_noise, ms, percentile},
+    reference::{Pace, Reference},
     runner::{Advance, Runner},
 };
 
@@ -41,6 +42,8 @@ pub struct Timings {
     pub rounds_ms: Vec<f64>,
     /// The range of the rounds as a share of `frame_ms`, without the slowest of four or more. `None` for one round.
     pub noise: Option<f64>,
+    /// How fast the machine ran around those rounds.
+    pub pace: Pace,
 }
 
 /// The device's time in the passes of one name.
@@ -79,12 +82,14 @@ pub struct Plan {
     pub longest_round: Option<Duration>,
     /// After the second, starts no further round once the rounds have taken this long.
     pub stop_after: Option<Duration>,
+    /// Runs the fixed jobs under the validation layer.
+    pub validate: bool,
 }
 
 impl Plan {
     /// One round of all these frames.
     pub fn new(frames: NonZeroU32) -> Self {
-        Self { frames, rounds: NonZeroU32::MIN, longest_round: None, stop_after: None }
+        Self { frames, rounds: NonZeroU32::MIN, longest_round: None, stop_after: None, validate: false }
     }
 
     /// As [`measure`], by this plan.
@@ -100,12 +105,13 @@ impl Plan {
         runner.renderer.wait()?;
         let first_frame_ms = ms(started.elapsed());
 
+        let mut reference = Reference::open(runner.renderer.device_info().index, self.validate)?;
         runner.raise_clocks()?;
         let (frame_time, most) = (runner.warm_up()?, self.frames.get());
         let frames = self.longest_round.map_or(most, |limit| frames_within(limit, frame_time, FEWEST_FRAMES, most));
         let passes = time_passes(&mut runner, frames)?;
         let cpu_ms = time_cpu(&mut runner, frames)?;
-        let (rounds_ms, gaps) = time_rounds(&mut runner, frames, self)?;
+        let Rounds { rounds_ms, gaps, pace } = time_rounds(&mut runner, &mut reference, frames, self)?;
         let (frame_ms, noise) = median_and_noise(&rounds_ms);
         Ok(Timings {
             frames,
@@ -118,6 +124,7 @@ impl Plan {
             first_frame_ms,
             rounds_ms,
             noise,
+            pace,
         })
     }
 }
@@ -147,27 +154,37 @@ fn time_cpu(runner: &mut Runner<impl Advance>, frames: u32) -> Result<Option<f64
     Ok(Some(ms(busy) / f64::from(frames)))
 }
 
-/// Each round's mean, and the sorted gaps of them all.
-fn time_rounds(runner: &mut Runner<impl Advance>, frames: u32, plan: &Plan) -> Result<(Vec<f64>, Vec<f64>)> {
-    let (mut means, mut gaps) = (Vec::new(), Vec::new());
-    let start = Instant::now();
+#[derive(Default)]
+struct Rounds {
+    rounds_ms: Vec<f64>,
+    /// Between the frames of them all, sorted.
+    gaps: Vec<f64>,
+    pace: Pace,
+}
+
+fn time_rounds(runner: &mut Runner<impl Advance>, reference: &mut Reference, frames: u32, plan: &Plan) -> Result<Rounds> {
+    let (mut rounds, start) = (Rounds::default(), Instant::now());
+    runner.renderer.wait()?;
+    reference.sample(&mut rounds.pace)?;
     for _ in 0..plan.rounds.get() {
         let round = runner.round(frames)?;
-        means.push(round.frame_ms);
-        gaps.extend(round.gaps_ms);
-        if means.len() >= 2 && plan.stop_after.is_some_and(|limit| start.elapsed() > limit) {
+        reference.sample(&mut rounds.pace)?;
+        rounds.rounds_ms.push(round.frame_ms);
+        rounds.gaps.extend(round.gaps_ms);
+        if rounds.rounds_ms.len() >= 2 && plan.stop_after.is_some_and(|limit| start.elapsed() > limit) {
             break;
         }
     }
-    gaps.sort_by(f64::total_cmp);
-    Ok((means, gaps))
+    rounds.gaps.sort_by(f64::total_cmp);
+    Ok(rounds)
 }
 
 fn mean_passes(submits: &[SubmitTimings], frames: u32) -> Vec<PassTime> {
     sum_by_name(submits.iter().flat_map(|submit| &submit.passes).map(|&(name, ms)| (name, ms / f64::from(frames))))
 }
 
-fn sum_by_name(times: impl IntoIterator<Item = (&'static str, f64)>) -> Vec<PassTime> {
+/// Adds up the times of each name, in the order in which the names first come.
+pub fn sum_by_name(times: impl IntoIterator<Item = (&'static str, f64)>) -> Vec<PassTime> {
     let mut passes = Vec::<PassTime>::new();
     for (name, ms) in times {
         match passes.iter_mut().find(|pass| pass.name == name) {

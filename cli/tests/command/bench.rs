@@ -111,12 +111,49 @@ fn a_report_without_noise_is_compared_on_its_own_frames_and_other_settings_are_r
 
     let report = workshop.succeed(&format!("{line} --compare old.json")).json();
     let change = &report["comparison"]["scenes"][0];
-    assert_eq!(json!([report["frames"], change["verdict"], change["tolerance"]]), json!([3, "faster", 0.1]));
+    assert_eq!(json!([report["frames"], change["verdict"]]), json!([3, "faster"]));
+    assert!(change["tolerance"].as_f64().unwrap() >= 0.1);
     let outcome = workshop.run(&format!("{line} --compare old.json --no-cull"));
     assert_eq!(outcome.status, Some(1));
     outcome.assert_said(&["not comparable", "cull was true and is false"]);
 
     workshop.run("bench --compare old.json").assert_failed(1, &["old.json", "slider.glb", "grove"]);
+}
+
+#[test]
+fn a_machine_that_was_faster_before_gives_no_verdict_and_no_failure() {
+    let workshop = Workshop::with(&[("slider.glb", &models::slider())]);
+    let line = format!("bench slider.glb --validate {QUICK} {TINY}");
+    let mut old = workshop.succeed(&format!("{line} --json")).json();
+    // Far more than any real drift, so that no real timing decides the verdict.
+    let speed_up = |time: &mut Value| *time = json!(time.as_f64().unwrap() / 1e4);
+    speed_up(&mut old["frame_ms"]);
+    for job in ["device", "host"] {
+        let means = old["pace"][job]["means_ms"].as_array_mut().unwrap();
+        assert_eq!(means.len(), 3, "before, between and after two rounds");
+        means.iter_mut().for_each(speed_up);
+    }
+    workshop.write("old.json", old.to_string().as_bytes());
+    let outcome = workshop.succeed(&format!("{line} --compare old.json --json"));
+    let change = &outcome.json()["comparison"]["scenes"][0];
+    assert_eq!(change["verdict"], "inconclusive");
+    assert!(change["drift"].as_f64().unwrap() > 10.0 && change["change"].as_f64().unwrap() > 10.0, "{change}");
+    outcome.assert_said(&["warning: cannot tell whether slider.glb has changed", "quieter"]);
+
+    old["pace"]["device"]["means_ms"] = json!([0.0]);
+    workshop.write("old.json", old.to_string().as_bytes());
+    workshop.run(&format!("{line} --compare old.json")).assert_failed(1, &["out of range"]);
+}
+
+#[cfg(feature = "glsl")]
+#[test]
+fn the_fixed_job_is_compiled_from_its_source_and_suits_moltenvk() {
+    let spirv = dapple::compile_glsl("reference.comp", include_str!("../../../bench/src/reference.comp")).unwrap();
+    dapple::moltenvk::check(&spirv).unwrap();
+    let (bytes, fresh): (&[u8], _) =
+        (bytemuck::cast_slice(&spirv), concat!(env!("CARGO_TARGET_TMPDIR"), "/reference.comp.spv"));
+    std::fs::write(fresh, bytes).unwrap();
+    assert!(bytes == include_bytes!("../../../bench/src/reference.comp.spv"), "copy {fresh} into bench/src");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dapple_bench::tolerance;
+use dapple_bench::{Judgement, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -27,20 +27,11 @@ pub struct Change {
     pub name: String,
     pub earlier_ms: f64,
     pub frame_ms: f64,
-    /// As a share of the earlier time, like `tolerance`.
-    pub change: f64,
-    pub tolerance: f64,
-    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub judgement: Judgement,
     pub differences: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Faster,
-    WithinNoise,
-    Slower,
-    NotComparable,
+    #[serde(skip)]
+    earlier_has_pace: bool,
 }
 
 impl Comparison {
@@ -71,11 +62,31 @@ impl Comparison {
         all
     }
 
-    /// A comparison that could not be made fails too, or a gate would pass without having judged anything.
-    pub fn into_outcome(self) -> Result<()> {
+    /// Why each inconclusive scene is so, and what to do.
+    pub fn doubts(&self) -> impl Iterator<Item = String> {
+        self.with_verdict(Verdict::Inconclusive).map(|scene| {
+            let remedy = match scene.earlier_has_pace {
+                true => "time both builds again on a quieter machine",
+                false => "that file does not say how fast its machine ran, so write it again with this release",
+            };
+            format!(
+                "cannot tell whether {} has changed since {}: noise and drift could hide {:.0}%; {remedy}",
+                scene.name,
+                self.earlier,
+                100.0 * scene.judgement.tolerance
+            )
+        })
+    }
+
+    fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Change> {
+        self.scenes.iter().filter(move |scene| scene.judgement.verdict == verdict)
+    }
+
+    /// Runs of different work fail too, or a gate would pass for ever without judging anything. A busy machine does not.
+    pub fn outcome(&self) -> Result<()> {
         let (earlier, differences) = (PathBuf::from(&self.earlier), self.differences());
-        let slower = self.scenes.iter().filter(|scene| scene.verdict == Verdict::Slower);
-        let slower: Vec<_> = slower.map(|scene| format!("{} by {:.1}%", scene.name, 100.0 * scene.change)).collect();
+        let by_how_much = |scene: &Change| format!("{} by {:.1}%", scene.name, 100.0 * scene.judgement.change);
+        let slower: Vec<_> = self.with_verdict(Verdict::Slower).map(by_how_much).collect();
         if !slower.is_empty() {
             Err(Failure::Regression { earlier, scenes: slower.join(", ") })
         } else if !differences.is_empty() {
@@ -88,16 +99,18 @@ impl Comparison {
 
 impl Change {
     fn between(old: &Record, new: &Record) -> Self {
-        let (change, tolerance) = (new.frame_ms / old.frame_ms - 1.0, tolerance([old.noise, new.noise]));
-        let differences = differences(old, new);
-        let verdict = match change {
-            _ if !differences.is_empty() => Verdict::NotComparable,
-            change if change > tolerance => Verdict::Slower,
-            change if change < -tolerance => Verdict::Faster,
-            _ => Verdict::WithinNoise,
-        };
-        let (name, earlier_ms, frame_ms) = (new.name(), old.frame_ms, new.frame_ms);
-        Self { name, earlier_ms, frame_ms, change, tolerance, verdict, differences }
+        let (mut judgement, differences) = (Judgement::of(&old.evidence, &new.evidence), differences(old, new));
+        if !differences.is_empty() {
+            judgement.verdict = Verdict::NotComparable;
+        }
+        Self {
+            name: new.name(),
+            earlier_ms: old.evidence.frame_ms,
+            frame_ms: new.evidence.frame_ms,
+            judgement,
+            differences,
+            earlier_has_pace: old.evidence.pace.is_some(),
+        }
     }
 }
 
@@ -127,7 +140,9 @@ fn conditions(record: &Record) -> Vec<(&str, Value)> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Verdict::*, *};
+    use dapple_bench::Verdict::*;
+
+    use super::*;
 
     /// The least that a released report holds, with `fields` over it.
     fn record(fields: Value) -> Record {
@@ -150,17 +165,19 @@ mod tests {
             (Some(0.0), 0.0, 10.4, WithinNoise),
             (Some(0.0), 0.0, 10.6, Slower),
             (Some(0.0), 0.0, 9.4, Faster),
-            (Some(0.08), 0.07, 11.4, WithinNoise),
-            (Some(0.08), 0.07, 8.6, WithinNoise),
-            (Some(0.08), 0.07, 11.6, Slower),
+            (Some(0.08), 0.06, 11.3, WithinNoise),
+            (Some(0.08), 0.06, 8.8, WithinNoise),
+            (Some(0.08), 0.06, 11.5, Slower),
             (None, 0.0, 10.9, WithinNoise),
             (None, 0.0, 11.1, Slower),
-            (None, 0.2, 11.9, WithinNoise),
+            (None, 0.2, 11.9, Inconclusive),
+            (None, 0.2, 12.1, Slower),
         ];
         for (old_noise, noise, frame_ms, verdict) in cases {
             let comparison = compare(json!({"noise": old_noise}), json!({"noise": noise, "frame_ms": frame_ms}));
-            assert_eq!(comparison.scenes[0].verdict, verdict, "{old_noise:?} {noise} {frame_ms}");
-            assert_eq!(comparison.into_outcome().is_err(), verdict == Slower);
+            assert_eq!(comparison.scenes[0].judgement.verdict, verdict, "{old_noise:?} {noise} {frame_ms}");
+            assert_eq!(comparison.outcome().is_err(), verdict == Slower);
+            assert_eq!(comparison.doubts().count(), usize::from(verdict == Inconclusive));
         }
     }
 
@@ -175,8 +192,8 @@ mod tests {
         ];
         for (new, difference) in cases {
             let comparison = compare(json!({}), new);
-            assert_eq!((comparison.scenes[0].verdict, comparison.differences()), (NotComparable, vec![difference]));
-            assert!(matches!(comparison.into_outcome(), Err(Failure::NotComparable { .. })));
+            assert_eq!((comparison.scenes[0].judgement.verdict, comparison.differences()), (NotComparable, vec![difference]));
+            assert!(matches!(comparison.outcome(), Err(Failure::NotComparable { .. })));
         }
     }
 
@@ -184,7 +201,7 @@ mod tests {
     fn a_new_driver_a_new_setting_and_a_scene_left_out_do_not_stop_a_judgement() {
         let new = json!({"device": {"name": "A", "driver": "2"}, "settings": {"width": 1920, "novel": true}});
         let comparison = compare(json!({}), new);
-        assert_eq!((comparison.scenes[0].verdict, comparison.earlier_driver.as_deref()), (WithinNoise, Some("1")));
+        assert_eq!((comparison.scenes[0].judgement.verdict, comparison.earlier_driver.as_deref()), (WithinNoise, Some("1")));
         assert_eq!(comparison.unmatched, ["city"]);
     }
 }

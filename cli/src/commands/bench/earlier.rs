@@ -7,6 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use dapple_bench::Evidence;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -29,8 +30,8 @@ pub struct Earlier {
 pub struct Record {
     models: Vec<String>,
     pub frames: NonZeroU32,
-    pub frame_ms: f64,
-    pub noise: Option<f64>,
+    #[serde(flatten)]
+    pub evidence: Evidence,
     pub device: RecordedDevice,
     pub settings: Map<String, Value>,
     pub staging: Map<String, Value>,
@@ -53,7 +54,7 @@ impl Record {
     }
 
     fn is_plausible(&self) -> bool {
-        self.frame_ms > 0.0 && self.noise.is_none_or(|noise| noise >= 0.0) && self.frames.get() <= MOST_FRAMES
+        self.evidence.is_plausible() && self.frames.get() <= MOST_FRAMES
     }
 }
 

@@ -173,6 +173,7 @@ impl Bench {
     fn plan(&self, name: &str, session: &Session) -> Plan {
         let mut plan = Plan::new(self.frames_asked(name, session).unwrap_or(FRAMES));
         plan.rounds = self.rounds.unwrap_or(ROUNDS);
+        plan.validate = self.scene.renderer_options().device.validate;
         plan
     }
 
@@ -200,8 +201,9 @@ impl Bench {
             console::print(report)?;
             comparison.iter().try_for_each(console::print)?;
         }
+        comparison.iter().flat_map(Comparison::doubts).for_each(console::warn);
         written?;
-        comparison.map_or(Ok(()), Comparison::into_outcome)
+        comparison.as_ref().map_or(Ok(()), Comparison::outcome)
     }
 }
 

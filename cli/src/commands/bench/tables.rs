@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use dapple_bench::{RasterTime, Rasters, Timings, tolerance};
+use dapple_bench::{Judgement, RasterTime, Rasters, Timings, Verdict, tolerance};
 
 use super::{
-    compare::{Comparison, Verdict},
+    compare::Comparison,
     suite::Suite,
     timing::Run,
 };
@@ -137,7 +137,7 @@ fn ahead_of_auto(scene: &str, Rasters { paths, fastest, beats_auto, .. }: &Raste
     if *beats_auto {
         return Some(format!("On {scene}, --raster {fastest} is the fastest: auto takes {ratio:.2} times as long."));
     }
-    let is_close = ratio <= 1.0 + tolerance([None; 2]);
+    let is_close = ratio <= 1.0 + tolerance([None; 2], 0.0);
     (!is_close).then(|| format!("On {scene}, --raster {fastest} was ahead, but the rounds were too noisy to be sure."))
 }
 
@@ -153,17 +153,19 @@ fn sentences(f: &mut Formatter<'_>, lines: &[String], if_none: &str) -> fmt::Res
 impl Display for Comparison {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "\nCompared with {}", self.earlier)?;
-        line(f, "Frame time, ms", ["before", "now", "change", "tolerance", "verdict"])?;
+        line(f, "Frame time, ms", ["before", "now", "change", "drift", "tolerance", "verdict"])?;
         for scene in &self.scenes {
-            let verdict = match scene.verdict {
+            let Judgement { change, drift, tolerance, verdict, .. } = scene.judgement;
+            let verdict = match verdict {
                 Verdict::Faster => "faster",
                 Verdict::WithinNoise => "within noise",
                 Verdict::Slower => "SLOWER",
+                Verdict::Inconclusive => "CANNOT TELL",
                 Verdict::NotComparable => "NOT COMPARABLE",
             };
             let [before, now] = [scene.earlier_ms, scene.frame_ms].map(|ms| format!("{ms:.3}"));
-            let change = format!("{:+.1}%", 100.0 * scene.change);
-            row(f, &scene.name, [before, now, change, percent(scene.tolerance), verdict.into()])?;
+            let change = format!("{:+.1}%", 100.0 * change);
+            row(f, &scene.name, [before, now, change, percent(drift), percent(tolerance), verdict.into()])?;
         }
         self.differences().iter().try_for_each(|difference| writeln!(f, "  Not comparable: {difference}."))?;
         self.earlier_driver.iter().try_for_each(|driver| writeln!(f, "  The driver was {driver}."))?;
