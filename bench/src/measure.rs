@@ -162,7 +162,12 @@ struct Rounds {
     pace: Pace,
 }
 
-fn time_rounds(runner: &mut Runner<impl Advance>, reference: &mut Reference, frames: u32, plan: &Plan) -> Result<Rounds> {
+fn time_rounds(
+    runner: &mut Runner<impl Advance>,
+    reference: &mut Reference,
+    frames: u32,
+    plan: &Plan,
+) -> Result<Rounds> {
     let (mut rounds, start) = (Rounds::default(), Instant::now());
     runner.renderer.wait()?;
     reference.sample(&mut rounds.pace)?;

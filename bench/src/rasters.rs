@@ -76,8 +76,9 @@ impl Rasters {
 
     fn judge(paths: Vec<RasterTime>) -> Self {
         let best = paths.iter().min_by(|a, b| a.frame_ms.total_cmp(&b.frame_ms));
-        let beats_auto = (paths.first().zip(best))
-            .is_some_and(|(auto, best)| auto.frame_ms > best.frame_ms * (1.0 + tolerance([auto.noise, best.noise], 0.0)));
+        let beats_auto = (paths.first().zip(best)).is_some_and(|(auto, best)| {
+            auto.frame_ms > best.frame_ms * (1.0 + tolerance([auto.noise, best.noise], 0.0))
+        });
         Self { fastest: best.map(|best| best.raster.clone()).unwrap_or_default(), beats_auto, paths }
     }
 }

@@ -9,7 +9,10 @@ use std::{
 use dapple_pages::printable;
 use serde::Serialize;
 
-use crate::failure::{Failure, Result};
+use crate::{
+    failure::{Failure, Result},
+    failure_report::FailureReport,
+};
 
 /// Rises when a field of any command's JSON is removed or changes its meaning.
 pub const JSON_VERSION: u32 = 1;
@@ -25,17 +28,46 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// Prints the fields of `body` as one object, after those that say what it is.
 pub fn print_json(command: &str, body: impl Serialize) -> Result<()> {
+    print_document(versioned(Some(command), body), None)
+}
+
+/// Prints a failure as one object, unless the command has printed its own. `command` is none if it was mistyped.
+pub fn print_failure(command: Option<&str>, report: FailureReport) {
+    // The failure is told on standard error too, and by the exit status.
+    let _ = print_document(versioned(command, ()), Some(report));
+}
+
+pub fn versioned<T: Serialize>(command: Option<&str>, body: T) -> impl Serialize {
     #[derive(Serialize)]
     struct Versioned<'a, T> {
-        command: &'a str,
+        command: Option<&'a str>,
         version: u32,
         dapple_version: &'a str,
         #[serde(flatten)]
         body: T,
     }
-    let object = Versioned { command, version: JSON_VERSION, dapple_version: env!("CARGO_PKG_VERSION"), body };
-    let text = serde_json::to_string_pretty(&object).map_err(|error| Failure::Print(error.into()))?;
-    print(text + "\n")
+    Versioned { command, version: JSON_VERSION, dapple_version: env!("CARGO_PKG_VERSION"), body }
+}
+
+/// Prints the findings of a command that may fail for all that, with any failure among them, and passes `outcome` on.
+pub fn conclude_json(findings: impl Serialize, outcome: Result<()>) -> Result<()> {
+    print_document(findings, outcome.as_ref().err().map(FailureReport::from))?;
+    outcome
+}
+
+/// Only the first call prints, so that standard output is one document however the command ends.
+fn print_document(body: impl Serialize, error: Option<FailureReport>) -> Result<()> {
+    #[derive(Serialize)]
+    struct Document<T> {
+        #[serde(flatten)]
+        body: T,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<FailureReport>,
+    }
+    static IS_PRINTED: Mutex<bool> = Mutex::new(false);
+    let text = serde_json::to_string_pretty(&Document { body, error }).map_err(|error| Failure::Print(error.into()))?;
+    let mut is_printed = IS_PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if std::mem::replace(&mut *is_printed, true) { Ok(()) } else { print(text + "\n") }
 }
 
 /// The last line of standard error, which can be written over. It needs no escape codes, so any terminal will do.

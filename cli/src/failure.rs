@@ -5,7 +5,7 @@ use std::{io, path::PathBuf, process::ExitCode};
 use dapple::rhi;
 use dapple_acceptance::RunError;
 
-use crate::child::Ending;
+use crate::{child::Ending, failure_report::FailureReport};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -30,9 +30,9 @@ pub enum Failure {
     Child { model: String, source: io::Error },
     #[error("{model}: {ending}")]
     Unfinished { model: String, ending: Ending },
-    /// The message of a failure in the compiler's process.
-    #[error("{0}")]
-    Relayed(String),
+    /// A failure in the compiler's process.
+    #[error("{}", .0.message)]
+    Relayed(Box<FailureReport>),
     #[error("cannot write {}: {problem}", .path.display())]
     Unwritable { path: PathBuf, problem: String },
     #[error("cannot write to standard output: {0}")]

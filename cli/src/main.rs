@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod drill;
 mod failure;
+mod failure_report;
 mod flags;
 mod output;
 mod progress;
@@ -14,11 +15,16 @@ mod stage;
 mod summary;
 mod viewer;
 
-use std::process::ExitCode;
+use std::{
+    env,
+    panic::{self, AssertUnwindSafe},
+    process::ExitCode,
+};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{accept, atlas, bench, compile, completions, devices, fixture, inspect, licenses, render, soak, view};
+use failure_report::{FailureReport, Kind};
 
 /// A Vulkan-native, compute-driven glTF renderer.
 #[derive(Parser)]
@@ -68,7 +74,24 @@ fn main() -> ExitCode {
     if let Some(code) = dapple_acceptance::run_if_child() {
         return code;
     }
-    let outcome = match Cli::parse().command {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => {
+            if error.use_stderr() {
+                tell_script((&error).into());
+            }
+            error.exit()
+        }
+    };
+    panic::catch_unwind(AssertUnwindSafe(|| run(command))).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        tell_script(Kind::Internal.saying(format!("dapple crashed ({}); please report it", text.unwrap_or_default())));
+        panic::resume_unwind(payload)
+    })
+}
+
+fn run(command: Command) -> ExitCode {
+    let outcome = match command {
         Command::Render(command) => command.run(),
         Command::View(command) => command.run(),
         Command::Bench(command) => command.run(),
@@ -83,11 +106,19 @@ fn main() -> ExitCode {
         Command::Completions(command) => command.run(&Cli::command()),
         Command::Licenses => licenses::run(),
     };
-    outcome.map_or_else(
-        |failure| {
-            console::note(format_args!("error: {failure}{}", failure.hint()));
-            failure.exit_code()
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    let report = FailureReport::from(&failure);
+    console::note(format_args!("error: {}", report.message));
+    tell_script(report);
+    failure.exit_code()
+}
+
+/// Prints a failure if `--json` was given. It reads the words for itself, since they may not parse.
+fn tell_script(report: FailureReport) {
+    let words: Vec<_> = env::args_os().skip(1).take_while(|word| word != "--").collect();
+    let command = words.first().and_then(|word| word.to_str()).filter(|word| Command::has_subcommand(word));
+    // The child's standard output is the artifact, and its parent reports for it.
+    if words.iter().any(|word| word == "--json") && command != Some(child::SUBCOMMAND) {
+        console::print_failure(command, report);
+    }
 }

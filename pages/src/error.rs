@@ -1,6 +1,9 @@
 //! Why a report could not be written.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 /// A failure to write a report. Each message names the file and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +40,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// The file or folder that could not be written.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::NotAFolder(path) | Self::FolderInTheWay(path) | Self::Unwritable { path, .. } => path,
+            Self::BadName(name) => name.as_ref(),
+            Self::NotRestored { cause, .. } => cause.path(),
+        }
+    }
+
     pub(crate) fn unwritable(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
         |source| Self::Unwritable { path: path.into(), source }
     }

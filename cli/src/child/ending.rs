@@ -3,16 +3,16 @@
 use std::{process::ExitStatus, time::Duration};
 
 use super::{Caps, OUT_OF_MEMORY, REFUSED};
-use crate::{failure::Failure, size::Size, source::Source};
+use crate::{failure::Failure, failure_report::FailureReport, size::Size, source::Source};
 
 /// What the Rust and C++ runtimes, and libraries that unwrap a failed reservation, say as they die for want of memory.
 const OUT_OF_MEMORY_WORDS: [&str; 4] = ["memory allocation of", "AllocError", "bad_alloc", "foreign exception"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Ending {
-    /// The child's own message, which names the file.
-    #[error("{0}")]
-    Refused(String),
+    /// The child's own report, which names the file.
+    #[error("{}", .0.message)]
+    Refused(Box<FailureReport>),
     #[error("compiling ran out of memory under --max-memory {0}; raise it, or make the model smaller")]
     OutOfMemory(Size),
     #[error("compiling took longer than --timeout {} s; raise it, or make the model smaller", .0.as_secs_f64())]
@@ -29,8 +29,9 @@ pub enum Ending {
 impl Ending {
     pub(super) fn of(status: ExitStatus, last_words: &str, caps: Caps) -> Self {
         let is = |code: u8| status.code() == Some(code.into());
-        if is(REFUSED) && !last_words.is_empty() {
-            Self::Refused(last_words.into())
+        let report = last_words.lines().last().and_then(|line| serde_json::from_str(line).ok());
+        if let Some(report) = report.filter(|_| is(REFUSED)) {
+            Self::Refused(report)
         } else if is(OUT_OF_MEMORY) || OUT_OF_MEMORY_WORDS.iter().any(|words| last_words.contains(words)) {
             Self::OutOfMemory(caps.max_memory)
         } else if last_words.is_empty() {
@@ -43,7 +44,7 @@ impl Ending {
 
     pub(super) fn into_failure(self, model: &Source) -> Failure {
         match self {
-            Self::Refused(message) => Failure::Relayed(message),
+            Self::Refused(report) => Failure::Relayed(report),
             ending => Failure::Unfinished { model: model.to_string(), ending },
         }
     }

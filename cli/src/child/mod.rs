@@ -22,7 +22,7 @@ pub const SUBCOMMAND: &str = "compile-child";
 
 /// Begins each line that names the child's step.
 const STEP_MARK: char = '\u{1}';
-/// The child's exit status when it has said why the model is refused.
+/// The child's exit status when its last line is the JSON of why the model is refused.
 const REFUSED: u8 = 1;
 /// Its exit status when an allocation failed that it could survive.
 const OUT_OF_MEMORY: u8 = 4;

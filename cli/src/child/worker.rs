@@ -12,6 +12,7 @@ use super::{Caps, OUT_OF_MEMORY, REFUSED, STEP_MARK, memory};
 use crate::{
     console,
     failure::{Failure, Result},
+    failure_report::FailureReport,
     flags::ImportFlags,
     progress,
     source::Source,
@@ -25,7 +26,7 @@ pub fn work(model: &Source, flags: &ImportFlags, caps: Caps) -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if is_out_of_memory(&failure) => OUT_OF_MEMORY.into(),
         Err(failure) => {
-            console::note(failure);
+            console::note(serde_json::json!(FailureReport::from(&failure)));
             REFUSED.into()
         }
     }

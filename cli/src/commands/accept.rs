@@ -96,10 +96,9 @@ impl Accept {
         let mut report = execute(&run)?;
         earlier.iter().for_each(|earlier| report.compare_with(earlier));
 
-        let written = folder.write(report.files());
+        let written = folder.write(report.files()).map(drop).map_err(Failure::from);
         // Minutes of findings are worth telling even if the disk is full.
-        if self.json { console::print(report.to_json()) } else { console::print(&report) }?;
-        written?;
+        if self.json { console::conclude_json(&report, written) } else { console::print(&report).and(written) }?;
         let page = folder.path().join(Report::FILE_NAMES[0]);
         if report.verdict() == Verdict::Rejected {
             return Err(Failure::Rejected(page));

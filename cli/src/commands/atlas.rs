@@ -89,16 +89,14 @@ impl Atlas {
         drop(progress);
 
         let (receipt, page) = (atlas.receipt(), self.out.join("index.html"));
+        let failures = receipt.failures().join(". ");
+        let outcome =
+            if failures.is_empty() { Ok(()) } else { Err(Failure::AtlasChecks { failures, page: page.clone() }) };
         if self.json {
-            let printed = Printed { receipt, files, recoveries: drill.recoveries };
-            console::print(
-                serde_json::to_string_pretty(&printed).map_err(|error| Failure::Print(error.into()))? + "\n",
-            )?;
+            console::conclude_json(Printed { receipt, files, recoveries: drill.recoveries }, outcome)
         } else {
-            console::print(format_args!("{receipt}\nWrote {}\n", page.display()))?;
+            console::print(format_args!("{receipt}\nWrote {}\n", page.display())).and(outcome)
         }
-        let failures = receipt.failures();
-        if failures.is_empty() { Ok(()) } else { Err(Failure::AtlasChecks { failures: failures.join(". "), page }) }
     }
 
     fn check_usage(&self) -> Result<()> {

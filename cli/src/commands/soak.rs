@@ -49,7 +49,11 @@ impl Soak {
         })?;
         drop(progress);
 
-        if self.json { console::print_json("soak", &soak) } else { console::print(&soak) }?;
-        if soak.failures.is_empty() { Ok(()) } else { Err(Failure::Soak(soak.failures.join("; "))) }
+        let outcome = if soak.failures.is_empty() { Ok(()) } else { Err(Failure::Soak(soak.failures.join("; "))) };
+        if self.json {
+            console::conclude_json(console::versioned(Some("soak"), &soak), outcome)
+        } else {
+            console::print(&soak).and(outcome)
+        }
     }
 }

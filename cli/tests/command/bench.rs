@@ -116,6 +116,10 @@ fn a_report_without_noise_is_compared_on_its_own_frames_and_other_settings_are_r
     let outcome = workshop.run(&format!("{line} --compare old.json --no-cull"));
     assert_eq!(outcome.status, Some(1));
     outcome.assert_said(&["not comparable", "cull was true and is false"]);
+    assert_eq!(
+        [&outcome.json_error(1)["kind"], &outcome.json()["comparison"]["scenes"][0]["verdict"]],
+        ["not_comparable"; 2]
+    );
 
     workshop.run("bench --compare old.json").assert_failed(1, &["old.json", "slider.glb", "grove"]);
 }

@@ -74,6 +74,21 @@ fn a_killed_child_gives_one_message() {
 }
 
 #[test]
+fn a_child_that_makes_nothing_is_a_failure_in_json() {
+    let workshop = workshop();
+    let error_of = |parent: Child| Outcome::from(parent.wait_with_output().unwrap()).json_error(1);
+    let (parent, mut input) = start(&workshop, "--json");
+    wait_until_reading(&mut input);
+    kill_process(child_of(&parent), Signal::KILL).unwrap();
+    let killed = error_of(parent);
+    let (parent, _input) = start(&workshop, "--json --timeout 0.2");
+    let late = error_of(parent);
+    let large = workshop.run("compile /dev/zero -o out.dapple --max-memory 1MiB --json").json_error(1);
+    assert_eq!([&killed["kind"], &late["kind"], &large["kind"]], ["child_failed", "timed_out", "out_of_memory"]);
+    assert_eq!([&killed["file"], &late["place"], &large["place"]], ["/dev/stdin", "--timeout", "--max-memory"]);
+}
+
+#[test]
 fn the_child_dies_with_its_parent() {
     let workshop = workshop();
     let (mut parent, mut input) = start(&workshop, "");

@@ -111,6 +111,15 @@ impl Outcome {
         self.assert_said(mentions);
     }
 
+    /// Its `error`, whose message is also on standard error.
+    #[track_caller]
+    pub fn json_error(&self, status: i32) -> Value {
+        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        let error = self.json()["error"].take();
+        self.assert_said(&error["message"].as_str().unwrap().split(' ').collect::<Vec<_>>());
+        error
+    }
+
     #[track_caller]
     pub fn assert_said(&self, mentions: &[&str]) {
         for mention in mentions {

@@ -192,7 +192,10 @@ mod tests {
         ];
         for (new, difference) in cases {
             let comparison = compare(json!({}), new);
-            assert_eq!((comparison.scenes[0].judgement.verdict, comparison.differences()), (NotComparable, vec![difference]));
+            assert_eq!(
+                (comparison.scenes[0].judgement.verdict, comparison.differences()),
+                (NotComparable, vec![difference])
+            );
             assert!(matches!(comparison.outcome(), Err(Failure::NotComparable { .. })));
         }
     }
@@ -201,7 +204,10 @@ mod tests {
     fn a_new_driver_a_new_setting_and_a_scene_left_out_do_not_stop_a_judgement() {
         let new = json!({"device": {"name": "A", "driver": "2"}, "settings": {"width": 1920, "novel": true}});
         let comparison = compare(json!({}), new);
-        assert_eq!((comparison.scenes[0].judgement.verdict, comparison.earlier_driver.as_deref()), (WithinNoise, Some("1")));
+        assert_eq!(
+            (comparison.scenes[0].judgement.verdict, comparison.earlier_driver.as_deref()),
+            (WithinNoise, Some("1"))
+        );
         assert_eq!(comparison.unmatched, ["city"]);
     }
 }

@@ -195,15 +195,17 @@ impl Bench {
         let comparison = session.earlier.map(|earlier| Comparison::of(&earlier, runs)).transpose()?;
         // The figures are worth telling even if the disk is full.
         let written = self.trace.as_deref().zip(session.trace).map_or(Ok(()), |(path, trace)| save(&trace, path));
-        if self.json {
-            console::print_json("bench", Printed { report, comparison: &comparison })?;
+        let outcome = written.and_then(|()| comparison.as_ref().map_or(Ok(()), Comparison::outcome));
+        let outcome = if self.json {
+            console::conclude_json(
+                console::versioned(Some("bench"), Printed { report, comparison: &comparison }),
+                outcome,
+            )
         } else {
-            console::print(report)?;
-            comparison.iter().try_for_each(console::print)?;
-        }
+            console::print(report).and_then(|()| comparison.iter().try_for_each(console::print)).and(outcome)
+        };
         comparison.iter().flat_map(Comparison::doubts).for_each(console::warn);
-        written?;
-        comparison.as_ref().map_or(Ok(()), Comparison::outcome)
+        outcome
     }
 }
 

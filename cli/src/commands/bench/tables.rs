@@ -4,11 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use dapple_bench::{Judgement, RasterTime, Rasters, Timings, Verdict, tolerance};
 
-use super::{
-    compare::Comparison,
-    suite::Suite,
-    timing::Run,
-};
+use super::{compare::Comparison, suite::Suite, timing::Run};
 
 impl Display for Run {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
