@@ -7,6 +7,7 @@ mod drill;
 mod failure;
 mod failure_report;
 mod flags;
+mod interrupt;
 mod output;
 mod progress;
 mod size;
@@ -83,6 +84,7 @@ fn main() -> ExitCode {
             error.exit()
         }
     };
+    interrupt::watch(tell_script);
     panic::catch_unwind(AssertUnwindSafe(|| run(command))).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         tell_script(Kind::Internal.saying(format!("dapple crashed ({}); please report it", text.unwrap_or_default())));
@@ -106,6 +108,9 @@ fn run(command: Command) -> ExitCode {
         Command::Completions(command) => command.run(&Cli::command()),
         Command::Licenses => licenses::run(),
     };
+    interrupt::give_way();
+    // The viewer's loader may still be storing a model in the cache.
+    interrupt::stop_writing();
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     let report = FailureReport::from(&failure);
     console::note(format_args!("error: {}", report.message));

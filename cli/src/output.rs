@@ -7,7 +7,10 @@ use std::{
 
 use dapple::{LinearPicture, Picture, Renderer, ViewId};
 
-use crate::failure::{Failure, Result};
+use crate::{
+    failure::{Failure, Result},
+    interrupt::uninterrupted,
+};
 
 const FRAME_MARK: &str = "{frame}";
 
@@ -85,7 +88,7 @@ pub fn check_writable(path: &Path) -> Result<()> {
     }
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    match tempfile::tempfile_in(folder).map_err(|error| error.kind()) {
+    match uninterrupted(|| tempfile::tempfile_in(folder)).map_err(|error| error.kind()) {
         Ok(_) => Ok(()),
         Err(ErrorKind::NotFound) => refuse(format!("there is no folder {}; create it first", folder.display())),
         Err(kind) => refuse(format!("no file can be made in {} ({kind}); choose another folder", folder.display())),

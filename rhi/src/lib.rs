@@ -107,6 +107,7 @@ pub use loss::Loss;
 pub use outstanding::Outstanding;
 pub use physical::{DeviceInfo, DeviceKind};
 pub use pipeline::{ComputeDesc, ComputePipeline, PUSH_CONSTANT_BYTES, RasterDesc, RasterPipeline, Shader};
+pub use pipeline_cache::WRITING_FILES;
 pub use queue::{FRAMES_IN_FLIGHT, Queue};
 pub use raster_pass::RasterPass;
 pub use raw::RawDevice;

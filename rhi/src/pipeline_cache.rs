@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
     process,
     sync::{
-        Arc, Mutex,
+        Arc, Mutex, RwLock,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -15,6 +15,11 @@ use ash::vk;
 use crate::{Error, context::Context, lock};
 
 const MAGIC: &[u8; 8] = b"DAPLPSO1";
+
+/// Held for reading while a temporary file exists, here and in the crates above. A program that is told to stop takes it
+/// for writing first, and so leaves none behind.
+#[doc(hidden)]
+pub static WRITING_FILES: RwLock<()> = RwLock::new(());
 
 /// The sealed data of the last save, which a device shares with its successors.
 pub(crate) type CacheData = Arc<Mutex<Vec<u8>>>;
@@ -70,6 +75,7 @@ impl PipelineCache {
 fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
     let partial = file.with_extension(format!("{}-{}.partial", process::id(), WRITES.fetch_add(1, Ordering::Relaxed)));
+    let _writing = WRITING_FILES.read();
     file.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, file)).or_else(|error| {
         fs::remove_file(&partial)?;

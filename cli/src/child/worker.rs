@@ -14,7 +14,7 @@ use crate::{
     failure::{Failure, Result},
     failure_report::FailureReport,
     flags::ImportFlags,
-    progress,
+    interrupt, progress,
     source::Source,
 };
 
@@ -57,6 +57,7 @@ fn start_heartbeat(step: Arc<Mutex<String>>) -> io::Result<()> {
         while beat().is_ok() {
             thread::sleep(HEARTBEAT);
         }
+        interrupt::stop_writing();
         process::exit(REFUSED.into())
     });
     beating.map(drop)

@@ -12,6 +12,7 @@ use crate::{
     console,
     failure::{Failure, Result},
     flags::values,
+    interrupt::{self, uninterrupted},
     progress::Progress,
 };
 
@@ -80,7 +81,7 @@ impl Accept {
     pub fn run(self) -> Result<()> {
         let selection = Selection::new(self.filter, self.shard)?;
         let Some(out) = self.out.filter(|_| !self.list) else { return list(&selection, self.json) };
-        let folder = OutputFolder::check(out, Report::FILE_NAMES)?;
+        let folder = uninterrupted(|| OutputFolder::check(out, Report::FILE_NAMES))?;
         let earlier = self.compare.map(EarlierReport::load).transpose()?;
 
         let mut run = Run::new(selection);
@@ -96,7 +97,8 @@ impl Accept {
         let mut report = execute(&run)?;
         earlier.iter().for_each(|earlier| report.compare_with(earlier));
 
-        let written = folder.write(report.files()).map(drop).map_err(Failure::from);
+        let files = report.files();
+        let written = uninterrupted(|| folder.write(files)).map(drop).map_err(Failure::from);
         // Minutes of findings are worth telling even if the disk is full.
         if self.json { console::conclude_json(&report, written) } else { console::print(&report).and(written) }?;
         let page = folder.path().join(Report::FILE_NAMES[0]);
@@ -116,6 +118,7 @@ pub fn load_bundle(folder: PathBuf) -> Result<Bundle> {
 fn execute(run: &Run) -> Result<Report> {
     let progress = Progress::start("checking");
     Ok(run.execute(|Finished { name, status, done, total, .. }| {
+        interrupt::give_way();
         if status.is_failure() {
             console::note(format_args!("{name}: {status}"));
         }

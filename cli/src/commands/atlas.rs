@@ -13,6 +13,7 @@ use crate::{
     drill::{Drill, Recovery},
     failure::{Failure, Result},
     flags::{Defaults, SceneFlags, values},
+    interrupt::uninterrupted,
     progress::Progress,
     stage::{Stage, variant},
 };
@@ -72,7 +73,7 @@ impl Atlas {
         self.check_usage()?;
         let last = Shading::MODES.len() as u32 - 1;
         let mut drill = Drill::new(&self.scene.device.lose_device_at, &(0..=last))?;
-        let folder = OutputFolder::check(&self.out, dapple_atlas::Atlas::file_names())?;
+        let folder = uninterrupted(|| OutputFolder::check(&self.out, dapple_atlas::Atlas::file_names()))?;
         let progress = Progress::start("loading");
         let (mut renderer, view, subject) = self.set_up()?;
 
@@ -85,7 +86,8 @@ impl Atlas {
         })?;
         drill.report(&mut renderer);
         progress.set("writing".into());
-        let files = folder.write(atlas.files()?)?.iter().map(|path| path.display().to_string()).collect();
+        let files = atlas.files()?;
+        let files = uninterrupted(|| folder.write(files))?.iter().map(|path| path.display().to_string()).collect();
         drop(progress);
 
         let (receipt, page) = (atlas.receipt(), self.out.join("index.html"));

@@ -42,7 +42,8 @@ impl ImportFlags {
     }
 
     pub fn cache(&self) -> Option<Cache> {
-        self.cache_folder("artifacts").filter(|_| self.cache).map(Cache::new)
+        let folder = self.cache_folder("artifacts").filter(|_| self.cache)?;
+        Some(Cache::new(folder).with_write_lock(&dapple::rhi::WRITING_FILES))
     }
 
     pub(super) fn cache_folder(&self, kind: &str) -> Option<PathBuf> {

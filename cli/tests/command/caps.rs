@@ -35,11 +35,11 @@ fn wait_until_reading(input: &mut ChildStdin) {
     input.write_all(&vec![b' '; 2 << 20]).unwrap();
 }
 
-fn child_of(parent: &Child) -> Pid {
+pub fn child_of(parent: &Child) -> Option<Pid> {
     let line = format!("\nPPid:\t{}\n", parent.id());
     let mut processes = fs::read_dir("/proc").unwrap().flatten();
     let child = processes.find(|it| fs::read_to_string(it.path().join("status")).is_ok_and(|it| it.contains(&line)));
-    Pid::from_raw(child.unwrap().file_name().to_str().unwrap().parse().unwrap()).unwrap()
+    Pid::from_raw(child?.file_name().to_str()?.parse().ok()?)
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_killed_child_gives_one_message() {
     let workshop = workshop();
     let (parent, mut input) = start(&workshop, "");
     wait_until_reading(&mut input);
-    kill_process(child_of(&parent), Signal::KILL).unwrap();
+    kill_process(child_of(&parent).unwrap(), Signal::KILL).unwrap();
     Outcome::from(parent.wait_with_output().unwrap()).assert_failed(1, &["/dev/stdin", "SIGKILL", "--max-memory"]);
     assert_untouched(&workshop);
 }
@@ -79,7 +79,7 @@ fn a_child_that_makes_nothing_is_a_failure_in_json() {
     let error_of = |parent: Child| Outcome::from(parent.wait_with_output().unwrap()).json_error(1);
     let (parent, mut input) = start(&workshop, "--json");
     wait_until_reading(&mut input);
-    kill_process(child_of(&parent), Signal::KILL).unwrap();
+    kill_process(child_of(&parent).unwrap(), Signal::KILL).unwrap();
     let killed = error_of(parent);
     let (parent, _input) = start(&workshop, "--json --timeout 0.2");
     let late = error_of(parent);

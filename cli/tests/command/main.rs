@@ -12,6 +12,7 @@ mod cameras;
 mod caps;
 mod desktop;
 mod failures;
+mod interrupts;
 mod json_failures;
 mod lights;
 mod listings;

@@ -7,6 +7,7 @@ mod store;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::RwLock;
 
 use self::store::Store;
 use crate::import::{Inputs, Lookup, import_logged, look_up, model_digest};
@@ -20,13 +21,21 @@ pub struct Cache(Store);
 impl Cache {
     /// Uses `folder`, which is made when something is first stored, for up to [`CACHE_BYTES`].
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self(Store { folder: folder.into(), cap: CACHE_BYTES })
+        Self(Store { folder: folder.into(), cap: CACHE_BYTES, writing: None })
     }
 
     /// Sets the size past which the entries that were used longest ago are removed.
     #[must_use]
     pub fn with_size_cap(mut self, bytes: u64) -> Self {
         self.0.cap = bytes;
+        self
+    }
+
+    /// Has it hold `lock` for reading while it writes, so that a program can wait for that before it ends.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_write_lock(mut self, lock: &'static RwLock<()>) -> Self {
+        self.0.writing = Some(lock);
         self
     }
 
@@ -72,7 +81,6 @@ impl Cache {
     }
 
     fn store(&self, inputs: &Inputs, options: &ImportOptions, artifact: &Artifact) -> io::Result<()> {
-        std::fs::create_dir_all(&self.0.folder)?;
         let key = model_key(inputs.model, options);
         let uris: Vec<&str> = inputs.lookups.iter().map(|lookup| lookup.uri.as_str()).collect();
         self.0.write(&[(artifact_key(key, &inputs.lookups), &artifact.to_bytes()), (key, &serde_json::to_vec(&uris)?)])

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
+use std::sync::RwLock;
 use std::time::SystemTime;
 
 use crate::Identity;
@@ -16,6 +17,8 @@ const SEAL: usize = 32;
 pub struct Store {
     pub folder: PathBuf,
     pub cap: u64,
+    /// Held for reading while the folder is written.
+    pub writing: Option<&'static RwLock<()>>,
 }
 
 impl Store {
@@ -38,6 +41,8 @@ impl Store {
 
     /// Writes all of `files`, or none if they could never fit together.
     pub fn write(&self, files: &[(Identity, &[u8])]) -> io::Result<()> {
+        let _writing = self.writing.map(RwLock::read);
+        fs::create_dir_all(&self.folder)?;
         if files.iter().map(|(_, payload)| (payload.len() + SEAL) as u64).sum::<u64>() > self.cap {
             return Ok(());
         }

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     failure::{Failure, Result},
     flags::{Background, SceneFlags, values},
+    interrupt::{ScratchFolder, uninterrupted},
     source::Source,
     stage::Stage,
 };
@@ -87,9 +88,10 @@ impl Bench {
     fn time_scene(&mut self, name: &'static str, scene: Benchmark, size: Size, session: &mut Session) -> Result<Run> {
         session.scene = Some(name);
         session.show("generating");
-        let folder = tempfile::tempdir().map_err(|error| no_room(&env::temp_dir(), &error))?;
+        let folder = ScratchFolder::new().map_err(|error| no_room(&env::temp_dir(), &error))?;
         let file = folder.path().join(format!("{name}.glb"));
-        fs::write(&file, scene.glb(size, SEED)).map_err(|error| no_room(&file, &error))?;
+        let glb = scene.glb(size, SEED);
+        uninterrupted(|| fs::write(&file, glb)).map_err(|error| no_room(&file, &error))?;
         self.scene.models = vec![Source::File(file)];
         self.scene.import.cache_root = Some(folder.path().into());
 
