@@ -9,6 +9,7 @@ use crate::{console, failure::Failure};
 pub enum Subject {
     Model(String),
     Drop,
+    Lighting,
     Shaders,
     Screenshot,
     Frame,
@@ -27,7 +28,9 @@ impl Problems {
             }
             Err(failure) => {
                 let text = format!("{failure}{}", failure.hint());
-                if self.0.insert(subject, text.clone()).as_ref() != Some(&text) {
+                // Frames fail many times a second, each with its own figures.
+                let is_frame = subject == Subject::Frame;
+                if self.0.insert(subject, text.clone()).is_none_or(|shown| shown != text && !is_frame) {
                     console::note(format_args!("error: {text}"));
                 }
                 None

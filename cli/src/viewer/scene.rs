@@ -57,7 +57,7 @@ impl<'a> Scene<'a> {
         let viewpoint = Viewpoint::choose(&flags.camera, aspect, renderer, &models, &instances, &playing)?;
         playing.pose(renderer, 0.0)?;
         let time = flags.animation.time;
-        Ok(Self {
+        let mut scene = Self {
             lit_from: viewpoint.camera(renderer)?,
             playback: Playback { clip: clip.clone(), time: time.unwrap_or(0.0) as f32, paused: time.is_some() },
             chosen_clip: clip,
@@ -69,7 +69,12 @@ impl<'a> Scene<'a> {
             placed,
             viewpoint,
             playing,
-        })
+        };
+        // The stage was lit around its camera at rest, and a reload would turn the lights to this one.
+        if scene.lit_from.rotation != renderer.view(view)?.camera.rotation {
+            scene.relight(renderer)?;
+        }
+        Ok(scene)
     }
 
     pub fn names(&self) -> String {
@@ -177,7 +182,7 @@ impl Scene<'_> {
                 console::note(format_args!("reloaded {}", model.name));
                 model.artifact = renderer.model(id)?.clone();
                 self.choose_clip(renderer)?;
-                problems.note(Subject::Model(self.models[index].name.clone()), self.relight(renderer));
+                problems.note(Subject::Lighting, self.relight(renderer));
             }
         } else if let (Some((model, ..)), Err(source)) = (self.arriving.iter().find(|it| it.2 == id), outcome) {
             problems.note(Subject::Drop, Err::<(), _>(placing(model, source)));
@@ -190,8 +195,8 @@ impl Scene<'_> {
         !self.arriving.is_empty() && renderer.uploads_pending() == 0
     }
 
-    /// Puts the dropped models in place of the others, with their own camera, and gives what is now to be watched.
-    pub fn show_arrivals(&mut self, renderer: &mut Renderer, aspect: f32) -> Result<Vec<ModelWatch>> {
+    /// Puts the dropped models in place of the others, and gives what is now to be watched.
+    pub fn show_arrivals(&mut self, renderer: &mut Renderer) -> Result<Vec<ModelWatch>> {
         let mut placed = Vec::new();
         let added = self.arriving.iter().try_for_each(|(model, _, id)| {
             placed.push((*id, renderer.add_instance(*id, Affine3A::IDENTITY).map_err(|it| placing(model, it))?));
@@ -208,6 +213,12 @@ impl Scene<'_> {
         }
         let watches;
         (self.models, watches) = self.arriving.drain(..).map(|(model, watch, _)| (model, watch)).unzip();
+        console::note(format_args!("opened {}", self.names()));
+        Ok(watches)
+    }
+
+    /// Gives the models that have just been shown their own clip, camera and lights. They stay if this fails.
+    pub fn restage(&mut self, renderer: &mut Renderer, aspect: f32) -> Result<()> {
         self.playback = Playback { clip: Some("0".into()), time: 0.0, paused: false };
         self.choose_clip(renderer)?;
 
@@ -217,9 +228,7 @@ impl Scene<'_> {
         self.viewpoint = Viewpoint::choose(&lens, aspect, renderer, &self.models, &instances, &self.playing)?;
         self.playing.pose(renderer, 0.0)?;
         self.lit_from = self.viewpoint.camera(renderer)?;
-        self.relight(renderer)?;
-        console::note(format_args!("opened {}", self.names()));
-        Ok(watches)
+        self.relight(renderer)
     }
 }
 

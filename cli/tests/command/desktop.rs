@@ -129,9 +129,13 @@ impl<'a> Desktop<'a> {
     /// Returns the first frame that is shown at that size.
     #[track_caller]
     pub fn resize(&self, [width, height]: [u32; 2]) -> Value {
+        self.ask_for_size([width, height]);
+        self.await_frame(|frame| frame["size"][0] == width && frame["size"][1] == height && frame["shown"] == true)
+    }
+
+    pub fn ask_for_size(&self, [width, height]: [u32; 2]) {
         let size = ConfigureWindowAux::new().width(width).height(height);
         self.x.configure_window(self.window, &size).unwrap().check().unwrap();
-        self.await_frame(|frame| frame["size"][0] == width && frame["size"][1] == height && frame["shown"] == true)
     }
 
     /// An X window cannot have no area, so it is told so, as by a window manager, and hidden.

@@ -29,6 +29,14 @@ pub fn wall(lux: Option<f32>) -> Vec<u8> {
     glb.finish()
 }
 
+/// That wall with no light, which rests far to one side of where its clip holds it.
+pub fn displaced_wall() -> Vec<u8> {
+    let mut glb = Glb::new();
+    let wall = square(&mut glb, &matte(), 2.0, [-6.0, 0.0, 0.0]);
+    slide(&mut glb, "stay", wall, [0.0; 3], [0.0; 3]);
+    glb.finish()
+}
+
 /// An unlit square of side 2 that faces +Z.
 pub fn card(color: [f32; 3], at: [f32; 3]) -> Vec<u8> {
     let mut glb = Glb::new();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     desktop::Desktop,
-    models::{card, slider},
+    models::{card, displaced_wall, slider, wall},
     workshop::{Outcome, Workshop},
 };
 
@@ -149,6 +149,44 @@ fn changed_and_dropped_models_are_loaded_and_a_bad_one_leaves_the_last_good_fram
     desktop.await_frame(|_| desktop.stderr().contains("reloaded /"));
     desktop.await_pixels(|picture| differing(picture, &sail, 2) > 1000);
     desktop.quit();
+}
+
+#[test]
+fn a_drop_that_cannot_be_lit_as_asked_is_still_watched() {
+    let workshop = Workshop::with(&[("wall.glb", &wall(None)), ("lit.glb", &wall(Some(3.0)))]);
+    let desktop = Desktop::view(&workshop, &format!("wall.glb {PLAIN} --no-overlay --background env"));
+    desktop.drop_file("lit.glb");
+    desktop.await_frame(|frame| mentions(frame, "no environment"));
+    workshop.write("lit.glb", &wall(None));
+    desktop.await_frame(|frame| frame["errors"] == json!([]));
+    assert!(desktop.quit().contains("reloaded /"));
+}
+
+#[test]
+fn a_window_that_outgrows_the_budget_says_so_once() {
+    let workshop = Workshop::with(&[("card.glb", &card([0.0, 0.8, 0.0], [0.0; 3]))]);
+    let line = format!("card.glb --ambient 1 --no-overlay {}", PLAIN.replace("240x200", "32x32"));
+    let needed = Desktop::view(&workshop, &line).resize([800, 600])["live"].as_u64().unwrap();
+    // The window's images are the last to be asked for.
+    let desktop = Desktop::view(&workshop, &format!("{line} --budget {}", needed - 1));
+    desktop.await_frame(|frame| frame["settled"] == true);
+    desktop.ask_for_size([800, 600]);
+    for _ in 0..4 {
+        let frame = desktop.await_frame(|frame| frame["errors"] != json!([]));
+        assert!(mentions(&frame, "a window"), "{frame}");
+    }
+    desktop.resize([32, 32]);
+    let said = desktop.quit();
+    assert_eq!(said.matches("error:").count(), 1, "{said}");
+}
+
+#[test]
+fn the_default_light_stands_where_render_puts_it_from_the_first_frame() {
+    let workshop = Workshop::with(&[("wall.glb", &displaced_wall())]);
+    let scene = format!("wall.glb {}", PLAIN.split(" --target").next().unwrap());
+    let reference = rendered(&workshop, &format!("{scene} --time 0"));
+    Desktop::view(&workshop, &format!("{scene} --no-overlay --frames 1 --screenshot first.png")).await_exit();
+    assert_eq!(differing(&workshop.picture("first.png"), &reference, 1), 0);
 }
 
 fn copy_shaders(workshop: &Workshop, folder: &str) {

@@ -198,9 +198,12 @@ impl Session<'_> {
         let frames_to_settle = if view.taa { 2 * View::TAA_SAMPLES } else { 0 };
         *self.renderer.view_mut(self.view)? = view;
 
-        let drawn = self.draw(requests.screenshot)?;
-        let shown = self.renderer.present(self.view, self.surface);
-        let shown = if drawn { self.survive(shown)? } else { shown.ok() } == Some(Presented::Shown);
+        // A frame that could not be drawn leaves the last picture to show.
+        let drawing = self.draw(requests.screenshot);
+        let presenting = self.renderer.present(self.view, self.surface);
+        let (drawn, shown) = (drawing.is_ok(), matches!(presenting, Ok(Presented::Shown)));
+        // As one outcome, or each frame's drawing would clear an error in presenting, which would then be news again.
+        self.survive(drawing.and(presenting.map(drop)))?;
         let has_news = self.follow_up()?;
 
         let is_moving = self.scene.is_playing() || requests.flying;
@@ -218,8 +221,7 @@ impl Session<'_> {
         })
     }
 
-    /// False if there is no new picture, and the last one stays.
-    fn draw(&mut self, screenshot: bool) -> Result<bool> {
+    fn draw(&mut self, screenshot: bool) -> dapple::Result<()> {
         let is_drill = self.drill.loses_at(self.frames);
         if is_drill {
             self.drill.begin(&mut self.renderer, self.frames);
@@ -232,24 +234,24 @@ impl Session<'_> {
                 self.request_redraw();
             }
         }
-        let drawn = self.renderer.render(self.view).and_then(|()| if is_drill { self.renderer.wait() } else { Ok(()) });
-        Ok(self.survive(drawn)?.is_some())
+        self.renderer.render(self.view)?;
+        if is_drill { self.renderer.wait() } else { Ok(()) }
     }
 
     /// A frame that lacks memory or has a bad shader may be drawn after a resize or a reload. Anything else is the end.
-    fn survive<T>(&mut self, outcome: dapple::Result<T>) -> Result<Option<T>> {
+    fn survive(&mut self, outcome: dapple::Result<()>) -> Result<()> {
         let may_pass = |error: &dapple::Error| error.is_out_of_memory() || matches!(error, dapple::Error::Pass { .. });
         match outcome {
             Err(error) if self.frames == 0 || self.flags.frames.is_some() || !may_pass(&error) => Err(error.into()),
             outcome => {
                 // The overlay is part of the frame that failed, so the title has to tell.
                 let before = self.problems.about(&Subject::Frame);
-                let value = self.problems.note(Subject::Frame, outcome);
+                self.problems.note(Subject::Frame, outcome);
                 let now = self.problems.about(&Subject::Frame);
                 if now != before {
                     self.window.set_title(&now.unwrap_or_else(|| title(&self.scene)));
                 }
-                Ok(value)
+                Ok(())
             }
         }
     }
@@ -272,10 +274,12 @@ impl Session<'_> {
         let mut has_news = !events.is_empty() || self.drill.recoveries.len() > recoveries;
         events.into_iter().try_for_each(|event| self.scene.hear(&mut self.renderer, event, &mut self.problems))?;
         if self.scene.has_arrivals(&self.renderer) {
-            let shown = self.scene.show_arrivals(&mut self.renderer, self.size[0] as f32 / self.size[1] as f32);
+            let shown = self.scene.show_arrivals(&mut self.renderer);
             if let Some(watches) = self.problems.note(Subject::Drop, shown) {
                 self.loader.watch(watches);
                 self.problems.dismiss();
+                let staged = self.scene.restage(&mut self.renderer, self.size[0] as f32 / self.size[1] as f32);
+                self.problems.note(Subject::Lighting, staged);
                 self.navigator = None;
                 self.window.set_title(&title(&self.scene));
             }
