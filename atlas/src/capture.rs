@@ -117,12 +117,12 @@ impl Studio<'_> {
             let picture = self.draw(technique.mode)?;
             watch(self.renderer, Step::Drawn(number));
 
-            let (reference, reference_image) = &*first.get_or_insert_with(|| (picture.clone(), image_of(&picture)));
+            let reference = &*first.get_or_insert_with(|| image_of(&picture));
             // Any other mode that moved an outline would fail this check, as it should.
             let own_sky = if technique.mode == Shading::Wobble { &wobbled_sky } else { &sky };
             let sky_in_both = sky.iter().zip(own_sky).map(|(&first, &own)| first && own);
-            checks.sky.compare(technique.id(), [&picture.pixels, &reference.pixels], sky_in_both);
-            let (plate, mode) = Plate::new(technique, &picture, reference_image, crop)?;
+            checks.sky.compare(technique.id(), [&picture.pixels, reference.as_chunks().0], sky_in_both);
+            let (plate, mode) = Plate::new(technique, &picture, reference, crop)?;
             plates.push(plate);
             modes.push(mode);
         }

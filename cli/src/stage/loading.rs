@@ -1,9 +1,10 @@
-//! Importing the models while the device opens.
+//! Importing the models and the environment while the device opens.
 
 use std::{panic, thread};
 
-use dapple::{Artifact, Renderer};
+use dapple::{Artifact, Environment, Renderer};
 
+use super::lighting::named_environment;
 use crate::{console, failure::Result, flags::SceneFlags};
 
 pub struct Model {
@@ -12,16 +13,19 @@ pub struct Model {
     pub artifact: Artifact,
 }
 
-/// If both fail, the model's fault is the one reported, since it is the same on every machine.
-pub fn load_and_open(flags: &SceneFlags) -> Result<(Vec<Model>, Renderer)> {
-    let (models, renderer) = thread::scope(|scope| {
-        let loading = scope.spawn(|| load(flags));
+/// If several fail, a file's fault is the one reported, since it is the same on every machine.
+pub fn load_and_open(flags: &SceneFlags) -> Result<(Vec<Model>, Option<Environment>, Renderer)> {
+    thread::scope(|scope| {
+        let (models, environment) = (scope.spawn(|| load(flags)), scope.spawn(|| named_environment(&flags.lights)));
         let renderer = Renderer::new(&flags.renderer_options());
-        (loading.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), renderer)
-    });
-    let (models, renderer) = (models?, renderer?);
-    models.iter().for_each(warn_of);
-    Ok((models, renderer))
+        let (environment, models, renderer) = (join(environment)?, join(models)?, renderer?);
+        models.iter().for_each(warn_of);
+        Ok((models, environment, renderer))
+    })
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
 }
 
 fn load(flags: &SceneFlags) -> Result<Vec<Model>> {

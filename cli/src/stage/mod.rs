@@ -50,8 +50,7 @@ impl Stage {
         prepare: impl FnOnce(&DeviceInfo, &mut [Model]) -> Result<()>,
     ) -> Result<Self> {
         camera::check(&flags.camera)?;
-        let environment = lighting::named_environment(&flags.lights)?;
-        let (mut models, mut renderer) = loading::load_and_open(flags)?;
+        let (mut models, environment, mut renderer) = loading::load_and_open(flags)?;
         prepare(renderer.device_info(), &mut models)?;
         let clips = animation::choose(&flags.animation, defaults.animated, &models)?;
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use dapple::SubmitTimings;
+use dapple_bench::sum_by_name;
 
 const SUBMITS: usize = 30;
 
@@ -21,13 +22,7 @@ impl PassTimes {
         let (drawn, others): (Vec<_>, Vec<_>) =
             self.0.iter().map(|submit| &submit.passes).partition(|passes| passes.iter().any(|it| it.0 == "shade"));
         let share = f64::from(samples) / drawn.len().max(1) as f64;
-        let mut means = Vec::<(&str, f64)>::new();
-        for &(name, ms) in drawn.into_iter().rev().chain(others).flatten() {
-            match means.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, sum)) => *sum += ms * share,
-                None => means.push((name, ms * share)),
-            }
-        }
-        means
+        let sums = sum_by_name(drawn.into_iter().rev().chain(others).flatten().copied());
+        sums.into_iter().map(|pass| (pass.name, pass.ms * share)).collect()
     }
 }
