@@ -17,16 +17,16 @@ use crate::{
     stage::{self, HEIGHT, Shot, WIDTH},
 };
 
-const PATHS: &[RasterPath] = {
+pub(super) const EVERY_PATH: &[RasterPath] = {
     use RasterPath::*;
     &[Compute, Fixed, Split, BaselineCompute, BaselineFixed]
 };
 
 pub(super) const CASES: &[Case] = &[
-    Case("cracks", PATHS, "Triangles of every size meet without cracks, behind the camera too.", |context| {
+    Case("cracks", EVERY_PATH, "Triangles of every size meet without cracks, behind the camera too.", |context| {
         watertight(context, over_large_triangles, Rule::STRICT)
     }),
-    Case("near-plane", PATHS, "The near plane cuts triangles of every size along one line.", |context| {
+    Case("near-plane", EVERY_PATH, "The near plane cuts triangles of every size along one line.", |context| {
         watertight(context, cutting_small_triangles, Rule::Edges)
     }),
 ];

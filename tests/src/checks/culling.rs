@@ -4,9 +4,9 @@ use dapple::{Camera, Light, Projection, Statistics};
 use dapple_fixtures::{Geometry, Glb, Material, Node};
 use glam::{Affine3A, Vec3};
 
-use super::{BOTH, Case, WITH_BASELINE, masks::letter};
+use super::{BOTH, Case, cracks::EVERY_PATH, masks::letter, paths::measure_mix};
 use crate::{
-    Bound, Context, Outcome, Result,
+    Bound, Context, Outcome, RasterPath, Result,
     context::Setup,
     rule::Rule,
     scenes::{head_on, model, unshadowed},
@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub(super) const CASES: &[Case] = &[
-    Case("occlusion", WITH_BASELINE, "Occlusion culling skips most of what is hidden, and nothing else.", |context| {
+    Case("occlusion", EVERY_PATH, "Occlusion culling skips most of what is hidden, and nothing else.", |context| {
         in_motion(context, [480, 300], None)
     }),
     Case("occlusion-odd-orthographic", BOTH, "So it does with parallel rays and a depth pyramid of odd size.", |c| {
@@ -52,7 +52,7 @@ fn triangles(statistics: &Statistics) -> f64 {
 
 /// The control for each frame is the one before it.
 fn in_motion(context: &mut Context, size: [u32; 2], projection: Option<Projection>) -> Result<Outcome> {
-    let mut view = head_on();
+    let (mut view, path) = (head_on(), context.path);
     let projection = projection.unwrap_or(view.camera.projection);
     ([view.width, view.height], view.ambient, view.camera.projection) = (size, Vec3::splat(0.1), projection);
     let wall = model(&Geometry::quad(3.6, 2.4), &Material::color([0.5, 0.6, 0.8]));
@@ -71,6 +71,10 @@ fn in_motion(context: &mut Context, size: [u32; 2], projection: Option<Projectio
     let hidden = stage.draw()?;
     let share = triangles(&hidden.statistics) / triangles(&in_the_open.statistics);
     outcome.measure("triangles drawn behind the wall, over those without it", share, Bound::AtMost(0.25));
+
+    if path == RasterPath::Split {
+        measure_mix(&mut outcome, &[in_the_open.statistics.camera_triangles]);
+    }
 
     let mut before = in_the_open.color;
     for (step, [eye, wall, crowd]) in STEPS.into_iter().enumerate() {

@@ -4,7 +4,7 @@ use dapple::{Camera, Light, Projection, Shading, Statistics, View};
 use dapple_fixtures::{Geometry, Material};
 use glam::{Affine3A, Quat, Vec3};
 
-use super::{Case, ONCE, masks::letter};
+use super::{Case, ONCE, masks::letter, paths::measure_mix};
 use crate::{
     Bound, Context, Outcome, RasterPath, Result,
     context::Setup,
@@ -13,7 +13,7 @@ use crate::{
     stage::{self, Frame, Shot, Stage, import},
 };
 
-const PATHS: &[RasterPath] = &[RasterPath::Compute, RasterPath::Fixed, RasterPath::BaselineCompute];
+const PATHS: &[RasterPath] = &[RasterPath::Compute, RasterPath::Fixed, RasterPath::Split, RasterPath::BaselineCompute];
 
 pub(super) const CASES: &[Case] = &[
     Case(
@@ -149,6 +149,9 @@ fn history(context: &mut Context) -> Result<Outcome> {
     let maps = f64::from(first.shadow_views_drawn);
     outcome.measure("maps drawn in part while all moves", restless.shadow_views_in_part, Bound::Exactly(maps));
     outcome.measure("maps kept once the lights rest", lights_at_rest.shadow_views_kept, Bound::Exactly(13.0));
+    if context.path == RasterPath::Split {
+        measure_mix(&mut outcome, &[restless.shadow_triangles]);
+    }
     for number in ONLY_PROPS {
         let kept = lived[number].statistics.shadow_views_kept;
         outcome.measure(

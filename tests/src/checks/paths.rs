@@ -1,6 +1,6 @@
 //! Every way of drawing a built-in scene gives the same picture.
 
-use dapple::{LightKind, Raster, Shadows, Statistics, View};
+use dapple::{LightKind, Raster, Shadows, Statistics, Triangles, View};
 use glam::{Affine3A, Vec3};
 
 use super::{Case, ONCE};
@@ -12,12 +12,15 @@ use crate::{
     stage::{HEIGHT, Shot, Stage, WIDTH},
 };
 
-const CLAIM: &str = "Both rasterisers, their mix, no culling and the baseline agree, and repeats are identical.";
+const CLAIM: &str =
+    "A mix of rasterisers, no culling and a repeat are exact; fixed and the baseline agree but at edges.";
 
 /// `Auto` gives everything to compute on some devices, so a mix is asked for too.
 const SPLIT_PIXELS: u32 = 16;
 /// Nearly all of a large scene's triangles would otherwise be drawn again for the last cascades, in every frame.
 const SHADOW_DISTANCE: f32 = 50.0;
+/// The yard, most of which is in view, keeps about half.
+const MOST_KEPT_BY_CULLING: f64 = 0.75;
 
 pub(super) const CASES: &[Case] = &[
     Case("hearth", ONCE, CLAIM, |context| agree(context, "hearth")),
@@ -40,6 +43,13 @@ fn total(statistics: &Statistics) -> f64 {
     (camera.compute + camera.fixed + shadows.compute + shadows.fixed) as f64
 }
 
+/// A split that gave everything to one rasteriser would only repeat that one's check.
+pub(super) fn measure_mix(outcome: &mut Outcome, triangles: &[Triangles]) {
+    let sum = |count: fn(&Triangles) -> u64| triangles.iter().map(count).sum::<u64>() as f64;
+    outcome.measure("split: triangles to compute", sum(|it| it.compute), Bound::MoreThan(0.0));
+    outcome.measure("split: triangles to fixed", sum(|it| it.fixed), Bound::MoreThan(0.0));
+}
+
 fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
     let glb = dapple_fixtures::find(fixture).ok_or(Error::Missing(fixture))?.glb();
     let mut view = View::new(WIDTH, HEIGHT, head_on().camera);
@@ -58,8 +68,10 @@ fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
 
     let mut outcome = Outcome::default();
     outcome.compare("fixed", Rule::Edges, &fixed.color, &compute.color, Some(&control.color));
-    for (name, frame) in [("auto", &auto), ("split", &split), ("baseline", &baseline)] {
-        outcome.compare(name, Rule::Edges, &frame.color, &compute.color, None);
+    outcome.compare("baseline", Rule::Edges, &baseline.color, &compute.color, None);
+    // Only hardware clipping moves an edge, and in a mix compute takes every triangle that would be clipped.
+    for (name, frame) in [("auto", &auto), ("split", &split)] {
+        outcome.compare(name, Rule::IDENTICAL, &frame.color, &compute.color, None);
     }
     outcome.compare("unculled", Rule::IDENTICAL, &unculled.color, &auto.color, None);
     outcome.compare("repeat", Rule::IDENTICAL, &repeat.color, &auto.color, None);
@@ -73,10 +85,8 @@ fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
             outcome.measure(format!("{path}: {kind} triangles to fixed"), triangles.fixed as f64, to_fixed);
         }
     }
-    let Statistics { camera_triangles: camera, shadow_triangles: shadows, .. } = split.statistics;
-    outcome.measure("split: triangles to compute", (camera.compute + shadows.compute) as f64, Bound::None);
-    outcome.measure("split: triangles to fixed", (camera.fixed + shadows.fixed) as f64, Bound::MoreThan(0.0));
+    measure_mix(&mut outcome, &[split.statistics.camera_triangles, split.statistics.shadow_triangles]);
     let culled = total(&auto.statistics) / total(&unculled.statistics);
-    outcome.measure("triangles with culling, over those without", culled, Bound::Between(0.0, 1.0));
+    outcome.measure("triangles with culling, over those without", culled, Bound::AtMost(MOST_KEPT_BY_CULLING));
     Ok(outcome)
 }

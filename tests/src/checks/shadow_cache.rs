@@ -4,16 +4,18 @@ use dapple::{LightKind, Pose, Shadows};
 use dapple_fixtures::{Geometry, Glb, Interpolation, Keys, Material, Node};
 use glam::{Affine3A, Vec3};
 
-use super::{Case, ONCE, masks::letter};
+use super::{Case, masks::letter, paths::measure_mix};
 use crate::{
-    Bound, Context, Outcome, Result,
+    Bound, Context, Outcome, RasterPath, Result,
     context::Setup,
     rule::Rule,
     scenes::solids::{BENCH, LAMP, SPOT, SUN, TOWER, coarse_court},
     stage::{Frame, Stage, import},
 };
 
-pub(super) const CASES: &[Case] = &[Case("cache", ONCE, "Kept shadow maps equal fresh ones after any edit.", cache)];
+const PATHS: &[RasterPath] = &[RasterPath::Auto, RasterPath::Split];
+
+pub(super) const CASES: &[Case] = &[Case("cache", PATHS, "Kept shadow maps equal fresh ones after any edit.", cache)];
 
 /// The instance of [`sliding_ball`].
 const BALL: usize = 4;
@@ -96,6 +98,9 @@ fn cache(context: &mut Context) -> Result<Outcome> {
     outcome.measure("maps drawn while all is still", still.shadow_views_drawn, Bound::Exactly(0.0));
     let kept_by_reference: u32 = fresh.iter().map(|frame| frame.statistics.shadow_views_kept).sum();
     outcome.measure("maps that the reference ever keeps", kept_by_reference, Bound::Exactly(0.0));
+    if context.path == RasterPath::Split {
+        measure_mix(&mut outcome, &[cached[0].statistics.shadow_triangles]);
+    }
     outcome.compare("no-edit", Rule::IDENTICAL, &cached[1].color, &fresh[1].color, None);
     for (at, (name, _)) in (2..).zip(EDITS) {
         outcome.compare(name, Rule::IDENTICAL, &cached[at].color, &fresh[at].color, Some(&fresh[at - 1].color));

@@ -85,7 +85,7 @@ pub(crate) fn sweep(context: &mut Context, phase: &Phase) -> Result<Outcome> {
     let sites: HashSet<_> = found.fired.iter().map(|point| point.site).collect();
     outcome.measure("calls in the phase", rehearsal.calls.len() as f64, Bound::None);
     outcome.measure("call sites in it", rehearsal.calls.iter().collect::<HashSet<_>>().len() as f64, Bound::None);
-    outcome.measure("call sites that were failed", sites.len() as f64, Bound::None);
+    outcome.measure("call sites that were failed", sites.len() as f64, Bound::MoreThan(0.0));
     let due = (points.len() - found.outrun) as f64;
     outcome.measure("points that fired and did no harm", found.fired.len() as f64, Bound::Exactly(due));
     outcome.measure("waits and polls that did not come again", found.outrun as f64, Bound::None);
