@@ -34,7 +34,9 @@ mod inputs;
 mod page;
 mod pixels;
 mod plate;
+mod posed;
 mod receipt;
+mod skinned_nodes;
 mod subject;
 mod techniques;
 

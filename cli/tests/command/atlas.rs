@@ -2,10 +2,11 @@ use std::collections::BTreeSet;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use dapple::{
-    Camera, Options, Projection, Renderer, Shading, View,
-    glam::{Affine3A, Vec3},
+    Artifact, Camera, Options, Pose, Projection, Renderer, Shading, View,
+    glam::{Affine3A, Mat4, Vec3},
 };
-use dapple_fixtures::{Geometry, Glb, Interpolation, Keys, Material, Node};
+use dapple_atlas::Subject;
+use dapple_fixtures::{Deformation, Geometry, Glb, Interpolation, Keys, Material, Node};
 use image::{RgbaImage, imageops};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -150,6 +151,77 @@ fn any_model_is_fitted_to_the_crop_and_its_names_stay_text() {
     assert!(page.contains("&lt;b&gt;&amp;amp;&quot;'.glb") && page.contains("&lt;img/src=x&gt;&quot;&amp;lt;"));
     assert!(!page.contains("<b>&amp;") && !page.contains("<img/"));
     assert!([page, outcome.stdout].iter().all(|text| text.contains("\\u001b") && !text.contains('\x1b')));
+}
+
+/// Two rigs, "left" and "right", each of a joint and a box that are both called "body". In a second, the clip moves the
+/// left joint 30 m, and morphs the right box to four times its height.
+fn two_rigs() -> Vec<u8> {
+    let mut glb = Glb::new();
+    for (name, x, color) in [("left", -9.0, [1.0, 0.0, 0.0]), ("right", 9.0, [0.0, 1.0, 0.0])] {
+        let (cube, paint) = (Geometry::cuboid([1.0; 3]), glb.material(&Material::color(color).unlit()));
+        let stretch = cube.positions.iter().map(|position| Vec3::Y * 3.0 * position.y).collect();
+        let mut deformation = Deformation::default();
+        deformation.influences = vec![std::array::from_fn(|slot| (0, f32::from(slot == 0))); cube.positions.len()];
+        deformation.targets = vec![(stretch, vec![Vec3::ZERO; cube.positions.len()])];
+        let (mesh, rig) =
+            (glb.deformed_mesh(&cube, paint, &deformation), glb.node(Node::group().named(name).at([x, 0.0, 0.0])));
+        let joint = glb.node(Node::group().named("body").under(rig));
+        let body = glb.node(Node::mesh(mesh).named("body").under(rig));
+        glb.skin(body, &[(joint, Mat4::IDENTITY)]);
+        let (node, keys) = match name {
+            "left" => (joint, Keys::Translation(vec![Vec3::ZERO, Vec3::Y * 30.0])),
+            _ => (body, Keys::Weights(vec![0.0, 1.0])),
+        };
+        glb.animate("go", node, Interpolation::Linear, &[0.0, 1.0], keys);
+    }
+    glb.finish()
+}
+
+#[test]
+fn a_skinned_mesh_is_found_by_its_name_or_its_parents_and_framed_as_it_is_posed() {
+    let mut options = Options::default();
+    options.device.device = Some("llvmpipe".into());
+    let mut renderer = Renderer::new(&options).unwrap();
+    let artifact = dapple::import_bytes("rigs", &two_rigs(), &Default::default()).unwrap();
+    let model = renderer.add_model(artifact.clone()).unwrap();
+    let instance = renderer.add_instance(model, Affine3A::IDENTITY).unwrap();
+    let mut subject = Subject::new("rigs", artifact, Vec::new(), options);
+    let (moved, red, green) = (Some(Pose::new(0, 1.0)), 0, 1);
+    for (focus, pose, channel) in
+        [("body", None, red), ("body", moved, red), ("left", moved, red), ("right", moved, green)]
+    {
+        (subject.focus, subject.pose) = (Some(focus.into()), pose);
+        renderer.set_pose(instance, pose).unwrap();
+        let mut view = View::new(330, 450, subject.framing(0.5, 450).unwrap());
+        view.shadows = false;
+        let view = renderer.add_view(view);
+        renderer.render(view).unwrap();
+        let pixels = renderer.read_picture(view).unwrap().pixels;
+        let own = || (0..pixels.len()).filter(|&at| pixels[at][channel] > 200);
+        let span =
+            |along: fn(usize) -> usize| [own().map(along).min(), own().map(along).max()].map(|it| it.expect(focus));
+        let ([left, right], [top, bottom]) = (span(|at| at % 330), span(|at| at / 330));
+        assert!(left > 0 && right < 329 && top > 0 && bottom < 449, "{focus} is cut off");
+        assert!(right - left > 270 || bottom - top > 370, "{focus} does not fill the crop");
+    }
+}
+
+#[test]
+fn what_is_hidden_is_not_framed() {
+    let whole = dapple::import_bytes("rigs", &two_rigs(), &Default::default()).unwrap();
+    let mut contents = (*whole).clone();
+    contents.nodes.last_mut().unwrap().hidden = true;
+    let framing = |artifact: &Artifact, focus: Option<&str>| {
+        let mut subject = Subject::new("rigs", artifact.clone(), Vec::new(), Options::default());
+        subject.focus = focus.map(String::from);
+        subject.framing(0.5, 450).ok()
+    };
+    let left_only = Artifact::new(contents).unwrap();
+    assert!(
+        framing(&left_only, None) == framing(&whole, Some("left"))
+            && framing(&left_only, None) != framing(&whole, None)
+    );
+    assert_eq!(framing(&left_only, Some("right")), None);
 }
 
 #[test]
