@@ -19,6 +19,8 @@ pub(crate) struct Link {
     pub timing: bool,
     pub events: Events,
     pub info: DeviceInfo,
+    /// How often caches have been given back for want of memory.
+    pub reclaims: u64,
     /// `None` while lost.
     pub gpu: Option<Gpu>,
     lost: Option<Lost>,
@@ -59,7 +61,18 @@ impl Link {
             }
         };
         let (options, info) = (options.clone(), gpu.device.info().clone());
-        Ok(Self { options, bundle, timing: false, events, info, gpu: Some(gpu), lost: None, is_hosted, attempts: 0 })
+        Ok(Self {
+            options,
+            bundle,
+            timing: false,
+            events,
+            info,
+            reclaims: 0,
+            gpu: Some(gpu),
+            lost: None,
+            is_hosted,
+            attempts: 0,
+        })
     }
 
     /// Runs `work` on the device. If that is lost, and the policy replaces it, `work` runs again on the new one.

@@ -3,7 +3,7 @@
 use dapple_shaders::limits::{IMAGE_SIDE, TAA_SAMPLES};
 use glam::{Vec3, Vec4};
 
-use crate::{Camera, Environment, Fog, Plane, Result, Shading, Sky, error::ensure};
+use crate::{AutoExposure, Camera, Environment, Fog, Plane, Result, Shading, Sky, error::ensure};
 
 slotmap::new_key_type! {
     /// Names a [`View`] of a renderer.
@@ -34,6 +34,8 @@ pub struct View {
     pub shading: Shading,
     /// Multiplies the scene's light before tone mapping.
     pub exposure: f32,
+    /// Meters the scene's light, and multiplies [`exposure`](Self::exposure) by what suits it.
+    pub auto_exposure: Option<AutoExposure>,
     /// From the scene's light to the picture's.
     pub tonemap: Tonemap,
     /// Jittered samples that are averaged in each pixel, from 1 (the default) to [`View::MAX_SAMPLES`].
@@ -126,6 +128,7 @@ impl View {
             fog: None,
             shading: Shading::default(),
             exposure: 1.0,
+            auto_exposure: None,
             tonemap: Tonemap::default(),
             samples: 1,
             taa: false,
@@ -171,6 +174,7 @@ impl View {
         if let Some(distance) = self.shadow_distance {
             ensure!(distance > 0.0, "the shadow distance is {distance}; it must be above 0");
         }
+        self.auto_exposure.iter().try_for_each(AutoExposure::validate)?;
         self.clip_plane.iter().try_for_each(Plane::validate)?;
         self.environment.iter().try_for_each(Environment::validate)?;
         self.sky.iter().try_for_each(Sky::validate)?;
@@ -180,6 +184,10 @@ impl View {
 
     pub(crate) fn size(&self) -> [u32; 2] {
         [self.width, self.height]
+    }
+
+    pub(crate) fn pixels(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
     }
 
     /// Each of several samples has other receivers, and drawing a map once for them all costs less.

@@ -40,6 +40,7 @@
     ("forward.frag.spv", include_bytes!("forward.frag.spv")),
     ("forward.frag.indexed.spv", include_bytes!("forward.frag.indexed.spv")),
     ("composite.comp.spv", include_bytes!("composite.comp.spv")),
+    ("histogram.comp.spv", include_bytes!("histogram.comp.spv")),
     ("finish.comp.spv", include_bytes!("finish.comp.spv")),
     ("output_depth.comp.spv", include_bytes!("output_depth.comp.spv")),
     ("output_surfaces.comp.spv", include_bytes!("output_surfaces.comp.spv")),

@@ -87,6 +87,7 @@ programs! {
     ForwardVertex = "forward.vert", PLAIN;
     ForwardFragment = "forward.frag", TEXTURED;
     Composite = "composite.comp", PLAIN;
+    Histogram = "histogram.comp", PLAIN;
     Finish = "finish.comp", PLAIN;
     OutputDepth = "output_depth.comp", PLAIN;
     OutputSurfaces = "output_surfaces.comp", PLAIN;

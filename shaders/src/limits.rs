@@ -71,6 +71,14 @@ crate::declare::shared_constants! {
     PIXEL_TILE = 8;
     /// The same for finishing, which is so quick that starting smaller workgroups would take most of its time.
     FINISH_TILE = 16;
+    /// The side of the squares that one workgroup of the exposure histogram counts.
+    HISTOGRAM_TILE = 64;
+    /// The bits of a float that the histogram drops. Four of the fraction are left, so a stop has sixteen bins.
+    HISTOGRAM_SHIFT = 19;
+    /// What is left of the first bin's floats, which are below the least half float. It counts black.
+    HISTOGRAM_FIRST = ((127 - 24) << 4) - 1;
+    /// Black, and then the forty stops of a half float.
+    HISTOGRAM_BINS = 1 + 40 * 16;
     /// Frames in the cycle of TAA's jitter. It is prime, so that nothing that blinks is taken to be still.
     TAA_SAMPLES = 17;
     /// Transparent surfaces that are put in order in each pixel. Each costs a pixel twelve bytes.

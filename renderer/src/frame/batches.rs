@@ -79,7 +79,8 @@ pub(super) struct Lists {
 pub(super) struct Batcher<'a> {
     pub groups: &'a Groups,
     pub capacities: &'a Capacities,
-    pub feedback: &'a Feedback,
+    /// Without it, tile lists keep their first, small size.
+    pub feedback: Option<&'a Feedback>,
     pub cull: bool,
 }
 
@@ -144,7 +145,7 @@ impl Batcher<'_> {
         let mut total = Load::default();
         each_list().for_each(|(_, load)| total += load);
         let used_lists = each_list().filter(|(_, load)| load.clusters > 0).count().max(1) as u64;
-        let wanted = |key| u64::from(self.feedback.tiles_wanted(key)) * 5 / 4;
+        let wanted = |key| u64::from(self.feedback.map_or(0, |it| it.tiles_wanted(key))) * 5 / 4;
         let all_wanted = each_list().map(|(key, _)| wanted(key)).sum::<u64>().max(MOST_TILES);
 
         let (survivors, first_draw, mut end) = (lists.headers.len(), lists.draws.len(), 0);

@@ -65,9 +65,9 @@ impl Feedback {
         self.has_reported
     }
 
-    /// Goes back to the first, small tile lists, and returns whether that changes anything.
-    pub(super) fn forget_tiles(&mut self) -> bool {
-        !std::mem::take(&mut self.tiles_wanted).is_empty()
+    /// Whether any tile list may have grown.
+    pub(super) fn wants_tiles(&self) -> bool {
+        !self.tiles_wanted.is_empty()
     }
 
     /// Takes the reports that have arrived.

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
-use super::{Commands, Frame, plan::Plan, taa};
+use super::{Commands, Frame, Purpose, plan::Plan, taa};
 use crate::{FrameCamera, Needs, PassFrame, Point, Result, pass::Chain, scene::Scene};
 
 /// A view's passes, with what they are shown beside the frame.
@@ -14,7 +14,7 @@ pub(super) struct HostPasses<'a> {
 
 impl HostPasses<'_> {
     pub fn record(&mut self, commands: &mut Commands, frame: &Frame, point: Point) -> Result<()> {
-        if !self.chain.has_any_at(point) {
+        if frame.plan.purpose != Purpose::Picture || !self.chain.has_any_at(point) {
             return Ok(());
         }
         self.chain.record(PassFrame {

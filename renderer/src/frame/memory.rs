@@ -28,6 +28,7 @@ pub(crate) struct FrameMemory {
     pub(super) openness: Room,
     /// The sum of a picture's samples so far.
     pub(super) sums: Room,
+    pub(super) histogram: Room,
 }
 
 impl FrameMemory {
@@ -49,6 +50,7 @@ impl FrameMemory {
             gathered_light: Room::new(device, "gathered light", Category::Targets)?,
             openness: Room::new(device, "openness", Category::Targets)?,
             sums: Room::new(device, "sample sums", Category::Targets)?,
+            histogram: work("exposure histogram")?,
         })
     }
 

@@ -16,6 +16,7 @@ mod host_passes;
 mod lighting;
 mod mark_receivers;
 mod memory;
+mod meter;
 mod occlude;
 mod outputs;
 mod pipelines;
@@ -36,6 +37,7 @@ use dapple_shaders::shared;
 
 pub(crate) use feedback::Feedback;
 pub(crate) use memory::FrameMemory;
+pub(crate) use meter::PendingMetering;
 pub(crate) use projection::Frustum;
 
 use crate::{
@@ -52,6 +54,24 @@ use forward::ForwardDraw;
 use host_passes::HostPasses;
 use lighting::Lighting;
 use plan::{Inputs, Plan};
+
+/// What a frame is for, which decides how far it goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// It takes the memory that a picture will need, and draws nothing.
+    Reserving,
+    /// One sample, without the host's passes, that ends with its histogram. It overwrites the view's last picture.
+    Metering,
+    Picture,
+}
+
+/// One view's frames.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub id: ViewId,
+    pub view: &'a View,
+    pub purpose: Purpose,
+}
 
 /// What passes read. Nothing in it changes while a frame is recorded.
 struct Frame<'a> {
@@ -99,6 +119,10 @@ fn record(commands: &mut Commands, frame: &Frame, passes: &mut HostPasses) -> Re
     passes.record(commands, frame, Point::AfterOpaque)?;
     forward::record(commands, frame)?;
     passes.record(commands, frame, Point::AfterTransparent)?;
+    meter::record(commands, frame)?;
+    if plan.purpose == Purpose::Metering {
+        return Ok(());
+    }
     debug_view::record(commands, frame)?;
     finish::add_sample(commands, frame)?;
     if frame.is_last_sample() {
@@ -116,15 +140,21 @@ fn draw(commands: &mut Commands, frame: &Frame, batch: &Batch) -> Result<()> {
 }
 
 /// Submits one frame for each sample of a view. If the first cannot be, the view keeps its last picture.
-pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> Result<()> {
+pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, job: Job) -> Result<()> {
+    let Job { id, view, purpose } = job;
     let mut targets = match gpu.views.get(id) {
         Some(targets) if targets.size == view.size() => gpu.views.remove(id).ok_or(Error::NotRendered)?,
         _ => Targets::new(&gpu.device, &gpu.pipelines, view.size())?,
     };
-    let mut result = render_into(gpu, &mut targets, scene, id, view);
+    let grows_tiles = !gpu.is_short_of_memory;
+    let mut result = render_into(gpu, &mut targets, scene, job, grows_tiles);
     // Tile lists grow only for speed, so they give way when memory is short.
-    if matches!(result, Err(Error::Device(ref error)) if error.is_out_of_memory()) && targets.feedback.forget_tiles() {
-        result = render_into(gpu, &mut targets, scene, id, view);
+    let is_short = matches!(result, Err(Error::Device(ref error)) if error.is_out_of_memory());
+    if is_short && grows_tiles && targets.feedback.wants_tiles() {
+        result = render_into(gpu, &mut targets, scene, job, false);
+    }
+    if result.is_ok() && purpose == Purpose::Picture {
+        gpu.is_short_of_memory = false;
     }
     if result.is_ok() || !gpu.views.contains_key(id) {
         gpu.views.insert(id, targets);
@@ -132,7 +162,15 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, id: ViewId, view: &View) -> R
     result
 }
 
-fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, id: ViewId, view: &View) -> Result<()> {
+/// The least that a view's frames take, whatever the scene's size.
+pub(crate) fn least_bytes(gpu: &Gpu, scene: &Scene, view: &View) -> u64 {
+    let lighting = Lighting::new(scene, view, gpu.scene.groups.bounds);
+    Targets::bytes(view.size())
+        + lighting.cascades.iter().chain(&lighting.local_views).map(ShadowView::bytes).sum::<u64>()
+}
+
+fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, job: Job, grows_tiles: bool) -> Result<()> {
+    let Job { id, view, purpose } = job;
     hold_environment(gpu, targets, view)?;
     let Gpu { capacities, device, queue, pipelines, scene: resident, local_shadows, frame_memory, passes, .. } = gpu;
     let memory = match frame_memory {
@@ -189,23 +227,34 @@ fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, id: ViewId, 
             extents: &extents,
             forward_draws,
             sample,
+            purpose,
+            grows_tiles,
         };
         let plan = Plan::new(&inputs, memory)?;
+        if purpose == Purpose::Reserving {
+            return Ok(());
+        }
 
         let frame = Frame { view, plan: &plan, scene: resident, memory, targets, local_shadows, forward_draws };
         pipelines.prepare(pipelines::costly(&frame, device.info().kind == DeviceKind::Software))?;
         let mut commands = Commands { encoder: queue.begin()?, pipelines };
         record(&mut commands, &frame, &mut passes)?;
         let pending = feedback::record(&mut commands, &frame)?;
+        let histogram = meter::read_back(&mut commands, &frame)?;
         commands.encoder.submit()?;
 
         resident.mark_submitted();
         passes.chain.mark_submitted();
         targets.feedback.expect(pending);
+        targets.histograms.extend(histogram);
         targets.pyramid_camera = plan.second_phase.is_some().then_some(plan.shading.camera);
         if view.shadows {
             targets.cascades.cache.mark_submitted(records(&lighting.cascades), &of_cascades, &resident.casters, rules);
             local_shadows.cache.mark_submitted(records(&lighting.local_views), &of_locals, &resident.casters, rules);
+        }
+        if purpose == Purpose::Metering {
+            targets.drawn = None;
+            return Ok(());
         }
         targets.drawn = (sample + 1 == view.samples).then_some(Drawn {
             background: view.background_over(),

@@ -7,10 +7,11 @@ use dapple_shaders::{
 };
 
 use super::{
-    FrameMemory,
+    FrameMemory, Purpose,
     batches::{Batch, Batcher, Lists, Phase},
     forward::ForwardDraw,
     lighting::Lighting,
+    meter,
     projection::{Axes, Frustum},
     raster_choice::fixed_function_edge,
     responses::RESPONSES,
@@ -23,6 +24,7 @@ use crate::{
 
 pub(super) struct Plan {
     pub sample: u32,
+    pub purpose: Purpose,
     pub shading: Shading,
     pub lights: Vec<shared::Light>,
     /// Empty if nothing reads them.
@@ -55,6 +57,8 @@ pub(super) struct Inputs<'a> {
     pub extents: &'a [Extent],
     pub forward_draws: &'a [ForwardDraw],
     pub sample: u32,
+    pub purpose: Purpose,
+    pub grows_tiles: bool,
 }
 
 impl Plan {
@@ -68,7 +72,8 @@ impl Plan {
         drawn_views[1..].sort_by_key(likeness);
 
         let mut lists = Lists::default();
-        let batcher = Batcher { groups: &scene.groups, capacities, feedback: &targets.feedback, cull: view.cull };
+        let feedback = inputs.grows_tiles.then_some(&targets.feedback);
+        let batcher = Batcher { groups: &scene.groups, capacities, feedback, cull: view.cull };
         let first_phase = batcher.camera(&shading.camera, &mut lists, Phase::First);
         let second_phase = view.cull.then(|| batcher.camera(&shading.camera, &mut lists, Phase::Second));
         let shadow_batches = batcher.shadows(&mut drawn_views[1..], &mut lists);
@@ -81,6 +86,7 @@ impl Plan {
         let mut plan = Self {
             responses: if has_layers || view.environment.is_some() { &RESPONSES } else { &[] },
             sample,
+            purpose: inputs.purpose,
             shading,
             lights: lighting.lights.clone(),
             shadow_views,
@@ -132,6 +138,9 @@ impl Plan {
         let pixels = u64::from(view.width * view.height);
         if view.samples > 1 {
             memory.sums.fit(device, 16 * pixels)?;
+        }
+        if meter::is_wanted(self, view) {
+            memory.histogram.fit(device, meter::HISTOGRAM_BYTES)?;
         }
         if view.seeks_occlusion() {
             memory.gathered_light.fit(device, 8 * pixels)?;

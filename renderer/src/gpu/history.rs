@@ -54,12 +54,18 @@ impl History {
     pub fn fit(&mut self, device: &Device, scene: &ResidentScene) -> Result<()> {
         for (copy, original) in self.copies.iter_mut().zip(scene.moving_buffers()) {
             if original.size() == 0 {
-                copy.empty(device)?;
+                copy.release();
             } else if copy.fit(device, original.size())? {
                 self.copied = None;
             }
         }
         Ok(())
+    }
+
+    /// In the next frame, only the camera is taken to have moved.
+    pub fn release_copies(&mut self) {
+        self.copies.iter_mut().for_each(Room::release);
+        self.copied = None;
     }
 
     pub fn has_copied(&self, scene: &ResidentScene) -> bool {

@@ -49,6 +49,12 @@ impl InstanceTable {
         self.needs_zeroing = true;
     }
 
+    /// Gives back its memory, after which every instance must be written again.
+    pub fn release(&mut self) {
+        self.room.release();
+        (self.records, self.matrices, self.needs_zeroing) = (Patches::default(), Patches::default(), true);
+    }
+
     /// Makes room for at least this many. Returns whether every instance must be written again: the table is new or
     /// cleared, or changes never reached it.
     pub fn begin(&mut self, device: &Device, slot_count: u32) -> Result<bool> {

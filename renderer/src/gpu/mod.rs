@@ -3,6 +3,7 @@
 mod caster_log;
 mod custom_materials;
 mod custom_parts;
+mod demand;
 mod environment;
 mod geometry;
 mod groups;
@@ -38,6 +39,7 @@ use slotmap::SecondaryMap;
 
 pub(crate) use caster_log::may_see;
 pub(crate) use custom_materials::CustomBin;
+pub(crate) use demand::Demand;
 pub(crate) use environment::ResidentEnvironment;
 pub(crate) use groups::{Bin, BinKey, Groups, Load};
 pub(crate) use history::History;
@@ -54,8 +56,8 @@ pub(crate) use transparency::{TransparencyNeeds, TransparencyTargets, backdrop_l
 pub(crate) use transparent_parts::Transparent;
 
 use crate::{
-    Artifact, Bundle, Capacities, Error, MaterialId, ModelId, Options, Result, ViewId, WindowId, frame::FrameMemory,
-    pass::PassResources, request::Requests, scene::Scene,
+    Artifact, Bundle, Capacities, Error, MaterialId, ModelId, Options, Result, View, ViewId, WindowId,
+    frame::FrameMemory, pass::PassResources, request::Requests, scene::Scene,
 };
 use texture_keys::{TextureKey, texture_keys};
 use upload::{ResidentModel, Upload};
@@ -77,6 +79,10 @@ pub(crate) struct Gpu {
     pub requests: Requests,
     /// Made again by the first present after a loss.
     pub swapchains: SecondaryMap<WindowId, Swapchain>,
+    /// The most that its frames have been asked for since its caches were last given back.
+    pub peak_demand: Demand,
+    /// From then until a picture has been drawn, nothing is taken for speed alone.
+    pub is_short_of_memory: bool,
 }
 
 impl Gpu {
@@ -92,6 +98,8 @@ impl Gpu {
             passes: PassResources::default(),
             requests: Requests::default(),
             swapchains: SecondaryMap::new(),
+            peak_demand: Demand::default(),
+            is_short_of_memory: false,
             capacities: options.capacities.clone(),
             device,
             queue,
@@ -185,6 +193,18 @@ impl Gpu {
         if self.views.is_empty() {
             self.local_shadows = ShadowMaps::default();
         }
+    }
+
+    /// Gives back all that frames keep for speed, or that has grown for a larger scene. Every picture stays.
+    pub fn release_caches<'a>(&mut self, settings: impl Fn(ViewId) -> &'a View) -> Result<()> {
+        // Reports that are on their way hold staging memory.
+        self.wait()?;
+        (self.frame_memory, self.local_shadows, self.peak_demand) = Default::default();
+        self.views.retain(|_, targets| targets.drawn.is_some());
+        self.views.iter_mut().for_each(|(id, targets)| targets.release_caches(settings(id)));
+        self.scene.release_tables();
+        self.is_short_of_memory = true;
+        Ok(())
     }
 
     pub fn wait(&mut self) -> Result<()> {

@@ -149,25 +149,41 @@ impl Pipelines {
     /// Remakes every pipeline whose shader has changed, and then swaps them all. A changed shader that is not in use
     /// yet is tried too, so that the driver refuses it now and not in some later frame.
     pub fn replace(&mut self, bundle: &Bundle) -> Result<()> {
-        let mut keys = Vec::new();
+        let mut keys = HashSet::default();
         for &program in Program::ALL.iter().filter(|program| !program.is_for_a_pass()) {
             if bundle.spirv(program, self.variant) != self.bundle.spirv(program, self.variant) {
-                let program = match program {
-                    Program::RasterFragment => Program::RasterVertex,
-                    Program::ForwardFragment => Program::ForwardVertex,
-                    other => other,
-                };
-                keys.retain(|key: &PipelineKey| key.program != program);
-                let before = keys.len();
-                keys.extend(self.compute.keys().chain(self.raster.keys()).filter(|key| key.program == program));
-                if keys.len() == before {
-                    keys.push(PipelineKey::new(program, &[]));
-                }
+                keys.extend(self.in_use_or_plain(program, |_| true));
             }
         }
-        self.keep(self.make_all(bundle, &keys)?);
+        self.keep(self.make_all(bundle, &Vec::from_iter(keys))?);
         self.bundle = bundle.clone();
         Ok(())
+    }
+
+    /// Makes the pipelines that a custom material's new shader will need where `old` is in use, and one for each of its
+    /// other programs: all of them, or none.
+    pub fn try_material(&mut self, old: &MaterialShader, new: &MaterialShader) -> Result<()> {
+        let programs = Program::ALL.iter().filter(|&&program| new.spirv(program, self.variant).is_some());
+        let keys = programs.flat_map(|&program| self.in_use_or_plain(program, |of| of == Some(old.identity())));
+        let keys: Vec<_> = keys.map(|key| PipelineKey { material: Some(new.identity()), ..key }).collect();
+        let is_new = self.materials.insert(new.identity(), new.clone()).is_none();
+        let made = self.prepare(keys);
+        if made.is_err() && is_new {
+            self.materials.remove(&new.identity());
+        }
+        made
+    }
+
+    /// The pipelines that have this program, of the materials that are asked for; or else one with no constants.
+    fn in_use_or_plain(&self, program: Program, is_asked_for: impl Fn(Option<u64>) -> bool) -> Vec<PipelineKey> {
+        let program = match program {
+            Program::RasterFragment => Program::RasterVertex,
+            Program::ForwardFragment => Program::ForwardVertex,
+            other => other,
+        };
+        let all = self.compute.keys().chain(self.raster.keys()).copied();
+        let in_use: Vec<_> = all.filter(|key| key.program == program && is_asked_for(key.material)).collect();
+        if in_use.is_empty() { vec![PipelineKey::new(program, &[])] } else { in_use }
     }
 
     fn keep(&mut self, made: Vec<(PipelineKey, Made)>) {
@@ -218,6 +234,7 @@ impl Pipelines {
             Program::Backdrop
             | Program::Capture
             | Program::Finish
+            | Program::Histogram
             | Program::OutputSurfaces
             | Program::Pick
             | Program::DebugView => &[&self.target_layout],

@@ -149,7 +149,7 @@ impl Posed {
         }
         if self.blocks.is_empty() {
             self.end = 0;
-            self.memory.empty(device)?;
+            self.memory.release();
         } else if self.memory.fit(device, self.end)? {
             self.relocated.extend(self.offsets.keys());
             self.blocks.values_mut().for_each(|block| block.is_stale = true);

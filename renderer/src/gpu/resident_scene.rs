@@ -92,6 +92,21 @@ impl ResidentScene {
         self.rewrite_all = true;
     }
 
+    /// Gives back the memory of every table. The next frame writes them afresh, no larger than they need be.
+    pub(super) fn release_tables(&mut self) {
+        self.materials.records.release();
+        self.materials.custom.parameters.release();
+        self.custom_parts.jobs.release();
+        self.custom_parts.vertices.release();
+        self.posed.posings.release();
+        self.posed.memory.release();
+        self.instances.release();
+        self.cluster_owners.release();
+        self.group_records.release();
+        self.group_members.release();
+        self.rewrite_all = true;
+    }
+
     /// Takes the scene's edits. They reach the device with the next frame.
     pub fn catch_up(&mut self, device: &Device, pipelines: &Pipelines, scene: &mut Scene) -> Result<()> {
         let reshaped = self.materials.custom.catch_up(scene);

@@ -9,34 +9,33 @@ use crate::Result;
 pub(crate) struct Room {
     name: &'static str,
     category: Category,
-    buffer: Buffer,
+    grown: Option<Buffer>,
+    /// Stands in while it holds nothing. It is kept, so that giving memory back never has to take any.
+    empty: Buffer,
 }
 
 impl Room {
     pub fn new(device: &Device, name: &'static str, category: Category) -> Result<Self> {
-        Ok(Self { name, category, buffer: device.buffer(name, category, 0)? })
+        Ok(Self { name, category, grown: None, empty: device.buffer(name, category, 0)? })
     }
 
     /// Returns whether the buffer is a new one.
     pub fn fit(&mut self, device: &Device, bytes: u64) -> Result<bool> {
-        let grows = bytes > self.buffer.size();
+        let grows = bytes > self.size();
         if grows {
             // Something that has grown once is likely to again.
-            let roomy = (self.buffer.size() + self.buffer.size() / 2).min(device.info().largest_buffer);
-            self.buffer = match device.buffer(self.name, self.category, bytes.max(roomy)) {
+            let roomy = (self.size() + self.size() / 2).min(device.info().largest_buffer);
+            self.grown = Some(match device.buffer(self.name, self.category, bytes.max(roomy)) {
                 Err(OverBudget { .. }) if roomy > bytes => device.buffer(self.name, self.category, bytes)?,
                 made => made?,
-            };
+            });
         }
         Ok(grows)
     }
 
     /// Gives its memory back.
-    pub fn empty(&mut self, device: &Device) -> Result<()> {
-        if self.buffer.size() > 0 {
-            self.buffer = device.buffer(self.name, self.category, 0)?;
-        }
-        Ok(())
+    pub fn release(&mut self) {
+        self.grown = None;
     }
 
     pub fn fit_slice<T>(&mut self, device: &Device, items: &[T]) -> Result<bool> {
@@ -45,7 +44,7 @@ impl Room {
 
     /// The address of an item, as the `Ref` or `Mut` that a shader takes.
     pub fn at<T, Address: From<u64>>(&self, index: usize) -> Address {
-        (self.buffer.address() + (index * size_of::<T>()) as u64).into()
+        (self.address() + (index * size_of::<T>()) as u64).into()
     }
 }
 
@@ -53,6 +52,6 @@ impl Deref for Room {
     type Target = Buffer;
 
     fn deref(&self) -> &Buffer {
-        &self.buffer
+        self.grown.as_ref().unwrap_or(&self.empty)
     }
 }

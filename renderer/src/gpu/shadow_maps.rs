@@ -31,10 +31,12 @@ impl ShadowMaps {
     pub fn place(&mut self, device: &Device, capacities: &Capacities, views: &mut [ShadowView]) -> Result<()> {
         let (places, page_sizes) = pack(views.iter().map(ShadowView::bytes), capacities.shadow_page_bytes);
         let kept = self.pages.iter().zip(&page_sizes).take_while(|(page, size)| page.size() == **size).count();
-        let new_page = |&bytes| device.buffer("shadow page", Category::Shadows, bytes);
-        let candidates = page_sizes[kept..].iter().map(new_page).collect::<Result<Vec<_>, _>>()?;
-        self.pages.splice(kept.., candidates);
+        // The old pages go first, so that fewer maps never need more memory.
+        self.pages.truncate(kept);
         self.cache.forget_from(places.partition_point(|&(page, _)| page < kept));
+        for &bytes in &page_sizes[kept..] {
+            self.pages.push(device.buffer("shadow page", Category::Shadows, bytes)?);
+        }
         for (view, (page, offset)) in views.iter_mut().zip(places) {
             view.record.words = self.pages[page].address() + offset;
         }
@@ -43,7 +45,7 @@ impl ShadowMaps {
 }
 
 impl ShadowView<'_> {
-    fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         map_bytes(self.record.size[0])
     }
 }
@@ -57,9 +59,9 @@ pub(crate) fn admit_shadows(
 ) -> Result<()> {
     let mut allowed = capacities.shadow_bytes.unwrap_or(u64::MAX);
     let more = sets.into_iter().flatten().map(ShadowView::bytes).sum::<u64>().saturating_sub(held);
-    // The frame's other buffers need some of what is free. Asking for admission waits for bytes that are retiring.
-    match (more > 0).then(|| device.admit("shadow maps", more + more / 7)).transpose() {
-        Err(dapple_rhi::Error::OverBudget { .. }) => allowed = allowed.min(held + device.available_bytes() / 8 * 7),
+    // Asking for admission waits for bytes that are retiring.
+    match (more > 0).then(|| device.admit("shadow maps", more)).transpose() {
+        Err(dapple_rhi::Error::OverBudget { .. }) => allowed = allowed.min(held + device.available_bytes()),
         Err(error) => return Err(error.into()),
         Ok(_) => {}
     }

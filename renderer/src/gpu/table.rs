@@ -46,6 +46,11 @@ impl<T: Pod> Table<T> {
         (self.items, self.changed) = (Vec::new(), Vec::new());
     }
 
+    /// Gives back its room on the device. Its items go up again when it is next prepared.
+    pub fn release(&mut self) {
+        self.room.release();
+    }
+
     pub fn items(&self) -> &[T] {
         &self.items
     }

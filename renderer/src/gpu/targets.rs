@@ -1,6 +1,6 @@
 //! What one view keeps on the device.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use dapple_rhi::{Bound, Buffer, Category, Device, Image, ImageDesc, Set, vk};
 use dapple_shaders::{
@@ -9,8 +9,11 @@ use dapple_shaders::{
 };
 use glam::Vec4;
 
-use super::{History, Outputs, Pipelines, ResidentEnvironment, ShadowMaps, TransparencyTargets};
-use crate::{Result, frame::Feedback};
+use super::{History, Outputs, Pipelines, ResidentEnvironment, ShadowMaps, TransparencyTargets, Wanted};
+use crate::{
+    Result, View,
+    frame::{Feedback, PendingMetering},
+};
 
 pub(crate) struct Targets {
     pub size: [u32; 2],
@@ -30,6 +33,8 @@ pub(crate) struct Targets {
     pub environment: Option<Arc<ResidentEnvironment>>,
     pub cascades: ShadowMaps,
     pub feedback: Feedback,
+    /// Of its latest pictures, oldest first, while its exposure adapts.
+    pub histograms: VecDeque<PendingMetering>,
     /// The camera that the pyramid was made from, if it holds anything.
     pub pyramid_camera: Option<shared::View>,
     /// `None` until a whole picture has been submitted.
@@ -83,9 +88,24 @@ impl Targets {
             environment: None,
             cascades: ShadowMaps::default(),
             feedback: Feedback::default(),
+            histograms: VecDeque::new(),
             pyramid_camera: None,
             drawn: None,
         })
+    }
+
+    /// The least that a view of this size takes.
+    pub fn bytes(size: [u32; 2]) -> u64 {
+        (8 + 8 + 4) * u64::from(size[0]) * u64::from(size[1]) + pyramid_bytes(size, PYRAMID_TEXEL)
+    }
+
+    /// Gives back all that is no part of its last picture, and that a frame with these settings can make again.
+    pub fn release_caches(&mut self, view: &View) {
+        (self.cascades, self.transparency, self.environment) = Default::default();
+        self.histograms.clear();
+        self.outputs.trim(Wanted { depth: false, surfaces: true });
+        self.history.take_if(|_| !view.taa);
+        self.history.iter_mut().for_each(History::release_copies);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use dapple_compiler::Contents;
 
-use super::Renderer;
+use super::{Renderer, reclaim::Claim};
 use crate::{Artifact, Bundle, Error, Material, MaterialId, ModelId, Picture, Result};
 
 /// One of a material's five main maps.
@@ -85,10 +85,13 @@ impl Renderer {
     /// Makes `artifact` a model's candidate, and uploads `bytes` of it. On failure, an earlier candidate starts again.
     fn offer(&mut self, model: ModelId, artifact: Artifact, mut bytes: u64) -> Result<()> {
         self.scene.check_replacement(model, &artifact)?;
+        // Contents that are swapped in within the call, for larger ones, may borrow what frames hold.
+        let shrinks = artifact.logical_size().bytes <= self.model(model)?.logical_size().bytes;
+        let claim = if shrinks && bytes == u64::MAX { Claim::Passing } else { Claim::Lasting };
         let earlier = self.scene.candidates.clone();
         self.abandon_upload(model);
         self.scene.candidates.push((model, artifact));
-        let offered = self.link.run(&mut self.scene, |gpu, scene| gpu.advance_upload(scene, model, &mut bytes));
+        let offered = self.with_room(claim, |gpu, scene| gpu.advance_upload(scene, model, &mut bytes));
         offered.map(drop).inspect_err(|_| self.scene.candidates = earlier)
     }
 
@@ -122,7 +125,7 @@ impl Renderer {
 
     /// Puts a new material of the scene on the device, or takes it out again.
     pub(super) fn admit_material(&mut self, id: MaterialId) -> Result<MaterialId> {
-        if let Err(error) = self.link.run(&mut self.scene, |gpu, scene| gpu.add_material(scene, id)) {
+        if let Err(error) = self.with_room(Claim::Lasting, |gpu, scene| gpu.add_material(scene, id)) {
             self.remove_material(id)?;
             return Err(error);
         }

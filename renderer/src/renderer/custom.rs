@@ -1,6 +1,6 @@
 //! Custom materials, their parameters and their textures.
 
-use super::Renderer;
+use super::{Renderer, reclaim::Claim};
 use crate::{
     CustomMaterial, MaterialId, MaterialShader, Result, Texture, TextureId, Value, ViewId, error::ensure,
     scene::SceneTexture,
@@ -15,10 +15,12 @@ impl Renderer {
     }
 
     /// Gives a custom material another shader. Parameters keep their values where the name and type are the same, and
-    /// the rest are zero.
+    /// the rest are zero. Its pipelines are made first: if the driver refuses one, the old shader draws as before.
     pub fn replace_material_shader(&mut self, material: MaterialId, shader: MaterialShader) -> Result<()> {
         let custom = self.scene.custom(material)?;
-        *custom = custom.with_shader(shader)?;
+        let (old, new) = (custom.shader.clone(), custom.with_shader(shader)?);
+        self.link.run(&mut self.scene, |gpu, _| gpu.pipelines.try_material(&old, &new.shader))?;
+        *self.scene.custom(material)? = new;
         self.release_removed();
         Ok(())
     }
@@ -52,7 +54,7 @@ impl Renderer {
     /// Uploads an image, and makes its mips.
     pub fn add_texture(&mut self, texture: Texture) -> Result<TextureId> {
         let id = self.scene.textures.insert(SceneTexture::Image(texture));
-        let added = self.link.run(&mut self.scene, |gpu, scene| gpu.restore_texture(scene, id));
+        let added = self.with_room(Claim::Lasting, |gpu, scene| gpu.restore_texture(scene, id));
         added.inspect_err(|_| drop(self.scene.textures.remove(id))).map(|()| id)
     }
 

@@ -2,10 +2,12 @@
 
 mod assets;
 mod custom;
+mod exposure;
 mod frames;
 mod hosting;
 mod passes;
 mod placement;
+mod reclaim;
 mod requests;
 mod views;
 mod windows;
@@ -70,6 +72,12 @@ impl Renderer {
         if let Some(gpu) = &self.link.gpu {
             gpu.device.set_budget(bytes);
         }
+    }
+
+    /// How often memory was so short that shadow maps, tables and work lists were given back and made again at their
+    /// exact size. That costs about what a first frame does, so a count that rises in every frame asks for more budget.
+    pub fn reclaim_count(&self) -> u64 {
+        self.link.reclaims
     }
 
     /// Waits for everything that has been rendered, and frees what was removed.

@@ -1,6 +1,6 @@
 //! The host's passes, and what frames keep for those that follow.
 
-use super::Renderer;
+use super::{Renderer, reclaim::Claim};
 use crate::{Error, Pass, PassId, Point, Result, ViewId, pass::Link};
 
 /// Passes and post effects.
@@ -9,7 +9,7 @@ impl Renderer {
     pub fn add_pass<P: Pass>(&mut self, view: ViewId, point: Point, pass: P) -> Result<PassId<P>> {
         self.view(view)?;
         let (id, mut link) = Link::new(view, point, pass);
-        self.link.run(&mut self.scene, |gpu, _| gpu.passes.build(&mut link, &gpu.device, gpu.pipelines.bundle()))?;
+        self.with_room(Claim::Lasting, |gpu, _| gpu.passes.build(&mut link, &gpu.device, gpu.pipelines.bundle()))?;
         self.scene.passes.push(link);
         Ok(id)
     }
@@ -27,9 +27,10 @@ impl Renderer {
         self.scene.passes.remove(pass).ok_or(Error::Removed("pass"))
     }
 
-    /// Makes a view's next frame owe nothing to earlier ones, as a cut needs under [`View::taa`](crate::View::taa).
+    /// Makes a view's next frame owe nothing to earlier ones, as a cut needs under [`View::taa`](crate::View::taa)
+    /// or an [exposure that adapts](crate::AutoExposure::adapting).
     pub fn reset_history(&mut self, view: ViewId) -> Result<()> {
-        self.view(view)?;
+        self.views.get_mut(view).ok_or(Error::Removed("view"))?.eye = None;
         if let Some(history) = self.link.gpu.as_mut().and_then(|gpu| gpu.views.get_mut(view)?.history.as_mut()) {
             history.forget();
         }

@@ -1,14 +1,20 @@
 //! Views and their pictures.
 
-use super::Renderer;
+use super::{Renderer, reclaim::Claim};
 use crate::{
-    DepthPicture, Error, Light, LinearPicture, Picture, Result, Statistics, View, ViewId, frame, gpu::Gpu, scene::Scene,
+    DepthPicture, Error, Light, LinearPicture, Picture, Result, Statistics, View, ViewId,
+    exposure::Eye,
+    frame::{self, Job, Purpose},
+    gpu::Gpu,
+    scene::Scene,
 };
 
 pub(super) struct HeldView {
-    settings: View,
+    pub settings: View,
     /// As they were when it was last rendered, so that a picture that is lost with the device can be drawn again.
-    rendered: Option<View>,
+    pub rendered: Option<View>,
+    /// Under auto exposure, as its last picture left it.
+    pub eye: Option<Eye>,
 }
 
 /// Views and their pictures.
@@ -18,7 +24,7 @@ pub(super) struct HeldView {
 impl Renderer {
     /// Adds a view. It is checked, and takes memory, when it is rendered.
     pub fn add_view(&mut self, view: View) -> ViewId {
-        self.views.insert(HeldView { settings: view, rendered: None })
+        self.views.insert(HeldView { settings: view, rendered: None, eye: None })
     }
 
     /// A view.
@@ -48,10 +54,16 @@ impl Renderer {
         self.render_frame(&[view], &[])
     }
 
-    pub(super) fn render_view(&mut self, view: ViewId) -> Result<()> {
-        let held = self.views.get_mut(view).ok_or(Error::Removed("view"))?;
-        self.link.run(&mut self.scene, |gpu, scene| draw(gpu, scene, view, &held.settings))?;
-        held.rendered = Some(held.settings.clone());
+    pub(super) fn render_view(&mut self, id: ViewId) -> Result<()> {
+        let mut view = self.view(id)?.clone();
+        let eye = self.next_eye(id, view.auto_exposure)?;
+        if let Some(eye) = eye {
+            view.exposure = (view.exposure * eye.exposure()).min(f32::MAX);
+        }
+        let job = Job { id, view: &view, purpose: Purpose::Picture };
+        self.with_room(Claim::View(id, &view), |gpu, scene| draw(gpu, scene, job))?;
+        self.note_demand();
+        (self.views[id].rendered, self.views[id].eye) = (Some(view), eye);
         Ok(())
     }
 
@@ -80,39 +92,41 @@ impl Renderer {
     }
 
     /// Runs `work` on a device that holds the view's last picture.
-    pub(super) fn with_picture<T>(&mut self, view: ViewId, work: impl Fn(&mut Gpu, &Scene) -> Result<T>) -> Result<T> {
-        let held = self.views.get(view).ok_or(Error::Removed("view"))?;
-        let rendered = held.rendered.as_ref().ok_or(Error::NotRendered)?;
-        self.link.run(&mut self.scene, |gpu, scene| {
-            if gpu.views.get(view).is_none_or(|targets| targets.drawn.is_none()) {
-                draw(gpu, scene, view, rendered)?;
+    pub(super) fn with_picture<T>(&mut self, id: ViewId, work: impl Fn(&mut Gpu, &Scene) -> Result<T>) -> Result<T> {
+        let held = self.views.get(id).ok_or(Error::Removed("view"))?;
+        // Its exposure has been chosen already.
+        let view = &View { auto_exposure: None, ..held.rendered.clone().ok_or(Error::NotRendered)? };
+        self.with_room(Claim::View(id, view), |gpu, scene| {
+            if gpu.views.get(id).is_none_or(|targets| targets.drawn.is_none()) {
+                draw(gpu, scene, Job { id, view, purpose: Purpose::Picture })?;
             }
             work(gpu, scene)
         })
     }
 }
 
-fn draw(gpu: &mut Gpu, scene: &mut Scene, id: ViewId, view: &View) -> Result<()> {
+pub(super) fn draw(gpu: &mut Gpu, scene: &mut Scene, job: Job) -> Result<()> {
     scene.shining_lights().try_for_each(Light::validate)?;
     // Captures that were lost with the device come first, since this view may show them. They may show each other too,
     // and each round mends one more link of such a chain.
     const MOST_ROUNDS: usize = 4;
     let lost = scene.rendered_captures().into_iter().filter(|&(texture, ..)| !gpu.scene.has_texture(texture));
     let mut lost: Vec<_> = lost.map(|(_, other, settings, _)| (other, settings.clone())).collect();
-    if matches!(lost[..], [(only, _)] if only == id) {
+    if matches!(lost[..], [(only, _)] if only == job.id) {
         lost.clear();
     }
     for (other, settings) in std::iter::repeat_n(&lost, lost.len().min(MOST_ROUNDS)).flatten() {
-        draw_alone(gpu, scene, *other, settings)?;
+        draw_alone(gpu, scene, Job { id: *other, view: settings, purpose: Purpose::Picture })?;
     }
-    draw_alone(gpu, scene, id, view)
+    draw_alone(gpu, scene, job)
 }
 
-fn draw_alone(gpu: &mut Gpu, scene: &mut Scene, id: ViewId, view: &View) -> Result<()> {
+fn draw_alone(gpu: &mut Gpu, scene: &mut Scene, job: Job) -> Result<()> {
+    let Job { id, view, purpose } = job;
     gpu.scene.catch_up(&gpu.device, &gpu.pipelines, scene)?;
-    let texture = scene.capture_of(id);
+    let texture = scene.capture_of(id).filter(|_| purpose == Purpose::Picture);
     let image = texture.map(|texture| frame::capture::image_for(gpu, view, texture)).transpose()?;
-    frame::render(gpu, scene, id, view)?;
+    frame::render(gpu, scene, job)?;
     if let Some((texture, image)) = texture.zip(image) {
         frame::capture::into_texture(gpu, id, view, texture, image)?;
         scene.note_captured(texture, view);

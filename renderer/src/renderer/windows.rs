@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dapple_rhi::{PresentMode, Presented, Swapchain, Window};
 
-use super::Renderer;
+use super::{Renderer, reclaim::Claim};
 use crate::{Error, Result, ViewId, WindowId, window::HeldWindow};
 
 /// Windows. They outlive a lost surface and a lost device. On macOS, add them and present on the main thread.
@@ -27,7 +27,7 @@ impl Renderer {
         mode: PresentMode,
     ) -> Result<WindowId> {
         let held = HeldWindow { handle: window, size, mode };
-        let swapchain = self.link.run(&mut self.scene, |gpu, _| held.swapchain(&gpu.device))?;
+        let swapchain = self.with_room(Claim::Lasting, |gpu, _| held.swapchain(&gpu.device))?;
         let id = self.windows.insert(held);
         if let Some(gpu) = &mut self.link.gpu {
             gpu.swapchains.insert(id, swapchain);

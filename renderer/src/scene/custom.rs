@@ -139,6 +139,13 @@ impl Scene {
         captures
     }
 
+    /// It is white until its view is next rendered, as it was at first.
+    pub fn forget_captured(&mut self, id: TextureId) {
+        if let Some(SceneTexture::Capture { rendered, .. }) = self.textures.get_mut(id) {
+            *rendered = None;
+        }
+    }
+
     pub fn note_captured(&mut self, id: TextureId, settings: &View) {
         let order = self.rendered_captures().last().map_or(0, |&(.., last)| last + 1);
         if let Some(SceneTexture::Capture { rendered, .. }) = self.textures.get_mut(id) {

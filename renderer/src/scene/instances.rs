@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DAffine3};
 
-use super::{Model, Scene, SceneLight, parts::Reservation, placing::Edit};
+use super::{Model, Parts, Scene, SceneLight, parts::Reservation, placing::Edit};
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
 
 /// What a move reads comes first, to lie in as few cache lines as it can.
@@ -153,6 +153,32 @@ impl Scene {
             Camera::from_node(lens, &instance.world_from_node(model, node))
         };
         Ok(model.camera_nodes.iter().filter_map(camera).collect())
+    }
+
+    pub fn instance_count(&self) -> usize {
+        self.instances.len()
+    }
+
+    /// Closes the gaps that removals have left, and returns whether there were any. The device's tables must then be
+    /// written afresh. Clusters keep their order, and so depth ties their winners.
+    pub fn pack(&mut self) -> Result<bool> {
+        if !self.parts.has_gaps() {
+            return Ok(false);
+        }
+        let mut order: Vec<_> = self.instances.keys().collect();
+        order.sort_by_key(|&id| self.instances[id].reservation.clusters.start);
+        let mut parts = Parts::default();
+        let reserve = |&id: &InstanceId| parts.reserve(self.models[self.instances[id].model].extent);
+        let reservations = order.iter().map(reserve).collect::<Result<Vec<_>>>()?;
+
+        self.parts = parts;
+        self.owners.begin_packing();
+        for (id, reservation) in order.into_iter().zip(reservations) {
+            self.owners.note_packed(self.instances[id].slots(), &reservation.slots);
+            self.instances[id].reservation = reservation;
+            self.restyle(id, |_| ())?;
+        }
+        Ok(true)
     }
 
     /// Moves an instance over to its model's new contents.

@@ -25,6 +25,9 @@ pub(crate) struct Owners {
     /// By first slot.
     held: BTreeMap<u32, (InstanceId, u64)>,
     pub era: u64,
+    /// As `held` was before the slots were last packed, for the pictures of these eras.
+    unpacked: BTreeMap<u32, (InstanceId, u64)>,
+    unpacked_eras: Range<u64>,
 }
 
 impl Owners {
@@ -33,6 +36,21 @@ impl Owners {
             self.era += 1;
             self.held.insert(slots.start, (instance, self.era));
         }
+    }
+
+    pub(super) fn begin_packing(&mut self) {
+        self.era += 1;
+        self.unpacked_eras = self.unpacked_eras.end..self.era;
+        self.unpacked = std::mem::take(&mut self.held);
+    }
+
+    pub(super) fn note_packed(&mut self, from: &Range<u32>, to: &Range<u32>) {
+        self.held.extend(self.unpacked.get(&from.start).filter(|_| !from.is_empty()).map(|&owner| (to.start, owner)));
+    }
+
+    fn in_era(&self, era: u64) -> Option<&BTreeMap<u32, (InstanceId, u64)>> {
+        let is_packed = era >= self.unpacked_eras.end;
+        if is_packed { Some(&self.held) } else { self.unpacked_eras.contains(&era).then_some(&self.unpacked) }
     }
 
     pub(super) fn forget(&mut self, slots: &Range<u32>) {
@@ -50,8 +68,11 @@ impl Scene {
     /// What had this id in a frame of this era, unless it has gone since.
     pub fn object(&self, id: u32, era: u64) -> Option<Object> {
         let slot = id.checked_sub(1)?;
-        let (&first, &(instance, since)) = self.owners.held.range(..=slot).next_back()?;
-        let placed = self.instances.get(instance).filter(|it| since <= era && it.slots().contains(&slot))?;
+        let (&first, &owner @ (instance, since)) = self.owners.in_era(era)?.range(..=slot).next_back()?;
+        let placed =
+            self.instances.get(instance).filter(|it| since <= era && slot - first < it.slots().len() as u32)?;
+        // Its model may have been replaced since.
+        self.owners.held.get(&placed.slots().start).filter(|&&now| now == owner)?;
         let (model, index) = (&self.models[placed.model], u64::from(slot - first));
         let node = model.node_starts.partition_point(|start| start.parts <= index).checked_sub(1)?;
         let parts = model.artifact.meshes[model.artifact.nodes[node].mesh? as usize].parts.len();

@@ -123,6 +123,12 @@ impl Parts {
         Ok(Reservation { slots, clusters })
     }
 
+    /// Whether free slots or cluster numbers lie among those that are held. The device's tables span them too.
+    pub(super) fn has_gaps(&self) -> bool {
+        let has_gap = |all: &RangeAllocator<u32>| all.allocated_ranges().any(|it| it.start > all.initial_range().start);
+        has_gap(&self.free_slots) || has_gap(&self.free_clusters)
+    }
+
     pub(super) fn release(&mut self, reservation: Reservation) {
         if !reservation.slots.is_empty() {
             reservation.slots.clone().for_each(|slot| self.set(slot, None));

@@ -26,6 +26,11 @@ crate::declare::shared_structs! {
         fixed_function_edge: f32,
     }
 
+    /// `histogram.comp`.
+    struct HistogramPass {
+        counts: Mut<u32>,
+    }
+
     /// `taa.comp`.
     struct TaaPass {
         /// From this frame's clip space to the last one's, both without jitter.

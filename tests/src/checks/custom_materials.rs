@@ -1,15 +1,17 @@
 //! Custom materials of the opaque phase, each against the same thing made of plain geometry and materials.
 
-use dapple::{Error as Refusal, Material, Texture, Value, compiler::Filter};
+use dapple::{Error as Refusal, Material, Texture, Value, compiler::Filter, rhi::Fault};
 use glam::{Affine3A, Mat4, Vec2, Vec3};
 
 use super::{BOTH, Case, ONCE};
 use crate::{
-    Bound, Context, Outcome, RasterPath, Result,
+    Bound, Context, Error, Outcome, RasterPath, Result,
     context::Setup,
+    rig::Rig,
     rule::Rule,
     scenes::{
-        custom::{REACH, probe},
+        booth,
+        custom::{REACH, pane, probe},
         head_on, noise,
         panel::{self, Panel},
         solids::{AWNING, Paint, Solid, World, coarse_court},
@@ -30,6 +32,13 @@ pub(super) const CASES: &[Case] = &[
     Case("surface", ONCE, "A material supplies surface values, and reads its texture slots.", surface),
     Case("parameters", ONCE, "A misaligned, oversized or mistyped write is refused, and spoils nothing.", parameters),
 ];
+
+pub(super) const WITH_OWN_DEVICES: &[Case] = &[Case(
+    "material-shader",
+    ONCE,
+    "A shader whose pipelines cannot be made is refused, and the old one draws on.",
+    refused_shader,
+)];
 
 const GREEN: Vec3 = Vec3::new(0.3, 0.8, 0.3);
 
@@ -167,5 +176,28 @@ fn parameters(context: &mut Context) -> Result<Outcome> {
     outcome.compare("by-name-and-by-offset", Rule::IDENTICAL, &stage.draw()?.color, &by_offset, None);
     stage.renderer.replace_material_shader(first, probe(Material::default())?.shader().clone())?;
     outcome.compare("kept-by-a-new-shader", Rule::IDENTICAL, &stage.draw()?.color, &by_offset, None);
+    Ok(outcome)
+}
+
+fn refused_shader(context: &mut Context) -> Result<Outcome> {
+    let (options, [model, _]) = (context.own_options(), booth::old_and_new()?);
+    let faults = &options.device.faults;
+    let mut rig = Rig::showing(&options, &model)?;
+    let material = rig.renderer.add_custom_material(pane(Material::default())?.with_displacement(1.0))?;
+    rig.renderer.set_parameter(material, "color", [0.9f32, 0.2, 0.6, 1.0])?;
+    rig.renderer.set_material(rig.instance()?, Some(material))?;
+    faults.record(true);
+    let before = rig.draw()?;
+    faults.record(false);
+    let site = faults.take_recorded().into_iter().find(|site| site.call == "vkCreateComputePipelines");
+
+    let other = probe(Material::default())?.shader().clone();
+    faults.fail_at(site.ok_or(Error::Missing("pipeline"))?, 0, Fault::OutOfMemory);
+    let is_refused = rig.renderer.replace_material_shader(material, other.clone()).is_err();
+    faults.disarm();
+    let after = rig.draw()?;
+    rig.renderer.replace_material_shader(material, other)?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &after, &before, &rig.draw()?);
+    outcome.require("the shader is refused", is_refused);
     Ok(outcome)
 }

@@ -16,12 +16,15 @@ mod draws;
 mod edits;
 mod effects;
 mod environment;
+mod exposure;
 mod failures;
 mod fixtures;
 mod hidden_color;
 mod hosting;
 mod instances;
 mod layers;
+mod less;
+mod less_at_random;
 mod lighting;
 mod masks;
 mod matrices;
@@ -105,6 +108,7 @@ pub fn checks() -> Vec<Check> {
         ("mips", hidden_color::CASES),
         ("mips", deep_maps::CASES),
         ("lighting", lighting::CASES),
+        ("exposure", exposure::CASES),
         ("layers", layers::CASES),
         ("layers", translucency::CASES),
         ("environment", environment::CASES),
@@ -141,10 +145,14 @@ pub fn checks() -> Vec<Check> {
         ("paths", paths::CASES),
         ("failures", failures::CASES),
         ("budgets", budgets::CASES),
+        ("budgets", less::CASES),
+        ("budgets", less_at_random::CASES),
         ("replacement", replacement::CASES),
+        ("replacement", custom_materials::WITH_OWN_DEVICES),
         ("recovery", recovery::CASES),
         ("recovery", draws::WITH_OWN_DEVICES),
         ("recovery", transparency::WITH_OWN_DEVICES),
+        ("recovery", exposure::WITH_OWN_DEVICES),
         ("recovery", passes::LOSS_CASES),
         ("recovery", hosting::CASES),
         ("recovery", real_loss::CASES),
