@@ -107,6 +107,8 @@ fn meshoptimizer_is_given_no_mesh_that_would_take_it_quadratic_time() {
     };
     let shared = primitive(Vec3::AXES.into_iter(), (0..9000).map(|i| i % 3));
     let coincident = primitive((0..9000).map(|i| Vec3::AXES[i % 3]), 0..9000);
+    let mut rng = fastrand::Rng::with_seed(4);
+    let jittered = (0..9000).map(|i| Vec3::AXES[i % 3] + Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 3e-6);
     let concentric = (0..9000).map(|i| [Vec3::X, Vec3::Y, Vec3::new(-1.0, -1.0, 0.0)][i % 3] * (1 + i / 3) as f32);
     let mut beside_an_outlier = leaves();
     beside_an_outlier.positions[..4].iter_mut().for_each(|position| position[0] += 1e5);
@@ -116,8 +118,15 @@ fn meshoptimizer_is_given_no_mesh_that_would_take_it_quadratic_time() {
         mesh.indices.extend_from_within(..3);
         clustered(mesh.clone(), Clusteriser::Meshopt) == clustered(mesh, Clusteriser::Spatial)
     };
-    let slow = [fan(3000), shared, coincident, primitive(concentric, 0..9000), beside_an_outlier];
-    assert_eq!(slow.map(falls_back), [true; 5]);
+    let slow = [
+        fan(3000),
+        shared,
+        coincident,
+        primitive(jittered, 0..9000),
+        primitive(concentric, 0..9000),
+        beside_an_outlier,
+    ];
+    assert_eq!(slow.map(falls_back), [true; 6]);
     assert_eq!([fan(500), grid(1.0, 0.0), leaves()].map(falls_back), [false; 3]);
 }
 

@@ -1,6 +1,6 @@
 //! Clusters that meshoptimizer grows along shared edges.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::{Group, MAX_TRIANGLES, MAX_VERTICES, box_around};
 
@@ -9,6 +9,8 @@ const PAIRS_FOR_EACH: u64 = 1024;
 /// Its k-d tree makes a leaf where a cut would leave this few on one side, or would be this deep.
 const SMALLEST_SIDE: usize = 4;
 const DEEPEST_CUT: u32 = 50;
+/// As a share of the mesh. It searches from a rounded centre, so no cut within a part this small rules anything out.
+const SMALLEST_PART: f32 = 1e-5;
 
 /// `None` where meshoptimizer's time would grow with the square of the mesh.
 pub(super) fn group(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Option<Vec<Group>> {
@@ -52,15 +54,15 @@ fn pairs_in_leaves(positions: &[Vec3], triangles: &[[u32; 3]]) -> u64 {
         if part.len() as u64 <= PAIRS_FOR_EACH {
             continue;
         }
-        let mean = part.iter().map(|it| it.as_dvec3()).sum::<DVec3>() / part.len() as f64;
-        let axis = part.iter().map(|it| it.as_dvec3() - mean).map(|it| it * it).sum::<DVec3>().max_position();
+        let (axis, mean) = widest_spread(part);
         let mut cut = 0;
         for index in 0..part.len() {
-            let is_low = part[index][axis] < mean[axis] as f32;
+            let is_low = part[index][axis] < mean;
             part.swap(cut, index);
             cut += usize::from(is_low);
         }
-        if cut.min(part.len() - cut) <= SMALLEST_SIDE || depth >= DEEPEST_CUT {
+        let (min, max) = box_around(part.iter().copied());
+        if cut.min(part.len() - cut) <= SMALLEST_SIDE || depth >= DEEPEST_CUT || min.distance(max) < SMALLEST_PART {
             pairs += (part.len() as u64).pow(2);
         } else {
             let (low, high) = part.split_at_mut(cut);
@@ -68,4 +70,16 @@ fn pairs_in_leaves(positions: &[Vec3], triangles: &[[u32; 3]]) -> u64 {
         }
     }
     pairs
+}
+
+/// An axis, and the mean along it. They are running sums in single precision, as meshoptimizer's are: among points that
+/// nearly coincide such a mean stops moving, and may then be no use as a cut.
+fn widest_spread(points: &[Vec3]) -> (usize, f32) {
+    let (mut mean, mut spread) = (Vec3::ZERO, Vec3::ZERO);
+    for (seen, &point) in points.iter().enumerate() {
+        let step = point - mean;
+        mean += step * ((seen + 1) as f32).recip();
+        spread += step * (point - mean);
+    }
+    (spread.max_position(), mean[spread.max_position()])
 }
