@@ -29,7 +29,7 @@ impl Subject {
         let count_of = |part: &Part| primitives[part.primitive].cluster_vertices.len() * self.copies(part.node).len();
         let is_large = parts.iter().map(count_of).sum::<usize>() > MOST_VERTICES;
         let thinned = |points: Vec<Vec3>| if is_large { corners(&points) } else { points };
-        let (posed, mut at_rest) = (Posed::new(&self.artifact, self.pose), vec![None; primitives.len()]);
+        let (posed, mut at_rest) = (Posed::new(&self.artifact, self.pose, self.origin), vec![None; primitives.len()]);
         for Part { node, primitive } in parts {
             let deformed = posed.deformed(node, &primitives[primitive]).map(thinned);
             let points = deformed.as_ref().unwrap_or_else(|| {

@@ -1,6 +1,6 @@
 //! Everything that the twenty frames share, and its fingerprint.
 
-use dapple::{Bundle, Camera, Light, LightKind, Pose, Projection, View};
+use dapple::{Bundle, Light, LightKind, Pose, Projection, View};
 use dapple_bench::Settings;
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ pub(crate) fn describe(subject: &Subject, view: &View, lights: &[&Light]) -> Val
     let mut inputs = json!({
         "model": subject.artifact.identity().to_string(),
         "pose": subject.pose.map(pose),
-        "camera": camera(&view.camera),
+        "camera": camera(view),
         "lights": lights.iter().copied().map(light).collect::<Vec<_>>(),
         "ambient": numbers(settings.ambient),
         "environment": settings.environment,
@@ -43,6 +43,9 @@ pub(crate) fn describe(subject: &Subject, view: &View, lights: &[&Light]) -> Val
         "baseline": settings.baseline,
         "shaders": subject.options.shaders.clone().unwrap_or_else(Bundle::built_in).sha256(),
     });
+    if subject.origin != Default::default() {
+        inputs["origin"] = json!(subject.origin.to_array());
+    }
     inputs.sort_all_objects();
     inputs
 }
@@ -56,8 +59,9 @@ fn pose(pose: Pose) -> Value {
     json!({ "animation": pose.animation, "seconds": number(pose.time), "blend": blend })
 }
 
-fn camera(camera: &Camera) -> Value {
-    let projection = match camera.projection {
+fn camera(view: &View) -> Value {
+    let camera = view.camera;
+    let projection = match camera.projection_for(view.width, view.height) {
         Projection::Perspective { vertical_fov } => json!({ "vertical_fov_radians": number(vertical_fov) }),
         Projection::Orthographic { half_height } => json!({ "half_height": number(half_height) }),
         other => json!(format!("{other:?}")),
@@ -104,7 +108,7 @@ fn numbers<const N: usize>(values: [f32; N]) -> Value {
 mod tests {
     use std::collections::BTreeSet;
 
-    use dapple::{Fog, Mips, Options, Raster, Sky, Tonemap, glam::Vec3};
+    use dapple::{Camera, Fog, Mips, Options, Raster, Sky, Tonemap, glam::Vec3};
 
     use super::*;
 

@@ -3,33 +3,38 @@
 use dapple::{
     Artifact, Pose,
     compiler::{Deformation, Joint, Primitive},
-    glam::{Affine3A, Vec3},
+    glam::{Affine3A, DAffine3, DVec3, Vec3},
 };
 
 pub(crate) struct Posed<'a> {
     artifact: &'a Artifact,
+    world_from_model: Affine3A,
     world_from_nodes: Vec<Affine3A>,
     /// Each node's morph weights. `None` at rest, which the primitives' own positions hold.
     weights: Option<Vec<Vec<f32>>>,
 }
 
 impl<'a> Posed<'a> {
-    pub fn new(artifact: &'a Artifact, pose: Option<Pose>) -> Self {
-        let mut local: Vec<_> = artifact.nodes.iter().map(|node| node.transform).collect();
+    /// `origin` is the point of the model that is at the world's.
+    pub fn new(artifact: &'a Artifact, pose: Option<Pose>, origin: DVec3) -> Self {
+        let mut local: Vec<_> = artifact.nodes.iter().map(|node| node.precise_transform()).collect();
         let weights = pose.map(|pose| {
             let mut weights: Vec<_> = artifact.nodes.iter().map(|node| node.weights.clone()).collect();
             for channel in artifact.animations.get(pose.animation).into_iter().flat_map(|clip| &clip.channels) {
-                channel.apply(pose.time, &mut local[channel.node as usize]);
+                channel.apply_precisely(pose.time, &mut local[channel.node as usize]);
                 channel.apply_to_weights(pose.time, &mut weights[channel.node as usize]);
             }
             weights
         });
-        let mut world_from_nodes: Vec<Affine3A> = Vec::with_capacity(local.len());
+        let (world_from_model, mut composed) = (DAffine3::from_translation(-origin), Vec::with_capacity(local.len()));
         for (node, local) in artifact.nodes.iter().zip(local) {
-            let above = node.parent.map_or(Affine3A::IDENTITY, |parent| world_from_nodes[parent as usize]);
-            world_from_nodes.push(above * local.parent_from_node());
+            let above = node.parent.map_or(world_from_model, |parent| composed[parent as usize]);
+            // A posed skin goes where its joints do, which may be far from where it rests.
+            let follows_joints = pose.is_some() && node.skin.is_some() && node.copies.is_empty();
+            composed.push(if follows_joints { DAffine3::IDENTITY } else { above * local.parent_from_node() });
         }
-        Self { artifact, world_from_nodes, weights }
+        let world_from_nodes = composed.iter().map(DAffine3::as_affine3a).collect();
+        Self { artifact, world_from_model: world_from_model.as_affine3a(), world_from_nodes, weights }
     }
 
     pub fn world_from_node(&self, node: usize) -> Affine3A {
@@ -56,7 +61,7 @@ impl<'a> Posed<'a> {
         let count = deformation.influences();
         let pull = |influence: usize| {
             let joint = joints[deformation.joints[influence] as usize];
-            let world_from_joint = joint.node.map_or(Affine3A::IDENTITY, |node| self.world_from_node(node as usize));
+            let world_from_joint = joint.node.map_or(self.world_from_model, |node| self.world_from_node(node as usize));
             deformation.weights[influence]
                 * world_from_joint.transform_point3(joint.node_from_mesh.transform_point3(position))
         };

@@ -2,7 +2,7 @@
 
 use dapple::{
     Artifact, Bounds, Camera, Fog, LightId, Options, Pose, Projection, View,
-    glam::{Vec2, Vec3},
+    glam::{DVec3, Vec2, Vec3},
 };
 
 use crate::{Crop, Result};
@@ -13,7 +13,7 @@ const HAZE_AT_FOCUS: f32 = 0.035;
 /// Room in the crop for the wobble, and for some of what lies behind.
 const MARGIN: f32 = 1.15;
 
-/// What a renderer's scene holds: one model, placed at the origin, and its lights. The receipt records these as given.
+/// What a renderer's scene holds: one model, unturned and unscaled, and its lights. The receipt records these as given.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Subject {
@@ -21,6 +21,8 @@ pub struct Subject {
     pub name: String,
     /// The model.
     pub artifact: Artifact,
+    /// The point of the model that is at the world's origin. Only a far model needs another than zero.
+    pub origin: DVec3,
     /// Its pose; at first, the rest pose.
     pub pose: Option<Pose>,
     /// The material variant that it is shown in.
@@ -38,7 +40,17 @@ pub struct Subject {
 impl Subject {
     /// The whole of a model, at rest.
     pub fn new(name: impl Into<String>, artifact: Artifact, lights: Vec<LightId>, options: Options) -> Self {
-        Self { name: name.into(), artifact, pose: None, variant: None, lights, options, focus: None, crop: None }
+        Self {
+            name: name.into(),
+            artifact,
+            origin: DVec3::ZERO,
+            pose: None,
+            variant: None,
+            lights,
+            options,
+            focus: None,
+            crop: None,
+        }
     }
 
     /// A camera that fits the focal object into the crop, in a picture of this height. The angle is in radians.
@@ -74,7 +86,7 @@ impl Subject {
         let (mut min, mut max, mut all_in_front) = (Vec2::INFINITY, Vec2::NEG_INFINITY, true);
         self.visit_focus(|point| {
             let seen = view_from_world * (point - camera.position);
-            let half_height = match camera.projection {
+            let half_height = match camera.projection_for(view.width, view.height) {
                 Projection::Perspective { vertical_fov } => -seen.z * (vertical_fov / 2.0).tan(),
                 Projection::Orthographic { half_height } => half_height,
                 _ => 0.0,

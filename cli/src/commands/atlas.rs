@@ -124,10 +124,12 @@ impl Atlas {
         subject.pose = motion.playing.poses(seconds).map(|(_, pose)| pose).next();
         subject.focus = self.focus.clone().or_else(|| (subject.name == STAGE).then(|| STAGE_FOCUS.into()));
         subject.crop = self.crop;
+        subject.origin = motion.viewpoint.origin.home;
 
         let fov = self.scene.camera.fov.unwrap_or(dapple::Camera::DEFAULT_FOV);
         motion.viewpoint.reframe(subject.framing(fov, self.scene.size(DEFAULTS)[1])?);
         motion.go_to(&mut renderer, seconds)?;
+        subject.origin = motion.viewpoint.follow(&mut renderer)?;
         let settings = renderer.view_mut(view)?;
         crate::flags::settle_taa(settings);
         if self.scene.picture.background.is_none() {

@@ -8,7 +8,7 @@ use std::{ops::RangeInclusive, path::PathBuf};
 use clap::{ArgAction, Args};
 use dapple::{
     Camera, DebugView, Fog, Light, Mips, Options, Raster, Shading, Sky, Tonemap, View,
-    glam::{Vec3, Vec4},
+    glam::{DVec3, Vec4},
 };
 
 use crate::{size::Size, source::Source};
@@ -54,10 +54,10 @@ pub struct AnimationFlags {
 pub struct CameraFlags {
     /// Where the camera is
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::vector)]
-    pub eye: Option<Vec3>,
+    pub eye: Option<DVec3>,
     /// What it looks at [default with --eye: the model's centre]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::vector)]
-    pub target: Option<Vec3>,
+    pub target: Option<DVec3>,
     /// The vertical field of view [default: the file camera's, else 45]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = values::field_of_view)]
     pub fov: Option<f32>,
@@ -77,7 +77,7 @@ pub struct LightFlags {
     pub sun: Vec<Light>,
     /// A point light. Repeatable
     #[arg(long, value_name = "X,Y,Z,CANDELA[,RANGE]", allow_hyphen_values = true, value_parser = values::point)]
-    pub point: Vec<Light>,
+    pub point: Vec<PointLight>,
     /// Adds albedo times this to every surface [default: 0.08 beside a file's own lights and no others; else 0]
     #[arg(long, value_name = "A", allow_negative_numbers = true, value_parser = values::amount)]
     pub ambient: Option<f32>,
@@ -131,6 +131,21 @@ pub struct PictureFlags {
     /// Where the sun's shadows end [default: they reach the whole scene]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = values::positive)]
     pub shadow_distance: Option<f32>,
+}
+
+#[derive(Clone)]
+pub struct PointLight {
+    /// In the files' coordinates, which a light's own position is too coarse for.
+    pub place: DVec3,
+    light: Light,
+}
+
+impl PointLight {
+    pub fn seen_from(&self, origin: DVec3) -> Light {
+        let mut light = self.light.clone();
+        light.position = (self.place - origin).as_vec3();
+        light
+    }
 }
 
 #[derive(Clone, Copy)]

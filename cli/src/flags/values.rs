@@ -6,10 +6,10 @@ use clap::builder::{OsStringValueParser, PathBufValueParser, PossibleValuesParse
 use dapple::{
     DebugView, Fog, Light, Mips, Raster, Tonemap, View,
     compiler::Profile,
-    glam::{Vec3, Vec4},
+    glam::{DVec3, Vec3, Vec4},
 };
 
-use super::{Antialiasing, Background};
+use super::{Antialiasing, Background, PointLight};
 use crate::{output::PictureFile, source::Source};
 
 type Parsed<T> = Result<T, String>;
@@ -64,8 +64,14 @@ pub fn angle(text: &str) -> Parsed<f32> {
     expected(degrees.map(|[degrees]| degrees.to_radians()), "a number of degrees")
 }
 
-pub fn vector(text: &str) -> Parsed<Vec3> {
-    expected(numbers(text).try_into().ok().map(Vec3::from_array), "three numbers, as in -1,2,3.5")
+/// The first three numbers, with all their digits.
+fn place(text: &str) -> Option<DVec3> {
+    let mut numbers = text.split(',').map(|number| number.trim().parse().ok());
+    Some(DVec3::new(numbers.next()??, numbers.next()??, numbers.next()??))
+}
+
+pub fn vector(text: &str) -> Parsed<DVec3> {
+    expected(place(text).filter(|_| numbers(text).len() == 3), "three numbers, as in -1,2,3.5")
 }
 
 pub fn sun(text: &str) -> Parsed<Light> {
@@ -78,13 +84,14 @@ pub fn sun(text: &str) -> Parsed<Light> {
     expected(sun, "a direction other than 0,0,0 and perhaps lux (0 or more), as in -1,-2,-1,3")
 }
 
-pub fn point(text: &str) -> Parsed<Light> {
+pub fn point(text: &str) -> Parsed<PointLight> {
     let light = match numbers(text)[..] {
         [x, y, z, candela] => Some(Light::point(Vec3::new(x, y, z), candela)),
         [x, y, z, candela, range] if range > 0.0 => Some(Light::point(Vec3::new(x, y, z), candela).with_range(range)),
         _ => None,
     };
-    let light = light.filter(|light| light.intensity >= 0.0);
+    let light = light.filter(|light| light.intensity >= 0.0).zip(place(text));
+    let light = light.map(|(light, place)| PointLight { place, light });
     expected(light, "a position, candela (0 or more) and perhaps a range (above 0), as in 0,2,1,20")
 }
 

@@ -1,10 +1,14 @@
 //! Which camera the flags and the files give.
 
-use dapple::{Bounds, Camera, InstanceId, Projection, Renderer, glam::Vec3};
+use dapple::{
+    Bounds, Camera, InstanceId, Projection, Renderer,
+    glam::{DVec3, Vec3},
+};
 
 use super::{
     Playing,
     loading::{Model, names},
+    origin::Origin,
 };
 use crate::{
     failure::{Failure, Result},
@@ -16,8 +20,10 @@ const UNIT_BOX: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 
 /// A camera, and what the flags change of it.
 pub struct Viewpoint {
+    pub origin: Origin,
     base: Base,
-    target: Option<Vec3>,
+    /// In the files' coordinates.
+    target: Option<DVec3>,
     vertical_fov: Option<f32>,
     near: Option<f32>,
 }
@@ -38,7 +44,7 @@ pub fn check(flags: &CameraFlags) -> Result<()> {
 }
 
 impl Viewpoint {
-    /// Leaves the scene in any pose.
+    /// Leaves the scene in any pose, and at its origin.
     pub fn choose(
         flags: &CameraFlags,
         aspect: f32,
@@ -51,16 +57,27 @@ impl Viewpoint {
         for &instance in instances {
             cameras.extend((0..renderer.instance_cameras(instance)?.len()).map(|index| (instance, index)));
         }
+        let own = cameras.get(flags.camera.unwrap_or(0)).copied();
+        let bounds = |renderer: &mut Renderer| playing.swept_bounds(renderer).map(|bounds| bounds.unwrap_or(UNIT_BOX));
+        let origin = Origin::settle(renderer, models, instances, |renderer, origin| match (flags.eye, own) {
+            (Some(eye), _) => Ok((eye - origin).as_vec3()),
+            (None, Some((instance, index))) => {
+                playing.pose(renderer, 0.0)?;
+                Ok(of_model(renderer, instance, index)?.position)
+            }
+            (None, None) => Ok(bounds(renderer)?.center()),
+        })?;
+
         let fov = flags.fov.unwrap_or(Camera::DEFAULT_FOV);
-        let mut bounds = || playing.swept_bounds(renderer).map(|bounds| bounds.unwrap_or(UNIT_BOX));
-        let base = match (flags.eye, flags.target, cameras.get(flags.camera.unwrap_or(0)), flags.camera) {
+        let [eye, target] = [flags.eye, flags.target].map(|point| point.map(|point| (point - origin.home).as_vec3()));
+        let base = match (eye, target, own, flags.camera) {
             (Some(eye), Some(target), ..) => Base::Still(Camera::look_at(eye, target, fov)),
-            (Some(eye), None, ..) => Base::Still(Camera::look_at(eye, bounds()?.center(), fov)),
-            (None, _, Some(&(instance, index)), _) => Base::OfModel(instance, index),
+            (Some(eye), None, ..) => Base::Still(Camera::look_at(eye, bounds(renderer)?.center(), fov)),
+            (None, _, Some((instance, index)), _) => Base::OfModel(instance, index),
             (None, _, None, Some(wanted)) => return Err(missing(wanted, cameras.len(), models)),
-            (None, _, None, None) => Base::Framed(Camera::framing(bounds()?, fov, aspect)),
+            (None, _, None, None) => Base::Framed(Camera::framing(bounds(renderer)?, fov, aspect)),
         };
-        Ok(Self { base, target: flags.target, vertical_fov: flags.fov, near: flags.near })
+        Ok(Self { origin, base, target: flags.target, vertical_fov: flags.fov, near: flags.near })
     }
 
     /// Replaces the default framing. A camera that the flags or a file placed stays.
@@ -71,28 +88,41 @@ impl Viewpoint {
     }
 
     pub fn target(&self) -> Option<Vec3> {
-        self.target
+        self.target.map(|target| (target - self.origin.home).as_vec3())
     }
 
-    /// As the scene is now posed.
+    /// Keeps the origin near a file's camera as the scene is now posed, and gives where it is.
+    pub fn follow(&self, renderer: &mut Renderer) -> dapple::Result<DVec3> {
+        let Base::OfModel(instance, index) = self.base else { return Ok(self.origin.home) };
+        self.origin.follow(renderer, |renderer| Ok(of_model(renderer, instance, index)?.position))
+    }
+
+    /// As the scene is now posed, while the origin is at home.
     pub fn camera(&self, renderer: &Renderer) -> dapple::Result<Camera> {
+        self.camera_from(renderer, self.origin.home)
+    }
+
+    /// The same once [`Self::follow`] has given this origin.
+    pub fn camera_from(&self, renderer: &Renderer, origin: DVec3) -> dapple::Result<Camera> {
         let mut camera = match self.base {
             Base::Still(camera) | Base::Framed(camera) => camera,
-            Base::OfModel(instance, index) => {
-                *renderer.instance_cameras(instance)?.get(index).ok_or(dapple::Error::Removed("camera"))?
-            }
+            Base::OfModel(instance, index) => of_model(renderer, instance, index)?,
         };
-        if let Some(target) = self.target {
+        if let Some(target) = self.target.map(|target| (target - origin).as_vec3()) {
             camera.rotation = Camera::look_at(camera.position, target, Camera::DEFAULT_FOV).rotation;
         }
         if let Some(vertical_fov) = self.vertical_fov {
-            camera.projection = Projection::Perspective { vertical_fov };
+            camera = camera.with_projection(Projection::Perspective { vertical_fov });
             // Only an orthographic camera can start at 0.
             camera.near = camera.near.filter(|&near| near > 0.0);
         }
         camera.near = self.near.or(camera.near);
         Ok(camera)
     }
+}
+
+fn of_model(renderer: &Renderer, instance: InstanceId, index: usize) -> dapple::Result<Camera> {
+    renderer.instance_cameras(instance)?.get(index).copied().ok_or(dapple::Error::Removed("camera"))
 }
 
 fn missing(wanted: usize, count: usize, models: &[Model]) -> Failure {

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use dapple::{Camera, Environment, InstanceId, Light, LightId, Renderer, View, glam::Vec3};
+use dapple::{
+    Camera, Environment, InstanceId, Light, LightId, Renderer, View,
+    glam::{DVec3, Vec3},
+};
 
 use crate::{
     failure::{Failure, Result},
@@ -16,6 +19,8 @@ const STUDIO: &str = "studio";
 pub struct Lighting {
     /// The files' own, and then those that were added.
     pub lights: Vec<LightId>,
+    /// Those of `--point`, with their places in the files' coordinates.
+    pub points: Vec<(LightId, DVec3)>,
     ambient: f32,
     environment: Option<Environment>,
 }
@@ -35,9 +40,11 @@ impl Lighting {
         renderer: &mut Renderer,
         instances: &[InstanceId],
         camera: &Camera,
+        origin: DVec3,
     ) -> Result<Self> {
         let flags = &scene.lights;
-        let mut added = [flags.sun.as_slice(), &flags.point].concat();
+        let mut added = flags.sun.clone();
+        added.extend(flags.point.iter().map(|point| point.seen_from(origin)));
         let by_default = added.is_empty() && flags.ambient.is_none() && named.is_none();
         let (mut lights, mut environment, mut facing) = (Vec::new(), named, 0.0);
         for &instance in instances {
@@ -52,6 +59,8 @@ impl Lighting {
         for light in added {
             lights.push(renderer.add_light(light)?);
         }
+        // They were added last, since the default light comes only without them.
+        let points = lights.iter().rev().zip(flags.point.iter().rev()).map(|(&id, point)| (id, point.place)).collect();
         if let Some(environment) = &mut environment {
             (environment.intensity, environment.occlusion) = (flags.env_intensity, flags.occlusion);
             environment.rotation = facing + flags.env_rotation;
@@ -59,7 +68,7 @@ impl Lighting {
         } else if matches!(scene.picture.background, Some(Background::Environment)) {
             return Err(Failure::NoEnvironment);
         }
-        Ok(Self { lights, ambient, environment })
+        Ok(Self { lights, points, ambient, environment })
     }
 
     pub fn shine_in(&self, view: &mut View) {

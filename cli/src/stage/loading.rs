@@ -41,7 +41,8 @@ pub fn warn_of(Model { name, artifact }: &Model) {
     for warning in &artifact.warnings {
         console::warn(format_args!("{name}: {warning}"));
     }
-    let mut meshes = artifact.nodes.iter().filter_map(|node| artifact.meshes.get(node.mesh? as usize));
+    let shown = artifact.nodes.iter().zip(artifact.hidden_nodes()).filter(|(_, is_hidden)| !is_hidden);
+    let mut meshes = shown.filter_map(|(node, _)| artifact.meshes.get(node.mesh? as usize));
     if meshes.all(|mesh| mesh.parts.is_empty()) {
         console::warn(format_args!("{name}: its scene has nothing to draw"));
     }

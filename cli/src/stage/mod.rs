@@ -7,9 +7,13 @@ mod camera;
 pub mod lighting;
 mod loading;
 mod named;
+mod origin;
 pub mod variant;
 
-use dapple::{DeviceInfo, InstanceId, LightId, ModelId, Renderer, ViewId, glam::Affine3A};
+use dapple::{
+    DeviceInfo, InstanceId, LightId, ModelId, Renderer, ViewId,
+    glam::{Affine3A, DVec3},
+};
 
 use crate::{
     failure::{Failure, Result},
@@ -35,6 +39,8 @@ pub struct Motion {
     pub playing: Playing,
     pub viewpoint: Viewpoint,
     view: ViewId,
+    /// As [`Lighting`] has them.
+    points: Vec<(LightId, DVec3)>,
 }
 
 impl Stage {
@@ -68,18 +74,22 @@ impl Stage {
 
         playing.pose(&mut renderer, 0.0)?;
         let camera = viewpoint.camera(&renderer)?;
-        let lighting = Lighting::add(flags, environment, &mut renderer, &instances, &camera)?;
+        let lighting = Lighting::add(flags, environment, &mut renderer, &instances, &camera, viewpoint.origin.home)?;
         let view = renderer.add_view(flags.view(defaults, camera));
         lighting.shine_in(renderer.view_mut(view)?);
-        let lights = lighting.lights;
-        Ok(Self { renderer, view, motion: Motion { playing, viewpoint, view }, models, placed, lights })
+        let Lighting { lights, points, .. } = lighting;
+        Ok(Self { renderer, view, motion: Motion { playing, viewpoint, view, points }, models, placed, lights })
     }
 }
 
 impl Motion {
     pub fn go_to(&self, renderer: &mut Renderer, seconds: f32) -> dapple::Result<()> {
         self.playing.pose(renderer, seconds)?;
-        renderer.view_mut(self.view)?.camera = self.viewpoint.camera(renderer)?;
+        let origin = self.viewpoint.follow(renderer)?;
+        for &(light, place) in &self.points {
+            renderer.light_mut(light)?.position = (place - origin).as_vec3();
+        }
+        renderer.view_mut(self.view)?.camera = self.viewpoint.camera_from(renderer, origin)?;
         Ok(())
     }
 }

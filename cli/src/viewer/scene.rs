@@ -70,8 +70,9 @@ impl<'a> Scene<'a> {
             viewpoint,
             playing,
         };
-        // The stage was lit around its camera at rest, and a reload would turn the lights to this one.
-        if scene.lit_from.rotation != renderer.view(view)?.camera.rotation {
+        // The stage was lit around its camera at rest, and a reload would turn the lights to this one. Its origin may
+        // have been another too.
+        if scene.lit_from.rotation != renderer.view(view)?.camera.rotation || scene.viewpoint.origin.is_moved() {
             scene.relight(renderer)?;
         }
         Ok(scene)
@@ -136,7 +137,8 @@ impl<'a> Scene<'a> {
             variant::apply(wanted, renderer, &self.models, &instances)?;
         }
         let named = renderer.view(self.view)?.environment.clone().filter(|_| self.flags.lights.env.is_some());
-        let lighting = Lighting::add(self.flags, named, renderer, &instances, &self.lit_from)?;
+        let lighting =
+            Lighting::add(self.flags, named, renderer, &instances, &self.lit_from, self.viewpoint.origin.home)?;
         lighting.shine_in(renderer.view_mut(self.view)?);
         self.added_lights = without_own(lighting.lights, renderer, &instances)?;
         Ok(())

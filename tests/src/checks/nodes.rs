@@ -14,10 +14,20 @@ use crate::{
 };
 
 pub(super) const CASES: &[Case] = &[
-    Case("far-parent", EXTREMES, "Parts, skins, lights and cameras on the Earth's surface keep their places.", far_parent),
+    Case(
+        "far-parent",
+        EXTREMES,
+        "Parts, skins, lights and cameras on the Earth's surface keep their places.",
+        far_parent,
+    ),
     Case("far-and-back", ONCE, "So they do when a child undoes its parent's far translation.", far_and_back),
     Case("far-keys", ONCE, "So they do when a clip carries them far away.", far_keys),
-    Case("hidden", ONCE, "A hidden node's meshes, skins, lights and shadows are left out, and its camera works.", hidden),
+    Case(
+        "hidden",
+        ONCE,
+        "A hidden node's meshes, skins, lights and shadows are left out, and its camera works.",
+        hidden,
+    ),
 ];
 
 /// In Earth-centred coordinates, where one `f32` is half a metre from the next.

@@ -20,7 +20,8 @@ pub fn gather(stage: &mut Stage, count: u32, vertical_fov: f32, aspect: f32) -> 
     let columns = ((count as f32 * cell.z / cell.x).sqrt().ceil() as u32).clamp(1, count);
     let place = |column: u32, row: u32| Vec3::new(column as f32, 0.0, row as f32) * cell;
     for index in 1..count {
-        let copy = renderer.add_instance(model, Affine3A::from_translation(place(index % columns, index / columns)))?;
+        let copy = renderer.add_instance(model, Affine3A::IDENTITY)?;
+        motion.viewpoint.origin.adopt(renderer, copy, place(index % columns, index / columns).as_dvec3())?;
         motion.playing.follow(copy, (f64::from(index) * GOLDEN_RATIO).fract() as f32);
     }
 
@@ -28,7 +29,8 @@ pub fn gather(stage: &mut Stage, count: u32, vertical_fov: f32, aspect: f32) -> 
     let (middle, size) = ((one.center() + span / 2.0).with_y(one.min.y), span + cell);
     let floor = MeshData::plane([size.x, size.z], [1, 1]).into_model(Material::matte(Vec3::splat(0.4)))?;
     let floor = renderer.add_named_model("floor", floor)?;
-    renderer.add_instance(floor, Affine3A::from_translation(middle))?;
+    let (floor, origin) = (renderer.add_instance(floor, Affine3A::IDENTITY)?, &mut motion.viewpoint.origin);
+    origin.adopt(renderer, floor, origin.home + middle.as_dvec3())?;
     let all = dapple::Bounds { min: one.min, max: one.max + span };
     motion.viewpoint.reframe(Camera::framing(all, vertical_fov, aspect));
     Ok(())

@@ -78,9 +78,9 @@ struct Object {
     size: f32,
 }
 
-/// Nodes that draw one thing and carry nothing, so that each counts as exactly one object.
+/// Nodes that show one thing and carry nothing, so that each counts as exactly one object.
 fn still_objects(contents: &Contents, clip: &Animation) -> Vec<Object> {
-    let mut busy = vec![false; contents.nodes.len()];
+    let mut busy = contents.hidden_nodes();
     let parents = contents.nodes.iter().filter_map(|node| node.parent);
     parents.chain(clip.channels.iter().map(|channel| channel.node)).for_each(|node| busy[node as usize] = true);
     let extents: Vec<_> = contents.meshes.iter().map(|mesh| extent(mesh, contents)).collect();

@@ -133,16 +133,16 @@ impl Bench {
 fn staging(flags: &SceneFlags, crowd: Option<NonZeroU32>) -> Value {
     let CameraFlags { eye, target, fov, camera, near } = flags.camera;
     let sun = |sun: &Light| sun.direction.to_array();
-    let point = |point: &Light| (point.position.to_array(), point.range);
+    let point = |point: Light| (point.position.to_array(), point.range);
     json!({
-        "eye": eye.map(<[f32; 3]>::from),
-        "target": target.map(<[f32; 3]>::from),
+        "eye": eye.map(|eye| eye.as_vec3().to_array()),
+        "target": target.map(|target| target.as_vec3().to_array()),
         "fov": fov.map(f32::to_degrees),
         "camera": camera,
         "near": near,
         "variant": flags.variant,
         "crowd": crowd,
         "suns": flags.lights.sun.iter().map(sun).collect::<Vec<_>>(),
-        "points": flags.lights.point.iter().map(point).collect::<Vec<_>>(),
+        "points": flags.lights.point.iter().map(|it| point(it.seen_from(Default::default()))).collect::<Vec<_>>(),
     })
 }
