@@ -30,7 +30,9 @@ mod masks;
 mod matrices;
 mod memory;
 mod mips;
+mod morphs;
 mod motion;
+mod nodes;
 mod normal_variance;
 mod outputs;
 mod passes;
@@ -114,6 +116,8 @@ pub fn checks() -> Vec<Check> {
         ("environment", environment::CASES),
         ("transparency", transparency::CASES),
         ("skins", skins::CASES),
+        ("morphs", morphs::CASES),
+        ("nodes", nodes::CASES),
         ("atmosphere", atmosphere::CASES),
         ("shading", shading_formulas::CASES),
         ("shading", shading_steps::CASES),
