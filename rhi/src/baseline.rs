@@ -1,5 +1,7 @@
 //! The limits of MoltenVK 1.4.1 on an M1, to which the baseline holds any device.
 
+use ash::vk;
+
 use crate::physical::Physical;
 
 /// MoltenVK keeps a set in one argument buffer. Other drivers' limits are far away, and not exact.
@@ -16,6 +18,7 @@ pub(crate) fn lower_limits(physical: &mut Physical) {
         (&mut limits.max_per_stage_descriptor_storage_images, 256),
         (&mut limits.max_framebuffer_width, 16_384),
         (&mut limits.max_framebuffer_height, 16_384),
+        (&mut limits.max_compute_work_group_invocations, 1024),
         (viewport_width, 16_384),
         (viewport_height, 16_384),
         (&mut physical.info.largest_image, 16_384),
@@ -25,5 +28,6 @@ pub(crate) fn lower_limits(physical: &mut Physical) {
         *limit = most.min(*limit);
     }
     physical.info.largest_buffer = physical.info.largest_buffer.min(4 << 30);
+    physical.subgroup_stages &= !vk::ShaderStageFlags::VERTEX;
     physical.most_in_a_set = Some(MOST_IN_A_SET);
 }

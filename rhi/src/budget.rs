@@ -4,7 +4,7 @@ use ash::vk;
 
 use crate::{Device, Error, context::Context, lock, staging};
 
-/// The tighter of the two limits on one heap.
+/// What one limit leaves.
 struct Room {
     left: u64,
     limit: u64,
@@ -23,21 +23,29 @@ impl Device {
     /// allocation does the same for itself.
     #[doc(hidden)]
     pub fn admit(&self, what: &str, bytes: u64) -> Result<(), Error> {
-        self.context.admit(what, bytes, self.context.physical.main_heap)
+        self.context.admit(what, bytes, &self.context.physical.resource_heaps)
     }
 
-    /// The device-local room left now, by the caller's limit and by the driver's budget or the heap's size.
+    /// The room left for resources now, by the caller's limit and by the driver's budget or the heaps' sizes.
     #[doc(hidden)]
     pub fn available_bytes(&self) -> u64 {
-        self.context.room(self.context.physical.main_heap).left
+        self.context.room(&self.context.physical.resource_heaps).left
     }
 }
 
 impl Context {
+    /// Admits one allocation, and returns its heap: the first of `heaps` with room for it, or else the last.
     #[track_caller]
-    pub fn admit(&self, what: &str, asked: u64, heap: usize) -> Result<(), Error> {
+    pub fn admit_to_one(&self, what: &str, asked: u64, heaps: &[usize]) -> Result<usize, Error> {
+        let (&last, earlier) = heaps.split_last().unwrap_or((&0, &[]));
+        let heap = earlier.iter().copied().find(|&heap| asked <= self.room_by_driver(&[heap]).left).unwrap_or(last);
+        self.admit(what, asked, &[heap]).map(|()| heap)
+    }
+
+    #[track_caller]
+    fn admit(&self, what: &str, asked: u64, heaps: &[usize]) -> Result<(), Error> {
         self.calls.check_loss()?;
-        let mut room = self.room(heap);
+        let mut room = self.room(heaps);
         // What has already finished may be enough, and costs no stall.
         for waits in [false, true] {
             if asked <= room.left {
@@ -51,7 +59,7 @@ impl Context {
                 }
                 staging::release_idle(self, self.poll()?);
             }
-            room = self.room(heap);
+            room = self.room(heaps);
         }
         if asked <= room.left {
             return Ok(());
@@ -60,19 +68,29 @@ impl Context {
         Err(Error::OverBudget { what: what.to_owned(), asked, limit: room.limit, by_driver: room.by_driver, ledger })
     }
 
-    fn room(&self, heap: usize) -> Room {
-        let driver = self.driver_budget(heap);
+    /// By the tighter of the two limits.
+    fn room(&self, heaps: &[usize]) -> Room {
+        let by_driver = self.room_by_driver(heaps);
         let memory = lock(&self.memory);
         let totals = memory.ledger.totals();
-        let ours = totals.by_heap[heap];
-        // The driver counts whole blocks as used, though their free room is still ours to fill.
-        let limit =
-            driver.map_or(ours.size, |(budget, usage)| budget.saturating_add(ours.reserved).saturating_sub(usage));
-        let limit = limit.min(ours.size);
-        let by_driver = Room { left: limit.saturating_sub(ours.used), limit, by_driver: true };
         let held = totals.live + memory.ledger.passing();
         let by_caller = totals.budget.map(|limit| Room { left: limit.saturating_sub(held), limit, by_driver: false });
         by_caller.filter(|by_caller| by_caller.left <= by_driver.left).unwrap_or(by_driver)
+    }
+
+    fn room_by_driver(&self, heaps: &[usize]) -> Room {
+        let mut room = Room { left: 0, limit: 0, by_driver: true };
+        for &heap in heaps {
+            let driver = self.driver_budget(heap);
+            let ours = lock(&self.memory).ledger.totals().by_heap[heap];
+            // The driver counts whole blocks as used, though their free room is still ours to fill.
+            let limit =
+                driver.map_or(ours.size, |(budget, usage)| budget.saturating_add(ours.reserved).saturating_sub(usage));
+            let limit = limit.min(ours.size);
+            room.limit += limit;
+            room.left += limit.saturating_sub(ours.used);
+        }
+        room
     }
 
     /// A heap's budget and usage, if the driver reports them.

@@ -39,9 +39,13 @@ pub(crate) struct Chain {
 impl Chain {
     pub fn new(surface: &Arc<Surface>, choice: Choice) -> Result<Self, Error> {
         let (context, [width, height]) = (&surface.context, choice.size);
-        let (heap, image_bytes) = (context.physical.main_heap, TEXEL_BYTES * u64::from(width) * u64::from(height));
+        let image_bytes = TEXEL_BYTES * u64::from(width) * u64::from(height);
         let _admission = lock(&context.admission);
-        context.admit("a window", image_bytes * u64::from(choice.images), heap)?;
+        let heap = context.admit_to_one(
+            "a window",
+            image_bytes * u64::from(choice.images),
+            &context.physical.resource_heaps,
+        )?;
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count(choice.images)

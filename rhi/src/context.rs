@@ -169,9 +169,13 @@ impl Context {
     /// The value of the last submit that has finished. Frees what has retired.
     #[track_caller]
     pub fn poll(&self) -> Result<u64, Error> {
-        // SAFETY: the semaphore lives as long as `self`.
-        let value = self.call("vkGetSemaphoreCounterValue", |device| unsafe {
-            device.get_semaphore_counter_value(self.semaphore)
+        let value = self.call("vkGetSemaphoreCounterValue", |device| {
+            // SAFETY: the semaphore lives as long as `self`.
+            match unsafe { device.get_semaphore_counter_value(self.semaphore) } {
+                // No submit signals this. Windows does, to end every wait on a device that it has reset.
+                Ok(u64::MAX) => Err(vk::Result::ERROR_DEVICE_LOST),
+                value => value,
+            }
         })?;
         Ok(self.reach(value))
     }

@@ -32,10 +32,11 @@ pub(crate) struct FeatureBits {
 
 type Bit = fn(&mut FeatureBits) -> &mut vk::Bool32;
 
-const REQUIRED: [(&str, Bit); 8] = [
+const REQUIRED: [(&str, Bit); 9] = [
     ("dynamicRendering", |bits| &mut bits.v13.dynamic_rendering),
     ("synchronization2", |bits| &mut bits.v13.synchronization2),
     ("maintenance4", |bits| &mut bits.v13.maintenance4),
+    ("computeFullSubgroups", |bits| &mut bits.v13.compute_full_subgroups),
     ("timelineSemaphore", |bits| &mut bits.v12.timeline_semaphore),
     ("bufferDeviceAddress", |bits| &mut bits.v12.buffer_device_address),
     ("scalarBlockLayout", |bits| &mut bits.v12.scalar_block_layout),

@@ -16,6 +16,8 @@ pub(crate) struct Instance {
     /// Those that are known to be enabled.
     pub extensions: Vec<&'static CStr>,
     pub messages: Arc<Messages>,
+    /// The Vulkan version that the validation layer knows, if this crate enabled it.
+    pub layer_version: Option<u32>,
     faults: Faults,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// What keeps the host's instance and device alive, if they are borrowed.
@@ -28,6 +30,7 @@ impl Instance {
     }
 
     pub fn of_loader(entry: &ash::Entry, calls: &Calls, validate: bool) -> Result<Self, Error> {
+        let layer_version = if validate { layer_version(entry, calls)? } else { None };
         let (raw, extensions) = create(entry, calls, validate).map_err(|error| match error {
             Error::Vulkan { result: vk::Result::ERROR_INCOMPATIBLE_DRIVER, .. } => {
                 Error::NoDevice { requested: None, found: Vec::new() }
@@ -36,7 +39,7 @@ impl Instance {
             error => error,
         })?;
         let (entry, faults) = (entry.clone(), calls.faults.clone());
-        Self { entry, raw, extensions, messages: Arc::default(), faults, messenger: None, owner: None }
+        Self { entry, raw, extensions, messages: Arc::default(), layer_version, faults, messenger: None, owner: None }
             .listen(calls, validate)
     }
 
@@ -49,8 +52,17 @@ impl Instance {
         require!(host.debug_utils || !validate, "validating needs VK_EXT_debug_utils on the host's instance");
         let (entry, raw, faults) = (host.entry.clone(), host.instance.clone(), calls.faults.clone());
         let extensions = host.debug_utils.then_some(ext::debug_utils::NAME).into_iter().collect();
-        Self { entry, raw, extensions, messages: Arc::default(), faults, messenger: None, owner: Some(owner) }
-            .listen(calls, validate)
+        Self {
+            entry,
+            raw,
+            extensions,
+            messages: Arc::default(),
+            layer_version: None,
+            faults,
+            messenger: None,
+            owner: Some(owner),
+        }
+        .listen(calls, validate)
     }
 
     fn listen(mut self, calls: &Calls, validate: bool) -> Result<Self, Error> {
@@ -94,6 +106,14 @@ impl Drop for Instance {
         }
         self.faults.tally().keep_messages(self.messages.take());
     }
+}
+
+fn layer_version(entry: &ash::Entry, calls: &Calls) -> Result<Option<u32>, Error> {
+    let _lifecycle = lifecycle::changing();
+    // SAFETY: a query with no preconditions.
+    let layers =
+        calls.make("vkEnumerateInstanceLayerProperties", || unsafe { entry.enumerate_instance_layer_properties() })?;
+    Ok(layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)).map(|layer| layer.spec_version))
 }
 
 /// Returns the instance, and its extensions.

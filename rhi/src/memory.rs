@@ -1,6 +1,6 @@
 //! gpu-allocator, under the ledger.
 
-use std::ptr::NonNull;
+use std::{iter, ptr::NonNull};
 
 use ash::{prelude::VkResult, vk};
 use gpu_allocator::{
@@ -31,9 +31,8 @@ pub(crate) struct Memory {
     /// Exists only while something is allocated, because it never gives up its last block.
     allocator: Option<Allocator>,
     allocations: usize,
-    /// The bytes of windows' images, which the driver allocates for itself, and their heap.
-    unallocated: u64,
-    main_heap: usize,
+    /// The bytes of windows' images, which the driver allocates for itself, in each heap.
+    unallocated: [u64; vk::MAX_MEMORY_HEAPS],
 }
 
 pub(crate) struct Allocation {
@@ -64,9 +63,16 @@ impl Owned {
     pub fn allocate(&mut self, request: &Request) -> Result<Placement, Error> {
         let context = &self.context;
         let admission = lock(&context.admission);
-        let heap = heap_for(&context.physical, request);
-        context.admit(request.name, request.requirements.size, heap)?;
-        let allocated = context.call("vkAllocateMemory", |_| lock(&context.memory).allocate(context, request, heap));
+        let heaps = heaps_for(&context.physical, request);
+        let mut heaps = &heaps[..];
+        let allocated = loop {
+            let heap = context.admit_to_one(request.name, request.requirements.size, heaps)?;
+            match context.call("vkAllocateMemory", |_| lock(&context.memory).allocate(context, request, heap)) {
+                // Other programs may have filled the carve-out, and a small resource needs a whole block.
+                Err(Error::OutOfMemory { .. }) if heaps.last() != Some(&heap) => heaps = &heaps[1..],
+                allocated => break allocated,
+            }
+        };
         drop(admission);
         let allocation = allocated.map_err(|error| match error {
             Error::OutOfMemory { .. } => {
@@ -94,23 +100,22 @@ impl Memory {
             ledger: Ledger::new(heaps.collect(), budget),
             allocator: None,
             allocations: 0,
-            unallocated: 0,
-            main_heap: physical.main_heap,
+            unallocated: [0; vk::MAX_MEMORY_HEAPS],
         }
     }
 
-    /// Counts memory in the main heap that the driver holds for us.
+    /// Counts memory that the driver holds for us.
     pub fn enter_unallocated(&mut self, charge: Charge) {
-        self.unallocated += charge.bytes;
+        self.unallocated[charge.heap] += charge.bytes;
         self.ledger.enter(charge);
-        self.ledger.set_reserved(self.main_heap, self.ledger.totals().reserved + charge.bytes);
+        self.ledger.set_reserved(charge.heap, self.ledger.totals().reserved + charge.bytes);
     }
 
     pub fn release_unallocated(&mut self, charge: Charge) {
-        self.unallocated -= charge.bytes;
+        self.unallocated[charge.heap] -= charge.bytes;
         self.ledger.retire(charge);
         self.ledger.release(charge);
-        self.ledger.set_reserved(self.main_heap, self.ledger.totals().reserved - charge.bytes);
+        self.ledger.set_reserved(charge.heap, self.ledger.totals().reserved - charge.bytes);
     }
 
     fn allocate(&mut self, context: &Context, request: &Request, heap: usize) -> VkResult<Allocation> {
@@ -120,7 +125,11 @@ impl Memory {
             Some(allocator) => allocator,
             none => none.insert(new_allocator(context, block).map_err(to_vulkan)?),
         };
-        let Request { name, category, asset, location, requirements, resource } = *request;
+        let Request { name, category, asset, mut location, mut requirements, resource } = *request;
+        if location == MemoryLocation::GpuOnly && !self.ledger.totals().by_heap[heap].device_local {
+            location = MemoryLocation::Unknown;
+            requirements.memory_type_bits &= types_in(&context.physical, heap);
+        }
         // Memory of its own goes back to the driver with the resource, and has no free room.
         let dedicated = requirements.size >= block / 2 || (largest_block < block && self.allocations < MOST_UNSHARED);
         let desc = AllocationCreateDesc {
@@ -137,7 +146,7 @@ impl Memory {
         self.ledger.enter(charge);
         self.allocations += 1;
         context.tally().bytes.add(charge.bytes);
-        self.ledger.set_reserved(heap, allocator.capacity() + self.unallocated);
+        self.ledger.set_reserved(heap, allocator.capacity() + self.unallocated.iter().sum::<u64>());
         Ok(Allocation { charge, raw })
     }
 
@@ -148,7 +157,8 @@ impl Memory {
         if let Some(allocator) = &mut self.allocator
             && allocator.free(allocation.raw).is_ok()
         {
-            self.ledger.set_reserved(allocation.charge.heap, allocator.capacity() + self.unallocated);
+            self.ledger
+                .set_reserved(allocation.charge.heap, allocator.capacity() + self.unallocated.iter().sum::<u64>());
         }
         if self.allocations == 0 {
             self.release_blocks();
@@ -159,12 +169,30 @@ impl Memory {
     pub fn release_blocks(&mut self) {
         self.allocator = None;
         self.ledger.clear_reserved();
-        self.ledger.set_reserved(self.main_heap, self.unallocated);
+        for (heap, &bytes) in self.unallocated.iter().enumerate().filter(|(_, bytes)| **bytes > 0) {
+            self.ledger.set_reserved(heap, self.ledger.totals().reserved + bytes);
+        }
     }
 }
 
-/// The heap that the allocator will use, which it does not say: it takes the first type that fits.
-fn heap_for(physical: &Physical, request: &Request) -> usize {
+/// A bit for each memory type.
+fn types_in(physical: &Physical, heap: usize) -> u32 {
+    let types = physical.memory.memory_types_as_slice().iter().enumerate();
+    types.map(|(index, memory_type)| u32::from(memory_type.heap_index as usize == heap) << index).sum()
+}
+
+/// The heap that the allocator would use, and then the host's, if the resource can fall back to it.
+fn heaps_for(physical: &Physical, request: &Request) -> Vec<usize> {
+    let preferred = preferred_heap(physical, request);
+    let suits = |&heap: &usize| {
+        request.location == MemoryLocation::GpuOnly
+            && request.requirements.memory_type_bits & types_in(physical, heap) != 0
+    };
+    iter::once(preferred).chain(physical.resource_heaps.iter().copied().skip(1).filter(suits)).collect()
+}
+
+/// The allocator does not say which heap it will use: it takes the first type that fits.
+fn preferred_heap(physical: &Physical, request: &Request) -> usize {
     use vk::MemoryPropertyFlags as Flags;
     let mappable = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
     let choices = match request.location {
@@ -176,7 +204,7 @@ fn heap_for(physical: &Physical, request: &Request) -> usize {
             request.requirements.memory_type_bits >> index & 1 == 1 && memory_type.property_flags.contains(flags)
         })
     };
-    choices.into_iter().find_map(first_with).map_or(physical.main_heap, |(_, taken)| taken.heap_index as usize)
+    choices.into_iter().find_map(first_with).map_or(0, |(_, taken)| taken.heap_index as usize)
 }
 
 fn new_allocator(context: &Context, block: u64) -> Result<Allocator, AllocationError> {

@@ -11,10 +11,15 @@ use crate::{
     features::{FeatureBits, has_anisotropy_fault},
     instance::{Instance, offers},
     lifecycle,
+    subgroups::Reconvergence,
 };
 
 /// The fixed-function rasteriser uses a viewport this large as its guard band.
 const LEAST_VIEWPORT: u32 = 16_384;
+/// The largest of the renderer's workgroups. Vulkan 1.3 promises only 128.
+const LEAST_WORKGROUP: u32 = 256;
+/// Older validation layers report maximal reconvergence as an error.
+const FIRST_LAYER_WITH_RECONVERGENCE: u32 = vk::make_api_version(0, 1, 3, 280);
 
 /// What sort of device it is, the most preferred first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,12 +60,16 @@ pub struct DeviceInfo {
     pub features: Features,
     /// What Dapple needs and it does not have; empty if it is usable.
     pub lacking: Vec<String>,
-    /// The size of its largest device-local heap.
+    /// The size of its largest device-local heap, with the host's heap that an integrated GPU also uses.
     pub memory_bytes: u64,
     /// The most bytes in one buffer.
     pub largest_buffer: u64,
     /// The most texels along an image's side.
     pub largest_image: u32,
+    /// The lanes in a subgroup.
+    pub subgroup_size: u32,
+    /// The bits below a pixel that its rasteriser snaps vertices to.
+    pub subpixel_bits: u32,
 }
 
 /// Tells a physical device from the others: its vendor, its model and its UUID.
@@ -73,7 +82,11 @@ pub(crate) struct Physical {
     pub properties: vk::PhysicalDeviceProperties,
     pub properties12: vk::PhysicalDeviceVulkan12Properties<'static>,
     pub memory: vk::PhysicalDeviceMemoryProperties,
-    pub main_heap: usize,
+    /// Where resources go: the largest device-local heap and then, on an integrated GPU, the host's largest. The first
+    /// may be a carve-out of a few hundred megabytes from the same memory.
+    pub resource_heaps: Vec<usize>,
+    pub subgroup_stages: vk::ShaderStageFlags,
+    pub reconvergence: Reconvergence,
     /// The most descriptors in one set, where that is a hard limit.
     pub most_in_a_set: Option<u32>,
     pub queue_family: u32,
@@ -101,6 +114,8 @@ impl Physical {
         let describe = |(index, raw)| {
             let mut physical = Self::describe(&instance.raw, calls, index, raw, baseline)?;
             physical.info.features.windows &= has_surfaces;
+            physical.reconvergence.maximal &=
+                instance.layer_version.is_none_or(|version| version >= FIRST_LAYER_WITH_RECONVERGENCE);
             Ok(physical)
         };
         listed.into_iter().enumerate().map(describe).collect()
@@ -139,7 +154,12 @@ impl Physical {
             ..features
         };
         (self.checkpoints, self.device_fault) = (false, false);
+        self.reconvergence = Reconvergence::default();
         self.find_queue(instance, Some(enabled.queue_family));
+    }
+
+    pub fn is_moltenvk(&self) -> bool {
+        self.properties12.driver_id == vk::DriverId::MOLTENVK
     }
 
     pub fn identity(&self) -> Identity {
@@ -152,9 +172,15 @@ impl Physical {
         let (properties, memory) = unsafe {
             (instance.get_physical_device_properties(raw), instance.get_physical_device_memory_properties(raw))
         };
-        let heaps = memory.memory_heaps_as_slice().iter().enumerate();
-        let local = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-        let main_heap = local.max_by_key(|(_, heap)| heap.size).map_or(0, |(index, _)| index);
+        let largest_heap = |is_local| {
+            let heaps = memory.memory_heaps_as_slice().iter().enumerate();
+            let alike = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL) == is_local);
+            alike.max_by_key(|(_, heap)| heap.size).map(|(index, _)| index)
+        };
+        let mut resource_heaps = vec![largest_heap(true).unwrap_or(0)];
+        if properties.device_type == vk::PhysicalDeviceType::INTEGRATED_GPU {
+            resource_heaps.extend(largest_heap(false));
+        }
         let version = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch];
         let info = DeviceInfo {
             index,
@@ -169,11 +195,12 @@ impl Physical {
             vendor_id: properties.vendor_id,
             device_id: properties.device_id,
             api_version: version.map(|part| part(properties.api_version).to_string()).join("."),
-            memory_bytes: memory.memory_heaps[main_heap].size,
+            memory_bytes: resource_heaps.iter().map(|&heap| memory.memory_heaps[heap].size).sum(),
             largest_image: properties.limits.max_image_dimension2_d,
+            subpixel_bits: properties.limits.sub_pixel_precision_bits,
             ..DeviceInfo::default()
         };
-        Self { raw, info, properties, memory, main_heap, ..Self::default() }
+        Self { raw, info, properties, memory, resource_heaps, ..Self::default() }
     }
 
     fn query_features(&mut self, instance: &ash::Instance, calls: &Calls, baseline: bool) -> Result<(), Error> {
@@ -199,6 +226,9 @@ impl Physical {
         }
         self.device_fault = fault.device_fault == vk::TRUE;
         self.checkpoints = !baseline && offers(&extensions, nv::device_diagnostic_checkpoints::NAME);
+        if !baseline {
+            self.reconvergence = Reconvergence::offered(&extensions);
+        }
         self.info.lacking = self.offered.lacking();
         self.info.features = self.offered.optional(baseline);
         self.info.features.memory_budget = offers(&extensions, ext::memory_budget::NAME);
@@ -219,14 +249,21 @@ impl Physical {
         let driver_info = text(v12.driver_info_as_c_str().ok());
         self.info.driver = format!("{} {driver_info}", text(v12.driver_name_as_c_str().ok()));
         self.info.features.anisotropy &= !has_anisotropy_fault(v12.driver_id);
-        self.info.largest_buffer = v11.max_memory_allocation_size.min(v13.max_buffer_size).min(self.info.memory_bytes);
+        let largest_heap = self.resource_heaps.iter().map(|&heap| self.memory.memory_heaps[heap].size).max();
+        self.info.largest_buffer =
+            v11.max_memory_allocation_size.min(v13.max_buffer_size).min(largest_heap.unwrap_or(0));
+        (self.info.subgroup_size, self.subgroup_stages) = (v11.subgroup_size, v11.subgroup_supported_stages);
 
         use vk::SubgroupFeatureFlags as Subgroup;
         let operations = Subgroup::BASIC | Subgroup::ARITHMETIC | Subgroup::BALLOT | Subgroup::SHUFFLE;
         if !v11.subgroup_supported_operations.contains(operations) {
             self.info.lacking.push("subgroup arithmetic, ballot and shuffle".to_owned());
         }
-        if self.properties.limits.max_viewport_dimensions.iter().any(|&side| side < LEAST_VIEWPORT) {
+        let limits = &self.properties.limits;
+        if limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]) < LEAST_WORKGROUP {
+            self.info.lacking.push(format!("workgroups of {LEAST_WORKGROUP} invocations"));
+        }
+        if limits.max_viewport_dimensions.iter().any(|&side| side < LEAST_VIEWPORT) {
             self.info.lacking.push(format!("viewports of {LEAST_VIEWPORT} pixels"));
         }
     }
@@ -264,13 +301,17 @@ impl Physical {
     pub fn create_device(&self, instance: &Instance, calls: &Calls) -> Result<(ash::Device, vk::Queue), Error> {
         let mut setup = self.setup();
         let mut fault = vk::PhysicalDeviceFaultFeaturesEXT::default().device_fault(true);
+        let mut maximal =
+            vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default().shader_maximal_reconvergence(true);
+        let mut uniform = vk::PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR::default()
+            .shader_subgroup_uniform_control_flow(true);
         let own = [
             self.info.features.windows.then_some(khr::swapchain::NAME),
             self.checkpoints.then_some(nv::device_diagnostic_checkpoints::NAME),
             self.device_fault.then_some(ext::device_fault::NAME),
         ];
-        let extensions: Vec<_> =
-            setup.extensions.into_iter().chain(own.into_iter().flatten()).map(CStr::as_ptr).collect();
+        let own = own.into_iter().chain(self.reconvergence.extensions()).flatten();
+        let extensions: Vec<_> = setup.extensions.into_iter().chain(own).map(CStr::as_ptr).collect();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default()
@@ -284,6 +325,12 @@ impl Physical {
         }
         if self.device_fault {
             info = info.push_next(&mut fault);
+        }
+        if self.reconvergence.maximal {
+            info = info.push_next(&mut maximal);
+        }
+        if self.reconvergence.uniform_control_flow {
+            info = info.push_next(&mut uniform);
         }
         let _lifecycle = lifecycle::changing();
         // SAFETY: only offered features and extensions are named, and the queue is the one asked for.

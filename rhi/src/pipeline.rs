@@ -11,13 +11,11 @@ use crate::{
     error::require,
     retirement::{Object, Owned},
     set::check_limits,
+    stage::Stage,
 };
 
 /// The push constants of every pipeline: the most that every device has.
 pub const PUSH_CONSTANT_BYTES: u32 = 128;
-
-const SPIRV_MAGIC: u32 = 0x0723_0203;
-const SPIRV_HEADER_WORDS: usize = 5;
 
 /// Trusted SPIR-V whose entry point is `main`.
 #[derive(Clone, Copy, Debug)]
@@ -210,46 +208,5 @@ impl Pipeline {
         context.name(raw, name)?;
         let (sets, _set_layouts) = sets.iter().map(|set| (Arc::clone(&set.bindings), Arc::clone(&set.owned))).unzip();
         Ok(Self { owned, raw, layout, stages, name: name.to_owned(), sets, _set_layouts })
-    }
-}
-
-/// A shader module, needed only while its pipeline compiles.
-struct Stage<'a> {
-    context: &'a Context,
-    module: vk::ShaderModule,
-    stage: vk::ShaderStageFlags,
-    constants: &'a [u32],
-    entries: Vec<vk::SpecializationMapEntry>,
-}
-
-impl<'a> Stage<'a> {
-    fn new(context: &'a Context, name: &str, shader: Shader<'a>, stage: vk::ShaderStageFlags) -> Result<Self, Error> {
-        let Shader { spirv, constants } = shader;
-        let is_spirv = spirv.len() > SPIRV_HEADER_WORDS && spirv[0] == SPIRV_MAGIC;
-        require!(is_spirv, "the {stage:?} shader of \"{name}\" is not SPIR-V");
-        let info = vk::ShaderModuleCreateInfo::default().code(spirv);
-        // SAFETY: the SPIR-V is trusted to be valid.
-        let module =
-            context.call("vkCreateShaderModule", |device| unsafe { device.create_shader_module(&info, None) })?;
-        context.tally().objects.add(1);
-        let entry = |(id, _)| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
-        Ok(Self { context, module, stage, constants, entries: (0..).zip(constants).map(entry).collect() })
-    }
-
-    fn specialisation(&self) -> vk::SpecializationInfo<'_> {
-        vk::SpecializationInfo::default().map_entries(&self.entries).data(bytemuck::cast_slice(self.constants))
-    }
-
-    fn info<'b>(&self, specialisation: &'b vk::SpecializationInfo) -> vk::PipelineShaderStageCreateInfo<'b> {
-        let info = vk::PipelineShaderStageCreateInfo::default().stage(self.stage).module(self.module).name(c"main");
-        info.specialization_info(specialisation)
-    }
-}
-
-impl Drop for Stage<'_> {
-    fn drop(&mut self) {
-        // SAFETY: a pipeline does not refer to its modules once it is made.
-        unsafe { self.context.device().destroy_shader_module(self.module, None) };
-        self.context.tally().objects.remove(1);
     }
 }

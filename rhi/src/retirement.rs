@@ -24,6 +24,7 @@ pub(crate) enum Object {
     Pipeline(vk::Pipeline),
     CommandPool(vk::CommandPool),
     QueryPool(vk::QueryPool),
+    Event(vk::Event),
     Semaphore(vk::Semaphore),
     Memory(Box<Allocation>),
 }
@@ -136,6 +137,7 @@ impl Context {
                 Object::Pipeline(raw) => device.destroy_pipeline(raw, None),
                 Object::CommandPool(raw) => device.destroy_command_pool(raw, None),
                 Object::QueryPool(raw) => device.destroy_query_pool(raw, None),
+                Object::Event(raw) => device.destroy_event(raw, None),
                 Object::Semaphore(raw) => device.destroy_semaphore(raw, None),
                 Object::Memory(allocation) => {
                     self.tally().bytes.remove(allocation.charge.bytes);

@@ -181,6 +181,9 @@ impl Readback {
         context.wait(*self.submission.get().ok_or_else(unsubmitted)?)?;
         context.instance.messages.take()?;
         // SAFETY: the span is mapped, coherent and ours alone, and the device has finished writing it.
-        Ok(unsafe { std::slice::from_raw_parts(block.mapped.add(*offset as usize).as_ptr(), *bytes) }.to_vec())
+        let read = unsafe { std::slice::from_raw_parts(block.mapped.add(*offset as usize).as_ptr(), *bytes) }.to_vec();
+        // A wait may succeed because the device was lost, and its mapped memory is then undefined.
+        context.poll()?;
+        Ok(read)
     }
 }

@@ -31,13 +31,15 @@ pub struct SubmitTimings {
 pub(crate) struct Stopwatch {
     owned: Owned,
     pools: Vec<vk::QueryPool>,
+    /// Made on MoltenVK only.
+    event: Option<vk::Event>,
     /// What ended at each timestamp.
     pub laps: Vec<&'static str>,
 }
 
 impl Stopwatch {
     pub fn new(context: &Arc<Context>) -> Self {
-        Self { owned: Owned::new(context), pools: Vec::new(), laps: Vec::new() }
+        Self { owned: Owned::new(context), pools: Vec::new(), event: None, laps: Vec::new() }
     }
 
     /// Writes a timestamp into `commands`, which is recording and outside any rendering.
@@ -55,6 +57,7 @@ impl Stopwatch {
             self.owned.keep(Object::QueryPool(raw));
             self.pools.push(raw);
         }
+        let event = self.encoder_break()?;
         let (device, pool) = (self.owned.context.device(), self.pools[pool]);
         // SAFETY: the frame's last submit has finished, and each query is reset before its one write.
         unsafe {
@@ -62,9 +65,25 @@ impl Stopwatch {
                 device.cmd_reset_query_pool(commands, pool, 0, QUERIES_PER_POOL as u32);
             }
             device.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query as u32);
+            if let Some(event) = event {
+                device.cmd_reset_event2(commands, event, vk::PipelineStageFlags2::ALL_COMMANDS);
+            }
         }
         self.laps.push(name);
         Ok(())
+    }
+
+    /// Workaround: on Apple's GPUs, MoltenVK takes a timestamp only when the Metal encoder ends, so a run of compute
+    /// passes would be charged to its first. Resetting an event that is never set ends the encoder, and does no more.
+    fn encoder_break(&mut self) -> Result<Option<vk::Event>, Error> {
+        if self.event.is_none() && self.owned.context.physical.is_moltenvk() {
+            let info = vk::EventCreateInfo::default();
+            // SAFETY: MoltenVK has events, and every feature of its portability subset is enabled.
+            let raw = self.owned.context.call("vkCreateEvent", |device| unsafe { device.create_event(&info, None) })?;
+            self.owned.keep(Object::Event(raw));
+            self.event = Some(raw);
+        }
+        Ok(self.event)
     }
 
     /// Reads the laps of a submit that has finished, if it was timed.

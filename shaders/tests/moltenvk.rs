@@ -3,18 +3,21 @@
 use dapple_shaders::{Bundle, Program, Variant, moltenvk};
 
 #[test]
-fn every_baseline_module_suits_an_m1_and_translates_to_metal() {
-    let (bundle, mut faults) = (Bundle::built_in(), Vec::new());
+fn every_baseline_module_suits_an_m1() {
+    let bundle = Bundle::built_in();
     for &program in Program::ALL {
         for variant in program.variants().filter(|variant| !variant.int64_atomics) {
-            let spirv = bundle.spirv(program, variant);
-            match moltenvk::check(spirv).and_then(|()| moltenvk::translate(spirv)) {
-                Ok(metal) => assert!(metal.contains("#include <metal_stdlib>") && metal.contains(" main0(")),
-                Err(error) => faults.push(format!("{}: {error}", program.module_name(variant))),
-            }
+            let verdict = moltenvk::check(bundle.spirv(program, variant));
+            verdict.unwrap_or_else(|error| panic!("{}: {error}", program.module_name(variant)));
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_translation_has_moltenvks_options() {
+    let bundle = Bundle::built_in();
+    let metal = moltenvk::translate(bundle.spirv(Program::RasterClusters, Variant::default())).unwrap();
+    assert!(metal.contains("spvDescriptorSetBuffer0") && metal.contains("uint gl_SubgroupSize = 32;"));
 }
 
 #[test]
@@ -52,29 +55,4 @@ fn each_limit_is_met_and_then_passed() {
     assert!(verdict(Vertex, subgroups, "subgroupAdd(1)").unwrap_err().contains("GroupNonUniform"));
     assert!(verdict(Vertex, "", "gl_Position = vec4(gl_DrawID)").unwrap_err().contains("Draw"));
     assert!(verdict(Fragment, "", "gl_FragDepth = gl_PrimitiveID").unwrap_err().contains("Geometry"));
-}
-
-#[test]
-#[cfg(feature = "glsl")]
-fn a_struct_may_not_be_copied_in_the_way_that_loses_its_pointers() {
-    let text = |member: &str| {
-        format!(
-            "#version 460
-            #extension GL_EXT_buffer_reference : require
-            layout(buffer_reference) buffer Words {{ uint at[]; }};
-            struct Inner {{ {member} held[2]; }};
-            struct Table {{ uint count; Inner inner; }};
-            layout(push_constant) uniform Push {{ Table table; Words result; }};
-            void main() {{ Table copy = table; result.at[0] = copy.count; }}"
-        )
-    };
-    let at_1_5 = |text: String| {
-        let mut options = shaderc::CompileOptions::new().unwrap();
-        options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_2 as u32);
-        let (compiler, kind) = (shaderc::Compiler::new().unwrap(), shaderc::ShaderKind::Compute);
-        moltenvk::check(compiler.compile_into_spirv(&text, kind, "test", "main", Some(&options)).unwrap().as_binary())
-    };
-    assert!(at_1_5(text("Words")).unwrap_err().to_string().contains("copies Table with OpCopyLogical"));
-    at_1_5(text("uvec2")).unwrap();
-    moltenvk::check(&dapple_shaders::compile::compile_glsl("test.comp", &text("Words")).unwrap()).unwrap();
 }

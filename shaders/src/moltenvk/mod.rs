@@ -1,10 +1,8 @@
 //! Whether a shader would run on MoltenVK, as far as that can be told without a Mac.
 
-use std::{
-    collections::{HashMap, HashSet},
-    io::Write,
-    process::{Command, Stdio},
-};
+mod translate;
+
+use std::collections::{HashMap, HashSet};
 
 use rspirv::{
     dr::{Instruction, Operand},
@@ -46,24 +44,12 @@ pub fn check(spirv: &[u32]) -> Result<(), Error> {
     [check_features, check_limits, check_copies].iter().try_for_each(|it| it(&interface)).map_err(Error::Unsupported)
 }
 
-/// Translates a module to Metal with SPIRV-Cross, as MoltenVK does. The `spirv-cross` program must be on the path.
+/// Translates a module to Metal with SPIRV-Cross and MoltenVK's options. The `spirv-cross` feature builds a current
+/// translator in; without it, the program of that name must be on the path.
 pub fn translate(spirv: &[u32]) -> Result<String, Error> {
-    let failed = |error: std::io::Error| Error::NoTranslator(error.to_string());
-    let mut command = Command::new("spirv-cross");
-    command.args(["-", "--msl", "--msl-version", "30000", "--msl-argument-buffers"]);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?;
-    // It reads everything before it writes. If it stops early, its status says why.
-    let _ = child.stdin.take().map(|mut input| input.write_all(bytemuck::cast_slice(spirv)));
-    let output = child.wait_with_output().map_err(failed)?;
-    if !output.status.success() || output.stdout.is_empty() {
-        return Err(Error::Untranslatable(format!(
-            "{} ({})",
-            String::from_utf8_lossy(&output.stderr).trim(),
-            output.status
-        )));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    // SPIRV-Cross trusts its input.
+    parse(spirv).map_err(Error::Untranslatable)?;
+    translate::to_metal(spirv)
 }
 
 /// [Checks](check) and [translates](translate) each module of a custom material that MoltenVK would be given.

@@ -1,0 +1,1 @@
+// The translations include this, and use nothing that <metal_stdlib> lacks.
