@@ -28,8 +28,5 @@ void main() {
             depth += WEIGHTS[i % 4] * WEIGHTS[i / 4] * below.depth;
         }
     }
-    // For SPIR-V 1.3, glslang stores a whole struct with an alignment of zero, which is not valid.
-    uint index = backdrop_index(level, texel);
-    pass.texels.at[index].color = pack_halves(color);
-    pass.texels.at[index].depth = depth;
+    pass.texels.at[backdrop_index(level, texel)] = BackdropTexel(pack_halves(color), depth);
 }

@@ -56,7 +56,8 @@ void main() {
         uint first = subgroupBallotFindLSB(waiting);
         bool joins = destination == subgroupShuffle(destination, first);
         uvec4 joined = subgroupBallot(joins);
-        all_triangles = mix(all_triangles, subgroupAdd(triangles * uint(joins)), joins);
+        uint sum = subgroupAdd(triangles * uint(joins));
+        all_triangles = mix(all_triangles, sum, joins);
         leader = mix(leader, first, joins);
         sharers = mix(sharers, joined, bvec4(joins));
         waiting = lanes_except(waiting & ~joined, first);

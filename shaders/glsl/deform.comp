@@ -84,7 +84,9 @@ void main() {
         if (deformation.influences > 0) {
             vertex = skinned(deformation, block, index, vertex);
         }
-        vec3 position = mix(vec3(0.0), vertex.position, lessThan(abs(vertex.position), vec3(WORLD_EDGE)));
+        // Compared as integers, since Metal's fast math takes it that there is no NaN.
+        uvec3 sizes = floatBitsToUint(vertex.position) & 0x7fffffff;
+        vec3 position = mix(vec3(0.0), vertex.position, lessThan(sizes, uvec3(floatBitsToUint(WORLD_EDGE))));
         vec3_Mut(vertices).at[index] = position;
         if (primitive.normals_offset != 0) {
             vec3_Mut(vertices + primitive.normals_offset).at[index] = normalize_or(vertex.normal, vec3(0.0));

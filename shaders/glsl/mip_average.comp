@@ -32,9 +32,5 @@ void main() {
         }
     }
     vec3 color = weight > 0.0 ? weighted / weight : plain;
-    // For SPIR-V 1.3, glslang stores a whole struct with an alignment of zero, which is not valid.
-    uint index = texel_index(1, pass.level, texel);
-    pass.averages.at[index].color = color;
-    pass.averages.at[index].alpha = alpha;
-    pass.averages.at[index].weight = weight;
+    pass.averages.at[texel_index(1, pass.level, texel)] = MipTexel(color, alpha, weight);
 }

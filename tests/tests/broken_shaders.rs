@@ -82,16 +82,28 @@ fn a_flipped_bitangent() {
 }
 
 #[test]
+fn a_second_phase_that_draws_nothing() {
+    assert_caught(" || (pass.drawn.at[placed / 32] & bit) == 0", "", &["raster/occlusion/compute"]);
+}
+
+#[test]
+fn receivers_of_lamps_that_go_unmarked() {
+    assert_caught("mark_local(light, receiver, normal);", "", &["motion/receivers/auto"]);
+}
+
+#[test]
+fn a_kept_shadow_map_that_is_drawn_over_its_old_depths() {
+    let wrong = "uint64_t(view.pyramid) != 0 && !shadows_nothing(view, Rectangle(corner";
+    assert_caught("!shadows_nothing(view, Rectangle(corner", wrong, &["shadows/cache/auto"]);
+}
+
+#[test]
 fn the_checks_materials_were_compiled_from_their_sources() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("materials");
     for name in ["probe", "pane"] {
-        let [fresh, kept] =
-            ["glsl", "dmat"].map(|kind| dapple::MaterialShader::load(folder.join(name).with_extension(kind)));
-        let (fresh, kept) = (fresh.unwrap(), kept.expect("run ci/shaders"));
-        assert_eq!(
-            (fresh.hooks(), fresh.parameters()),
-            (kept.hooks(), kept.parameters()),
-            "{name} is stale: run ci/shaders"
-        );
+        let glsl = std::fs::read_to_string(folder.join(name).with_extension("glsl")).unwrap();
+        let kept = dapple::MaterialShader::load(folder.join(name).with_extension("dmat")).expect("run ci/shaders");
+        assert!(kept.is_compiled_from(&glsl), "{name} is stale: run ci/shaders");
+        assert!(!kept.is_compiled_from(&glsl.replacen("return ", "return -", 1)), "an edit would go unnoticed");
     }
 }

@@ -1,5 +1,5 @@
-//! The compiled file: a magic number, the version of the renderer's shaders, the hooks, each module's length and
-//! words, and a SHA-256 of all that.
+//! The compiled file: a magic number, the version of the renderer's shaders, the digest of the source, the hooks, each
+//! module's length and words, and a SHA-256 of all that.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,13 @@ use super::Hooks;
 pub(super) const MAGIC: &[u8; 8] = b"DAPLMAT1";
 
 type Modules = BTreeMap<String, Vec<u32>>;
+pub(super) type SourceDigest = [u8; 32];
+
+/// The same whichever line endings a checkout gave the file.
+#[cfg(feature = "glsl")]
+pub(super) fn source_digest(glsl: &str) -> SourceDigest {
+    Sha256::digest(glsl.replace("\r\n", "\n")).into()
+}
 
 /// Of the programs that materials are compiled into, so that their layouts can stay private.
 fn version() -> [u8; 32] {
@@ -27,8 +34,8 @@ fn flags(hooks: &mut Hooks) -> [&mut bool; 7] {
     [displaces, discards, has_surface, shades, reads_time, reads_textures, reads_opaque_color]
 }
 
-pub(super) fn encode(mut hooks: Hooks, modules: &Modules) -> Vec<u8> {
-    let mut bytes = [&MAGIC[..], &version(), &flags(&mut hooks).map(|flag| u8::from(*flag)), &[0]].concat();
+pub(super) fn encode(source: SourceDigest, mut hooks: Hooks, modules: &Modules) -> Vec<u8> {
+    let mut bytes = [&MAGIC[..], &version(), &source, &flags(&mut hooks).map(|flag| u8::from(*flag)), &[0]].concat();
     for spirv in hooks.modules().filter_map(|(program, variant)| modules.get(&program.module_name(variant))) {
         bytes.extend([spirv.len() as u32].iter().chain(spirv).flat_map(|word| word.to_le_bytes()));
     }
@@ -38,10 +45,10 @@ pub(super) fn encode(mut hooks: Hooks, modules: &Modules) -> Vec<u8> {
 }
 
 pub(super) fn identity(hooks: Hooks, modules: &Modules) -> u64 {
-    encode(hooks, modules).last_chunk().map_or(0, |&checksum| u64::from_le_bytes(checksum))
+    encode(SourceDigest::default(), hooks, modules).last_chunk().map_or(0, |&checksum| u64::from_le_bytes(checksum))
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<(Hooks, Modules), String> {
+pub(super) fn decode(bytes: &[u8]) -> Result<(SourceDigest, Hooks, Modules), String> {
     if !bytes.starts_with(MAGIC) {
         return Err("it is not a compiled material; make one with dapple-material, or turn on the glsl feature".into());
     }
@@ -56,6 +63,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(Hooks, Modules), String> {
             "it was compiled for another version of Dapple; compile it again with this one's dapple-material".into()
         );
     }
+    let (&source, body) = body.split_first_chunk().ok_or_else(damaged)?;
     let (stored, body) = body.split_first_chunk::<8>().ok_or_else(damaged)?;
     let mut hooks = Hooks::default();
     flags(&mut hooks).into_iter().zip(stored).for_each(|(flag, &byte)| *flag = byte != 0);
@@ -67,5 +75,5 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(Hooks, Modules), String> {
             words.next().map(|length| length as usize).filter(|&length| length <= words.len()).ok_or_else(damaged)?;
         modules.insert(program.module_name(variant), words.by_ref().take(length).collect());
     }
-    Ok((hooks, modules))
+    Ok((source, hooks, modules))
 }

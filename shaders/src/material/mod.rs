@@ -99,6 +99,7 @@ struct Compiled {
     modules: BTreeMap<String, Vec<u32>>,
     parameters: parameters::Block,
     identity: u64,
+    source: file::SourceDigest,
 }
 
 impl MaterialShader {
@@ -123,23 +124,28 @@ impl MaterialShader {
     #[cfg(feature = "glsl")]
     pub fn compile(name: &str, glsl: &str) -> Result<Self, MaterialError> {
         let (hooks, modules) = text::compile(name, glsl)?;
-        Self::new(name, hooks, modules)
+        Self::new(name, file::source_digest(glsl), hooks, modules)
     }
 
     /// The contents of a compiled file. One that is damaged, or made for another version of Dapple's shaders, is
     /// refused, and each module's interface is checked. What its code does is trusted like linked code.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, MaterialError> {
-        let (hooks, modules) =
+        let (source, hooks, modules) =
             file::decode(bytes).map_err(|reason| MaterialError::Refused { name: name.into(), reason })?;
-        Self::new(name, hooks, modules)
+        Self::new(name, source, hooks, modules)
     }
 
     /// What [`from_bytes`](Self::from_bytes) reads.
     pub fn to_bytes(&self) -> Vec<u8> {
-        file::encode(self.0.hooks, &self.0.modules)
+        file::encode(self.0.source, self.0.hooks, &self.0.modules)
     }
 
-    fn new(name: &str, hooks: Hooks, modules: BTreeMap<String, Vec<u32>>) -> Result<Self, MaterialError> {
+    fn new(
+        name: &str,
+        source: file::SourceDigest,
+        hooks: Hooks,
+        modules: BTreeMap<String, Vec<u32>>,
+    ) -> Result<Self, MaterialError> {
         let refused = |reason| MaterialError::Refused { name: name.into(), reason };
         for (program, variant) in hooks.modules() {
             let name = program.module_name(variant);
@@ -150,7 +156,7 @@ impl MaterialShader {
         let first = modules.get(&Program::Displace.module_name(Variant::default()));
         let parameters = parameters::reflect(first.map_or(&[][..], Vec::as_slice)).map_err(refused)?;
         let identity = file::identity(hooks, &modules);
-        Ok(Self(Arc::new(Compiled { name: name.into(), hooks, modules, parameters, identity })))
+        Ok(Self(Arc::new(Compiled { name: name.into(), hooks, modules, parameters, identity, source })))
     }
 
     /// The name of its file.
@@ -182,6 +188,13 @@ impl MaterialShader {
     #[doc(hidden)]
     pub fn identity(&self) -> u64 {
         self.0.identity
+    }
+
+    /// Whether this is the GLSL that it was compiled from, whichever compiler did that.
+    #[cfg(feature = "glsl")]
+    #[doc(hidden)]
+    pub fn is_compiled_from(&self, glsl: &str) -> bool {
+        self.0.source == file::source_digest(glsl)
     }
 
     /// Its copy of one of the renderer's programs, if it has one.
