@@ -79,6 +79,15 @@ want_validation() {
 
 want_spirv_cross() { has spirv-cross || missing_packages+=(spirv-cross); }
 
+# What compiles the shaders' translations to Metal.
+want_metal_compiler() {
+    if is_macos; then
+        xcrun -sdk macosx metal --version &>/dev/null || fail "install Xcode with its Metal toolchain, for: xcrun metal"
+    else
+        has clang || missing_packages+=(clang)
+    fi
+}
+
 # What winit and the tests load to reach an X server, each as LIBRARY:PACKAGE.
 want_x_libraries() {
     [[ $OSTYPE == linux* ]] || return 0
@@ -179,22 +188,25 @@ lint_python() {
     )
 }
 
-script_tools=(actionlint=1.7.12 shellcheck=0.11.0)
+# Keeps the folder $1 holding the conda-forge packages that follow.
+need_conda_packages() {
+    local prefix=$1 wanted=("${@:2}")
+    [[ $(cat "$prefix/installed" 2>/dev/null) != "${wanted[*]}" ]] || return 0
+    say "Installing with micromamba, into $prefix: ${wanted[*]}"
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "${wanted[@]}" >&2
+    echo "${wanted[*]}" >"$prefix/installed"
+}
+
 script_tools_home=$cache/script-tools
 
-need_script_tools() {
-    [[ $(cat "$script_tools_home/installed" 2>/dev/null) != "${script_tools[*]}" ]] || return 0
-    say "Installing with micromamba, into $script_tools_home: ${script_tools[*]}"
-    rm -rf "$script_tools_home"
-    micromamba create -q -y -p "$script_tools_home" -c conda-forge "${script_tools[@]}" >&2
-    echo "${script_tools[*]}" >"$script_tools_home/installed"
-}
+need_script_tools() { need_conda_packages "$script_tools_home" actionlint=1.7.12 shellcheck=0.11.0; }
 
 lint_scripts() {
     local tools=$script_tools_home/bin
     (
         cd "$root" || exit
-        "$tools/shellcheck" -x ci/{common.sh,dapple,install,notices,shaders,test} &&
+        "$tools/shellcheck" -x ci/{common.sh,cross,dapple,install,notices,shaders,stubs/compiler,test} &&
             "$tools/actionlint" -shellcheck "$tools/shellcheck" .github/workflows/*.yml
     )
 }

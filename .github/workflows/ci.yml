@@ -37,7 +37,7 @@ jobs:
           # cargo cannot install from a shallow clone.
           fetch-depth: 0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
-      # With it, ci/test adds the newer lavapipe, and lints the scripts and this file.
+      # With it, ci/test adds the newer lavapipe, and lints the scripts, this file and the other systems' code.
       - uses: mamba-org/setup-micromamba@v2
         if: matrix.script == 'ci/test'
       - run: ${{ matrix.script }}
@@ -58,3 +58,8 @@ jobs:
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked --no-fail-fast -p dapple-compiler -p dapple-fixtures -p dapple-pages
       - run: cargo test --locked -p dapple --lib
+      - name: Compile the shaders' translations with Apple's compiler
+        if: runner.os == 'macOS'
+        run: |
+          xcrun -sdk macosx metal --version || xcodebuild -downloadComponent MetalToolchain
+          cargo test --locked -p dapple-shaders --features spirv-cross --test metal --test moltenvk

@@ -1,6 +1,6 @@
 //! Runs every acceptance check as a test. `DAPPLE_DEVICE` picks a device; `DAPPLE_PICTURES` names a folder for each
 //! check's pictures and figures. `DAPPLE_SWEEP=all` and `DAPPLE_LOSSES` take the checks of failure further.
-//! `DAPPLE_BASELINE` keeps every check to MoltenVK's features.
+//! `DAPPLE_BASELINE` keeps every check to MoltenVK's features. `DAPPLE_SUBGROUP_SIZE` is a size that the device must have.
 
 use std::{
     env, fs,
@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use dapple::rhi::DeviceOptions;
+use dapple::rhi::{Device, DeviceOptions};
 use dapple_acceptance::{Check, Context, Effort, Outcome, checks, run_if_child};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
@@ -23,6 +23,10 @@ fn main() -> ExitCode {
     let mut device = DeviceOptions::default();
     device.device = variable("DAPPLE_DEVICE");
     device.baseline = variable("DAPPLE_BASELINE").is_some();
+    if let Some(expected) = variable("DAPPLE_SUBGROUP_SIZE") {
+        let (opened, _) = Device::open(&device).expect("a device");
+        assert_eq!(opened.info().subgroup_size.to_string(), expected, "the size of the device's subgroups");
+    }
     let mut context = Context::new(device);
     if let Err(mistake) = read_effort(&mut context.effort) {
         eprintln!("{mistake}");
