@@ -56,7 +56,7 @@ pub struct View {
     pub layers: u16,
     /// It shows only what is in front of this. What is behind still casts shadows.
     pub clip_plane: Option<Plane>,
-    /// Changes speed, not the picture.
+    /// Changes speed, not the picture, but for what [`Raster::Fixed`] says.
     pub raster: Raster,
     /// Whether what cannot be seen is skipped. Changes speed, not the picture.
     pub cull: bool,
@@ -101,7 +101,8 @@ pub enum Raster {
     Auto,
     /// Compute shaders alone.
     Compute,
-    /// The fixed-function rasteriser alone.
+    /// The fixed-function rasteriser alone. The hardware then clips triangles that cross the near plane or reach far out
+    /// of the picture, which may move their edges by a pixel here and there.
     Fixed,
     /// Clusters whose longest edge may span this many pixels go to the fixed-function one, and the rest to compute.
     SplitAt(u32),
