@@ -79,6 +79,9 @@ impl Failure {
         match self {
             Self::Renderer(error) | Self::Placing { source: error, .. } => match error {
                 dapple::Error::Device(rhi::Error::OverBudget { by_driver: false, .. }) => " (see --budget)",
+                dapple::Error::Model(_) | dapple::Error::EnvironmentOverBudget { .. } if error.is_out_of_memory() => {
+                    " (see --budget)"
+                }
                 dapple::Error::ShadowMemory { .. } => ", or raise any --budget",
                 _ => "",
             },

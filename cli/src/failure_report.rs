@@ -140,6 +140,7 @@ fn of_renderer(error: &dapple::Error) -> FailureReport {
         Error::Invalid(_) => Kind::Invalid.into(),
         Error::Limit { .. } => Kind::TooLarge.into(),
         Error::ShadowMemory { .. } => Kind::OverBudget.into(),
+        Error::EnvironmentOverBudget { path, .. } => Kind::OverBudget.in_file(path),
         Error::Environment { path, .. } => Kind::Environment.in_file(path),
         Error::Write { path, .. } => Kind::Unwritable.in_file(path),
         _ => Kind::Internal.into(),

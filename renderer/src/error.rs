@@ -91,6 +91,22 @@ pub enum Error {
         /// Why not, and the remedy.
         reason: String,
     },
+    /// An environment's header shows that it cannot fit in the device memory that it was to be loaded within.
+    #[error(
+        "the environment {} needs {:.1} MiB of device memory, and the budget is {:.1} MiB; scale it down, or raise the budget",
+        .path.display(),
+        *.needed as f64 / f64::from(1 << 20),
+        *.budget as f64 / f64::from(1 << 20)
+    )]
+    #[non_exhaustive]
+    EnvironmentOverBudget {
+        /// The file.
+        path: PathBuf,
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        budget: u64,
+    },
     /// A file could not be written. Any earlier file of that name is whole.
     #[error("cannot write {}: {source}", .path.display())]
     #[non_exhaustive]
@@ -116,7 +132,7 @@ impl Error {
         match self {
             Self::Device(error) => error.is_out_of_memory(),
             Self::Model(error) => error.kind() == dapple_compiler::ErrorKind::OverBudget,
-            other => matches!(other, Self::ShadowMemory { .. }),
+            other => matches!(other, Self::ShadowMemory { .. } | Self::EnvironmentOverBudget { .. }),
         }
     }
 

@@ -32,12 +32,16 @@ pub struct ImportFlags {
     /// In place of the user's cache folder.
     #[arg(skip)]
     pub cache_root: Option<PathBuf>,
+    /// The device's, in a command that has one.
+    #[arg(skip)]
+    pub(super) device_budget: Option<u64>,
 }
 
 impl ImportFlags {
     pub fn options(&self) -> ImportOptions {
         let options = ImportOptions::default().with_allow_outside_folder(self.allow_outside_folder);
         let options = self.profile.into_iter().fold(options, ImportOptions::with_profile);
+        let options = self.device_budget.into_iter().fold(options, ImportOptions::with_budget);
         self.scene.into_iter().fold(options, ImportOptions::with_scene)
     }
 

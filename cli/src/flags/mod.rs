@@ -206,13 +206,25 @@ pub struct Defaults {
 }
 
 impl SceneFlags {
+    /// In bytes.
+    pub fn budget(&self) -> Option<u64> {
+        self.device.budget.map(|size| size.0)
+    }
+
+    /// With the budget, so that a model that could not fit is not decoded.
+    pub fn import_flags(&self) -> ImportFlags {
+        let mut flags = self.import.clone();
+        flags.device_budget = self.budget();
+        flags
+    }
+
     pub fn renderer_options(&self) -> Options {
         let mut options = Options::default();
         options.mips = self.picture.mips;
         options.device.device = self.device.device.clone();
         options.device.validate = self.device.validate;
         options.device.baseline = self.device.baseline;
-        options.device.budget = self.device.budget.map(|size| size.0);
+        options.device.budget = self.budget();
         options.device.pipeline_cache = self.import.cache_folder("pipelines");
         options
     }

@@ -9,7 +9,7 @@ use dapple::{
 
 use crate::{
     failure::{Failure, Result},
-    flags::{Background, LightFlags, SceneFlags},
+    flags::{Background, SceneFlags},
 };
 
 const DEFAULT_AMBIENT: f32 = 0.08;
@@ -26,10 +26,12 @@ pub struct Lighting {
 }
 
 /// The environment that `--env` names. A file called `studio` can be given as `./studio`.
-pub fn named_environment(flags: &LightFlags) -> dapple::Result<Option<Environment>> {
-    let load =
-        |path: &Path| if path.as_os_str() == STUDIO { Ok(Environment::studio()) } else { Environment::load(path) };
-    flags.env.as_deref().map(load).transpose()
+pub fn named_environment(flags: &SceneFlags) -> dapple::Result<Option<Environment>> {
+    let budget = flags.budget().unwrap_or(u64::MAX);
+    let load = |path: &Path| {
+        if path.as_os_str() == STUDIO { Ok(Environment::studio()) } else { Environment::load_within(path, budget) }
+    };
+    flags.lights.env.as_deref().map(load).transpose()
 }
 
 impl Lighting {

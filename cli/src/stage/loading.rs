@@ -16,7 +16,7 @@ pub struct Model {
 /// If several fail, a file's fault is the one reported, since it is the same on every machine.
 pub fn load_and_open(flags: &SceneFlags) -> Result<(Vec<Model>, Option<Environment>, Renderer)> {
     thread::scope(|scope| {
-        let (models, environment) = (scope.spawn(|| load(flags)), scope.spawn(|| named_environment(&flags.lights)));
+        let (models, environment) = (scope.spawn(|| load(flags)), scope.spawn(|| named_environment(flags)));
         let renderer = Renderer::new(&flags.renderer_options());
         let (environment, models, renderer) = (join(environment)?, join(models)?, renderer?);
         models.iter().for_each(warn_of);
@@ -29,7 +29,7 @@ fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
 }
 
 fn load(flags: &SceneFlags) -> Result<Vec<Model>> {
-    let options = flags.import.options();
+    let options = flags.import_flags().options();
     flags
         .models
         .iter()

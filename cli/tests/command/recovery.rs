@@ -1,3 +1,4 @@
+use dapple_fixtures::{Geometry, Glb, Image, Map, Material, Node};
 use serde_json::{Value, json};
 
 use crate::{
@@ -44,6 +45,30 @@ fn what_passes_the_budget_is_refused() {
     let outcome = workshop.run(&format!("render fixture:hearth -o out.png --budget 1MiB {TINY}"));
     outcome.assert_failed(1, &["--budget"]);
     assert_eq!(workshop.read("out.png"), b"old");
+}
+
+/// Neither file has texels that can be decoded, so only its header can tell that it is too large.
+#[test]
+fn every_command_judges_headers_by_the_budget() {
+    let mut glb = Glb::new();
+    let map = Map::new(glb.image(&Image::from_fn(512, 512, |_, _| [7; 4])));
+    let material = glb.material(&Material::default().base_color_map(map));
+    let mesh = glb.mesh(&[(&Geometry::quad(1.0, 1.0), material)]);
+    glb.node(Node::mesh(mesh));
+    let mut model = glb.finish();
+    let texels = model.windows(4).position(|chunk| chunk == b"IDAT").unwrap() + 4;
+    model[texels..][..16].fill(0xff);
+    let sky = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1024 +X 2048\n";
+    let workshop = Workshop::with(&[("large.glb", &model), ("sky.hdr", sky)]);
+    for command in ["render -o out.png", "bench --allow-software", "soak", "atlas --out pages --allow-software"] {
+        for (scene, file) in [("large.glb", "large.glb"), ("fixture:surface-panel --env sky.hdr", "sky.hdr")] {
+            let line = format!("{command} {scene} --device llvmpipe");
+            workshop
+                .run(&format!("{line} --budget 1MiB"))
+                .assert_failed(1, &[file, "the budget is 1.0 MiB", "--budget"]);
+            workshop.run(&format!("{line} --budget 1GiB")).assert_failed(1, &[file, "damaged"]);
+        }
+    }
 }
 
 #[test]

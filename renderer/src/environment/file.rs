@@ -20,6 +20,12 @@ const EXR_MAGIC: &[u8] = b"\x76\x2f\x31\x01";
 
 type Failure = Box<dyn std::error::Error>;
 
+#[derive(Debug, thiserror::Error)]
+#[error("it needs {needed} bytes")]
+struct OverBudget {
+    needed: u64,
+}
+
 impl Environment {
     /// Reads an equirectangular `.hdr` or `.exr` file, whatever its name.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
@@ -29,7 +35,10 @@ impl Environment {
     /// The same, but a file that could not fit in this much device memory is refused before it is decoded.
     pub fn load_within(path: impl AsRef<Path>, budget: u64) -> Result<Self> {
         let read = || decode(BufReader::new(File::open(&path)?), budget);
-        read().map_err(|reason| Error::Environment { path: path.as_ref().into(), reason: reason.to_string() })
+        read().map_err(|reason| match reason.downcast_ref() {
+            Some(&OverBudget { needed }) => Error::EnvironmentOverBudget { path: path.as_ref().into(), needed, budget },
+            None => Error::Environment { path: path.as_ref().into(), reason: reason.to_string() },
+        })
     }
 }
 
@@ -53,9 +62,7 @@ fn from_decoder(decoder: impl ImageDecoder, gain: DVec3, budget: u64) -> Result<
     check_size(width, height)?;
     let needed = ResidentEnvironment::bytes(fitting_width(width));
     if needed > budget {
-        let [needed, budget] = [needed, budget].map(|bytes| bytes as f64 / f64::from(1 << 20));
-        let problem = format!("it needs {needed:.1} MiB of device memory, and the budget is {budget:.1} MiB");
-        return Err(format!("{problem}; scale it down, or raise the budget").into());
+        return Err(OverBudget { needed }.into());
     }
     let image =
         DynamicImage::from_decoder(decoder).map_err(|it| format!("its texels are damaged or cut short: {it}"))?;
@@ -118,12 +125,12 @@ mod tests {
     /// The file has no texels, so a decoder that was started would find it cut short.
     #[test]
     fn a_budget_is_judged_by_the_header() {
-        let refusal = |budget| {
-            let file = Cursor::new(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1024 +X 2048\n");
-            decode(file, budget).unwrap_err().to_string()
-        };
-        assert!(refusal(16 << 20).contains("the budget is 16.0 MiB"), "{}", refusal(16 << 20));
-        assert!(refusal(ResidentEnvironment::bytes(2048)).contains("cut short"));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1024 +X 2048\n").unwrap();
+        let (refusal, needed) =
+            (|budget| Environment::load_within(&file, budget).unwrap_err(), ResidentEnvironment::bytes(2048));
+        assert!(refusal(needed - 1).is_out_of_memory(), "{}", refusal(needed - 1));
+        assert!(refusal(needed).to_string().contains("cut short"));
     }
 
     #[test]

@@ -82,7 +82,7 @@ impl<'a> Session<'a> {
         deliver: impl Fn(Loaded) + Send + 'static,
     ) -> Result<Self> {
         let _progress = Progress::start("loading");
-        let watcher = Watcher::new(&flags.scene.models, &flags.scene.import, flags.shaders.as_deref());
+        let watcher = Watcher::new(&flags.scene.models, &flags.scene.import_flags(), flags.shaders.as_deref());
         let shaders = flags.shaders.as_deref().map(shader_folder::load).transpose()?;
         let Stage { mut renderer, view, models, placed, lights, .. } = Stage::new(&flags.scene, DEFAULTS, |_| Ok(()))?;
         shaders.map(|bundle| renderer.replace_shaders(bundle)).transpose()?;
