@@ -5,21 +5,33 @@ use std::{
     sync::{LazyLock, Mutex, PoisonError},
 };
 
-use dapple::{Bundle, rhi::DeviceOptions};
+use dapple::{
+    Bundle, Camera, Options, Renderer, View,
+    glam::{Affine3A, Vec3},
+    rhi::DeviceOptions,
+};
 use dapple_acceptance::{Context, Outcome, checks};
-use dapple_shaders::{Program, compile::compile, sources::assemble};
+use dapple_fixtures::{Geometry, Glb, Material, Node};
+use dapple_shaders::{Program, Variant, compile::compile, sources::assemble};
+
+fn text_of(program: Program, variant: Variant) -> String {
+    assemble(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders/glsl"), program, variant).unwrap()
+}
+
+fn with_text(bundle: Bundle, program: Program, variant: Variant, text: &str) -> Bundle {
+    let spirv = compile(program, text).unwrap();
+    let words = spirv.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    bundle.with_module(&program.module_name(variant), words).unwrap()
+}
 
 /// The built-in bundle, with every module that holds `right` compiled again with `wrong` in its place.
 fn recompiled(right: &str, wrong: &str) -> Bundle {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders/glsl");
     let (mut bundle, mut modules) = (Bundle::built_in(), 0);
     for &program in Program::ALL {
         for variant in program.variants() {
-            let text = assemble(&folder, program, variant).unwrap();
+            let text = text_of(program, variant);
             if text.contains(right) {
-                let spirv = compile(program, &text.replace(right, wrong)).unwrap();
-                let words = spirv.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-                bundle = bundle.with_module(&program.module_name(variant), words).unwrap();
+                bundle = with_text(bundle, program, variant, &text.replace(right, wrong));
                 modules += 1;
             }
         }
@@ -28,10 +40,14 @@ fn recompiled(right: &str, wrong: &str) -> Bundle {
     bundle
 }
 
-fn context(shaders: Bundle) -> Context {
+fn device() -> DeviceOptions {
     let mut device = DeviceOptions::default();
     device.device = std::env::var("DAPPLE_DEVICE").ok().filter(|name| !name.is_empty());
-    Context::new(device).with_shaders(shaders)
+    device
+}
+
+fn context(shaders: Bundle) -> Context {
+    Context::new(device()).with_shaders(shaders)
 }
 
 /// An error would show only that the shader cannot run, so each check must reach its verdict.
@@ -95,6 +111,42 @@ fn receivers_of_lamps_that_go_unmarked() {
 fn a_kept_shadow_map_that_is_drawn_over_its_old_depths() {
     let wrong = "uint64_t(view.pyramid) != 0 && !shadows_nothing(view, Rectangle(corner";
     assert_caught("!shadows_nothing(view, Rectangle(corner", wrong, &["shadows/cache/auto"]);
+}
+
+/// A shuffle from a lane that has not rejoined may give anything. Here it gives what no lane has, and the loop is
+/// given a limit of its own, so that no device hangs. Turns past one for each lane are counted as triangles.
+#[test]
+fn culling_ends_even_if_a_subgroup_never_comes_together() {
+    let edit = |text: &str, right: &str, wrong: &str| {
+        assert!(text.contains(right), "the shader has no {right:?} any more");
+        text.replace(right, wrong)
+    };
+    let apart = text_of(Program::CullClusters, Variant::default());
+    let apart = edit(&apart, "subgroupShuffle(destination, first)", "destination + 1");
+    let counting =
+        "uint turns = 0; for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting) && ++turns < 200;) {
+        if (turns > gl_SubgroupSize) { count_triangles(CAMERA_VIEW, false, 1); }";
+    let apart = edit(&apart, "for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting);) {", counting);
+    let trusting = edit(&apart, "lanes_except(waiting & ~joined, first)", "waiting & ~joined");
+
+    let mut glb = Glb::new();
+    let paint = glb.material(&Material::color([0.5; 3]));
+    let ball = glb.mesh(&[(&Geometry::sphere(0.5, 32, 16), paint)]);
+    glb.node(Node::mesh(ball));
+    let mut options = Options::default();
+    options.device = device();
+    let mut renderer = Renderer::new(&options).unwrap();
+    let model = renderer.add_model(dapple::import_bytes("ball.glb", &glb.finish(), &Default::default()).unwrap());
+    renderer.add_instance(model.unwrap(), Affine3A::IDENTITY).unwrap();
+    let view = renderer.add_view(View::new(64, 64, Camera::look_at(Vec3::Z * 2.0, Vec3::ZERO, 1.0)));
+    let ends = [apart, trusting].map(|text| {
+        renderer
+            .replace_shaders(with_text(Bundle::built_in(), Program::CullClusters, Variant::default(), &text))
+            .unwrap();
+        renderer.render(view).unwrap();
+        renderer.read_statistics(view).unwrap().camera_triangles.compute == 0
+    });
+    assert_eq!(ends, [true, false]);
 }
 
 #[test]
