@@ -1,6 +1,6 @@
 //! Whether a shader would run on MoltenVK, as far as that can be told without a Mac.
 
-mod translate;
+mod spirv_cross;
 
 use std::collections::{HashMap, HashSet};
 
@@ -49,7 +49,7 @@ pub fn check(spirv: &[u32]) -> Result<(), Error> {
 pub fn translate(spirv: &[u32]) -> Result<String, Error> {
     // SPIRV-Cross trusts its input.
     parse(spirv).map_err(Error::Untranslatable)?;
-    translate::to_metal(spirv)
+    spirv_cross::to_metal(spirv)
 }
 
 /// [Checks](check) and [translates](translate) each module of a custom material that MoltenVK would be given.
