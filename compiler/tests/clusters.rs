@@ -105,7 +105,7 @@ fn meshoptimizer_is_given_no_mesh_that_would_take_it_quadratic_time() {
         let rim = (0..count).map(|i| glam::Vec2::from_angle(i as f32 / count as f32 * 6.0).extend(0.0));
         primitive(rim.chain([Vec3::ZERO]), (1..count).flat_map(|i| [count, i - 1, i]))
     };
-    let shared = primitive(Vec3::AXES.into_iter(), (0..9000).map(|i| i % 3));
+    let shared = primitive(Vec3::AXES.into_iter(), (0..9000).map(|i| (i + i / 3) % 3));
     let coincident = primitive((0..9000).map(|i| Vec3::AXES[i % 3]), 0..9000);
     let mut rng = fastrand::Rng::with_seed(4);
     let jittered = (0..9000).map(|i| Vec3::AXES[i % 3] + Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 3e-6);
