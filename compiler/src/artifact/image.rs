@@ -1,6 +1,6 @@
 //! Images.
 
-use super::image_bytes;
+use super::logical::image_bytes;
 
 /// An image: level 0, from which the renderer makes the others, or else compressed levels. What its bytes mean depends
 /// on the map that uses it.
