@@ -42,32 +42,29 @@ Surface surface_of(uint lane, Surface mine) {
     return surface;
 }
 
-// The last lane's end, where no lane has over SPILL_REGION items. Capped, so that the loops are short whatever a
-// shuffle returns.
-uint item_total(uint end, uint lanes) {
-    return min(subgroupShuffle(end, lanes - 1), gl_SubgroupSize * SPILL_REGION);
-}
+// No subgroup has over 128 lanes, nor a lane over SPILL_REGION items. The loops stop here whatever a shuffle returns.
+const uint MOST_ITEMS = 128 * SPILL_REGION;
 
 // The edges count from the corner of `bounds`, which is empty in a lane with nothing to draw. The active lanes must be
 // the first ones, as they are in a full subgroup.
 void scan_spans(Target target, Surface surface, Edges edges, Rectangle bounds) {
     uint lane = gl_SubgroupInvocationID, lanes = lane_count();
     uint rows = is_empty(bounds) ? 0 : uint(bounds.high.y - bounds.low.y + 1);
-    uint rows_end = subgroupInclusiveAdd(rows), all_rows = item_total(rows_end, lanes);
+    uint rows_end = subgroupInclusiveAdd(rows), all_rows = subgroupShuffle(rows_end, lanes - 1);
     // From here on, Y counts the subgroup's rows. The sum may wrap, and wraps back.
     ivec3 c = edges.c - edges.b * int(rows_end - rows);
     ivec3 place = ivec3(bounds.low.x, bounds.low.y - int(rows_end - rows), bounds.high.x - bounds.low.x);
 
-    for (uint first_row = 0; first_row < all_rows; first_row += lanes) {
+    for (uint first_row = 0; first_row < all_rows && first_row < MOST_ITEMS; first_row += lanes) {
         uint row = min(first_row + lane, all_rows - 1), owner = owner_of(row, rows_end, lanes);
         ivec3 e = subgroupShuffle(edges.b, owner) * int(row) + subgroupShuffle(c, owner);
         ivec3 theirs = subgroupShuffle(place, owner);
         ivec2 span = covered_span(subgroupShuffle(edges.a, owner), e, theirs.z);
         uint pixels = row == first_row + lane ? uint(max(span.y - span.x + 1, 0)) : 0;
-        uint pixels_end = subgroupInclusiveAdd(pixels), all_pixels = item_total(pixels_end, lanes);
+        uint pixels_end = subgroupInclusiveAdd(pixels), all_pixels = subgroupShuffle(pixels_end, lanes - 1);
         ivec2 start = ivec2(theirs.x + span.x - int(pixels_end - pixels), (theirs.y + int(row)) << 8 | int(owner));
 
-        for (uint first = 0; first < all_pixels; first += lanes) {
+        for (uint first = 0; first < all_pixels && first < MOST_ITEMS; first += lanes) {
             uint item = min(first + lane, all_pixels - 1);
             ivec2 its = subgroupShuffle(start, owner_of(item, pixels_end, lanes));
             Surface its_surface = surface_of(uint(its.y & 0xff), surface);
