@@ -17,6 +17,8 @@ const MOST_TELLING_TOLERANCE: f64 = 0.15;
 const DRIFT_EXPONENT: i32 = 2;
 /// The share of a frame from which the processor may be what holds it up.
 const HOST_BOUND: f64 = 0.75;
+/// The share of a frame from which the device is seen to be what holds it up, whatever the processor did.
+const DEVICE_BOUND: f64 = 0.95;
 /// A processor's speed can halve from one run to the next, and a result without a pace cannot show that it has not.
 const UNSEEN_SOFTWARE_DRIFT: f64 = 2.0;
 
@@ -27,6 +29,7 @@ pub struct Evidence {
     pub frame_ms: f64,
     pub noise: Option<f64>,
     pub cpu_ms: Option<f64>,
+    pub gpu_ms: Option<f64>,
     #[serde(default)]
     pub software: bool,
     /// Release 0.1 recorded none.
@@ -66,13 +69,14 @@ pub struct Judgement {
 impl Evidence {
     /// Whether every figure is one that a run could give.
     pub fn is_plausible(&self) -> bool {
-        let mut others = self.noise.iter().chain(&self.cpu_ms);
+        let mut others = self.noise.iter().chain(&self.cpu_ms).chain(&self.gpu_ms);
         self.frame_ms > 0.0 && others.all(|&figure| figure >= 0.0) && self.pace.iter().all(Pace::is_plausible)
     }
 
     /// Whether a processor that is this many times slower could have held its frames up.
     fn may_wait_for_host(&self, slowness: f64) -> bool {
-        self.software || self.cpu_ms.is_none_or(|cpu_ms| cpu_ms * slowness > HOST_BOUND * self.frame_ms)
+        let keeps_device_busy = self.gpu_ms.is_some_and(|gpu_ms| gpu_ms >= DEVICE_BOUND * self.frame_ms);
+        self.software || !keeps_device_busy && self.cpu_ms.is_none_or(|ms| ms * slowness > HOST_BOUND * self.frame_ms)
     }
 }
 
@@ -148,13 +152,13 @@ mod tests {
         fn run(self, rng: &mut Rng, gpu_ms: f64, cpu_ms: f64) -> Evidence {
             let mut timings =
                 |count, ms: f64| (0..count).map(|_| ms * (1.0 + self.jitter * rng.f64())).collect::<Vec<_>>();
-            let cpu_ms = cpu_ms * self.host_slowness;
-            let rounds = timings(ROUNDS, cpu_ms.max(gpu_ms * self.device_slowness.powf(self.sensitivity)));
+            let (cpu_ms, gpu_ms) = (cpu_ms * self.host_slowness, gpu_ms * self.device_slowness.powf(self.sensitivity));
+            let rounds = timings(ROUNDS, cpu_ms.max(gpu_ms));
             let [device, host] = [self.device_slowness, self.host_slowness]
                 .map(|slowness| JobTimes { means_ms: timings(ROUNDS + 1, slowness), quickest_ms: 1.0 });
             let (frame_ms, noise) = median_and_noise(&rounds);
             let pace = Some(Pace { device, host });
-            Evidence { frame_ms, noise, cpu_ms: Some(cpu_ms), software: self.software, pace }
+            Evidence { frame_ms, noise, cpu_ms: Some(cpu_ms), gpu_ms: Some(gpu_ms), software: self.software, pace }
         }
     }
 
@@ -207,6 +211,14 @@ mod tests {
             };
             assert_eq!(shares([verdict], trial), [1.0], "at {cost} times the cost");
         }
+    }
+
+    #[test]
+    fn a_busy_host_hides_nothing_while_it_keeps_the_gpu_busy() {
+        let busy_host = Machine { host_slowness: 2.2, ..QUIET_GPU };
+        let trial = |rng: &mut Rng| [QUIET_GPU.run(rng, 0.5, 0.22), busy_host.run(rng, 0.55, 0.22)];
+        assert_eq!(shares([Slower], trial), [1.0]);
+        assert_eq!(shares([Inconclusive], |rng| trial(rng).map(|run| Evidence { gpu_ms: None, ..run })), [1.0]);
     }
 
     #[test]
