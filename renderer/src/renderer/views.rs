@@ -93,10 +93,20 @@ impl Renderer {
 
     /// Runs `work` on a device that holds the view's last picture.
     pub(super) fn with_picture<T>(&mut self, id: ViewId, work: impl Fn(&mut Gpu, &Scene) -> Result<T>) -> Result<T> {
+        self.with_picture_claiming(None, id, work)
+    }
+
+    /// The same, for work whose memory is not the view's own.
+    pub(super) fn with_picture_claiming<T>(
+        &mut self,
+        claim: Option<Claim>,
+        id: ViewId,
+        work: impl Fn(&mut Gpu, &Scene) -> Result<T>,
+    ) -> Result<T> {
         let held = self.views.get(id).ok_or(Error::Removed("view"))?;
         // Its exposure has been chosen already.
         let view = &View { auto_exposure: None, ..held.rendered.clone().ok_or(Error::NotRendered)? };
-        self.with_room(Claim::View(id, view), |gpu, scene| {
+        self.with_room(claim.unwrap_or(Claim::View(id, view)), |gpu, scene| {
             if gpu.views.get(id).is_none_or(|targets| targets.drawn.is_none()) {
                 draw(gpu, scene, Job { id, view, purpose: Purpose::Picture })?;
             }

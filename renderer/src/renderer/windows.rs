@@ -74,7 +74,7 @@ impl Renderer {
     /// not the window's size. A picture that was lost with the device is drawn again.
     pub fn present(&mut self, view: ViewId, window: WindowId) -> Result<Presented> {
         let held = self.windows.get(window).ok_or(Error::Removed("window"))?.clone();
-        self.with_picture(view, |gpu, _| {
+        self.with_picture_claiming(Some(Claim::Lasting), view, |gpu, _| {
             if !gpu.swapchains.contains_key(window) {
                 gpu.swapchains.insert(window, held.swapchain(&gpu.device)?);
             }
