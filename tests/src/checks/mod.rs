@@ -157,6 +157,7 @@ pub fn checks() -> Vec<Check> {
         ("recovery", draws::WITH_OWN_DEVICES),
         ("recovery", transparency::WITH_OWN_DEVICES),
         ("recovery", exposure::WITH_OWN_DEVICES),
+        ("recovery", nodes::WITH_OWN_DEVICES),
         ("recovery", passes::LOSS_CASES),
         ("recovery", hosting::CASES),
         ("recovery", real_loss::CASES),

@@ -43,7 +43,7 @@ fn masked(glb: &mut Glb) -> Material {
     Material::color([0.8; 3]).metallic(0.0).base_color_map(map).mask(0.45)
 }
 
-fn morphing() -> Glb {
+pub(super) fn morphing() -> Glb {
     let (mut glb, geometry, mut deformation) = (Glb::new(), sheet(), Deformation::default());
     let of_vertex = |target, at: &Vec3| (offsets(target, *at).0.to_array(), offsets(target, *at).1);
     let target = |target| geometry.positions.iter().map(|at| of_vertex(target, at)).unzip();

@@ -1,16 +1,16 @@
 //! A file's nodes: far from its origin, and hidden.
 
-use dapple::{Camera, Pose, Shadows, View};
+use dapple::{Camera, Pose, Renderer, Shadows, View};
 use dapple_fixtures::{Camera as Lens, Geometry, Glb, Interpolation, Keys, Light, Material, Node, NodeId, Rotation};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
-use super::{Case, EXTREMES, ONCE};
+use super::{Case, EXTREMES, ONCE, morphs::morphing};
 use crate::{
     Bitmap, Context, Outcome, Result,
     context::Setup,
     rule::Rule,
     scenes::worm::{self, CUBIC, LINEAR},
-    stage::{self, Shot},
+    stage::{self, Shot, Stage},
 };
 
 pub(super) const CASES: &[Case] = &[
@@ -29,6 +29,9 @@ pub(super) const CASES: &[Case] = &[
         hidden,
     ),
 ];
+
+pub(super) const WITH_OWN_DEVICES: &[Case] =
+    &[Case("far-and-morphed", ONCE, "A far skin and morphed colours outlive a loss.", recovery)];
 
 /// In Earth-centred coordinates, where one `f32` is half a metre from the next.
 const SITE: DVec3 = DVec3::new(4_300_200.3, 4_500_100.6, -1_300_400.2);
@@ -142,4 +145,22 @@ fn hidden(context: &mut Context) -> Result<Outcome> {
     };
     let picture = with_second(Node::group().hidden(), true)?;
     Ok(Outcome::of(Rule::STRICT, &picture, &with_second(Node::group(), false)?, &with_second(Node::group(), true)?))
+}
+
+/// The CPU uploads a part of both poses, so it must do so again for the new device.
+fn recovery(context: &mut Context) -> Result<Outcome> {
+    let far = furnished(|glb| glb.node(Node::group().precisely_at(SITE)));
+    let mut shot = Shot::new(view())
+        .with(far)?
+        .with_at(morphing(), glam::Affine3A::from_translation(Vec3::new(-1.2, 0.8, -1.0)))?;
+    (shot.view.raster, shot.view.cull, shot.view.shadows) = (dapple::Raster::Fixed, false, false);
+    let mut renderer = Renderer::new(&context.own_options())?;
+    let mut stage = Stage::new(&mut renderer, &shot)?;
+    stage.renderer.set_precise_transform(stage.instances[0], DAffine3::from_translation(-SITE))?;
+    stage.renderer.set_pose(stage.instances[0], all_poses()[2])?;
+    let unmorphed = stage.draw()?.color;
+    stage.renderer.set_pose(stage.instances[1], Some(Pose::new(0, 1.0)))?;
+    let posed = stage.draw()?.color;
+    stage.renderer.lose_device();
+    Ok(Outcome::of(Rule::IDENTICAL, &stage.draw()?.color, &posed, &unmorphed))
 }
