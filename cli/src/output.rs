@@ -42,6 +42,10 @@ impl PictureFile {
         }
     }
 
+    pub fn is_tone_mapped(&self) -> bool {
+        !self.linear
+    }
+
     pub fn is_sequence(&self) -> bool {
         self.path.to_str().is_some_and(|path| path.contains(FRAME_MARK))
     }

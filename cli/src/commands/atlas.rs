@@ -136,6 +136,11 @@ impl Atlas {
             settings.sky = Some(Sky::default());
         }
         settings.fog = settings.fog.or(Some(subject.haze(&settings.camera)?));
+        // The modes take no notice of a light's strength, so the first of them stands for all.
+        let shading = std::mem::replace(&mut settings.shading, Shading::Lambert);
+        motion.to_meter().fix_auto(&mut renderer)?;
+        renderer.view_mut(view)?.shading = shading;
+        motion.go_to(&mut renderer, seconds)?;
         Ok((renderer, view, subject))
     }
 

@@ -61,8 +61,12 @@ impl Render {
         self.check_output(&frames)?;
         let defaults = Defaults { size: [1280, 720], samples: 8, animated: self.frames.is_some() };
         let progress = Progress::start("loading");
-        let Stage { mut renderer, view, motion, .. } = Stage::new(&self.scene, defaults, |_| Ok(()))?;
+        let Stage { mut renderer, view, motion, models, lights, .. } = Stage::new(&self.scene, defaults, |_| Ok(()))?;
         settle_taa(renderer.view_mut(view)?);
+        motion.to_meter().fix_auto(&mut renderer)?;
+        if self.output.is_tone_mapped() {
+            motion.to_meter().avoid_burning(&mut renderer, &self.scene, &models, &lights)?;
+        }
 
         let (mut files, mut unsaved) = (Vec::new(), None);
         for frame in frames {

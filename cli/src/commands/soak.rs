@@ -41,6 +41,7 @@ impl Soak {
         }
         let progress = Progress::start("loading");
         let Stage { mut renderer, view, motion, placed, .. } = Stage::new(&self.scene, DEFAULTS, |_| Ok(()))?;
+        motion.to_meter().fix_auto(&mut renderer)?;
         let models: Vec<_> = placed.iter().map(|&(model, _)| model).collect();
         let start = self.scene.animation.time.unwrap_or(0.0) as f32;
         let soak = dapple_bench::Soak::run(&mut renderer, view, &models, self.frames, |renderer, frame, drawn| {

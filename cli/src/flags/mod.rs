@@ -7,12 +7,15 @@ use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{ArgAction, Args};
 use dapple::{
-    Camera, DebugView, Fog, Light, Mips, Options, Raster, Shading, Sky, Tonemap, View,
+    AutoExposure, Camera, DebugView, Fog, Light, Mips, Options, Raster, Shading, Sky, Tonemap, View,
     glam::{DVec3, Vec4},
 };
 
 use crate::{size::Size, source::Source};
 pub use import::ImportFlags;
+
+/// Under `--exposure auto`, in the commands that draw frame after frame.
+pub const ADAPTATION_SECONDS: f32 = 0.3;
 
 #[derive(Args)]
 pub struct SceneFlags {
@@ -119,9 +122,9 @@ pub struct PictureFlags {
     /// The curve from light to a PNG's colours; an EXR has none [default: neutral]
     #[arg(long, value_name = "CURVE", value_parser = values::tonemap())]
     pub tonemap: Option<Tonemap>,
-    /// Multiplies the light before tone mapping
-    #[arg(long, value_name = "F", default_value = "1", allow_negative_numbers = true, value_parser = values::amount)]
-    exposure: f32,
+    /// Multiplies the light before tone mapping; auto meters it [default: 1, or less if the picture would burn out]
+    #[arg(long, value_name = "F|auto", allow_negative_numbers = true, value_parser = values::exposure)]
+    pub exposure: Option<Exposure>,
     /// How masks shrink with distance: keeping their coverage, or by averaging alpha
     #[arg(long, value_name = "KIND", default_value = "coverage", value_parser = values::mips())]
     mips: Mips,
@@ -152,6 +155,12 @@ impl PointLight {
 pub enum Antialiasing {
     Samples(u32),
     Temporal,
+}
+
+#[derive(Clone, Copy)]
+pub enum Exposure {
+    Fixed(f32),
+    Auto,
 }
 
 #[derive(Clone, Copy)]
@@ -249,7 +258,11 @@ impl SceneFlags {
         view.fog = picture.fog;
         view.shading = picture.shading.unwrap_or_default();
         view.tonemap = picture.tonemap.unwrap_or(Tonemap::Neutral);
-        view.exposure = picture.exposure;
+        match picture.exposure {
+            Some(Exposure::Fixed(exposure)) => view.exposure = exposure,
+            Some(Exposure::Auto) => view.auto_exposure = Some(AutoExposure::adapting(ADAPTATION_SECONDS)),
+            None => {}
+        }
         view.shadows = picture.shadows;
         view.shadow_distance = picture.shadow_distance;
         view.raster = speed.raster;

@@ -34,6 +34,11 @@ pub fn amount(text: &str) -> Parsed<f32> {
     expected(number(text).filter(|&amount| amount >= 0.0), "a number, 0 or more")
 }
 
+pub fn exposure(text: &str) -> Parsed<super::Exposure> {
+    let fixed = || amount(text).ok().map(super::Exposure::Fixed);
+    expected((text == "auto").then_some(super::Exposure::Auto).or_else(fixed), "a number, 0 or more; or auto")
+}
+
 pub fn positive(text: &str) -> Parsed<f32> {
     expected(number(text).filter(|&number| number > 0.0), "a number above 0")
 }

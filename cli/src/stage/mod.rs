@@ -4,6 +4,7 @@
 
 mod animation;
 mod camera;
+pub mod exposure;
 pub mod lighting;
 mod loading;
 mod named;
@@ -11,7 +12,7 @@ mod origin;
 pub mod variant;
 
 use dapple::{
-    DeviceInfo, InstanceId, LightId, ModelId, Renderer, ViewId,
+    Camera, DeviceInfo, InstanceId, LightId, ModelId, Renderer, ViewId,
     glam::{Affine3A, DVec3},
 };
 
@@ -83,6 +84,14 @@ impl Stage {
 }
 
 impl Motion {
+    pub fn to_meter(&self) -> exposure::Subject<impl Fn(&mut Renderer, f32) -> dapple::Result<Camera>> {
+        let go_to = |renderer: &mut Renderer, seconds| {
+            self.go_to(renderer, seconds)?;
+            Ok(renderer.view(self.view)?.camera)
+        };
+        exposure::Subject { view: self.view, duration: self.playing.duration, go_to }
+    }
+
     pub fn go_to(&self, renderer: &mut Renderer, seconds: f32) -> dapple::Result<()> {
         self.playing.pose(renderer, seconds)?;
         let origin = self.viewpoint.follow(renderer)?;

@@ -1,6 +1,6 @@
 //! The overlay's widgets.
 
-use dapple::{LedgerReport, PresentMode, View};
+use dapple::{AutoExposure, LedgerReport, PresentMode, View};
 use egui::{
     Align, Align2, Area, CollapsingHeader, Color32, ComboBox, Context, Frame, Grid, Id, Label, Layout, Rect, RichText,
     Sense, Slider, Ui, Window, vec2,
@@ -12,7 +12,7 @@ use super::{
     problems::Problems,
     scene::Scene,
 };
-use crate::flags::values::TONEMAPS;
+use crate::flags::{ADAPTATION_SECONDS, values::TONEMAPS};
 
 pub const PRESENT_MODES: &[(&str, PresentMode)] = &[
     ("fifo", PresentMode::Fifo),
@@ -70,7 +70,7 @@ pub fn choices(context: &Context, view: &mut View, scene: &mut Scene, settings: 
             choose(ui, "Tone map", &mut view.tonemap, TONEMAPS);
             choose(ui, "Present", &mut settings.present_mode, PRESENT_MODES);
             ui.label("Exposure");
-            let exposure = Slider::new(&mut view.exposure, 0.01..=100.0).clamping(egui::SliderClamping::Edits);
+            let exposure = Slider::new(&mut view.exposure, 1e-6..=100.0).clamping(egui::SliderClamping::Edits);
             ui.add(exposure.logarithmic(true));
             ui.end_row();
             animation(ui, scene);
@@ -78,6 +78,10 @@ pub fn choices(context: &Context, view: &mut View, scene: &mut Scene, settings: 
         ui.horizontal(|ui| {
             ui.checkbox(&mut view.taa, "TAA");
             ui.checkbox(&mut view.shadows, "Shadows");
+            let mut adapts = view.auto_exposure.is_some();
+            if ui.checkbox(&mut adapts, "Adapt").on_hover_text("Meter the exposure").changed() {
+                (view.auto_exposure, view.exposure) = (adapts.then(|| AutoExposure::adapting(ADAPTATION_SECONDS)), 1.0);
+            }
             asked.screenshot |= ui.button("Screenshot").clicked();
         });
         ui.collapsing("Controls", |ui| {

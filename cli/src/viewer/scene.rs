@@ -13,7 +13,7 @@ use crate::{
     console,
     failure::{Failure, Result},
     flags::{CameraFlags, SceneFlags},
-    stage::{Model, Playing, Viewpoint, find_animation, lighting::Lighting, variant, warn_of},
+    stage::{Model, Playing, Viewpoint, exposure, find_animation, lighting::Lighting, variant, warn_of},
 };
 
 pub struct Scene<'a> {
@@ -25,6 +25,8 @@ pub struct Scene<'a> {
     added_lights: Vec<LightId>,
     /// The default lights stand around it.
     lit_from: Camera,
+    /// The exposure that was last chosen for the user. Once the slider has left it, none is chosen again.
+    chosen_exposure: f32,
     viewpoint: Viewpoint,
     playing: Playing,
     pub playback: Playback,
@@ -61,6 +63,7 @@ impl<'a> Scene<'a> {
             lit_from: viewpoint.camera(renderer)?,
             playback: Playback { clip: clip.clone(), time: time.unwrap_or(0.0) as f32, paused: time.is_some() },
             chosen_clip: clip,
+            chosen_exposure: 1.0,
             added_lights: without_own(lights, renderer, &instances)?,
             arriving: Vec::new(),
             flags,
@@ -74,6 +77,8 @@ impl<'a> Scene<'a> {
         // have been another too.
         if scene.lit_from.rotation != renderer.view(view)?.camera.rotation || scene.viewpoint.origin.is_moved() {
             scene.relight(renderer)?;
+        } else {
+            scene.expose(renderer)?;
         }
         Ok(scene)
     }
@@ -141,6 +146,26 @@ impl<'a> Scene<'a> {
             Lighting::add(self.flags, named, renderer, &instances, &self.lit_from, self.viewpoint.origin.home)?;
         lighting.shine_in(renderer.view_mut(self.view)?);
         self.added_lights = without_own(lighting.lights, renderer, &instances)?;
+        self.expose(renderer)
+    }
+
+    fn expose(&mut self, renderer: &mut Renderer) -> Result<()> {
+        let view = renderer.view(self.view)?;
+        if view.exposure != self.chosen_exposure || view.auto_exposure.is_some() {
+            return Ok(());
+        }
+        let mut lights = self.added_lights.clone();
+        for instance in instances(&self.placed) {
+            lights.extend(renderer.instance_lights(instance)?);
+        }
+        let shown = view.camera;
+        let go_to = |renderer: &mut Renderer, seconds| {
+            self.playing.pose(renderer, seconds)?;
+            Ok(self.camera(renderer).unwrap_or(shown))
+        };
+        let subject = exposure::Subject { view: self.view, duration: self.duration(), go_to };
+        subject.avoid_burning(renderer, self.flags, &self.models, &lights)?;
+        self.chosen_exposure = renderer.view(self.view)?.exposure;
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod cache;
 mod cameras;
 mod caps;
 mod desktop;
+mod exposure;
 mod failures;
 mod interrupts;
 mod json_failures;

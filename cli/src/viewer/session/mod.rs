@@ -195,11 +195,15 @@ impl Session<'_> {
         view.camera = steered.or_else(|| self.scene.camera(&self.renderer)).unwrap_or(view.camera);
         let is_still = view == *self.renderer.view(self.view)? && playback == self.scene.playback;
         self.still_frames = if is_still { self.still_frames.saturating_add(1) } else { 0 };
-        let frames_to_settle = if view.taa { 2 * View::TAA_SAMPLES } else { 0 };
+        let frames_to_settle = if view.taa || view.auto_exposure.is_some() { 2 * View::TAA_SAMPLES } else { 0 };
         *self.renderer.view_mut(self.view)? = view;
 
         // A frame that could not be drawn leaves the last picture to show.
+        let exposure = self.renderer.exposure(self.view).ok();
         let drawing = self.draw(requests.screenshot);
+        if self.renderer.exposure(self.view).ok() != exposure {
+            self.still_frames = 0;
+        }
         let presenting = self.renderer.present(self.view, self.surface);
         let (drawn, shown) = (drawing.is_ok(), matches!(presenting, Ok(Presented::Shown)));
         // As one outcome, or each frame's drawing would clear an error in presenting, which would then be news again.
