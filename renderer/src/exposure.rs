@@ -149,9 +149,15 @@ impl Eye {
         Self { now: stops, goal: stops }
     }
 
-    /// A frame later. Without a newly metered exposure, it keeps to its last goal.
-    pub fn advanced(self, metered: Option<f32>, settings: &AutoExposure) -> Self {
-        let goal = metered.map_or(self.goal, f32::log2).clamp(settings.least.log2(), settings.most.log2());
+    /// A frame later. If nothing new has been metered, it keeps to its last goal.
+    pub fn advanced(self, metering: &Metering, settings: &AutoExposure) -> Self {
+        let goal = match metering.exposure() {
+            Some(exposure) => exposure.log2(),
+            // Its own darkening may be all that makes the picture black.
+            None if metering.total > 0.0 => self.goal.max(0.0),
+            None => self.goal,
+        };
+        let goal = goal.clamp(settings.least.log2(), settings.most.log2());
         let way = goal - self.now;
         let seconds = if way < 0.0 { settings.darken_seconds } else { settings.brighten_seconds };
         let share = if seconds > 0.0 { 1.0 - (-settings.frame_seconds / seconds).exp() } else { 1.0 };

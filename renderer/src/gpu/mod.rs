@@ -81,7 +81,7 @@ pub(crate) struct Gpu {
     pub swapchains: SecondaryMap<WindowId, Swapchain>,
     /// The most that its frames have been asked for since its caches were last given back.
     pub peak_demand: Demand,
-    /// From then until a picture has been drawn, nothing is taken for speed alone.
+    /// From then until its frames have taken their memory again, nothing is taken for speed alone.
     pub is_short_of_memory: bool,
 }
 

@@ -66,7 +66,7 @@ impl Outputs {
         Ok(())
     }
 
-    /// Until a frame is submitted they belong to the last picture, so only a lack of memory takes them sooner.
+    /// Only once a frame is submitted, since until then they belong to the last picture.
     pub fn trim(&mut self, wanted: Wanted) {
         self.depth.take_if(|_| !wanted.depth);
         self.surfaces.take_if(|_| !wanted.surfaces);

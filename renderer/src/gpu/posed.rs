@@ -213,6 +213,10 @@ impl Posed {
         Some((self.memory.address() + self.offsets.get(&slot)?.primitive?).into())
     }
 
+    pub(super) fn instance_count(&self) -> usize {
+        self.blocks.len()
+    }
+
     pub fn posing(&self, index: u32) -> Ref<Posing> {
         self.posings.at(index)
     }

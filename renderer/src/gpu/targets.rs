@@ -9,7 +9,7 @@ use dapple_shaders::{
 };
 use glam::Vec4;
 
-use super::{History, Outputs, Pipelines, ResidentEnvironment, ShadowMaps, TransparencyTargets, Wanted};
+use super::{History, Outputs, Pipelines, ResidentEnvironment, ShadowMaps, TransparencyTargets};
 use crate::{
     Result, View,
     frame::{Feedback, PendingMetering},
@@ -99,11 +99,17 @@ impl Targets {
         (8 + 8 + 4) * u64::from(size[0]) * u64::from(size[1]) + pyramid_bytes(size, PYRAMID_TEXEL)
     }
 
+    /// Returns whether it had normals and object ids.
+    pub fn release_surfaces(&mut self) -> bool {
+        self.drawn.iter_mut().for_each(|drawn| drawn.has_surfaces = false);
+        self.outputs.surfaces.take().is_some()
+    }
+
     /// Gives back all that is no part of its last picture, and that a frame with these settings can make again.
     pub fn release_caches(&mut self, view: &View) {
         (self.cascades, self.transparency, self.environment) = Default::default();
         self.histograms.clear();
-        self.outputs.trim(Wanted { depth: false, surfaces: true });
+        self.outputs.depth = None;
         self.history.take_if(|_| !view.taa);
         self.history.iter_mut().for_each(History::release_copies);
     }

@@ -58,7 +58,7 @@ impl Renderer {
     pub(super) fn next_eye(&mut self, view: ViewId, settings: Option<AutoExposure>) -> Result<Option<Eye>> {
         if let Some((eye, settings)) = self.views[view].eye.zip(settings.filter(AutoExposure::adapts)) {
             let metering = self.link.run(&mut self.scene, |gpu, _| finished_metering(gpu, view))?;
-            return Ok(Some(eye.advanced(metering.and_then(|it| it.exposure()), &settings)));
+            return Ok(Some(eye.advanced(&metering.unwrap_or_default(), &settings)));
         }
         if let Some(targets) = self.link.gpu.as_mut().and_then(|gpu| gpu.views.get_mut(view)) {
             targets.histograms.clear();

@@ -11,7 +11,7 @@ use super::{Renderer, views::HeldView};
 use crate::{
     Error, Light, Result, View, ViewId,
     frame::{self, Job, Purpose},
-    gpu::{Demand, Gpu, Wanted},
+    gpu::{Demand, Gpu, Targets},
     scene::Scene,
 };
 
@@ -49,37 +49,27 @@ impl Renderer {
         mut work: impl FnMut(&mut Gpu, &mut Scene) -> Result<T>,
     ) -> Result<T> {
         let Self { link, scene, views, .. } = self;
-        let settings = Settings { views, claim };
-        let mut result = link.run(scene, &mut work);
-        let is_worth_trying = |gpu: &Gpu| match claim {
-            Claim::Lasting => settings.demand(gpu, scene).has_fallen_from(gpu.peak_demand),
-            _ => true,
-        };
-        if result.is_ok() || !link.gpu.as_ref().is_some_and(is_worth_trying) {
-            return result;
+        let (settings, is_lasting) = (Settings { views, claim }, matches!(claim, Claim::Lasting));
+        if is_lasting && link.gpu.as_ref().is_some_and(|gpu| gpu.is_short_of_memory) {
+            unless_refused(link.run(scene, |gpu, scene| reserve(gpu, scene, settings, &views_in_use(gpu))))?;
         }
-        for step in [Step::Caches, Step::Outdated] {
+        let mut result = link.run(scene, &mut work);
+        let may_spare = |gpu: &Gpu| settings.demand(gpu, scene).has_fallen_from(gpu.peak_demand);
+        let is_worth_trying = result.is_err() && (!is_lasting || link.gpu.as_ref().is_some_and(may_spare));
+        for step in [Step::Caches, Step::Outdated].into_iter().filter(|_| is_worth_trying) {
             if !result.as_ref().is_err_and(|error| room_may_help(error, link.options.capacities.shadow_bytes)) {
                 break;
             }
-            match link.run(scene, |gpu, scene| make_room(gpu, scene, settings, step)) {
-                Ok(true) => result = link.run(scene, &mut work),
-                // Either there was nothing to give, or the frames themselves have no room.
-                Ok(false) => continue,
-                Err(error) if error.is_out_of_memory() => continue,
-                Err(error) => return Err(error),
+            if unless_refused(link.run(scene, |gpu, scene| make_room(gpu, scene, settings, step)))? == Some(true) {
+                link.reclaims += 1;
+                result = link.run(scene, &mut work);
             }
-            link.reclaims += 1;
+        }
+        // A frame that is refused may still have grown some of its tables.
+        if let Some(gpu) = link.gpu.as_mut().filter(|_| matches!(claim, Claim::View(..))) {
+            gpu.peak_demand = gpu.peak_demand.max(settings.demand(gpu, scene));
         }
         result
-    }
-
-    /// Notes what a picture has just needed.
-    pub(super) fn note_demand(&mut self) {
-        if let Some(gpu) = &mut self.link.gpu {
-            let settings = Settings { views: &self.views, claim: Claim::Passing };
-            gpu.peak_demand = gpu.peak_demand.max(settings.demand(gpu, &self.scene));
-        }
     }
 }
 
@@ -92,8 +82,20 @@ impl<'a> Settings<'a> {
     }
 
     fn demand(self, gpu: &Gpu, scene: &Scene) -> Demand {
-        Demand::of(scene, gpu.views.keys().map(|id| self.of(id)))
+        Demand::of(scene, &gpu.scene, gpu.views.keys().map(|id| self.of(id)))
     }
+}
+
+/// `None` if the frames themselves have no room.
+fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_out_of_memory() => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+fn views_in_use(gpu: &Gpu) -> Vec<ViewId> {
+    gpu.views.keys().collect()
 }
 
 fn room_may_help(error: &Error, shadow_limit: Option<u64>) -> bool {
@@ -106,14 +108,13 @@ fn room_may_help(error: &Error, shadow_limit: Option<u64>) -> bool {
 
 /// Returns whether anything was given back.
 fn make_room(gpu: &mut Gpu, scene: &mut Scene, settings: Settings, step: Step) -> Result<bool> {
-    let in_use: Vec<_> = gpu.views.keys().collect();
+    let in_use = views_in_use(gpu);
     if step == Step::Outdated && !(release_outdated(gpu, scene, settings) | scene.pack()?) {
         return Ok(false);
     }
     gpu.release_caches(|id| settings.of(id))?;
     if let Claim::Lasting = settings.claim {
         reserve(gpu, scene, settings, &in_use)?;
-        gpu.peak_demand = settings.demand(gpu, scene);
     }
     Ok(true)
 }
@@ -127,41 +128,42 @@ fn release_outdated(gpu: &mut Gpu, scene: &mut Scene, settings: Settings) -> boo
     let for_frames = gpu.device.available_bytes().saturating_add(held - of_models.map(|(_, bytes)| bytes).sum::<u64>());
 
     let mut has_released = false;
-    for id in gpu.views.keys().collect::<Vec<_>>() {
-        let (view, [width, height]) = (settings.of(id), gpu.views[id].size);
-        let gives_way = match settings.claim {
-            Claim::View(claimed, _) if claimed == id => frame::least_bytes(gpu, scene, view) <= for_frames,
-            _ => view.pixels() <= u64::from(width * height),
+    for id in settings.views.keys() {
+        let (view, capture) = (settings.of(id), scene.capture_of(id));
+        let is_outdated = |[width, height]: [u32; 2]| {
+            let gives_way = || match settings.claim {
+                Claim::View(claimed, _) if claimed == id => frame::least_bytes(gpu, scene, view) <= for_frames,
+                _ => view.pixels() <= u64::from(width * height),
+            };
+            view.size() != [width, height] && gives_way()
         };
-        if view.size() != [width, height] && gives_way {
+        let has_old_picture = gpu.views.get(id).is_some_and(|targets| is_outdated(targets.size));
+        let old_capture = capture.filter(|&it| gpu.scene.texture(it).is_some_and(|image| is_outdated(image.size())));
+        if has_old_picture {
             gpu.release_view(id);
-            if let Some(texture) = scene.capture_of(id) {
-                gpu.scene.release_texture(texture);
-                scene.forget_captured(texture);
-            }
-            has_released = true;
-        } else if !view.outputs && gpu.views[id].outputs.surfaces.is_some() {
-            gpu.views[id].outputs.trim(Wanted { depth: false, surfaces: false });
-            has_released = true;
         }
+        if let Some(texture) = old_capture {
+            gpu.scene.release_texture(texture);
+            scene.forget_captured(texture);
+        }
+        let had_surfaces = gpu.views.get_mut(id).filter(|_| !view.outputs).is_some_and(Targets::release_surfaces);
+        has_released |= has_old_picture || old_capture.is_some() || had_surfaces;
     }
     has_released
 }
 
 /// Takes again what these views' frames need.
 fn reserve(gpu: &mut Gpu, scene: &mut Scene, settings: Settings, views: &[ViewId]) -> Result<()> {
-    if scene.shining_lights().try_for_each(Light::validate).is_err() {
-        return Ok(());
-    }
-    for &id in views {
+    let has_valid_lights = scene.shining_lights().try_for_each(Light::validate).is_ok();
+    let reserved = views.iter().filter(|_| has_valid_lights).try_for_each(|&id| {
         // A picture of another size is not given up for this.
         let fits = |view: &&View| view.validate().is_ok() && gpu.views.get(id).is_none_or(|it| it.size == view.size());
-        if let Some(view) =
-            [Some(settings.of(id)), settings.views[id].rendered.as_ref()].into_iter().flatten().find(fits)
-        {
-            gpu.scene.catch_up(&gpu.device, &gpu.pipelines, scene)?;
-            frame::render(gpu, scene, Job { id, view, purpose: Purpose::Reserving })?;
-        }
-    }
-    Ok(())
+        let choices = [Some(settings.of(id)), settings.views[id].rendered.as_ref()];
+        let Some(view) = choices.into_iter().flatten().find(fits) else { return Ok(()) };
+        gpu.scene.catch_up(&gpu.device, &gpu.pipelines, scene)?;
+        frame::render(gpu, scene, Job { id, view, purpose: Purpose::Reserving })
+    });
+    gpu.peak_demand = gpu.peak_demand.max(settings.demand(gpu, scene));
+    gpu.is_short_of_memory = false;
+    reserved
 }

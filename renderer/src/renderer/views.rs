@@ -62,7 +62,6 @@ impl Renderer {
         }
         let job = Job { id, view: &view, purpose: Purpose::Picture };
         self.with_room(Claim::View(id, &view), |gpu, scene| draw(gpu, scene, job))?;
-        self.note_demand();
         (self.views[id].rendered, self.views[id].eye) = (Some(view), eye);
         Ok(())
     }

@@ -155,10 +155,6 @@ impl Scene {
         Ok(model.camera_nodes.iter().filter_map(camera).collect())
     }
 
-    pub fn instance_count(&self) -> usize {
-        self.instances.len()
-    }
-
     /// Closes the gaps that removals have left, and returns whether there were any. The device's tables must then be
     /// written afresh. Clusters keep their order, and so depth ties their winners.
     pub fn pack(&mut self) -> Result<bool> {

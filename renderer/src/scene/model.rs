@@ -16,7 +16,7 @@ use crate::{Artifact, Bounds, Light, MaterialId, Pose, pose::ClipSet};
 
 /// How many parts and clusters something places.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     pub parts: u64,
     pub clusters: u64,
 }

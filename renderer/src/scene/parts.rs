@@ -80,6 +80,8 @@ pub(crate) struct Parts {
     replaced: Vec<u32>,
     /// By slot.
     changes: Vec<u32>,
+    /// What all instances have reserved, hidden ones included.
+    pub held: Extent,
     free_slots: RangeAllocator<u32>,
     free_clusters: RangeAllocator<u32>,
 }
@@ -95,6 +97,7 @@ impl Default for Parts {
             moves: vec![],
             replaced: vec![],
             changes: vec![],
+            held: Extent::default(),
             free_slots,
             free_clusters,
         }
@@ -106,10 +109,9 @@ impl Parts {
         if extent.parts == 0 {
             return Ok(Reservation { slots: 0..0, clusters: 0..0 });
         }
-        let parts = u64::from(PLACED_PARTS - self.free_slots.total_available()).saturating_add(extent.parts);
+        let parts = self.held.parts.saturating_add(extent.parts);
         Error::check_limit("placed primitives", parts, PLACED_PARTS)?;
-        let placed = u64::from(PLACED_CLUSTERS - self.free_clusters.total_available());
-        let wanted = placed.saturating_add(extent.clusters);
+        let wanted = (self.held.clusters + 1).saturating_add(extent.clusters);
         Error::check_limit("placed clusters of up to 128 triangles", wanted, PLACED_CLUSTERS)?;
         let fragmented = || Error::Limit { what: "placed clusters, less gaps", wanted, limit: PLACED_CLUSTERS.into() };
         let clusters = self.free_clusters.allocate_range(extent.clusters as u32).map_err(|_| fragmented())?;
@@ -117,6 +119,7 @@ impl Parts {
             self.free_clusters.free_range(clusters);
             return Err(fragmented());
         };
+        self.held = Extent { parts, clusters: self.held.clusters + extent.clusters };
         let len = self.slots.len().max(slots.end as usize);
         self.slots.resize(len, None);
         self.changes.resize(len, UNCHANGED);
@@ -132,6 +135,8 @@ impl Parts {
     pub(super) fn release(&mut self, reservation: Reservation) {
         if !reservation.slots.is_empty() {
             reservation.slots.clone().for_each(|slot| self.set(slot, None));
+            self.held.parts -= reservation.slots.len() as u64;
+            self.held.clusters -= reservation.clusters.len() as u64;
             self.free_slots.free_range(reservation.slots);
             self.free_clusters.free_range(reservation.clusters);
         }

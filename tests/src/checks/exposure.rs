@@ -145,6 +145,19 @@ fn adapting(context: &mut Context) -> Result<Outcome> {
     outcome.require("it comes to rest under jitter", is_steady(&darkening[45..]));
     outcome.measure("the way back after 1.2 s of brightening", 1.0 - gone(brightening[LAG + 11]), one_time_constant);
     outcome.measure("the way gone at a cut", gone(cut[0]), Bound::Between(0.995, 1.005));
+
+    // Thirty stops down, nothing is left in a half float.
+    shot.view.auto_exposure = Some(AutoExposure::adapting(0.005));
+    shot.lights[0].intensity *= 30f32.exp2();
+    let mut stage = context.stage(Setup::Default, &shot)?;
+    stage.draw()?;
+    stage.light(0)?.intensity = 4.0;
+    let after_black = exposures(stage.renderer, stage.views[0], 30, false)?;
+    outcome.measure(
+        "stops from the right exposure after a fall into black",
+        after_black[29] - still[0],
+        Bound::Between(-0.1, 0.1),
+    );
     Ok(outcome)
 }
 

@@ -15,6 +15,12 @@ pub(super) const CASES: &[Case] = &[
         "What a crowd took is given to a model, and picks still name their objects.",
         after_a_crowd,
     ),
+    Case(
+        "after-a-refusal",
+        ONCE,
+        "A model gets what a refused crowd took, and never what frames need.",
+        after_a_refusal,
+    ),
     Case("smaller-model", ONCE, "In a full budget, a model can be replaced by a smaller one.", smaller_model),
 ];
 
@@ -101,6 +107,26 @@ fn after_a_crowd(context: &mut Context) -> Result<Outcome> {
     let in_the_new = picked(&mut rig)?;
     outcome.require("the model is refused beside the crowd", is_refused);
     outcome.require("both pictures' picks name the instance", [in_the_old_picture, in_the_new] == [Some(last); 2]);
+    Ok(outcome)
+}
+
+fn after_a_refusal(context: &mut Context) -> Result<Outcome> {
+    let (mut rig, large) = (rig(context)?, import(booth::glb(1, 256))?);
+    rig.renderer.add_light(Light::point(Vec3::new(-1.0, 0.5, 2.0), 3.0))?;
+    let (before, model) = (rig.draw()?, rig.model()?);
+    tighten(&mut rig.renderer, 5 * MIB / 2)?;
+    // Their records fit, and the lists that would draw them do not.
+    let crowd = (0..10_000).map(|_| rig.renderer.add_instance(model, Affine3A::IDENTITY));
+    let crowd = crowd.collect::<Result<Vec<_>, _>>()?;
+    let is_refused = rig.render().is_err_and(|error| error.is_out_of_memory());
+    crowd.into_iter().try_for_each(|instance| rig.renderer.remove_instance(instance))?;
+
+    let fitted = (0..20).take_while(|_| rig.renderer.add_model(large.clone()).is_ok()).count();
+    let after = rig.draw()?;
+    rig.place(Affine3A::from_translation(Vec3::X))?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &after, &before, &rig.draw()?);
+    outcome.require("the crowd is refused", is_refused);
+    outcome.measure("models of a third of a MiB that then fit in 2.5", fitted as f64, Bound::Between(3.0, 7.0));
     Ok(outcome)
 }
 
