@@ -57,7 +57,7 @@ impl DeviceBudget {
                 let count = |index: Whole| document.accessors.get(index.get()).map_or(0, |it| u64::from(it.count.0));
                 let vertices = count(primitive.attributes["POSITION"]);
                 let corners = primitive.indices.map_or(vertices, count);
-                let bytes = sizes.add(corners, least_bytes(primitive, vertices, corners / 3));
+                let bytes = sizes.add(corners, least_bytes(document, primitive, vertices, corners / 3));
                 self.charge(bytes, format_args!("meshes[{index}].primitives[{i}]"))?;
             }
         }
@@ -66,8 +66,10 @@ impl DeviceBudget {
 }
 
 /// Vertices that no triangle uses are dropped, and a surface uses at least one for every two triangles.
-fn least_bytes(primitive: &json::Primitive, vertices: u64, triangles: u64) -> u64 {
-    let vectors = 1 + u64::from(primitive.attributes.contains_key("NORMAL")) + primitive.targets.len() as u64;
+fn least_bytes(document: &Document, primitive: &json::Primitive, vertices: u64, triangles: u64) -> u64 {
+    // Without a clip, targets stay on the host.
+    let targets = if document.animations.is_empty() { 0 } else { primitive.targets.len() as u64 };
+    let vectors = 1 + u64::from(primitive.attributes.contains_key("NORMAL")) + targets;
     (vertices.min(triangles / 2) * VECTOR_BYTES).saturating_mul(vectors).saturating_add(triangles * TRIANGLE_BYTES)
 }
 

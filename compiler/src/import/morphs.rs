@@ -39,7 +39,8 @@ pub fn read_shapes(
 ) -> Result<(), Error> {
     let has_normals = !primitive.normals.is_empty() && is_morphed(targets, "NORMAL");
     let has_tangents = !primitive.tangents.is_empty() && is_morphed(targets, "TANGENT");
-    for target in readers(base, targets, at) {
+    for (target, weight) in readers(base, targets, at) {
+        let is_idle = weight == 0.0 && base.source.document.animations.is_empty();
         let it = primitive.deformation.get_or_insert_default();
         for (name, list, is_wanted) in [
             ("POSITION", &mut it.target_positions, true),
@@ -48,9 +49,10 @@ pub fn read_shapes(
         ] {
             let offsets = match name {
                 _ if !is_wanted => continue,
-                "POSITION" => target.read(name, &[Shape::Vec3], 0.0)?,
-                _ => target.read_directions(name, &[Shape::Vec3], 0.0, warnings)?,
+                "POSITION" => target.read(name, &[Shape::Vec3], 0.0),
+                _ => target.read_directions(name, &[Shape::Vec3], 0.0, warnings),
             };
+            let offsets = or_left_out(offsets, is_idle, warnings)?;
             if let Some(offset) = offsets.iter().find(|offset| offset.iter().any(|x| x.abs() > COORDINATE)) {
                 let problem = format!("an offset of {offset:?} is past the limit of ±{COORDINATE:e}");
                 let place = format_args!("{}.{name}", target.at);
@@ -68,17 +70,20 @@ pub fn read_attributes(
     base: &VertexReader<'_>,
     targets: &[Target],
     at: &str,
+    warnings: &mut Warnings,
 ) -> Result<(), Error> {
     let (count, sets, mut it) = (base.used.len(), primitive.uv_sets.len(), AttributeMorphs::default());
     if !primitive.colors.is_empty() && is_morphed(targets, "COLOR_0") {
-        for target in readers(base, targets, at) {
-            append(&mut it.target_colors, target.read_fractions("COLOR_0", &[Shape::Vec4, Shape::Vec3], 0.0)?, count);
+        for (target, weight) in readers(base, targets, at) {
+            let offsets = target.read_fractions("COLOR_0", &[Shape::Vec4, Shape::Vec3], 0.0);
+            append(&mut it.target_colors, or_left_out(offsets, weight == 0.0, warnings)?, count);
         }
     }
     if are_uvs_morphed(targets, sets) {
-        for target in readers(base, targets, at) {
+        for (target, weight) in readers(base, targets, at) {
             for set in 0..sets {
-                append(&mut it.target_uvs, target.read(&format!("TEXCOORD_{set}"), &[Shape::Vec2], 0.0)?, count);
+                let offsets = target.read(&format!("TEXCOORD_{set}"), &[Shape::Vec2], 0.0);
+                append(&mut it.target_uvs, or_left_out(offsets, weight == 0.0, warnings)?, count);
             }
         }
     }
@@ -126,13 +131,29 @@ pub fn add_at_rest<const N: usize, const M: usize>(values: &mut [[f32; N]], offs
     }
 }
 
-fn readers<'a>(base: &VertexReader<'a>, targets: &[Target<'a>], at: &str) -> impl Iterator<Item = VertexReader<'a>> {
+/// Damaged offsets refuse a file only where its shape depends on them.
+fn or_left_out<T>(offsets: Result<Vec<T>, Error>, is_spare: bool, warnings: &mut Warnings) -> Result<Vec<T>, Error> {
+    match offsets {
+        Err(error) if is_spare && error.kind() == ErrorKind::Malformed => {
+            warnings.add(error.place(), "a morph target's offsets cannot be read, and are left out");
+            Ok(Vec::new())
+        }
+        offsets => offsets,
+    }
+}
+
+/// Each with its weight at rest.
+fn readers<'a>(
+    base: &VertexReader<'a>,
+    targets: &[Target<'a>],
+    at: &str,
+) -> impl Iterator<Item = (VertexReader<'a>, f32)> {
     let reader = move |(i, target): (usize, &Target<'a>)| VertexReader {
         attributes: target.attributes,
         at: format!("{at}.targets[{i}]"),
         ..*base
     };
-    targets.iter().enumerate().map(reader)
+    targets.iter().enumerate().map(reader).zip(targets.iter().map(Target::weight))
 }
 
 /// A target that lacks an attribute has zeros for it.

@@ -148,7 +148,7 @@ impl Recipe<'_> {
 
         let joints = self.skin.map_or(&[][..], |skin| &skins.at_rest[&skin]);
         morphs::read_shapes(&mut primitive, &reader, &self.morphs, at, warnings)?;
-        morphs::read_attributes(&mut primitive, &reader, &self.morphs, at)?;
+        morphs::read_attributes(&mut primitive, &reader, &self.morphs, at, warnings)?;
         if !joints.is_empty() {
             skins::read_influences(&mut primitive, &reader, joints, warnings)?;
         }

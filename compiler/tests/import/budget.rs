@@ -104,3 +104,10 @@ fn counts_refuse_geometry_before_it_is_unpacked() {
         assert_eq!((error.kind(), error.place()), (ErrorKind::OverBudget, "meshes[0].primitives[0]"), "{error}");
     }
 }
+
+#[test]
+fn targets_that_no_clip_plays_are_not_charged() {
+    let mut gltf = Gltf::square();
+    gltf.primitive()["targets"] = json!(vec![json!({"POSITION": 0}); 100]);
+    assert!(within(&gltf, SLACK).0.is_ok());
+}

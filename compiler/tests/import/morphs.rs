@@ -52,3 +52,15 @@ fn vertices_that_differ_only_in_their_offsets_are_not_welded() {
     assert_eq!(primitive.positions.len(), 5);
     assert!(primitive.indices.iter().map(|&vertex| kept[vertex as usize][0]).eq(offsets));
 }
+
+#[test]
+fn a_damaged_target_refuses_a_file_only_if_it_has_weight() {
+    for name in ["POSITION", "TEXCOORD_0"] {
+        let mut gltf = Gltf::textured(&crate::builder::texel([9; 4]));
+        let scalars = gltf.floats(&[[1.0]; 4]);
+        gltf.primitive()["targets"] = json!([{name: scalars}]);
+        let said = crate::builder::warnings(&gltf.import());
+        assert!(said.contains("left out") && said.contains("targets[0]"), "{said}");
+        assert!(gltf.with("/meshes/0/weights", json!([0.5])).try_import().is_err());
+    }
+}

@@ -140,3 +140,13 @@ fn a_mirrored_skin_keeps_its_front_faces() {
     assert_close(&primitive.normals[0], &[-0.6, 0.0, 0.8]);
     assert_eq!((&primitive.indices[..3], primitive.tangents[0][3]), (&[0, 2, 1][..], -1.0));
 }
+
+#[test]
+fn an_aspect_that_is_no_number_is_no_aspect() {
+    let with = |aspect| {
+        let lens = json!({"type": "perspective", "perspective": {"yfov": 1, "znear": 1, "aspectRatio": aspect}});
+        Gltf::square().with("/cameras", json!([lens])).with("/nodes/0/camera", json!(0)).import().cameras.clone()
+    };
+    assert_eq!(with(json!("16:9")), with(json!(null)));
+    assert_ne!(with(json!("16:9")), with(json!(1.5)));
+}

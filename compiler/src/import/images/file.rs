@@ -35,6 +35,8 @@ pub struct Header {
     pub is_deep: bool,
     /// The fewest logical bytes that it can come to.
     pub least_bytes: u64,
+    /// What decoding it holds for a while, beside the result.
+    pub working_bytes: u64,
 }
 
 impl Header {
@@ -47,7 +49,8 @@ impl Header {
         if width.min(height) == 0 {
             return Err(Fault::damaged(format_args!("it has {width}x{height} texels")));
         }
-        Ok(Self { size, is_deep, least_bytes: image_bytes(width, height) })
+        let working_bytes = u64::from(width * height) * if is_deep { 8 } else { 4 };
+        Ok(Self { size, is_deep, least_bytes: image_bytes(width, height), working_bytes })
     }
 }
 

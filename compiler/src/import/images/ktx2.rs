@@ -61,6 +61,11 @@ impl<'a> Ktx2<'a> {
         let swizzle =
             reader.key_value_data().find(|&(key, _)| key == "KTXswizzle").and_then(|(_, it)| Swizzle::parse(it));
         let mut file = Self { reader, header, level_count, format, swizzle };
+        if let Some(format) = format {
+            // Its first level is unpacked, and then widened to 16 bits a channel.
+            let [width, height] = file.header.size;
+            file.header.working_bytes = format.bytes([width, height]) + 8 * u64::from(width * height);
+        }
         if file.has_bc7_levels() {
             file.header.least_bytes = (0..level_count).map(|level| file.bc7_bytes(level)).sum();
         }

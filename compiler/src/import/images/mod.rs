@@ -27,6 +27,9 @@ use super::uri::Resolver;
 use super::{ImportOptions, bounded};
 use crate::{Error, Image, Material};
 
+/// The most that images which are decoded side by side may hold beside their results, unless one alone needs more.
+const WORKING_BYTES: u64 = 2 << 30;
+
 /// The images that a texture offers, the best first.
 pub fn sources(texture: &json::Texture, is_bounded: bool) -> Vec<Whole> {
     let json::TextureExtensions { basis, webp } = &texture.extensions;
@@ -181,12 +184,16 @@ impl Reader<'_> {
         let limits = [device_budget.limit, profile.logical_byte_limit()];
         let batch_bytes = limits.into_iter().flatten().min().unwrap_or(u64::MAX);
         while !self.opened.is_empty() {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
+            let (mut batch, mut bytes, mut working_bytes) = (Vec::new(), 0, 0);
             while bytes <= batch_bytes
-                && let Some((image, file)) = self.opened.pop_first()
+                && let Some(next) = self.opened.first_entry()
             {
-                bytes += file.header.least_bytes;
-                batch.push((image, file));
+                bytes += next.get().header.least_bytes;
+                working_bytes += next.get().header.working_bytes;
+                if working_bytes > WORKING_BYTES && !batch.is_empty() {
+                    break;
+                }
+                batch.push(next.remove_entry());
             }
             let (usages, finished) = (&self.usages, self.finished);
             let decode = |(image, file): &(Whole, ImageFile<'_>)| file.decode(usages[image.get()]);

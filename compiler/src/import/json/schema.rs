@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::extensions::{MaterialExtensions, PrimitiveExtensions, TextureExtensions, Variants};
 use super::keywords::{AlphaMode, CameraType, Interpolation, LightType, Shape};
-use super::values::{Double, Number, Whole, long_list, short_list};
+use super::values::{Double, Number, Whole, long_list, number_or_none, short_list};
 
 /// Accessors by attribute name.
 pub type Attributes = BTreeMap<String, Whole>;
@@ -305,6 +305,7 @@ pub struct Camera {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Perspective {
+    #[serde(default, deserialize_with = "number_or_none")]
     pub aspect_ratio: Option<Number>,
     pub yfov: Number,
     pub znear: Number,
@@ -313,6 +314,7 @@ pub struct Perspective {
 
 #[derive(Deserialize)]
 pub struct Orthographic {
+    #[serde(default, deserialize_with = "number_or_none")]
     pub xmag: Option<Number>,
     pub ymag: Number,
     pub znear: Number,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error, IgnoredAny, SeqAccess, Visitor};
 
 use crate::limits::{LONG_LIST, SHORT_LIST};
 
@@ -87,6 +87,17 @@ impl<'de> Deserialize<'de> for Whole {
             value => Err(D::Error::custom(format_args!("{value} is not a whole number from 0 to {}", u32::MAX))),
         }
     }
+}
+
+/// For a hint that a file can do without: anything but a number is no hint.
+pub fn number_or_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Number>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Hint {
+        Number(Number),
+        Other(IgnoredAny),
+    }
+    Ok(if let Hint::Number(number) = Hint::deserialize(deserializer)? { Some(number) } else { None })
 }
 
 pub fn long_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
