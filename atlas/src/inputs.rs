@@ -26,6 +26,9 @@ pub(crate) fn describe(subject: &Subject, view: &View, lights: &[&Light]) -> Val
         "fog": view.fog.map(|fog| json!({ "density": number(fog.density), "color": numbers(fog.color.into()) })),
         "tonemap": settings.tonemap,
         "exposure": number(settings.exposure),
+        "auto_exposure": view.auto_exposure.map(|it| {
+            numbers([it.darken_seconds, it.brighten_seconds, it.frame_seconds, it.least, it.most])
+        }),
         "width": settings.width,
         "height": settings.height,
         "samples": settings.samples,
@@ -159,6 +162,7 @@ mod tests {
             |_, view, _| view.fog = Some(Fog::new(0.2)),
             |_, view, _| view.fog = Some(Fog::new(0.1).with_color(Vec3::ONE)),
             |_, view, _| view.exposure = 2.0,
+            |_, view, _| view.auto_exposure = Some(dapple::AutoExposure::at_once()),
             |_, view, _| view.tonemap = Tonemap::Agx,
             |_, view, _| view.samples = 2,
             |_, view, _| view.shadows = false,

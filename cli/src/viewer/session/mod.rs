@@ -36,6 +36,8 @@ use crate::{
 
 const DEFAULTS: Defaults = Defaults { size: [1280, 720], samples: 1, animated: false };
 const SCRIPTED_STEP: f32 = 1.0 / 60.0;
+/// A longer gap between frames was a rest, in which an eye had nothing to adapt to.
+const LONGEST_FRAME: Duration = Duration::from_millis(250);
 /// A hidden window is not paced by the display.
 const HIDDEN_PAUSE: Duration = Duration::from_millis(100);
 
@@ -72,6 +74,8 @@ pub struct Session<'a> {
     still_frames: u32,
     /// When the last frame began, if time was running for it.
     clock: Option<Instant>,
+    /// When it began in any case.
+    last_frame: Instant,
 }
 
 impl<'a> Session<'a> {
@@ -112,6 +116,7 @@ impl<'a> Session<'a> {
             frames: 0,
             still_frames: 0,
             clock: None,
+            last_frame: Instant::now(),
             flags,
             renderer,
             view,
@@ -196,6 +201,11 @@ impl Session<'_> {
         let is_still = view == *self.renderer.view(self.view)? && playback == self.scene.playback;
         self.still_frames = if is_still { self.still_frames.saturating_add(1) } else { 0 };
         let frames_to_settle = if view.taa || view.auto_exposure.is_some() { 2 * View::TAA_SAMPLES } else { 0 };
+        let since_last = began - std::mem::replace(&mut self.last_frame, began);
+        if let Some(eye) = &mut view.auto_exposure {
+            let is_scripted = self.flags.frames.is_some();
+            eye.frame_seconds = if is_scripted { SCRIPTED_STEP } else { since_last.min(LONGEST_FRAME).as_secs_f32() };
+        }
         *self.renderer.view_mut(self.view)? = view;
 
         // A frame that could not be drawn leaves the last picture to show.
