@@ -2,6 +2,7 @@ use dapple::glam::Vec3;
 use dapple_fixtures::{Geometry, Glb, Interpolation, Keys, Light, Material, Node};
 
 use crate::{
+    desktop::Desktop,
     models,
     workshop::{TINY, Workshop, assert_near},
 };
@@ -81,4 +82,22 @@ fn a_sequence_has_one_exposure_however_it_is_split() {
         // Metered apart, the two would be alike.
         assert!(first.get_pixel(36, 16)[1] > last.get_pixel(36, 16)[1] + 80);
     }
+}
+
+#[test]
+fn the_viewer_darkens_as_render_does_and_meters_from_its_first_frame() {
+    let workshop = Workshop::with(&[("lamp.glb", &cards(CANDELA))]);
+    let scene = "lamp.glb --eye 0,0,3 --time 0 --no-shadows";
+    let shown = |flag: &str| {
+        let line = format!("{scene} {flag} --size 48x32 --aa none --no-overlay --frames 1 --screenshot first.png");
+        Desktop::view(&workshop, &line).await_exit();
+        workshop.picture("first.png")
+    };
+    let (darkened, rendered) = (shown(""), workshop.render(scene));
+    assert!(darkened.iter().zip(rendered.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+    assert!(darkened != workshop.render(&format!("{scene} --exposure 1")));
+
+    let metered = shown("--exposure auto");
+    let [dark, light] = [12, 36].map(|x| metered.get_pixel(x, 16)[1]);
+    assert!(dark > 20 && light < 230 && light - dark > 80, "{dark} and {light}");
 }
