@@ -1,63 +1,25 @@
 //! The list of checks.
+//!
+//! A folder is a subject, and a file holds the cases of one part of it. A check's group, which begins its name, is
+//! given in [`checks`] and not by its folder: people filter and compare reports by name, so names outlast the layout.
 
-mod antialiasing;
-mod atmosphere;
-mod budgets;
-mod cameras;
-mod capacities;
-mod capture;
-mod coverage;
-mod cracks;
-mod culling;
-mod custom_materials;
-mod debug_views;
-mod deep_maps;
-mod draws;
+mod deform;
 mod edits;
-mod effects;
-mod environment;
-mod exposure;
-mod failures;
-mod fixtures;
-mod hidden_color;
-mod hosting;
-mod instances;
-mod layers;
-mod less;
-mod less_at_random;
+mod host;
 mod lighting;
-mod masks;
-mod matrices;
-mod memory;
-mod mips;
-mod morphs;
-mod motion;
-mod nodes;
-mod normal_variance;
+mod materials;
 mod outputs;
-mod passes;
-mod paths;
-mod random_edits;
-mod real_loss;
-mod recovery;
-mod refusals;
-mod replacement;
-mod shading_formulas;
-mod shading_inputs;
-mod shading_steps;
-mod shading_switch;
-mod shadow_cache;
+mod post;
+mod reliability;
+mod scene;
+mod shading_modes;
 mod shadows;
-mod skins;
-mod study;
-mod surfaces;
-mod sweep;
-mod taa;
-mod translucency;
+mod textures;
 mod transparency;
+mod visibility;
 
-pub(crate) use real_loss::{ROLE as REAL_LOSS, as_child as lose_for_real};
-pub(crate) use study::GROUP as STUDY;
+pub(crate) use reliability::real_loss::{ROLE as REAL_LOSS, as_child as lose_for_real};
+pub(crate) use scene::study::GROUP as STUDY;
 
 use crate::{
     Context, Outcome, RasterPath, Result,
@@ -102,67 +64,67 @@ impl Check {
 /// Every check, in a fixed order.
 pub fn checks() -> Vec<Check> {
     let groups = [
-        ("masks", masks::CASES),
-        ("surfaces", surfaces::CASES),
-        ("surfaces", normal_variance::CASES),
-        ("mips", mips::CASES),
-        ("mips", coverage::CASES),
-        ("mips", hidden_color::CASES),
-        ("mips", deep_maps::CASES),
-        ("lighting", lighting::CASES),
-        ("exposure", exposure::CASES),
-        ("layers", layers::CASES),
-        ("layers", translucency::CASES),
-        ("environment", environment::CASES),
-        ("transparency", transparency::CASES),
-        ("skins", skins::CASES),
-        ("morphs", morphs::CASES),
-        ("nodes", nodes::CASES),
-        ("atmosphere", atmosphere::CASES),
-        ("shading", shading_formulas::CASES),
-        ("shading", shading_steps::CASES),
-        ("shading", shading_inputs::CASES),
-        ("shading", shading_switch::CASES),
-        ("shadows", shadows::CASES),
-        ("shadows", shadow_cache::CASES),
-        ("motion", motion::CASES),
-        ("raster", cracks::CASES),
-        ("raster", antialiasing::CASES),
-        ("raster", culling::CASES),
-        ("cameras", cameras::CASES),
-        ("cameras", matrices::CASES),
-        ("memory", memory::CASES),
-        ("draws", draws::CASES),
-        ("capacities", capacities::CASES),
-        ("instances", instances::CASES),
-        ("materials", custom_materials::CASES),
-        ("capture", capture::CASES),
-        ("edits", edits::CASES),
-        ("edits", random_edits::CASES),
-        ("passes", passes::CASES),
-        ("effects", effects::CASES),
-        ("outputs", outputs::CASES),
-        ("taa", taa::CASES),
-        ("debug", debug_views::CASES),
-        ("refusals", refusals::CASES),
-        ("fixtures", fixtures::CASES),
-        ("paths", paths::CASES),
-        ("failures", failures::CASES),
-        ("budgets", budgets::CASES),
-        ("budgets", less::CASES),
-        ("budgets", less_at_random::CASES),
-        ("replacement", replacement::CASES),
-        ("replacement", custom_materials::WITH_OWN_DEVICES),
-        ("recovery", recovery::CASES),
-        ("recovery", draws::WITH_OWN_DEVICES),
-        ("recovery", transparency::WITH_OWN_DEVICES),
-        ("recovery", exposure::WITH_OWN_DEVICES),
-        ("recovery", nodes::WITH_OWN_DEVICES),
-        ("recovery", passes::LOSS_CASES),
-        ("recovery", hosting::CASES),
-        ("recovery", real_loss::CASES),
-        ("sweep", sweep::CASES),
-        (STUDY, study::CASES),
+        ("masks", materials::alpha_masks::CASES),
+        ("surfaces", materials::surface_maps::CASES),
+        ("surfaces", materials::specular_antialiasing::CASES),
+        ("mips", textures::mips::CASES),
+        ("mips", textures::alpha_coverage::CASES),
+        ("mips", textures::hidden_color::CASES),
+        ("mips", textures::sixteen_bit::CASES),
+        ("lighting", lighting::punctual_lights::CASES),
+        ("exposure", post::auto_exposure::CASES),
+        ("layers", materials::extensions::CASES),
+        ("layers", materials::diffuse_transmission::CASES),
+        ("environment", lighting::environment::CASES),
+        ("transparency", transparency::oit_and_glass::CASES),
+        ("skins", deform::skins::CASES),
+        ("morphs", deform::morph_targets::CASES),
+        ("nodes", scene::nodes::CASES),
+        ("atmosphere", lighting::fog_and_sky::CASES),
+        ("shading", shading_modes::formulas::CASES),
+        ("shading", shading_modes::steps::CASES),
+        ("shading", shading_modes::inputs::CASES),
+        ("shading", shading_modes::switching::CASES),
+        ("shadows", shadows::maps::CASES),
+        ("shadows", shadows::cache::CASES),
+        ("motion", shadows::moving_scene::CASES),
+        ("raster", visibility::cracks::CASES),
+        ("raster", post::supersampling::CASES),
+        ("raster", visibility::occlusion_culling::CASES),
+        ("cameras", visibility::cameras::CASES),
+        ("cameras", host::camera_matrices::CASES),
+        ("memory", scene::from_memory::CASES),
+        ("draws", host::immediate_draws::CASES),
+        ("capacities", reliability::capacities::CASES),
+        ("instances", scene::instances::CASES),
+        ("materials", materials::custom_shaders::CASES),
+        ("capture", transparency::capture::CASES),
+        ("edits", edits::add_and_remove::CASES),
+        ("edits", edits::random::CASES),
+        ("passes", host::passes::CASES),
+        ("effects", post::effects::CASES),
+        ("outputs", outputs::ids_and_normals::CASES),
+        ("taa", post::taa::CASES),
+        ("debug", outputs::debug_views::CASES),
+        ("refusals", edits::refusals::CASES),
+        ("fixtures", scene::pinned_fixtures::CASES),
+        ("paths", visibility::raster_paths::CASES),
+        ("failures", reliability::failures::CASES),
+        ("budgets", reliability::budgets::CASES),
+        ("budgets", reliability::shrinking::CASES),
+        ("budgets", reliability::shrinking_at_random::CASES),
+        ("replacement", edits::replacement::CASES),
+        ("replacement", materials::custom_shaders::WITH_OWN_DEVICES),
+        ("recovery", reliability::device_loss::CASES),
+        ("recovery", host::immediate_draws::WITH_OWN_DEVICES),
+        ("recovery", transparency::oit_and_glass::WITH_OWN_DEVICES),
+        ("recovery", post::auto_exposure::WITH_OWN_DEVICES),
+        ("recovery", scene::nodes::WITH_OWN_DEVICES),
+        ("recovery", host::passes::LOSS_CASES),
+        ("recovery", host::shared_device::CASES),
+        ("recovery", reliability::real_loss::CASES),
+        ("sweep", reliability::fault_sweep::CASES),
+        (STUDY, scene::study::CASES),
     ];
     let mut checks = Vec::new();
     for (group, cases) in groups {

@@ -1,0 +1,143 @@
+//! A renderer with the least room against one with the usual room. Only the statistics may differ.
+
+use dapple::{Error as Refusal, Light};
+use dapple_fixtures::{Geometry, Glb, Material, Node};
+use glam::{Affine3A, Vec3};
+
+use crate::{
+    Bound, Context, Outcome, RasterPath, Result,
+    checks::{BOTH, Case, ONCE, materials::alpha_masks::letter},
+    context::Setup,
+    reference::{
+        color::{channels, linear_from_srgb},
+        ray_cast,
+    },
+    rule::Rule,
+    scenes::{
+        head_on, model, noise,
+        panel::Texture,
+        sized,
+        solids::{coarse_court, court},
+        tiles::{self, Tile},
+    },
+    stage::Shot,
+};
+
+const COMPUTE: &[RasterPath] = &[RasterPath::Compute, RasterPath::BaselineCompute];
+
+pub const CASES: &[Case] = &[
+    Case("tiles", COMPUTE, "A full tile list loses nothing, and grows until nothing spills.", tile_list),
+    Case("batches", BOTH, "Views that could overflow the cluster lists are drawn in further batches.", batches),
+    Case("shadow-pages", BOTH, "Shadow maps may lie in several pages, or be larger than one.", shadow_pages),
+    Case("shadow-memory", ONCE, "A light whose shadows do not fit is refused by name, and the rest draw on.", refusal),
+    Case("texture-tables", BOTH, "More images than one table holds are all drawn.", texture_tables),
+];
+
+/// Large and small triangles, opaque and masked, under three lights whose shadows are drawn in every frame.
+fn busy_court() -> Result<Shot> {
+    let mut world = coarse_court();
+    world.view.shadow_cache = false;
+    let ball = model(&Geometry::sphere(0.35, 32, 16).translated([-0.2, 0.35, 1.1]), &Material::color([0.9, 0.8, 0.2]));
+    let screen = Affine3A::from_translation(Vec3::new(1.6, 0.8, -0.6))
+        * Affine3A::from_rotation_x(-1.0)
+        * Affine3A::from_scale(Vec3::splat(0.5));
+    world.shot()?.with(ball)?.with_at(letter().model(), screen)
+}
+
+/// What dropping work would look like.
+fn without_last_model(shot: &Shot) -> Shot {
+    Shot { models: shot.models[..shot.models.len() - 1].to_vec(), ..shot.clone() }
+}
+
+fn tile_list(context: &mut Context) -> Result<Outcome> {
+    const FRAMES_TO_GROW: u32 = 6;
+    let shot = busy_court()?;
+    let (roomy, control) = (context.draw(&shot)?, context.draw(&without_last_model(&shot))?);
+    context.renew(Setup::Cramped);
+    let mut stage = context.stage(Setup::Cramped, &shot)?;
+    let mut frame = stage.draw()?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &frame.color, &roomy.color, &control.color);
+    let spilled = |statistics: dapple::Statistics| statistics.spilled_clusters as f64;
+    outcome.measure("clusters spilled with the usual room", spilled(roomy.statistics), Bound::Exactly(0.0));
+    outcome.measure("clusters spilled in the first frame", spilled(frame.statistics), Bound::MoreThan(0.0));
+    for number in 1..=FRAMES_TO_GROW {
+        frame = stage.draw()?;
+        outcome.compare(&format!("frame-{number}"), Rule::IDENTICAL, &frame.color, &roomy.color, None);
+        if frame.statistics.spilled_clusters == 0 {
+            break;
+        }
+    }
+    outcome.measure("clusters spilled once the list has grown", spilled(frame.statistics), Bound::Exactly(0.0));
+    Ok(outcome)
+}
+
+fn batches(context: &mut Context) -> Result<Outcome> {
+    let shot = busy_court()?;
+    let (roomy, control) = (context.draw(&shot)?, context.draw(&without_last_model(&shot))?);
+    let cramped = context.stage(Setup::Cramped, &shot)?.draw()?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &cramped.color, &roomy.color, &control.color);
+    outcome.measure("further batches with the usual room", roomy.statistics.further_batches, Bound::Exactly(0.0));
+    outcome.measure("further batches", cramped.statistics.further_batches, Bound::MoreThan(1.0));
+    Ok(outcome)
+}
+
+/// A cascade is larger than a page, and a cube's faces take three.
+fn shadow_pages(context: &mut Context) -> Result<Outcome> {
+    let (shot, cast) = (court().shot()?, ray_cast::cast(&court()));
+    let (roomy, control) = (context.draw(&shot)?, context.draw(&court().without_shadows().shot()?)?);
+    let paged = context.stage(Setup::Cramped, &shot)?.draw()?;
+    let mut outcome = Outcome::of(cast.off_rims(), &paged.color, &cast.color, &control.color);
+    outcome.compare("usual-pages", Rule::IDENTICAL, &paged.color, &roomy.color, None);
+    let [usual, small] = [&roomy, &paged].map(|frame| f64::from(frame.statistics.shadow_pages));
+    outcome.measure("pages beyond those of the usual size", small - usual, Bound::MoreThan(4.0));
+    Ok(outcome)
+}
+
+fn refusal(context: &mut Context) -> Result<Outcome> {
+    let mut stage = context.stage(Setup::Cramped, &coarse_court().shot()?)?;
+    let before = stage.draw()?.color;
+    let chandelier = stage.add_light(sized(Light::point(Vec3::Y * 3.0, 8.0).with_name("chandelier"), 2048))?;
+    let refused = match stage.renderer.render(stage.views[0]) {
+        Err(Refusal::ShadowMemory { light, wanted, allowed, .. }) => light.contains("chandelier") && wanted > allowed,
+        other => other.map(|()| false)?,
+    };
+    stage.renderer.light_mut(chandelier)?.shadows = None;
+    let control = stage.draw()?.color;
+    stage.renderer.remove_light(chandelier)?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &stage.draw()?.color, &before, &control);
+    outcome.require("the refusal names the light", refused);
+    Ok(outcome)
+}
+
+/// Sixteen squares, each with a 2×2 image of its own, of which every other one is a mask.
+fn texture_tables(context: &mut Context) -> Result<Outcome> {
+    let is_masked = |square: u32| square % 2 == 1;
+    let texel = |square: u32, index: u32| {
+        let [red, green, blue, _] = noise(9, square, index);
+        [red, green, blue, if index == square / 2 % 4 { 0 } else { 255 }]
+    };
+    let squares = |image_of: fn(u32) -> u32| {
+        let mut glb = Glb::new();
+        for square in 0..16 {
+            let map = Texture::square(2, |index| texel(image_of(square), index as u32)).map(&mut glb);
+            let material = Material::default().unlit().base_color_map(map);
+            let material = glb.material(&if is_masked(square) { material.mask(0.5) } else { material });
+            let mesh = glb.mesh(&[(&Geometry::quad(0.5, 0.5), material)]);
+            glb.node(Node::mesh(mesh).at([(square % 4) as f32 * 0.5 - 0.75, 0.75 - (square / 4) as f32 * 0.5, 0.0]));
+        }
+        Shot::new(head_on()).with(glb)
+    };
+    let plain = tiles::model(|centre| {
+        let cell = (tiles::uv(centre) * 8.0).as_uvec2();
+        let square = cell.y / 2 * 4 + cell.x / 2;
+        let texel = texel(square, cell.y % 2 * 2 + cell.x % 2);
+        let material = Material::color(linear_from_srgb(channels(texel))).unlit();
+        (texel[3] > 0 || !is_masked(square)).then_some(Tile { material, normal: Vec3::Z })
+    });
+    let reference = context.draw(&Shot::new(head_on()).with(plain)?)?;
+    let control = context.draw(&squares(|square| square % 5)?)?;
+    let frame = context.stage(Setup::Cramped, &squares(|square| square)?)?.draw()?;
+    let mut outcome = Outcome::of(Rule::STRICT, &frame.color, &reference.color, &control.color);
+    outcome.measure("tables", frame.statistics.texture_tables, Bound::MoreThan(3.0));
+    Ok(outcome)
+}

@@ -1,0 +1,223 @@
+//! Blended surfaces, glass, lines and points.
+
+use dapple::{AlphaMode, Layers, Material, MeshData, Projection, Renderer, rhi::Category};
+use dapple_fixtures::{Geometry, Glb, Node};
+use glam::{Affine3A, Vec3, Vec4};
+
+use crate::{
+    Bitmap, Bound, Context, Outcome, Result,
+    checks::{Case, EXTREMES, ONCE},
+    context::Setup,
+    reference::color,
+    rule::Rule,
+    scenes::{
+        head_on, layered, on_the_plane, sheet,
+        solids::{AWNING, FLOOR, coarse_court},
+        worm,
+    },
+    stage::{HEIGHT, Shot, Stage, WIDTH},
+};
+
+pub const CASES: &[Case] = &[
+    Case("order", ONCE, "Blended surfaces that cross each other are in order in every pixel.", order),
+    Case("lit", EXTREMES, "A blended surface is lit and shadowed as an opaque one, and casts from half alpha.", lit),
+    Case("glass", ONCE, "Glass shows what is behind it, absorbed, bent and parted as optics says.", glass),
+    Case(
+        "strokes",
+        ONCE,
+        "Lines and points are a pixel wide, in their colours, and hidden by what is nearer.",
+        strokes,
+    ),
+];
+
+pub const WITH_OWN_DEVICES: &[Case] = &[Case(
+    "gltf-features",
+    ONCE,
+    "Skins, glass, blending and the environment outlive a loss and a replacement.",
+    recovery,
+)];
+
+/// With the pixels of [`head_on`] at every depth.
+fn parallel_shot() -> Shot {
+    let mut view = head_on();
+    view.camera.projection = Projection::Orthographic { half_height: 1.5 };
+    Shot::new(view)
+}
+
+fn blended(color: Vec4) -> Material {
+    let mut material = Material::unlit(color.truncate()).with_alpha_mode(AlphaMode::Blend);
+    material.base_color[3] = color.w;
+    material
+}
+
+fn over(below: Vec3, top: Vec4) -> Vec3 {
+    below.lerp(top.truncate(), top.w)
+}
+
+/// Four sheets of one mesh cross each other and an opaque one. Two more lie behind, past those that a pixel sorts.
+fn order(context: &mut Context) -> Result<Outcome> {
+    // Each is its depth at the middle, its slopes, and its colour. None meets another at a pixel's centre.
+    let sheets = [
+        (0.0, [0.5, 0.0], Vec4::new(1.0, 0.1, 0.1, 0.6)),
+        (0.1, [-0.5, 0.0], Vec4::new(0.1, 1.0, 0.1, 0.5)),
+        (0.30125, [0.0, 0.5], Vec4::new(0.1, 0.1, 1.0, 0.4)),
+        (-0.40125, [0.0, -0.5], Vec4::new(1.0, 1.0, 0.1, 1.0)),
+        (-2.0, [0.0, 0.0], Vec4::new(0.0, 0.9, 0.9, 0.5)),
+        (-3.0, [0.0, 0.0], Vec4::new(0.9, 0.0, 0.9, 0.7)),
+    ];
+    let mesh = |&(depth, [across, up], color): &(f32, [f32; 2], Vec4)| {
+        let tilt = Affine3A::from_cols(
+            glam::vec3a(1.0, 0.0, across),
+            glam::vec3a(0.0, 1.0, up),
+            glam::Vec3A::Z,
+            glam::Vec3A::Z * depth,
+        );
+        sheet(5.0, 3.2).transformed(tilt).with_colors([color; 4])
+    };
+    let crossing = sheets[..4].iter().map(mesh).fold(MeshData::default(), MeshData::merged);
+    let mut shot = parallel_shot().with_mesh(crossing, blended(Vec4::ONE))?;
+    shot = sheets[4..].iter().try_fold(shot, |shot, it| shot.with_mesh(mesh(it), blended(Vec4::ONE)))?;
+    let background = shot.view.background.truncate();
+    let composite = |is_sorted: bool| {
+        Bitmap::from_fn(WIDTH, HEIGHT, |x, y| {
+            let depth =
+                |&(depth, slopes, _): &(f32, [f32; 2], Vec4)| depth + on_the_plane(x, y).truncate().dot(slopes.into());
+            let mut sheets = sheets;
+            sheets.sort_by(|a, b| if is_sorted { depth(a).total_cmp(&depth(b)) } else { a.0.total_cmp(&b.0) });
+            color::pixel(sheets.into_iter().map(|it| it.2).fold(background, over))
+        })
+    };
+    let mut stage = context.stage(Setup::Default, &shot)?;
+    let mut outcome = Outcome::of(Rule::STRICT, &stage.draw()?.color, &composite(true), &composite(false));
+
+    let with = stage.renderer.ledger().live;
+    stage.instances.iter().try_for_each(|&instance| stage.renderer.set_visible(instance, false))?;
+    stage.draw()?;
+    let freed = (with as f64 - stage.renderer.ledger().live as f64) / f64::from(WIDTH * HEIGHT);
+    outcome.measure("bytes freed for each pixel, once nothing is transparent", freed, Bound::MoreThan(55.0));
+    Ok(outcome)
+}
+
+fn lit(context: &mut Context) -> Result<Outcome> {
+    let world = coarse_court();
+    let mut stage = context.stage(Setup::Default, &world.shot()?)?;
+    let (opaque, unshadowed) = (stage.draw()?.color, stage.draw_changed(|it| it.shadows = false)?.color);
+    let blend = |stage: &mut Stage, solid: usize, alpha: f32| -> Result<Bitmap> {
+        let mut material = Material::matte(world.solids[solid].paint.color).with_alpha_mode(AlphaMode::Blend);
+        material.base_color[3] = alpha;
+        let material = stage.renderer.add_material(material, None)?;
+        stage.materials.push(material);
+        stage.renderer.set_material(stage.instances[solid], Some(material))?;
+        Ok(stage.draw()?.color)
+    };
+    let mut outcome = Outcome::of(Rule::Edges, &blend(&mut stage, FLOOR, 1.0)?, &opaque, &unshadowed);
+
+    // On a layer that is not shown, the awning leaves only its shadow.
+    stage.renderer.set_layers(stage.instances[AWNING], 2)?;
+    let casting = stage.draw()?.color;
+    let (dense, faint) = (blend(&mut stage, AWNING, 0.5)?, blend(&mut stage, AWNING, 0.49)?);
+    stage.renderer.set_casts_shadows(stage.instances[AWNING], false)?;
+    outcome.compare("dense", Rule::IDENTICAL, &dense, &casting, Some(&faint));
+    outcome.compare("faint", Rule::IDENTICAL, &faint, &stage.draw()?.color, Some(&dense));
+    Ok(outcome)
+}
+
+/// A pane, tilted about Y, covers a ramp of light. A blended sheet lies behind the pane, and another in front.
+fn glass(context: &mut Context) -> Result<Outcome> {
+    const TILT: f32 = 0.5;
+    const THICKNESS: f32 = 1.5;
+    let ramp = |x: f32| Vec3::splat(0.5 + 0.2 * x);
+    let (behind, in_front) = (Vec4::new(0.2, 0.2, 1.0, 0.25), Vec4::new(1.0, 0.6, 0.0, 0.2));
+    let absorbing = Vec3::new(0.9, 0.7, 0.8);
+    let optics = |ior: f32, dispersion: f32, thickness: f32| {
+        let through = |x: f32, channel: usize| {
+            let ior = ior + 0.5 * 0.025 * dispersion * (channel as f32 - 1.0);
+            let shift = -thickness * (TILT - (TILT.sin() / ior).asin()).sin();
+            over(ramp(x + shift), behind)[channel] * absorbing[channel].powf(thickness / 0.75)
+        };
+        Bitmap::from_fn(WIDTH, HEIGHT, |x, y| {
+            color::pixel(over(Vec3::from([0, 1, 2].map(|channel| through(on_the_plane(x, y).x, channel))), in_front))
+        })
+    };
+    let mut draw = |ior: f32, dispersion: f32, thickness: f32| -> Result<Bitmap> {
+        let pane = layered(Material::matte([1.0; 3]).with_roughness(0.0), |it: &mut Layers| {
+            (it.transmission, it.specular, it.thickness, it.dispersion) = (1.0, 0.0, thickness, dispersion);
+            (it.ior, it.attenuation_color, it.attenuation_distance) = (ior, absorbing.into(), Some(0.75));
+        });
+        let wall = sheet(5.0, 4.0).with_colors([-2.5, 2.5, 2.5, -2.5].map(|x| ramp(x).extend(1.0)));
+        let shot = (parallel_shot().with_mesh(wall.translated([0.0, 0.0, -3.0]), Material::unlit([1.0; 3])))?
+            .with_mesh(sheet(6.0, 4.0).translated([0.0, 0.0, 2.0]), blended(in_front))?
+            .with_mesh(sheet(6.0, 4.0).transformed(Affine3A::from_rotation_y(TILT)), pane)?
+            .with_mesh(sheet(6.0, 4.0).translated([0.0, 0.0, -2.0]), blended(behind))?;
+        Ok(context.draw(&shot)?.color)
+    };
+    // Near the left side, rays leave the picture.
+    let right_of = |column: u32| -> Vec<_> { (0..WIDTH * HEIGHT).map(|index| index % WIDTH > column).collect() };
+    let inside = right_of(48);
+    let mut outcome = Outcome::default();
+    let whole = optics(1.5, 0.0, THICKNESS);
+    outcome.compare("thin", Rule::STRICT, &draw(1.5, 0.0, 0.0)?, &optics(1.5, 0.0, 0.0), Some(&whole));
+    outcome.compare("thick", Rule::Where(&inside), &draw(1.5, 0.0, THICKNESS)?, &whole, None);
+    let parted = draw(1.5, 20.0, THICKNESS)?;
+    outcome.compare("parted", Rule::Where(&inside), &parted, &optics(1.5, 20.0, THICKNESS), Some(&whole));
+    let (infinite, unbent) = (optics(f32::INFINITY, 0.0, THICKNESS), optics(1.0, 0.0, THICKNESS));
+    outcome.compare("index-zero", Rule::Where(&right_of(80)), &draw(0.0, 0.0, THICKNESS)?, &infinite, Some(&unbent));
+
+    let mut shot = parallel_shot()
+        .with_mesh(sheet(6.0, 4.0), layered(Material::metal(absorbing, 0.5), |it| it.transmission = 1.0))?;
+    shot.view.ambient = Vec3::ONE;
+    outcome.compare("metal", Rule::STRICT, &context.draw(&shot)?.color, &whole.map(|_| color::pixel(absorbing)), None);
+    Ok(outcome)
+}
+
+fn strokes(context: &mut Context) -> Result<Outcome> {
+    let (corners, dots) = ([(40, 30), (400, 30), (400, 250), (40, 250)], [(7, 9), (240, 150), (100, 200), (470, 290)]);
+    let (green, red, card) = (Vec3::new(0.1, 0.9, 0.2), Vec3::new(1.0, 0.2, 0.1), Vec3::splat(0.3));
+    let mut glb = Glb::new();
+    for (pixels, color, mode) in [(corners, green, 2), (dots, red, 0)] {
+        // They have no normals, and so need no light.
+        let material = glb.material(&dapple_fixtures::Material::color(color));
+        let mesh = glb.mesh_in_mode(&Geometry::new(pixels.map(|(x, y)| on_the_plane(x, y)), []), material, mode);
+        glb.node(Node::mesh(mesh));
+    }
+    let shot =
+        parallel_shot().with(glb)?.with_mesh(sheet(1.0, 4.0).translated([0.0, 0.0, 0.5]), Material::unlit(card))?;
+    let expected = |has_strokes: bool| {
+        Bitmap::from_fn(WIDTH, HEIGHT, |x, y| {
+            let is_in_the_loop = (40..=400).contains(&x) && (30..=250).contains(&y);
+            color::pixel(match (x, y) {
+                (190..290, _) => card,
+                (40 | 400, _) | (_, 30 | 250) if has_strokes && is_in_the_loop => green,
+                _ if has_strokes && dots.contains(&(x, y)) => red,
+                _ => shot.view.background.truncate(),
+            })
+        })
+    };
+    Ok(Outcome::of(Rule::STRICT, &context.draw(&shot)?.color, &expected(true), &expected(false)))
+}
+
+fn recovery(context: &mut Context) -> Result<Outcome> {
+    let mut shot = parallel_shot().with(worm::glb())?;
+    let glass =
+        layered(Material::matte([1.0; 3]).with_roughness(0.3), |it| (it.transmission, it.thickness) = (1.0, 0.5));
+    shot =
+        shot.with_mesh(MeshData::sphere(0.4, 12).translated([0.2, 0.3, 1.0]), glass.with_alpha_mode(AlphaMode::Blend))?;
+    shot.view.environment = Some(dapple::Environment::from_fn(32, |direction| direction.abs()).with_visible(true));
+    (shot.view.width, shot.view.height, shot.view.raster, shot.view.cull) = (96, 96, dapple::Raster::Fixed, false);
+    let mut renderer = Renderer::new(&context.own_options())?;
+    let mut stage = Stage::new(&mut renderer, &shot)?;
+    let at_rest = stage.draw()?.color;
+    stage
+        .renderer
+        .set_pose(stage.instances[0], Some(worm::pose(&[(worm::CUBIC, 1.2, 1.0), (worm::STEP, 0.0, 0.3)])))?;
+    let (posed, bytes) = (stage.draw()?.color, stage.bytes_of(Category::Geometry));
+
+    stage.renderer.replace_model(stage.models[0], shot.models[0].0.clone())?;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &stage.draw()?.color, &posed, &at_rest);
+    outcome.measure("bytes of geometry that it adds", stage.bytes_of(Category::Geometry) - bytes, Bound::Exactly(0.0));
+    stage.renderer.lose_device();
+    outcome.compare("after-a-loss", Rule::IDENTICAL, &stage.draw()?.color, &posed, None);
+    stage.renderer.replace_model(stage.models[0], crate::stage::import(worm::frozen_glb(&[], Vec3::ZERO))?)?;
+    outcome.compare("without-a-skin", Rule::Edges, &stage.draw()?.color, &at_rest, None);
+    Ok(outcome)
+}
