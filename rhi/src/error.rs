@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::{LedgerReport, refusal};
+use crate::{LedgerReport, memory::over_budget};
 
 /// Why a call failed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -44,7 +44,7 @@ pub enum Error {
         bytes: u64,
     },
     /// Memory was refused before it was taken. Nothing has changed, and the device goes on working.
-    #[error("{}", refusal::describe(.what, *.asked, *.limit, *.by_driver, .ledger))]
+    #[error("{}", over_budget::describe(.what, *.asked, *.limit, *.by_driver, .ledger))]
     #[non_exhaustive]
     OverBudget {
         /// What the memory was for.

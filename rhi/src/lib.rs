@@ -38,92 +38,63 @@
 
 #![allow(unsafe_code)]
 
-mod access;
-mod asset;
-mod attachments;
-mod baseline;
-mod budget;
-mod buffer;
-mod calls;
-mod chain;
-mod compute_pass;
-mod context;
-mod debug;
-mod delivery;
-#[cfg(test)]
-mod described;
+mod command;
 mod device;
-mod encoder;
+mod diagnostics;
 mod error;
-mod faults;
-mod features;
-mod host;
-mod image;
-mod instance;
-mod ledger;
-mod lifecycle;
-mod loader;
-mod loss;
 mod memory;
-mod outstanding;
-mod physical;
-mod pipeline;
-mod pipeline_cache;
-mod queue;
-mod raster_pass;
-mod raw;
-mod recorder;
-mod refusal;
-mod retirement;
-mod safe_math;
-mod sampler;
-mod set;
-mod spirv;
-mod stage;
-mod staging;
-mod subgroups;
-mod successor;
-mod surface;
-mod swapchain;
-mod timing;
-mod transfer_pass;
-mod validation;
+#[cfg(test)]
+mod mock;
+mod present;
+mod resource;
 
 pub use ash::{self, vk};
 pub use bytemuck;
 pub use raw_window_handle;
 
-pub use access::Access;
-pub use attachments::{Attachments, Blend, DEPTH_FORMAT, Outputs};
-pub use buffer::Buffer;
-pub use compute_pass::ComputePass;
-pub use delivery::HostImage;
-pub use device::{Device, DeviceOptions, devices};
-pub use encoder::Encoder;
+pub use command::{
+    access::Access,
+    attachments::{Attachments, Blend, DEPTH_FORMAT, Outputs},
+    compute_pass::ComputePass,
+    encoder::Encoder,
+    queue::{FRAMES_IN_FLIGHT, Queue},
+    raster_pass::RasterPass,
+    transfer_pass::TransferPass,
+};
+pub use device::{
+    Device, DeviceOptions, devices,
+    features::Features,
+    host::{DeviceSetup, HostDevice, HostHandles},
+    loader::loader,
+    physical::{DeviceInfo, DeviceKind},
+    raw::RawDevice,
+    successor::Successor,
+};
+pub use diagnostics::{
+    faults::{CallSite, Fault, Faults, SurfaceFault},
+    loss::Loss,
+    outstanding::Outstanding,
+    timestamps::SubmitTimings,
+};
 pub use error::Error;
-pub use faults::{CallSite, Fault, Faults, SurfaceFault};
-pub use features::Features;
-pub use host::{DeviceSetup, HostDevice, HostHandles};
-pub use image::{Image, ImageDesc};
-pub use ledger::{AssetReport, Category, HeapReport, LedgerReport};
-pub use loader::loader;
-pub use loss::Loss;
-pub use outstanding::Outstanding;
-pub use physical::{DeviceInfo, DeviceKind};
-pub use pipeline::{ComputeDesc, ComputePipeline, PUSH_CONSTANT_BYTES, RasterDesc, RasterPipeline, Shader};
-pub use pipeline_cache::WRITING_FILES;
-pub use queue::{FRAMES_IN_FLIGHT, Queue};
-pub use raster_pass::RasterPass;
-pub use raw::RawDevice;
-pub use safe_math::for_moltenvk;
-pub use sampler::{Sampler, SamplerDesc};
-pub use set::{Binding, BindingKind, Bound, Set, SetLayout};
-pub use staging::Readback;
-pub use successor::Successor;
-pub use surface::{PresentMode, Window};
-pub use swapchain::{Presented, Swapchain};
-pub use timing::SubmitTimings;
-pub use transfer_pass::TransferPass;
+pub use memory::{
+    ledger::{AssetReport, Category, HeapReport, LedgerReport},
+    staging::Readback,
+};
+pub use present::{
+    blit::HostImage,
+    surface::{PresentMode, Window},
+    swapchain::{Presented, Swapchain},
+};
+pub use resource::{
+    buffer::Buffer,
+    image::{Image, ImageDesc},
+    pipeline::{ComputeDesc, ComputePipeline, PUSH_CONSTANT_BYTES, RasterDesc, RasterPipeline, Shader},
+    pipeline_cache::WRITING_FILES,
+    safe_math::for_moltenvk,
+    sampler::{Sampler, SamplerDesc},
+    set::{Binding, BindingKind, Bound, Set, SetLayout},
+};
 
 /// Locks past poisoning: destructors take these locks, and must still run while another thread unwinds.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
