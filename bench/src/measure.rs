@@ -133,9 +133,18 @@ fn time_passes(runner: &mut Runner<impl Advance>, frames: u32) -> Result<Vec<Pas
     if !runner.renderer.device_info().features.timestamps {
         return Ok(Vec::new());
     }
-    runner.with_timestamps(|runner| (0..frames).try_for_each(|frame| runner.draw(frame.into())))?;
+    let mut timings = Vec::new();
+    runner.with_timestamps(|runner| {
+        for frame in 0..frames {
+            runner.draw(frame.into())?;
+            // The renderer keeps only so many.
+            timings.extend(runner.renderer.take_timings());
+        }
+        Ok(())
+    })?;
     runner.renderer.wait()?;
-    Ok(mean_passes(&runner.renderer.take_timings(), frames))
+    timings.extend(runner.renderer.take_timings());
+    Ok(mean_passes(&timings, frames))
 }
 
 /// Each frame starts on an idle device, so none of its time is spent waiting.

@@ -8,6 +8,7 @@
 //!   timeline passes the last submit that could have used it. Every allocation is in the [ledger](Device::ledger).
 //! - **Passes declare their accesses** and run in written order. Each gets at most one memory barrier, derived from
 //!   what it and the earlier passes of its [`Encoder`] declared. There is no graph compiler.
+//! - **A frame is one unit in flight**, with all the submits that follow [`Queue::start_frame`].
 //! - **Failure is a value.** Every Vulkan result goes through one function, which names the call and latches device
 //!   loss. Recording never panics: the first mistake is kept, and [`Encoder::submit`] returns it and submits nothing.
 //!   [`Faults`] can fail any call there.
@@ -57,7 +58,8 @@ pub use command::{
     attachments::{Attachments, Blend, DEPTH_FORMAT, Outputs},
     compute_pass::ComputePass,
     encoder::Encoder,
-    queue::{FRAMES_IN_FLIGHT, Queue},
+    pacing::FRAMES_IN_FLIGHT,
+    queue::Queue,
     raster_pass::RasterPass,
     transfer_pass::TransferPass,
 };

@@ -2,9 +2,7 @@
 
 use ash::vk;
 
-use crate::{
-    Access, Attachments, ComputePass, Error, Queue, RasterPass, TransferPass, command::access::PassKind, lock,
-};
+use crate::{Access, Attachments, ComputePass, Error, Queue, RasterPass, TransferPass, command::access::PassKind};
 
 /// Records passes, which run in written order. Dropping it unsubmitted runs none of them.
 ///
@@ -57,19 +55,11 @@ impl Encoder<'_> {
         waits: &[vk::SemaphoreSubmitInfo],
         signals: &[vk::SemaphoreSubmitInfo],
     ) -> Result<u64, Error> {
-        let Queue { context, frames, recorder, .. } = &mut *self.queue;
-        let commands = recorder.finish()?;
-        context.instance.messages.take()?;
-        let value = context.submit(commands, waits, signals)?;
-
-        recorder.submission.get_or_init(|| value);
-        recorder.staging.close(value);
-        recorder.staging.trim();
-        lock(&context.pending_transitions).submitted_up_to(recorder.newest_image);
-        frames[0].submission = Some(value);
-        frames[0].timestamps = recorder.timestamps.take();
-        frames.rotate_left(1);
-        context.instance.messages.take()?;
+        let commands = self.queue.recorder.finish()?;
+        self.queue.context.instance.messages.take()?;
+        let value = self.queue.context.submit(commands, waits, signals)?;
+        self.queue.submitted(value);
+        self.queue.context.instance.messages.take()?;
         Ok(value)
     }
 }

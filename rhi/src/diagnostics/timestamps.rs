@@ -27,7 +27,7 @@ pub struct SubmitTimings {
     pub passes: Vec<(&'static str, f64)>,
 }
 
-/// The timestamps of one frame in flight.
+/// The timestamps of one command buffer.
 pub(crate) struct TimestampQueries {
     owned: Owned,
     pools: Vec<vk::QueryPool>,
@@ -61,7 +61,7 @@ impl TimestampQueries {
         let event = self.encoder_break()?;
         let device = self.owned.context.device();
         let pool = self.pools[pool];
-        // SAFETY: the frame's last submit has finished, and each query is reset before its one write.
+        // SAFETY: the command buffer's last submit has finished, and each query is reset before its one write.
         unsafe {
             if query == 0 {
                 device.cmd_reset_query_pool(commands, pool, 0, QUERIES_PER_POOL as u32);

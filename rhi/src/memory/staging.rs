@@ -84,7 +84,7 @@ pub(crate) struct Staging {
     pool: Arc<BlockPool>,
     open: Vec<OpenBlock>,
     /// The timeline value that the device was last seen to have passed.
-    completed: u64,
+    pub completed: u64,
     /// What the open recording has taken.
     pub staged_bytes: u64,
 }
@@ -140,15 +140,15 @@ impl Staging {
         self.staged_bytes = 0;
     }
 
-    /// Releases idle blocks, but for a few small ones. Done after a recording rather than before it, so that a big
-    /// upload in every frame finds a block to reuse.
-    pub fn trim(&mut self) {
+    /// Releases the blocks that have been idle since the device passed `completed`, but for a few small ones. A frame
+    /// does this as it closes, with the value from its start, so that only what it could have reused and did not goes.
+    pub fn trim(&mut self, completed: u64) {
         let mut spare = 0;
         release(&self.pool, |pooled| {
             if pooled.block.buffer.size() > BLOCK_BYTES {
-                return pooled.busy_until <= self.completed;
+                return pooled.busy_until <= completed;
             }
-            let idle = pooled.is_idle(self.completed);
+            let idle = pooled.is_idle(completed);
             spare += usize::from(idle);
             idle && spare > SPARE_BLOCKS
         });

@@ -25,6 +25,8 @@ pub struct Seen {
     pub stage_flags: vk::PipelineShaderStageCreateFlags,
     /// Those that bear on timing.
     pub commands: Vec<&'static str>,
+    /// The timeline values that were waited for.
+    pub waits: Vec<u64>,
     portability: bool,
     memories: Vec<Memory>,
 }
@@ -259,6 +261,10 @@ driver! {
     vkGetSemaphoreCounterValue(_: Raw, _: u64, to: *mut u64) -> vk::Result {
         COUNTER.get().map_or_else(|error| error, |value| give(value, to))
     }
+    vkWaitSemaphores(_: Raw, info: &vk::SemaphoreWaitInfo, _: u64) -> vk::Result {
+        SEEN.with_borrow_mut(|seen| seen.waits.push(*info.p_values));
+        vk::Result::SUCCESS
+    }
     vkCmdWriteTimestamp2(_: Raw, _: u64, _: u64, _: u32) { note_command("timestamp") }
     vkCmdResetEvent2(_: Raw, _: u64, _: u64) { note_command("reset event") }
     vkCmdDispatch(_: Raw, _: u32, _: u32, _: u32) { note_command("dispatch") }
@@ -283,7 +289,9 @@ driver! {
     vkBeginCommandBuffer(_: Raw, _: Raw) -> vk::Result { vk::Result::SUCCESS }
     vkEndCommandBuffer(_: Raw) -> vk::Result { vk::Result::SUCCESS }
     vkQueueSubmit2(_: Raw, _: u32, _: Raw, _: u64) -> vk::Result { vk::Result::SUCCESS }
-    vkWaitSemaphores(_: Raw, _: Raw, _: u64) -> vk::Result { vk::Result::SUCCESS }
+    vkGetQueryPoolResults(_: Raw, _: u64, _: u32, _: u32, _: usize, _: Raw, _: u64, _: u32) -> vk::Result {
+        vk::Result::SUCCESS
+    }
     vkCmdSetCullMode(_: Raw, _: u32) {}
     vkCmdPipelineBarrier2(_: Raw, _: Raw) {}
     vkCmdResetQueryPool(_: Raw, _: u64, _: u32, _: u32) {}

@@ -13,7 +13,7 @@ use crate::{Access, Category, Device, DeviceOptions, Error, RasterDesc, Shader, 
 
 const MIB: u64 = 1 << 20;
 
-fn laptop() -> Description {
+pub(super) fn laptop() -> Description {
     use vk::MemoryPropertyFlags as Flags;
     let heaps = [
         vk::MemoryHeap { size: 256 * MIB, flags: vk::MemoryHeapFlags::DEVICE_LOCAL },

@@ -3,6 +3,7 @@
 mod driver;
 mod laptop;
 mod m1;
+mod pacing;
 
 use std::{ffi::CStr, sync::Arc};
 

@@ -6,7 +6,7 @@ use ash::{khr, vk};
 
 use crate::{
     Category, Error, HostImage, Image, Queue, SurfaceFault,
-    command::queue::FRAMES_IN_FLIGHT,
+    command::pacing::FRAMES_IN_FLIGHT,
     diagnostics::faults::SurfaceCall,
     lock,
     memory::{
@@ -27,7 +27,7 @@ pub(crate) struct RawSwapchain {
     raw: vk::SwapchainKHR,
     functions: khr::swapchain::Device,
     images: Vec<SwapchainImage>,
-    /// Used in turn, oldest first.
+    /// Used in turn, oldest first. A window is shown once in a frame, so the oldest is of a frame that has finished.
     acquires: VecDeque<AcquireSemaphore>,
     /// Signalled by an acquire whose submit then failed.
     unawaited: Option<vk::Semaphore>,

@@ -90,6 +90,33 @@ fn draws_follow_the_viewport_scissor_and_culling() {
 }
 
 #[test]
+fn frames_of_many_submits_run_and_are_timed_in_order() {
+    let (device, mut queue) = open();
+    let sum = scratch(&device, 4);
+    let add_one = adder(&device, 1);
+    queue.set_timing(true);
+    let mut readbacks = Vec::new();
+    for frame in 0..5 {
+        queue.start_frame();
+        for submit in 0..8 {
+            let mut encoder = queue.begin().unwrap();
+            if submit == 0 {
+                encoder.transfer("start", &[Access::Write(&sum)]).upload(&sum, 0, bytemuck::bytes_of(&(8u32 * frame)));
+            }
+            let mut pass = encoder.compute("add", &[Access::Write(&sum)]);
+            pass.bind(&add_one, &[]);
+            pass.push(&sum.address());
+            pass.dispatch([1, 1, 1]);
+            drop(pass);
+            readbacks.push(encoder.transfer("read", &[Access::Read(&sum)]).read_buffer(&sum, 0, 4).unwrap());
+            encoder.submit().unwrap();
+        }
+    }
+    assert!(readbacks.into_iter().flat_map(|readback| words(&readback.wait().unwrap())).eq(1..=40));
+    assert!(queue.take_timings().iter().map(|timings| timings.submission).eq(1..=40));
+}
+
+#[test]
 fn timed_submits_report_every_pass_in_order() {
     let (device, mut queue) = open();
     let (buffer, pipeline) = (scratch(&device, 4096), adder(&device, 1));
