@@ -153,6 +153,16 @@ impl Hazards {
     }
 }
 
+/// Orders everything before it with everything after.
+pub(crate) fn full_barrier() -> vk::MemoryBarrier2<'static> {
+    let all_memory = Flags::MEMORY_READ | Flags::MEMORY_WRITE;
+    vk::MemoryBarrier2::default()
+        .src_stage_mask(Stages::ALL_COMMANDS)
+        .src_access_mask(all_memory)
+        .dst_stage_mask(Stages::ALL_COMMANDS)
+        .dst_access_mask(all_memory)
+}
+
 #[cfg(test)]
 mod tests {
     use vk::Handle;

@@ -9,7 +9,7 @@ use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stages};
 
 use crate::{
     Access, Buffer, Error, PUSH_CONSTANT_BYTES, Set,
-    command::access::{Hazards, PassKind, Resource, Usage},
+    command::access::{Hazards, PassKind, Resource, Usage, full_barrier},
     device::context::Context,
     diagnostics::timestamps::TimestampQueries,
     error::require,
@@ -77,8 +77,7 @@ impl Recorder {
         // of the last submit. Any command will do to go before it.
         // SAFETY: it is recording, and the queue does graphics.
         unsafe { self.context.device().cmd_set_cull_mode(commands, vk::CullModeFlags::NONE) };
-        let everything = (Stages::ALL_COMMANDS, Flags::MEMORY_READ | Flags::MEMORY_WRITE);
-        self.barrier(everything, everything);
+        self.barriers(&[full_barrier()], &[]);
         self.timestamp("start");
     }
 
@@ -131,7 +130,11 @@ impl Recorder {
                 let (resource, usage, _) = access.resolve(&recorder.context)?;
                 recorder.declared.push((resource, usage));
             }
-            let barrier = recorder.hazards.enter(kind, &recorder.declared);
+            let barrier = if recorder.context.full_barriers {
+                Some(full_barrier())
+            } else {
+                recorder.hazards.enter(kind, &recorder.declared)
+            };
             let pending = lock(&recorder.context.pending_transitions);
             let transitions = pending.transitions_after(recorder.newest_image);
             recorder.newest_image = pending.newest;

@@ -41,6 +41,8 @@ pub(crate) struct Context {
     pub staging: OnceLock<WeakBlockPool>,
     /// The index or name that the device was chosen by.
     pub requested: Option<String>,
+    /// See [`DeviceOptions::full_barriers`].
+    pub full_barriers: bool,
     pub instance: Arc<Instance>,
     /// Calls go through [`Self::call`] or [`Self::device`].
     pub device: ash::Device,
@@ -94,6 +96,7 @@ impl Context {
             admission: Mutex::default(),
             staging: OnceLock::new(),
             requested: options.device.clone(),
+            full_barriers: options.full_barriers,
             timeline: Mutex::default(),
             memory: Mutex::new(Memory::new(&physical, options.budget)),
             pending_transitions: Mutex::default(),

@@ -44,6 +44,10 @@ pub struct DeviceOptions {
     pub device: Option<String>,
     /// Runs under the validation layer, synchronisation checks included. Its errors and warnings become errors.
     pub validate: bool,
+    /// A drill: puts a barrier for all commands and all memory before every pass, whatever it declared. It is slower,
+    /// and must change nothing else. A picture that differs with it comes from a pass that forgot an
+    /// [`Access`](crate::Access), which validation cannot see for a buffer that is reached by address.
+    pub full_barriers: bool,
     /// Enables only what MoltenVK 1.4.1 on an M1 also offers, and keeps to its limits.
     pub baseline: bool,
     /// A folder in which to keep compiled pipelines between runs.

@@ -27,6 +27,7 @@ pub struct Seen {
     pub commands: Vec<&'static str>,
     /// The timeline values that were waited for.
     pub waits: Vec<u64>,
+    pub barriers: Vec<vk::MemoryBarrier2<'static>>,
     portability: bool,
     memories: Vec<Memory>,
 }
@@ -265,6 +266,10 @@ driver! {
         SEEN.with_borrow_mut(|seen| seen.waits.push(*info.p_values));
         vk::Result::SUCCESS
     }
+    vkCmdPipelineBarrier2(_: Raw, info: &vk::DependencyInfo) {
+        let barriers = std::slice::from_raw_parts(info.p_memory_barriers.cast(), info.memory_barrier_count as usize);
+        SEEN.with_borrow_mut(|seen| seen.barriers.extend_from_slice(barriers));
+    }
     vkCmdWriteTimestamp2(_: Raw, _: u64, _: u64, _: u32) { note_command("timestamp") }
     vkCmdResetEvent2(_: Raw, _: u64, _: u64) { note_command("reset event") }
     vkCmdDispatch(_: Raw, _: u32, _: u32, _: u32) { note_command("dispatch") }
@@ -293,7 +298,6 @@ driver! {
         vk::Result::SUCCESS
     }
     vkCmdSetCullMode(_: Raw, _: u32) {}
-    vkCmdPipelineBarrier2(_: Raw, _: Raw) {}
     vkCmdResetQueryPool(_: Raw, _: u64, _: u32, _: u32) {}
     vkCmdBindPipeline(_: Raw, _: i32, _: u64) {}
     vkCmdCopyBuffer(_: Raw, _: u64, _: u64, _: u32, _: Raw) {}

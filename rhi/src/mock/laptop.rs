@@ -145,3 +145,22 @@ fn shaders_with_subgroups_ask_for_full_ones_and_the_best_reconvergence() {
         assert!(asked(Description { subgroup_size: 128, ..laptop() }, program).0);
     }
 }
+
+#[test]
+fn the_drill_puts_a_full_barrier_before_every_pass() {
+    let count_full = |full_barriers| {
+        let (_device, mut queue) = laptop().open(&DeviceOptions { full_barriers, ..Default::default() }).unwrap();
+        let mut encoder = queue.begin().unwrap();
+        SEEN.with_borrow_mut(|seen| seen.barriers.clear());
+        drop(encoder.transfer("first", &[]));
+        drop(encoder.compute("second", &[]));
+        drop(encoder.compute("third", &[]));
+        let all_memory = vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE;
+        let is_full = |it: &&vk::MemoryBarrier2| {
+            [it.src_stage_mask, it.dst_stage_mask] == [vk::PipelineStageFlags2::ALL_COMMANDS; 2]
+                && [it.src_access_mask, it.dst_access_mask] == [all_memory; 2]
+        };
+        SEEN.take().barriers.iter().filter(is_full).count()
+    };
+    assert_eq!([count_full(false), count_full(true)], [0, 3]);
+}

@@ -43,6 +43,17 @@ fn an_undeclared_write_is_a_validation_error() {
 }
 
 #[test]
+fn full_barriers_make_up_for_an_undeclared_write() {
+    let mut options = validating();
+    options.full_barriers = true;
+    let (device, mut queue) = Device::open(&options).unwrap();
+    let resampler = Resampler::new(&device, &NEAREST);
+    let mut encoder = queue.begin().unwrap();
+    resampler.run(&mut encoder, &[Access::Sample(&resampler.source)]).unwrap();
+    encoder.submit().unwrap();
+}
+
+#[test]
 fn threads_share_a_device() {
     let (device, mut queue) = open();
     let adders = thread::scope(|scope| {
