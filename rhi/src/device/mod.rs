@@ -116,13 +116,15 @@ impl Device {
         lock(&self.context.memory).ledger.report()
     }
 
-    /// Takes the validation messages so far, as an error. Submitting and waiting do this too.
+    /// Takes the validation messages so far, as an error. Submitting and waiting do this too. Threads share one list,
+    /// so a message goes to whichever asks first.
     pub fn check_validation(&self) -> Result<(), Error> {
         self.context.instance.messages.take()
     }
 
     /// Keeps the pipeline cache for a [successor](Self::successor), since a lost device cannot be asked for it, and
-    /// writes it to its folder, as closing the device will. A cache that cannot be saved is not an error.
+    /// writes it to its folder, as closing the device will. A cache that cannot be saved is not an error. Any thread
+    /// may call it, even while others compile.
     pub fn save_pipeline_cache(&self) {
         self.context.pipeline_cache.save(&self.context);
     }

@@ -73,7 +73,8 @@ impl fmt::Display for CallSite {
 
 /// Makes Vulkan calls fail, on every instance and device that was opened with it. Clones share it.
 ///
-/// A device that is already lost makes no calls, so nothing on it is counted or recorded.
+/// Calls are counted across threads, in the order that they happen. A device that is already lost makes no calls, so
+/// nothing on it is counted or recorded.
 #[derive(Clone, Debug, Default)]
 pub struct Faults(Arc<Shared>);
 

@@ -29,8 +29,9 @@ pub(crate) struct PipelineCache {
     pub raw: vk::PipelineCache,
     pub data: CacheData,
     file: Option<PathBuf>,
-    /// The checksum of what the file holds, so that an unchanged cache is not written again.
-    saved: AtomicU64,
+    /// The checksum of what the file holds, so that an unchanged cache is not written again. It is locked for the whole
+    /// of a save, so that an older one never overwrites a newer.
+    saved: Mutex<u64>,
 }
 
 impl PipelineCache {
@@ -58,16 +59,18 @@ impl PipelineCache {
 
     /// The cache only saves time, so every failure here is ignored.
     pub fn save(&self, context: &Context) {
-        // SAFETY: only a cache that was created is saved, and the driver synchronises access to it.
+        let mut saved = lock(&self.saved);
+        // SAFETY: only a cache that was created is saved. The driver synchronises access to it, and ash asks again if
+        // another thread's compile has outgrown the room.
         let data = context.call("vkGetPipelineCacheData", |device| unsafe { device.get_pipeline_cache_data(self.raw) });
         let Ok(data) = data else { return };
         let sum = checksum(&data);
         let stored = with_header(&data);
         if let Some(file) = &self.file
-            && sum != self.saved.load(Ordering::Relaxed)
+            && sum != *saved
             && write_atomically(file, &stored).is_ok()
         {
-            self.saved.store(sum, Ordering::Relaxed);
+            *saved = sum;
         }
         *lock(&self.data) = stored;
     }

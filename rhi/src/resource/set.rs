@@ -46,7 +46,8 @@ pub enum Bound<'a> {
     Samplers(&'a [&'a Sampler]),
 }
 
-/// The shape of a set, seen by compute, vertex and fragment shaders.
+/// The shape of a set, seen by compute, vertex and fragment shaders. Clones share it.
+#[derive(Clone)]
 pub struct SetLayout {
     pub(crate) owned: Arc<Owned>,
     pub(crate) raw: vk::DescriptorSetLayout,

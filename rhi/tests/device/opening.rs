@@ -76,6 +76,53 @@ fn threads_share_a_device() {
 }
 
 #[test]
+fn pipelines_compile_in_the_background_while_frames_go_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = validating();
+    options.pipeline_cache = Some(folder.path().to_owned());
+    options.faults.record(true);
+    let (device, mut queue) = Device::open(&options).unwrap();
+    let layout = device.set_layout(&[Binding::new(BindingKind::Sampler)]).unwrap();
+    let set = device.set("set", &layout, &[Bound::Samplers(&[&device.sampler(&NEAREST).unwrap()])]).unwrap();
+    let workers = [1, 20, 300, 4000].map(|addend| {
+        let device = device.clone();
+        let layout = layout.clone();
+        thread::spawn(move || {
+            let spirv = words(ADD);
+            let constants = [addend];
+            let shader = Shader::new(&spirv).with_constants(&constants);
+            let pipeline = device.compute_pipeline(&ComputeDesc::new("add", shader, &[&layout])).unwrap();
+            device.save_pipeline_cache();
+            pipeline
+        })
+    });
+    drop(layout);
+
+    let sum = scratch(&device, 4);
+    let mut encoder = queue.begin().unwrap();
+    encoder.transfer("clear", &[Access::Write(&sum)]).fill(&sum, 0, 4, 0);
+    encoder.submit().unwrap();
+    for worker in workers {
+        let pipeline = worker.join().unwrap();
+        queue.start_frame();
+        let mut encoder = queue.begin().unwrap();
+        let mut pass = encoder.compute("add", &[Access::Write(&sum)]);
+        pass.bind(&pipeline, &[&set]);
+        pass.push(&sum.address());
+        pass.dispatch([1, 1, 1]);
+        drop(pass);
+        encoder.submit().unwrap();
+        device.save_pipeline_cache();
+    }
+    assert_eq!(words(&finish(queue.begin().unwrap(), &sum)), [4321]);
+
+    let compiles = options.faults.take_recorded().into_iter().filter(|site| site.call == "vkCreateComputePipelines");
+    assert_eq!((compiles.count(), fs::read_dir(&folder).unwrap().count()), (4, 1));
+    drop((set, sum, queue, device));
+    assert_eq!(options.faults.outstanding(), Outstanding::default());
+}
+
+#[test]
 fn a_damaged_or_unwritable_pipeline_cache_does_no_harm() {
     let folder = tempfile::tempdir().unwrap();
     let run = |cache| {
