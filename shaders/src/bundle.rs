@@ -10,133 +10,10 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use crate::BundleError;
+use crate::{BundleError, Program, Variant, program::every_module};
 
 /// Far more than any shader, so that a wrong file is refused before it is read whole.
 const MOST_MODULE_BYTES: u64 = 16 << 20;
-
-/// What a device offers that changes a shader's SPIR-V capabilities. All other variation is by specialisation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[doc(hidden)]
-pub struct Variant {
-    /// Depth and id are written with one atomic.
-    pub int64_atomics: bool,
-    /// Textures are chosen by index, not by binding.
-    pub descriptor_indexing: bool,
-}
-
-impl Variant {
-    /// Every combination.
-    pub const ALL: [Self; 4] = [Self::new(false, false), Self::new(true, false), Self::new(false, true), BOTH];
-
-    const fn new(int64_atomics: bool, descriptor_indexing: bool) -> Self {
-        Self { int64_atomics, descriptor_indexing }
-    }
-}
-
-const PLAIN: Variant = Variant::new(false, false);
-const TEXTURED: Variant = Variant::new(false, true);
-const BOTH: Variant = Variant::new(true, true);
-
-macro_rules! programs {
-    ($($name:ident = $source:literal, $varies:ident;)*) => {
-        /// One shader.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[doc(hidden)]
-        pub enum Program { $(#[doc = concat!("`", $source, "`.")] $name,)* }
-
-        impl Program {
-            /// Every shader.
-            pub const ALL: &[Self] = &[$(Self::$name),*];
-
-            /// Its file under `glsl/`.
-            pub fn source(self) -> &'static str {
-                match self { $(Self::$name => $source,)* }
-            }
-
-            fn varies_with(self) -> Variant {
-                match self { $(Self::$name => $varies,)* }
-            }
-        }
-    };
-}
-
-programs! {
-    Scatter = "scatter.comp", PLAIN;
-    Pose = "pose.comp", PLAIN;
-    Deform = "deform.comp", PLAIN;
-    MorphAttributes = "morph_attributes.comp", PLAIN;
-    Displace = "displace.comp", TEXTURED;
-    Clear = "clear.comp", PLAIN;
-    CullGroups = "cull_groups.comp", PLAIN;
-    CullInstances = "cull_instances.comp", PLAIN;
-    CullClusters = "cull_clusters.comp", PLAIN;
-    RasterClusters = "raster_clusters.comp", BOTH;
-    RasterTiles = "raster_tiles.comp", BOTH;
-    RasterSpilled = "raster_spilled.comp", BOTH;
-    RasterVertex = "raster_fixed.vert", PLAIN;
-    RasterFragment = "raster_fixed.frag", BOTH;
-    DepthPyramid = "depth_pyramid.comp", PLAIN;
-    BinLights = "bin_lights.comp", PLAIN;
-    MarkReceivers = "mark_receivers.comp", PLAIN;
-    Occlude = "occlude.comp", PLAIN;
-    BinPixels = "bin_pixels.comp", PLAIN;
-    Shade = "shade.comp", TEXTURED;
-    Capture = "capture.comp", PLAIN;
-    Backdrop = "backdrop.comp", PLAIN;
-    ForwardVertex = "forward.vert", PLAIN;
-    ForwardFragment = "forward.frag", TEXTURED;
-    Composite = "composite.comp", PLAIN;
-    Histogram = "histogram.comp", PLAIN;
-    Finish = "finish.comp", PLAIN;
-    OutputDepth = "output_depth.comp", PLAIN;
-    OutputSurfaces = "output_surfaces.comp", PLAIN;
-    Pick = "pick.comp", PLAIN;
-    DebugView = "debug_view.comp", PLAIN;
-    Taa = "taa.comp", PLAIN;
-    Bloom = "pass_bloom.comp", PLAIN;
-    Outline = "pass_outline.comp", PLAIN;
-    Grade = "pass_grade.comp", PLAIN;
-    MipAverage = "mip_average.comp", PLAIN;
-    MipHistogram = "mip_histogram.comp", PLAIN;
-    MipThreshold = "mip_threshold.comp", PLAIN;
-    MipEncode = "mip_encode.comp", PLAIN;
-    Prefilter = "prefilter.comp", PLAIN;
-    OverlayVertex = "overlay.vert", PLAIN;
-    OverlayFragment = "overlay.frag", PLAIN;
-}
-
-impl Program {
-    /// Whether a `Pass` makes its pipeline, and not the frame.
-    pub fn is_for_a_pass(self) -> bool {
-        matches!(self, Self::Bloom | Self::Outline | Self::Grade | Self::OverlayVertex | Self::OverlayFragment)
-    }
-
-    /// The variants that it is compiled in.
-    pub fn variants(self) -> impl Iterator<Item = Variant> {
-        Variant::ALL.into_iter().filter(move |&variant| self.narrow(variant) == variant)
-    }
-
-    /// Its file under `spirv/`, for a device that offers `variant`.
-    pub fn module_name(self, variant: Variant) -> String {
-        let variant = self.narrow(variant);
-        let atomics = if variant.int64_atomics { ".atomic64" } else { "" };
-        let indexing = if variant.descriptor_indexing { ".indexed" } else { "" };
-        format!("{}{atomics}{indexing}.spv", self.source())
-    }
-
-    fn narrow(self, variant: Variant) -> Variant {
-        let used = self.varies_with();
-        Variant::new(
-            variant.int64_atomics && used.int64_atomics,
-            variant.descriptor_indexing && used.descriptor_indexing,
-        )
-    }
-}
-
-pub(crate) fn every_module() -> impl Iterator<Item = (Program, Variant)> {
-    Program::ALL.iter().flat_map(|&program| program.variants().map(move |variant| (program, variant)))
-}
 
 /// The SPIR-V of every program, in every variant. Clones share it.
 #[derive(Clone)]
@@ -169,7 +46,7 @@ impl Bundle {
         Ok(self)
     }
 
-    /// The module with this file name, such as `finish.comp.spv`.
+    /// The module with this file name, such as `tonemap.comp.spv`.
     #[doc(hidden)]
     pub fn module(&self, name: &str) -> Option<&[u32]> {
         self.modules.get(name).map(|spirv| &**spirv)

@@ -9,9 +9,9 @@ use rspirv::{
 
 use crate::{
     Bundle, BundleError, Program, Variant,
-    bundle::every_module,
     interface::{Interface, Slot, Target},
     parse::parse,
+    program::every_module,
 };
 
 /// The decorations that say where bytes lie and how values pass between stages.
@@ -47,7 +47,7 @@ impl Bundle {
 /// Checks a custom material's copy of a program, which may also have the material's textures.
 pub(crate) fn check_material_module(program: Program, variant: Variant, spirv: &[u32]) -> Result<(), String> {
     let (found, expected) = (parse(spirv)?, parse(Bundle::built_in().spirv(program, variant))?);
-    let material_set = Some(if matches!(program, Program::Shade | Program::ForwardFragment) { 2 } else { 1 });
+    let material_set = Some(program.sets().len() as u32);
     Pair { found: Interface::new(&found), expected: Interface::new(&expected), material_set }.check(variant)
 }
 

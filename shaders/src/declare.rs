@@ -1,4 +1,4 @@
-//! Declares a struct or a constant once, for both languages.
+//! The macros of an `interface.rs`, which declare a struct or a constant once for both languages.
 
 use std::marker::PhantomData;
 
@@ -131,4 +131,32 @@ macro_rules! shared_constants {
     };
 }
 
-pub(crate) use {shared_constants, shared_structs};
+/// The same for limits and sizes, which are exported from `limits` and not from `shared`.
+macro_rules! shared_limits {
+    ($($constants:tt)*) => {
+        pub(crate) mod limits {
+            $crate::declare::shared_constants! { $($constants)* }
+        }
+    };
+}
+
+/// Declares constants of [`Program`](crate::Program), and `PROGRAMS`, which lists them. The braces after a shader's
+/// file hold the fields in which it differs from `Declaration::PLAIN`.
+macro_rules! programs {
+    ($($name:ident = $source:literal { $($field:ident: $value:expr),* $(,)? };)*) => {
+        impl $crate::Program {
+            $(
+                #[doc = concat!("`", $source, "`.")]
+                pub const $name: Self = Self(&$crate::program::Declaration {
+                    source: $source,
+                    $($field: $value,)*
+                    ..$crate::program::Declaration::PLAIN
+                });
+            )*
+        }
+
+        pub(crate) const PROGRAMS: &[$crate::Program] = &[$($crate::Program::$name),*];
+    };
+}
+
+pub(crate) use {programs, shared_constants, shared_limits, shared_structs};

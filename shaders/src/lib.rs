@@ -1,8 +1,11 @@
 //! Dapple's GLSL, its compiled bundle and the structs it shares with Rust.
 //!
-//! Each struct and constant is declared once, in `shared` or `limits`; the GLSL that shaders include as
-//! `shared.glsl` is generated from those declarations. The SPIR-V is committed and embedded, so building Dapple needs
-//! no shader compiler. The `glsl` feature brings shaderc, and the `dapple-bundle` program that rebuilds the bundle.
+//! Each folder under `glsl/` holds one feature's shaders, and an `interface.rs` that declares their programs, push
+//! constants and constants, once for both languages. Rust finds them in `Program`, `shared` and `limits`, and shaders in
+//! `FOLDER/interface.glsl`, which is generated.
+//!
+//! The SPIR-V is committed and embedded, so building Dapple needs no shader compiler. The `glsl` feature brings
+//! shaderc, and the `dapple-bundle` program that rebuilds the bundle.
 //!
 //! Apart from what `dapple` re-exports, this crate is private: its layouts change with the shaders, in any release.
 
@@ -12,23 +15,25 @@ mod check;
 pub mod compile;
 mod declare;
 mod error;
+mod folders;
 mod interface;
-#[doc(hidden)]
-pub mod limits;
 mod material;
 #[cfg(feature = "glsl")]
 mod mend;
 pub mod moltenvk;
 mod parse;
+mod program;
 #[cfg(feature = "glsl")]
 mod recompile;
 #[doc(hidden)]
-pub mod shared;
-#[doc(hidden)]
 pub mod sources;
 
-pub use bundle::{Bundle, Program, Variant};
+pub use bundle::Bundle;
 #[doc(hidden)]
 pub use declare::{Field, Layout, Mut, Ref};
 pub use error::BundleError;
+#[doc(hidden)]
+pub use folders::{limits, shared};
 pub use material::{Hooks, MaterialError, MaterialShader, Parameter, ParameterKind};
+#[doc(hidden)]
+pub use program::{Program, SetKind, Stage, Variant};

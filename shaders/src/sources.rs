@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path};
 
-use crate::{Program, Variant, shared};
+use crate::{Program, Variant, folders::generated_glsl};
 
 /// The whole text of one module: its variant's definitions, then its source from `folder` with each include expanded
 /// once. `#line` directives keep the compiler's messages pointing at the right file.
@@ -36,14 +36,14 @@ fn expand(read: Reader, file: &str, seen: &mut Vec<String>, text: &mut String) -
         return Ok(());
     }
     seen.push(file.into());
-    let source = match file {
-        "include/shared.glsl" => shared::glsl(),
-        _ => read(file).map_err(|e| io::Error::new(e.kind(), format!("{file}: {e}")))?,
+    let source = match generated_glsl(file) {
+        Some(generated) => generated,
+        None => read(file).map_err(|e| io::Error::new(e.kind(), format!("{file}: {e}")))?,
     };
     text.push_str(&format!("#line 1 \"{file}\"\n"));
     for (index, line) in source.lines().enumerate() {
         if let Some(name) = line.strip_prefix("#include \"").and_then(|rest| rest.strip_suffix('"')) {
-            expand(read, &format!("include/{name}"), seen, text)?;
+            expand(read, name, seen, text)?;
             text.push_str(&format!("#line {} \"{file}\"\n", index + 2));
         } else if !line.starts_with("#version") {
             text.push_str(line);

@@ -13,7 +13,7 @@ use rspirv::{
 };
 
 fn modules() -> impl Iterator<Item = (Program, Variant)> {
-    Program::ALL.iter().flat_map(|&program| program.variants().map(move |variant| (program, variant)))
+    Program::all().flat_map(|program| program.variants().map(move |variant| (program, variant)))
 }
 
 fn parse(bundle: &Bundle, program: Program, variant: Variant) -> Module {
@@ -120,7 +120,7 @@ fn the_members_of_a_stored_struct_claim_only_the_alignment_that_they_have() {
 
 #[test]
 fn records_stay_within_their_limits() {
-    assert!(size_of::<shared::Instance>() <= 112);
+    assert!(size_of::<shared::Object>() <= 112);
     for layout in shared::all_layouts().iter().filter(|layout| layout.name.ends_with("Pass")) {
         assert!(layout.size <= 128, "{} does not fit in push constants", layout.name);
     }

@@ -5,7 +5,7 @@ use dapple_shaders::{Bundle, Program, Variant, moltenvk};
 #[test]
 fn every_baseline_module_suits_an_m1() {
     let bundle = Bundle::built_in();
-    for &program in Program::ALL {
+    for program in Program::all() {
         for variant in program.variants().filter(|variant| !variant.int64_atomics) {
             let verdict = moltenvk::check(bundle.spirv(program, variant));
             verdict.unwrap_or_else(|error| panic!("{}: {error}", program.module_name(variant)));
@@ -16,14 +16,14 @@ fn every_baseline_module_suits_an_m1() {
 #[test]
 fn a_translation_has_moltenvks_options() {
     let bundle = Bundle::built_in();
-    let metal = moltenvk::translate(bundle.spirv(Program::RasterClusters, Variant::default())).unwrap();
+    let metal = moltenvk::translate(bundle.spirv(Program::RASTER_CLUSTERS, Variant::default())).unwrap();
     assert!(metal.contains("spvDescriptorSetBuffer0") && metal.contains("uint gl_SubgroupSize = 32;"));
 }
 
 #[test]
 fn wide_atomics_and_damage_are_refused() {
     let (bundle, wide) = (Bundle::built_in(), Variant { int64_atomics: true, descriptor_indexing: true });
-    let spirv = bundle.spirv(Program::RasterClusters, wide);
+    let spirv = bundle.spirv(Program::RASTER_CLUSTERS, wide);
     assert!(moltenvk::check(spirv).unwrap_err().to_string().contains("Int64Atomics"));
     assert!(moltenvk::check(&spirv[..100]).is_err());
     assert!(matches!(moltenvk::translate(&[0; 8]), Err(moltenvk::Error::Untranslatable(_))));

@@ -9,7 +9,7 @@ use rspirv::{
     spirv::{Capability, Decoration, ExecutionModel, Op},
 };
 
-const FINISH: &str = "finish.comp.spv";
+const TONEMAP: &str = "tonemap.comp.spv";
 const SHADE: &str = "shade.comp.spv";
 const VERTEX: &str = "raster_fixed.vert.spv";
 const FRAGMENT: &str = "raster_fixed.frag.spv";
@@ -71,22 +71,22 @@ fn a_folder_loads_whole_or_says_what_is_wrong() {
     assert_eq!(bundle.sha256(), Bundle::built_in().sha256());
 
     let folder = tempfile::tempdir().unwrap();
-    for name in bundle.module_names().filter(|name| *name != FINISH) {
+    for name in bundle.module_names().filter(|name| *name != TONEMAP) {
         fs::copy(committed.join(name), folder.path().join(name)).unwrap();
     }
-    assert!(matches!(Bundle::load(&folder), Err(BundleError::Missing { module, .. }) if module == FINISH));
-    fs::write(folder.path().join(FINISH), b"odd").unwrap();
-    assert!(matches!(Bundle::load(&folder), Err(BundleError::Malformed { module, .. }) if module == FINISH));
+    assert!(matches!(Bundle::load(&folder), Err(BundleError::Missing { module, .. }) if module == TONEMAP));
+    fs::write(folder.path().join(TONEMAP), b"odd").unwrap();
+    assert!(matches!(Bundle::load(&folder), Err(BundleError::Malformed { module, .. }) if module == TONEMAP));
     assert!(matches!(Bundle::load(folder.path().join("absent")), Err(BundleError::Read { .. })));
 }
 
 #[test]
 fn a_replaced_module_changes_only_its_own_bundle() {
-    let (original, spirv) = (Bundle::built_in(), edited(FINISH, strip));
-    let changed = original.clone().with_module(FINISH, spirv.clone()).unwrap();
-    assert_eq!(changed.module(FINISH), Some(&spirv[..]));
+    let (original, spirv) = (Bundle::built_in(), edited(TONEMAP, strip));
+    let changed = original.clone().with_module(TONEMAP, spirv.clone()).unwrap();
+    assert_eq!(changed.module(TONEMAP), Some(&spirv[..]));
     assert_ne!(changed.sha256(), original.sha256());
-    assert!(matches!(original.with_module("finish", spirv), Err(BundleError::Unknown { .. })));
+    assert!(matches!(original.with_module("tonemap", spirv), Err(BundleError::Unknown { .. })));
 }
 
 #[test]
@@ -107,9 +107,9 @@ fn stripped_and_renumbered_modules_pass() {
 
 #[test]
 fn the_entry_point_workgroup_and_capabilities_must_fit() {
-    refused(FINISH, "\"start\"", |module| module.entry_points[0].operands[2] = "start".into());
+    refused(TONEMAP, "\"start\"", |module| module.entry_points[0].operands[2] = "start".into());
     refused(VERTEX, "Fragment", |module| module.entry_points[0].operands[0] = ExecutionModel::Fragment.into());
-    refused(FINISH, "workgroup size", |module| {
+    refused(TONEMAP, "workgroup size", |module| {
         module.annotations.retain(|it| !has(it, Decoration::BuiltIn));
         raise(&mut module.execution_modes[0]);
     });
@@ -123,14 +123,14 @@ fn the_entry_point_workgroup_and_capabilities_must_fit() {
     for name in Bundle::built_in().module_names().filter(|name| name.contains(".vert.")) {
         refused(name, "GroupNonUniformBallot", need(Capability::GroupNonUniformBallot));
     }
-    refused(FINISH, "Float64", need(Capability::Float64));
+    refused(TONEMAP, "Float64", need(Capability::Float64));
 }
 
 #[test]
 fn descriptors_constants_and_varyings_must_fit() {
-    refused(FINISH, "binding 6", |module| raise_all(module, Decoration::Binding));
-    refused(FINISH, "set 64", |module| raise_all(module, Decoration::DescriptorSet));
-    refused(FINISH, "OpTypeImage", |module| {
+    refused(TONEMAP, "binding 6", |module| raise_all(module, Decoration::Binding));
+    refused(TONEMAP, "set 64", |module| raise_all(module, Decoration::DescriptorSet));
+    refused(TONEMAP, "OpTypeImage", |module| {
         for image in module.types_global_values.iter_mut().filter(|it| it.class.opcode == Op::TypeImage) {
             image.operands[1] = rspirv::spirv::Dim::Dim3D.into();
         }
@@ -151,7 +151,7 @@ fn descriptors_constants_and_varyings_must_fit() {
 
 #[test]
 fn layouts_must_fit_however_deep_they_lie() {
-    for name in ["ShadePass", "Instance", "TextureMap"] {
+    for name in ["ShadePass", "Object", "TextureMap"] {
         refused(SHADE, &format!("{name}."), |module| {
             let ids = named(module, name);
             let offsets = module.annotations.iter_mut().filter(|it| has(it, Decoration::Offset));
@@ -161,19 +161,19 @@ fn layouts_must_fit_however_deep_they_lie() {
     refused(SHADE, "ArrayStride", |module| raise_all(module, Decoration::ArrayStride));
     refused(SHADE, "MatrixStride", |module| raise_all(module, Decoration::MatrixStride));
     refused(SHADE, "fields", |module| {
-        let ids = named(module, "Instance");
-        let is_instance = |it: &&mut Instruction| it.result_id.is_some_and(|id| ids.contains(&Operand::IdRef(id)));
-        module.types_global_values.iter_mut().filter(is_instance).for_each(|it| it.operands.truncate(1));
+        let ids = named(module, "Object");
+        let is_object = |it: &&mut Instruction| it.result_id.is_some_and(|id| ids.contains(&Operand::IdRef(id)));
+        module.types_global_values.iter_mut().filter(is_object).for_each(|it| it.operands.truncate(1));
     });
     let swapped = edited(SHADE, |module| {
-        let ids = named(module, "Instance");
+        let ids = named(module, "Object");
         for name in module.debug_names.iter_mut().filter(|it| ids.contains(&it.operands[0])) {
             if let Operand::LiteralBit32(member @ (0 | 1)) = &mut name.operands[1] {
                 *member ^= 1;
             }
         }
     });
-    assert!(check(SHADE, swapped).unwrap_err().to_string().contains("in the place of Instance."));
+    assert!(check(SHADE, swapped).unwrap_err().to_string().contains("in the place of Object."));
 }
 
 #[test]

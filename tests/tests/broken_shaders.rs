@@ -27,7 +27,7 @@ fn with_text(bundle: Bundle, program: Program, variant: Variant, text: &str) -> 
 /// The built-in bundle, with every module that holds `right` compiled again with `wrong` in its place.
 fn recompiled(right: &str, wrong: &str) -> Bundle {
     let (mut bundle, mut modules) = (Bundle::built_in(), 0);
-    for &program in Program::ALL {
+    for program in Program::all() {
         for variant in program.variants() {
             let text = text_of(program, variant);
             if text.contains(right) {
@@ -121,7 +121,7 @@ fn culling_ends_even_if_a_subgroup_never_comes_together() {
         assert!(text.contains(right), "the shader has no {right:?} any more");
         text.replace(right, wrong)
     };
-    let apart = text_of(Program::CullClusters, Variant::default());
+    let apart = text_of(Program::CULL_CLUSTERS, Variant::default());
     let apart = edit(&apart, "subgroupShuffle(destination, first)", "destination + 1");
     let counting =
         "uint turns = 0; for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting) && ++turns < 200;) {
@@ -141,7 +141,7 @@ fn culling_ends_even_if_a_subgroup_never_comes_together() {
     let view = renderer.add_view(View::new(64, 64, Camera::look_at(Vec3::Z * 2.0, Vec3::ZERO, 1.0)));
     let ends = [apart, trusting].map(|text| {
         renderer
-            .replace_shaders(with_text(Bundle::built_in(), Program::CullClusters, Variant::default(), &text))
+            .replace_shaders(with_text(Bundle::built_in(), Program::CULL_CLUSTERS, Variant::default(), &text))
             .unwrap();
         renderer.render(view).unwrap();
         renderer.read_statistics(view).unwrap().camera_triangles.compute == 0

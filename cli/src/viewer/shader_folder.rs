@@ -14,10 +14,11 @@ use crate::{
 
 const GLSL: [&str; 4] = ["comp", "vert", "frag", "glsl"];
 
-/// Every shader in the folder and in its `include`, in order. An editor's own files are not among them.
+/// Every shader in the folder and in the folders directly under it, in order. An editor's own files are not among them.
 pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let entries = [folder.into(), folder.join("include")].into_iter().flat_map(fs::read_dir).flatten().flatten();
-    let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> = entries(folder).collect();
+    files.extend(entries(folder).flat_map(|inner| entries(&inner)).filter(|file| is_glsl(file)));
     files.retain(|file| is_glsl(file) || has_extension(file, "spv"));
     files.sort();
     files

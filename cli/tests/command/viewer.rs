@@ -210,10 +210,10 @@ fn with_shaders<'a>(workshop: &'a Workshop, folder: &str) -> (Desktop<'a>, RgbaI
 fn a_bad_module_is_shown_until_it_is_mended() {
     let workshop = Workshop::with(&[]);
     let (mut desktop, reference) = with_shaders(&workshop, "spirv");
-    let good = workshop.read("spirv/finish.comp.spv");
-    workshop.write("spirv/finish.comp.spv", &workshop.read("spirv/clear.comp.spv"));
-    await_error(&mut desktop, "finish.comp.spv does not fit", &reference);
-    workshop.write("spirv/finish.comp.spv", &good);
+    let good = workshop.read("spirv/tonemap.comp.spv");
+    workshop.write("spirv/tonemap.comp.spv", &workshop.read("spirv/clear.comp.spv"));
+    await_error(&mut desktop, "tonemap.comp.spv does not fit", &reference);
+    workshop.write("spirv/tonemap.comp.spv", &good);
     desktop.await_picture(&reference);
     assert!(desktop.quit().contains("reloaded the shaders"));
 }
@@ -223,13 +223,15 @@ fn a_bad_module_is_shown_until_it_is_mended() {
 fn edited_glsl_is_compiled_and_a_mistake_gives_its_line() {
     let workshop = Workshop::with(&[]);
     let (mut desktop, reference) = with_shaders(&workshop, "glsl");
-    let (good, store) =
-        (String::from_utf8(workshop.read("glsl/finish.comp")).unwrap(), "srgb_from_linear(unpremultiplied(shown))");
+    let (good, store) = (
+        String::from_utf8(workshop.read("glsl/post/tonemap.comp")).unwrap(),
+        "srgb_from_linear(unpremultiplied(shown))",
+    );
     let line = 1 + good.lines().position(|line| line.contains(store)).unwrap();
-    workshop.write("glsl/finish.comp", good.replace(store, "nonsense").as_bytes());
-    await_error(&mut desktop, &format!("finish.comp:{line}"), &reference);
+    workshop.write("glsl/post/tonemap.comp", good.replace(store, "nonsense").as_bytes());
+    await_error(&mut desktop, &format!("tonemap.comp:{line}"), &reference);
 
-    workshop.write("glsl/finish.comp", good.replace(store, &format!("{store}.grb")).as_bytes());
+    workshop.write("glsl/post/tonemap.comp", good.replace(store, &format!("{store}.grb")).as_bytes());
     let mut swapped = reference.clone();
     swapped.pixels_mut().for_each(|pixel| pixel.0.swap(0, 1));
     assert!(swapped != reference);

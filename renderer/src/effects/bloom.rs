@@ -81,7 +81,7 @@ impl Pass for Bloom {
     }
 
     fn build(&mut self, setup: &PassSetup) -> PassResult<Resources> {
-        Ok(Resources { kernel: Kernel::new(setup, "pass_bloom.comp.spv", &[StorageImage; 2])?, levels: Vec::new() })
+        Ok(Resources { kernel: Kernel::new(setup, "bloom.comp.spv", &[StorageImage; 2])?, levels: Vec::new() })
     }
 
     fn record(&mut self, resources: &mut Resources, frame: &mut PassFrame) -> PassResult {

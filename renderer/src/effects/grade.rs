@@ -85,7 +85,7 @@ impl Pass for Grade {
     }
 
     fn build(&mut self, setup: &PassSetup) -> PassResult<Resources> {
-        let kernel = Kernel::new(setup, "pass_grade.comp.spv", &[StorageImage; 2])?;
+        let kernel = Kernel::new(setup, "grade.comp.spv", &[StorageImage; 2])?;
         Ok(Resources { kernel, set: None, uploaded: None })
     }
 

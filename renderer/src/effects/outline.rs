@@ -111,7 +111,7 @@ impl Pass for Outline {
 
     fn build(&mut self, setup: &PassSetup) -> PassResult<Resources> {
         let images = [StorageImage, StorageImage, StorageImage, SampledImage];
-        let kernel = Kernel::new(setup, "pass_outline.comp.spv", &images)?;
+        let kernel = Kernel::new(setup, "outline.comp.spv", &images)?;
         Ok(Resources { kernel, bounds: setup.device.buffer("outlined objects", Category::Scene, 0)?, sized: None })
     }
 

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use dapple_shaders::{
-    limits::{CLUSTER_TRIANGLES, DISPATCH_ROW, GROUP_INSTANCES, PLACED_CLUSTERS, RASTER_TILE, SPILL_REGION},
+    limits::{CLUSTER_TRIANGLES, DISPATCH_ROW, GROUP_OBJECTS, PLACED_CLUSTERS, RASTER_TILE, SPILL_REGION},
     shared::{self, DrawCommand, WorkList},
 };
 
@@ -175,7 +175,7 @@ impl Batcher<'_> {
         let draw = DrawCommand { vertex_count: 3 * CLUSTER_TRIANGLES, ..Default::default() };
         lists.draws.extend(cluster_lists.iter().map(|_| draw));
         lists.item_bytes = lists.item_bytes.max(end);
-        let instances = self.groups.groups.len() * GROUP_INSTANCES as usize * views.len();
+        let instances = self.groups.groups.len() * GROUP_OBJECTS as usize * views.len();
         let skips_groups = instances <= self.capacities.ungrouped_instances as usize;
         Batch { views, survivors, first_draw, raster_lists, phase, skips_groups }
     }

@@ -12,7 +12,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     }
     let accesses = frame.accesses([Read(&frame.targets.visibility), Write(&frame.memory.light_masks)]);
     let mut pass = commands.encoder.compute("bin lights", &accesses);
-    pass.bind(commands.pipelines.compute(Program::BinLights, &[])?, &[]);
+    pass.bind(commands.pipelines.compute(Program::LIGHT_TILES, &[])?, &[]);
     pass.push(&ShadePass { frame: frame.memory.shading.address().into(), ..Default::default() });
     pass.dispatch(frame.tiles(LIGHT_TILE));
     Ok(())

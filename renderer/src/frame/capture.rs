@@ -4,7 +4,7 @@ use dapple_rhi::{
     Access::{ReadImage, WriteImage},
     Bound, Category, Image, ImageDesc, Set, vk,
 };
-use dapple_shaders::{Program, limits::FINISH_TILE, shared::CapturePass};
+use dapple_shaders::{Program, limits::IMAGE_TILE, shared::CapturePass};
 
 use super::Commands;
 use crate::{
@@ -15,10 +15,10 @@ use crate::{
 /// `set` holds the two images.
 pub(super) fn record(commands: &mut Commands, view: &View, [from, to]: [&Image; 2], set: &Set) -> Result<()> {
     let mut pass = commands.encoder.compute("capture", &[ReadImage(from), WriteImage(to)]);
-    pass.bind(commands.pipelines.compute(Program::Capture, &[])?, &[set]);
+    pass.bind(commands.pipelines.compute(Program::CAPTURE, &[])?, &[set]);
     let inverse_exposure = if view.exposure.is_normal() { view.exposure.recip() } else { 0.0 };
     pass.push(&CapturePass { background: view.background_over().into(), inverse_exposure });
-    pass.dispatch([view.width.div_ceil(FINISH_TILE), view.height.div_ceil(FINISH_TILE), 1]);
+    pass.dispatch([view.width.div_ceil(IMAGE_TILE), view.height.div_ceil(IMAGE_TILE), 1]);
     Ok(())
 }
 

@@ -32,7 +32,7 @@ fn record<'a>(
     runs: impl IntoIterator<Item = (u32, &'a [shared::View])>,
 ) -> Result<()> {
     let mut pass = commands.encoder.compute("clear", accesses);
-    pass.bind(commands.pipelines.compute(Program::Clear, &[])?, &[]);
+    pass.bind(commands.pipelines.compute(Program::CLEAR, &[])?, &[]);
     for (first_view, views) in runs {
         let ([width, height], words_per_pixel) = (views[0].size, if first_view == CAMERA_VIEW { 2 } else { 1 });
         pass.push(&ClearPass { views: frame.memory.drawn_views.address().into(), first_view, words_per_pixel });

@@ -39,11 +39,11 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> R
         Write(&memory.drawn_clusters),
     ]);
     let for_each_view = |workgroups| Work::Direct(rows_of(workgroups, batch.views.len() as u32));
-    let groups = ("cull groups", Program::CullGroups, for_each_view(push.group_count.div_ceil(GROUPS_PER_WORKGROUP)));
+    let groups = ("cull groups", Program::CULL_GROUPS, for_each_view(push.group_count.div_ceil(GROUPS_PER_WORKGROUP)));
     let instances = if batch.skips_groups { for_each_view(push.group_count) } else { Work::Listed(batch.survivors) };
     let steps = (!batch.skips_groups).then_some(groups).into_iter().chain([
-        ("cull instances", Program::CullInstances, instances),
-        ("cull clusters", Program::CullClusters, Work::Listed(batch.survivors + 1)),
+        ("cull instances", Program::CULL_OBJECTS, instances),
+        ("cull clusters", Program::CULL_CLUSTERS, Work::Listed(batch.survivors + 1)),
     ]);
     for (name, program, work) in steps {
         let mut pass = commands.encoder.compute(name, &accesses);

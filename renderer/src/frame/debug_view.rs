@@ -20,7 +20,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     };
     let accesses = frame.accesses([Read(&targets.visibility), WriteImage(&targets.color)]);
     let mut pass = commands.encoder.compute("debug view", &accesses);
-    pass.bind(commands.pipelines.compute(Program::DebugView, &[])?, &[&targets.set]);
+    pass.bind(commands.pipelines.compute(Program::DEBUG_VIEW, &[])?, &[&targets.set]);
     let fixed_function_edge = plan.fixed_function_edge;
     pass.push(&DebugPass { frame: memory.shading.address().into(), shown, fixed_function_edge });
     pass.dispatch(frame.tiles(PIXEL_TILE));

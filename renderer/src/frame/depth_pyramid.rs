@@ -39,7 +39,7 @@ fn record(
             break;
         }
         let mut pass = commands.encoder.compute(name, accesses);
-        pass.bind(commands.pipelines.compute(Program::DepthPyramid, &[])?, &[]);
+        pass.bind(commands.pipelines.compute(Program::DEPTH_PYRAMID, &[])?, &[]);
         for &(first_view, views) in needed {
             pass.push(&PyramidPass { views: frame.memory.drawn_views.address().into(), first_view, first_level });
             // A workgroup ends with one texel of its last level.

@@ -14,7 +14,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     let mut pass = commands.encoder.compute("displace", &frame.accesses([Write(&parts.vertices)]));
     for run in parts.runs() {
         let bin = scene.custom().bin(run.bin);
-        let pipeline = commands.pipelines.compute_for(PipelineKey::new(Program::Displace, &[]).of(Some(bin)))?;
+        let pipeline = commands.pipelines.compute_for(PipelineKey::new(Program::DISPLACE, &[]).of(Some(bin)))?;
         pass.bind(pipeline, &[scene.texture_set(0)?, bin.set()?]);
         pass.push(&DisplacePass { scene: scene.tables(), displaced: parts.job(run.first) });
         let [across, rows, _] = rows_of(run.most_vertices.div_ceil(POSE_THREADS), 1);

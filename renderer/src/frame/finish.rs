@@ -3,7 +3,7 @@
 use dapple_rhi::Access::{Write, WriteImage};
 use dapple_shaders::{
     Program,
-    limits::FINISH_TILE,
+    limits::IMAGE_TILE,
     shared::{FinishPass, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_NEUTRAL, TONEMAP_NONE},
 };
 
@@ -23,7 +23,7 @@ fn record(commands: &mut Commands, frame: &Frame, sample_count: u32) -> Result<(
     let Frame { view, plan, memory, targets, .. } = frame;
     let accesses = [Write(&memory.sums), WriteImage(&targets.color), WriteImage(&targets.picture)];
     let mut pass = commands.encoder.compute("finish", &accesses);
-    pass.bind(commands.pipelines.compute(Program::Finish, &[])?, &[&targets.set]);
+    pass.bind(commands.pipelines.compute(Program::TONEMAP, &[])?, &[&targets.set]);
     pass.push(&FinishPass {
         background: view.background_over().into(),
         sums: memory.sums.address().into(),
@@ -37,6 +37,6 @@ fn record(commands: &mut Commands, frame: &Frame, sample_count: u32) -> Result<(
         },
         padding: 0,
     });
-    pass.dispatch(frame.tiles(FINISH_TILE));
+    pass.dispatch(frame.tiles(IMAGE_TILE));
     Ok(())
 }

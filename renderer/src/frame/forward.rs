@@ -9,8 +9,8 @@ use dapple_rhi::{
 };
 use dapple_shaders::{
     Program,
-    limits::{CLUSTER_TRIANGLES, FINISH_TILE, PIXEL_TILE},
-    shared::{BackdropPass, ForwardPass, LAYER_TRANSMISSION},
+    limits::{CLUSTER_TRIANGLES, IMAGE_TILE, PIXEL_TILE},
+    shared::{LOBE_TRANSMISSION, OitPass, RefractionPass},
 };
 use glam::Vec2;
 
@@ -52,7 +52,7 @@ pub(super) fn draws(scene: &ResidentScene, view: &View) -> Vec<ForwardDraw> {
 pub(super) fn needs(draws: &[ForwardDraw]) -> TransparencyNeeds {
     TransparencyNeeds {
         opaque_color: draws.iter().any(|(_, draw)| draw.reads_opaque_color),
-        backdrop: draws.iter().any(|(_, draw)| draw.material_layers & LAYER_TRANSMISSION != 0),
+        backdrop: draws.iter().any(|(_, draw)| draw.material_layers & LOBE_TRANSMISSION != 0),
     }
 }
 
@@ -63,7 +63,7 @@ pub(super) fn pipelines<'a>(frame: &'a Frame) -> impl Iterator<Item = PipelineKe
 fn pipeline(frame: &Frame, draw: &Transparent, step: Step) -> PipelineKey {
     let constants =
         if step == Step::Sort { [0, 0, 1] } else { [draw.material_layers, frame.view.environment.is_some().into(), 0] };
-    PipelineKey::new(Program::ForwardVertex, &constants).of(draw.custom.map(|bin| frame.scene.custom().bin(bin)))
+    PipelineKey::new(Program::OIT, &constants).of(draw.custom.map(|bin| frame.scene.custom().bin(bin)))
 }
 
 pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
@@ -96,13 +96,13 @@ fn draw(commands: &mut Commands, frame: &Frame, own: &TransparencyTargets, step:
     for (instance, draw) in draws {
         let sets = frame.sets(draw.table, [&own.sampling], draw.custom.map(|bin| scene.custom().bin(bin)))?;
         pass.bind(commands.pipelines.raster_for(pipeline(frame, draw, step))?, &sets);
-        pass.push(&ForwardPass {
+        pass.push(&OitPass {
             background: view.background_over().into(),
             frame: memory.shading.address().into(),
             depths: own.depths.address().into(),
-            backdrop: own.backdrop.address().into(),
-            instance: *instance,
-            is_stroke: draw.is_stroke.into(),
+            refraction: own.backdrop.address().into(),
+            object: *instance,
+            is_line_or_point: draw.is_stroke.into(),
             is_in_front: (step == Step::InFront).into(),
             padding: 0,
         });
@@ -117,9 +117,9 @@ fn make_backdrop(commands: &mut Commands, frame: &Frame, own: &TransparencyTarge
     let accesses = frame.accesses([ReadImage(&targets.color), Read(&targets.visibility), Write(&own.backdrop)]);
     for (level, [width, height]) in (0..).zip(backdrop_levels(view.size())) {
         let mut pass = commands.encoder.compute("backdrop", &accesses);
-        pass.bind(commands.pipelines.compute(Program::Backdrop, &[])?, &[&targets.set]);
+        pass.bind(commands.pipelines.compute(Program::REFRACTION_MIPS, &[])?, &[&targets.set]);
         let (frame, texels) = (memory.shading.address().into(), own.backdrop.address().into());
-        pass.push(&BackdropPass { frame, texels, level, padding: 0 });
+        pass.push(&RefractionPass { frame, texels, level, padding: 0 });
         pass.dispatch([width.div_ceil(PIXEL_TILE), height.div_ceil(PIXEL_TILE), 1]);
     }
     Ok(())
@@ -129,9 +129,9 @@ fn composite(commands: &mut Commands, frame: &Frame, own: &TransparencyTargets) 
     let accesses: Vec<Access> = own.ranked.iter().map(ReadImage).chain([WriteImage(&frame.targets.color)]).collect();
     let mut pass = commands.encoder.compute("composite", &accesses);
     pass.bind(
-        commands.pipelines.compute(Program::Composite, &[])?,
+        commands.pipelines.compute(Program::OIT_COMPOSITE, &[])?,
         &[&frame.targets.set, &own.ranked_sets[0], &own.ranked_sets[1]],
     );
-    pass.dispatch(frame.tiles(FINISH_TILE));
+    pass.dispatch(frame.tiles(IMAGE_TILE));
     Ok(())
 }

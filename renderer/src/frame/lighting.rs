@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{Bounds, Light, LightKind, View, gpu::ShadowView, scene::Scene};
 
-/// In the order that `cube_face` in `shadow.glsl` counts them.
+/// In the order that `cube_face` in `shadow_lookup.glsl` counts them.
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 /// A spot wider than this, from its axis, would waste most of one map on its rim, and gets a cube.
 const WIDEST_SPOT: f32 = 1.05;

@@ -11,7 +11,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     let accesses =
         frame.accesses([Read(&frame.targets.visibility), Read(&memory.light_masks), Write(&memory.receivers)]);
     let mut pass = commands.encoder.compute("mark receivers", &accesses);
-    pass.bind(commands.pipelines.compute(Program::MarkReceivers, &[])?, &[]);
+    pass.bind(commands.pipelines.compute(Program::MARK_RECEIVERS, &[])?, &[]);
     pass.push(&ShadePass { frame: memory.shading.address().into(), ..Default::default() });
     pass.dispatch(frame.tiles(PIXEL_TILE));
     Ok(())

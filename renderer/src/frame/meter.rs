@@ -38,7 +38,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     if is_wanted(plan, view) {
         commands.encoder.transfer("meter", &[Write(&memory.histogram)]).fill(&memory.histogram, 0, HISTOGRAM_BYTES, 0);
         let mut pass = commands.encoder.compute("meter", &[ReadImage(&targets.color), Write(&memory.histogram)]);
-        pass.bind(commands.pipelines.compute(Program::Histogram, &[])?, &[&targets.set]);
+        pass.bind(commands.pipelines.compute(Program::HISTOGRAM, &[])?, &[&targets.set]);
         pass.push(&HistogramPass { counts: memory.histogram.address().into() });
         pass.dispatch(frame.tiles(HISTOGRAM_TILE));
     }

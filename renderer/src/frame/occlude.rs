@@ -1,7 +1,7 @@
 //! Finds how much of the environment's light reaches each pixel.
 
 use dapple_rhi::Access::{Read, Write};
-use dapple_shaders::{Program, limits::PIXEL_TILE, shared::OcclusionPass};
+use dapple_shaders::{Program, limits::PIXEL_TILE, shared::SsaoPass};
 
 use super::{Commands, Frame};
 use crate::Result;
@@ -14,8 +14,8 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     let accesses = frame.accesses([Read(&targets.visibility), Write(&memory.gathered_light), Write(&memory.openness)]);
     for adds_up in [0, 1] {
         let mut pass = commands.encoder.compute("occlude", &accesses);
-        pass.bind(commands.pipelines.compute(Program::Occlude, &[adds_up])?, &[]);
-        pass.push(&OcclusionPass {
+        pass.bind(commands.pipelines.compute(Program::SSAO, &[adds_up])?, &[]);
+        pass.push(&SsaoPass {
             frame: memory.shading.address().into(),
             gathered: memory.gathered_light.address().into(),
         });

@@ -3,7 +3,7 @@
 use dapple_rhi::Access::{Read, Write, WriteImage};
 use dapple_shaders::{
     Program,
-    limits::{FINISH_TILE, PIXEL_TILE},
+    limits::{IMAGE_TILE, PIXEL_TILE},
     shared::OutputPass,
 };
 
@@ -23,9 +23,9 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, chain: &Chain) -> R
     if let Some(depth) = targets.outputs.depth.as_ref().filter(|_| wanted.depth) {
         let accesses = frame.accesses([Read(&targets.visibility), Write(&depth.words)]);
         let mut pass = commands.encoder.compute("depth output", &accesses);
-        pass.bind(commands.pipelines.compute(Program::OutputDepth, &[])?, &[]);
+        pass.bind(commands.pipelines.compute(Program::OUTPUT_DEPTH, &[])?, &[]);
         pass.push(&OutputPass { depths: depth.words.address().into(), ..push });
-        pass.dispatch(frame.tiles(FINISH_TILE));
+        pass.dispatch(frame.tiles(IMAGE_TILE));
         drop(pass);
         let mut pass = commands.encoder.transfer("depth output", &[Read(&depth.words), WriteImage(&depth.image)]);
         pass.copy_to_image(&depth.words, &[0], &depth.image);
@@ -33,7 +33,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, chain: &Chain) -> R
     if let Some(surfaces) = targets.outputs.surfaces.as_ref().filter(|_| wanted.surfaces) {
         let own = [Read(&targets.visibility), WriteImage(&surfaces.normals), WriteImage(&surfaces.objects)];
         let mut pass = commands.encoder.compute("surface outputs", &frame.accesses(own));
-        pass.bind(commands.pipelines.compute(Program::OutputSurfaces, &[])?, &[&surfaces.set]);
+        pass.bind(commands.pipelines.compute(Program::OUTPUT_SURFACES, &[])?, &[&surfaces.set]);
         pass.push(&push);
         pass.dispatch(frame.tiles(PIXEL_TILE));
     }

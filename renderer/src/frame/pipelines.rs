@@ -11,14 +11,14 @@ pub(super) fn costly(frame: &Frame, is_software: bool) -> Vec<PipelineKey> {
     let mut programs = Vec::new();
     // Ahead of need, or the frame in which a light becomes restless would stall.
     if !plan.shadow_views.is_empty() && frame.view.may_draw_shadows_in_part() && !is_software {
-        programs.push(Program::MarkReceivers);
+        programs.push(Program::MARK_RECEIVERS);
     }
     let mut keys: Vec<_> = frame.scene.shade_bins().iter().map(|bin| shade::pipeline(frame, bin)).collect();
     keys.extend(forward::pipelines(frame));
-    keys.extend(frame.view.seeks_occlusion().then(|| PipelineKey::new(Program::Occlude, &[0])));
+    keys.extend(frame.view.seeks_occlusion().then(|| PipelineKey::new(Program::SSAO, &[0])));
     for batch in plan.batches().filter(|batch| !batch.raster_lists.is_empty()) {
-        programs.extend([Program::CullInstances, Program::CullClusters]);
-        programs.extend((!batch.skips_groups).then_some(Program::CullGroups));
+        programs.extend([Program::CULL_OBJECTS, Program::CULL_CLUSTERS]);
+        programs.extend((!batch.skips_groups).then_some(Program::CULL_GROUPS));
         keys.extend(rasterise::pipelines(frame, batch));
     }
     keys.into_iter().chain(programs.into_iter().map(|program| PipelineKey::new(program, &[]))).collect()

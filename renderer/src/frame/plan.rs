@@ -3,7 +3,7 @@
 use dapple_rhi::Device;
 use dapple_shaders::{
     limits::{LIGHT_TILE, PIXEL_TILE, PYRAMID_TEXEL, RECEIVER_TEXEL},
-    shared::{self, Shading, TriangleCounts, WorkList},
+    shared::{self, FrameConstants, TriangleCounts, WorkList},
 };
 
 use super::{
@@ -25,7 +25,7 @@ use crate::{
 pub(super) struct Plan {
     pub sample: u32,
     pub purpose: Purpose,
-    pub shading: Shading,
+    pub shading: FrameConstants,
     pub lights: Vec<shared::Light>,
     /// Empty if nothing reads them.
     pub responses: &'static [[f32; 3]],
@@ -127,7 +127,7 @@ impl Plan {
         memory.drawn_views.fit(device, ((self.drawn_views.len() + 1) * size_of::<shared::View>()) as u64)?;
         memory.shadow_views.fit_slice(device, &self.shadow_views)?;
         memory.lights.fit_slice(device, &self.lights)?;
-        memory.shading.fit(device, size_of::<Shading>() as u64)?;
+        memory.shading.fit(device, size_of::<FrameConstants>() as u64)?;
         memory.lists.fit_slice(device, &self.lists.headers)?;
         memory.items.fit(device, self.lists.item_bytes)?;
         memory.draws.fit_slice(device, &self.lists.draws)?;
@@ -145,13 +145,13 @@ impl Plan {
         if view.seeks_occlusion() {
             memory.gathered_light.fit(device, 8 * pixels)?;
             memory.openness.fit(device, 4 * pixels)?;
-            self.shading.openness = memory.openness.address().into();
+            self.shading.ambient_occlusion = memory.openness.address().into();
         }
 
         self.lists.place_at(memory.items.address());
-        self.shading.views = memory.shadow_views.address().into();
+        self.shading.shadow_views = memory.shadow_views.address().into();
         self.shading.lights = memory.lights.address().into();
-        self.shading.responses = memory.responses.address().into();
+        self.shading.dfg_table = memory.responses.address().into();
         self.shading.light_masks = memory.light_masks.address().into();
         Ok(())
     }
@@ -181,18 +181,18 @@ fn place_receivers(inputs: &Inputs, views: &mut [shared::View], memory: &mut Fra
 }
 
 /// All but the addresses of the frame's own memory.
-fn shading(&Inputs { scene, targets, view, lighting, forward_draws, sample, .. }: &Inputs) -> Shading {
+fn shading(&Inputs { scene, targets, view, lighting, forward_draws, sample, .. }: &Inputs) -> FrameConstants {
     let (frustum, axes) = (Frustum::of_camera(view, scene.groups.bounds), Axes::of_camera(view));
     let jitter = taa::jitter(view, targets, sample);
     let camera = frustum.record(view.camera.position, axes, view.size(), -jitter);
     let environment = targets.environment.as_ref().zip(view.environment.as_ref());
-    Shading {
+    FrameConstants {
         camera: shared::View {
-            words: targets.visibility.address(),
+            target: targets.visibility.address(),
             wobbles: view.wobbles().into(),
             pyramid: targets.pyramid.address().into(),
             pyramid_shift: PYRAMID_TEXEL.ilog2(),
-            layers: view.layers.into(),
+            layer_mask: view.layers.into(),
             clip_plane: view.clip_plane.map_or([0.0; 4], |plane| plane.in_clip_space(&camera).into()),
             ..camera
         },
@@ -215,7 +215,7 @@ fn shading(&Inputs { scene, targets, view, lighting, forward_draws, sample, .. }
         has_transparency: (!forward_draws.is_empty()).into(),
         noise: jitter.x + 0.5,
         environment: environment.map(|(resident, settings)| resident.record(settings)).unwrap_or_default(),
-        earlier: targets.history.as_ref().map(|history| history.earlier_scene(scene)).unwrap_or_default(),
+        previous: targets.history.as_ref().map(|history| history.earlier_scene(scene)).unwrap_or_default(),
         ..Default::default()
     }
 }

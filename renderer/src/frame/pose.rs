@@ -4,7 +4,7 @@ use dapple_rhi::Access::Write;
 use dapple_shaders::{
     Program,
     limits::POSE_THREADS,
-    shared::{DeformPass, MorphAttributesPass, PosePass},
+    shared::{MorphAttributesPass, PosePass, SkinningPass},
 };
 
 use super::{Commands, Frame, memory::rows_of};
@@ -19,7 +19,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     let accesses = frame.accesses([Write(&posed.memory)]);
     for finds_joints in [false, true] {
         let mut pass = commands.encoder.compute("pose", &accesses);
-        pass.bind(commands.pipelines.compute(Program::Pose, &[finds_joints.into()])?, &[]);
+        pass.bind(commands.pipelines.compute(Program::POSE, &[finds_joints.into()])?, &[]);
         for (rig, posings, run) in runs().filter(|(.., run)| !finds_joints || run.finds_joints) {
             let each = if finds_joints { rig.record.joint_count } else { rig.record.track_count };
             pass.push(&PosePass { rig: rig.record, posings, count: run.count, padding: 0 });
@@ -27,16 +27,16 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
         }
     }
     let mut pass = commands.encoder.compute("deform", &accesses);
-    pass.bind(commands.pipelines.compute(Program::Deform, &[])?, &[]);
+    pass.bind(commands.pipelines.compute(Program::SKINNING, &[])?, &[]);
     for (rig, posings, run) in runs() {
         for part in &rig.parts {
-            pass.push(&DeformPass { posings, count: run.count, ..part.deform });
+            pass.push(&SkinningPass { posings, count: run.count, ..part.deform });
             pass.dispatch(rows_of(run.count * part.deform.cluster_count, 1));
         }
     }
     for (rig, posings, run) in runs() {
         for attributes in rig.parts.iter().filter_map(|part| part.attributes).map(|it| it.pass) {
-            pass.bind(commands.pipelines.compute(Program::MorphAttributes, &[])?, &[]);
+            pass.bind(commands.pipelines.compute(Program::MORPH_ATTRIBUTES, &[])?, &[]);
             pass.push(&MorphAttributesPass { posings, count: run.count, ..attributes });
             pass.dispatch(rows_of(run.count * attributes.vertex_count.div_ceil(POSE_THREADS), 1));
         }

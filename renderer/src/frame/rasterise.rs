@@ -41,10 +41,10 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> R
 }
 
 pub(super) fn pipelines(frame: &Frame, batch: &Batch) -> Vec<PipelineKey> {
-    let compute = [Program::RasterClusters, Program::RasterTiles, Program::RasterSpilled];
+    let compute = [Program::RASTER_CLUSTERS, Program::RASTER_TILES, Program::RASTER_SPILLED];
     let programs = compute.into_iter().filter(|_| frame.plan.uses_compute());
     let mut keys = Vec::new();
-    for program in programs.chain(frame.plan.uses_fixed_function().then_some(Program::RasterVertex)) {
+    for program in programs.chain(frame.plan.uses_fixed_function().then_some(Program::RASTER_FIXED)) {
         for list in &batch.raster_lists {
             keys.extend(writes(frame.plan, batch).iter().map(|&write| pipeline(frame, program, write, list)));
         }
@@ -93,8 +93,8 @@ impl<'a> Sweep<'a> {
 
 fn in_compute(commands: &mut Commands, frame: &Frame, sweep: &Sweep) -> Result<()> {
     type Step = (Program, fn(&RasterList) -> usize);
-    let small: &[Step] = &[(Program::RasterClusters, |list| list.clusters)];
-    let large: &[Step] = &[(Program::RasterTiles, |list| list.tiles), (Program::RasterSpilled, |list| list.spilled)];
+    let small: &[Step] = &[(Program::RASTER_CLUSTERS, |list| list.clusters)];
+    let large: &[Step] = &[(Program::RASTER_TILES, |list| list.tiles), (Program::RASTER_SPILLED, |list| list.spilled)];
     for (name, steps) in sweep.names.into_iter().zip([small, large]) {
         let mut pass = commands.encoder.compute(name, &sweep.accesses);
         for &(program, work) in steps {
@@ -114,7 +114,7 @@ fn in_fixed_function(commands: &mut Commands, frame: &Frame, sweep: &Sweep) -> R
     let mut pass = commands.encoder.raster(sweep.names[2], area, &sweep.accesses);
     for list in sweep.lists {
         let (bin, size) = (list.key.bin, list.key.target.size);
-        let key = pipeline(frame, Program::RasterVertex, sweep.write, list);
+        let key = pipeline(frame, Program::RASTER_FIXED, sweep.write, list);
         pass.bind(commands.pipelines.raster_for(key)?, &frame.sets(bin.table, [], custom(frame, list))?);
         pass.push(&push_constants(frame, list));
         // The viewport is the whole guard band, so the hardware clips exactly the triangles that compute cannot snap.

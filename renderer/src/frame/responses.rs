@@ -1,11 +1,11 @@
-//! How much of an even light each lobe of `brdf.glsl` reflects, as `Shading::responses` has it.
+//! How much of an even light each lobe of `brdf.glsl` reflects, as `FrameConstants::dfg_table` has it.
 
 use std::{
     f32::consts::{PI, TAU},
     sync::LazyLock,
 };
 
-use dapple_shaders::limits::RESPONSE_SIDE;
+use dapple_shaders::limits::DFG_SIDE;
 use glam::{FloatExt, Vec2, Vec3};
 
 const SAMPLES: u32 = 256;
@@ -13,13 +13,12 @@ const LEAST_SHEEN_ROUGHNESS: f32 = 0.07;
 
 pub(super) static RESPONSES: LazyLock<Vec<[f32; 3]>> = LazyLock::new(|| {
     let response = |index: u32| {
-        let [root, roughness] =
-            [index % RESPONSE_SIDE, index / RESPONSE_SIDE].map(|it| it as f32 / (RESPONSE_SIDE - 1) as f32);
+        let [root, roughness] = [index % DFG_SIDE, index / DFG_SIDE].map(|it| it as f32 / (DFG_SIDE - 1) as f32);
         let cosine = (root * root).max(1e-3);
         let to_eye = Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);
         ggx_albedos(to_eye, roughness).extend(sheen_albedo(to_eye, roughness)).into()
     };
-    (0..RESPONSE_SIDE * RESPONSE_SIDE).map(response).collect()
+    (0..DFG_SIDE * DFG_SIDE).map(response).collect()
 });
 
 /// Unit vectors, spread evenly over the sphere above a height.

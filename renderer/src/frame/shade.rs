@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) fn pipeline(frame: &Frame, bin: &ShadeBin) -> PipelineKey {
     let custom = bin.custom.map(|custom| frame.scene.custom().bin(custom));
-    PipelineKey::new(Program::Shade, &[bin.layers, frame.view.environment.is_some().into()]).of(custom)
+    PipelineKey::new(Program::SHADE, &[bin.layers, frame.view.environment.is_some().into()]).of(custom)
 }
 
 pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
@@ -56,7 +56,7 @@ fn bin_pixels(commands: &mut Commands, frame: &Frame, push: &ShadePass) -> Resul
     let each_bin = [push.bin_count.div_ceil(PIXEL_TILE * PIXEL_TILE), 1, 1];
     for step in [BIN_COUNT, BIN_PLACE, BIN_FILL] {
         let mut pass = commands.encoder.compute("bin pixels", &accesses);
-        pass.bind(commands.pipelines.compute(Program::BinPixels, &[step])?, &[]);
+        pass.bind(commands.pipelines.compute(Program::BIN_PIXELS, &[step])?, &[]);
         pass.push(push);
         pass.dispatch(if step == BIN_PLACE { each_bin } else { frame.tiles(PIXEL_TILE) });
     }

@@ -45,10 +45,10 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     let Frame { view, plan, scene, memory, targets, .. } = frame;
     let Some(history) = targets.history.as_ref() else { return Ok(()) };
     let camera = without_jitter(plan.shading.camera, jitter(view, targets, plan.sample));
-    let earlier_from_now = history.camera.map(|earlier| reprojection(&earlier, &camera)).filter(Mat4::is_finite);
+    let previous_from_current = history.camera.map(|earlier| reprojection(&earlier, &camera)).filter(Mat4::is_finite);
     let push = TaaPass {
         // Zero puts everything behind the earlier camera.
-        earlier_from_now: earlier_from_now.unwrap_or(Mat4::ZERO).to_cols_array_2d(),
+        previous_from_current: previous_from_current.unwrap_or(Mat4::ZERO).to_cols_array_2d(),
         frame: memory.shading.address().into(),
         means: history.means.address().into(),
         tiles: history.tiles.address().into(),
@@ -62,7 +62,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     for copies_back in [0, 1] {
         let mut pass = commands.encoder.compute("taa", &accesses);
         let sets = [&targets.set, &history.sets[(history.frames % 2) as usize]];
-        pass.bind(commands.pipelines.compute(Program::Taa, &[copies_back])?, &sets);
+        pass.bind(commands.pipelines.compute(Program::TAA, &[copies_back])?, &sets);
         pass.push(&push);
         pass.dispatch(frame.tiles(PIXEL_TILE));
     }

@@ -16,7 +16,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     upload(commands, frame);
     for (parcel, constants) in frame.scene.parcels() {
         let mut pass = commands.encoder.compute("scatter", &[Read(parcel), Write(frame.scene.instances())]);
-        pass.bind(commands.pipelines.compute(Program::Scatter, &[])?, &[]);
+        pass.bind(commands.pipelines.compute(Program::SCATTER, &[])?, &[]);
         pass.push(&constants);
         pass.dispatch(rows_of((constants.count * constants.patch_quads).div_ceil(QUADS_PER_WORKGROUP), 1));
     }

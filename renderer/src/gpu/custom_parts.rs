@@ -94,7 +94,7 @@ impl CustomParts {
             part.offset = end;
             end += part.rest.vertex_bytes;
             let rest = posed.vertices_of(**slot).unwrap_or(part.rest.vertices);
-            self.jobs.set(index, Displaced { rest, instance: **slot, padding: 0 });
+            self.jobs.set(index, Displaced { rest, object: **slot, padding: 0 });
             // Every job of a run gets the threads of its largest, so sizes that are far apart are not mixed.
             match self.runs.last_mut() {
                 Some(run)

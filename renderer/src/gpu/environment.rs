@@ -45,7 +45,7 @@ impl ResidentEnvironment {
         for (step, blurs) in (0..finest).rev().map(|step| (step, 0)).chain((0..BLURRED_LEVELS).map(|step| (step, 1))) {
             let tiles = (ENVIRONMENT_COARSEST << step.min(finest)) / PIXEL_TILE;
             let mut pass = encoder.compute("prefilter", &writes);
-            pass.bind(pipelines.compute(Program::Prefilter, &[])?, &[]);
+            pass.bind(pipelines.compute(Program::PREFILTER, &[])?, &[]);
             pass.push(&PrefilterPass { map, step, blurs });
             pass.dispatch([tiles, tiles / 2, 1]);
         }

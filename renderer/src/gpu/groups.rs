@@ -8,13 +8,13 @@ use std::{
     ops::{AddAssign, SubAssign},
 };
 
-use dapple_shaders::limits::{GROUP_INSTANCES, RUN_CLUSTERS};
+use dapple_shaders::limits::{GROUP_OBJECTS, RUN_CLUSTERS};
 use glam::Vec3;
 
 use super::reach::Reach;
 use crate::Bounds;
 
-const GROUP_SIZE: usize = GROUP_INSTANCES as usize;
+const GROUP_SIZE: usize = GROUP_OBJECTS as usize;
 
 /// What must be the same for triangles to be rasterised together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -76,14 +76,14 @@ impl History {
         self.copied = Some((scene.revision, scene.moving_buffers().map(|it| (it.address(), it.size()))));
     }
 
-    pub fn earlier_scene(&self, scene: &ResidentScene) -> shared::EarlierScene {
+    pub fn earlier_scene(&self, scene: &ResidentScene) -> shared::PreviousFrame {
         let Some((_, originals)) = self.copied.filter(|_| !self.has_copied(scene)) else { return Default::default() };
         let [instances, posed, displaced] = [0, 1, 2].map(|index| {
             let ((original, bytes), copy) = (originals[index], &self.copies[index]);
-            shared::Keepsake { original, copy: copy.address(), bytes: bytes.min(copy.size()) }
+            shared::PreviousBuffer { original, copy: copy.address(), bytes: bytes.min(copy.size()) }
         });
-        let instance_count = (instances.bytes / size_of::<shared::Instance>() as u64) as u32;
-        shared::EarlierScene { instances: instances.copy.into(), instance_count, padding: 0, posed, displaced }
+        let instance_count = (instances.bytes / size_of::<shared::Object>() as u64) as u32;
+        shared::PreviousFrame { objects: instances.copy.into(), instance_count, padding: 0, posed, displaced }
     }
 
     pub fn forget(&mut self) {

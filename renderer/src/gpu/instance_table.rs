@@ -5,7 +5,7 @@ use bytemuck::{Pod, cast_slice};
 use dapple_rhi::{Buffer, Category, Device, TransferPass};
 use dapple_shaders::{
     Ref,
-    shared::{Instance, ScatterPass},
+    shared::{Object, ScatterPass},
 };
 
 use super::Room;
@@ -17,13 +17,13 @@ const MOST_COPIES: usize = 256;
 const PATCHES_KEPT: usize = 1 << 16;
 const QUAD_BYTES: usize = 16;
 
-/// What an [`Instance`] starts with.
+/// What an [`Object`] starts with.
 type Matrix = [[f32; 3]; 4];
 
 /// No slot may be written twice for one frame.
 pub(super) struct InstanceTable {
     room: Room,
-    records: Patches<Instance>,
+    records: Patches<Object>,
     matrices: Patches<Matrix>,
     /// Set until the table has been zeroed, so that a slot that is not written after that is known to be empty.
     needs_zeroing: bool,
@@ -60,15 +60,15 @@ impl InstanceTable {
     pub fn begin(&mut self, device: &Device, slot_count: u32) -> Result<bool> {
         self.needs_zeroing |= !self.records.slots.is_empty() || !self.matrices.slots.is_empty();
         self.clear_patches();
-        self.needs_zeroing |= self.room.fit(device, u64::from(slot_count) * size_of::<Instance>() as u64)?;
+        self.needs_zeroing |= self.room.fit(device, u64::from(slot_count) * size_of::<Object>() as u64)?;
         Ok(self.needs_zeroing)
     }
 
     pub fn capacity(&self) -> u32 {
-        (self.room.size() / size_of::<Instance>() as u64) as u32
+        (self.room.size() / size_of::<Object>() as u64) as u32
     }
 
-    pub fn write(&mut self, slot: u32, record: Instance) {
+    pub fn write(&mut self, slot: u32, record: Object) {
         self.records.push(slot, record);
     }
 
@@ -108,7 +108,7 @@ impl InstanceTable {
         &self.room
     }
 
-    pub fn address(&self) -> Ref<Instance> {
+    pub fn address(&self) -> Ref<Object> {
         self.room.address().into()
     }
 }
@@ -121,7 +121,7 @@ impl<T: Pod> Patches<T> {
 
     /// Runs of slots that one copy can write.
     fn runs(&self) -> impl Iterator<Item = &[u32]> {
-        self.slots.chunk_by(|&a, &b| size_of::<T>() == size_of::<Instance>() && a + 1 == b)
+        self.slots.chunk_by(|&a, &b| size_of::<T>() == size_of::<Object>() && a + 1 == b)
     }
 
     fn prepare(&mut self, device: &Device) -> Result<()> {
@@ -150,10 +150,10 @@ impl<T: Pod> Patches<T> {
         let constants = ScatterPass {
             slots: parcel.at::<T, _>(self.items.len()),
             patches: parcel.address().into(),
-            instances: table.address().into(),
+            objects: table.address().into(),
             count: self.slots.len() as u32,
             patch_quads: (size_of::<T>() / QUAD_BYTES) as u32,
-            instance_quads: (size_of::<Instance>() / QUAD_BYTES) as u32,
+            object_quads: (size_of::<Object>() / QUAD_BYTES) as u32,
             padding: 0,
         };
         Some((parcel, constants))
@@ -166,7 +166,7 @@ impl<T: Pod> Patches<T> {
         }
         let mut items = &self.items[..];
         let region = |run: &[u32]| {
-            let offset = u64::from(run[0]) * size_of::<Instance>() as u64;
+            let offset = u64::from(run[0]) * size_of::<Object>() as u64;
             (offset, cast_slice(items.split_off(..run.len()).unwrap_or_default()))
         };
         pass.upload_ranges(table, &self.runs().map(region).collect::<Vec<_>>());

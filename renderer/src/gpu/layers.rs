@@ -1,8 +1,8 @@
 //! A material's layers as shaders read them, and which of them need code.
 
 use dapple_shaders::shared::{
-    LAYER_ANISOTROPY, LAYER_CLEARCOAT, LAYER_DIFFUSE_TRANSMISSION, LAYER_IRIDESCENCE, LAYER_SHEEN, LAYER_SPECULAR,
-    LAYER_TRANSMISSION, LayerFactors,
+    LOBE_ANISOTROPY, LOBE_CLEARCOAT, LOBE_DIFFUSE_TRANSMISSION, LOBE_IRIDESCENCE, LOBE_SHEEN, LOBE_SPECULAR,
+    LOBE_TRANSMISSION, LobeFactors,
 };
 
 use crate::{Layers, Material};
@@ -16,13 +16,13 @@ pub(super) fn in_use(material: &Material) -> u32 {
     let specular =
         |it: &Layers| (it.ior, it.specular, it.specular_color, it.glossiness, it.specular_map, it.specular_color_map);
     let layers = [
-        (LAYER_SPECULAR, specular(it) != specular(&plain)),
-        (LAYER_CLEARCOAT, it.clearcoat > 0.0),
-        (LAYER_SHEEN, it.sheen_color != plain.sheen_color),
-        (LAYER_TRANSMISSION, it.transmission > 0.0),
-        (LAYER_IRIDESCENCE, it.iridescence > 0.0),
-        (LAYER_ANISOTROPY, it.anisotropy > 0.0),
-        (LAYER_DIFFUSE_TRANSMISSION, it.diffuse_transmission > 0.0),
+        (LOBE_SPECULAR, specular(it) != specular(&plain)),
+        (LOBE_CLEARCOAT, it.clearcoat > 0.0),
+        (LOBE_SHEEN, it.sheen_color != plain.sheen_color),
+        (LOBE_TRANSMISSION, it.transmission > 0.0),
+        (LOBE_IRIDESCENCE, it.iridescence > 0.0),
+        (LOBE_ANISOTROPY, it.anisotropy > 0.0),
+        (LOBE_DIFFUSE_TRANSMISSION, it.diffuse_transmission > 0.0),
     ];
     layers.into_iter().filter(|&(_, is_used)| is_used && !material.unlit).map(|(layer, _)| layer).sum()
 }
@@ -34,10 +34,10 @@ pub(super) fn casts_shadows(material: &Material) -> bool {
     material.unlit || material.layers.transmission <= 0.5 || has_opaque_parts
 }
 
-pub(super) fn factors(it: &Layers) -> LayerFactors {
+pub(super) fn factors(it: &Layers) -> LobeFactors {
     let absorption =
         |color: f32| it.attenuation_distance.map_or(0.0, |distance| (-color.max(1e-6).ln() / distance).min(1e30));
-    LayerFactors {
+    LobeFactors {
         ior: if it.ior == 0.0 { INFINITE_IOR } else { it.ior },
         specular: it.specular,
         specular_color: it.specular_color,

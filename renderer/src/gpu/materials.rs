@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use dapple_rhi::{Device, Queue};
 use dapple_shaders::shared::{
-    self, LAYER_DIFFUSE_TRANSMISSION, LAYER_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL,
+    self, LOBE_DIFFUSE_TRANSMISSION, LOBE_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL,
     MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_HIDES, MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT,
     MIP_COVERAGE, NONE,
 };
@@ -126,7 +126,7 @@ impl Materials {
         let shader = bin_if(|hooks| hooks.has_surface && !hooks.shades);
         let (layers, blends) = (layers::in_use(material), material.alpha_mode == AlphaMode::Blend);
         let shades = custom.is_some_and(|it| it.hooks.shades);
-        let transmits = layers & LAYER_TRANSMISSION != 0 && !shades;
+        let transmits = layers & LOBE_TRANSMISSION != 0 && !shades;
         let is_transparent = blends || transmits || shades;
 
         let mut record = shared::Material {
@@ -137,14 +137,14 @@ impl Materials {
                 | flag(blends, MATERIAL_BLENDS)
                 | flag(custom.is_some_and(|it| it.writes_depth), MATERIAL_HIDES)
                 | flag(transmits, MATERIAL_TRANSMITS)
-                | flag(layers & LAYER_DIFFUSE_TRANSMISSION != 0, MATERIAL_TRANSLUCENT),
+                | flag(layers & LOBE_DIFFUSE_TRANSMISSION != 0, MATERIAL_TRANSLUCENT),
             metallic: material.metallic,
             roughness: material.roughness,
             normal_scale: material.normal_scale,
             occlusion_strength: material.occlusion_strength,
             mask: shared::Mask { cutoff: cutoff.unwrap_or(0.0), slots: NONE, ..Default::default() },
             shade_bin: if is_transparent { 0 } else { self.shade_bin(ShadeBin { table, custom: shader, layers }) },
-            layers: layers::factors(&material.layers),
+            lobes: layers::factors(&material.layers),
             first_parameter: custom.map_or(0, |custom| custom.first_parameter),
             displacement: own.map_or(0.0, |own| own.displacement),
             ..Default::default()

@@ -238,7 +238,7 @@ fn make_levels(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -
         let mut pass = encoder.compute(name, &scratch);
         for push in levels.filter(wanted) {
             let [x, y] = match program {
-                Program::MipThreshold => [1, 1],
+                Program::MIP_THRESHOLD => [1, 1],
                 _ => level_size(push.size, push.level).map(|side| side.div_ceil(PIXEL_TILE)),
             };
             pass.bind(pipelines.compute(program, &[])?, &[]);
@@ -248,11 +248,11 @@ fn make_levels(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -
         Ok(())
     };
     for level in 1..jobs.iter().map(|job| job.push.level_count).max().unwrap_or(0) {
-        run("average mips", Program::MipAverage, &|push| push.level == level)?;
+        run("average mips", Program::MIP_AVERAGE, &|push| push.level == level)?;
     }
-    run("count alpha", Program::MipHistogram, &|push| push.role == MIP_COVERAGE)?;
-    run("find thresholds", Program::MipThreshold, &|push| push.role == MIP_COVERAGE && push.level == 0)?;
-    run("encode mips", Program::MipEncode, &|_| true)?;
+    run("count alpha", Program::MIP_HISTOGRAM, &|push| push.role == MIP_COVERAGE)?;
+    run("find thresholds", Program::MIP_THRESHOLD, &|push| push.role == MIP_COVERAGE && push.level == 0)?;
+    run("encode mips", Program::MIP_ENCODE, &|_| true)?;
 
     let copies: Vec<_> =
         jobs.iter().flat_map(|job| [Access::Read(job.levels()), Access::WriteImage(&job.texture)]).collect();

@@ -11,8 +11,8 @@ use dapple_rhi::{
     Shader, vk,
 };
 use dapple_shaders::{
-    Bundle, Program, Variant,
-    limits::{SORTED_SURFACES, TABLE_IMAGES, TABLE_SAMPLERS, TEXTURE_SLOTS},
+    Bundle, Program, SetKind, Variant,
+    limits::{OIT_LAYERS, TABLE_IMAGES, TABLE_SAMPLERS, TEXTURE_SLOTS},
     shared::MAP_COUNT,
 };
 use foldhash::{HashMap, HashSet};
@@ -150,7 +150,7 @@ impl Pipelines {
     /// yet is tried too, so that the driver refuses it now and not in some later frame.
     pub fn replace(&mut self, bundle: &Bundle) -> Result<()> {
         let mut keys = HashSet::default();
-        for &program in Program::ALL.iter().filter(|program| !program.is_for_a_pass()) {
+        for program in Program::all().filter(|program| !program.is_for_a_pass()) {
             if bundle.spirv(program, self.variant) != self.bundle.spirv(program, self.variant) {
                 keys.extend(self.in_use_or_plain(program, |_| true));
             }
@@ -163,8 +163,8 @@ impl Pipelines {
     /// Makes the pipelines that a custom material's new shader will need where `old` is in use, and one for each of its
     /// other programs: all of them, or none.
     pub fn try_material(&mut self, old: &MaterialShader, new: &MaterialShader) -> Result<()> {
-        let programs = Program::ALL.iter().filter(|&&program| new.spirv(program, self.variant).is_some());
-        let keys = programs.flat_map(|&program| self.in_use_or_plain(program, |of| of == Some(old.identity())));
+        let programs = Program::all().filter(|&program| new.spirv(program, self.variant).is_some());
+        let keys = programs.flat_map(|program| self.in_use_or_plain(program, |of| of == Some(old.identity())));
         let keys: Vec<_> = keys.map(|key| PipelineKey { material: Some(new.identity()), ..key }).collect();
         let is_new = self.materials.insert(new.identity(), new.clone()).is_none();
         let made = self.prepare(keys);
@@ -177,8 +177,8 @@ impl Pipelines {
     /// The pipelines that have this program, of the materials that are asked for; or else one with no constants.
     fn in_use_or_plain(&self, program: Program, is_asked_for: impl Fn(Option<u64>) -> bool) -> Vec<PipelineKey> {
         let program = match program {
-            Program::RasterFragment => Program::RasterVertex,
-            Program::ForwardFragment => Program::ForwardVertex,
+            Program::RASTER_FIXED_FRAGMENT => Program::RASTER_FIXED,
+            Program::OIT_FRAGMENT => Program::OIT,
             other => other,
         };
         let all = self.compute.keys().chain(self.raster.keys()).copied();
@@ -222,33 +222,19 @@ impl Pipelines {
         let shader = |program| {
             Shader::new(own(program).unwrap_or_else(|| bundle.spirv(program, self.variant))).with_constants(constants)
         };
-        let sets: &[&SetLayout] = match program {
-            Program::RasterClusters
-            | Program::RasterTiles
-            | Program::RasterSpilled
-            | Program::RasterVertex
-            | Program::Displace => &[&self.texture_layout],
-            Program::Shade => &[&self.texture_layout, &self.target_layout],
-            Program::ForwardVertex => &[&self.texture_layout, &self.opaque_layout],
-            Program::Composite => &[&self.target_layout; 3],
-            Program::Backdrop
-            | Program::Capture
-            | Program::Finish
-            | Program::Histogram
-            | Program::OutputSurfaces
-            | Program::Pick
-            | Program::DebugView => &[&self.target_layout],
-            Program::Taa => &[&self.target_layout, &self.target_layout],
-            _ => &[],
+        let layout = |kind: &SetKind| match kind {
+            SetKind::TextureTable => &self.texture_layout,
+            SetKind::StorageImages => &self.target_layout,
+            SetKind::SampledImage => &self.opaque_layout,
         };
-        let sets: Vec<_> = sets.iter().copied().chain(material.map(|_| &self.slot_layout)).collect();
+        let sets: Vec<_> = program.sets().iter().map(layout).chain(material.map(|_| &self.slot_layout)).collect();
         let sets = &sets[..];
-        Ok(if program == Program::ForwardVertex {
-            let (vertex, fragment) = (shader(program), shader(Program::ForwardFragment));
-            let outputs = Outputs::colors(SORTED_SURFACES as usize + 1, vk::Format::R16G16B16A16_SFLOAT, Blend::Over);
+        Ok(if program == Program::OIT {
+            let (vertex, fragment) = (shader(program), shader(Program::OIT_FRAGMENT));
+            let outputs = Outputs::colors(OIT_LAYERS as usize + 1, vk::Format::R16G16B16A16_SFLOAT, Blend::Over);
             Made::Raster(self.device.raster_pipeline_into(&RasterDesc::new(name, vertex, fragment, sets), outputs)?)
-        } else if program == Program::RasterVertex {
-            let (vertex, fragment) = (shader(program), shader(Program::RasterFragment));
+        } else if program == Program::RASTER_FIXED {
+            let (vertex, fragment) = (shader(program), shader(Program::RASTER_FIXED_FRAGMENT));
             Made::Raster(self.device.raster_pipeline(&RasterDesc::new(name, vertex, fragment, sets))?)
         } else {
             Made::Compute(self.device.compute_pipeline(&ComputeDesc::new(name, shader(program), sets))?)

@@ -41,7 +41,7 @@ impl Gpu {
             with_surfaces(self.views.get_mut(view))?;
         ensure!(x < *width && y < *height, "pixel {x},{y} is outside the picture, which is {width}x{height}");
         let found = self.device.buffer("picked pixel", Category::Scratch, 16)?;
-        let pipeline = self.pipelines.compute(Program::Pick, &[])?;
+        let pipeline = self.pipelines.compute(Program::PICK, &[])?;
 
         let mut encoder = self.queue.begin()?;
         let mut pass =

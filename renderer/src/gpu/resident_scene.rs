@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use dapple_rhi::{Buffer, Device, Image, Queue, SamplerDesc, Set, TransferPass};
 use dapple_shaders::{
     Ref,
-    limits::{GROUP_INSTANCES, RASTER_BINS},
+    limits::{GROUP_OBJECTS, RASTER_BINS},
     shared::{
-        self, INSTANCE_CASTS_SHADOWS, INSTANCE_DISPLACED, INSTANCE_FIRST_LAYER, INSTANCE_MIRRORED, INSTANCE_POSED,
-        INSTANCE_RECEIVES_SHADOWS, ScatterPass, SceneTables,
+        self, OBJECT_CASTS_SHADOWS, OBJECT_DISPLACED, OBJECT_FIRST_LAYER, OBJECT_MIRRORED, OBJECT_POSED,
+        OBJECT_RECEIVES_SHADOWS, ScatterPass, SceneTables,
     },
 };
 use slotmap::SecondaryMap;
@@ -244,10 +244,10 @@ impl ResidentScene {
         self.models[part.model].geometry.primitives[part.primitive as usize]
     }
 
-    fn instance_record(&self, slot: u32, part: &Part) -> shared::Instance {
+    fn instance_record(&self, slot: u32, part: &Part) -> shared::Object {
         let (addresses, material) = (self.addresses(part), self.materials.get(part.material));
         let (displaced, posed) = (self.custom_parts.vertices_of(slot), self.posed.vertices_of(slot));
-        shared::Instance {
+        shared::Object {
             world_from_local: part.world_from_local.to_cols_array_2d(),
             center: part.local_bounds.center().into(),
             first_cluster: part.clusters.start,
@@ -256,12 +256,12 @@ impl ResidentScene {
             vertices: displaced.or(posed).unwrap_or(addresses.vertices),
             primitive: posed.and_then(|_| self.posed.primitive_of(slot)).unwrap_or(addresses.record),
             material: material.index,
-            flags: flag(casts_shadows(part, &material, &addresses), INSTANCE_CASTS_SHADOWS)
-                | flag(part.receives_shadows, INSTANCE_RECEIVES_SHADOWS)
-                | flag(part.is_mirrored(), INSTANCE_MIRRORED)
-                | flag(displaced.is_some(), INSTANCE_DISPLACED)
-                | flag(posed.is_some(), INSTANCE_POSED)
-                | flag(!self.transparent.contains_key(&slot), u32::from(part.layers) << INSTANCE_FIRST_LAYER),
+            flags: flag(casts_shadows(part, &material, &addresses), OBJECT_CASTS_SHADOWS)
+                | flag(part.receives_shadows, OBJECT_RECEIVES_SHADOWS)
+                | flag(part.is_mirrored(), OBJECT_MIRRORED)
+                | flag(displaced.is_some(), OBJECT_DISPLACED)
+                | flag(posed.is_some(), OBJECT_POSED)
+                | flag(!self.transparent.contains_key(&slot), u32::from(part.layers) << OBJECT_FIRST_LAYER),
             wobble: [part.wobble.height, part.wobble.frequency],
         }
     }
@@ -276,7 +276,7 @@ impl ResidentScene {
         });
         self.group_records.set(index, record.unwrap_or_default());
         if has_new_members {
-            for (place, &member) in (index * GROUP_INSTANCES..).zip(&group.members) {
+            for (place, &member) in (index * GROUP_OBJECTS..).zip(&group.members) {
                 self.group_members.set(place, member);
             }
         }
@@ -331,7 +331,7 @@ impl ResidentScene {
 
     pub fn tables(&self) -> SceneTables {
         SceneTables {
-            instances: self.instances.address(),
+            objects: self.instances.address(),
             materials: self.materials.records.address(),
             cluster_owners: self.cluster_owners.address(),
             parameters: self.materials.custom.parameters.address(),
@@ -351,7 +351,7 @@ impl ResidentScene {
         self.models.get(model)?.rig.as_ref()
     }
 
-    /// What motion vectors need of an earlier frame, in the order of `EarlierScene`.
+    /// What motion vectors need of an earlier frame, in the order of `PreviousFrame`.
     pub fn moving_buffers(&self) -> [&Buffer; 3] {
         [self.instances.buffer(), &self.posed.memory, &self.custom_parts.vertices]
     }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast_slice};
 use dapple_compiler::{Interpolation, NodeTransform};
 use dapple_rhi::{Access, Buffer, Category, Device, Encoder};
 use dapple_shaders::shared::{
-    self, DeformPass, KEYS_CUBIC, KEYS_LINEAR, KEYS_STEP, MorphAttributesPass, NONE, RigChannel, RigJoint, RigNode,
+    self, KEYS_CUBIC, KEYS_LINEAR, KEYS_STEP, MorphAttributesPass, NONE, RigChannel, RigJoint, RigNode, SkinningPass,
 };
 use glam::Mat4;
 
@@ -29,7 +29,7 @@ pub(crate) struct ResidentRig {
 
 /// The constants of one part's passes, all but what is posed.
 pub(crate) struct RigPart {
-    pub deform: DeformPass,
+    pub deform: SkinningPass,
     /// `None` unless its colours or UVs are morphed.
     pub attributes: Option<MorphedAttributes>,
 }
@@ -188,7 +188,7 @@ impl RigWriter {
             let first_joint = artifact.nodes[part.node as usize].skin.map_or(0, |skin| skin_starts[skin as usize]);
             let vertices_offset = block_bytes + (BOX_BYTES * clusters.len() as u64).next_multiple_of(ALIGNMENT);
             block_bytes = vertices_offset + addresses.vertex_bytes;
-            let deform = DeformPass {
+            let deform = SkinningPass {
                 deformation: geometry.deformation(artifact, part.primitive),
                 primitive: addresses.record,
                 weights_offset: TRACK_BYTES * u64::from(skeleton.first_weight_track(part.node).unwrap_or(0)),

@@ -38,7 +38,7 @@ impl ShadowMaps {
             self.pages.push(device.buffer("shadow page", Category::Shadows, bytes)?);
         }
         for (view, (page, offset)) in views.iter_mut().zip(places) {
-            view.record.words = self.pages[page].address() + offset;
+            view.record.target = self.pages[page].address() + offset;
         }
         Ok(())
     }

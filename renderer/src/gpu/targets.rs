@@ -115,7 +115,7 @@ impl Targets {
     }
 }
 
-/// As `pyramid.glsl` lays one out, for a first level with texels of this side.
+/// As `depth_pyramid.glsl` lays one out, for a first level with texels of this side.
 pub(crate) fn pyramid_bytes(size: [u32; 2], texel: u32) -> u64 {
     let [width, height] = size.map(|side| u64::from(side.div_ceil(texel)));
     (4 * width * (2 * height + u64::from(PYRAMID_LEVELS))).next_multiple_of(16)

@@ -2,8 +2,8 @@
 
 use dapple_rhi::{Bound, Buffer, Category, Device, Image, ImageDesc, Set, vk::ImageUsageFlags as Usage};
 use dapple_shaders::{
-    limits::{SORTED_SURFACES, TRANSPARENT_WORDS},
-    shared::BackdropTexel,
+    limits::{OIT_LAYERS, OIT_WORDS},
+    shared::RefractionTexel,
 };
 
 use super::{Pipelines, picture_sampler};
@@ -17,10 +17,10 @@ pub(crate) struct TransparencyNeeds {
 }
 
 pub(crate) struct TransparencyTargets {
-    /// As `ForwardPass` has them.
+    /// As `OitPass` has them.
     pub depths: Buffer,
     /// Each pixel's nearest surface, its second nearest, and so on.
-    pub ranked: [Image; SORTED_SURFACES as usize],
+    pub ranked: [Image; OIT_LAYERS as usize],
     /// Those, two in each.
     pub ranked_sets: [Set; 2],
     /// Empty while there is no glass.
@@ -68,8 +68,8 @@ impl TransparencyTargets {
         let sampler = device.sampler(&picture_sampler())?;
         let backdrop_texels: u64 = backdrop_levels(size).filter(|_| meets.backdrop).map(texels).sum();
         Ok(Self {
-            depths: device.buffer("transparent depths", category, 4 * u64::from(TRANSPARENT_WORDS) * texels(size))?,
-            backdrop: device.buffer("backdrop", category, backdrop_texels * size_of::<BackdropTexel>() as u64)?,
+            depths: device.buffer("transparent depths", category, 4 * u64::from(OIT_WORDS) * texels(size))?,
+            backdrop: device.buffer("backdrop", category, backdrop_texels * size_of::<RefractionTexel>() as u64)?,
             ranked_sets: [
                 pair("nearer surfaces", &ranked[0], &ranked[1])?,
                 pair("further surfaces", &ranked[2], &ranked[3])?,
@@ -87,7 +87,7 @@ impl TransparencyTargets {
     }
 }
 
-/// Their sizes, as `backdrop.glsl` has them.
+/// Their sizes, as `refraction_mips.glsl` has them.
 pub(crate) fn backdrop_levels(size: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
     (0..=size[0].max(size[1]).ilog2()).map(move |level| size.map(|side| side.div_ceil(1 << level)))
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use dapple_shaders::limits::{PLACED_CLUSTERS, PLACED_PARTS};
+use dapple_shaders::limits::{PLACED_CLUSTERS, PLACED_OBJECTS};
 use glam::{Affine3A, Vec3, Vec3A};
 use range_alloc::RangeAllocator;
 
@@ -90,7 +90,7 @@ impl Default for Parts {
     fn default() -> Self {
         // Cluster 0 is never placed, so that a triangle id of 0 means none.
         let (free_slots, free_clusters) =
-            (RangeAllocator::new(0..PLACED_PARTS), RangeAllocator::new(1..PLACED_CLUSTERS));
+            (RangeAllocator::new(0..PLACED_OBJECTS), RangeAllocator::new(1..PLACED_CLUSTERS));
         Self {
             slots: vec![],
             waiting: vec![],
@@ -110,7 +110,7 @@ impl Parts {
             return Ok(Reservation { slots: 0..0, clusters: 0..0 });
         }
         let parts = self.held.parts.saturating_add(extent.parts);
-        Error::check_limit("placed primitives", parts, PLACED_PARTS)?;
+        Error::check_limit("placed primitives", parts, PLACED_OBJECTS)?;
         let wanted = (self.held.clusters + 1).saturating_add(extent.clusters);
         Error::check_limit("placed clusters of up to 128 triangles", wanted, PLACED_CLUSTERS)?;
         let fragmented = || Error::Limit { what: "placed clusters, less gaps", wanted, limit: PLACED_CLUSTERS.into() };

@@ -114,10 +114,10 @@ fn a_shader_past_the_devices_limits_is_refused() {
     let mut flat = laptop();
     flat.properties.limits.max_compute_work_group_size[1] = 8;
     let device = flat.device();
-    let refusal = compile(&device, &built_in(Program::DepthPyramid)).err().unwrap().to_string();
+    let refusal = compile(&device, &built_in(Program::DEPTH_PYRAMID)).err().unwrap().to_string();
     assert!(refusal.contains("workgroups of [16, 16, 1]"), "{refusal}");
 
-    let (vertex, with_subgroups) = (built_in(Program::RasterVertex), built_in(Program::CullClusters));
+    let (vertex, with_subgroups) = (built_in(Program::RASTER_FIXED), built_in(Program::CULL_CLUSTERS));
     let desc = RasterDesc::new("test", Shader::new(&vertex), Shader::new(&with_subgroups), &[]);
     assert!(device.raster_pipeline(&desc).err().unwrap().to_string().contains("subgroups in a FRAGMENT shader"));
 }
@@ -134,14 +134,14 @@ fn shaders_with_subgroups_ask_for_full_ones_and_the_best_reconvergence() {
         (seen.stage_flags.contains(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS), mode)
     };
     let offering = |count| Description { extensions: &laptop().extensions[..count], ..laptop() };
-    assert_eq!(asked(offering(3), Program::RasterClusters), (true, Some(Maximal)));
-    assert_eq!(asked(offering(2), Program::RasterClusters), (true, Some(Uniform)));
-    assert_eq!(asked(offering(1), Program::RasterClusters), (true, None));
+    assert_eq!(asked(offering(3), Program::RASTER_CLUSTERS), (true, Some(Maximal)));
+    assert_eq!(asked(offering(2), Program::RASTER_CLUSTERS), (true, Some(Uniform)));
+    assert_eq!(asked(offering(1), Program::RASTER_CLUSTERS), (true, None));
     // Vulkan allows the request only where a workgroup's width is whole subgroups.
-    assert_eq!(asked(laptop(), Program::MarkReceivers), (false, Some(Maximal)));
-    assert_eq!(asked(laptop(), Program::Clear), (false, None));
+    assert_eq!(asked(laptop(), Program::MARK_RECEIVERS), (false, Some(Maximal)));
+    assert_eq!(asked(laptop(), Program::CLEAR), (false, None));
     // These two deal work out by lane number, so they need it at the largest size that there is.
-    for program in [Program::RasterClusters, Program::RasterSpilled] {
+    for program in [Program::RASTER_CLUSTERS, Program::RASTER_SPILLED] {
         assert!(asked(Description { subgroup_size: 128, ..laptop() }, program).0);
     }
 }

@@ -90,19 +90,19 @@ fn a_precise_shader_asks_for_safe_math_and_other_drivers_get_it_unchanged() {
         compile(&description.device(), &built_in(program)).unwrap();
         SEEN.take().spirv
     };
-    let precise = given(m1(), Program::RasterTiles);
+    let precise = given(m1(), Program::RASTER_TILES);
     let mode = Module::read(&precise).unwrap().mode(Op::ExecutionMode, ExecutionMode::SignedZeroInfNanPreserve);
     assert_eq!(mode, Some(&[32][..]));
-    assert!(precise == crate::for_moltenvk(&built_in(Program::RasterTiles)));
-    assert!(given(m1(), Program::Scatter) == built_in(Program::Scatter));
-    assert!(given(another_driver(), Program::RasterTiles) == built_in(Program::RasterTiles));
+    assert!(precise == crate::for_moltenvk(&built_in(Program::RASTER_TILES)));
+    assert!(given(m1(), Program::SCATTER) == built_in(Program::SCATTER));
+    assert!(given(another_driver(), Program::RASTER_TILES) == built_in(Program::RASTER_TILES));
 }
 
 #[test]
 fn the_metal_encoder_ends_at_each_timestamp() {
     let commands = |description: Description, is_timed| {
         let (device, mut queue) = description.open(&DeviceOptions::default()).unwrap();
-        let pipeline = compile(&device, &built_in(Program::Scatter)).unwrap();
+        let pipeline = compile(&device, &built_in(Program::SCATTER)).unwrap();
         queue.set_timing(is_timed);
         let mut encoder = queue.begin().unwrap();
         for name in ["first", "second"] {
@@ -132,9 +132,9 @@ fn what_moltenvk_alone_is_given_is_valid_on_a_real_device() {
 
     let bundle = Bundle::built_in();
     for (program, stage) in [
-        (Program::RasterClusters, vk::ShaderStageFlags::COMPUTE),
-        (Program::RasterVertex, vk::ShaderStageFlags::VERTEX),
-        (Program::RasterFragment, vk::ShaderStageFlags::FRAGMENT),
+        (Program::RASTER_CLUSTERS, vk::ShaderStageFlags::COMPUTE),
+        (Program::RASTER_FIXED, vk::ShaderStageFlags::VERTEX),
+        (Program::RASTER_FIXED_FRAGMENT, vk::ShaderStageFlags::FRAGMENT),
     ] {
         Stage::new(&device.context, "test", Shader::new(bundle.spirv(program, Default::default())), stage).unwrap();
     }

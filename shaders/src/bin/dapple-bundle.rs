@@ -8,7 +8,7 @@ fn rebuild(root: &Path) -> Result<(), Box<dyn Error>> {
     let mut files = Vec::new();
     let mut fingerprints = String::new();
     let mut table = String::from("// Written by dapple-bundle.\n&[\n");
-    for &program in Program::ALL {
+    for program in Program::all() {
         for variant in program.variants() {
             let name = program.module_name(variant);
             let text = sources::assemble(&root.join("glsl"), program, variant)?;

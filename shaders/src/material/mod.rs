@@ -72,13 +72,13 @@ impl Hooks {
     /// The renderer's programs that a material has copies of. The first always holds its parameters, for reflection.
     fn modules(self) -> impl Iterator<Item = (Program, Variant)> {
         let programs = [
-            (Program::Displace, true),
-            (Program::RasterClusters, self.discards),
-            (Program::RasterTiles, self.discards),
-            (Program::RasterSpilled, self.discards),
-            (Program::RasterFragment, self.discards),
-            (Program::Shade, self.has_surface && !self.shades),
-            (Program::ForwardFragment, self.discards || self.has_surface || self.shades),
+            (Program::DISPLACE, true),
+            (Program::RASTER_CLUSTERS, self.discards),
+            (Program::RASTER_TILES, self.discards),
+            (Program::RASTER_SPILLED, self.discards),
+            (Program::RASTER_FIXED_FRAGMENT, self.discards),
+            (Program::SHADE, self.has_surface && !self.shades),
+            (Program::OIT_FRAGMENT, self.discards || self.has_surface || self.shades),
         ];
         let programs = programs.into_iter().filter_map(|(program, is_needed)| is_needed.then_some(program));
         programs.flat_map(|program| program.variants().map(move |variant| (program, variant)))
@@ -153,7 +153,7 @@ impl MaterialShader {
             crate::check::check_material_module(program, variant, spirv)
                 .map_err(|it| refused(format!("{name}: {it}")))?;
         }
-        let first = modules.get(&Program::Displace.module_name(Variant::default()));
+        let first = modules.get(&Program::DISPLACE.module_name(Variant::default()));
         let parameters = parameters::reflect(first.map_or(&[][..], Vec::as_slice)).map_err(refused)?;
         let identity = file::identity(hooks, &modules);
         Ok(Self(Arc::new(Compiled { name: name.into(), hooks, modules, parameters, identity, source })))

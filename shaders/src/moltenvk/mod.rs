@@ -11,9 +11,9 @@ use rspirv::{
 
 use crate::{
     MaterialShader,
-    bundle::every_module,
     interface::{Interface, Slot, number as literal},
     parse::parse,
+    program::every_module,
 };
 
 // The limits of MoltenVK 1.4.1 on an M1.

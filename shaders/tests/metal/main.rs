@@ -57,7 +57,7 @@ fn faults(text: &str) -> String {
 
 fn assert_sound<'a>(owner: &str, module: impl Fn(Program, Variant) -> Option<&'a [u32]>) {
     let (mut count, mut report) = (0, String::new());
-    for &program in Program::ALL {
+    for program in Program::all() {
         for variant in program.variants().filter(|variant| !variant.int64_atomics) {
             let Some(spirv) = module(program, variant) else { continue };
             let faults = faults(&translate(spirv));
@@ -91,7 +91,7 @@ fn so_are_custom_materials() {
 
 #[test]
 fn each_kind_of_fault_is_seen() {
-    let sound = built_in(Program::CullClusters);
+    let sound = built_in(Program::CULL_CLUSTERS);
     for (right, wrong, told) in [
         ("(device atomic_uint*)", "(thread atomic_uint*)", "error"),
         ("device WorkList_Mut* param", "device uint_Mut* param", "error"),
@@ -117,8 +117,8 @@ fn few_precise_operations_become_unoptimised_calls() {
             .sum::<usize>()
     };
     let as_compiled =
-        moltenvk::translate(Bundle::built_in().spirv(Program::RasterClusters, Variant::default())).unwrap();
-    let metal = built_in(Program::RasterClusters);
+        moltenvk::translate(Bundle::built_in().spirv(Program::RASTER_CLUSTERS, Variant::default())).unwrap();
+    let metal = built_in(Program::RASTER_CLUSTERS);
     assert!(calls(&metal) * 4 < calls(&as_compiled), "{} of {}", calls(&metal), calls(&as_compiled));
 
     let body = |name: &str| metal.split_once(&format!(" {name}(thread")).unwrap().1.split_once("\n}").unwrap().0;

@@ -4,7 +4,7 @@ use dapple::Bundle;
 
 use crate::{Error, Result};
 
-pub const FINISH: &str = "finish.comp.spv";
+pub const TONEMAP: &str = "tonemap.comp.spv";
 /// The first word of an `OpConstant` of 32 bits.
 const CONSTANT: u32 = 4 << 16 | 43;
 
@@ -18,9 +18,9 @@ pub fn with_module(bundle: Bundle, name: &str, spirv: Vec<u32>) -> Result<Bundle
 
 /// A valid bundle whose sRGB curve has another exponent.
 pub fn darker() -> Result<Bundle> {
-    let mut spirv = module(FINISH)?;
+    let mut spirv = module(TONEMAP)?;
     let is_exponent = |words: &[u32]| words[0] == CONSTANT && (f32::from_bits(words[3]) - 1.0 / 2.4).abs() < 1e-6;
     let start = spirv.windows(4).position(is_exponent).ok_or(Error::Missing("sRGB exponent in its last shader"))?;
     spirv[start + 3] = 0.8f32.to_bits();
-    with_module(Bundle::built_in(), FINISH, spirv)
+    with_module(Bundle::built_in(), TONEMAP, spirv)
 }

@@ -209,7 +209,7 @@ fn rejected_shaders(context: &mut Context) -> Result<Outcome> {
             ("garbage", garbage.clone().collect(), false),
             ("garbage under a sound header", sound[..5].iter().copied().chain(garbage).collect(), false),
             ("half a module", sound[..sound.len() / 2].to_vec(), false),
-            ("another interface", bundles::module(bundles::FINISH)?, true),
+            ("another interface", bundles::module(bundles::TONEMAP)?, true),
         ];
         for (what, spirv, is_spirv) in modules {
             let bundle = bundles::with_module(bundles::darker()?, SPOILT, spirv)?;

@@ -1,0 +1,74 @@
+//! Flags and enumerations.
+
+crate::declare::shared_constants! {
+    /// No index.
+    NONE = u32::MAX;
+    /// The camera's place among the views that are drawn.
+    CAMERA_VIEW = 0;
+    OBJECT_CASTS_SHADOWS = 1;
+    OBJECT_RECEIVES_SHADOWS = 2;
+    /// Its matrix has a negative determinant.
+    OBJECT_MIRRORED = 4;
+    /// Its material moves its vertices.
+    OBJECT_DISPLACED = 8;
+    /// A skin or morph targets move them. Unless it is displaced too, its clusters' boxes lie before them, backwards.
+    OBJECT_POSED = 16;
+    /// An instance's layers are the flags from this bit on. One that is drawn in the transparent phase has none.
+    OBJECT_FIRST_LAYER = 16;
+
+    /// Indices into a material's maps. A map is present if that bit of the material's flags is set.
+    MAP_BASE_COLOR = 0;
+    MAP_METALLIC_ROUGHNESS = 1;
+    MAP_NORMAL = 2;
+    MAP_OCCLUSION = 3;
+    MAP_EMISSIVE = 4;
+    MAP_SPECULAR = 5;
+    MAP_SPECULAR_COLOR = 6;
+    MAP_CLEARCOAT = 7;
+    MAP_CLEARCOAT_ROUGHNESS = 8;
+    MAP_CLEARCOAT_NORMAL = 9;
+    MAP_SHEEN_COLOR = 10;
+    MAP_SHEEN_ROUGHNESS = 11;
+    MAP_TRANSMISSION = 12;
+    MAP_THICKNESS = 13;
+    MAP_IRIDESCENCE = 14;
+    MAP_IRIDESCENCE_THICKNESS = 15;
+    MAP_ANISOTROPY = 16;
+    MAP_DIFFUSE_TRANSMISSION = 17;
+    MAP_DIFFUSE_TRANSMISSION_COLOR = 18;
+    MAP_COUNT = 19;
+    MATERIAL_BYTES = size_of::<super::Material>() as u32;
+    MATERIAL_UNLIT = 1 << MAP_COUNT;
+    /// A shader of its own may change its normal.
+    MATERIAL_CUSTOM = 2 << MAP_COUNT;
+    /// Its alpha blends, and its mask serves only its shadows.
+    MATERIAL_BLENDS = 4 << MAP_COUNT;
+    /// Whatever its own shader gives, it hides the transparent surfaces behind it.
+    MATERIAL_HIDES = 8 << MAP_COUNT;
+    MATERIAL_TRANSMITS = 16 << MAP_COUNT;
+    /// It takes light on both of its sides.
+    MATERIAL_TRANSLUCENT = 32 << MAP_COUNT;
+
+    /// How surfaces are shaded: physically, or in one of the twenty modes.
+    SHADING_PBR = 0;
+    SHADING_LAMBERT = 1;
+    SHADING_UNLIT = 2;
+    SHADING_WRAPPED = 3;
+    SHADING_HALF_LAMBERT = 4;
+    SHADING_BLINN_PHONG = 5;
+    SHADING_GOOCH = 6;
+    SHADING_TOON2 = 7;
+    SHADING_TOON4 = 8;
+    SHADING_WOBBLE = 9;
+    SHADING_FLAT = 10;
+    SHADING_MATCAP = 11;
+    SHADING_RIM = 12;
+    SHADING_NORMALS = 13;
+    SHADING_IRIDESCENT = 14;
+    SHADING_POSTERIZE = 15;
+    SHADING_PALETTE = 16;
+    SHADING_BROKEN_COLOR = 17;
+    SHADING_HALFTONE = 18;
+    SHADING_CROSSHATCH = 19;
+    SHADING_DITHER = 20;
+}

@@ -1,0 +1,162 @@
+//! What is written anew for each frame.
+
+use super::{Object, SceneTables};
+use crate::{Mut, Ref};
+
+crate::declare::shared_structs! {
+    /// Something that is rasterised: the camera, a cascade, a cube face or a spot.
+    ///
+    /// After division by W, X and Y are pixels right of and below the centre, and Z is a depth that grows towards the
+    /// eye. A word of zero is empty.
+    struct View {
+        /// From the world less `origin`, which keeps precision far from the world's own.
+        clip_from_relative: [[f32; 4]; 4],
+        origin: [f32; 3],
+        /// The near plane of a perspective view. Parallel views have W = 1, and anything below that here.
+        near_w: f32,
+        size: [u32; 2],
+        /// Depths from zero, exclusive, to this are drawn.
+        nearest_depth: f32,
+        /// Nothing further than this from the origin matters.
+        range: f32,
+        /// Its visibility buffer or shadow map, row by row.
+        target: u64,
+        /// Its cluster list for bin 0, among those of its batch.
+        first_list: u32,
+        /// Pixels for each unit of length, where W = 1.
+        focal_length: f32,
+        /// A shadow's caster is pushed back by its slope, but by no more than `x + y * depth`. Zero for a camera.
+        slope_bias_limit: [f32; 2],
+        /// 1 where vertices are moved by their instance's `wobble`.
+        wobbles: u32,
+        /// The pyramid's first level has texels of two to this power, in pixels.
+        pyramid_shift: u32,
+        /// The furthest depth that matters under each texel, at every scale: of what the camera has drawn, or of the
+        /// points that will read a shadow map. Zero for a shadow map that is drawn whole.
+        pyramid: Mut<f32>,
+        /// A camera draws the instances that share a bit with this.
+        layer_mask: u32,
+        padding: u32,
+        /// A camera that clips draws where its dot product with (X, Y, Z, W) is not negative.
+        clip_plane: [f32; 4],
+    }
+
+    /// A list that one pass fills and the next is dispatched from.
+    struct WorkList {
+        /// The arguments of that dispatch.
+        workgroups: [u32; 3],
+        /// May pass `capacity` in a tile list, where it says how much room was wanted.
+        count: u32,
+        items: u64,
+        capacity: u32,
+        padding: u32,
+    }
+
+    /// A sun, point or spot light.
+    struct Light {
+        position: [f32; 3],
+        /// Zero for a light without a range.
+        inverse_range: f32,
+        /// Colour times lux or candela.
+        intensity: [f32; 3],
+        /// The cone's falloff is `cosine * cone_scale + cone_offset`; 0 and 1 for a point.
+        cone_scale: f32,
+        /// The way its light travels.
+        direction: [f32; 3],
+        cone_offset: f32,
+        first_shadow_view: u32,
+        /// None; one for a spot; six for a cube; or a sun's cascades.
+        shadow_view_count: u32,
+        /// In texels, towards the light.
+        depth_bias: f32,
+        /// In texels, away from the surface.
+        normal_bias: f32,
+    }
+
+    /// Fog and the sky.
+    struct Atmosphere {
+        fog_color: [f32; 3],
+        /// Zero without fog.
+        fog_density: f32,
+        zenith: [f32; 3],
+        horizon: [f32; 3],
+        ground: [f32; 3],
+        has_sky: u32,
+    }
+
+    /// A panorama's levels, as `environment.glsl` lays them out.
+    struct EnvironmentMap {
+        /// Four half floats each.
+        texels: Mut<[u32; 2]>,
+        /// How many times its finest level is twice as wide as the coarsest.
+        finest: u32,
+        /// From a texel to radiance.
+        scale: f32,
+        /// Added to U.
+        turn: f32,
+        is_visible: u32,
+    }
+
+    /// A copy of memory that has since been written again.
+    struct PreviousBuffer {
+        original: u64,
+        copy: u64,
+        bytes: u64,
+    }
+
+    /// The scene as a view last drew it, for motion vectors.
+    struct PreviousFrame {
+        objects: Ref<Object>,
+        /// Zero if nothing has moved since.
+        instance_count: u32,
+        padding: u32,
+        posed: PreviousBuffer,
+        displaced: PreviousBuffer,
+    }
+
+    /// Everything that light binning and shading read.
+    struct FrameConstants {
+        camera: View,
+        /// Rows are the camera's right, down and forward.
+        view_from_world: [[f32; 3]; 3],
+        ambient: [f32; 3],
+        /// Distance along the view is (x + y × depth) / (z + w × depth).
+        distance_from_depth: [f32; 4],
+        /// Pixels for each unit of length where W = 1, across and down.
+        focal_lengths: [f32; 2],
+        /// Where the camera's axis meets the picture, from its top left corner and without jitter.
+        axis_pixel: [f32; 2],
+        /// Where each cascade ends, along the view.
+        cascade_ends: [f32; 4],
+        scene: SceneTables,
+        shadow_views: Ref<View>,
+        /// Suns first.
+        lights: Ref<Light>,
+        /// For each tile, a bit for each light that is not a sun.
+        light_masks: Mut<u32>,
+        sun_count: u32,
+        local_light_count: u32,
+        exposure: f32,
+        /// Below 1 where several samples are averaged, since each then stands for less than a pixel.
+        gradient_scale: f32,
+        /// Shadows fade out towards this distance along the view.
+        shadow_distance: f32,
+        /// 1 for a parallel projection.
+        orthographic: u32,
+        /// A `SHADING_` constant.
+        mode: u32,
+        /// The side of the world's cells, for modes that vary from place to place.
+        pattern_size: f32,
+        atmosphere: Atmosphere,
+        /// 1 if surfaces will be drawn in front of those in the visibility buffer.
+        has_transparency: u32,
+        /// From 0 to 1, and different for each sample of a picture.
+        noise: f32,
+        environment: EnvironmentMap,
+        /// By roughness and the root of N·V: the GGX lobe's albedo for F0 and for F90, and the sheen lobe's.
+        dfg_table: Ref<[f32; 3]>,
+        /// For each pixel, the share of the environment's light that reaches it. Zero if that is not looked for.
+        ambient_occlusion: Mut<f32>,
+        previous: PreviousFrame,
+    }
+}

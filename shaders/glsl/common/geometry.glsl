@@ -1,0 +1,132 @@
+// Finds a triangle from its id. Every pass fetches vertices through here.
+
+#include "common/view.glsl"
+#include "common/wobble.glsl"
+
+const TextureMap FIRST_UV_SET = TextureMap(vec3(1.0, 0.0, 0.0), 0, vec3(0.0, 1.0, 0.0), 0);
+
+// One cluster of one object.
+struct PlacedCluster {
+    Object object;
+    Primitive primitive;
+    Cluster cluster;
+};
+
+PlacedCluster load_cluster(Object object, uint placed) {
+    Primitive primitive = object.primitive.at[0];
+    Cluster cluster = primitive.clusters.at[placed - object.first_cluster];
+    return PlacedCluster(object, primitive, cluster);
+}
+
+PlacedCluster load_cluster(SceneTables scene, uint placed) {
+    Object object = scene.objects.at[scene.cluster_owners.at[placed]];
+    return load_cluster(object, placed);
+}
+
+// Where its least and greatest corners are, for a cluster of a posed object.
+uint64_t posed_box_address(uint64_t vertices, uint cluster) {
+    return vertices - 24ul * (cluster + 1);
+}
+
+uint triangle_id(uint placed, uint triangle) {
+    return placed * CLUSTER_TRIANGLES + triangle;
+}
+
+bool is_mirrored(Object object) {
+    return (object.flags & OBJECT_MIRRORED) != 0;
+}
+
+// Which of its cluster's vertices a triangle has, anticlockwise from its front in the world.
+uvec3 load_slots(PlacedCluster placed, uint triangle) {
+    uint bytes = placed.primitive.cluster_triangles.at[placed.cluster.first_triangle + triangle];
+    uvec3 slots = uvec3(bytes, bytes >> 8, bytes >> 16) & 0xff;
+    return is_mirrored(placed.object) ? slots.xzy : slots;
+}
+
+uint load_vertex(PlacedCluster placed, uint slot) {
+    return placed.primitive.cluster_vertices.at[placed.cluster.first_vertex + slot];
+}
+
+uvec3 load_corners(PlacedCluster placed, uvec3 slots) {
+    return uvec3(load_vertex(placed, slots.x), load_vertex(placed, slots.y), load_vertex(placed, slots.z));
+}
+
+uvec3 load_corners(PlacedCluster placed, uint triangle) {
+    return load_corners(placed, load_slots(placed, triangle));
+}
+
+vec3 load_position(View view, PlacedCluster placed, uint vertex) {
+    Object object = placed.object;
+    vec3 position = vec3_Ref(object.vertices).at[vertex];
+    if (view.wobbles != 0) {
+        vec3 normal = vec3_Ref(object.vertices + placed.primitive.normals_offset).at[vertex];
+        normal = placed.primitive.normals_offset != 0 ? normal : outward(object, position);
+        position = wobbled_position(object, position, normal);
+    }
+    return position;
+}
+
+vec4 clip_from_local(View view, Object object, vec3 position) {
+    return clip_from_relative(view, relative_from_local(view, object.world_from_local, position));
+}
+
+// Each of these has a column for each corner.
+
+mat3 load_vectors(uint64_t address, uvec3 corners) {
+    vec3_Ref vectors = vec3_Ref(address);
+    return mat3(vectors.at[corners.x], vectors.at[corners.y], vectors.at[corners.z]);
+}
+
+mat3 load_positions(View view, PlacedCluster placed, uvec3 corners) {
+    return mat3(
+        load_position(view, placed, corners.x),
+        load_position(view, placed, corners.y),
+        load_position(view, placed, corners.z));
+}
+
+mat3 load_normals(View view, PlacedCluster placed, uvec3 corners) {
+    mat3 normals = load_vectors(placed.object.vertices + placed.primitive.normals_offset, corners);
+    if (view.wobbles != 0) {
+        mat3 positions = load_vectors(placed.object.vertices, corners);
+        for (uint i = 0; i < 3; i++) {
+            normals[i] = wobbled_normal(placed.object, positions[i], normals[i]);
+        }
+    }
+    return normals;
+}
+
+mat3x4 load_tangents(PlacedCluster placed, uvec3 corners) {
+    vec4_Ref tangents = vec4_Ref(placed.object.vertices + placed.primitive.tangents_offset);
+    return mat3x4(tangents.at[corners.x], tangents.at[corners.y], tangents.at[corners.z]);
+}
+
+mat3x4 load_colors(PlacedCluster placed, uvec3 corners) {
+    vec4_Ref colors = placed.primitive.colors;
+    if (uint64_t(colors) == 0) {
+        return mat3x4(vec4(1.0), vec4(1.0), vec4(1.0));
+    }
+    return mat3x4(colors.at[corners.x], colors.at[corners.y], colors.at[corners.z]);
+}
+
+vec2 load_uv(Primitive primitive, TextureMap map, uint vertex) {
+    vec2 uv = vec2(0.0);
+    if (map.uv_set < primitive.uv_set_count) {
+        uv = primitive.uvs.at[map.uv_set * primitive.vertex_count + vertex];
+    }
+    vec3 u = map.u_from_uv, v = map.v_from_uv;
+    precise vec2 result = fma(vec2(u.x, v.x), uv.xx, fma(vec2(u.y, v.y), uv.yy, vec2(u.z, v.z)));
+    return result;
+}
+
+// Where a map's image is read, after its transform.
+mat3x2 load_uvs(PlacedCluster placed, TextureMap map, uvec3 corners) {
+    Primitive p = placed.primitive;
+    return mat3x2(load_uv(p, map, corners.x), load_uv(p, map, corners.y), load_uv(p, map, corners.z));
+}
+
+mat3x4 clip_from_local(View view, Object object, mat3 positions) {
+    return mat3x4(
+        clip_from_local(view, object, positions[0]),
+        clip_from_local(view, object, positions[1]),
+        clip_from_local(view, object, positions[2]));
+}

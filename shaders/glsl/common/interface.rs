@@ -1,0 +1,22 @@
+//! What the shaders of every folder share with Rust: the scene, the frame, their flags and their limits.
+
+mod flags;
+mod frame;
+pub(crate) mod limits;
+mod scene;
+
+pub(crate) use flags::CONSTANTS;
+pub use flags::*;
+pub use frame::*;
+pub use scene::*;
+
+use crate::{Layout, Program};
+
+pub(crate) const PROGRAMS: &[Program] = &[];
+
+pub(crate) fn layouts() -> Vec<Layout> {
+    [scene::layouts(), frame::layouts()].concat()
+}
+
+// The length of `Material::maps` is written out.
+const _: () = assert!(MAP_COUNT == 19);

@@ -1,0 +1,46 @@
+//! The limits and sizes that the shaders of several folders share with Rust, each with its reason.
+//!
+//! Mesa 22's lavapipe silently stops an invocation's loops after 65,535 iterations in all; "the loop limit" below is
+//! our margin under that, 30,000.
+
+crate::declare::shared_constants! {
+    /// Triangles in a cluster: one for each thread of a raster workgroup, and seven bits of a triangle id.
+    CLUSTER_TRIANGLES = 128;
+    /// Vertices in a cluster: a corner is one byte.
+    CLUSTER_VERTICES = 256;
+    /// Clusters in one primitive (about 50 million triangles): one thread lists them, within the loop limit.
+    PRIMITIVE_CLUSTERS = 400_000;
+    /// Clusters in a scene, counted once for each object: the other 25 bits of a triangle id.
+    PLACED_CLUSTERS = 1 << 25;
+    /// Primitives in a scene, counted once for each instance. Each costs the host some 300 bytes, and a small file can
+    /// ask for millions.
+    PLACED_OBJECTS = 1 << 23;
+    /// UV sets in one primitive: twice what exporters write.
+    UV_SETS = 8;
+    /// The longest side of an image, a picture or a shadow map: what every supported device offers.
+    IMAGE_SIDE = 16_384;
+    /// Lights in a scene. Seven views for each still fit the 16 bits that a work item has for its view.
+    LIGHTS = 8_192;
+    /// Workgroups in one row of an indirect dispatch, since an axis may have only 65,535.
+    DISPATCH_ROW = 1_024;
+
+    /// Both rasterisers snap vertices to 1/256 pixel.
+    SUBPIXEL_BITS = 8;
+    /// Vertices are snapped up to this many pixels from a view's centre. It is half of the largest viewport that
+    /// every device offers, and a power of two, so snapped positions pass through the viewport transform exactly.
+    GUARD_BAND = IMAGE_SIDE / 2;
+    /// The side of the tiles that lights are binned into.
+    LIGHT_TILE = 16;
+    /// The side of a workgroup in passes that run once for each pixel or texel.
+    PIXEL_TILE = 8;
+    /// The same for finishing, which is so quick that starting smaller workgroups would take most of its time.
+    IMAGE_TILE = 16;
+    /// Images in a texture table. With the samplers, it stays under the 1,212 descriptors of a MoltenVK set.
+    TABLE_IMAGES = 1_024;
+    /// Samplers in a texture table.
+    TABLE_SAMPLERS = 128;
+    /// Textures of a custom material, beside its maps. Each takes one of a stage's samplers.
+    TEXTURE_SLOTS = 4;
+    /// The bytes of a custom material's parameters, which are uploaded whole when any changes.
+    PARAMETER_BYTES = 1 << 16;
+}

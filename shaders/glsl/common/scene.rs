@@ -1,0 +1,147 @@
+//! What stays on the GPU from frame to frame.
+
+use crate::Ref;
+
+crate::declare::shared_structs! {
+    /// Up to 128 neighbouring triangles, culled and rasterised together.
+    struct Cluster {
+        /// Centre of a box around its vertices, in the primitive's space.
+        center: [f32; 3],
+        /// Where its vertices start in the primitive's cluster vertices.
+        first_vertex: u32,
+        half_extent: [f32; 3],
+        /// Where its triangles start in the primitive's cluster triangles.
+        first_triangle: u32,
+        vertex_count: u32,
+        triangle_count: u32,
+        /// The length of its longest triangle edge, which decides its rasteriser.
+        longest_edge: f32,
+        padding: u32,
+    }
+
+    /// The part of a mesh that all of its instances share.
+    struct Primitive {
+        clusters: Ref<Cluster>,
+        cluster_vertices: Ref<u32>,
+        /// Three bytes, each an index into the cluster's vertices.
+        cluster_triangles: Ref<u32>,
+        /// One set after another.
+        uvs: Ref<[f32; 2]>,
+        /// Zero if there are none.
+        colors: Ref<[f32; 4]>,
+        /// Bytes from an instance's `vertices`; zero if there are none.
+        normals_offset: u64,
+        tangents_offset: u64,
+        vertex_count: u32,
+        uv_set_count: u32,
+    }
+
+    /// One primitive, placed in the world with one material.
+    struct Object {
+        world_from_local: [[f32; 3]; 4],
+        /// Centre of a box around its vertices, in its own space.
+        center: [f32; 3],
+        /// Its clusters are numbered from here, among all that are placed. Triangle ids follow from that number.
+        first_cluster: u32,
+        half_extent: [f32; 3],
+        cluster_count: u32,
+        /// Positions, then normals and tangents. Each instance has its own address so that it can be deformed.
+        vertices: u64,
+        primitive: Ref<Primitive>,
+        material: u32,
+        flags: u32,
+        /// The height of the wobble's wave, and its crests in each unit of the instance's own space.
+        wobble: [f32; 2],
+    }
+
+    /// How a material reads one image.
+    struct TextureMap {
+        /// The image is read at (u_from_uv, v_from_uv) · (u, v, 1).
+        u_from_uv: [f32; 3],
+        uv_set: u32,
+        v_from_uv: [f32; 3],
+        /// Where the image (low half) and the sampler (high half) are in the material's texture table.
+        slots: u32,
+    }
+
+    /// What the alpha test needs beside the base colour's map.
+    struct Mask {
+        /// Of the image, in texels; or less, to read a finer level.
+        size: [f32; 2],
+        cutoff: f32,
+        /// The coarsest level that the test reads.
+        last_level: f32,
+        /// As in the map, but with an isotropic sampler; `NONE` without an image.
+        slots: u32,
+    }
+
+    /// What a normal map's levels can tell of its variance.
+    struct NormalLevels {
+        /// Of level 0, in texels.
+        size: [f32; 2],
+        /// A filtered normal that is shorter than this is the mean of normals that differ.
+        unit_length: f32,
+        /// Whether their alpha holds it. A compressed image's does not.
+        have_variance: u32,
+    }
+
+    /// The factors of a material's layers, as `dapple_compiler::Layers` describes them.
+    struct LobeFactors {
+        ior: f32,
+        specular: f32,
+        specular_color: [f32; 3],
+        /// Negative if there is none.
+        glossiness: f32,
+        clearcoat: f32,
+        clearcoat_roughness: f32,
+        clearcoat_normal_scale: f32,
+        sheen_color: [f32; 3],
+        sheen_roughness: f32,
+        transmission: f32,
+        thickness: f32,
+        /// Light keeps exp(-absorption × distance) of itself.
+        absorption: [f32; 3],
+        dispersion: f32,
+        iridescence: f32,
+        iridescence_ior: f32,
+        iridescence_thickness: [f32; 2],
+        anisotropy: f32,
+        /// The cosine and sine of its rotation.
+        anisotropy_turn: [f32; 2],
+        diffuse_transmission: f32,
+        diffuse_transmission_color: [f32; 3],
+        padding: [u32; 2],
+    }
+
+    /// A metallic-roughness material.
+    struct Material {
+        base_color: [f32; 4],
+        emissive: [f32; 3],
+        flags: u32,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        mask: Mask,
+        /// The dispatch that shades it, which has its maps' texture table bound.
+        shade_bin: u32,
+        /// Where a custom material's parameters start among the scene's, in words.
+        first_parameter: u32,
+        /// The furthest that it moves a vertex along any of its instance's axes.
+        displacement: f32,
+        maps: [TextureMap; 19],
+        normal_levels: NormalLevels,
+        clearcoat_normal_levels: NormalLevels,
+        lobes: LobeFactors,
+    }
+
+    /// Where the scene is.
+    struct SceneTables {
+        objects: Ref<Object>,
+        materials: Ref<Material>,
+        /// The instance of each placed cluster.
+        cluster_owners: Ref<u32>,
+        /// The bits of the time, and then each custom material's words.
+        parameters: Ref<u32>,
+    }
+}

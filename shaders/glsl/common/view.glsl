@@ -1,0 +1,85 @@
+// From an object's vertices to a view's pixels. It is all `precise`, so that every shader gets the same bits.
+
+#include "common/interface.glsl"
+
+const int SUBPIXELS = 1 << SUBPIXEL_BITS;
+
+// Pixels, inclusive.
+struct Rectangle {
+    ivec2 low;
+    ivec2 high;
+};
+
+const Rectangle NOWHERE = Rectangle(ivec2(0), ivec2(-1));
+
+bool is_empty(Rectangle r) {
+    return any(greaterThan(r.low, r.high));
+}
+
+vec3 transform_vector(mat4x3 m, vec3 v) {
+    precise vec3 result = fma(m[0], v.xxx, fma(m[1], v.yyy, m[2] * v.z));
+    return result;
+}
+
+// The origin is taken from the translation first, while both are large and their difference is exact.
+vec3 relative_from_local(View view, mat4x3 world_from_local, vec3 position) {
+    precise vec3 result = transform_vector(world_from_local, position) + (world_from_local[3] - view.origin);
+    return result;
+}
+
+vec4 clip_from_relative(View view, vec3 position) {
+    mat4 m = view.clip_from_relative;
+    precise vec4 result = fma(m[0], position.xxxx, fma(m[1], position.yyyy, fma(m[2], position.zzzz, m[3])));
+    return result;
+}
+
+vec2 view_center(View view) {
+    return vec2(view.size) * 0.5;
+}
+
+// Whether a vertex is past the near plane and inside the guard band, where it has a place on the subpixel grid.
+bool can_snap(View view, vec4 clip) {
+    precise float reach = clip.w * float(GUARD_BAND - 1);
+    return clip.w >= view.near_w && max(abs(clip.x), abs(clip.y)) <= reach;
+}
+
+// In subpixels from the view's top left corner.
+ivec2 snap(View view, vec4 clip) {
+    precise vec2 subpixels = clip.xy * (1.0 / clip.w) * float(SUBPIXELS);
+    return ivec2(roundEven(subpixels)) + ivec2(view.size) * (SUBPIXELS / 2);
+}
+
+bool is_clipped(View camera, ivec2 pixel, float depth) {
+    vec4 plane = camera.clip_plane;
+    vec2 place = vec2(pixel) + 0.5 - view_center(camera);
+    precise float side = fma(plane.x, place.x, fma(plane.y, place.y, fma(plane.z, depth, plane.w)));
+    return side < 0.0;
+}
+
+uint pixel_index(View view, ivec2 pixel) {
+    return uint(pixel.y) * view.size.x + uint(pixel.x);
+}
+
+// The triangle id, then the bits of its depth.
+uvec2 load_visibility(View camera, ivec2 pixel) {
+    return uvec2_Ref(camera.target).at[pixel_index(camera, pixel)];
+}
+
+// No triangle has id 0. Should an id pass ever miss a pixel that the depth pass wrote, it is left empty.
+bool shows_triangle(uvec2 visibility) {
+    return visibility.x != 0;
+}
+
+uint divide_up(uint n, uint d) {
+    return (n + d - 1) / d;
+}
+
+uvec2 divide_up(uvec2 n, uint d) {
+    return (n + d - 1) / d;
+}
+
+// Along the camera's axis.
+float distance_from_depth(FrameConstants_Ref frame, float depth) {
+    vec4 k = frame.at[0].distance_from_depth;
+    return (k.x + k.y * depth) / (k.z + k.w * depth);
+}

@@ -1,0 +1,44 @@
+#version 460
+// Gives an object vertices of its own, moved by its custom material. Every later pass reads them as any others.
+
+#define MATERIAL_SET 1
+#include "common/custom_fragment.glsl"
+#include "deform/interface.glsl"
+
+layout(local_size_x = POSE_THREADS) in;
+layout(push_constant, scalar) uniform Push { DisplacePass pass; };
+
+void main() {
+    Displaced job = pass.displaced.at[gl_WorkGroupID.y];
+    Object object = pass.scene.objects.at[job.object];
+    Primitive primitive = object.primitive.at[0];
+    float reach = pass.scene.materials.at[object.material].displacement;
+    begin_material(pass.scene, object.material);
+
+    uint index = (gl_WorkGroupID.z * DISPATCH_ROW + gl_WorkGroupID.x) * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
+    if (index >= primitive.vertex_count) {
+        return;
+    }
+    vec3 rest = vec3_Ref(job.rest).at[index];
+    vec2 uv = load_uv(primitive, FIRST_UV_SET, index);
+    api_Vertex vertex = api_Vertex(rest, vec3(0.0), uv, vec4(1.0), object.world_from_local);
+    if (primitive.normals_offset != 0) {
+        vertex.normal = vec3_Ref(job.rest + primitive.normals_offset).at[index];
+    }
+    if (uint64_t(primitive.colors) != 0) {
+        vertex.color = primitive.colors.at[index];
+    }
+#if DISPLACES
+    hook_displace(vertex);
+#endif
+
+    // Culling trusts the declared reach, so it is enforced.
+    vec3_Mut(object.vertices).at[index] = clamp(vertex.position, rest - reach, rest + reach);
+    if (primitive.normals_offset != 0) {
+        vec3_Mut(object.vertices + primitive.normals_offset).at[index] = vertex.normal;
+    }
+    if (primitive.tangents_offset != 0) {
+        vec4 tangent = vec4_Ref(job.rest + primitive.tangents_offset).at[index];
+        vec4_Mut(object.vertices + primitive.tangents_offset).at[index] = tangent;
+    }
+}

@@ -1,0 +1,120 @@
+#version 460
+// Poses instances of one model. First a thread for each track samples and blends the clips, as appendix C of the glTF
+// 2.0 specification has it. Then a thread for each joint walks up to its root.
+
+#include "common/work_list.glsl"
+#include "deform/interface.glsl"
+
+layout(local_size_x = POSE_THREADS) in;
+layout(push_constant, scalar) uniform Push { PosePass pass; };
+layout(constant_id = 0) const bool FINDS_JOINTS = false;
+
+vec4 unit_or(vec4 q, vec4 fallback) {
+    return dot(q, q) > 1e-30 && dot(q, q) < 1e30 ? normalize(q) : fallback;
+}
+
+// By the shorter arc.
+vec4 slerp(vec4 from, vec4 to, float share) {
+    to *= dot(from, to) < 0.0 ? -1.0 : 1.0;
+    float angle = 2.0 * atan(length(from - to), length(from + to));
+    vec2 weights = vec2(1.0 - share, share);
+    // A device's sine is too coarse for small angles, where a straight line is as good.
+    weights = angle > 0.05 ? sin(weights * angle) : weights;
+    return normalize(from * weights.x + to * weights.y);
+}
+
+uint find_channel(uint clip, uint track) {
+    uint low = pass.rig.clip_starts.at[clip], end = pass.rig.clip_starts.at[clip + 1];
+    for (uint high = end; low < high;) {
+        uint middle = (low + high) / 2;
+        bool is_before = pass.rig.channels.at[middle].track < track;
+        low = is_before ? middle + 1 : low;
+        high = is_before ? high : middle;
+    }
+    return low < end && pass.rig.channels.at[low].track == track ? low : NONE;
+}
+
+uint keys_up_to(RigChannel channel, float time) {
+    uint low = 0;
+    for (uint high = channel.key_count; low < high;) {
+        uint middle = (low + high) / 2;
+        bool has_passed = pass.rig.times.at[channel.first_time + middle] <= time;
+        low = has_passed ? middle + 1 : low;
+        high = has_passed ? high : middle;
+    }
+    return low;
+}
+
+vec4 sample_channel(RigChannel channel, float time, bool is_rotation, vec4 rest) {
+    uint passed = keys_up_to(channel, time), previous = max(passed, 1) - 1;
+    bool is_cubic = channel.interpolation == KEYS_CUBIC;
+    uint key = channel.first_value + (is_cubic ? 3 * previous + 1 : previous);
+    vec4 value = pass.rig.values.at[key];
+    if (passed > 0 && passed < channel.key_count && channel.interpolation != KEYS_STEP) {
+        float start = pass.rig.times.at[channel.first_time + previous];
+        float span = pass.rig.times.at[channel.first_time + passed] - start, t = (time - start) / span;
+        vec4 next = pass.rig.values.at[key + (is_cubic ? 3 : 1)];
+        if (is_cubic) {
+            vec4 tangents = pass.rig.values.at[key + 1] * (t - 1.0) + pass.rig.values.at[key + 2] * t;
+            value = mix(value, next, t * t * (3.0 - 2.0 * t)) + tangents * (span * t * (t - 1.0));
+        } else {
+            value = is_rotation ? slerp(unit_or(value, rest), unit_or(next, rest), t) : mix(value, next, t);
+        }
+    }
+    return is_rotation ? unit_or(value, rest) : value;
+}
+
+void blend_track(Posing posing, uint track) {
+    bool is_rotation = track < 3 * pass.rig.node_count && track % 3 == 1 && pass.rig.nodes.at[track / 3].is_matrix == 0;
+    vec4 rest = pass.rig.rest.at[track], blended = rest;
+    for (uint i = 0; i < BLENDED_CLIPS && posing.clips[i] != NONE; i++) {
+        uint found = find_channel(posing.clips[i], track);
+        vec4 value = rest;
+        if (found != NONE) {
+            RigChannel channel = pass.rig.channels.at[found];
+            value = sample_channel(channel, posing.times[i], is_rotation, rest);
+        }
+        float share = posing.shares[i];
+        blended = i == 0 ? value : is_rotation ? slerp(blended, value, share) : mix(blended, value, share);
+    }
+    vec4_Mut(posing.block).at[track] = blended;
+}
+
+mat4x3 parent_from_node(vec4_Ref tracks, uint node) {
+    mat3x4 own = mat3x4(tracks.at[3 * node], tracks.at[3 * node + 1], tracks.at[3 * node + 2]);
+    if (pass.rig.nodes.at[node].is_matrix != 0) {
+        return transpose(own);
+    }
+    vec3 axis = own[1].xyz;
+    mat3 axes = mat3(own[2].x, 0.0, 0.0, 0.0, own[2].y, 0.0, 0.0, 0.0, own[2].z);
+    for (uint i = 0; i < 3; i++) {
+        axes[i] += 2.0 * cross(axis, cross(axis, axes[i]) + own[1].w * axes[i]);
+    }
+    return mat4x3(axes[0], axes[1], axes[2], own[0].xyz);
+}
+
+// Its matrix is stored as three rows.
+void find_joint(Posing posing, uint joint) {
+    mat4x3 matrix = pass.rig.joints.at[joint].node_from_mesh;
+    for (uint node = pass.rig.joints.at[joint].node; node != NONE; node = pass.rig.nodes.at[node].parent) {
+        matrix = parent_from_node(vec4_Ref(posing.block), node) * mat4(matrix);
+    }
+    mat3x4 rows = transpose(matrix);
+    for (uint i = 0; i < 3; i++) {
+        vec4_Mut(posing.block).at[pass.rig.track_count + 3 * joint + i] = rows[i];
+    }
+}
+
+void main() {
+    uint thread = WORKGROUP_INDEX * POSE_THREADS + gl_LocalInvocationIndex;
+    uint each = FINDS_JOINTS ? pass.rig.joint_count : pass.rig.track_count;
+    if (thread / each >= pass.count) {
+        return;
+    }
+    Posing posing = pass.posings.at[thread / each];
+    if (FINDS_JOINTS) {
+        find_joint(posing, thread % each);
+    } else {
+        blend_track(posing, thread % each);
+    }
+}

@@ -1,0 +1,69 @@
+//! The shaders that light opaque surfaces: light tiles, SSAO, shading, and the environment's prefiltering.
+
+use crate::{
+    Mut, Ref,
+    SetKind::{StorageImages, TextureTable},
+    declare,
+    shared::{EnvironmentMap, FrameConstants, WorkList},
+};
+
+declare::programs! {
+    LIGHT_TILES = "lighting/light_tiles.comp" {};
+    SSAO = "lighting/ssao.comp" {};
+    BIN_PIXELS = "lighting/bin_pixels.comp" {};
+    SHADE = "lighting/shade.comp" { sets: &[TextureTable, StorageImages], reads_maps: true };
+    PREFILTER = "lighting/prefilter.comp" {};
+}
+
+declare::shared_limits! {
+    /// The width of an environment's coarsest level, which holds its irradiance.
+    ENVIRONMENT_COARSEST = 32;
+    /// Its levels that are blurred for a roughness. Past these, a lobe is narrower than a texel.
+    BLURRED_LEVELS = 5;
+    /// The side of the table of how much each lobe reflects.
+    DFG_SIDE = 32;
+}
+
+declare::shared_constants! {
+    /// The layers that a pipeline is specialised for.
+    LOBE_SPECULAR = 1;
+    LOBE_CLEARCOAT = 2;
+    LOBE_SHEEN = 4;
+    LOBE_TRANSMISSION = 8;
+    LOBE_IRIDESCENCE = 16;
+    LOBE_ANISOTROPY = 32;
+    LOBE_DIFFUSE_TRANSMISSION = 64;
+
+    /// The steps of binning pixels by the dispatch that shades them.
+    BIN_COUNT = 0;
+    BIN_PLACE = 1;
+    BIN_FILL = 2;
+}
+
+declare::shared_structs! {
+    /// `ssao.comp`.
+    struct SsaoPass {
+        frame: Ref<FrameConstants>,
+        /// For each pixel's own directions, the light that arrives and all that would in the open.
+        gathered: Mut<[f32; 2]>,
+    }
+
+    /// Light binning, receiver marking, pixel binning and shading.
+    struct ShadePass {
+        frame: Ref<FrameConstants>,
+        /// A list of tiles for each shade bin, and one more that hands out their room.
+        tile_lists: Mut<WorkList>,
+        bin_count: u32,
+        /// The one that is being shaded.
+        bin: u32,
+    }
+
+    /// `prefilter.comp`.
+    struct PrefilterPass {
+        map: EnvironmentMap,
+        /// How many times the level that it makes is twice as wide as the coarsest.
+        step: u32,
+        /// 1 for a blurred level, and 0 for a plain one.
+        blurs: u32,
+    }
+}

@@ -1,0 +1,77 @@
+#version 460
+// A workgroup for each tile of the picture marks the point and spot lights that reach what it shows. A bit for each
+// light cannot overflow, and keeps the order in which light is summed.
+
+#include "common/light_masks.glsl"
+#include "common/subgroup.glsl"
+#include "lighting/interface.glsl"
+
+const uint THREADS = 64;
+
+layout(local_size_x = THREADS) in;
+layout(push_constant, scalar) uniform Push { ShadePass pass; };
+
+shared uint nearest_bits, furthest_bits;
+shared uint reached[LIGHTS / 32];
+
+float distance_along_view(uint depth_bits) {
+    return distance_from_depth(pass.frame, uintBitsToFloat(depth_bits));
+}
+
+void main() {
+    View camera = pass.frame.at[0].camera;
+    uint thread = gl_LocalInvocationIndex;
+    uint light_count = pass.frame.at[0].local_light_count, word_count = light_word_count(pass.frame);
+    bool has_transparency = pass.frame.at[0].has_transparency != 0;
+    if (thread == 0) {
+        nearest_bits = 0;
+        furthest_bits = NONE;
+    }
+    for (uint word = thread; word < word_count; word += THREADS) {
+        reached[word] = 0;
+    }
+    barrier();
+
+    uvec2 corner = gl_WorkGroupID.xy * LIGHT_TILE;
+    uint nearest = 0, furthest = NONE;
+    for (uint i = thread; i < LIGHT_TILE * LIGHT_TILE; i += THREADS) {
+        uvec2 pixel = min(corner + uvec2(i % LIGHT_TILE, i / LIGHT_TILE), camera.size - 1);
+        uint bits = load_visibility(camera, ivec2(pixel)).y;
+        nearest = max(nearest, bits);
+        furthest = min(furthest, bits == 0 && !has_transparency ? NONE : bits);
+    }
+    nearest = subgroupMax(nearest);
+    furthest = subgroupMin(furthest);
+    if (subgroupElect()) {
+        atomicMax(nearest_bits, nearest);
+        atomicMin(furthest_bits, furthest);
+    }
+    barrier();
+
+    if (nearest_bits != 0 || has_transparency) {
+        // A box around the tile's surfaces, in view space, with a pixel to spare for jitter.
+        vec2 distances = vec2(distance_along_view(nearest_bits) * 0.999, distance_along_view(furthest_bits) * 1.001);
+        if (has_transparency) {
+            // It may lie anywhere in front of them.
+            distances = vec2(0.0, furthest_bits == 0 ? 1e18 : distances.y);
+        }
+        vec2 spread = pass.frame.at[0].orthographic != 0 ? vec2(1.0) : distances;
+        vec2 first = (vec2(corner) - pass.frame.at[0].axis_pixel - 1.0) / pass.frame.at[0].focal_lengths;
+        vec2 last = first + float(LIGHT_TILE + 2) / pass.frame.at[0].focal_lengths;
+        vec3 low = vec3(min(first * spread.x, first * spread.y), distances.x);
+        vec3 high = vec3(max(last * spread.x, last * spread.y), distances.y);
+        for (uint i = thread; i < light_count; i += THREADS) {
+            Light light = pass.frame.at[0].lights.at[pass.frame.at[0].sun_count + i];
+            vec3 position = pass.frame.at[0].view_from_world * (light.position - camera.origin);
+            if (distance(position, clamp(position, low, high)) * light.inverse_range < 1.0) {
+                atomicOr(reached[i / 32], 1u << (i % 32));
+            }
+        }
+    }
+    barrier();
+
+    uint first_word = first_light_word(pass.frame, ivec2(corner));
+    for (uint word = thread; word < word_count; word += THREADS) {
+        pass.frame.at[0].light_masks.at[first_word + word] = reached[word];
+    }
+}

@@ -1,0 +1,66 @@
+#version 460
+// Lights each pixel of the visibility buffer, once. The result is exposed and premultiplied; the background is
+// empty, unless it is the sky.
+
+#define MATERIAL_SET 2
+#include "common/work_list.glsl"
+#include "lighting/custom_surface.glsl"
+#include "lighting/interface.glsl"
+#include "lighting/pixel_bin.glsl"
+
+layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
+layout(push_constant, scalar) uniform Push { ShadePass pass; };
+layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D color_image;
+
+#include "lighting/shading.glsl"
+
+vec3 shade(View camera, ivec2 pixel, SurfacePoint point) {
+    vec3 to_eye = pass.frame.at[0].orthographic != 0 ? -forward() : normalize_or(-point.position, -forward());
+    if (HAS_ENVIRONMENT && uint64_t(pass.frame.at[0].ambient_occlusion) != 0) {
+        point.openness = pass.frame.at[0].ambient_occlusion.at[pixel_index(camera, pixel)];
+    }
+    vec3 color = shade_point(camera, pixel, point, to_eye);
+    Atmosphere air = pass.frame.at[0].atmosphere;
+    return air.fog_density > 0.0 ? through_fog(air, color, -dot(point.position, to_eye)) : color;
+}
+
+// Parallel rays would all meet one spot of the sky, so they see it as a lens of 53° would.
+vec3 sky_at(View camera, ivec2 pixel) {
+    bool parallel = pass.frame.at[0].orthographic != 0;
+    vec2 from_axis = vec2(pixel) + 0.5 - (parallel ? view_center(camera) : pass.frame.at[0].axis_pixel);
+    vec2 focal_lengths = parallel ? vec2(camera.size.y) : pass.frame.at[0].focal_lengths;
+    vec3 ray = normalize(vec3(from_axis / focal_lengths, 1.0));
+    return sky_towards(ray * pass.frame.at[0].view_from_world, 1.0 / focal_lengths.y);
+}
+
+void main() {
+    bool binned = pass.bin_count > 1;
+    uvec2 tile = gl_WorkGroupID.xy;
+    if (binned) {
+        if (WORKGROUP_INDEX >= item_count(pass.tile_lists, pass.bin)) {
+            return;
+        }
+        uint item = uint_Ref(pass.tile_lists.at[pass.bin].items).at[WORKGROUP_INDEX];
+        tile = uvec2(item & 0xffff, item >> 16);
+    }
+    View camera = pass.frame.at[0].camera;
+    SceneTables scene = pass.frame.at[0].scene;
+    ivec2 pixel = ivec2(tile * PIXEL_TILE + gl_LocalInvocationID.xy);
+    if (any(greaterThanEqual(uvec2(pixel), camera.size))) {
+        return;
+    }
+    uvec2 visibility = load_visibility(camera, pixel);
+    if (binned && pixel_bin(scene, visibility) != pass.bin) {
+        return;
+    }
+
+    vec4 color = vec4(0.0);
+    if (shows_triangle(visibility)) {
+        Shape shape = load_shape(scene, camera, visibility.x, pixel, pass.frame.at[0].gradient_scale);
+        color = vec4(shade(camera, pixel, load_custom_surface_point(scene, camera, shape, pixel)), 1.0);
+    } else if (pass.frame.at[0].atmosphere.has_sky != 0 || shows_environment()) {
+        color = vec4(sky_at(camera, pixel), 1.0);
+    }
+    color.rgb = clamp(color.rgb * pass.frame.at[0].exposure, 0.0, LARGEST_HALF);
+    imageStore(color_image, pixel, color);
+}

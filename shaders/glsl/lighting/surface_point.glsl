@@ -1,0 +1,74 @@
+// A point on a surface, with its material read.
+
+#include "lighting/lobes.glsl"
+
+struct SurfacePoint {
+    // Relative to the camera.
+    vec3 position;
+    // Both on the side that is seen.
+    vec3 face_normal;
+    vec3 normal;
+    // As in `Shape`.
+    vec3 bulge;
+    float curve_variance;
+    // Of the normal map within the pixel.
+    float map_variance;
+    vec3 albedo;
+    float alpha;
+    vec3 emissive;
+    float metallic;
+    // As the material gives it, and as the whole pixel has it, with its normals' variance.
+    float material_roughness;
+    float roughness;
+    float occlusion;
+    // The share of the environment's light that nothing in the picture blocks.
+    float openness;
+    Layers layers;
+    bool unlit;
+    bool receives_shadows;
+};
+
+void set_roughness(inout SurfacePoint point, float roughness) {
+    point.material_roughness = roughness;
+    point.roughness = widened_roughness(roughness, point.map_variance, point.curve_variance);
+}
+
+SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
+    Material_Ref material = material_of(scene, shape.placed.object);
+    vec4 base_color = vec4(1.0), metallic_roughness = base_color, occlusion = base_color, emissive = base_color;
+    NormalSample bumps = NormalSample(vec3(0.0), 0.0);
+    READ_MAP(MAP_BASE_COLOR, base_color)
+    READ_MAP(MAP_METALLIC_ROUGHNESS, metallic_roughness)
+    READ_NORMAL_MAP(MAP_NORMAL, normal_levels, bumps)
+    READ_MAP(MAP_OCCLUSION, occlusion)
+    READ_MAP(MAP_EMISSIVE, emissive)
+
+    vec3 normal = shape.normal;
+    float map_variance = 0.0;
+    if (has_map(material, MAP_NORMAL)) {
+        normal = mapped_normal(tangent_frame(shape, material, MAP_NORMAL), bumps, material.at[0].normal_scale);
+        map_variance = scaled_variance(bumps, material.at[0].normal_scale);
+    }
+
+    SurfacePoint point;
+    point.position = shape.position;
+    point.face_normal = shape.face_normal * shape.side;
+    point.normal = normal * shape.side;
+    point.bulge = shape.bulge;
+    point.curve_variance = shape.curve_variance;
+    point.map_variance = map_variance;
+    base_color *= material.at[0].base_color;
+    base_color *= load_colors(shape.placed, shape.corners) * shape.weights.at;
+    point.albedo = base_color.rgb;
+    point.alpha = base_color.a;
+    point.emissive = emissive.rgb * material.at[0].emissive;
+    point.metallic = metallic_roughness.b * material.at[0].metallic;
+    point.occlusion = mix(1.0, occlusion.r, material.at[0].occlusion_strength);
+    point.openness = 1.0;
+    point.layers = load_layers(material, shape);
+    float glossiness = point.layers.glossiness;
+    set_roughness(point, glossiness >= 0.0 ? 1.0 - glossiness : metallic_roughness.g * material.at[0].roughness);
+    point.unlit = (material.at[0].flags & MATERIAL_UNLIT) != 0;
+    point.receives_shadows = (shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) != 0;
+    return point;
+}

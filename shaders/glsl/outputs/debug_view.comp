@@ -1,0 +1,60 @@
+#version 460
+// Paints each surface by its cluster, its cascade or its rasteriser, lit from the eye so that forms can be read.
+
+#include "common/shape.glsl"
+#include "outputs/interface.glsl"
+#include "visibility/aabb.glsl"
+
+layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
+layout(push_constant, scalar) uniform Push { DebugPass pass; };
+layout(set = 0, binding = 0, rgba16f) uniform writeonly image2D color_image;
+
+const vec3 RED = vec3(0.8, 0.08, 0.08), GREEN = vec3(0.08, 0.7, 0.08), BLUE = vec3(0.08, 0.25, 0.8);
+const vec3 YELLOW = vec3(0.8, 0.7, 0.08), ORANGE = vec3(0.8, 0.3, 0.05), GREY = vec3(0.3);
+
+// Hues step by the golden ratio, so that clusters with near numbers differ most.
+vec3 cluster_color(uint placed) {
+    float hue = float((placed * 0x9e3779b9u) >> 8) / float(1 << 24);
+    vec3 pure = clamp(abs(fract(hue + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0);
+    return mix(vec3(0.06), vec3(0.8 - 0.2 * float(placed % 3)), pure * pure);
+}
+
+// Of the first sun that casts shadows.
+vec3 cascade_color(float view_distance) {
+    uint count = 0;
+    for (uint i = 0; i < pass.frame.at[0].sun_count && count == 0; i++) {
+        count = pass.frame.at[0].lights.at[i].shadow_view_count;
+    }
+    if (count == 0 || view_distance >= pass.frame.at[0].shadow_distance) {
+        return GREY;
+    }
+    uint cascade = min(uint(dot(step(pass.frame.at[0].cascade_ends, vec4(view_distance)), vec4(1.0))), count - 1);
+    return cascade == 0 ? RED : cascade == 1 ? GREEN : cascade == 2 ? BLUE : YELLOW;
+}
+
+vec3 rasteriser_color(View camera, PlacedCluster placed, uint index) {
+    SceneTables scene = pass.frame.at[0].scene;
+    Box box = cluster_box(scene, camera, placed, index);
+    bool fixed_function = suits_fixed_function(
+        camera, placed.object, placed.cluster, project_box(camera, box), pass.fixed_function_edge);
+    return fixed_function ? ORANGE : BLUE;
+}
+
+void main() {
+    View camera = pass.frame.at[0].camera;
+    SceneTables scene = pass.frame.at[0].scene;
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(uvec2(pixel), camera.size))) {
+        return;
+    }
+    uvec2 visibility = load_visibility(camera, pixel);
+    if (!shows_triangle(visibility)) {
+        return;
+    }
+    Shape shape = load_shape(scene, camera, visibility.x, pixel, 1.0);
+    vec3 forward = transpose(pass.frame.at[0].view_from_world)[2];
+    vec3 color = pass.shown == DEBUG_CLUSTERS   ? cluster_color(visibility.x / CLUSTER_TRIANGLES)
+                 : pass.shown == DEBUG_CASCADES ? cascade_color(dot(shape.position, forward))
+                                                : rasteriser_color(camera, shape.placed, visibility.x / CLUSTER_TRIANGLES);
+    imageStore(color_image, pixel, vec4(color * mix(0.3, 1.0, abs(dot(shape.normal, forward))), 1.0));
+}

@@ -1,0 +1,50 @@
+//! The shaders that give out more than a view's picture: depth, normals, object ids, captures and debug views.
+
+use crate::{Mut, Ref, SetKind::StorageImages, declare, shared::FrameConstants};
+
+declare::programs! {
+    OUTPUT_DEPTH = "outputs/output_depth.comp" {};
+    OUTPUT_SURFACES = "outputs/output_surfaces.comp" { sets: &[StorageImages] };
+    PICK = "outputs/pick.comp" { sets: &[StorageImages] };
+    CAPTURE = "outputs/capture.comp" { sets: &[StorageImages] };
+    DEBUG_VIEW = "outputs/debug_view.comp" { sets: &[StorageImages] };
+}
+
+declare::shared_limits! {}
+
+declare::shared_constants! {
+    DEBUG_CLUSTERS = 0;
+    DEBUG_CASCADES = 1;
+    DEBUG_RASTERISERS = 2;
+}
+
+declare::shared_structs! {
+    /// `output_depth.comp` and `output_surfaces.comp`.
+    struct OutputPass {
+        frame: Ref<FrameConstants>,
+        depths: Mut<u32>,
+    }
+
+    /// `pick.comp`.
+    struct PickPass {
+        /// The normal's bits, and then the object's id.
+        found: Mut<[u32; 4]>,
+        pixel: [u32; 2],
+    }
+
+    /// `capture.comp`.
+    struct CapturePass {
+        /// Premultiplied.
+        background: [f32; 4],
+        inverse_exposure: f32,
+    }
+
+    /// `debug_view.comp`.
+    struct DebugPass {
+        frame: Ref<FrameConstants>,
+        /// A `DEBUG_` constant.
+        shown: u32,
+        /// As `CullPass` has it.
+        fixed_function_edge: f32,
+    }
+}

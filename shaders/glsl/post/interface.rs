@@ -1,0 +1,68 @@
+//! The shaders that follow shading: TAA, metering for exposure, tone mapping, and the effects.
+
+use crate::{Mut, Ref, SetKind::StorageImages, declare, shared::FrameConstants};
+
+declare::programs! {
+    HISTOGRAM = "post/histogram.comp" { sets: &[StorageImages] };
+    TONEMAP = "post/tonemap.comp" { sets: &[StorageImages] };
+    TAA = "post/taa.comp" { sets: &[StorageImages; 2] };
+    BLOOM = "post/bloom.comp" { is_for_a_pass: true };
+    OUTLINE = "post/outline.comp" { is_for_a_pass: true };
+    GRADE = "post/grade.comp" { is_for_a_pass: true };
+    OVERLAY = "post/overlay.vert" { is_for_a_pass: true };
+    OVERLAY_FRAGMENT = "post/overlay.frag" { is_for_a_pass: true };
+}
+
+declare::shared_limits! {
+    /// The side of the squares that one workgroup of the exposure histogram counts.
+    HISTOGRAM_TILE = 64;
+    /// The bits of a float that the histogram drops. Four of the fraction are left, so a stop has sixteen bins.
+    HISTOGRAM_SHIFT = 19;
+    /// What is left of the first bin's floats, which are below the least half float. It counts black.
+    HISTOGRAM_FIRST = ((127 - 24) << 4) - 1;
+    /// Black, and then the forty stops of a half float.
+    HISTOGRAM_BINS = 1 + 40 * 16;
+    /// Frames in the cycle of TAA's jitter. It is prime, so that nothing that blinks is taken to be still.
+    TAA_SAMPLES = 17;
+}
+
+declare::shared_constants! {
+    TONEMAP_NONE = 0;
+    TONEMAP_NEUTRAL = 1;
+    TONEMAP_ACES = 2;
+    TONEMAP_AGX = 3;
+}
+
+declare::shared_structs! {
+    /// `histogram.comp`.
+    struct HistogramPass {
+        counts: Mut<u32>,
+    }
+
+    /// `tonemap.comp`.
+    struct FinishPass {
+        /// Premultiplied.
+        background: [f32; 4],
+        /// The sum of the samples so far.
+        sums: Mut<[f32; 4]>,
+        sample_index: u32,
+        /// Above 1, it only averages.
+        sample_count: u32,
+        tonemap: u32,
+        padding: u32,
+    }
+
+    /// `taa.comp`.
+    struct TaaPass {
+        /// From this frame's clip space to the last one's, both without jitter.
+        previous_from_current: [[f32; 4]; 4],
+        frame: Ref<FrameConstants>,
+        /// Four half floats for each pixel.
+        means: Mut<[u32; 2]>,
+        /// For each tile, `TAA_SAMPLES` hashes and then for how many frames it has been still.
+        tiles: Mut<u32>,
+        /// How many the history holds, up to `TAA_SAMPLES`.
+        frames: u32,
+        place_in_cycle: u32,
+    }
+}

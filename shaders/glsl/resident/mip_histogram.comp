@@ -1,0 +1,24 @@
+#version 460
+// Counts one level of a mask: at level 0 the texels that pass, and elsewhere the texels of each rank.
+
+#include "resident/interface.glsl"
+#include "resident/mip.glsl"
+
+layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
+
+void main() {
+    uvec2 texel = gl_GlobalInvocationID.xy;
+    if (any(greaterThanEqual(texel, level_size(pass.level)))) {
+        return;
+    }
+    if (pass.level == 0) {
+        if (passes(source_word(texel))) {
+            atomicAdd(pass.histograms.at[0], 1);
+        }
+        return;
+    }
+    uint rank = alpha_rank(load_texel(pass.level, texel).alpha, texel);
+    if (rank > 0) {
+        atomicAdd(pass.histograms.at[pass.level * ALPHA_STEPS + rank], 1);
+    }
+}

@@ -1,0 +1,28 @@
+#version 460
+// A thread for each level finds the rank from which texels must pass to keep level 0's share (after Castaño,
+// "Computing Alpha Mipmaps", 2010). Of equally good ranks it takes the one that changes alpha least.
+
+#include "resident/interface.glsl"
+#include "resident/mip.glsl"
+
+layout(local_size_x = 16) in;
+
+void main() {
+    uint level = gl_LocalInvocationIndex;
+    if (level == 0 || level >= pass.level_count) {
+        return;
+    }
+    float share = float(pass.histograms.at[0]) / float(pass.size.x * pass.size.y);
+    int wanted = int(share * float(level_size(level).x * level_size(level).y) + 0.5);
+    uint best = ALPHA_STEPS;
+    int passing = 0, best_miss = wanted;
+    for (uint rank = ALPHA_STEPS - 1; rank > 0; rank--) {
+        passing += int(pass.histograms.at[level * ALPHA_STEPS + rank]);
+        int miss = abs(passing - wanted);
+        if (miss < best_miss || (miss == best_miss && rank_alpha(rank) >= cutoff())) {
+            best = rank;
+            best_miss = miss;
+        }
+    }
+    pass.histograms.at[level * ALPHA_STEPS] = best;
+}

@@ -1,0 +1,77 @@
+#version 460
+// A thread for each cluster of each surviving run. Survivors go to their bin's list, for one rasteriser or the other.
+
+#include "common/geometry.glsl"
+#include "common/subgroup.glsl"
+#include "visibility/cull.glsl"
+#include "visibility/interface.glsl"
+
+layout(local_size_x = RUN_CLUSTERS * RUNS_PER_WORKGROUP) in;
+
+// Whether this phase is the one to draw a cluster that the camera sees.
+bool claim(uint placed) {
+    uint bit = 1u << (placed % 32);
+    if ((pass.flags & CULL_NOTES_DRAWN) != 0) {
+        atomicOr(pass.drawn.at[placed / 32], bit);
+    }
+    return (pass.flags & CULL_SKIPS_DRAWN) == 0 || (pass.drawn.at[placed / 32] & bit) == 0;
+}
+
+void count_triangles(uint view, bool fixed_function, uint triangles) {
+    uint_Mut words = uint_Mut(uint64_t(pass.triangle_counts));
+    uint low = 4 * uint(view != CAMERA_VIEW) + 2 * uint(fixed_function);
+    if (atomicAdd(words.at[low], triangles) + triangles < triangles) {
+        atomicAdd(words.at[low + 1], 1);
+    }
+}
+
+void main() {
+    uint run = WORKGROUP_INDEX * RUNS_PER_WORKGROUP + gl_LocalInvocationIndex / RUN_CLUSTERS;
+    uint placed = 0, view_index = 0, list = 0, triangles = 0;
+    bool fixed_function = false;
+
+    if (run < item_count(pass.survivors, RUN_LIST)) {
+        uvec2 item = item_pairs(pass.survivors, RUN_LIST).at[run];
+        Object owner = pass.scene.objects.at[pass.scene.cluster_owners.at[item.x]];
+        placed = item.x + gl_LocalInvocationIndex % RUN_CLUSTERS;
+        view_index = unpack_view(item);
+        if (placed - owner.first_cluster < owner.cluster_count) {
+            View view = pass.views.at[view_index];
+            PlacedCluster cluster = load_cluster(owner, placed);
+            Box box = cluster_box(pass.scene, view, cluster, placed);
+            Footprint footprint = project_box(view, box);
+            if (survives(view_index, view, box, footprint) && (view_index != CAMERA_VIEW || claim(placed))) {
+                list = view.first_list + unpack_rest(item);
+                triangles = cluster.cluster.triangle_count;
+                fixed_function = suits_fixed_function(view, owner, cluster.cluster, footprint, pass.fixed_function_edge);
+            }
+        }
+    }
+
+    // One atomic for all the lanes that share a destination, by the first of them. No lane branches in the loop, and
+    // each turn strikes off a lane whatever the ballot says, so it ends even if the subgroup has come apart.
+    uint destination = triangles > 0 ? 2 * list + uint(fixed_function) : NONE;
+    uint leader = gl_SubgroupInvocationID, all_triangles = 0;
+    uvec4 sharers = uvec4(0);
+    for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting);) {
+        uint first = subgroupBallotFindLSB(waiting);
+        bool joins = destination == subgroupShuffle(destination, first);
+        uvec4 joined = subgroupBallot(joins);
+        uint sum = subgroupAdd(triangles * uint(joins));
+        all_triangles = mix(all_triangles, sum, joins);
+        leader = mix(leader, first, joins);
+        sharers = mix(sharers, joined, bvec4(joins));
+        waiting = lanes_except(waiting & ~joined, first);
+    }
+    uint count = subgroupBallotBitCount(sharers), slot = 0;
+    if (triangles > 0 && gl_SubgroupInvocationID == leader) {
+        slot = fixed_function ? atomicAdd(pass.draws.at[list].instance_count, count)
+                              : reserve(pass.cluster_lists, list, count, 1);
+        count_triangles(view_index, fixed_function, all_triangles);
+    }
+    slot = subgroupShuffle(slot, leader) + subgroupBallotExclusiveBitCount(sharers);
+    if (triangles > 0) {
+        slot = fixed_function ? pass.cluster_lists.at[list].capacity - 1 - slot : slot;
+        item_pairs(pass.cluster_lists, list).at[slot] = uvec2(placed, view_index);
+    }
+}

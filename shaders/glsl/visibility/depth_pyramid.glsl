@@ -1,0 +1,54 @@
+// A view's pyramid: the furthest depth that matters under each texel, at every scale. For the camera that is what it
+// has drawn (Greene et al., "Hierarchical Z-Buffer Visibility", 1993), and for a shadow map, the points that will read
+// it (Bittner et al., "Shadow Caster Culling for Efficient Shadow Mapping", 2011). What lies further can be skipped.
+
+#include "common/view.glsl"
+#include "visibility/interface.glsl"
+
+// Relative: more than rounding can move a corner or a depth.
+const float ROUNDING_MARGIN = 1e-5;
+// In pixels: a shadow filter's taps reach one from the pixel that was marked, and rounding may add another.
+const int FILTER_REACH = 2;
+// Nearer than anything that is drawn, and yet further than NOTHING_MATTERS.
+const float ANY_DEPTH = 1e37;
+
+uvec2 pyramid_size(View view, uint level) {
+    return ((view.size - 1) >> (view.pyramid_shift + level)) + 1;
+}
+
+// Levels lie one below another, all with the first one's pitch.
+uint pyramid_index(View view, uint level, uvec2 texel) {
+    uvec2 size = pyramid_size(view, 0);
+    return (2 * size.y - (2 * size.y >> level) + level + texel.y) * size.x + texel.x;
+}
+
+// Whether nothing at this depth matters anywhere in a rectangle. Reads `span` texels each way: two or four.
+bool is_hidden(View view, Rectangle r, float nearest_depth, uint span) {
+    if (uint64_t(view.pyramid) == 0) {
+        return false;
+    }
+    uvec2 low = uvec2(r.low) >> view.pyramid_shift, high = uvec2(r.high) >> view.pyramid_shift;
+    uint level = uint(max(findMSB(max(high.x - low.x, high.y - low.y)) + 1 - findMSB(span), 0));
+    level += uint(any(greaterThanEqual((high >> level) - (low >> level), uvec2(span))));
+    if (level >= PYRAMID_LEVELS) {
+        return false;
+    }
+    low >>= level;
+    high >>= level;
+    float furthest = uintBitsToFloat(NOTHING_MATTERS);
+    for (uint i = 0; i < span * span; i++) {
+        uvec2 texel = min(low + uvec2(i % span, i / span), high);
+        furthest = min(furthest, view.pyramid.at[pyramid_index(view, level, texel)]);
+    }
+    return nearest_depth * (1.0 + ROUNDING_MARGIN) < furthest;
+}
+
+// The pixels of a shadow map whose filter may read a rectangle.
+Rectangle filter_reach(View view, Rectangle r) {
+    return Rectangle(max(r.low - FILTER_REACH, 0), min(r.high + FILTER_REACH, ivec2(view.size) - 1));
+}
+
+// Whether a caster in a rectangle, and no nearer than this, would darken nothing that is seen.
+bool shadows_nothing(View view, Rectangle r, float nearest_depth) {
+    return is_hidden(view, filter_reach(view, r), nearest_depth, 2);
+}

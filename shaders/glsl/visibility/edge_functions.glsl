@@ -1,0 +1,117 @@
+// Scan conversion in compute, by integer edge functions (Pineda, "A Parallel Algorithm for Polygon Rasterization",
+// 1988) with the fixed-function path's top-left rule.
+
+#include "common/work_list.glsl"
+#include "visibility/draw_sample.glsl"
+#include "visibility/interface.glsl"
+#include "visibility/screen_bounds.glsl"
+
+const bool IS_CASTER = WRITE == WRITE_SHADOW;
+
+// The most pixels that a triangle may cover and still be drawn with its cluster. More would keep one subgroup busy
+// after the others have finished.
+const float CLUSTER_PIXELS = 128.0;
+// The same for the sides of its outline.
+const int CLUSTER_SIDE = 64;
+
+// Whether a triangle is cut into tiles.
+bool is_large(SnappedTriangle t, Rectangle bounds) {
+    ivec2 size = bounds.high - bounds.low + 1;
+    float pixels = min(abs(signed_area(t)) * (0.5 / float(SUBPIXELS * SUBPIXELS)), float(size.x * size.y));
+    return !is_empty(bounds) && (!is_snapped(t) || pixels > CLUSTER_PIXELS || max(size.x, size.y) > CLUSTER_SIDE);
+}
+
+// Tiles count from a triangle's own corner, so one that fits a tile is never split. They start at a multiple of eight
+// words, which a GPU's cache takes as one.
+ivec2 first_tile_corner(Rectangle bounds) {
+    return ivec2(bounds.low.x & ~7, bounds.low.y);
+}
+
+// A pixel, counted from some origin, is inside where all of a * x + b * y + c are at least zero. The sums fit 32 bits
+// for SPILL_REGION pixels each way.
+struct Edges {
+    ivec3 a;
+    ivec3 b;
+    ivec3 c;
+};
+
+// From an edge function in subpixels, and its value at the origin, to one in whole pixels.
+ivec3 pixel_edge(ivec2 slope, int64_t value, int inward) {
+    slope *= inward;
+    bool top_left = slope.x > 0 || (slope.x == 0 && slope.y > 0);
+    int64_t c = ((inward > 0 ? value : -value) - (top_left ? 0l : 1l)) >> SUBPIXEL_BITS;
+    return ivec3(slope, int(clamp(c, -(1l << 30), 1l << 30)));
+}
+
+int64_t wide_dot(ivec2 a, ivec2 b) {
+    return int64_t(a.x) * int64_t(b.x) + int64_t(a.y) * int64_t(b.y);
+}
+
+ivec3 snapped_edge(ivec2 from, ivec2 to, ivec2 start, int inward) {
+    ivec2 slope = ivec2(from.y - to.y, to.x - from.x);
+    return pixel_edge(slope, wide_dot(slope, start - from), inward);
+}
+
+// Neighbours get exactly opposite functions, and an edge passes through whichever end is snapped, so nothing cracks.
+ivec3 any_edge(View view, Triangle t, uint from, uint to, ivec2 start, int inward) {
+    SnappedVertex a = t.snapped.corners[from], b = t.snapped.corners[to];
+    if (is_snapped(a) && is_snapped(b)) {
+        return snapped_edge(a.place, b.place, start, inward);
+    }
+    vec3 line = homogeneous_line(t.clip[from], t.clip[to]);
+    // The slope becomes as large as a snapped edge's can be, unless the line is so far away that only its side matters.
+    precise float largest = max(max(abs(line.x), abs(line.y)), abs(line.z) * 1e-8 + 1e-30);
+    precise float scale = float(2 * GUARD_BAND * SUBPIXELS) / largest;
+    precise vec3 scaled = roundEven(line * scale * vec3(1.0, 1.0, SUBPIXELS));
+    ivec2 slope = ivec2(scaled.xy);
+    int64_t value = is_snapped(a) ? wide_dot(slope, start - a.place)
+        : is_snapped(b) ? wide_dot(slope, start - b.place)
+        : wide_dot(slope, start - ivec2(view.size) * (SUBPIXELS / 2)) + int64_t(scaled.z);
+    return pixel_edge(slope, value, inward);
+}
+
+Edges transposed(ivec3 e0, ivec3 e1, ivec3 e2) {
+    return Edges(ivec3(e0.x, e1.x, e2.x), ivec3(e0.y, e1.y, e2.y), ivec3(e0.z, e1.z, e2.z));
+}
+
+Edges triangle_edges(SnappedTriangle t, ivec2 origin) {
+    ivec2 start = origin * SUBPIXELS + SUBPIXELS / 2;
+    int inward = signed_area(t) > 0.0 ? 1 : -1;
+    return transposed(
+        snapped_edge(t.corners[0].place, t.corners[1].place, start, inward),
+        snapped_edge(t.corners[1].place, t.corners[2].place, start, inward),
+        snapped_edge(t.corners[2].place, t.corners[0].place, start, inward));
+}
+
+Edges triangle_edges(View view, Triangle t, ivec2 origin) {
+    ivec2 start = origin * SUBPIXELS + SUBPIXELS / 2;
+    int inward = signed_area(t) > 0.0 ? 1 : -1;
+    return transposed(
+        any_edge(view, t, 0, 1, start, inward),
+        any_edge(view, t, 1, 2, start, inward),
+        any_edge(view, t, 2, 0, start, inward));
+}
+
+bool is_inside(Edges edges, ivec2 offset) {
+    ivec3 e = edges.a * offset.x + edges.b * offset.y + edges.c;
+    return (e.x | e.y | e.z) >= 0;
+}
+
+// Whether one edge shuts out a whole rectangle of offsets.
+bool misses(Edges edges, ivec2 first, ivec2 last) {
+    ivec3 best = max(edges.a * first.x, edges.a * last.x) + max(edges.b * first.y, edges.b * last.y) + edges.c;
+    return (best.x | best.y | best.z) < 0;
+}
+
+Target load_target(uint view_index, View view, PlacedCluster placed) {
+    Mask mask = Mask(vec2(0.0), 0.0, 0.0, NONE);
+    if (MASKED) {
+        mask = pass.scene.materials.at[placed.object.material].mask;
+    }
+    return Target(view.target, view_index, view.size.x, view.nearest_depth, mask);
+}
+
+Surface load_surface(PlacedCluster placed, uvec3 corners, Planes planes, uint id) {
+    MaskPlanes unused = MaskPlanes(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
+    return Surface(id, planes.depth, MASKED ? mask_planes(pass.scene, placed, corners, planes) : unused);
+}

@@ -1,0 +1,123 @@
+#version 460
+// A workgroup for each cluster. It projects each vertex once, sorts the triangles into those that cover nothing, large
+// ones and the rest, and then draws the rest, packed together so that no lane sets up a triangle for nothing.
+
+#include "visibility/interface.glsl"
+#include "visibility/spans.glsl"
+#include "visibility/tile_list.glsl"
+
+const uint THREADS = CLUSTER_TRIANGLES;
+// Where no outline in a subgroup has more pixels than this, each lane draws its own triangle.
+const int LANE_PIXELS = 32;
+
+layout(local_size_x = THREADS) in;
+
+shared uvec4 vertices[CLUSTER_VERTICES];
+// A triangle's three slots and its index, a byte each.
+shared uint kept[CLUSTER_TRIANGLES];
+shared uint kept_count;
+
+void project_vertices(View view, PlacedCluster placed) {
+    for (uint slot = gl_LocalInvocationIndex; slot < placed.cluster.vertex_count; slot += THREADS) {
+        vec3 position = load_position(view, placed, load_vertex(placed, slot));
+        SnappedVertex vertex = snap_vertex(view, clip_from_local(view, placed.object, position));
+        vertices[slot] = uvec4(vertex.place, floatBitsToUint(vec2(vertex.depth, vertex.inverse_w)));
+    }
+}
+
+SnappedVertex projected(uint slot) {
+    uvec4 words = vertices[slot];
+    return SnappedVertex(ivec2(words.xy), uintBitsToFloat(words.z), uintBitsToFloat(words.w));
+}
+
+SnappedTriangle projected(uvec3 slots) {
+    return SnappedTriangle(SnappedVertex[3](projected(slots.x), projected(slots.y), projected(slots.z)));
+}
+
+void sort_triangle(View view, PlacedCluster placed, uvec2 item, uint index) {
+    uvec3 slots = load_slots(placed, min(index, placed.cluster.triangle_count - 1));
+    SnappedTriangle triangle = projected(slots);
+    Rectangle bounds = NOWHERE;
+    if (index < placed.cluster.triangle_count && is_snapped(triangle)) {
+        bounds = pixels_to_draw(view, triangle, pass.double_sided != 0, IS_CASTER);
+    } else if (index < placed.cluster.triangle_count) {
+        Triangle whole = load_triangle(view, placed, load_corners(placed, slots));
+        bounds = pixels_to_draw(view, whole, pass.double_sided != 0, IS_CASTER);
+    }
+    bool large = is_large(triangle, bounds), keeps = !large && !is_empty(bounds);
+    // The id pass finds the tiles that the depth pass listed.
+    if (WRITE != WRITE_ID) {
+        list_tiles(large, triangle_id(item.x, index), unpack_view(item), bounds, WORKGROUP_INDEX);
+    }
+
+    uvec4 keepers = subgroupBallot(keeps);
+    uint first = 0;
+    if (subgroupElect()) {
+        first = atomicAdd(kept_count, subgroupBallotBitCount(keepers));
+    }
+    first = subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(keepers);
+    if (keeps) {
+        kept[first] = slots.x | slots.y << 8 | slots.z << 16 | index << 24;
+    }
+}
+
+// Finds the covered pixels before drawing any, so that lanes take the costly step together.
+void scan_alone(Target target, Surface surface, Edges edges, Rectangle r, int pixels) {
+    int width = r.high.x - r.low.x + 1;
+    ivec3 next_row = edges.b - edges.a * (width - 1), e = edges.c;
+    uint covered = 0;
+    for (int i = 0, x = 0; i < pixels; i++) {
+        covered |= uint((e.x | e.y | e.z) >= 0) << i;
+        x = x + 1 < width ? x + 1 : 0;
+        e += x == 0 ? next_row : edges.a;
+    }
+    float inverse_width = 1.0 / float(width);
+    for (; covered != 0; covered &= covered - 1) {
+        int i = findLSB(covered), y = int((float(i) + 0.5) * inverse_width);
+        draw_sample(target, surface, r.low + ivec2(i - y * width, y));
+    }
+}
+
+void draw_kept(View view, PlacedCluster placed, uvec2 item, uint which, uint count) {
+    uint bytes = kept[min(which, count - 1)];
+    uvec3 slots = uvec3(bytes, bytes >> 8, bytes >> 16) & 0xff;
+    SnappedTriangle triangle = projected(slots);
+    Rectangle bounds = outline(view, triangle);
+    Edges edges = triangle_edges(triangle, bounds.low);
+    uint id = triangle_id(item.x, bytes >> 24);
+    Surface surface = load_surface(placed, load_corners(placed, slots), triangle_planes(view, triangle), id);
+    if (which >= count) {
+        bounds = NOWHERE;
+    }
+    int pixels = (bounds.high.x - bounds.low.x + 1) * (bounds.high.y - bounds.low.y + 1);
+    Target target = load_target(unpack_view(item), view, placed);
+    if (any_lane(subgroupBallot(pixels > LANE_PIXELS))) {
+        scan_spans(target, surface, edges, bounds);
+    } else {
+        scan_alone(target, surface, edges, bounds, pixels);
+    }
+}
+
+void main() {
+    if (WORKGROUP_INDEX >= item_count(pass.clusters, 0)) {
+        return;
+    }
+    uint thread = gl_LocalInvocationIndex;
+    uvec2 item = item_pairs(pass.clusters, 0).at[WORKGROUP_INDEX];
+    View view = pass.views.at[unpack_view(item)];
+    PlacedCluster placed = load_cluster(pass.scene, item.x);
+
+    if (thread == 0) {
+        kept_count = 0;
+    }
+    project_vertices(view, placed);
+    barrier();
+    if (any_lane(subgroupBallot(thread < placed.cluster.triangle_count))) {
+        sort_triangle(view, placed, item, thread);
+    }
+    barrier();
+    uint count = kept_count;
+    if (any_lane(subgroupBallot(thread < count))) {
+        draw_kept(view, placed, item, thread, count);
+    }
+}

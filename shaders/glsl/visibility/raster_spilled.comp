@@ -1,0 +1,34 @@
+#version 460
+// Draws the large triangles of clusters whose tiles did not all fit their list, with a workgroup for each cluster and
+// each region of the view. That is slower, but it needs no list.
+
+#include "visibility/interface.glsl"
+#include "visibility/spans.glsl"
+
+layout(local_size_x = CLUSTER_TRIANGLES) in;
+
+void main() {
+    if (WORKGROUP_INDEX >= item_count(pass.spilled, 0)) {
+        return;
+    }
+    uvec2 item = item_pairs(pass.clusters, 0).at[uint_Ref(pass.spilled.at[0].items).at[WORKGROUP_INDEX]];
+    View view = pass.views.at[unpack_view(item)];
+    PlacedCluster placed = load_cluster(pass.scene, item.x);
+    uint index = min(gl_LocalInvocationIndex, placed.cluster.triangle_count - 1);
+    uvec3 corners = load_corners(placed, index);
+    Triangle triangle = load_triangle(view, placed, corners);
+
+    Rectangle bounds = pixels_to_draw(view, triangle, pass.double_sided != 0, IS_CASTER);
+    bool large = index == gl_LocalInvocationIndex && is_large(triangle.snapped, bounds);
+    uint columns = divide_up(view.size.x, SPILL_REGION);
+    ivec2 corner = ivec2(gl_WorkGroupID.z % columns, gl_WorkGroupID.z / columns) * int(SPILL_REGION);
+    bounds = Rectangle(max(bounds.low, corner), min(bounds.high, corner + int(SPILL_REGION) - 1));
+    if (!large || is_empty(bounds)) {
+        bounds = NOWHERE;
+    }
+    if (any_lane(subgroupBallot(!is_empty(bounds)))) {
+        Surface surface = load_surface(placed, corners, triangle_planes(view, triangle), triangle_id(item.x, index));
+        Target target = load_target(unpack_view(item), view, placed);
+        scan_spans(target, surface, triangle_edges(view, triangle, bounds.low), bounds);
+    }
+}

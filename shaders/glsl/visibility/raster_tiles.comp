@@ -1,0 +1,69 @@
+#version 460
+// A workgroup for each tile of each large triangle. It finds the tile's blocks that need drawing, and then its threads
+// cover each of them together.
+
+#include "visibility/edge_functions.glsl"
+#include "visibility/interface.glsl"
+
+const uint THREADS = 32;
+const uint BLOCK = 8;
+const uint BLOCKS_ACROSS = RASTER_TILE / BLOCK;
+
+layout(local_size_x = THREADS) in;
+
+// X and Y within the tile, 16 bits each.
+shared uint blocks[BLOCKS_ACROSS * BLOCKS_ACROSS];
+shared uint block_count;
+
+void find_blocks(View view, Rectangle tile, Edges edges, float nearest_depth) {
+    for (uint i = gl_LocalInvocationIndex; i < BLOCKS_ACROSS * BLOCKS_ACROSS; i += THREADS) {
+        ivec2 first = ivec2(i % BLOCKS_ACROSS, i / BLOCKS_ACROSS) * int(BLOCK);
+        ivec2 last = min(first + int(BLOCK) - 1, tile.high - tile.low);
+        Rectangle block = Rectangle(tile.low + first, tile.low + last);
+        if (!is_empty(block) && !misses(edges, first, last)
+            && !(IS_CASTER && shadows_nothing(view, block, nearest_depth))) {
+            blocks[atomicAdd(block_count, 1)] = uint(first.x | first.y << 16);
+        }
+    }
+}
+
+void main() {
+    if (WORKGROUP_INDEX >= item_count(pass.tiles, 0)) {
+        return;
+    }
+    uint thread = gl_LocalInvocationIndex;
+    uvec2 item = item_pairs(pass.tiles, 0).at[WORKGROUP_INDEX];
+    View view = pass.views.at[unpack_view(item)];
+    PlacedCluster placed = load_cluster(pass.scene, item.x / CLUSTER_TRIANGLES);
+    uvec3 corners = load_corners(placed, item.x % CLUSTER_TRIANGLES);
+    Triangle triangle = load_triangle(view, placed, corners);
+
+    bool snapped = is_snapped(triangle.snapped);
+    Rectangle tile = snapped ? outline(view, triangle.snapped) : clipped_outline(view, triangle.clip);
+    tile.low = first_tile_corner(tile) + ivec2(unpack_rest(item) & 0xff, unpack_rest(item) >> 8) * int(RASTER_TILE);
+    tile.high = min(tile.high, tile.low + int(RASTER_TILE) - 1);
+    Edges edges = triangle_edges(view, triangle, tile.low);
+
+    if (thread == 0) {
+        block_count = 0;
+    }
+    barrier();
+    find_blocks(view, tile, edges, snapped ? nearest_depth(triangle.snapped) : ANY_DEPTH);
+    barrier();
+    uint count = block_count;
+    if (count == 0) {
+        return;
+    }
+
+    Target target = load_target(unpack_view(item), view, placed);
+    Surface surface = load_surface(placed, corners, triangle_planes(view, triangle), item.x);
+    for (uint i = 0; i < count; i++) {
+        ivec2 first = ivec2(blocks[i] & 0xffff, blocks[i] >> 16) + ivec2(thread % BLOCK, thread / BLOCK);
+        for (uint down = 0; down < BLOCK; down += THREADS / BLOCK) {
+            ivec2 offset = first + ivec2(0, down);
+            if (all(lessThanEqual(offset, tile.high - tile.low)) && is_inside(edges, offset)) {
+                draw_sample(target, surface, tile.low + offset);
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+// The pixels that a triangle may cover, and whether it is worth drawing at all.
+
+#include "common/triangle.glsl"
+#include "visibility/depth_pyramid.glsl"
+
+Rectangle outline(View view, SnappedTriangle t) {
+    ivec2 a = t.corners[0].place, b = t.corners[1].place, c = t.corners[2].place;
+    ivec2 low = min(a, min(b, c)) + (SUBPIXELS / 2 - 1), high = max(a, max(b, c)) - SUBPIXELS / 2;
+    return Rectangle(max(low >> SUBPIXEL_BITS, 0), min(high >> SUBPIXEL_BITS, ivec2(view.size) - 1));
+}
+
+// Around the part that is past the near plane: the corners there, and the points where edges cross it. It is `precise`
+// because one shader counts tiles from it and another finds them.
+Rectangle clipped_outline(View view, mat3x4 clip) {
+    vec2 low = vec2(1e30), high = -low, largest = vec2(0.0);
+    for (uint i = 0; i < 3; i++) {
+        vec4 from = clip[i], to = clip[(i + 1) % 3];
+        largest = max(largest, abs(from.xy));
+        if (from.w >= view.near_w) {
+            precise vec2 corner = from.xy / from.w;
+            low = min(low, corner);
+            high = max(high, corner);
+        }
+        if ((from.w >= view.near_w) != (to.w >= view.near_w)) {
+            precise float along = (view.near_w - from.w) / (to.w - from.w);
+            precise vec2 crossing = (from.xy + (to.xy - from.xy) * along) / view.near_w;
+            low = min(low, crossing);
+            high = max(high, crossing);
+        }
+    }
+    // A crossing is a small difference of large numbers, and the slope bias moves it a little.
+    precise vec2 margin = 4.0 + 4e-6 * largest / view.near_w;
+    precise vec2 first = low - margin + view_center(view), last = high + margin + view_center(view);
+    vec2 size = vec2(view.size);
+    return Rectangle(ivec2(clamp(first, vec2(0.0), size)), ivec2(clamp(last, vec2(-1.0), size - 1.0)));
+}
+
+bool faces_away(float signed_area, bool double_sided) {
+    return signed_area == 0.0 || (signed_area > 0.0 && !double_sided);
+}
+
+// Empty if there is nothing to draw.
+Rectangle pixels_to_draw(View view, SnappedTriangle t, bool double_sided, bool is_caster) {
+    Rectangle r = outline(view, t);
+    if (is_empty(r) || faces_away(signed_area(t), double_sided)) {
+        return NOWHERE;
+    }
+    if (is_caster && shadows_nothing(view, r, nearest_depth(t))) {
+        return NOWHERE;
+    }
+    return r;
+}
+
+Rectangle pixels_to_draw(View view, Triangle t, bool double_sided, bool is_caster) {
+    if (is_snapped(t.snapped)) {
+        return pixels_to_draw(view, t.snapped, double_sided, is_caster);
+    }
+    Rectangle r = clipped_outline(view, t.clip);
+    if (is_empty(r) || faces_away(homogeneous_area(t), double_sided)) {
+        return NOWHERE;
+    }
+    if (is_caster && shadows_nothing(view, r, ANY_DEPTH)) {
+        return NOWHERE;
+    }
+    return r;
+}

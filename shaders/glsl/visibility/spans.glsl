@@ -1,0 +1,77 @@
+// Draws a triangle from each lane with the whole subgroup. The triangles' rows are dealt out to the lanes, and then the
+// covered pixels of those rows, so lanes stay busy whatever the sizes, and their atomics fall on neighbouring words.
+
+#extension GL_EXT_control_flow_attributes : require
+
+#include "common/subgroup.glsl"
+#include "visibility/edge_functions.glsl"
+#include "visibility/interface.glsl"
+
+// Each lane has some items, numbered on from the last lane's and ending before its `end`. Finds the lane that has one.
+uint owner_of(uint item, uint end, uint lanes) {
+    uint lane = 0;
+    [[unroll]] for (uint step = 64; step > 0; step /= 2) {
+        if (step < gl_SubgroupSize) {
+            lane += subgroupShuffle(end, min(lane + step, lanes) - 1) <= item ? step : 0;
+        }
+    }
+    return lane;
+}
+
+// The first and last X, from 0 to `last`, at which all of a * x + e are at least zero. Floats find the pixel nearest
+// each edge, and integers say which side it is on.
+ivec2 covered_span(ivec3 a, ivec3 e, int last) {
+    vec3 slope = mix(vec3(a), vec3(1e-3), equal(a, ivec3(0)));
+    ivec3 x = ivec3(clamp(0.5 - vec3(e) / slope, 0.0, float(last)));
+    ivec3 outside = (a * x + e) >> 31;
+    bvec3 ends = lessThan(a, ivec3(0));
+    ivec3 low = mix(x - outside, ivec3(0), ends), high = mix(ivec3(last), x + outside, ends);
+    return ivec2(max(low.x, max(low.y, low.z)), min(high.x, min(high.y, high.z)));
+}
+
+Surface surface_of(uint lane, Surface mine) {
+#define THEIRS(value) subgroupShuffle(value, lane)
+    Surface surface = mine;
+    surface.depth = DepthPlane(THEIRS(mine.depth.origin), THEIRS(mine.depth.depth), THEIRS(mine.depth.bounds));
+    if (!IS_CASTER || DISCARDS != 0) {
+        surface.id = THEIRS(mine.id);
+    }
+    if (MASKED) {
+        MaskPlanes m = mine.mask;
+        surface.mask = MaskPlanes(THEIRS(m.inverse_w), THEIRS(m.u), THEIRS(m.v), THEIRS(m.alpha), THEIRS(m.first));
+    }
+    return surface;
+}
+
+// No subgroup has over 128 lanes, nor a lane over SPILL_REGION items. The loops stop here whatever a shuffle returns.
+const uint MOST_ITEMS = 128 * SPILL_REGION;
+
+// The edges count from the corner of `bounds`, which is empty in a lane with nothing to draw. The active lanes must be
+// the first ones, as they are in a full subgroup.
+void scan_spans(Target target, Surface surface, Edges edges, Rectangle bounds) {
+    uint lane = gl_SubgroupInvocationID, lanes = lane_count();
+    uint rows = is_empty(bounds) ? 0 : uint(bounds.high.y - bounds.low.y + 1);
+    uint rows_end = subgroupInclusiveAdd(rows), all_rows = subgroupShuffle(rows_end, lanes - 1);
+    // From here on, Y counts the subgroup's rows. The sum may wrap, and wraps back.
+    ivec3 c = edges.c - edges.b * int(rows_end - rows);
+    ivec3 place = ivec3(bounds.low.x, bounds.low.y - int(rows_end - rows), bounds.high.x - bounds.low.x);
+
+    for (uint first_row = 0; first_row < all_rows && first_row < MOST_ITEMS; first_row += lanes) {
+        uint row = min(first_row + lane, all_rows - 1), owner = owner_of(row, rows_end, lanes);
+        ivec3 e = subgroupShuffle(edges.b, owner) * int(row) + subgroupShuffle(c, owner);
+        ivec3 theirs = subgroupShuffle(place, owner);
+        ivec2 span = covered_span(subgroupShuffle(edges.a, owner), e, theirs.z);
+        uint pixels = row == first_row + lane ? uint(max(span.y - span.x + 1, 0)) : 0;
+        uint pixels_end = subgroupInclusiveAdd(pixels), all_pixels = subgroupShuffle(pixels_end, lanes - 1);
+        ivec2 start = ivec2(theirs.x + span.x - int(pixels_end - pixels), (theirs.y + int(row)) << 8 | int(owner));
+
+        for (uint first = 0; first < all_pixels && first < MOST_ITEMS; first += lanes) {
+            uint item = min(first + lane, all_pixels - 1);
+            ivec2 its = subgroupShuffle(start, owner_of(item, pixels_end, lanes));
+            Surface its_surface = surface_of(uint(its.y & 0xff), surface);
+            if (item == first + lane) {
+                draw_sample(target, its_surface, ivec2(its.x + int(item), its.y >> 8));
+            }
+        }
+    }
+}
