@@ -45,6 +45,7 @@
     ("oit_composite.comp.spv", include_bytes!("oit_composite.comp.spv")),
     ("refraction_mips.comp.spv", include_bytes!("refraction_mips.comp.spv")),
     ("histogram.comp.spv", include_bytes!("histogram.comp.spv")),
+    ("accumulate.comp.spv", include_bytes!("accumulate.comp.spv")),
     ("tonemap.comp.spv", include_bytes!("tonemap.comp.spv")),
     ("taa.comp.spv", include_bytes!("taa.comp.spv")),
     ("bloom.comp.spv", include_bytes!("bloom.comp.spv")),

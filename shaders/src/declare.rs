@@ -33,6 +33,13 @@ macro_rules! addresses {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
         pub struct $name<T>(u64, PhantomData<T>);
 
+        impl<T> $name<T> {
+            /// The address of a later item.
+            pub fn at(self, index: usize) -> Self {
+                Self(self.0 + (index * size_of::<T>()) as u64, PhantomData)
+            }
+        }
+
         impl<T> From<u64> for $name<T> {
             fn from(address: u64) -> Self {
                 Self(address, PhantomData)

@@ -1,7 +1,7 @@
 //! Marks, for each tile of the picture, the point and spot lights that reach it.
 
 use dapple_rhi::Access::{Read, Write};
-use dapple_shaders::{Program, limits::LIGHT_TILE, shared::ShadePass};
+use dapple_shaders::{Program, limits::LIGHT_TILE, shared::LightTilesPass};
 
 use super::{Commands, Frame};
 use crate::Result;
@@ -13,7 +13,10 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     let accesses = frame.accesses([Read(&frame.targets.visibility), Write(&frame.memory.light_masks)]);
     let mut pass = commands.encoder.compute("bin lights", &accesses);
     pass.bind(commands.pipelines.compute(Program::LIGHT_TILES, &[])?, &[]);
-    pass.push(&ShadePass { frame: frame.memory.shading.address().into(), ..Default::default() });
+    pass.push(&LightTilesPass {
+        frame: frame.memory.shading.address().into(),
+        masks: frame.memory.light_masks.address().into(),
+    });
     pass.dispatch(frame.tiles(LIGHT_TILE));
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! Averages a picture's samples, and tone-maps it.
 
-use dapple_rhi::Access::{Write, WriteImage};
+use dapple_rhi::Access::{ReadImage, Write, WriteImage};
 use dapple_shaders::{
     Program,
     limits::IMAGE_TILE,
-    shared::{FinishPass, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_NEUTRAL, TONEMAP_NONE},
+    shared::{AccumulatePass, TONEMAP_ACES, TONEMAP_AGX, TONEMAP_NEUTRAL, TONEMAP_NONE, TonemapPass},
 };
 
 use super::{Commands, Frame};
@@ -12,30 +12,33 @@ use crate::{Result, Tonemap};
 
 /// After the last sample, the colour holds the mean.
 pub(super) fn add_sample(commands: &mut Commands, frame: &Frame) -> Result<()> {
-    if frame.view.samples > 1 { record(commands, frame, frame.view.samples) } else { Ok(()) }
+    let Frame { view, plan, memory, targets, .. } = frame;
+    if view.samples <= 1 {
+        return Ok(());
+    }
+    let mut pass = commands.encoder.compute("finish", &[Write(&memory.sums), WriteImage(&targets.color)]);
+    pass.bind(commands.pipelines.compute(Program::ACCUMULATE, &[])?, &[&targets.set]);
+    pass.push(&AccumulatePass {
+        sums: memory.sums.address().into(),
+        sample_index: plan.sample,
+        sample_count: view.samples,
+    });
+    pass.dispatch(frame.tiles(IMAGE_TILE));
+    Ok(())
 }
 
 pub(super) fn tone_map(commands: &mut Commands, frame: &Frame) -> Result<()> {
-    record(commands, frame, 1)
-}
-
-fn record(commands: &mut Commands, frame: &Frame, sample_count: u32) -> Result<()> {
-    let Frame { view, plan, memory, targets, .. } = frame;
-    let accesses = [Write(&memory.sums), WriteImage(&targets.color), WriteImage(&targets.picture)];
-    let mut pass = commands.encoder.compute("finish", &accesses);
+    let Frame { view, targets, .. } = frame;
+    let mut pass = commands.encoder.compute("finish", &[ReadImage(&targets.color), WriteImage(&targets.picture)]);
     pass.bind(commands.pipelines.compute(Program::TONEMAP, &[])?, &[&targets.set]);
-    pass.push(&FinishPass {
+    pass.push(&TonemapPass {
         background: view.background_over().into(),
-        sums: memory.sums.address().into(),
-        sample_index: plan.sample,
-        sample_count,
         tonemap: match view.tonemap {
             Tonemap::Neutral => TONEMAP_NEUTRAL,
             Tonemap::Aces => TONEMAP_ACES,
             Tonemap::Agx => TONEMAP_AGX,
             Tonemap::None => TONEMAP_NONE,
         },
-        padding: 0,
     });
     pass.dispatch(frame.tiles(IMAGE_TILE));
     Ok(())

@@ -18,6 +18,7 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
         pass.push(&SsaoPass {
             frame: memory.shading.address().into(),
             gathered: memory.gathered_light.address().into(),
+            ambient_occlusion: memory.openness.address().into(),
         });
         pass.dispatch(frame.tiles(PIXEL_TILE));
     }

@@ -133,7 +133,7 @@ crate::declare::shared_structs! {
         /// Suns first.
         lights: Ref<Light>,
         /// For each tile, a bit for each light that is not a sun.
-        light_masks: Mut<u32>,
+        light_masks: Ref<u32>,
         sun_count: u32,
         local_light_count: u32,
         exposure: f32,
@@ -156,7 +156,7 @@ crate::declare::shared_structs! {
         /// By roughness and the root of N·V: the GGX lobe's albedo for F0 and for F90, and the sheen lobe's.
         dfg_table: Ref<[f32; 3]>,
         /// For each pixel, the share of the environment's light that reaches it. Zero if that is not looked for.
-        ambient_occlusion: Mut<f32>,
+        ambient_occlusion: Ref<f32>,
         previous: PreviousFrame,
     }
 }

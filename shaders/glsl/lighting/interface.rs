@@ -41,14 +41,23 @@ declare::shared_constants! {
 }
 
 declare::shared_structs! {
+    /// `light_tiles.comp`.
+    struct LightTilesPass {
+        frame: Ref<FrameConstants>,
+        /// What later passes read as `FrameConstants::light_masks`.
+        masks: Mut<u32>,
+    }
+
     /// `ssao.comp`.
     struct SsaoPass {
         frame: Ref<FrameConstants>,
         /// For each pixel's own directions, the light that arrives and all that would in the open.
         gathered: Mut<[f32; 2]>,
+        /// What shading reads as `FrameConstants::ambient_occlusion`.
+        ambient_occlusion: Mut<f32>,
     }
 
-    /// Light binning, receiver marking, pixel binning and shading.
+    /// `bin_pixels.comp` and `shade.comp`.
     struct ShadePass {
         frame: Ref<FrameConstants>,
         /// A list of tiles for each shade bin, and one more that hands out their room.

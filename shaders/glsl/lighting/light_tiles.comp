@@ -9,7 +9,7 @@
 const uint THREADS = 64;
 
 layout(local_size_x = THREADS) in;
-layout(push_constant, scalar) uniform Push { ShadePass pass; };
+layout(push_constant, scalar) uniform Push { LightTilesPass pass; };
 
 shared uint nearest_bits, furthest_bits;
 shared uint reached[LIGHTS / 32];
@@ -72,6 +72,6 @@ void main() {
 
     uint first_word = first_light_word(pass.frame, ivec2(corner));
     for (uint word = thread; word < word_count; word += THREADS) {
-        pass.frame.at[0].light_masks.at[first_word + word] = reached[word];
+        pass.masks.at[first_word + word] = reached[word];
     }
 }

@@ -127,7 +127,7 @@ void main() {
     }
     vec3 normal = normal_at(camera, pixel, here.xyz);
     if (ADDS_UP) {
-        pass.frame.at[0].ambient_occlusion.at[pixel_index(camera, pixel)] = add_up(camera, pixel, here.xyz, normal);
+        pass.ambient_occlusion.at[pixel_index(camera, pixel)] = add_up(camera, pixel, here.xyz, normal);
     } else {
         pass.gathered.at[pixel_index(camera, pixel)] = gather(camera, pixel, here.xyz, normal);
     }

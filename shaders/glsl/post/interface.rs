@@ -4,6 +4,7 @@ use crate::{Mut, Ref, SetKind::StorageImages, declare, shared::FrameConstants};
 
 declare::programs! {
     HISTOGRAM = "post/histogram.comp" { sets: &[StorageImages] };
+    ACCUMULATE = "post/accumulate.comp" { sets: &[StorageImages] };
     TONEMAP = "post/tonemap.comp" { sets: &[StorageImages] };
     TAA = "post/taa.comp" { sets: &[StorageImages; 2] };
     BLOOM = "post/bloom.comp" { is_for_a_pass: true };
@@ -39,17 +40,20 @@ declare::shared_structs! {
         counts: Mut<u32>,
     }
 
-    /// `tonemap.comp`.
-    struct FinishPass {
-        /// Premultiplied.
-        background: [f32; 4],
-        /// The sum of the samples so far.
+    /// `accumulate.comp`.
+    struct AccumulatePass {
+        /// For each pixel, the sum of the samples so far.
         sums: Mut<[f32; 4]>,
         sample_index: u32,
-        /// Above 1, it only averages.
         sample_count: u32,
+    }
+
+    /// `tonemap.comp`.
+    struct TonemapPass {
+        /// Premultiplied.
+        background: [f32; 4],
+        /// A `TONEMAP_` constant.
         tonemap: u32,
-        padding: u32,
     }
 
     /// `taa.comp`.

@@ -1,6 +1,9 @@
 //! The shader that marks where shadow maps will be read. The maps themselves are drawn by those of `visibility`.
 
-use crate::declare;
+use crate::{
+    Ref, declare,
+    shared::{FrameConstants, View},
+};
 
 declare::programs! {
     MARK_RECEIVERS = "shadows/mark_receivers.comp" {};
@@ -18,4 +21,11 @@ declare::shared_limits! {
 
 declare::shared_constants! {}
 
-declare::shared_structs! {}
+declare::shared_structs! {
+    /// `mark_receivers.comp`.
+    struct MarkReceiversPass {
+        frame: Ref<FrameConstants>,
+        /// The same table as `FrameConstants::shadow_views`. The pass writes these views' pyramids.
+        views: Ref<View>,
+    }
+}

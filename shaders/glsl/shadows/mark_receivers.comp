@@ -6,7 +6,6 @@
 #include "common/light_masks.glsl"
 #include "common/shape.glsl"
 #include "common/subgroup.glsl"
-#include "lighting/interface.glsl"
 #include "shadows/interface.glsl"
 #include "shadows/shadow_lookup.glsl"
 #include "visibility/depth_pyramid.glsl"
@@ -14,7 +13,7 @@
 const float SLACK = 1e-3;
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
-layout(push_constant, scalar) uniform Push { ShadePass pass; };
+layout(push_constant, scalar) uniform Push { MarkReceiversPass pass; };
 
 void mark(uint view_index, View view, vec3 relative) {
     vec4 clip = clip_from_relative(view, relative);
@@ -50,7 +49,7 @@ void mark_cascades(Light sun, Receiver receiver) {
         float end = cascade + 1 < sun.shadow_view_count ? pass.frame.at[0].cascade_ends[cascade] : 1e38;
         if (further >= start && nearer <= end) {
             uint index = sun.first_shadow_view + cascade;
-            View view = pass.frame.at[0].shadow_views.at[index];
+            View view = pass.views.at[index];
             if (uint64_t(view.pyramid) != 0) {
                 mark(index, view, biased_for_cascade(pass.frame, sun, receiver, view));
             }
@@ -72,7 +71,7 @@ void mark_local(Light light, Receiver receiver, vec3 normal) {
     uvec3 bits = near_enough * uvec3(1, 4, 16) << uvec3(lessThan(relative, vec3(0.0)));
     for (uint faces = light.shadow_view_count == 1 ? 1 : bits.x | bits.y | bits.z; faces != 0; faces &= faces - 1) {
         uint index = light.first_shadow_view + uint(findLSB(faces));
-        View view = pass.frame.at[0].shadow_views.at[index];
+        View view = pass.views.at[index];
         if (uint64_t(view.pyramid) != 0) {
             mark(index, view, relative);
         }
