@@ -6,7 +6,8 @@
 //! for the passes, one at a time for the CPU, and last back to back with nothing else on, for the frame time. A
 //! [`Report`] serialises as the body of `dapple bench --json`, and displays as a table. A [`Plan`] repeats the last
 //! run to measure noise, with fixed work in between that gives the machine's [`Pace`]. A [`Judgement`] compares two
-//! runs, [`Rasters`] times each raster path, and a [`Trace`] records frames for Perfetto.
+//! runs, [`Rasters`] times each raster path, and a [`Trace`] records frames for Perfetto. An [`EditTimer`] gives what
+//! edits cost the CPU.
 //!
 //! ```no_run
 //! use std::{num::NonZeroU32, time::Instant};
@@ -31,6 +32,7 @@
 
 mod clock;
 mod device;
+mod edits;
 mod figures;
 mod judgement;
 mod measure;
@@ -47,6 +49,7 @@ mod work;
 
 pub use clock::looping_time;
 pub use device::{Device, Paths};
+pub use edits::{EditCost, EditTimer, EditWorkload};
 pub use figures::tolerance;
 pub use judgement::{Evidence, Judgement, Verdict};
 pub use measure::{PassTime, Plan, Timings, measure, sum_by_name};
@@ -56,5 +59,6 @@ pub use reference::{JobTimes, Pace};
 pub use report::Report;
 pub use settings::{EnvironmentSettings, Settings};
 pub use soak::{Sample, Soak};
+pub use table::write_heading;
 pub use trace::Trace;
 pub use work::{Triangles, Work};

@@ -2,25 +2,23 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Memory, Report, Settings, Timings, Work};
+use crate::{Device, Memory, Report, Settings, Timings, Work};
 
-impl Report {
-    /// Writes the lines that open its table: the device and the settings.
-    pub fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Device    {}, {}", self.device.name, self.device.driver)?;
-        if self.software {
-            writeln!(f, "          This is a software device: the times say nothing of any GPU.")?;
-        }
-        if let Some(paths) = self.device.paths {
-            writeln!(f, "Paths     {paths}")?;
-        }
-        settings(f, &self.settings)
+/// Writes the lines that open a report's table.
+pub fn write_heading(f: &mut Formatter<'_>, device: &Device, drawn_with: &Settings) -> fmt::Result {
+    writeln!(f, "Device    {}, {}", device.name, device.driver)?;
+    if device.kind == "software" {
+        writeln!(f, "          This is a software device: the times say nothing of any GPU.")?;
     }
+    if let Some(paths) = device.paths {
+        writeln!(f, "Paths     {paths}")?;
+    }
+    settings(f, drawn_with)
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.write_heading(f)?;
+        write_heading(f, &self.device, &self.settings)?;
         times(f, &self.timings)?;
         passes(f, &self.timings)?;
         work(f, &self.statistics)?;

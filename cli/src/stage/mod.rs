@@ -12,7 +12,7 @@ mod origin;
 pub mod variant;
 
 use dapple::{
-    Camera, DeviceInfo, InstanceId, LightId, ModelId, Renderer, ViewId,
+    Camera, DeviceInfo, Environment, InstanceId, LightId, ModelId, Renderer, ViewId,
     glam::{Affine3A, DVec3},
 };
 
@@ -57,8 +57,19 @@ impl Stage {
         prepare: impl FnOnce(&DeviceInfo, &mut [Model]) -> Result<()>,
     ) -> Result<Self> {
         camera::check(&flags.camera)?;
-        let (mut models, environment, mut renderer) = loading::load_and_open(flags)?;
+        let (mut models, environment, renderer) = loading::load_and_open(flags)?;
         prepare(renderer.device_info(), &mut models)?;
+        Self::of_models(flags, defaults, models, environment, renderer)
+    }
+
+    /// With these in place of the files that the flags name.
+    pub fn of_models(
+        flags: &SceneFlags,
+        defaults: Defaults,
+        models: Vec<Model>,
+        environment: Option<Environment>,
+        mut renderer: Renderer,
+    ) -> Result<Self> {
         let clips = animation::choose(&flags.animation, defaults.animated, &models)?;
 
         let placed = models.iter().map(|model| place(&mut renderer, model)).collect::<Result<Vec<_>>>()?;

@@ -219,6 +219,11 @@ fn bad_files_and_flags_are_refused_before_a_device_is_opened() {
         ("a.glb b.glb --move 1", 2, "one MODEL"),
         ("-o last.png", 2, "name a MODEL"),
         ("--lose-device-at 0", 2, "name a MODEL"),
+        ("--edits a.glb", 2, "--edits"),
+        ("--edits --compare bare.json", 2, "--compare"),
+        ("--edits --aa 4", 2, "one sample"),
+        ("--edits --edit-scale 11", 2, "up to 10"),
+        ("--edit-scale 1", 2, "--edits"),
     ];
     for (flags, status, mention) in cases {
         workshop.run(&format!("bench {flags} --device no-such-device")).assert_failed(status, &[mention]);
@@ -233,4 +238,36 @@ fn a_crowd_draws_every_copy_and_its_floor() {
     let report = workshop.succeed(&format!("bench slider.glb --crowd 7 {flags}")).json();
     assert_eq!(report.pointer("/statistics/camera_triangles/compute"), Some(&json!(7 * 4 + 2)));
     workshop.run("bench --crowd 7").assert_failed(2, &["one MODEL"]);
+}
+
+#[test]
+fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
+    // The city is looked away from, since drawing it is most of the time in software.
+    let flags = "--edit-scale 0.01 --frames 2 --rounds 1 --eye 0,900,0 --target 0,999,1 --no-shadows --allow-software";
+    let report = Workshop::with(&[]).succeed(&format!("bench --edits {flags} --json {TINY}")).json();
+    assert_eq!(json!([report["command"], report["scale"], report["frames"]]), json!(["bench", "small", 2]));
+    let edits = report["edits"].as_array().unwrap();
+    let counts = edits.iter().map(|edit| json!([edit["name"], edit["tenth"]["count"], edit["whole"]["count"]]));
+    let expected = json!([
+        ["add models", 5, 50],
+        ["remove models", 5, 50],
+        ["add textured models", 2, 20],
+        ["remove textured models", 2, 20],
+        ["add materials", 5, 50],
+        ["remove materials", 5, 50],
+        ["add instances", 500, 5000],
+        ["remove every other one", 250, 2500],
+        ["add as many again", 250, 2500],
+        ["idle frame", 100, 1000],
+        ["remove one model", 100, 1000],
+        ["remove one textured model", 100, 1000],
+        ["move by set_pose", 10, 100],
+        ["move by set_transform", 10, 100],
+    ]);
+    assert_eq!(counts.collect::<Value>(), expected);
+    for edit in edits {
+        let total = |size: &str| edit[size]["calls_ms"].as_f64().unwrap() + edit[size]["frame_ms"].as_f64().unwrap();
+        assert!((edit["growth"].as_f64().unwrap() * total("tenth") / total("whole") - 1.0).abs() < 1e-9, "{edit}");
+        assert!(edit["whole"]["shadow_views_drawn"].is_u64(), "{edit}");
+    }
 }

@@ -1,8 +1,9 @@
-//! `dapple bench`. `timing` times one scene, and `suite` takes it through the built-in ones.
+//! `dapple bench`. `timing` times one scene, and `suite` takes it through the built-in ones. `edits` times editing.
 
 mod compare;
 mod crowd;
 mod earlier;
+mod edits;
 mod moving;
 mod suite;
 mod tables;
@@ -38,6 +39,22 @@ const MOST_FRAMES: u32 = 1_000_000;
 const ROUNDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 /// A model's frames are never cut, so where they are slow it gets fewer rounds.
 const MODEL_ROUNDS_TIME: Duration = Duration::from_secs(3);
+/// `--edits` brings its own scenes, and has a report of its own.
+const NOT_WITH_EDITS: [&str; 11] = [
+    "models",
+    "only",
+    "moving",
+    "crowd",
+    "rasters",
+    "compare",
+    "trace",
+    "output",
+    "lose_device_at",
+    "animation",
+    "time",
+];
+/// Five million instances.
+const LARGEST_EDIT_SCALE: f32 = 10.0;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,6 +62,7 @@ Examples:
   dapple bench --json > before.json
   dapple bench --compare before.json
   dapple bench --only city --move 10000 --no-rasters --trace city.json
+  dapple bench --edits
   dapple bench level.glb --rasters
   dapple bench walker.glb --crowd 10000 --sun 1,-2,-1
   dapple bench level.glb --frames 600 --raster fixed --json -o last.png
@@ -71,6 +89,12 @@ pub struct Bench {
     /// Stand this many copies of the MODEL on a floor, each at its own moment of the animation
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count(1_000_000))]
     crowd: Option<NonZeroU32>,
+    /// In place of the frames, time what adding, removing and moving things costs the CPU, at two sizes
+    #[arg(long, conflicts_with_all = NOT_WITH_EDITS)]
+    edits: bool,
+    /// Multiplies how many things --edits edits [default: as --scale has it]
+    #[arg(long, value_name = "F", requires = "edits", allow_negative_numbers = true, value_parser = edit_scale)]
+    edit_scale: Option<f32>,
     /// Also time each raster path, and compare their pictures [default: only for the built-in scenes]
     #[arg(long, conflicts_with = "no_rasters")]
     rasters: bool,
@@ -102,6 +126,11 @@ fn count(most: u32) -> impl TypedValueParser<Value = NonZeroU32> {
     value_parser!(u32).range(1..=i64::from(most)).try_map(NonZeroU32::try_from)
 }
 
+fn edit_scale(text: &str) -> Result<f32, String> {
+    let scale = values::positive(text).ok().filter(|&scale| scale <= LARGEST_EDIT_SCALE);
+    scale.ok_or_else(|| format!("expected a number above 0, up to {LARGEST_EDIT_SCALE}"))
+}
+
 /// What lasts from one scene to the next.
 struct Session {
     earlier: Option<Earlier>,
@@ -127,7 +156,10 @@ impl Bench {
         let trace = self.trace.is_some().then(Trace::default);
         let mut session = Session { earlier, trace, progress: Progress::start("loading"), scene: None };
 
-        if self.is_suite() {
+        if self.edits {
+            let edits = self.time_edits(&session)?;
+            self.finish(session, &edits, &[])
+        } else if self.is_suite() {
             let suite = self.time_suite(&mut session)?;
             self.finish(session, &suite, &suite.scenes)
         } else {

@@ -1,9 +1,12 @@
 //! `--move`: objects of a model get channels in its clip, so that posing it moves them in every frame.
+//! `--edits` also moves the same objects as instances.
+
+use std::collections::HashSet;
 
 use dapple::{
-    Artifact,
+    Artifact, InstanceId, MeshData, ModelBuilder, Renderer,
     compiler::{Animation, Contents, Mesh, NodeTransform},
-    glam::Vec3,
+    glam::{Affine3A, Vec3},
 };
 use dapple_fixtures::{Glb, Interpolation, Keys, Light, Node};
 
@@ -53,6 +56,47 @@ pub fn set_moving(model: &mut Model, clip: Option<&str>, count: usize) -> Result
     Ok(objects.len())
 }
 
+/// Adds an instance for each object of a built-in scene, whose nodes have no parents. Gives two lists, which move up
+/// to `count` of them as far as they would sway, and back again.
+pub fn as_instances(
+    renderer: &mut Renderer,
+    scene: &Contents,
+    count: usize,
+) -> Result<[Vec<(InstanceId, Affine3A)>; 2]> {
+    let models = scene.meshes.iter().map(|mesh| renderer.add_model(mesh_as_model(mesh, scene)?));
+    let models = models.collect::<dapple::Result<Vec<_>>>()?;
+    let objects = || still_objects(scene, &Animation::default());
+    let moving: HashSet<_> = scattered(objects(), count).iter().map(|object| object.node).collect();
+    let (mut there, mut back) = (Vec::new(), Vec::new());
+    for object in objects() {
+        let place = scene.nodes[object.node as usize].transform.parent_from_node();
+        let instance = renderer.add_instance(models[object.mesh as usize], place)?;
+        if moving.contains(&object.node) {
+            there.push((instance, Affine3A::from_translation(Vec3::X * REACH * object.size) * place));
+            back.push((instance, place));
+        }
+    }
+    Ok([there, back])
+}
+
+/// With what the built-in scenes' meshes have: normals, one set of UVs and a base colour map.
+fn mesh_as_model(mesh: &Mesh, scene: &Contents) -> dapple::Result<Artifact> {
+    let mut builder = ModelBuilder::new();
+    for part in &mesh.parts {
+        let primitive = &scene.primitives[part.primitive as usize];
+        let data = MeshData::new(primitive.positions.clone(), primitive.indices.clone())
+            .with_normals(primitive.normals.clone())
+            .with_uvs(primitive.uv_sets.first().cloned().unwrap_or_default());
+        let mut material = scene.materials[part.material as usize].clone();
+        if let Some(map) = &mut material.base_color_map {
+            let image = &scene.images[map.image as usize];
+            map.image = builder.add_image(image.width, image.height, image.rgba.clone());
+        }
+        builder = builder.mesh(data, material);
+    }
+    Ok(builder.build()?)
+}
+
 fn refusal(contents: &Contents, objects: &[Object]) -> Option<String> {
     if contents.profile.logical_byte_limit().is_some() {
         return Some(format!("a model of {} is static, so leave out --move", contents.profile));
@@ -74,6 +118,7 @@ fn unit_sway() -> Result<Animation> {
 /// Its place and size are in its parent's space.
 struct Object {
     node: u32,
+    mesh: u32,
     place: Vec3,
     size: f32,
 }
@@ -87,7 +132,8 @@ fn still_objects(contents: &Contents, clip: &Animation) -> Vec<Object> {
     let nodes = (0..).zip(&contents.nodes).filter(|(index, node)| !busy[*index as usize] && node.copies.is_empty());
     let objects = nodes.filter_map(|(index, node)| {
         let NodeTransform::Parts { translation, scale, .. } = node.transform else { return None };
-        Some(Object { node: index, place: translation, size: (extents[node.mesh? as usize]? * scale).length() })
+        let mesh = node.mesh?;
+        Some(Object { node: index, mesh, place: translation, size: (extents[mesh as usize]? * scale).length() })
     });
     objects.collect()
 }

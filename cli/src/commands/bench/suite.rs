@@ -33,7 +33,7 @@ const SCENES: [(&str, Benchmark); 5] = [
 ];
 const SCALES: [(&str, Size); 3] = [("small", Size::Small), ("full", Size::Full), ("huge", Size::Huge)];
 /// That of the fixtures of the same names.
-const SEED: u64 = 1;
+pub const SEED: u64 = 1;
 const LONGEST_ROUND: Duration = Duration::from_millis(600);
 
 #[derive(Args)]
@@ -51,6 +51,10 @@ pub struct Choice {
 impl Choice {
     fn scenes(&self) -> Vec<(&'static str, Benchmark)> {
         SCENES.into_iter().filter(|(_, scene)| self.only.is_empty() || self.only.contains(scene)).collect()
+    }
+
+    pub fn size(&self, on_software: bool) -> Size {
+        self.scale.unwrap_or(if on_software { Size::Small } else { Size::Full })
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -71,7 +75,7 @@ impl Bench {
         let device = Renderer::new(&self.scene.renderer_options())?.device_info().clone();
         self.admit(&device)?;
         let software = device.kind == DeviceKind::Software;
-        let size = self.choice.scale.unwrap_or(if software { Size::Small } else { Size::Full });
+        let size = self.choice.size(software);
         stage_as_for_peers(&mut self.scene);
         self.rasters = !self.no_rasters;
 
@@ -107,7 +111,7 @@ impl Bench {
 }
 
 /// As `STAGE` in `bench/peers/compare.py`, wherever no flag says otherwise.
-fn stage_as_for_peers(flags: &mut SceneFlags) {
+pub fn stage_as_for_peers(flags: &mut SceneFlags) {
     flags.lights.ambient.get_or_insert(0.1);
     flags.picture.tonemap.get_or_insert(Tonemap::None);
     flags.picture.background.get_or_insert(Background::Color(Vec4::new(0.024, 0.025, 0.029, 1.0)));
@@ -125,7 +129,7 @@ fn time_start(flags: &SceneFlags, name: &str) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64() * 1e3)
 }
 
-fn scale_name(size: Size) -> String {
+pub fn scale_name(size: Size) -> String {
     format!("{size:?}").to_lowercase()
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use dapple_bench::{Judgement, RasterTime, Rasters, Timings, Verdict, tolerance};
+use dapple_bench::{Judgement, RasterTime, Rasters, Timings, Verdict, tolerance, write_heading};
 
 use super::{compare::Comparison, suite::Suite, timing::Run};
 
@@ -20,7 +20,7 @@ impl Display for Run {
 impl Display for Suite {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Scenes    built in, {}", self.scale)?;
-        self.scenes.iter().take(1).try_for_each(|run| run.report.write_heading(f))?;
+        self.scenes.iter().take(1).try_for_each(|run| write_heading(f, &run.report.device, &run.report.settings))?;
         let mut grid = Grid { f, runs: &self.scenes };
         grid.times()?;
         grid.passes()?;
