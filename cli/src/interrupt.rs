@@ -17,7 +17,7 @@ use std::{
     time::Duration,
 };
 
-use dapple::rhi::WRITING_FILES;
+use dapple::rhi::internal::WRITING_FILES;
 use signal_hook::{consts::signal, low_level};
 
 use crate::failure_report::{FailureReport, Kind};

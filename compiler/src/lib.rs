@@ -45,8 +45,16 @@ pub use cluster::Clusteriser;
 pub use error::{Error, ErrorKind};
 pub use format::FORMAT_VERSION;
 #[cfg(feature = "import")]
-pub use import::{ImportOptions, Progress, Source, import, import_bytes, import_with_sources, named_files};
+pub use import::{ImportOptions, Progress, import, import_bytes};
 pub use memory::{MeshData, ModelBuilder};
+
+/// What Dapple's own command needs from this crate. It is no part of the API, and may change in any release.
+#[cfg(feature = "import")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::cache::with_write_lock;
+    pub use crate::import::named_files;
+}
 
 /// The crate's version, with a hash of its sources and its dependencies' versions: it changes whenever the
 /// importer's output can. It is part of a cache's keys, and not of an artifact.

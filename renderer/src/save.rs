@@ -64,7 +64,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(&path);
     // The plain errors, without the temporary name, and the permissions that any new file would get.
     fs::metadata(folder)?;
-    let _writing = dapple_rhi::WRITING_FILES.read();
+    let _writing = dapple_rhi::internal::WRITING_FILES.read();
     let mut file = tempfile::Builder::new().prefix(".dapple").make_in(folder, |name| fs::File::create_new(name))?;
     if let Some(earlier) = earlier {
         file.as_file().set_permissions(earlier.permissions())?;

@@ -92,11 +92,6 @@ impl Error {
         Self::OutOfMemory { what: what.into(), bytes }
     }
 
-    #[doc(hidden)]
-    pub fn none_usable(found: Vec<String>) -> Self {
-        Self::NoDevice { requested: None, found }
-    }
-
     /// Whether memory ran out or was refused by a budget.
     pub fn is_out_of_memory(&self) -> bool {
         matches!(self, Self::OutOfMemory { .. } | Self::OverBudget { .. })

@@ -43,6 +43,8 @@ mod command;
 mod device;
 mod diagnostics;
 mod error;
+#[doc(hidden)]
+pub mod internal;
 mod memory;
 #[cfg(test)]
 mod mock;
@@ -73,7 +75,7 @@ pub use device::{
     successor::Successor,
 };
 pub use diagnostics::{
-    faults::{CallSite, Fault, Faults, SurfaceFault},
+    faults::{Fault, Faults, SurfaceFault},
     loss::Loss,
     outstanding::Outstanding,
     timestamps::SubmitTimings,
@@ -92,8 +94,6 @@ pub use resource::{
     buffer::Buffer,
     image::{Image, ImageDesc},
     pipeline::{ComputeDesc, ComputePipeline, PUSH_CONSTANT_BYTES, RasterDesc, RasterPipeline, Shader},
-    pipeline_cache::WRITING_FILES,
-    safe_math::for_moltenvk,
     sampler::{Sampler, SamplerDesc},
     set::{Binding, BindingKind, Bound, Set, SetLayout},
 };

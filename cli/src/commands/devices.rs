@@ -38,8 +38,11 @@ impl Devices {
             pairs.map(|(device, baseline)| Entry { device, baseline_paths: baseline.paths }).collect();
         let any_is_usable = devices.iter().any(|entry| entry.device.paths.is_some());
         let found = devices.iter().map(|entry| format!("{}: {}", entry.device.index, entry.device.name)).collect();
-        let outcome =
-            if any_is_usable { Ok(()) } else { Err(dapple::Error::from(rhi::Error::none_usable(found)).into()) };
+        let outcome = if any_is_usable {
+            Ok(())
+        } else {
+            Err(dapple::Error::from(rhi::internal::no_usable_device(found)).into())
+        };
         if self.json {
             console::conclude_json(console::versioned(Some("devices"), Listing { devices }), outcome)
         } else {

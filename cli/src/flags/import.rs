@@ -5,7 +5,8 @@ use std::{env, path::PathBuf};
 use clap::{ArgAction, Args};
 use dapple::{
     Artifact, ImportOptions,
-    compiler::{Cache, Profile},
+    compiler::{Cache, Profile, internal::with_write_lock},
+    rhi::internal::WRITING_FILES,
 };
 
 use super::values;
@@ -47,7 +48,7 @@ impl ImportFlags {
 
     pub fn cache(&self) -> Option<Cache> {
         let folder = self.cache_folder("artifacts").filter(|_| self.cache)?;
-        Some(Cache::new(folder).with_write_lock(&dapple::rhi::WRITING_FILES))
+        Some(with_write_lock(Cache::new(folder), &WRITING_FILES))
     }
 
     pub(super) fn cache_folder(&self, kind: &str) -> Option<PathBuf> {

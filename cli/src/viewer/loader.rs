@@ -9,7 +9,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use dapple::{Bundle, compiler::named_files};
+use dapple::{Bundle, compiler::internal::named_files};
 
 use super::shader_folder;
 use crate::{failure::Result, flags::ImportFlags, source::Source, stage::Model};

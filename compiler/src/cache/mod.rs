@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 
 use self::store::Store;
-use crate::import::{Inputs, Lookup, import_logged, look_up, model_digest};
+use crate::import::{Inputs, Lookup, import_with_inputs, look_up, model_digest};
 use crate::limits::CACHE_BYTES;
-use crate::{Artifact, COMPILER_VERSION, Error, Identity, ImportOptions, Source};
+use crate::{Artifact, COMPILER_VERSION, Error, Identity, ImportOptions};
 
 /// A folder of compiled models, which any number of threads and processes may share.
 #[derive(Clone, Debug)]
@@ -31,14 +31,6 @@ impl Cache {
         self
     }
 
-    /// Has it hold `lock` for reading while it writes, so that a program can wait for that before it ends.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_write_lock(mut self, lock: &'static RwLock<()>) -> Self {
-        self.0.writing = Some(lock);
-        self
-    }
-
     /// What importing `path` would give now, if that is stored. An old or damaged entry is a miss.
     pub fn get(&self, path: impl AsRef<Path>, options: &ImportOptions) -> Option<Artifact> {
         let path = path.as_ref();
@@ -48,26 +40,8 @@ impl Cache {
         Artifact::from_intact_bytes(&bytes).ok()
     }
 
-    /// Stores what [`import_with_sources`](crate::import_with_sources) returned for `path` and `options`.
-    /// An artifact that is larger than the whole cache is left out.
-    ///
-    /// # Errors
-    /// If the folder cannot be written, or `sources` are not those of `path`.
-    #[doc(hidden)]
-    pub fn put(
-        &self,
-        path: impl AsRef<Path>,
-        options: &ImportOptions,
-        artifact: &Artifact,
-        sources: &[Source],
-    ) -> io::Result<()> {
-        let model = sources.iter().find(|source| source.path == path.as_ref());
-        let inputs = model.and_then(|model| model.inputs.as_ref());
-        let mismatch = || io::Error::new(io::ErrorKind::InvalidInput, "the sources are not those of this model");
-        self.store(inputs.ok_or_else(mismatch)?, options, artifact)
-    }
-
-    /// [`Self::get`], or else an import whose result is stored if it can be.
+    /// [`Self::get`], or else an import whose result is stored if it can be. An artifact that is larger than the whole
+    /// cache is left out.
     ///
     /// # Errors
     /// As [`import`](crate::import()). Trouble with the cache's folder is not an error.
@@ -75,7 +49,7 @@ impl Cache {
         if let Some(artifact) = self.get(&path, options) {
             return Ok(artifact);
         }
-        let (artifact, inputs, _) = import_logged(path.as_ref(), options, false)?;
+        let (artifact, inputs) = import_with_inputs(path.as_ref(), options)?;
         let _ = self.store(&inputs, options, &artifact);
         Ok(artifact)
     }
@@ -85,6 +59,13 @@ impl Cache {
         let uris: Vec<&str> = inputs.lookups.iter().map(|lookup| lookup.uri.as_str()).collect();
         self.0.write(&[(artifact_key(key, &inputs.lookups), &artifact.to_bytes()), (key, &serde_json::to_vec(&uris)?)])
     }
+}
+
+/// Has `cache` hold `lock` for reading while it writes, so that a program can wait for that before it ends.
+#[must_use]
+pub fn with_write_lock(mut cache: Cache, lock: &'static RwLock<()>) -> Cache {
+    cache.0.writing = Some(lock);
+    cache
 }
 
 fn model_key(model: Identity, options: &ImportOptions) -> Identity {

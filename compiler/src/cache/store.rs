@@ -94,3 +94,27 @@ impl Store {
 fn seal(key: Identity, payload: &[u8]) -> [u8; SEAL] {
     Identity::of([key.0, digest(payload).0].as_flattened()).0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reader_never_sees_a_half_written_entry() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store { folder: folder.path().into(), cap: u64::MAX, writing: None };
+        let key = Identity::of(b"key");
+        let payload = vec![7; 1 << 16];
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    for _ in 0..50 {
+                        store.write(&[(key, &payload)]).unwrap();
+                        assert!(store.read(key).is_some_and(|read| read == payload));
+                    }
+                });
+            }
+        });
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+}

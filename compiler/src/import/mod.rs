@@ -11,6 +11,7 @@ mod device_budget;
 mod draco;
 mod extensions;
 mod images;
+mod inputs;
 mod json;
 mod layers;
 mod lights;
@@ -27,7 +28,6 @@ mod primitive;
 mod progress;
 mod report;
 mod skins;
-mod sources;
 mod tree;
 mod uri;
 mod vertices;
@@ -36,12 +36,10 @@ use std::path::{Path, PathBuf};
 
 use self::budget::Budget;
 use self::device_budget::DeviceBudget;
+pub(crate) use self::inputs::{Inputs, Lookup, digest, look_up, model_digest};
 pub use self::options::ImportOptions;
 pub use self::progress::Progress;
 use self::report::Warnings;
-use self::sources::Log;
-pub use self::sources::Source;
-pub(crate) use self::sources::{Inputs, Lookup, digest, look_up, model_digest};
 use self::tree::Tree;
 use self::uri::Resolver;
 use crate::{Artifact, Contents, Error};
@@ -58,23 +56,8 @@ pub fn import(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Artifac
         .map_err(|error| error.in_file(path.display()))
 }
 
-/// As [`import`], and also lists every file that was read, once each, the model first.
-///
-/// # Errors
-/// As [`import`].
-#[doc(hidden)]
-pub fn import_with_sources(path: impl AsRef<Path>, options: &ImportOptions) -> Result<(Artifact, Vec<Source>), Error> {
-    let (artifact, inputs, mut sources) = import_logged(path.as_ref(), options, true)?;
-    let mut seen = foldhash::HashSet::default();
-    sources.retain(|source| seen.insert((source.path.clone(), source.sha256)));
-    if let Some(model) = sources.first_mut() {
-        model.inputs = Some(inputs);
-    }
-    Ok((artifact, sources))
-}
-
-/// The files that exist among those which a model names, without reading them: what to watch, beside the model, in order
-/// to import it again. There are none if it is not glTF that can be parsed.
+/// The files that exist among those which a model names, without reading them: what to watch, beside the model, in
+/// order to import it again. There are none if it is not glTF that can be parsed.
 pub fn named_files(path: impl AsRef<Path>, options: &ImportOptions) -> Vec<PathBuf> {
     let parse = |bytes: Vec<u8>| json::parse(&container::open(&bytes, &mut Warnings::default())?.json);
     let Ok(document) = uri::read_model(path.as_ref()).and_then(parse) else { return Vec::new() };
@@ -83,18 +66,12 @@ pub fn named_files(path: impl AsRef<Path>, options: &ImportOptions) -> Vec<PathB
     uris.filter(|uri| uri::data_of(uri).is_none()).filter_map(|uri| Some(resolver.locate(uri, "").ok()?.0)).collect()
 }
 
-/// Sources cost a second hash of every file, so they are listed only on request.
-pub(crate) fn import_logged(
-    path: &Path,
-    options: &ImportOptions,
-    list_sources: bool,
-) -> Result<(Artifact, Inputs, Vec<Source>), Error> {
+/// As [`import`], and also says what was read, for a cache's key. The hashes are of the very bytes that were used.
+pub(crate) fn import_with_inputs(path: &Path, options: &ImportOptions) -> Result<(Artifact, Inputs), Error> {
     let bytes = uri::read_model(path).map_err(|error| error.in_file(path.display()))?;
-    let log = Log { lookups: Vec::new(), sources: list_sources.then(|| vec![Source::new(path, &bytes)]) };
-    let resolver = Resolver::beside(path, options.allow_outside_folder).logging(log);
+    let resolver = Resolver::beside(path, options.allow_outside_folder).logging();
     let artifact = compile(&bytes, &resolver, options).map_err(|error| error.in_file(path.display()))?;
-    let Log { lookups, sources } = resolver.into_log();
-    Ok((artifact, Inputs { model: digest(&bytes), lookups }, sources.unwrap_or_default()))
+    Ok((artifact, Inputs { model: digest(&bytes), lookups: resolver.into_log() }))
 }
 
 /// Imports a GLB or glTF that names no other file. `name` is for messages.

@@ -11,8 +11,8 @@ use percent_encoding::percent_decode_str;
 
 use super::budget::Budget;
 use super::container::refuse_lfs_pointer;
+use super::inputs::Lookup;
 use super::report::{Warnings, malformed, quoted};
-use super::sources::Log;
 use crate::limits::FILE_BYTES;
 use crate::{Error, ErrorKind};
 
@@ -24,12 +24,11 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 pub struct Resolver {
     folder: Option<PathBuf>,
     allow_outside_folder: bool,
-    log: Option<RefCell<Log>>,
+    log: Option<RefCell<Vec<Lookup>>>,
 }
 
 /// The file that a URI led to.
 pub struct Found {
-    pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub case_differs: bool,
 }
@@ -49,11 +48,11 @@ impl Resolver {
     }
 
     /// Records what every URI but a data URI leads to.
-    pub fn logging(self, log: Log) -> Self {
-        Self { log: Some(log.into()), ..self }
+    pub fn logging(self) -> Self {
+        Self { log: Some(RefCell::default()), ..self }
     }
 
-    pub fn into_log(self) -> Log {
+    pub fn into_log(self) -> Vec<Lookup> {
         self.log.unwrap_or_default().into_inner()
     }
 
@@ -63,7 +62,7 @@ impl Resolver {
         }
         let found = self.read_file(uri, place, budget);
         if let Some(log) = &self.log {
-            log.borrow_mut().add(uri, found.as_ref().ok());
+            log.borrow_mut().push(Lookup::new(uri, found.as_ref().ok()));
         }
         let found = found?;
         if found.case_differs {
@@ -87,7 +86,7 @@ impl Resolver {
         budget.charge(metadata.len(), place)?;
         let bytes = File::open(&path).and_then(|file| read_at_most(file, metadata.len())).map_err(unreadable)?;
         refuse_lfs_pointer(&bytes, format_args!("{place} ({})", quoted(uri)))?;
-        Ok(Found { path, bytes, case_differs })
+        Ok(Found { bytes, case_differs })
     }
 
     /// The file, and whether its name differs in letter case.

@@ -1,13 +1,12 @@
-//! The cache, the sources that key it, and progress.
+//! The cache, the inputs that key it, and progress.
 
 use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use dapple_compiler::{Cache, ErrorKind, ImportOptions, Profile, import, import_bytes, import_with_sources};
+use dapple_compiler::{Cache, ErrorKind, ImportOptions, Profile, import, import_bytes};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::builder::{Gltf, texel};
@@ -63,17 +62,15 @@ impl Setup {
 }
 
 #[test]
-fn sources_are_every_file_read_and_key_what_is_put() {
+fn a_file_that_changes_during_an_import_does_not_lend_its_key_to_the_old_result() {
     let setup = Setup::new();
-    let (artifact, sources) = import_with_sources(&setup.model, &setup.options).unwrap();
-    let names: Vec<_> = sources.iter().map(|source| source.path.file_name().unwrap()).collect();
-    assert_eq!(names, ["m.gltf", "m.bin", "leaf.png"]);
-    assert!(sources.iter().all(|it| it.sha256[..] == Sha256::digest(fs::read(&it.path).unwrap())[..]));
-    assert!(setup.cache.put("other.glb", &setup.options, &artifact, &sources).is_err());
-
-    // A file that changes between the import and the put must not lend its key to the old result.
-    setup.write("model/leaf.png", &texel([2; 4]));
-    setup.cache.put(&setup.model, &setup.options, &artifact, &sources).unwrap();
+    let leaf = setup.path("model/leaf.png");
+    let meddling = ImportOptions::default().on_progress(move |now| {
+        if now.stage == "validating" {
+            fs::write(&leaf, texel([2; 4])).unwrap();
+        }
+    });
+    let artifact = setup.cache.import(&setup.model, &meddling).unwrap();
     assert!(setup.cache.get(&setup.model, &setup.options).is_none());
     setup.write("model/leaf.png", &texel([1; 4]));
     assert_eq!(setup.cache.get(&setup.model, &setup.options).unwrap().identity(), artifact.identity());
@@ -141,8 +138,6 @@ fn a_folder_that_cannot_be_written_only_costs_time() {
     let setup = Setup::new();
     setup.write("cache", b"a file is in the way");
     assert_eq!([setup.hit(), setup.hit()], [false, false]);
-    let (artifact, sources) = import_with_sources(&setup.model, &setup.options).unwrap();
-    assert!(setup.cache.put(&setup.model, &setup.options, &artifact, &sources).is_err());
 }
 
 #[test]
@@ -163,24 +158,6 @@ fn the_entry_used_longest_ago_goes_first_and_other_files_stay() {
     setup.write("model/leaf.png", &texel([4; 4]));
     assert_eq!(([setup.hit(), setup.hit()], setup.entries().len()), ([false, false], before));
     assert!(setup.path("cache/notes.txt").exists());
-}
-
-#[test]
-fn a_reader_never_sees_a_half_written_entry() {
-    let setup = Setup::new();
-    let (artifact, sources) = import_with_sources(&setup.model, &setup.options).unwrap();
-    std::thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| {
-                let cache = Cache::new(setup.path("cache"));
-                for _ in 0..50 {
-                    cache.put(&setup.model, &setup.options, &artifact, &sources).unwrap();
-                    assert_eq!(cache.get(&setup.model, &setup.options).unwrap().identity(), artifact.identity());
-                }
-            });
-        }
-    });
-    assert_eq!(setup.entries().len(), 2);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::{panic::Location, sync::OnceLock};
 
 use ash::{prelude::VkResult, vk};
 
-use crate::{CallSite, Error, Fault, Faults, Loss};
+use crate::{Error, Fault, Faults, Loss, diagnostics::faults::CallSite};
 
 /// Makes fallible Vulkan calls, and remembers a loss: drivers need not report it twice.
 pub(crate) struct Calls {

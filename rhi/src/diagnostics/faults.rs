@@ -57,7 +57,6 @@ pub(crate) enum SurfaceCall {
 /// A place that makes a fallible Vulkan call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct CallSite {
     /// The Vulkan function. `vkAllocateMemory` stands for the whole of an allocation, its mapping included.
     pub call: &'static str,

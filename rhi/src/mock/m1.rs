@@ -93,7 +93,7 @@ fn a_precise_shader_asks_for_safe_math_and_other_drivers_get_it_unchanged() {
     let precise = given(m1(), Program::RASTER_TILES);
     let mode = Module::read(&precise).unwrap().mode(Op::ExecutionMode, ExecutionMode::SignedZeroInfNanPreserve);
     assert_eq!(mode, Some(&[32][..]));
-    assert!(precise == crate::for_moltenvk(&built_in(Program::RASTER_TILES)));
+    assert!(precise == crate::internal::for_moltenvk(&built_in(Program::RASTER_TILES)));
     assert!(given(m1(), Program::SCATTER) == built_in(Program::SCATTER));
     assert!(given(another_driver(), Program::RASTER_TILES) == built_in(Program::RASTER_TILES));
 }

@@ -5,21 +5,16 @@ use std::{
     path::{Path, PathBuf},
     process,
     sync::{
-        Arc, Mutex, RwLock,
+        Arc, Mutex,
         atomic::{AtomicU64, Ordering},
     },
 };
 
 use ash::vk;
 
-use crate::{Error, device::context::Context, lock};
+use crate::{Error, device::context::Context, internal::WRITING_FILES, lock};
 
 const MAGIC: &[u8; 8] = b"DAPLPSO1";
-
-/// Held for reading while a temporary file exists, here and in the crates above. A program that is told to stop takes
-/// it for writing first, and so leaves none behind.
-#[doc(hidden)]
-pub static WRITING_FILES: RwLock<()> = RwLock::new(());
 
 /// The last save, header and all, which a device shares with its successors.
 pub(crate) type CacheData = Arc<Mutex<Vec<u8>>>;

@@ -19,7 +19,6 @@ const SAFE_MATH: Mode = Mode {
 };
 
 /// A module as MoltenVK is given it, so that its translation to Metal can be tested.
-#[doc(hidden)]
 pub fn for_moltenvk(spirv: &[u32]) -> Vec<u32> {
     let Some(mut module) = Module::read(spirv) else { return spirv.to_vec() };
     let mode = prepare(&mut module);

@@ -33,7 +33,7 @@ fn compiler() -> Command {
 }
 
 fn translate(spirv: &[u32]) -> String {
-    moltenvk::translate(&dapple_rhi::for_moltenvk(spirv)).unwrap()
+    moltenvk::translate(&dapple_rhi::internal::for_moltenvk(spirv)).unwrap()
 }
 
 /// What is wrong with a translation, or nothing.

@@ -9,7 +9,7 @@ use std::{
     thread,
 };
 
-use dapple::rhi::{CallSite, Fault};
+use dapple::rhi::{Fault, internal::CallSite};
 
 use crate::{Bound, Context, Outcome, Result, rule::Rule};
 use phases::{Expected, Phase, Props};

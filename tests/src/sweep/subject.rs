@@ -2,7 +2,7 @@
 
 use dapple::{
     Event, Options,
-    rhi::{CallSite, Fault, Outstanding},
+    rhi::{Fault, Outstanding, internal::CallSite},
 };
 
 use super::{

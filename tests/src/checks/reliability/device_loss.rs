@@ -2,7 +2,7 @@
 
 use dapple::{
     Artifact, Error as Refusal, Event, Loss, Material, Pose, Recovery, Tonemap,
-    rhi::{CallSite, Fault, Faults, Outstanding},
+    rhi::{Fault, Faults, Outstanding, internal::CallSite},
 };
 use glam::{Affine3A, Vec3};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dapple::{Fog, Light, Shading, Sky, rhi::CallSite};
+use dapple::{Fog, Light, Shading, Sky, rhi::internal::CallSite};
 use dapple_fixtures::{Geometry, Material};
 use glam::{Affine3A, Vec3};
 
