@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use dapple::{LinearPicture, Picture, Renderer, ViewId};
+use dapple::{LinearPicture, Picture, Renderer, ViewId, rhi::internal::write_atomically};
 
 use crate::{
     failure::{Failure, Result},
@@ -79,6 +79,11 @@ impl Capture {
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Writes a file whole or not at all.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomically(path, bytes).map_err(|error| Failure::Unwritable { path: path.into(), problem: error.to_string() })
 }
 
 /// Finds out whether a file could be written, and leaves no trace.

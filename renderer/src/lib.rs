@@ -112,8 +112,6 @@ pub use placement::Placement;
 pub use pose::Pose;
 pub use renderer::{Map, Renderer, ViewImage, devices};
 pub use request::Request;
-#[cfg(feature = "save")]
-pub use save::write_atomically;
 pub use scene::TextureId;
 pub use scene::{InstanceId, LightId, MaterialId, ModelId, Object};
 pub use shading::Shading;

@@ -14,7 +14,7 @@ use crate::{
     console,
     failure::Result,
     flags::{ImportFlags, values},
-    output::{check_writable, has_extension},
+    output::{check_writable, has_extension, write_file},
     progress::Progress,
     source::Source,
     summary::Summary,
@@ -64,7 +64,7 @@ impl Compile {
         let artifact = Artifact::from_bytes(&format!("{}, as compiled", self.model), &bytes)?;
         self.import.check_profile(&self.model, &artifact)?;
         progress.set("writing".into());
-        dapple::write_atomically(&self.output, &bytes)?;
+        write_file(&self.output, &bytes)?;
         drop(progress);
 
         for warning in &artifact.warnings {

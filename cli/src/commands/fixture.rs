@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     console,
     failure::Result,
-    output::{check_writable, has_extension},
+    output::{check_writable, has_extension, write_file},
     source::find_fixture,
 };
 
@@ -41,7 +41,7 @@ impl Fixture {
     pub fn run(self) -> Result<()> {
         if let Some((fixture, output)) = self.name.zip(self.output) {
             check_writable(&output)?;
-            return Ok(dapple::write_atomically(output, &fixture.glb())?);
+            return write_file(&output, &fixture.glb());
         }
         let all = dapple_fixtures::all();
         if self.json {

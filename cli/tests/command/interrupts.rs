@@ -46,13 +46,13 @@ fn wait_for<T>(mut find: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// Hidden ones, and those of the cache, which have a second dot.
+/// Every temporary file has a hidden name.
 fn temporaries(folder: &Path) -> Vec<String> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name().into_string().unwrap();
         found.extend(temporaries(&entry.path()));
-        found.extend((name.starts_with('.') || name.matches('.').count() > 1).then_some(name));
+        found.extend(name.starts_with('.').then_some(name));
     }
     found
 }

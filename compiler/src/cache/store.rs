@@ -1,7 +1,6 @@
 //! A size-capped folder of sealed files. It needs no lock: a file appears whole, by a rename, or not at all.
 
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::RwLock;
@@ -53,15 +52,15 @@ impl Store {
     /// Nothing is synced: what a crash tears fails its seal, and is rebuilt.
     fn write_one(&self, key: Identity, payload: &[u8]) -> io::Result<()> {
         // It has the extension too, so that one left by a killed process is evicted in its turn.
-        let temporary = self.folder.join(format!("{key}.{:016x}.{EXTENSION}", RandomState::new().hash_one(key)));
-        let mut file = File::create_new(&temporary)?;
-        let written = file.write_all(payload).and_then(|()| file.write_all(&seal(key, payload)));
+        let suffix = format!(".{EXTENSION}");
+        // `make_in` gives the permissions of any new file, which a cache shared between users needs.
+        let mut file = tempfile::Builder::new().suffix(&suffix).make_in(&self.folder, |name| File::create_new(name))?;
+        file.write_all(payload)?;
+        file.write_all(&seal(key, payload))?;
         // The clock that marks uses is finer than the one that the file system stamps writes with.
-        let _ = file.set_modified(SystemTime::now());
-        drop(file);
-        written.and_then(|()| fs::rename(&temporary, self.path(key))).inspect_err(|_| {
-            let _ = fs::remove_file(&temporary);
-        })
+        let _ = file.as_file().set_modified(SystemTime::now());
+        file.persist(self.path(key))?;
+        Ok(())
     }
 
     /// Removes only the cache's own files. Another process may be removing the same ones.

@@ -1,8 +1,9 @@
-//! What Dapple's own command and tests need from this crate. It is no part of the API, and may change in any release.
+//! What Dapple's own crates, command and tests need from this crate. It is no part of the API, and may change in any
+//! release.
 
 pub(crate) mod files;
 
-pub use files::WRITING_FILES;
+pub use files::{WRITING_FILES, write_atomically};
 
 use crate::Error;
 pub use crate::{diagnostics::faults::CallSite, resource::safe_math::for_moltenvk};

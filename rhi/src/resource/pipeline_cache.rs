@@ -1,18 +1,15 @@
 //! The driver's pipeline cache, in memory and on disk. Drivers may crash on a damaged one, so it has a checksum.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Write},
     path::{Path, PathBuf},
-    process,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicU64, Ordering},
-    },
+    sync::{Arc, Mutex},
 };
 
 use ash::vk;
 
-use crate::{Error, device::context::Context, internal::WRITING_FILES, lock};
+use crate::{Error, device::context::Context, internal::files, lock};
 
 const MAGIC: &[u8; 8] = b"DAPLPSO1";
 
@@ -63,7 +60,7 @@ impl PipelineCache {
         let stored = with_header(&data);
         if let Some(file) = &self.file
             && sum != *saved
-            && write_atomically(file, &stored).is_ok()
+            && store(file, &stored).is_ok()
         {
             *saved = sum;
         }
@@ -71,15 +68,10 @@ impl PipelineCache {
     }
 }
 
-fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    static WRITES: AtomicU64 = AtomicU64::new(0);
-    let partial = file.with_extension(format!("{}-{}.partial", process::id(), WRITES.fetch_add(1, Ordering::Relaxed)));
-    let _writing = WRITING_FILES.read();
-    file.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, file)).or_else(|error| {
-        fs::remove_file(&partial)?;
-        Err(error)
-    })
+/// Nothing is synced, since a frame may be waiting: what a crash tears fails its checksum.
+fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    files::replace(path, |file| file.write_all(bytes))
 }
 
 fn with_header(data: &[u8]) -> Vec<u8> {

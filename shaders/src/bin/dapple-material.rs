@@ -1,6 +1,12 @@
 //! Compiles a custom material, so that a program without a shader compiler can load it.
 
-use std::{error::Error, fs, path::PathBuf, process::ExitCode};
+use std::{
+    error::Error,
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use dapple_shaders::MaterialShader;
 
@@ -11,12 +17,17 @@ fn compile(source: PathBuf, out: PathBuf) -> Result<(), Box<dyn Error>> {
     let bytes = shader.to_bytes();
     // An untouched file does not make a build start again.
     if fs::read(&out).ok().as_ref() != Some(&bytes) {
-        let partial = out.with_extension(format!("{}.partial", std::process::id()));
-        fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, &out)).map_err(|error| {
-            let _ = fs::remove_file(&partial);
-            format!("cannot write {}: {error}", out.display())
-        })?;
+        write_atomically(&out, &bytes).map_err(|error| format!("cannot write {}: {error}", out.display()))?;
     }
+    Ok(())
+}
+
+fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    // `make_in` gives the permissions of any new file.
+    let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+    file.as_file_mut().write_all(bytes)?;
+    file.persist(path)?;
     Ok(())
 }
 

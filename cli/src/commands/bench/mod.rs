@@ -25,7 +25,7 @@ use crate::{
     console,
     failure::{Failure, Result},
     flags::{Defaults, SceneFlags, values},
-    output::{PictureFile, check_writable, has_extension},
+    output::{PictureFile, check_writable, has_extension, write_file},
     progress::Progress,
 };
 use compare::Comparison;
@@ -243,5 +243,5 @@ impl Bench {
 
 fn save(trace: &Trace, path: &Path) -> Result<()> {
     let unwritable = |error: serde_json::Error| Failure::Unwritable { path: path.into(), problem: error.to_string() };
-    Ok(dapple::write_atomically(path, &serde_json::to_vec(trace).map_err(unwritable)?)?)
+    write_file(path, &serde_json::to_vec(trace).map_err(unwritable)?)
 }
