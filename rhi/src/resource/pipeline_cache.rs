@@ -2,12 +2,14 @@
 
 use std::{
     fs,
+    hash::Hasher,
     io::{self, Write},
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
 use ash::vk;
+use fnv::FnvHasher;
 
 use crate::{Error, device::context::Context, internal::files, lock};
 
@@ -91,9 +93,10 @@ fn driver_header(device: &vk::PhysicalDeviceProperties) -> Vec<u8> {
     [words.as_flattened(), &device.pipeline_cache_uuid].concat()
 }
 
-/// FNV-1a.
 fn checksum(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |sum, byte| (sum ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
+    let mut hasher = FnvHasher::default();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 #[cfg(test)]
