@@ -25,6 +25,22 @@ fn refusal(glsl: &str) -> String {
 }
 
 #[test]
+fn a_source_file_may_be_utf_8_or_utf_16() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let encodings: [Vec<u8>; 3] = [
+        RIPPLE.into(),
+        RIPPLE.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        RIPPLE.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    let plain = RIPPLE.replace(['\u{feff}', '\r'], "");
+    let expected = MaterialShader::compile(&file.path().display().to_string(), &plain).unwrap().to_bytes();
+    for bytes in encodings {
+        std::fs::write(&file, bytes).unwrap();
+        assert!(MaterialShader::load(&file).unwrap().to_bytes() == expected);
+    }
+}
+
+#[test]
 fn parameters_are_reflected_under_the_materials_own_names() {
     let shader = MaterialShader::from_bytes("ripple.dmat", &COMPILED).unwrap();
     let listed: Vec<_> =

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::report::{COPY_AGAIN, Warnings, malformed, quoted};
 use crate::limits::JSON_BYTES;
 use crate::{Error, ErrorKind};
@@ -84,22 +86,19 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
 
 /// glTF asks for plain UTF-8, but editors and shells on Windows save byte-order marks, UTF-16 and Latin-1.
 fn text<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Cow<'a, str> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    let mut bytes = match bytes {
-        [0xff, 0xfe, rest @ ..] => return utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] => rest,
-        _ => bytes,
-    };
-    // Some exporters pad the JSON chunk with zeros instead of spaces.
-    while let [rest @ .., 0] = bytes {
-        bytes = rest;
+    // A byte-order mark overrides the encoding that is named here.
+    let (mut text, encoding, has_errors) = UTF_8.decode(bytes);
+    if has_errors && encoding == UTF_8 {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let place = format!("byte {}", Encoding::utf8_valid_up_to(bytes));
+        warnings.add(place, "the JSON is not UTF-8, and was read as Latin-1");
+        text = encoding_rs::mem::decode_latin1(bytes);
     }
-    std::str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|error| {
-        warnings.add(format_args!("byte {}", error.valid_up_to()), "the JSON is not UTF-8, and was read as Latin-1");
-        bytes.iter().copied().map(char::from).collect()
-    })
+    // Some exporters pad the JSON chunk with zeros instead of spaces.
+    let length = text.trim_end_matches('\0').len();
+    match &mut text {
+        Cow::Borrowed(text) => *text = &text[..length],
+        Cow::Owned(text) => text.truncate(length),
+    }
+    text
 }

@@ -48,11 +48,13 @@ fn data_uris_are_base64_or_percent_encoded() {
 #[test]
 fn text_may_have_a_byte_order_mark_or_another_encoding() {
     let uri = format!("data:;base64,{}", BASE64_STANDARD.encode(Gltf::square().binary));
-    let text = Gltf::square().with("/buffers/0/uri", json!(uri)).with("/nodes/0/name", json!("é")).json.to_string();
+    let text = Gltf::square().with("/buffers/0/uri", json!(uri)).with("/nodes/0/name", json!("é")).json;
+    let text = format!("{text:#}").replace('\n', "\r\n");
     let marked = format!("\u{feff}{text}");
-    let files: [Vec<u8>; 5] = [
+    let files: [Vec<u8>; 6] = [
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("{marked}\0").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.into_bytes(),
         text.chars().map(|letter| letter as u8).collect(),
         format!("{text}\0\0").into_bytes(),

@@ -25,10 +25,10 @@ struct Reader {
 
 /// An error is a line, from 1, and what is wrong with it.
 pub(super) fn parse(bytes: &[u8]) -> Result<Lut, (usize, String)> {
-    // Titles and comments come in any encoding.
-    let text = String::from_utf8_lossy(bytes);
+    // A byte-order mark overrides UTF-8. Bytes that fit no encoding do no harm in titles and comments.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let (mut reader, mut last) = (Reader::default(), 1);
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))) {
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().take(5).collect();
         if let Some((first, rest)) = words.split_first() {
             last = number;
@@ -133,7 +133,10 @@ mod tests {
     fn exporters_variants_are_the_same_table() {
         let identity = Lut::from_fn(2, |color| color).unwrap();
         let headed = |head: &[u8]| [head, IDENTITY.as_bytes()].concat();
+        let marked = format!("\u{feff}{IDENTITY}").replace('\n', "\r\n");
         for text in [
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             headed(b"\xef\xbb\xbf"),
             headed(b"#Created by: \xe9\xff\nTITLE \"a #1 look of many words\"\n\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1.0 1.0 1.0\n"),
             headed(b"LUT_3D_INPUT_RANGE 0.0 1.0\nLUT_IN_VIDEO_RANGE\n"),

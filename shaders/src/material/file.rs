@@ -15,7 +15,7 @@ pub(super) type SourceDigest = [u8; 32];
 /// The same whichever line endings a checkout gave the file.
 #[cfg(feature = "glsl")]
 pub(super) fn source_digest(glsl: &str) -> SourceDigest {
-    Sha256::digest(glsl.replace("\r\n", "\n")).into()
+    Sha256::digest(glsl.trim_start_matches('\u{feff}').replace("\r\n", "\n")).into()
 }
 
 /// Of the programs that materials are compiled into, so that their layouts can stay private.

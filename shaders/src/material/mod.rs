@@ -115,7 +115,9 @@ impl MaterialShader {
         }
         #[cfg(feature = "glsl")]
         if !bytes.starts_with(file::MAGIC) {
-            return Self::compile(&name, &String::from_utf8_lossy(&bytes));
+            // A byte-order mark overrides UTF-8.
+            let (glsl, ..) = encoding_rs::UTF_8.decode(&bytes);
+            return Self::compile(&name, &glsl);
         }
         Self::from_bytes(&name, &bytes)
     }
