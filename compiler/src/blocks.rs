@@ -27,10 +27,12 @@ pub fn decode_bc7(blocks: &[u8], size: [u32; 2]) -> Vec<u8> {
 
 /// Lays blocks out as rows of texels, without what overhangs the image.
 pub(crate) fn assemble<T: Copy + Default>(blocks: impl Iterator<Item = Block<T>>, size: [u32; 2]) -> Vec<[T; 4]> {
-    let ([width, height], side) = (size.map(|side| side as usize), SIDE as usize);
+    let [width, height] = size.map(|side| side as usize);
+    let side = SIDE as usize;
     let mut texels = vec![[T::default(); 4]; width * height];
     for (index, block) in blocks.enumerate() {
-        let (left, top) = (index % width.div_ceil(side) * side, index / width.div_ceil(side) * side);
+        let left = index % width.div_ceil(side) * side;
+        let top = index / width.div_ceil(side) * side;
         let length = side.min(width - left);
         for (y, row) in (top..height).zip(block.chunks_exact(side)) {
             texels[y * width + left..][..length].copy_from_slice(&row[..length]);

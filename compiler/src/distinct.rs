@@ -16,7 +16,8 @@ pub fn number<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Vec<u32> {
 
 /// Keeps the first item of each number that [`number`] gave, so that the numbers index what is left.
 pub fn keep_firsts<T>(items: &mut Vec<T>, numbers: &[u32]) {
-    let (mut numbers, mut kept) = (numbers.iter(), 0);
+    let mut numbers = numbers.iter();
+    let mut kept = 0;
     items.retain(|_| {
         let first = numbers.next() == Some(&kept);
         kept += u32::from(first);

@@ -50,7 +50,9 @@ impl Display for Details {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, place: impl Display, problem: impl Display, remedy: impl Display) -> Self {
-        let (place, problem, remedy) = (place.to_string(), problem.to_string(), remedy.to_string());
+        let place = place.to_string();
+        let problem = problem.to_string();
+        let remedy = remedy.to_string();
         Self(Box::new(Details { kind, file: String::new(), place, problem, remedy }))
     }
 

@@ -34,7 +34,7 @@ mod format;
 mod import;
 #[doc(hidden)]
 pub mod limits;
-mod memory;
+mod procedural;
 mod surface;
 mod validate;
 
@@ -46,7 +46,7 @@ pub use error::{Error, ErrorKind};
 pub use format::FORMAT_VERSION;
 #[cfg(feature = "import")]
 pub use import::{ImportOptions, Progress, import, import_bytes};
-pub use memory::{MeshData, ModelBuilder};
+pub use procedural::{MeshData, ModelBuilder};
 
 /// What Dapple's own command needs from this crate. It is no part of the API, and may change in any release.
 #[cfg(feature = "import")]

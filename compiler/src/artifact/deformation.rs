@@ -7,21 +7,22 @@ use glam::Affine3A;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Deformation {
-    /// Before either. This and the next two are as long as the primitive's own.
+    /// Positions before morphing and skinning. These, the normals and the tangents are as many as the primitive's own.
     pub positions: Vec<[f32; 3]>,
     /// Unit normals.
     pub normals: Vec<[f32; 3]>,
     /// Unit tangents with a handedness.
     pub tangents: Vec<[f32; 4]>,
-    /// The same number for each vertex, up to eight, as indices into its node's skin. Empty without a skin.
+    /// Each vertex's joints: the same number for all, up to eight, as indices into its node's skin. Empty without a
+    /// skin.
     pub joints: Vec<u32>,
     /// One for each of `joints`. Those of a vertex add up to 1.
     pub weights: Vec<f32>,
-    /// Each target's offset for every vertex, a target after another.
+    /// Each target's position offset for every vertex, one target after another.
     pub target_positions: Vec<[f32; 3]>,
-    /// The same, or empty.
+    /// Normal offsets, laid out like `target_positions`; or empty.
     pub target_normals: Vec<[f32; 3]>,
-    /// The same, or empty.
+    /// Tangent offsets, laid out like `target_positions`; or empty.
     pub target_tangents: Vec<[f32; 3]>,
 }
 
@@ -41,13 +42,13 @@ impl Deformation {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct AttributeMorphs {
-    /// Before any target, as many as the primitive's own; or empty. The morphed colour is clamped from 0 to 1.
+    /// Colours before morphing, as many as the primitive's own; or empty. The morphed colour is clamped from 0 to 1.
     pub colors: Vec<[f32; 4]>,
-    /// Each target's offset for every one of `colors`, a target after another.
+    /// Each target's offset for every one of `colors`, one target after another.
     pub target_colors: Vec<[f32; 4]>,
-    /// Before any target, all of the primitive's UV sets, one after another; or empty.
+    /// All of the primitive's UV sets before morphing, one after another; or empty.
     pub uvs: Vec<[f32; 2]>,
-    /// Each target's offset for every one of `uvs`, a target after another.
+    /// Each target's offset for every one of `uvs`, one target after another.
     pub target_uvs: Vec<[f32; 2]>,
 }
 

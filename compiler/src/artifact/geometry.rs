@@ -53,10 +53,11 @@ pub enum Topology {
 }
 
 impl Primitive {
-    /// The least and greatest corners of a box around its clusters' boxes.
+    /// The least and greatest corners of its AABB, which encloses those of its clusters.
     pub fn bounds(&self) -> (Vec3, Vec3) {
         self.clusters.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), cluster| {
-            let (center, half_extent) = (Vec3::from(cluster.center), Vec3::from(cluster.half_extent));
+            let center = Vec3::from(cluster.center);
+            let half_extent = Vec3::from(cluster.half_extent);
             (min.min(center - half_extent), max.max(center + half_extent))
         })
     }
@@ -68,7 +69,7 @@ impl Primitive {
 pub struct Mesh {
     /// The file's name for it, or empty.
     pub name: String,
-    /// May be empty.
+    /// Its primitives, with their materials. It may have none.
     pub parts: Vec<MeshPart>,
     /// The materials that its parts have in the model's variants, sorted by part and then by variant.
     pub variants: Vec<VariantMaterial>,

@@ -9,9 +9,9 @@ use super::logical::image_bytes;
 pub struct Image {
     /// The file's name or URI for it, or empty.
     pub name: String,
-    /// In texels.
+    /// The width in texels.
     pub width: u32,
-    /// In texels.
+    /// The height in texels.
     pub height: u32,
     /// Four bytes a texel, from the top row.
     pub rgba: Vec<u8>,
@@ -35,7 +35,8 @@ impl Image {
     /// From four 16-bit channels a texel, from the top row. If eight bits can hold every one, it has no low bytes.
     pub fn from_rgba16(width: u32, height: u32, channels: &[u16]) -> Self {
         let plane = |byte: usize| channels.iter().map(|channel| channel.to_be_bytes()[byte]).collect::<Vec<_>>();
-        let (rgba, low_bytes) = (plane(0), plane(1));
+        let rgba = plane(0);
+        let low_bytes = plane(1);
         Self {
             width,
             height,
@@ -50,7 +51,7 @@ impl Image {
         ImageContent { size: [*width, *height], rgba, bc7_levels, low_bytes }
     }
 
-    /// Over all mips. Neither side may be zero.
+    /// Its bytes, with all mips. Neither side may be zero.
     pub(crate) fn logical_bytes(&self) -> u64 {
         match (&self.bc7_levels[..], &self.low_bytes[..]) {
             ([], []) => image_bytes(self.width, self.height),

@@ -14,23 +14,24 @@ pub struct Layers {
     pub specular_color: [f32; 3],
     /// If given, roughness is 1 less this times the alpha of `specular_color_map`. From 0 to 1.
     pub glossiness: Option<f32>,
-    /// The strength of a varnish, from 0 to 1.
+    /// The strength of the clearcoat, a layer of varnish, from 0 to 1.
     pub clearcoat: f32,
-    /// From 0 to 1.
+    /// The clearcoat's roughness, from 0 to 1.
     pub clearcoat_roughness: f32,
     /// Scales the X and Y of `clearcoat_normal_map`.
     pub clearcoat_normal_scale: f32,
     /// The colour of cloth's fibres. Black has none.
     pub sheen_color: [f32; 3],
-    /// From 0 to 1.
+    /// The sheen's roughness, from 0 to 1.
     pub sheen_roughness: f32,
     /// The share of a non-metal's diffuse light that passes through instead, from 0 to 1.
     pub transmission: f32,
-    /// Of the volume under the surface, in the mesh's space. Zero is a thin wall.
+    /// The thickness of the volume under the surface, in the mesh's space. Zero is a thin wall.
     pub thickness: f32,
     /// What white light becomes over `attenuation_distance`, from 0 to 1.
     pub attenuation_color: [f32; 3],
-    /// Positive, and in the world's units; `None` absorbs nothing.
+    /// The distance over which light takes on `attenuation_color`: positive, and in the world's units. `None` absorbs
+    /// nothing.
     pub attenuation_distance: Option<f32>,
     /// 20 over the volume's Abbe number.
     pub dispersion: f32,
@@ -48,33 +49,33 @@ pub struct Layers {
     pub diffuse_transmission: f32,
     /// The colour of that light, from 0 to 1.
     pub diffuse_transmission_color: [f32; 3],
-    /// In alpha.
+    /// Its alpha channel multiplies `specular`.
     pub specular_map: Option<TextureMap>,
-    /// sRGB.
+    /// Its sRGB colour multiplies `specular_color`.
     pub specular_color_map: Option<TextureMap>,
-    /// In red.
+    /// Its red channel multiplies `clearcoat`.
     pub clearcoat_map: Option<TextureMap>,
-    /// In green.
+    /// Its green channel multiplies `clearcoat_roughness`.
     pub clearcoat_roughness_map: Option<TextureMap>,
-    /// Tangent-space normals.
+    /// The clearcoat's tangent-space normals.
     pub clearcoat_normal_map: Option<TextureMap>,
-    /// sRGB.
+    /// Its sRGB colour multiplies `sheen_color`.
     pub sheen_color_map: Option<TextureMap>,
-    /// In alpha.
+    /// Its alpha channel multiplies `sheen_roughness`.
     pub sheen_roughness_map: Option<TextureMap>,
-    /// In red.
+    /// Its red channel multiplies `transmission`.
     pub transmission_map: Option<TextureMap>,
-    /// In green.
+    /// Its green channel multiplies `thickness`.
     pub thickness_map: Option<TextureMap>,
-    /// In red.
+    /// Its red channel multiplies `iridescence`.
     pub iridescence_map: Option<TextureMap>,
-    /// In green.
+    /// Its green channel chooses within `iridescence_thickness`.
     pub iridescence_thickness_map: Option<TextureMap>,
     /// A tangent-space direction in red and green, and strength in blue.
     pub anisotropy_map: Option<TextureMap>,
-    /// In alpha.
+    /// Its alpha channel multiplies `diffuse_transmission`.
     pub diffuse_transmission_map: Option<TextureMap>,
-    /// sRGB.
+    /// Its sRGB colour multiplies `diffuse_transmission_color`.
     pub diffuse_transmission_color_map: Option<TextureMap>,
 }
 

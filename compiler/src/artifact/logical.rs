@@ -67,13 +67,13 @@ impl LogicalSize {
     }
 }
 
-/// Over all mips. Neither side may be zero.
+/// The bytes of an RGBA8 image, with all mips. Neither side may be zero.
 pub(crate) fn image_bytes(width: u32, height: u32) -> u64 {
     let side = |side: u32, level: u32| u64::from((side >> level).max(1));
     (0..=width.max(height).ilog2()).map(|level| TEXEL * side(width, level) * side(height, level)).sum()
 }
 
-/// The same for materials that differ only in their names, or in which of two equal images they use.
+/// A key that is equal for materials that differ only in their names, or in which of two equal images they use.
 fn key(material: &Material, first_images: &[u32]) -> String {
     let mut material = Material { name: String::new(), ..*material };
     material.maps_mut().for_each(|map| map.image = first_images[map.image as usize]);

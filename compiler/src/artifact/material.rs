@@ -14,15 +14,15 @@ pub struct Material {
     pub name: String,
     /// Colour and alpha factors.
     pub base_color: [f32; 4],
-    /// From 0 to 1.
+    /// Metalness, from 0 to 1.
     pub metallic: f32,
-    /// From 0 to 1.
+    /// Perceptual roughness, from 0 to 1.
     pub roughness: f32,
     /// Emitted light, with the emissive strength multiplied in.
     pub emissive: [f32; 3],
     /// Scales the normal map's X and Y. Zero and negative values are legal.
     pub normal_scale: f32,
-    /// From 0 to 1.
+    /// How much of `occlusion_map` applies, from 0 to 1.
     pub occlusion_strength: f32,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
@@ -40,7 +40,7 @@ pub struct Material {
     pub occlusion_map: Option<TextureMap>,
     /// sRGB emission.
     pub emissive_map: Option<TextureMap>,
-    /// Varnish, cloth, glass and the like.
+    /// Clearcoat, sheen, transmission and the other material extensions.
     pub layers: Layers,
 }
 
@@ -131,13 +131,13 @@ impl TextureMap {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Sampler {
-    /// Between texels, when magnified.
+    /// The filter between texels, when magnified.
     pub magnify: Filter,
-    /// Between texels, when minified.
+    /// The filter between texels, when minified.
     pub minify: Filter,
-    /// Between levels; `None` reads level 0 alone.
+    /// The filter between mip levels; `None` reads level 0 alone.
     pub mip: Option<Filter>,
-    /// Along U and V.
+    /// Wrapping along U and V.
     pub wrap: [Wrap; 2],
 }
 
@@ -161,10 +161,10 @@ pub enum Filter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Wrap {
-    /// The image again.
+    /// The image, repeated.
     Repeat,
     /// The image, mirrored every other time.
     Mirror,
-    /// Its edge.
+    /// The nearest texel of the image's edge.
     Clamp,
 }

@@ -25,7 +25,7 @@ pub(crate) use logical::image_bytes;
 pub use material::*;
 pub use precision::PreciseTransform;
 #[cfg(feature = "import")]
-pub(crate) use precision::{is_far, reach_of};
+pub(crate) use precision::{is_far, largest_term};
 pub use profile::Profile;
 pub use scene::*;
 
@@ -104,7 +104,7 @@ pub struct Contents {
     pub lights: Vec<PunctualLight>,
     /// Clips, in the file's order.
     pub animations: Vec<Animation>,
-    /// Those that the nodes name.
+    /// The skins that the nodes use.
     pub skins: Vec<Skin>,
     /// The names of its material variants, in the file's order.
     pub variants: Vec<String>,

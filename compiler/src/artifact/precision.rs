@@ -5,7 +5,7 @@ use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3};
 use super::{Contents, Mesh, Node, NodeTransform, Property};
 
 /// From this far out, one `f32` is a thousandth from the next: a millimetre, in metres.
-const NEAR_REACH: f32 = 8192.0;
+const FAR_MAGNITUDE: f32 = 8192.0;
 
 /// A [`NodeTransform`] in double precision.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,17 +80,20 @@ impl Contents {
             boxes.fold(Vec3::ZERO, |largest, (min, max)| largest.max((max - min) / 2.0))
         };
         let half_sizes: Vec<_> = self.meshes.iter().map(half_size).collect();
-        let (mut placed, mut reach, mut size) = (Vec::<Affine3A>::with_capacity(self.nodes.len()), 0.0f32, 0.0f32);
+        let mut placed = Vec::<Affine3A>::with_capacity(self.nodes.len());
+        let mut magnitude = 0.0f32;
+        let mut size = 0.0f32;
         let above = |placed: &[Affine3A], node: &Node| node.parent.map_or(Affine3A::IDENTITY, |it| placed[it as usize]);
         for node in &self.nodes {
             if node.precise.is_some() {
                 return true;
             }
-            let (parent, local) = (above(&placed, node), node.transform.parent_from_node());
+            let parent = above(&placed, node);
+            let local = node.transform.parent_from_node();
             let model_from_node = parent * local;
-            reach = reach.max(reach_of(&parent, local.translation.into()));
-            let copies = node.copies.iter().map(|copy| reach_of(&model_from_node, copy.translation.into()));
-            reach = copies.fold(reach, f32::max);
+            magnitude = magnitude.max(largest_term(&parent, local.translation.into()));
+            let copies = node.copies.iter().map(|copy| largest_term(&model_from_node, copy.translation.into()));
+            magnitude = copies.fold(magnitude, f32::max);
             if let Some(mesh) = node.mesh {
                 size = size.max(2.0 * (model_from_node.matrix3.abs() * half_sizes[mesh as usize]).length());
             }
@@ -98,19 +101,20 @@ impl Contents {
         }
         let channels = self.animations.iter().flat_map(|clip| &clip.channels);
         for channel in channels.filter(|channel| channel.property == Property::Translation) {
-            let (parent, (low, high)) = (above(&placed, &self.nodes[channel.node as usize]), channel.range());
-            reach = reach.max(reach_of(&parent, high.max(-low).truncate()));
+            let parent = above(&placed, &self.nodes[channel.node as usize]);
+            let (low, high) = channel.range();
+            magnitude = magnitude.max(largest_term(&parent, high.max(-low).truncate()));
         }
-        is_far(reach, size)
+        is_far(magnitude, size)
     }
 }
 
 /// The largest number that arises when a point is transformed, even if the terms then cancel.
-pub(crate) fn reach_of(matrix: &Affine3A, point: Vec3) -> f32 {
+pub(crate) fn largest_term(matrix: &Affine3A, point: Vec3) -> f32 {
     (matrix.matrix3.abs() * point.abs() + Vec3::from(matrix.translation.abs())).max_element()
 }
 
-/// Whether rounding at `reach` would show on something of this size. A size of zero is unknown.
-pub(crate) fn is_far(reach: f32, size: f32) -> bool {
-    reach > NEAR_REACH * if size > 0.0 { size.min(1.0) } else { 1.0 }
+/// Whether rounding at `magnitude` would show on something of this size. A size of zero is unknown.
+pub(crate) fn is_far(magnitude: f32, size: f32) -> bool {
+    magnitude > FAR_MAGNITUDE * if size > 0.0 { size.min(1.0) } else { 1.0 }
 }

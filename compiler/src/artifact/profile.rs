@@ -15,7 +15,7 @@ pub enum Profile {
     Gltf1,
     /// `glb-surface.1`: one self-contained GLB of static, opaque triangles, with nothing to repair.
     GlbSurface1,
-    /// `glb-masked.1`: the same, with at least one masked material.
+    /// `glb-masked.1`: as `glb-surface.1`, but with at least one masked material.
     GlbMasked1,
 }
 

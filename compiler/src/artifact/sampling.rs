@@ -23,7 +23,7 @@ impl Channel {
         }
     }
 
-    /// The same in double precision.
+    /// As [`Self::apply`], in double precision.
     pub fn apply_precisely(&self, time: f32, transform: &mut PreciseTransform) {
         let PreciseTransform::Parts { translation, rotation, scale } = transform else { return };
         let Some(value) = self.sample(time).filter(|value| value.is_finite()) else { return };
@@ -35,7 +35,8 @@ impl Channel {
         }
     }
 
-    /// The same for a channel of morph weights. Those past the end of `weights` are left out.
+    /// Sets the morph weights that this channel animates to their values at `time`. Those past the end of `weights` are
+    /// left out.
     #[doc(hidden)]
     pub fn apply_to_weights(&self, time: f32, weights: &mut [f32]) {
         if let (Property::Weights { first }, Some(values)) = (self.property, self.sample(time)) {
@@ -48,21 +49,25 @@ impl Channel {
     #[doc(hidden)]
     pub fn range(&self) -> (Vec4, Vec4) {
         let widen = |(low, high): (Vec4, Vec4), value: Vec4| (low.min(value), high.max(value));
-        let (values, none) = (self.values.iter().copied().map(Vec4::from), (Vec4::INFINITY, Vec4::NEG_INFINITY));
+        let values = self.values.iter().copied().map(Vec4::from);
+        let none = (Vec4::INFINITY, Vec4::NEG_INFINITY);
         if self.interpolation != Interpolation::Cubic {
             return values.fold(none, widen);
         }
         // A spline stays among its Bézier points.
         let keys: Vec<_> = self.times.iter().zip(self.values.as_chunks::<3>().0).collect();
         let handles = keys.windows(2).flat_map(|pair| {
-            let (third, from, to) =
-                ((pair[1].0 - pair[0].0) / 3.0, pair[0].1.map(Vec4::from), pair[1].1.map(Vec4::from));
-            [from[1] + from[2] * third, to[1] - to[0] * third]
+            let (start, from) = pair[0];
+            let (end, to) = pair[1];
+            let [_, from, out_tangent] = from.map(Vec4::from);
+            let [in_tangent, to, _] = to.map(Vec4::from);
+            let third = (end - start) / 3.0;
+            [from + out_tangent * third, to - in_tangent * third]
         });
         values.skip(1).step_by(3).chain(handles).fold(none, widen)
     }
 
-    /// In double precision, where no product of finite keys overflows.
+    /// The value at `time`, in double precision, where no product of finite keys overflows.
     fn sample(&self, time: f32) -> Option<DVec4> {
         let stored = |index: usize| self.values.get(index).map(|&value| Vec4::from(value).as_dvec4());
         let value = |key: usize| stored(if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key });
@@ -75,7 +80,8 @@ impl Channel {
         let start = f64::from(self.times[previous]);
         let span = f64::from(self.times[next]) - start;
         let t = (f64::from(time) - start) / span;
-        let (from, to) = (value(previous)?, value(next)?);
+        let from = value(previous)?;
+        let to = value(next)?;
         Some(match self.interpolation {
             Interpolation::Step => from,
             Interpolation::Linear if self.property == Property::Rotation => {
@@ -83,7 +89,8 @@ impl Channel {
             }
             Interpolation::Linear => from.lerp(to, t),
             Interpolation::Cubic => {
-                let (leaving, arriving) = (stored(3 * previous + 2)? * span, stored(3 * next)? * span);
+                let leaving = stored(3 * previous + 2)? * span;
+                let arriving = stored(3 * next)? * span;
                 from.lerp(to, t * t * (3.0 - 2.0 * t)) + (leaving * (t - 1.0) + arriving * t) * t * (t - 1.0)
             }
         })

@@ -22,12 +22,13 @@ pub struct Node {
     pub camera: Option<u32>,
     /// A light that shines down the node's -Z.
     pub light: Option<u32>,
-    /// The joints that its mesh follows. In a [far](crate::Contents::is_far) model, the node's transform then places only
-    /// the rest pose, whose vertices are measured from somewhere near them.
+    /// The joints that its mesh follows. In a [far](crate::Contents::is_far) model, the node's transform then places
+    /// only the rest pose, whose vertices are measured from somewhere near them.
     pub skin: Option<u32>,
-    /// At rest, one for each morph target that its mesh's deformations have.
+    /// Morph weights at rest, one for each morph target that its mesh's deformations have.
     pub weights: Vec<f32>,
-    /// Whether the meshes and lights of this node and its descendants are left out. Their cameras and joints still work.
+    /// Whether the meshes and lights of this node and its descendants are left out. Their cameras and joints still
+    /// work.
     pub hidden: bool,
     /// The rest pose in double precision, which only a [far](crate::Contents::is_far) model needs. It rounds to
     /// `transform`.
@@ -78,9 +79,9 @@ pub enum Lens {
     Perspective {
         /// The vertical field of view in radians, between 0 and π.
         vertical_fov: f32,
-        /// Positive.
+        /// The distance to the near plane; positive.
         near: f32,
-        /// Beyond `near`; `None` is infinite.
+        /// The distance to the far plane, beyond `near`; `None` is infinite.
         far: Option<f32>,
         /// The width over the height of the view that was authored, if one was; positive.
         aspect: Option<f32>,
@@ -90,9 +91,9 @@ pub enum Lens {
     Orthographic {
         /// Half the picture's height; positive.
         half_height: f32,
-        /// Not negative.
+        /// The distance to the near plane; not negative.
         near: f32,
-        /// Beyond `near`.
+        /// The distance to the far plane, beyond `near`.
         far: f32,
         /// The width over the height of the view that was authored, if one was; positive.
         aspect: Option<f32>,
@@ -116,7 +117,7 @@ impl Lens {
         *aspect
     }
 
-    /// The same lens, with another of those.
+    /// Sets the [aspect ratio](Self::aspect).
     pub const fn with_aspect(mut self, width_over_height: Option<f32>) -> Self {
         let (Self::Perspective { aspect, .. } | Self::Orthographic { aspect, .. }) = &mut self;
         *aspect = width_over_height;
@@ -132,11 +133,11 @@ pub struct PunctualLight {
     pub name: String,
     /// Its shape.
     pub kind: LightKind,
-    /// Linear, and not negative.
+    /// Its linear colour; not negative.
     pub color: [f32; 3],
     /// Lux for a sun, candela for the others; not negative.
     pub intensity: f32,
-    /// Positive; `None` is infinite. A sun ignores it.
+    /// How far it reaches: positive, or `None` for no limit. A sun ignores it.
     pub range: Option<f32>,
 }
 
@@ -165,7 +166,7 @@ pub struct Animation {
     pub name: String,
     /// The time of its last key, in seconds.
     pub duration: f32,
-    /// Sorted by node.
+    /// What it animates, sorted by node.
     pub channels: Vec<Channel>,
 }
 
@@ -173,13 +174,13 @@ pub struct Animation {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Channel {
-    /// Unless the property is weights, its transform is [`NodeTransform::Parts`].
+    /// The node that is animated. Unless the property is weights, its transform is [`NodeTransform::Parts`].
     pub node: u32,
     /// What changes.
     pub property: Property,
     /// How it changes between keys.
     pub interpolation: Interpolation,
-    /// Seconds; at least one, never decreasing.
+    /// The keys' times in seconds: at least one, never decreasing.
     pub times: Vec<f32>,
     /// One for each time, or for a cubic channel three: in-tangent, value, out-tangent. A vector's W is zero.
     pub values: Vec<[f32; 4]>,
@@ -197,7 +198,7 @@ pub enum Property {
     Scale,
     /// Four of its morph weights.
     Weights {
-        /// A multiple of four.
+        /// The index of the first, a multiple of four.
         first: u32,
     },
 }

@@ -1,4 +1,4 @@
-//! A size-capped folder of sealed files. It needs no lock: a file appears whole, by a rename, or not at all.
+//! A size-capped folder of checksummed files. It needs no lock: a file appears whole, by a rename, or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -10,7 +10,7 @@ use crate::Identity;
 use crate::import::digest;
 
 const EXTENSION: &str = "dapple-cache";
-const SEAL: usize = 32;
+const CHECKSUM_BYTES: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -28,8 +28,8 @@ impl Store {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(usize::try_from(metadata.len()).ok()?).ok()?;
         File::open(&path).ok()?.take(metadata.len()).read_to_end(&mut bytes).ok()?;
-        let (payload, stated) = bytes.split_last_chunk::<SEAL>()?;
-        if seal(key, payload) != *stated {
+        let (payload, stated) = bytes.split_last_chunk::<CHECKSUM_BYTES>()?;
+        if checksum(key, payload) != *stated {
             return None;
         }
         bytes.truncate(payload.len());
@@ -42,21 +42,21 @@ impl Store {
     pub fn write(&self, files: &[(Identity, &[u8])]) -> io::Result<()> {
         let _writing = self.writing.map(RwLock::read);
         fs::create_dir_all(&self.folder)?;
-        if files.iter().map(|(_, payload)| (payload.len() + SEAL) as u64).sum::<u64>() > self.cap {
+        if files.iter().map(|(_, payload)| (payload.len() + CHECKSUM_BYTES) as u64).sum::<u64>() > self.cap {
             return Ok(());
         }
         files.iter().try_for_each(|&(key, payload)| self.write_one(key, payload))?;
         self.evict()
     }
 
-    /// Nothing is synced: what a crash tears fails its seal, and is rebuilt.
+    /// Nothing is synced: what a crash tears fails its checksum, and is rebuilt.
     fn write_one(&self, key: Identity, payload: &[u8]) -> io::Result<()> {
         // It has the extension too, so that one left by a killed process is evicted in its turn.
         let suffix = format!(".{EXTENSION}");
         // `make_in` gives the permissions of any new file, which a cache shared between users needs.
         let mut file = tempfile::Builder::new().suffix(&suffix).make_in(&self.folder, |name| File::create_new(name))?;
         file.write_all(payload)?;
-        file.write_all(&seal(key, payload))?;
+        file.write_all(&checksum(key, payload))?;
         // The clock that marks uses is finer than the one that the file system stamps writes with.
         let _ = file.as_file().set_modified(SystemTime::now());
         file.persist(self.path(key))?;
@@ -90,7 +90,7 @@ impl Store {
 }
 
 /// Covers the key, so that a sound file under the wrong name is damaged too.
-fn seal(key: Identity, payload: &[u8]) -> [u8; SEAL] {
+fn checksum(key: Identity, payload: &[u8]) -> [u8; CHECKSUM_BYTES] {
     Identity::of([key.0, digest(payload).0].as_flattened()).0
 }
 

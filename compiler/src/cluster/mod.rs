@@ -38,14 +38,15 @@ impl Primitive {
     /// Replaces the three cluster lists with ones made from `positions` and `indices`.
     ///
     /// # Errors
-    /// If those two would not pass validation.
+    /// If the positions or the indices would not pass validation.
     pub fn build_clusters(&mut self, clusteriser: Clusteriser) -> Result<(), Error> {
         validate::triangles(self, &"primitive")?;
-        let (positions, triangles) = (&self.positions, self.indices.as_chunks().0);
+        let positions = &self.positions;
+        let triangles = self.indices.as_chunks().0;
         let spatial = || Packed::new(positions, spatial::group(positions, triangles));
         #[cfg(feature = "meshopt")]
         let connected = || connected::group(positions, triangles).map(|groups| Packed::new(positions, groups));
-        // Only this one keeps the order of corners, which lines depend on.
+        // Only `Spatial` keeps the order of corners, which lines depend on.
         let clusteriser = if self.topology == Topology::Triangles { clusteriser } else { Clusteriser::Spatial };
         let packed = match clusteriser {
             Clusteriser::Spatial => spatial(),
@@ -57,8 +58,9 @@ impl Primitive {
                 connected().filter(|it| it.cost() < spatial.cost()).unwrap_or(spatial)
             }
         };
-        (self.clusters, self.cluster_vertices, self.cluster_triangles) =
-            (packed.clusters, packed.vertices, packed.triangles);
+        self.clusters = packed.clusters;
+        self.cluster_vertices = packed.vertices;
+        self.cluster_triangles = packed.triangles;
         Ok(())
     }
 }
@@ -73,7 +75,8 @@ struct Packed {
 
 impl Packed {
     fn new(positions: &[[f32; 3]], groups: Vec<Group>) -> Self {
-        let (mut packed, mut slots) = (Self::default(), vec![None; positions.len()]);
+        let mut packed = Self::default();
+        let mut slots = vec![None; positions.len()];
         for group in groups {
             packed.push(positions, &group, &mut slots);
         }
@@ -90,7 +93,8 @@ impl Packed {
 
     /// `slots` holds each vertex's place in the cluster, and is all `None` before and after.
     fn push(&mut self, positions: &[[f32; 3]], group: &[[u32; 3]], slots: &mut [Option<u8>]) {
-        let (first_vertex, first_triangle) = (self.vertices.len(), self.triangles.len());
+        let first_vertex = self.vertices.len();
+        let first_triangle = self.triangles.len();
         let mut longest_edge = 0.0f32;
         for triangle in group {
             let [a, b, c] = triangle.map(|vertex| {
@@ -106,7 +110,7 @@ impl Packed {
         let vertices = &self.vertices[first_vertex..];
         vertices.iter().for_each(|&vertex| slots[vertex as usize] = None);
 
-        let (min, max) = box_around(vertices.iter().map(|&vertex| positions[vertex as usize].into()));
+        let (min, max) = aabb(vertices.iter().map(|&vertex| positions[vertex as usize].into()));
         let center = (min + max) / 2.0;
         let mut half_extent = (max - center).max(center - min);
         // The subtraction may have rounded down, which would leave a vertex just outside.
@@ -126,6 +130,6 @@ impl Packed {
     }
 }
 
-fn box_around(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
+fn aabb(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
     points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)))
 }

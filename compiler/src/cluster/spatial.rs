@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Group, MAX_TRIANGLES, MAX_VERTICES, box_around};
+use super::{Group, MAX_TRIANGLES, MAX_VERTICES, aabb};
 
 /// A connected piece of at most this many triangles, such as a leaf, is placed as one: cutting it would repeat its
 /// vertices and gain little.
@@ -33,7 +33,7 @@ pub(super) fn group(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Group
             groups.push(part.iter().map(|item| triangles[item.triangle as usize]).collect());
             continue;
         }
-        let (min, max) = box_around(part.iter().map(|item| item.center));
+        let (min, max) = aabb(part.iter().map(|item| item.center));
         let axis = (max - min).max_position();
         let cut = part.len().div_ceil(capacity) / 2 * capacity;
         part.select_nth_unstable_by(cut, |a, b| {
@@ -50,7 +50,7 @@ fn items(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Item> {
     let mut items = Vec::with_capacity(triangles.len());
     let mut totals = vec![(Vec3::ZERO, 0u32); positions.len()];
     for (triangle, corners) in (0..).zip(triangles) {
-        let (min, max) = box_around(corners.iter().map(|&vertex| positions[vertex as usize].into()));
+        let (min, max) = aabb(corners.iter().map(|&vertex| positions[vertex as usize].into()));
         let item = Item { center: (min + max) / 2.0, island: islands[corners[0] as usize], triangle };
         let (sum, count) = &mut totals[item.island as usize];
         *sum += item.center;

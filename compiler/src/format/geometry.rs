@@ -1,6 +1,6 @@
 //! The records of primitives and meshes.
 
-use super::wire::{Fault, Reader, Wire, codes, record};
+use super::wire::{DecodeError, Reader, Wire, codes, record};
 use crate::{AttributeMorphs, Cluster, Deformation, Mesh, MeshPart, Primitive, Topology, VariantMaterial};
 
 record!(Primitive {
@@ -38,7 +38,7 @@ impl Wire for Cluster {
         [self.first_vertex, self.vertex_count, self.first_triangle, self.triangle_count].write(out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         Ok(Self {
             center: reader.field("center")?,
             half_extent: reader.field("half_extent")?,

@@ -1,6 +1,6 @@
 //! The records of materials and images.
 
-use super::wire::{Fault, Reader, Wire, codes, record};
+use super::wire::{DecodeError, Reader, Wire, codes, record};
 use crate::{AlphaMode, Filter, Image, Layers, Material, Sampler, TextureMap, Wrap};
 
 record!(Material {
@@ -70,7 +70,7 @@ impl Wire for [Wrap; 2] {
         Wrap::write_all(self, out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         Ok([Wrap::read(reader)?, Wrap::read(reader)?])
     }
 }
@@ -87,14 +87,16 @@ impl Wire for AlphaMode {
         cutoff.write(out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         match (u32::read(reader)?, reader.field("cutoff")?) {
             (0, None) => Ok(Self::Opaque),
             (1, Some(cutoff)) => Ok(Self::Mask { cutoff }),
             (2, None) => Ok(Self::Blend),
-            (1, None) => Err(Fault::new("a MASK lacks its cutoff")),
-            (0 | 2, Some(cutoff)) => Err(Fault::new(format_args!("it has a cutoff of {cutoff}, but is not MASK"))),
-            (code, _) => Err(Fault::unknown_code(code)),
+            (1, None) => Err(DecodeError::new("a MASK lacks its cutoff")),
+            (0 | 2, Some(cutoff)) => {
+                Err(DecodeError::new(format_args!("it has a cutoff of {cutoff}, but is not MASK")))
+            }
+            (code, _) => Err(DecodeError::unknown_code(code)),
         }
     }
 }

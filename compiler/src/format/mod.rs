@@ -2,7 +2,7 @@
 //!
 //! Contents have exactly one encoding, so loading a file and saving it again keeps its identity.
 
-mod envelope;
+mod container;
 mod geometry;
 mod material;
 mod scene;
@@ -20,12 +20,12 @@ pub const FORMAT_VERSION: u32 = 3;
 impl Artifact {
     /// The version that its file states: the earliest that can hold its contents.
     pub fn format_version(&self) -> u32 {
-        envelope::version(self)
+        container::version(self)
     }
 
     /// The `.dapple` file. Equal contents give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = envelope::write(self);
+        let mut bytes = container::write(self);
         let identity = *self.0.identity.get_or_init(|| Identity::of(&bytes));
         bytes.extend(identity.0);
         bytes
@@ -33,12 +33,12 @@ impl Artifact {
 
     /// The hash that ends [`Self::to_bytes`]. A loaded artifact knows it; another computes it at the first call.
     pub fn identity(&self) -> Identity {
-        *self.0.identity.get_or_init(|| Identity::of(&envelope::write(self)))
+        *self.0.identity.get_or_init(|| Identity::of(&container::write(self)))
     }
 
     /// Whether a file that starts with these bytes claims to be an artifact. Eight are enough.
     pub fn is_artifact(first_bytes: &[u8]) -> bool {
-        first_bytes.starts_with(&envelope::MAGIC)
+        first_bytes.starts_with(&container::MAGIC)
     }
 
     /// Reads and validates a `.dapple` file's bytes. `name` is for messages.
@@ -47,11 +47,11 @@ impl Artifact {
     /// If they are cut short, damaged or from a newer release, or if the contents break a rule, whatever the hash.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         let open = || {
-            let (body, stated) = envelope::split(bytes)?;
+            let (body, stated) = container::split(bytes)?;
             let found = Identity::of(body);
             if found != stated {
                 let problem = format!("the file is damaged: its bytes hash to {found}, not to {stated}");
-                return Err(Error::new(ErrorKind::Malformed, "hash", problem, envelope::COPY_OR_COMPILE));
+                return Err(Error::new(ErrorKind::Malformed, "hash", problem, container::COPY_OR_COMPILE));
             }
             Self::from_intact_bytes(bytes)
         };
@@ -60,8 +60,8 @@ impl Artifact {
 
     /// Validates as ever, but takes the stated identity from a caller that has ruled out damage.
     pub(crate) fn from_intact_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (body, identity) = envelope::split(bytes)?;
-        let artifact = Self::new(envelope::read(body)?)?;
+        let (body, identity) = container::split(bytes)?;
+        let artifact = Self::new(container::read(body)?)?;
         artifact.0.identity.get_or_init(|| identity);
         Ok(artifact)
     }
@@ -82,11 +82,13 @@ fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
         let problem = format!("cannot read the file: {error}");
         Error::new(ErrorKind::Unreadable, "", problem, "give the path of a .dapple file")
     };
-    let (mut file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
-    (&mut file).take(envelope::HEADER as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-    let (stated, metadata) = (envelope::stated_length(&bytes)?, file.metadata().map_err(unreadable)?);
+    let mut file = File::open(path).map_err(unreadable)?;
+    let mut bytes = Vec::new();
+    (&mut file).take(container::HEADER as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    let stated = container::stated_length(&bytes)?;
+    let metadata = file.metadata().map_err(unreadable)?;
     if metadata.is_file() {
-        envelope::check_length(metadata.len(), stated)?;
+        container::check_length(metadata.len(), stated)?;
         let length = usize::try_from(stated).unwrap_or(usize::MAX);
         bytes.try_reserve_exact(length).map_err(|error| unreadable(error.into()))?;
     }

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DAffine3, DQuat, Quat};
 
-use super::wire::{Fault, Reader, Wire, codes, record};
+use super::wire::{DecodeError, Reader, Wire, codes, record};
 use crate::{
     Animation, Channel, Interpolation, Joint, Lens, LightKind, Node, NodeTransform, PreciseTransform, Property,
     PunctualLight, Skin,
@@ -23,7 +23,7 @@ impl Wire for Affine3A {
         self.to_cols_array().write(out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         Ok(Self::from_cols_array(&Wire::read(reader)?))
     }
 }
@@ -44,7 +44,7 @@ impl Wire for NodeTransform {
         }
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         match u32::read(reader)? {
             0 => Affine3A::read(reader).map(Self::Matrix),
             1 => Ok(Self::Parts {
@@ -52,7 +52,7 @@ impl Wire for NodeTransform {
                 rotation: Quat::from_array(reader.field("rotation")?),
                 scale: reader.field::<[f32; 3]>("scale")?.into(),
             }),
-            code => Err(Fault::unknown_code(code)),
+            code => Err(DecodeError::unknown_code(code)),
         }
     }
 }
@@ -73,7 +73,7 @@ impl Wire for Box<PreciseTransform> {
         }
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         Ok(Self::new(match u32::read(reader)? {
             0 => PreciseTransform::Matrix(DAffine3::from_cols_array(&Wire::read(reader)?)),
             1 => PreciseTransform::Parts {
@@ -81,7 +81,7 @@ impl Wire for Box<PreciseTransform> {
                 rotation: DQuat::from_array(reader.field("rotation")?),
                 scale: reader.field::<[f64; 3]>("scale")?.into(),
             },
-            code => return Err(Fault::unknown_code(code)),
+            code => return Err(DecodeError::unknown_code(code)),
         }))
     }
 }
@@ -103,11 +103,11 @@ impl Wire for Lens {
         self.aspect().iter().for_each(|aspect| aspect.write(out));
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         let lens = match u32::read(reader)? {
             0 => Self::perspective(reader.field("vertical_fov")?, reader.field("near")?, reader.field("far")?),
             1 => Self::orthographic(reader.field("half_height")?, reader.field("near")?, reader.field("far")?),
-            code => return Err(Fault::unknown_code(code)),
+            code => return Err(DecodeError::unknown_code(code)),
         };
         Ok(lens.with_aspect((reader.left() > 0).then(|| reader.field("aspect")).transpose()?))
     }

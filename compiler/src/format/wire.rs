@@ -4,13 +4,13 @@ use std::fmt::Display;
 
 use crate::{Error, ErrorKind};
 
-/// Bytes that are not an encoding. The place is added on the way out, so that sound files never pay for it.
-pub struct Fault {
+/// Why bytes could not be decoded. The place is added on the way out, so that sound files never pay for it.
+pub struct DecodeError {
     place: String,
     problem: String,
 }
 
-impl Fault {
+impl DecodeError {
     #[cold]
     pub fn new(problem: impl Display) -> Self {
         Self { place: String::new(), problem: problem.to_string() }
@@ -32,9 +32,9 @@ impl Fault {
     }
 }
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
-        Self::new(ErrorKind::Malformed, fault.place, fault.problem, "compile the model again")
+impl From<DecodeError> for Error {
+    fn from(error: DecodeError) -> Self {
+        Self::new(ErrorKind::Malformed, error.place, error.problem, "compile the model again")
     }
 }
 
@@ -49,22 +49,22 @@ impl<'a> Reader<'a> {
         self.0.len()
     }
 
-    pub fn take(&mut self, length: u64) -> Result<&'a [u8], Fault> {
+    pub fn take(&mut self, length: u64) -> Result<&'a [u8], DecodeError> {
         let parts = usize::try_from(length).ok().and_then(|length| self.0.split_at_checked(length));
-        let (taken, rest) =
-            parts.ok_or_else(|| Fault::new(format_args!("it needs {length} bytes, where {} are left", self.left())))?;
+        let (taken, rest) = parts
+            .ok_or_else(|| DecodeError::new(format_args!("it needs {length} bytes, where {} are left", self.left())))?;
         self.0 = rest;
         Ok(taken)
     }
 
-    pub fn field<T: Wire>(&mut self, name: &str) -> Result<T, Fault> {
-        T::read(self).map_err(|fault| fault.within(name))
+    pub fn field<T: Wire>(&mut self, name: &str) -> Result<T, DecodeError> {
+        T::read(self).map_err(|error| error.within(name))
     }
 
-    pub fn finish(self) -> Result<(), Fault> {
+    pub fn finish(self) -> Result<(), DecodeError> {
         match self.left() {
             0 => Ok(()),
-            left => Err(Fault::new(format_args!("{left} bytes are left over"))),
+            left => Err(DecodeError::new(format_args!("{left} bytes are left over"))),
         }
     }
 }
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
 pub trait Wire: Sized {
     fn write(&self, out: &mut Vec<u8>);
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault>;
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError>;
 
     /// The earliest version of the format that can hold it, if it is a section's record.
     fn version(&self) -> u32 {
@@ -85,8 +85,8 @@ pub trait Wire: Sized {
     }
 
     /// The list grows as items arrive, so a false count takes no memory.
-    fn read_all(reader: &mut Reader<'_>, count: u64) -> Result<Vec<Self>, Fault> {
-        (0..count).map(|i| Self::read(reader).map_err(|fault| fault.at(i))).collect()
+    fn read_all(reader: &mut Reader<'_>, count: u64) -> Result<Vec<Self>, DecodeError> {
+        (0..count).map(|i| Self::read(reader).map_err(|error| error.at(i))).collect()
     }
 }
 
@@ -121,7 +121,7 @@ impl<T: Plain> Wire for T {
         Self::write_all(std::slice::from_ref(self), out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         let mut value: Self = bytemuck::pod_read_unaligned(reader.take(size_of::<Self>() as u64)?);
         Self::swap_if_big_endian(bytemuck::bytes_of_mut(&mut value));
         Ok(value)
@@ -133,7 +133,7 @@ impl<T: Plain> Wire for T {
         Self::swap_if_big_endian(&mut out[start..]);
     }
 
-    fn read_all(reader: &mut Reader<'_>, count: u64) -> Result<Vec<Self>, Fault> {
+    fn read_all(reader: &mut Reader<'_>, count: u64) -> Result<Vec<Self>, DecodeError> {
         let mut items = bytemuck::pod_collect_to_vec(reader.take(count.saturating_mul(size_of::<Self>() as u64))?);
         Self::swap_if_big_endian(bytemuck::cast_slice_mut(&mut items));
         Ok(items)
@@ -152,13 +152,14 @@ impl<T: Wire> Wire for Vec<T> {
         write_list(self, out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
-        let (count, before) = (u64::read(reader)?, reader.left());
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let count = u64::read(reader)?;
+        let before = reader.left();
         let items = T::read_all(reader, count)?;
         let length = before - reader.left();
         match reader.take((length.next_multiple_of(4) - length) as u64)?.iter().all(|&byte| byte == 0) {
             true => Ok(items),
-            false => Err(Fault::new("its padding is not zero")),
+            false => Err(DecodeError::new("its padding is not zero")),
         }
     }
 }
@@ -168,10 +169,10 @@ impl Wire for bool {
         u32::from(*self).write(out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         match u32::read(reader)? {
             code @ (0 | 1) => Ok(code == 1),
-            code => Err(Fault::unknown_code(code)),
+            code => Err(DecodeError::unknown_code(code)),
         }
     }
 }
@@ -181,8 +182,8 @@ impl Wire for String {
         write_list(self.as_bytes(), out);
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
-        Self::from_utf8(Vec::read(reader)?).map_err(Fault::new)
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        Self::from_utf8(Vec::read(reader)?).map_err(DecodeError::new)
     }
 }
 
@@ -192,7 +193,7 @@ impl<T: Wire> Wire for Option<T> {
         self.iter().for_each(|value| value.write(out));
     }
 
-    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
         bool::read(reader)?.then(|| T::read(reader)).transpose()
     }
 }
@@ -211,7 +212,7 @@ macro_rules! record {
                 $($crate::format::wire::Wire::write(&self.$field, out);)+
             }
 
-            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
+            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::DecodeError> {
                 Ok(Self { $($field: reader.field(stringify!($field))?,)+ $(..$rest)? })
             }
         }
@@ -238,7 +239,7 @@ macro_rules! record {
                 })?
             }
 
-            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
+            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::DecodeError> {
                 let mut record = Self { $($field: reader.field(stringify!($field))?,)+ ..Self::default() };
                 let mut written = 1;
                 $(if reader.left() > 0 {
@@ -251,7 +252,7 @@ macro_rules! record {
                 })?
                 match record.version() == written {
                     true => Ok(record),
-                    false => Err($crate::format::wire::Fault::new("it ends with fields that are all defaults")),
+                    false => Err($crate::format::wire::DecodeError::new("it ends with fields that are all defaults")),
                 }
             }
 
@@ -282,10 +283,10 @@ macro_rules! codes {
                 )+}
             }
 
-            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::Fault> {
+            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::DecodeError> {
                 match <u32 as $crate::format::wire::Wire>::read(reader)? {
                     $($code => Ok($($variant)::+ $({ $($field: reader.field(stringify!($field))?),+ })?),)+
-                    code => Err($crate::format::wire::Fault::unknown_code(code)),
+                    code => Err($crate::format::wire::DecodeError::unknown_code(code)),
                 }
             }
         }

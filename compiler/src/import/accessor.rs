@@ -4,7 +4,7 @@
 use std::fmt::Display;
 
 use super::buffers::{Source, Unpacked};
-use super::json::{self, Shape, Whole};
+use super::json::{self, Shape, Uint};
 use super::report::{lookup, malformed};
 use crate::limits::UNBACKED_ELEMENTS;
 use crate::{Error, ErrorKind};
@@ -20,7 +20,7 @@ pub enum Component {
 }
 
 impl Component {
-    fn new(code: Whole, place: impl Display) -> Result<Self, Error> {
+    fn new(code: Uint, place: impl Display) -> Result<Self, Error> {
         Ok(match code.0 {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -67,7 +67,7 @@ impl Component {
 }
 
 pub struct Accessor<'a> {
-    pub index: Whole,
+    pub index: Uint,
     pub count: usize,
     component: Component,
     components: usize,
@@ -80,15 +80,15 @@ pub struct Accessor<'a> {
 
 impl<'a> Accessor<'a> {
     /// Opens the accessor that `place` refers to, which must have one of `shapes`.
-    pub fn open(source: &'a Source<'_>, index: Whole, shapes: &[Shape], place: impl Display) -> Result<Self, Error> {
+    pub fn open(source: &'a Source<'_>, index: Uint, shapes: &[Shape], place: impl Display) -> Result<Self, Error> {
         Self::open_in(source, None, index, shapes, place)
     }
 
-    /// The same, for a primitive whose Draco data is in the buffer view `stream`.
+    /// As [`Self::open`], for a primitive whose Draco data is in the buffer view `draco_view`.
     pub fn open_in(
         source: &'a Source<'_>,
-        stream: Option<Whole>,
-        index: Whole,
+        draco_view: Option<Uint>,
+        index: Uint,
         shapes: &[Shape],
         place: impl Display,
     ) -> Result<Self, Error> {
@@ -108,8 +108,10 @@ impl<'a> Accessor<'a> {
             Shape::Mat3 => 9,
             Shape::Mat4 => 16,
         };
-        if let Some(&Unpacked { ref bytes, count, component, components: stored }) = source.unpacked(stream, index) {
-            let (dense, components) = (Some((&bytes[..], stored * component.size())), components.min(stored));
+        if let Some(&Unpacked { ref bytes, count, component, components: stored }) = source.unpacked(draco_view, index)
+        {
+            let dense = Some((&bytes[..], stored * component.size()));
+            let components = components.min(stored);
             return Ok(Self {
                 index,
                 count,
@@ -120,7 +122,8 @@ impl<'a> Accessor<'a> {
                 sparse: Vec::new(),
             });
         }
-        let (count, size) = (json.count.get(), components * component.size());
+        let count = json.count.get();
+        let size = components * component.size();
         let dense = json.buffer_view.map(|view| span(source, view, json.byte_offset, count, size, &at)).transpose()?;
         let most = UNBACKED_ELEMENTS.max(source.buffer_bytes);
         if dense.is_none() && count > most {
@@ -174,7 +177,8 @@ impl<'a> Accessor<'a> {
 
     /// One element, finite or not.
     pub fn element<const N: usize>(&self, element: u32, fill: f32) -> [f32; N] {
-        let (bytes, mut value) = (self.bytes(element), [fill; N]);
+        let bytes = self.bytes(element);
+        let mut value = [fill; N];
         for (i, slot) in value.iter_mut().enumerate().take(self.components) {
             *slot = self.component.float(&bytes[i * self.component.size()..], self.normalized);
         }
@@ -204,8 +208,8 @@ fn not_unsigned(place: impl Display) -> Error {
 /// The bytes and stride of `count` elements of `size` bytes.
 fn span<'a>(
     source: &'a Source<'_>,
-    view: Whole,
-    offset: Whole,
+    view: Uint,
+    offset: Uint,
     count: usize,
     size: usize,
     at: &str,
@@ -232,7 +236,8 @@ fn replacements<'a>(
     at: &str,
 ) -> Result<Vec<(u32, &'a [u8])>, Error> {
     let json::Sparse { indices, values, count: replaced } = sparse;
-    let (indices_at, values_at) = (format!("{at}.sparse.indices"), format!("{at}.sparse.values"));
+    let indices_at = format!("{at}.sparse.indices");
+    let values_at = format!("{at}.sparse.values");
     if replaced.get() > count {
         return Err(malformed(format_args!("{at}.sparse.count"), format_args!("{replaced} is more than {count}")));
     }

@@ -1,4 +1,4 @@
-//! Clips.
+//! Reads animations into clips, with a channel for each animated property of a node in the scene.
 
 use glam::Affine3A;
 
@@ -14,7 +14,7 @@ use crate::{Animation, Channel, Error, Interpolation, NodeTransform, Property};
 pub fn read(
     source: &Source<'_>,
     tree: &Tree,
-    Nodes { list: nodes, holders, .. }: &mut Nodes,
+    Nodes { list: nodes, skin_roots, .. }: &mut Nodes,
     budget: &mut Budget,
     warnings: &mut Warnings,
 ) -> Result<Vec<Animation>, Error> {
@@ -23,8 +23,8 @@ pub fn read(
     for (i, json) in document.animations.iter().enumerate() {
         let mut clip = Animation { name: json.name.clone().unwrap_or_default(), ..Animation::default() };
         for (j, json::Channel { sampler, target }) in json.channels.iter().enumerate() {
-            let (at, sampler_at) =
-                (format!("animations[{i}].channels[{j}]"), format!("animations[{i}].samplers[{sampler}]"));
+            let at = format!("animations[{i}].channels[{j}]");
+            let sampler_at = format!("animations[{i}].samplers[{sampler}]");
             let sampler = lookup(&json.samplers, "the clip's samplers", *sampler, format_args!("{at}.sampler"))?;
             let times = times(source, sampler, &sampler_at, budget)?;
             clip.duration = times.iter().copied().fold(clip.duration, f32::max);
@@ -37,8 +37,9 @@ pub fn read(
                 "rotation" => Property::Rotation,
                 "scale" => Property::Scale,
                 "weights" => {
-                    let holder = slot.map(|slot| *holders.get(&slot).unwrap_or(&slot)).filter(|_| !times.is_empty());
-                    if let Some(node) = holder.filter(|&node| !nodes[node as usize].weights.is_empty()) {
+                    let drawing_node =
+                        slot.map(|slot| *skin_roots.get(&slot).unwrap_or(&slot)).filter(|_| !times.is_empty());
+                    if let Some(node) = drawing_node.filter(|&node| !nodes[node as usize].weights.is_empty()) {
                         let rest = &nodes[node as usize].weights;
                         let values = weights(source, sampler, &sampler_at, rest, times.len(), budget, warnings)?;
                         clip.channels.extend((0..).step_by(4).zip(values).map(|(first, values)| Channel {
@@ -93,7 +94,7 @@ fn times(source: &Source<'_>, sampler: &AnimationSampler, at: &str, budget: &mut
     }
 }
 
-/// With how many values it has for each key.
+/// A sampler's interpolation, and how many values it has for each key.
 fn interpolation(sampler: &AnimationSampler) -> (Interpolation, usize) {
     match sampler.interpolation {
         Some(json::Interpolation::Step) => (Interpolation::Step, 1),
@@ -113,7 +114,8 @@ fn weights(
     warnings: &mut Warnings,
 ) -> Result<Vec<Vec<[f32; 4]>>, Error> {
     let (_, values_per_key) = interpolation(sampler);
-    let (place, rows) = (format!("{at}.output"), keys * values_per_key);
+    let place = format!("{at}.output");
+    let rows = keys * values_per_key;
     let accessor = Accessor::open(source, sampler.output, &[Shape::Scalar], &place)?.normalized();
     if accessor.count == 0 || !accessor.count.is_multiple_of(rows) {
         warnings.add(place, "the morph weights cannot be shared out among the keys, and are not animated");
@@ -147,7 +149,8 @@ fn channel(
     budget: &mut Budget,
 ) -> Result<Channel, Error> {
     let (interpolation, values_per_key) = interpolation(sampler);
-    let (place, count) = (format!("{at}.output"), times.len() * values_per_key);
+    let place = format!("{at}.output");
+    let count = times.len() * values_per_key;
     let accessor = match property {
         Property::Rotation => Accessor::open(source, sampler.output, &[Shape::Vec4], &place)?.normalized(),
         _ => Accessor::open(source, sampler.output, &[Shape::Vec3], &place)?,

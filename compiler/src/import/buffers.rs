@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::accessor::Component;
 use super::budget::Budget;
-use super::json::{Document, Whole};
+use super::json::{Document, Uint};
 use super::report::{Warnings, lookup, malformed};
 use super::uri::Resolver;
 use crate::{Error, ErrorKind};
@@ -18,10 +18,10 @@ pub struct Source<'a> {
     pub buffer_bytes: usize,
     /// A buffer that failed to load refuses the file only if something reads it.
     buffers: Vec<Result<Cow<'a, [u8]>, Error>>,
-    /// The views that meshoptimizer compressed. The same holds for them.
+    /// The views that meshoptimizer compressed. A damaged one, too, refuses the file only if something reads it.
     decoded_views: HashMap<usize, Result<Vec<u8>, Error>>,
     /// The accessors that Draco compressed, by buffer view and index.
-    pub unpacked: HashMap<(Whole, Whole), Unpacked>,
+    pub unpacked: HashMap<(Uint, Uint), Unpacked>,
 }
 
 /// An accessor's elements, tightly packed.
@@ -51,9 +51,9 @@ impl<'a> Source<'a> {
         Self { document, buffer_bytes, buffers, decoded_views: HashMap::default(), unpacked: HashMap::default() }
     }
 
-    /// What the Draco data in the buffer view `stream` holds for an accessor.
-    pub fn unpacked(&self, stream: Option<Whole>, accessor: Whole) -> Option<&Unpacked> {
-        self.unpacked.get(&(stream?, accessor))
+    /// What the Draco data in the buffer view `draco_view` holds for an accessor.
+    pub fn unpacked(&self, draco_view: Option<Uint>, accessor: Uint) -> Option<&Unpacked> {
+        self.unpacked.get(&(draco_view?, accessor))
     }
 
     #[cfg(feature = "meshopt")]
@@ -72,7 +72,7 @@ impl<'a> Source<'a> {
         let admitted: Vec<_> = views.map(|(i, view)| (i, &**view)).map(admit).collect();
         let decoded = admitted.into_par_iter().map(|(i, view, admitted)| {
             let decode = |at| {
-                let encoded = self.range(Whole(i as u32), view.buffer, view.byte_offset, view.byte_length)?;
+                let encoded = self.range(Uint(i as u32), view.buffer, view.byte_offset, view.byte_length)?;
                 let problem = "the meshopt data is damaged or cut short";
                 meshopt::decode(view, encoded).ok_or_else(|| Error::new(ErrorKind::Malformed, at, problem, COPY_AGAIN))
             };
@@ -83,19 +83,21 @@ impl<'a> Source<'a> {
     }
 
     /// The bytes and the stride of the buffer view that `place` refers to.
-    pub fn view(&self, index: Whole, place: impl Display) -> Result<(&[u8], Option<usize>), Error> {
+    pub fn view(&self, index: Uint, place: impl Display) -> Result<(&[u8], Option<usize>), Error> {
         let view = lookup(&self.document.buffer_views, "bufferViews", index, place)?;
         let bytes = match self.decoded_views.get(&index.get()) {
             Some(decoded) => decoded.as_ref().map_err(Error::clone)?,
             None => self.range(index, view.buffer, view.byte_offset, view.byte_length)?,
         };
         // glTF 1.0 wrote zero for tight packing, and converted files still do.
-        Ok((bytes, view.byte_stride.map(Whole::get).filter(|&stride| stride != 0)))
+        Ok((bytes, view.byte_stride.map(Uint::get).filter(|&stride| stride != 0)))
     }
 
-    fn range(&self, view: Whole, index: Whole, offset: Whole, length: Whole) -> Result<&[u8], Error> {
+    fn range(&self, view: Uint, index: Uint, offset: Uint, length: Uint) -> Result<&[u8], Error> {
         let buffer = lookup(&self.buffers, "buffers", index, format_args!("bufferViews[{view}].buffer"))?;
-        let (buffer, offset, length) = (buffer.as_ref().map_err(Error::clone)?, offset.get(), length.get());
+        let buffer = buffer.as_ref().map_err(Error::clone)?;
+        let offset = offset.get();
+        let length = length.get();
         buffer.get(offset..offset.saturating_add(length)).ok_or_else(|| {
             let problem =
                 format!("{length} bytes from {offset} do not fit in buffers[{index}], which has {}", buffer.len());

@@ -26,7 +26,9 @@ pub fn read(document: &Document, warnings: &mut Warnings) -> Result<Vec<Lens>, E
 }
 
 fn perspective(lens: &Perspective, at: &str, warnings: &mut Warnings) -> Result<Lens, Error> {
-    let (vertical_fov, mut near, mut far) = (lens.yfov.0, lens.znear.0, lens.zfar.map(|far| far.0));
+    let vertical_fov = lens.yfov.0;
+    let mut near = lens.znear.0;
+    let mut far = lens.zfar.map(|far| far.0);
     if vertical_fov <= 0.0 || vertical_fov >= PI {
         return Err(malformed(
             format_args!("{at}.yfov"),
@@ -44,7 +46,8 @@ fn perspective(lens: &Perspective, at: &str, warnings: &mut Warnings) -> Result<
 }
 
 fn orthographic(lens: &Orthographic, at: &str, warnings: &mut Warnings) -> Result<Lens, Error> {
-    let (near, far) = (warnings.clamp(lens.znear.0, 0.0, f32::MAX, format_args!("{at}.znear")), lens.zfar.0);
+    let near = warnings.clamp(lens.znear.0, 0.0, f32::MAX, format_args!("{at}.znear"));
+    let far = lens.zfar.0;
     if far <= near {
         return Err(malformed(format_args!("{at}.zfar"), format_args!("{far} is not beyond znear, {near}")));
     }
@@ -58,7 +61,7 @@ fn orthographic(lens: &Orthographic, at: &str, warnings: &mut Warnings) -> Resul
     Ok(Lens::Orthographic { half_height: lens.ymag.0.abs(), near, far, aspect })
 }
 
-/// Exporters write zero for a camera that takes the picture's.
+/// Exporters write zero for a camera that takes the picture's aspect ratio.
 fn aspect(width_over_height: f32) -> Option<f32> {
     Some(width_over_height).filter(|&it| it > 0.0 && it.is_finite())
 }

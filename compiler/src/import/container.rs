@@ -28,7 +28,8 @@ pub fn open<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Container<'a
         let problem = format!("its JSON has {} bytes, past the limit of {JSON_BYTES}", json.len());
         return Err(Error::new(ErrorKind::TooLarge, "", problem, "export it as GLB, or split the model"));
     }
-    let (json_bytes, json) = (json.len(), text(json, warnings));
+    let json_bytes = json.len();
+    let json = text(json, warnings);
     if !json.trim_start().starts_with('{') {
         let start: String = json.chars().take(20).collect();
         let problem = match start.as_str() {
@@ -62,14 +63,17 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
         Some(&word) => Ok(u32::from_le_bytes(word) as usize),
         None => Err(cut_short("GLB header", at + 4)),
     };
-    let (version, length) = (word(4)?, word(8)?);
+    let version = word(4)?;
+    let length = word(8)?;
     if version != 2 {
         return Err(unsupported_version("GLB header", format_args!("{version}.0")));
     }
     if length > bytes.len() {
         return Err(cut_short("GLB header", length));
     }
-    let (mut json, mut binary, mut at) = (None, None, GLB_HEADER);
+    let mut json = None;
+    let mut binary = None;
+    let mut at = GLB_HEADER;
     while at + CHUNK_HEADER <= length {
         let start = at + CHUNK_HEADER;
         let end = start.saturating_add(word(at)?);

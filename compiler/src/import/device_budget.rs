@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use foldhash::HashMap;
 
-use super::json::{self, Document, Whole};
+use super::json::{self, Document, Uint};
 use super::primitive::topology;
 use super::tree::Tree;
 use crate::{Error, ErrorKind};
@@ -48,13 +48,13 @@ impl DeviceBudget {
         if self.limit.is_none() {
             return Ok(());
         }
-        let mut drawn: Vec<Whole> = tree.scene.iter().filter_map(|&node| document.nodes[node as usize].mesh).collect();
+        let mut drawn: Vec<Uint> = tree.scene.iter().filter_map(|&node| document.nodes[node as usize].mesh).collect();
         drawn.sort_unstable();
         drawn.dedup();
         let mut sizes = DistinctSizes::default();
         for (index, mesh) in drawn.into_iter().filter_map(|index| Some((index, document.meshes.get(index.get())?))) {
             for (i, primitive) in mesh.primitives.iter().enumerate().filter(|(_, it)| topology(it).is_some()) {
-                let count = |index: Whole| document.accessors.get(index.get()).map_or(0, |it| u64::from(it.count.0));
+                let count = |index: Uint| document.accessors.get(index.get()).map_or(0, |it| u64::from(it.count.0));
                 let vertices = count(primitive.attributes["POSITION"]);
                 let corners = primitive.indices.map_or(vertices, count);
                 let bytes = sizes.add(corners, least_bytes(document, primitive, vertices, corners / 3));

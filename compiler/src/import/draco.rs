@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::accessor::Component;
 use super::budget::Budget;
 use super::buffers::{Source, Unpacked};
-use super::json::{self, Document, Draco, Whole};
+use super::json::{self, Document, Draco, Uint};
 use super::nodes::WantedMesh;
 use super::report::{COPY_AGAIN, malformed};
 use crate::{Error, ErrorKind};
@@ -30,8 +30,10 @@ struct Job<'a> {
 }
 
 pub fn unpack(source: &mut Source<'_>, wanted: &[WantedMesh], budget: &mut Budget) -> Result<(), Error> {
-    let (document, mut seen, mut jobs) = (source.document, HashSet::default(), Vec::new());
-    let count = |index: &Whole| document.accessors.get(index.get()).map_or(0, |json| u64::from(json.count.0));
+    let document = source.document;
+    let mut seen = HashSet::default();
+    let mut jobs = Vec::new();
+    let count = |index: &Uint| document.accessors.get(index.get()).map_or(0, |json| u64::from(json.count.0));
     for mesh in wanted.iter().map(|wanted| wanted.mesh) {
         for (i, primitive) in document.meshes[mesh.get()].primitives.iter().enumerate() {
             let Some(draco) = compression(document, primitive) else { continue };
@@ -43,7 +45,8 @@ pub fn unpack(source: &mut Source<'_>, wanted: &[WantedMesh], budget: &mut Budge
                 let bytes = stated.max(corners) * (4 + 16 * (1 + draco.attributes.len() as u64));
                 budget.charge(bytes, &at)?;
                 let mut limits = DecodeLimits::default();
-                (limits.max_points, limits.max_faces) = (stated.max(corners), corners);
+                limits.max_points = stated.max(corners);
+                limits.max_faces = corners;
                 limits.max_decoded_bytes = bytes.max(1 << 20);
                 jobs.push(Job { primitive, draco, at, limits });
             }
@@ -59,14 +62,16 @@ pub fn unpack(source: &mut Source<'_>, wanted: &[WantedMesh], budget: &mut Budge
 }
 
 impl Job<'_> {
-    fn decode(&self, source: &Source<'_>) -> Result<Vec<(Whole, Unpacked)>, Error> {
+    fn decode(&self, source: &Source<'_>) -> Result<Vec<(Uint, Unpacked)>, Error> {
         let (bytes, _) = source.view(self.draco.buffer_view, format_args!("{}.bufferView", self.at))?;
-        let (mut buffer, mut mesh) = (DecoderBuffer::new(bytes).with_limits(self.limits), Mesh::new());
+        let mut buffer = DecoderBuffer::new(bytes).with_limits(self.limits);
+        let mut mesh = Mesh::new();
         // A fault in the decoder, on a damaged file, must not take the caller down.
         let decoded = catch_unwind(AssertUnwindSafe(|| MeshDecoder::new().decode(&mut buffer, &mut mesh)));
         decoded.map_err(|_| self.damaged("the decoder failed"))?.map_err(|error| self.damaged(&error.to_string()))?;
 
-        let (corners, mut accessors) = (mesh.faces().iter().flatten().map(|point| point.0), Vec::new());
+        let corners = mesh.faces().iter().flatten().map(|point| point.0);
+        let mut accessors = Vec::new();
         let points: Vec<u32> = match self.primitive.indices {
             Some(indices) => {
                 let bytes = corners.flat_map(u32::to_le_bytes).collect();
@@ -106,7 +111,8 @@ fn gather(attribute: &PointAttribute, points: &[u32]) -> Option<Unpacked> {
         _ => return None,
     };
     let components = Some(usize::from(attribute.num_components())).filter(|count| (1..=4).contains(count))?;
-    let (stride, mut bytes) = (usize::try_from(attribute.byte_stride()).ok()?, Vec::new());
+    let stride = usize::try_from(attribute.byte_stride()).ok()?;
+    let mut bytes = Vec::new();
     for &point in points {
         let start = (attribute.mapped_index(PointIndex(point)).0 as usize).checked_mul(stride)?;
         bytes.extend(attribute.buffer().data().get(start..)?.get(..component.size() * components)?);

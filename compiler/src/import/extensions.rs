@@ -66,7 +66,8 @@ pub fn check(document: &Document, profile: Profile, warnings: &mut Warnings) -> 
             if is_drawn || INVISIBLE.contains(&name) || !seen.insert(name) {
                 continue;
             }
-            let (place, shown) = (format!("{list}[{i}]"), name.escape_debug());
+            let place = format!("{list}[{i}]");
+            let shown = name.escape_debug();
             if required {
                 let problem = format!("the file requires {shown}, which Dapple does not support");
                 return Err(Error::new(ErrorKind::Unsupported, place, problem, "export the model without it"));

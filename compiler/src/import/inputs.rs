@@ -46,7 +46,8 @@ pub(crate) fn model_digest(path: &Path) -> Option<Identity> {
 /// Follows `uris` exactly as an import would now, under the same policy.
 pub(crate) fn look_up(model: &Path, options: &ImportOptions, uris: &[String]) -> Vec<Lookup> {
     let resolver = Resolver::beside(model, options.allow_outside_folder).logging();
-    let (budget, warnings) = (&mut Budget::default(), &mut Warnings::default());
+    let budget = &mut Budget::default();
+    let warnings = &mut Warnings::default();
     for uri in uris {
         // The log has the outcome.
         let _ = resolver.read(uri, "", budget, warnings);

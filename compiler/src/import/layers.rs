@@ -87,7 +87,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The older model is a non-metal whose reflection is given directly.
+    /// Specular-glossiness, the older model, is a non-metal whose reflection is given directly.
     pub(super) fn specular_glossiness(
         &mut self,
         json: &SpecularGlossiness,
@@ -96,14 +96,18 @@ impl Reader<'_> {
         let mut read = self.within("pbrSpecularGlossiness");
         read.diffuse(json, material)?;
         let it = &mut material.layers;
-        (it.ior, it.specular, it.specular_map) = (0.0, 1.0, None);
+        it.ior = 0.0;
+        it.specular = 1.0;
+        it.specular_map = None;
         it.specular_color = read.color(json.specular_factor, "specularFactor");
         it.specular_color_map = read.map(&json.specular_glossiness_texture, "specularGlossinessTexture")?;
-        material.roughness = 1.0 - *it.glossiness.insert(read.fraction(json.glossiness_factor, "glossinessFactor"));
+        let glossiness = read.fraction(json.glossiness_factor, "glossinessFactor");
+        it.glossiness = Some(glossiness);
+        material.roughness = 1.0 - glossiness;
         Ok(())
     }
 
-    /// The nearest that comes without layers.
+    /// The metallic-roughness material nearest to a specular-glossiness one, for the profiles that have no layers.
     pub(super) fn approximate(&mut self, json: &SpecularGlossiness, material: &mut Material) -> Result<(), Error> {
         // Stands in for a glossiness texture, whose factor alone is usually 1 and would make a mirror.
         const TEXTURED_GLOSSINESS: f32 = 0.4;
@@ -117,7 +121,8 @@ impl Reader<'_> {
     fn diffuse(&mut self, json: &SpecularGlossiness, material: &mut Material) -> Result<(), Error> {
         material.base_color = self.fractions(floats(json.diffuse_factor, [1.0; 4]), "diffuseFactor");
         material.base_color_map = self.map(&json.diffuse_texture, "diffuseTexture")?;
-        (material.metallic, material.metallic_roughness_map) = (0.0, None);
+        material.metallic = 0.0;
+        material.metallic_roughness_map = None;
         Ok(())
     }
 

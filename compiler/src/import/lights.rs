@@ -27,7 +27,8 @@ fn light(json: &Light, at: &str, warnings: &mut Warnings) -> Result<PunctualLigh
 }
 
 fn spot(json: &Spot, at: &str, warnings: &mut Warnings) -> Result<LightKind, Error> {
-    let (inner, outer) = (json.inner_cone_angle.map_or(0.0, |x| x.0), json.outer_cone_angle.map_or(FRAC_PI_4, |x| x.0));
+    let inner = json.inner_cone_angle.map_or(0.0, |x| x.0);
+    let outer = json.outer_cone_angle.map_or(FRAC_PI_4, |x| x.0);
     let outer_place = format!("{at}.spot.outerConeAngle");
     if outer <= 0.0 {
         return Err(malformed(outer_place, format_args!("{outer} is not positive")));

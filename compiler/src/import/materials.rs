@@ -6,7 +6,7 @@ use dapple_shaders::limits::UV_SETS;
 use foldhash::{HashMap, HashSet};
 
 use super::images;
-use super::json::{self, Document, Number, TextureInfo, Whole, floats};
+use super::json::{self, Document, Number, TextureInfo, Uint, floats};
 use super::nodes::WantedMesh;
 use super::primitive::topology;
 use super::report::{Warnings, lookup, malformed};
@@ -14,14 +14,14 @@ use crate::distinct;
 use crate::{AlphaMode, Error, ErrorKind, Filter, Layers, Material, Profile, Sampler, TextureMap, Wrap};
 
 #[derive(Default)]
-pub struct Palette {
+pub struct MaterialTable {
     /// Until the images are read, their maps hold the indices of the file's textures.
     pub materials: Vec<Material>,
     /// From the file's index, or `None` for the default material, to an index into `materials`.
-    pub slots: HashMap<Option<Whole>, u32>,
+    pub slots: HashMap<Option<Uint>, u32>,
 }
 
-impl Palette {
+impl MaterialTable {
     /// Call it once equal images are merged, since materials may differ only in those.
     pub fn merge_equals(&mut self) {
         // `Debug` prints floats exactly and cannot miss a field.
@@ -37,9 +37,10 @@ pub fn read(
     wanted: &[WantedMesh],
     profile: Profile,
     warnings: &mut Warnings,
-) -> Result<Palette, Error> {
+) -> Result<MaterialTable, Error> {
     let is_bounded = profile.is_bounded();
-    let (mut seen, mut used) = (HashSet::default(), BTreeSet::new());
+    let mut seen = HashSet::default();
+    let mut used = BTreeSet::new();
     for mesh in wanted.iter().map(|wanted| wanted.mesh).filter(|&mesh| seen.insert(mesh)) {
         let primitives = document.meshes[mesh.get()].primitives.iter().enumerate();
         for (i, primitive) in primitives.filter(|(_, primitive)| topology(primitive).is_some()) {
@@ -62,16 +63,16 @@ pub fn read(
             }
         }
     }
-    let mut palette = Palette::default();
+    let mut material_table = MaterialTable::default();
     for index in used {
-        palette.slots.insert(index, palette.materials.len() as u32);
-        palette.materials.push(match index {
+        material_table.slots.insert(index, material_table.materials.len() as u32);
+        material_table.materials.push(match index {
             Some(i) => Reader { document, at: format!("materials[{i}]"), is_bounded, warnings }
                 .material(&document.materials[i.get()])?,
             None => Material::default(),
         });
     }
-    Ok(palette)
+    Ok(material_table)
 }
 
 /// A primitive's materials in the file's variants.
@@ -93,7 +94,8 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     fn material(&mut self, json: &json::Material) -> Result<Material, Error> {
-        let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
+        let pbr = &json.pbr_metallic_roughness;
+        let extensions = &json.extensions;
         let strength = extensions.emissive_strength.as_ref().and_then(|it| it.emissive_strength).map_or(1.0, |it| it.0);
         let [strength] = self.not_negative([strength], "extensions.KHR_materials_emissive_strength.emissiveStrength");
         let emissive = self.fractions(floats(json.emissive_factor, [0.0; 3]), "emissiveFactor");
@@ -155,7 +157,9 @@ impl Reader<'_> {
 
     pub fn map(&mut self, info: &Option<TextureInfo>, field: &str) -> Result<Option<TextureMap>, Error> {
         let Some(info) = info else { return Ok(None) };
-        let (document, at, index) = (self.document, &self.at, info.index);
+        let document = self.document;
+        let at = &self.at;
+        let index = info.index;
         let texture = lookup(&document.textures, "textures", index, format_args!("{at}.{field}.index"))?;
         if images::sources(texture, self.is_bounded).is_empty() {
             self.warnings
@@ -179,7 +183,8 @@ impl Reader<'_> {
                 "use a lower set",
             ));
         }
-        let ([x, y], [width, height]) = (floats(transform.offset, [0.0; 2]), floats(transform.scale, [1.0; 2]));
+        let [x, y] = floats(transform.offset, [0.0; 2]);
+        let [width, height] = floats(transform.scale, [1.0; 2]);
         let (sin, cos) = transform.rotation.map_or(0.0, |angle| angle.0).sin_cos();
         // V points down, so this turns UVs anticlockwise. Subtracting from zero avoids a negative zero.
         let transform = [[cos * width, sin * height, x], [0.0 - sin * width, cos * height, y]];
@@ -187,12 +192,12 @@ impl Reader<'_> {
     }
 }
 
-fn sampler(json: &json::Sampler, index: Whole) -> Result<Sampler, Error> {
+fn sampler(json: &json::Sampler, index: Uint) -> Result<Sampler, Error> {
     use Filter::{Linear, Nearest};
     let unknown = |field: &str, code: u32| {
         malformed(format_args!("samplers[{index}].{field}"), format_args!("{code} is not one of glTF's values for it"))
     };
-    let filters = |code: Option<Whole>, field: &str| match code.map(|code| code.0) {
+    let filters = |code: Option<Uint>, field: &str| match code.map(|code| code.0) {
         Some(9728) => Ok((Nearest, None)),
         Some(9729) => Ok((Linear, None)),
         Some(9984) => Ok((Nearest, Some(Nearest))),
@@ -201,13 +206,13 @@ fn sampler(json: &json::Sampler, index: Whole) -> Result<Sampler, Error> {
         Some(9987) | None => Ok((Linear, Some(Linear))),
         Some(code) => Err(unknown(field, code)),
     };
-    let wrap = |code: Option<Whole>, field: &str| match code.map(|code| code.0) {
+    let wrap = |code: Option<Uint>, field: &str| match code.map(|code| code.0) {
         Some(10497) | None => Ok(Wrap::Repeat),
         Some(33648) => Ok(Wrap::Mirror),
         Some(33071) => Ok(Wrap::Clamp),
         Some(code) => Err(unknown(field, code)),
     };
-    let ((magnify, _), (minify, mip)) =
-        (filters(json.mag_filter, "magFilter")?, filters(json.min_filter, "minFilter")?);
+    let (magnify, _) = filters(json.mag_filter, "magFilter")?;
+    let (minify, mip) = filters(json.min_filter, "minFilter")?;
     Ok(Sampler { magnify, minify, mip, wrap: [wrap(json.wrap_s, "wrapS")?, wrap(json.wrap_t, "wrapT")?] })
 }

@@ -6,28 +6,28 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::buffers::Source;
-use super::materials::{self, Palette};
+use super::materials::{self, MaterialTable};
 use super::morphs::Target;
 use super::nodes::{self, WantedMesh};
-use super::primitive::{self, Recipe};
+use super::primitive::{self, PrimitiveSpec};
 use super::report::Warnings;
 use super::skins::Skins;
 use super::{ImportOptions, bounded, draco, json};
 use crate::limits::BOUNDED_GENERATED_CORNERS;
-use crate::surface::frames::Frames;
+use crate::surface::frames::TangentFrames;
 use crate::{Error, Material, Mesh, MeshPart, Primitive, Profile, Topology, VariantMaterial, distinct};
 
 pub fn read(
     source: &Source<'_>,
     skins: &Skins,
     wanted: &[WantedMesh],
-    palette: &Palette,
+    material_table: &MaterialTable,
     options: &ImportOptions,
     budget: &mut Budget,
     warnings: &mut Warnings,
 ) -> Result<(Vec<Mesh>, Vec<Primitive>), Error> {
     let mut plan = Plan::default();
-    let meshes = wanted.iter().map(|mesh| plan.add(source, mesh, palette, options.profile, budget, warnings));
+    let meshes = wanted.iter().map(|mesh| plan.add(source, mesh, material_table, options.profile, budget, warnings));
     let mut meshes = meshes.collect::<Result<Vec<_>, _>>()?;
     if options.profile.is_bounded() {
         plan.check_generation(source, options.profile)?;
@@ -41,19 +41,26 @@ pub fn read(
             let kept: Vec<_> =
                 (0..).zip(&mesh.parts).filter(|(_, it)| slots[it.primitive as usize].is_some()).collect();
             let renumbered = |part| kept.binary_search_by_key(&part, |(was, _)| *was).ok();
-            mesh.variants.retain_mut(|swap| renumbered(swap.part).map(|part| swap.part = part as u32).is_some());
+            mesh.variants.retain_mut(|swap| {
+                let Some(part) = renumbered(swap.part) else { return false };
+                swap.part = part as u32;
+                true
+            });
         }
-        mesh.parts
-            .retain_mut(|part| slots[part.primitive as usize].map(|slot| part.primitive = numbers[slot]).is_some());
+        mesh.parts.retain_mut(|part| {
+            let Some(slot) = slots[part.primitive as usize] else { return false };
+            part.primitive = numbers[slot];
+            true
+        });
     }
     Ok((meshes, primitives))
 }
 
-/// Distinct recipes, each with the JSON path of its first use.
+/// The distinct primitives to build, each with the JSON path of its first use.
 #[derive(Default)]
 struct Plan<'a> {
-    jobs: Vec<(Recipe<'a>, String)>,
-    by_recipe: HashMap<Recipe<'a>, u32>,
+    jobs: Vec<(PrimitiveSpec<'a>, String)>,
+    by_spec: HashMap<PrimitiveSpec<'a>, u32>,
 }
 
 impl<'a> Plan<'a> {
@@ -62,7 +69,7 @@ impl<'a> Plan<'a> {
         &mut self,
         source: &Source<'a>,
         wanted: &WantedMesh,
-        palette: &Palette,
+        material_table: &MaterialTable,
         profile: Profile,
         budget: &mut Budget,
         warnings: &mut Warnings,
@@ -79,40 +86,42 @@ impl<'a> Plan<'a> {
                 primitive::explain_skipping(json, &place, warnings)?;
                 continue;
             };
-            let material = palette.slots[&json.material];
-            warn_of_missing_uvs(json, &palette.materials[material as usize], &place, warnings);
-            let mut frames = Frames::for_material(&palette.materials[material as usize]);
+            let material = material_table.slots[&json.material];
+            warn_of_missing_uvs(json, &material_table.materials[material as usize], &place, warnings);
+            let mut frames = TangentFrames::for_material(&material_table.materials[material as usize]);
             for mapping in materials::mappings(json, profile) {
-                let (part, material) = (mesh.parts.len() as u32, palette.slots[&Some(mapping.material)]);
+                let part = mesh.parts.len() as u32;
+                let material = material_table.slots[&Some(mapping.material)];
                 budget.charge((mapping.variants.len() * size_of::<VariantMaterial>()) as u64, &place)?;
                 mesh.variants.extend(mapping.variants.iter().map(|it| VariantMaterial {
                     part,
                     variant: it.0,
                     material,
                 }));
-                if !matches!(frames, Frames::Mapped { .. }) {
-                    frames = frames.max(Frames::for_material(&palette.materials[material as usize]));
+                if !matches!(frames, TangentFrames::Mapped { .. }) {
+                    frames = frames.max(TangentFrames::for_material(&material_table.materials[material as usize]));
                 }
             }
             let morphs = json.targets.iter().zip(&weights);
-            let stream = draco::compression(document, json).filter(|_| !profile.is_bounded()).map(|it| it.buffer_view);
-            let recipe = Recipe {
-                stream,
+            let draco_view =
+                draco::compression(document, json).filter(|_| !profile.is_bounded()).map(|it| it.buffer_view);
+            let spec = PrimitiveSpec {
+                draco_view,
                 attributes: &json.attributes,
                 indices: json.indices,
                 // Draco turns strips into lists.
-                mode: json.mode.filter(|_| stream.is_none()),
+                mode: json.mode.filter(|_| draco_view.is_none()),
                 morphs: morphs
                     .map(|(attributes, weight)| Target { attributes, weight_bits: weight.to_bits() })
                     .collect(),
                 skin: wanted.skin,
-                frames: if topology == Topology::Triangles { frames } else { Frames::Optional },
+                frames: if topology == Topology::Triangles { frames } else { TangentFrames::Optional },
             };
             let next = self.jobs.len() as u32;
-            let primitive = *self.by_recipe.entry(recipe.clone()).or_insert(next);
+            let primitive = *self.by_spec.entry(spec.clone()).or_insert(next);
             if primitive == next {
-                budget.charge(recipe.decoded_bytes(source), &place)?;
-                self.jobs.push((recipe, place));
+                budget.charge(spec.decoded_bytes(source), &place)?;
+                self.jobs.push((spec, place));
             }
             mesh.parts.push(MeshPart { primitive, material });
         }
@@ -123,8 +132,8 @@ impl<'a> Plan<'a> {
 
     fn check_generation(&self, source: &Source<'_>, profile: Profile) -> Result<(), Error> {
         let mut corners = 0;
-        for (recipe, place) in self.jobs.iter().filter(|(recipe, _)| recipe.generates_tangents()) {
-            corners += recipe.corners(source);
+        for (spec, place) in self.jobs.iter().filter(|(spec, _)| spec.generates_tangents()) {
+            corners += spec.corners(source);
             if corners > BOUNDED_GENERATED_CORNERS {
                 let problem = format!("with it, {corners} corners need tangents, past {BOUNDED_GENERATED_CORNERS}");
                 return Err(bounded::GENERATION.broken(profile, place, problem));
@@ -145,12 +154,13 @@ impl<'a> Plan<'a> {
         let results = self
             .jobs
             .par_iter()
-            .map(|(recipe, place)| {
+            .map(|(spec, place)| {
                 let mut warnings = Warnings::default();
-                (recipe.build(source, skins, options, place, &mut warnings), warnings)
+                (spec.build(source, skins, options, place, &mut warnings), warnings)
             })
             .inspect(|_| finished());
-        let (mut primitives, mut slots) = (Vec::new(), Vec::new());
+        let mut primitives = Vec::new();
+        let mut slots = Vec::new();
         // Taken in order, so that threads change neither the warnings nor which error is reported.
         for (result, job_warnings) in results.collect::<Vec<_>>() {
             let primitive = result?;
@@ -169,7 +179,7 @@ fn warn_of_missing_uvs(json: &json::Primitive, material: &Material, place: &str,
     }
 }
 
-/// Clusters follow from the rest.
+/// A key that is equal for equal primitives. Clusters are left out, since they follow from the rest.
 fn content(primitive: &Primitive) -> (Topology, Vec<&[u8]>) {
     let Primitive { positions, indices, normals, tangents, colors, uv_sets, .. } = primitive;
     let mut lists =

@@ -9,7 +9,10 @@ const BEST_RATIO: u64 = 2048;
 
 /// How many bytes it decodes to, if its fields make sense.
 pub fn decoded_bytes(view: &MeshoptView) -> Result<u64, String> {
-    let (stride, count, mode, filter) = (view.byte_stride.0, view.count.0, view.mode, view.filter);
+    let stride = view.byte_stride.0;
+    let count = view.count.0;
+    let mode = view.mode;
+    let filter = view.filter;
     let is_sound = match (mode, filter) {
         (MeshoptMode::Attributes, MeshoptFilter::Octahedral | MeshoptFilter::Color) => matches!(stride, 4 | 8),
         (MeshoptMode::Attributes, MeshoptFilter::Quaternion) => stride == 8,

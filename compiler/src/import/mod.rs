@@ -22,7 +22,6 @@ mod meshopt;
 mod morphs;
 mod nodes;
 mod options;
-mod placing;
 mod pose;
 mod primitive;
 mod progress;
@@ -31,6 +30,7 @@ mod skins;
 mod tree;
 mod uri;
 mod vertices;
+mod world_transforms;
 
 use std::path::{Path, PathBuf};
 
@@ -83,8 +83,10 @@ pub fn import_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Result
 }
 
 fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result<Artifact, Error> {
-    let (warnings, budget) = (&mut Warnings::default(), &mut Budget::default());
-    let (profile, read) = (options.profile, options.listener.stage("reading", 1));
+    let warnings = &mut Warnings::default();
+    let budget = &mut Budget::default();
+    let profile = options.profile;
+    let read = options.listener.stage("reading", 1);
     let container = container::open(bytes, warnings)?;
     let document = json::parse(&container.json)?;
     if profile.is_bounded() {
@@ -105,21 +107,23 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
     let lights = lights::read(&document, warnings)?;
     let mut nodes = nodes::read(&source, &tree, budget, warnings)?;
     let animations = animation::read(&source, &tree, &mut nodes, budget, warnings)?;
-    let mut palette = materials::read(&document, &nodes.meshes, profile, warnings)?;
+    let mut material_table = materials::read(&document, &nodes.meshes, profile, warnings)?;
     read();
-    let images = images::read(&source, resolver, &mut palette.materials, options, budget, device_budget, warnings)?;
-    palette.merge_equals();
+    let images =
+        images::read(&source, resolver, &mut material_table.materials, options, budget, device_budget, warnings)?;
+    material_table.merge_equals();
     if !profile.is_bounded() {
         draco::unpack(&mut source, &nodes.meshes, budget)?;
     }
     let skins = skins::read(&source, &tree, &mut nodes, budget)?;
-    let (meshes, primitives) = meshes::read(&source, &skins, &nodes.meshes, &palette, options, budget, warnings)?;
+    let (meshes, primitives) =
+        meshes::read(&source, &skins, &nodes.meshes, &material_table, options, budget, warnings)?;
 
     let mut contents = Contents {
         profile,
         primitives,
         meshes,
-        materials: palette.materials,
+        materials: material_table.materials,
         images,
         nodes: nodes.list,
         cameras,
@@ -129,8 +133,8 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
         variants: materials::variant_names(&document, profile),
         warnings: std::mem::take(warnings).finish(),
     };
-    placing::refine(&mut contents, &document, &tree);
-    placing::check(&contents.nodes, &tree, &nodes.holders)?;
+    world_transforms::refine(&mut contents, &document, &tree);
+    world_transforms::check(&contents.nodes, &tree, &nodes.skin_roots)?;
     let validated = options.listener.stage("validating", 1);
     bounded::outcome(&contents)?;
     Artifact::new(contents).inspect(|_| validated())

@@ -10,7 +10,7 @@ use crate::{AttributeMorphs, Error, ErrorKind, Primitive};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Target<'a> {
     pub attributes: &'a Attributes,
-    /// Those of its weight at rest, so that it can be hashed.
+    /// Its weight at rest, as bits so that it can be hashed.
     pub weight_bits: u32,
 }
 
@@ -24,7 +24,7 @@ pub fn is_morphed(targets: &[Target], name: &str) -> bool {
     targets.iter().any(|target| target.attributes.contains_key(name))
 }
 
-/// Whether any of the first `sets` of UVs is.
+/// Whether a target moves any of the first `sets` UV sets.
 pub fn are_uvs_morphed(targets: &[Target], sets: usize) -> bool {
     (0..sets).any(|set| is_morphed(targets, &format!("TEXCOORD_{set}")))
 }
@@ -72,7 +72,9 @@ pub fn read_attributes(
     at: &str,
     warnings: &mut Warnings,
 ) -> Result<(), Error> {
-    let (count, sets, mut it) = (base.used.len(), primitive.uv_sets.len(), AttributeMorphs::default());
+    let count = base.used.len();
+    let sets = primitive.uv_sets.len();
+    let mut it = AttributeMorphs::default();
     if !primitive.colors.is_empty() && is_morphed(targets, "COLOR_0") {
         for (target, weight) in readers(base, targets, at) {
             let offsets = target.read_fractions("COLOR_0", &[Shape::Vec4, Shape::Vec3], 0.0);
@@ -132,9 +134,9 @@ pub fn add_at_rest<const N: usize, const M: usize>(values: &mut [[f32; N]], offs
 }
 
 /// Damaged offsets refuse a file only where its shape depends on them.
-fn or_left_out<T>(offsets: Result<Vec<T>, Error>, is_spare: bool, warnings: &mut Warnings) -> Result<Vec<T>, Error> {
+fn or_left_out<T>(offsets: Result<Vec<T>, Error>, is_optional: bool, warnings: &mut Warnings) -> Result<Vec<T>, Error> {
     match offsets {
-        Err(error) if is_spare && error.kind() == ErrorKind::Malformed => {
+        Err(error) if is_optional && error.kind() == ErrorKind::Malformed => {
             warnings.add(error.place(), "a morph target's offsets cannot be read, and are left out");
             Ok(Vec::new())
         }
@@ -142,7 +144,7 @@ fn or_left_out<T>(offsets: Result<Vec<T>, Error>, is_spare: bool, warnings: &mut
     }
 }
 
-/// Each with its weight at rest.
+/// A reader for each target, with its weight at rest.
 fn readers<'a>(
     base: &VertexReader<'a>,
     targets: &[Target<'a>],

@@ -7,7 +7,7 @@ use glam::{Affine3A, DAffine3, DMat4, DQuat, DVec4, Mat4, Quat, Vec4};
 use super::accessor::Accessor;
 use super::budget::Budget;
 use super::buffers::Source;
-use super::json::{self, Attributes, Document, Shape, Whole, doubles};
+use super::json::{self, Attributes, Document, Shape, Uint, doubles};
 use super::report::{Warnings, lookup};
 use super::tree::Tree;
 use crate::{Error, ErrorKind, Node, NodeTransform, PreciseTransform};
@@ -15,8 +15,8 @@ use crate::{Error, ErrorKind, Node, NodeTransform, PreciseTransform};
 /// One of the file's meshes in one rest pose. Each becomes a mesh of the artifact.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct WantedMesh {
-    pub mesh: Whole,
-    pub skin: Option<Whole>,
+    pub mesh: Uint,
+    pub skin: Option<Uint>,
     /// The bits of the node's own morph weights; if empty, the mesh's apply.
     pub weights: Vec<u32>,
 }
@@ -41,18 +41,22 @@ pub struct Nodes {
     pub list: Vec<Node>,
     pub meshes: Vec<WantedMesh>,
     /// The file's index of each skin that the nodes name.
-    pub skins: Vec<Whole>,
+    pub skins: Vec<Uint>,
     /// From a node with a skinned mesh to the extra root that draws it.
-    pub holders: HashMap<u32, u32>,
+    pub skin_roots: HashMap<u32, u32>,
 }
 
 pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mut Warnings) -> Result<Nodes, Error> {
     let document = source.document;
-    let (mut nodes, mut skinned) = (Vec::with_capacity(tree.scene.len()), Vec::new());
-    let (mut wanted, mut wanted_index) = (Vec::new(), HashMap::default());
-    let (mut skins, mut skin_index, mut holders) = (Vec::new(), HashMap::default(), HashMap::default());
+    let mut nodes = Vec::with_capacity(tree.scene.len());
+    let mut skinned = Vec::new();
+    let mut wanted = Vec::new();
+    let mut wanted_index = HashMap::default();
+    let mut skins = Vec::new();
+    let mut skin_index = HashMap::default();
+    let mut skin_roots = HashMap::default();
     let target_counts: Vec<_> = document.meshes.iter().map(target_count).collect();
-    let mut is_in_hiding = Vec::with_capacity(tree.scene.len());
+    let mut is_hidden = Vec::with_capacity(tree.scene.len());
     for &i in &tree.scene {
         let json = &document.nodes[i as usize];
         let extensions = json.extensions.as_deref();
@@ -63,8 +67,8 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
             hidden: extensions.and_then(|it| it.visibility.as_ref()?.visible) == Some(false),
             ..Node::default()
         };
-        let hidden = node.hidden || node.parent.is_some_and(|parent| is_in_hiding[parent as usize]);
-        is_in_hiding.push(hidden);
+        let hidden = node.hidden || node.parent.is_some_and(|parent| is_hidden[parent as usize]);
+        is_hidden.push(hidden);
         if let Some(camera) = json.camera {
             lookup(&document.cameras, "cameras", camera, format_args!("nodes[{i}].camera"))?;
             node.camera = Some(camera.0);
@@ -80,16 +84,16 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
                 None => None,
             };
             if copies.as_ref().is_none_or(|copies| !copies.is_empty()) {
-                let holder = if mesh.skin.is_some() {
+                let drawing_node = if mesh.skin.is_some() {
                     // A skin places its vertices in the world, whatever their node's transform.
                     let last = skinned.len();
-                    holders.insert(nodes.len() as u32, (tree.scene.len() + last) as u32);
+                    skin_roots.insert(nodes.len() as u32, (tree.scene.len() + last) as u32);
                     skinned.push(Node { name: node.name.clone(), hidden, ..Node::default() });
                     &mut skinned[last]
                 } else {
                     &mut node
                 };
-                holder.copies = copies.unwrap_or_default();
+                drawing_node.copies = copies.unwrap_or_default();
                 let skin = mesh.skin.map(|skin| {
                     *skin_index.entry(skin).or_insert_with(|| {
                         skins.push(skin);
@@ -98,8 +102,9 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
                 });
                 let targets = check_targets(target_counts[mesh.mesh.get()], mesh.mesh)?;
                 budget.charge((targets * size_of::<f32>()) as u64, format_args!("nodes[{i}].weights"))?;
-                (holder.skin, holder.weights) = (skin, mesh.rest_weights(document, targets));
-                holder.mesh = Some(*wanted_index.entry(mesh).or_insert_with_key(|mesh| {
+                drawing_node.skin = skin;
+                drawing_node.weights = mesh.rest_weights(document, targets);
+                drawing_node.mesh = Some(*wanted_index.entry(mesh).or_insert_with_key(|mesh| {
                     wanted.push(mesh.clone());
                     wanted.len() as u32 - 1
                 }));
@@ -111,10 +116,10 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
     if wanted.is_empty() {
         warnings.add("scenes", "the scene has no meshes");
     }
-    Ok(Nodes { list: nodes, meshes: wanted, skins, holders })
+    Ok(Nodes { list: nodes, meshes: wanted, skins, skin_roots })
 }
 
-fn check_targets(count: usize, mesh: Whole) -> Result<usize, Error> {
+fn check_targets(count: usize, mesh: Uint) -> Result<usize, Error> {
     if count > MORPH_TARGETS as usize {
         let problem = format!("{count} morph targets are past the limit of {MORPH_TARGETS}");
         return Err(Error::new(ErrorKind::TooLarge, format_args!("meshes[{mesh}]"), problem, "split the mesh"));
@@ -190,8 +195,9 @@ fn copies(
         let count = *count.get_or_insert(accessor.count);
         accessor.with_count(count, "the other attributes have", place)?.floats(0.0)
     };
-    let (translations, rotations, scales) =
-        (read("TRANSLATION", Shape::Vec3)?, read("ROTATION", Shape::Vec4)?, read("SCALE", Shape::Vec3)?);
+    let translations = read("TRANSLATION", Shape::Vec3)?;
+    let rotations = read("ROTATION", Shape::Vec4)?;
+    let scales = read("SCALE", Shape::Vec3)?;
     let copy = |i: usize| {
         let vector = |list: &[[f32; 4]], default: f32| Vec4::from(*list.get(i).unwrap_or(&[default; 4])).truncate();
         let rotation = rotations.get(i).copied().and_then(unit_rotation).unwrap_or_default();

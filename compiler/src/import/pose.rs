@@ -9,8 +9,9 @@ use crate::{Deformation, Primitive};
 /// tangents are yet to be normalised.
 pub fn bake(primitive: &mut Primitive, targets: &[Target], joints: &[Mat4]) {
     let Some(mut it) = primitive.deformation.take() else { return };
-    (it.positions, it.normals, it.tangents) =
-        (primitive.positions.clone(), primitive.normals.clone(), primitive.tangents.clone());
+    it.positions = primitive.positions.clone();
+    it.normals = primitive.normals.clone();
+    it.tangents = primitive.tangents.clone();
     add_at_rest(&mut primitive.positions, &it.target_positions, targets);
     add_at_rest(&mut primitive.normals, &it.target_normals, targets);
     add_at_rest(&mut primitive.tangents, &it.target_tangents, targets);

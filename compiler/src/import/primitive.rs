@@ -4,14 +4,14 @@ use dapple_shaders::limits::{CLUSTER_TRIANGLES, PRIMITIVE_CLUSTERS, UV_SETS};
 
 use super::accessor::Accessor;
 use super::buffers::Source;
-use super::json::{self, Attributes, Shape, Whole};
+use super::json::{self, Attributes, Shape, Uint};
 use super::morphs::{self, Target};
 use super::report::{Warnings, malformed};
 use super::skins::{self, Skins};
 use super::vertices::{self, VertexReader};
 use super::{ImportOptions, bounded, pose};
 use crate::limits::COORDINATE;
-use crate::surface::frames::{self, Frames};
+use crate::surface::frames::{self, TangentFrames};
 use crate::surface::welding;
 use crate::{Error, ErrorKind, Primitive, Topology};
 
@@ -59,23 +59,23 @@ fn element_count(mode: u32, indices: u64) -> u64 {
 
 /// Everything that decides what a primitive comes out as. Its attributes include `POSITION`.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Recipe<'a> {
+pub struct PrimitiveSpec<'a> {
     pub attributes: &'a Attributes,
-    pub indices: Option<Whole>,
+    pub indices: Option<Uint>,
     /// The buffer view of its Draco data. Primitives with different data may share accessors.
-    pub stream: Option<Whole>,
-    pub mode: Option<Whole>,
+    pub draco_view: Option<Uint>,
+    pub mode: Option<Uint>,
     pub morphs: Vec<Target<'a>>,
-    pub skin: Option<Whole>,
-    pub frames: Frames,
+    pub skin: Option<Uint>,
+    pub frames: TangentFrames,
 }
 
-impl Recipe<'_> {
+impl PrimitiveSpec<'_> {
     /// The stored vertices and the indices, from counts alone. Bad indices count as nothing; `build` refuses them.
     fn counts(&self, source: &Source<'_>) -> (u64, u64) {
-        let count = |index: Whole| {
+        let count = |index: Uint| {
             let stated = source.document.accessors.get(index.get()).map_or(0, |json| json.count.get());
-            source.unpacked(self.stream, index).map_or(stated, |unpacked| unpacked.count) as u64
+            source.unpacked(self.draco_view, index).map_or(stated, |unpacked| unpacked.count) as u64
         };
         let stored = count(self.attributes["POSITION"]);
         (stored, self.indices.map_or(stored, count))
@@ -94,13 +94,14 @@ impl Recipe<'_> {
     /// Whether MikkTSpace runs even if every authored tangent is sound.
     pub fn generates_tangents(&self) -> bool {
         let authored = ["NORMAL", "TANGENT"].iter().all(|&name| self.attributes.contains_key(name));
-        matches!(self.frames, Frames::Mapped { .. }) && !authored
+        matches!(self.frames, TangentFrames::Mapped { .. }) && !authored
     }
 
     /// About how much `build` decodes.
     pub fn decoded_bytes(&self, source: &Source<'_>) -> u64 {
-        let ((stored, indices), corners) = (self.counts(source), self.corners(source));
-        let vertices = if matches!(self.frames, Frames::Mapped { .. }) { corners } else { stored.min(indices) };
+        let (stored, indices) = self.counts(source);
+        let corners = self.corners(source);
+        let vertices = if matches!(self.frames, TangentFrames::Mapped { .. }) { corners } else { stored.min(indices) };
         let is_morphed = |name: &str| morphs::is_morphed(&self.morphs, name);
         let gets_flat_normals = self.generates_tangents() && !self.attributes.contains_key("NORMAL");
         let offsets = 1 + usize::from(is_morphed("NORMAL") || gets_flat_normals) + usize::from(is_morphed("TANGENT"));
@@ -122,7 +123,8 @@ impl Recipe<'_> {
         warnings: &mut Warnings,
     ) -> Result<Option<Primitive>, Error> {
         let place = format!("{at}.attributes.POSITION");
-        let stored = Accessor::open_in(source, self.stream, self.attributes["POSITION"], &[Shape::Vec3], &place)?.count;
+        let stored =
+            Accessor::open_in(source, self.draco_view, self.attributes["POSITION"], &[Shape::Vec3], &place)?.count;
         let mut indices = self.triangles(source, stored, at, warnings)?;
         if indices.is_empty() {
             warnings.add(at, "the primitive has nothing to draw, and is left out");
@@ -131,7 +133,7 @@ impl Recipe<'_> {
         let used = vertices::compact(&mut indices);
         let reader = VertexReader {
             source,
-            stream: self.stream,
+            draco_view: self.draco_view,
             attributes: self.attributes,
             at: format!("{at}.attributes"),
             stored,
@@ -162,7 +164,7 @@ impl Recipe<'_> {
         if primitive.deformation.is_some() {
             pose::bake(&mut primitive, &self.morphs, joints);
             check_posed(&primitive, at)?;
-            frames::settle(&mut primitive);
+            frames::renormalise(&mut primitive);
         }
         primitive.build_clusters(options.clusteriser)?;
         if primitive.clusters.len() > PRIMITIVE_CLUSTERS as usize {
@@ -179,10 +181,11 @@ impl Recipe<'_> {
         at: &str,
         warnings: &mut Warnings,
     ) -> Result<Vec<u32>, Error> {
-        let (place, mode) = (format!("{at}.indices"), self.mode());
+        let place = format!("{at}.indices");
+        let mode = self.mode();
         let accessor = self
             .indices
-            .map(|index| Accessor::open_in(source, self.stream, index, &[Shape::Scalar], &place))
+            .map(|index| Accessor::open_in(source, self.draco_view, index, &[Shape::Scalar], &place))
             .transpose()?;
         let length = accessor.as_ref().map_or(stored, |accessor| accessor.count);
         let count = element_count(mode, length as u64) as usize;

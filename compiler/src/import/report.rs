@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use foldhash::HashMap;
 
-use super::json::Whole;
+use super::json::Uint;
 use crate::{Error, ErrorKind, Warning};
 
 pub const EXPORT_AGAIN: &str = "correct it, or export the model again";
@@ -15,7 +15,7 @@ pub fn malformed(place: impl Display, problem: impl Display) -> Error {
 }
 
 /// The item of the file's list `name` that the index at `place` refers to.
-pub fn lookup<'a, T>(list: &'a [T], name: &str, index: Whole, place: impl Display) -> Result<&'a T, Error> {
+pub fn lookup<'a, T>(list: &'a [T], name: &str, index: Uint, place: impl Display) -> Result<&'a T, Error> {
     list.get(index.get()).ok_or_else(|| {
         malformed(place, format_args!("index {index} is past the end of {name}, which has {}", list.len()))
     })

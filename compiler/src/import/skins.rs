@@ -7,29 +7,29 @@ use glam::{Affine3A, DAffine3, DQuat, DVec3, Mat4, Vec4};
 use super::accessor::Accessor;
 use super::budget::Budget;
 use super::buffers::Source;
-use super::json::{Shape, Whole};
+use super::json::{Shape, Uint};
 use super::nodes::{self, Nodes};
 use super::report::{Warnings, lookup, malformed};
 use super::tree::Tree;
 use super::vertices::VertexReader;
-use super::{draco, placing};
-use crate::artifact::{is_far, reach_of};
+use super::{draco, world_transforms};
+use crate::artifact::{is_far, largest_term};
 use crate::{Error, ErrorKind, Joint, PreciseTransform, Primitive, Skin};
 
 #[derive(Default)]
 pub struct Skins {
     pub list: Vec<Skin>,
     /// By the file's index, where each joint takes the mesh at rest, in the space of the nodes that draw it.
-    pub at_rest: HashMap<Whole, Vec<Mat4>>,
+    pub at_rest: HashMap<Uint, Vec<Mat4>>,
 }
 
 /// A node of the file, at rest.
 #[derive(Clone, Copy, Default)]
-struct Placed {
+struct NodeAtRest {
     model_from_node: Affine3A,
     precise: DAffine3,
-    /// The largest number that arose in placing it.
-    reach: f32,
+    /// The largest number that arose in computing its transform.
+    magnitude: f32,
     depth: u32,
 }
 
@@ -40,43 +40,49 @@ pub fn read(source: &Source<'_>, tree: &Tree, nodes: &mut Nodes, budget: &mut Bu
         return Ok(skins);
     }
     let placed = place_nodes(source, tree);
-    let mut holders: Vec<_> = nodes.skins.iter().map(|_| Vec::new()).collect();
+    let mut skin_roots: Vec<_> = nodes.skins.iter().map(|_| Vec::new()).collect();
     for node in &mut nodes.list {
         if let Some(skin) = node.skin {
-            holders[skin as usize].push(node);
+            skin_roots[skin as usize].push(node);
         }
     }
-    for (&index, holders) in nodes.skins.iter().zip(holders) {
-        let (mut joints, mut at_rest, mut precise) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut reach, mut scale) = (0.0f32, 0.0f32);
+    for (&index, skin_roots) in nodes.skins.iter().zip(skin_roots) {
+        let mut joints = Vec::new();
+        let mut at_rest = Vec::new();
+        let mut precise = Vec::new();
+        let mut magnitude = 0.0f32;
+        let mut scale = 0.0f32;
         let binds = inverse_binds(source, index, budget)?;
         for (i, (&node, bind)) in source.document.skins[index.get()].joints.iter().zip(binds).enumerate() {
             let place = format_args!("skins[{index}].joints[{i}]");
             let joint = lookup(&placed, "nodes", node, place)?;
-            let (node, model_from_mesh) = (tree.slots[node.get()], joint.model_from_node * bind);
+            let node = tree.slots[node.get()];
+            let model_from_mesh = joint.model_from_node * bind;
             if node.is_some() && joint.depth > JOINT_DEPTH {
                 let problem = format!("the joint is {} nodes deep, past the limit of {JOINT_DEPTH}", joint.depth);
                 return Err(Error::new(ErrorKind::TooLarge, place, problem, "shorten the chain"));
             }
             if !model_from_mesh.is_finite() {
-                return Err(placing::overflow(place));
+                return Err(world_transforms::overflow(place));
             }
             joints.push(Joint { node, node_from_mesh: if node.is_some() { bind } else { model_from_mesh } });
             at_rest.push(model_from_mesh.into());
             precise.push(joint.precise * bind.as_daffine3());
-            reach = reach.max(joint.reach).max(reach_of(&joint.model_from_node, bind.translation.into()));
+            magnitude =
+                magnitude.max(joint.magnitude).max(largest_term(&joint.model_from_node, bind.translation.into()));
             scale = scale.max((joint.model_from_node.matrix3.abs() * glam::Vec3::ONE).max_element());
         }
         // Copies are placed about the model's origin.
-        if is_far(reach, scale) && holders.iter().all(|holder| holder.copies.is_empty()) {
-            let mesh = holders.iter().find_map(|holder| holder.mesh).map(|mesh| nodes.meshes[mesh as usize].mesh);
+        if is_far(magnitude, scale) && skin_roots.iter().all(|root| root.copies.is_empty()) {
+            let mesh = skin_roots.iter().find_map(|root| root.mesh).map(|mesh| nodes.meshes[mesh as usize].mesh);
             let followed = mesh.and_then(|mesh| followed_joint(source, mesh));
             let origin = followed.and_then(|joint| precise.get(joint)).unwrap_or(&precise[0]).translation;
             let from_origin = |joint: &DAffine3| (DAffine3::from_translation(-origin) * *joint).as_affine3a().into();
             at_rest = precise.iter().map(from_origin).collect();
             let moved = PreciseTransform::Parts { translation: origin, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
-            for holder in holders {
-                (holder.transform, holder.precise) = (moved.rounded(), Some(Box::new(moved)));
+            for root in skin_roots {
+                root.transform = moved.rounded();
+                root.precise = Some(Box::new(moved));
             }
         }
         skins.list.push(Skin { joints });
@@ -86,18 +92,18 @@ pub fn read(source: &Source<'_>, tree: &Tree, nodes: &mut Nodes, budget: &mut Bu
 }
 
 /// All of the file's nodes, since joints may lie outside the scene.
-fn place_nodes(source: &Source<'_>, tree: &Tree) -> Vec<Placed> {
-    let mut placed = vec![Placed::default(); tree.parents.len()];
+fn place_nodes(source: &Source<'_>, tree: &Tree) -> Vec<NodeAtRest> {
+    let mut placed = vec![NodeAtRest::default(); tree.parents.len()];
     let already_reported = &mut Warnings::default();
     for &node in &tree.forest {
         let json = &source.document.nodes[node as usize];
         let local = nodes::transform(json, node, already_reported).parent_from_node();
         let parent = tree.parents[node as usize].map(|parent| placed[parent as usize]);
         let above = parent.unwrap_or_default();
-        placed[node as usize] = Placed {
+        placed[node as usize] = NodeAtRest {
             model_from_node: parent.map_or(local, |parent| parent.model_from_node * local),
             precise: above.precise * nodes::precise_transform(json).parent_from_node(),
-            reach: above.reach.max(reach_of(&above.model_from_node, local.translation.into())),
+            magnitude: above.magnitude.max(largest_term(&above.model_from_node, local.translation.into())),
             // A scene may list a node that has a parent, which is then a root.
             depth: match tree.parents[node as usize].and_then(|parent| tree.slots[parent as usize]) {
                 Some(_) => above.depth + 1,
@@ -109,9 +115,10 @@ fn place_nodes(source: &Source<'_>, tree: &Tree) -> Vec<Placed> {
 }
 
 /// One for each of a skin's joints, of which there is at least one.
-fn inverse_binds(source: &Source<'_>, skin: Whole, budget: &mut Budget) -> Result<Vec<Affine3A>, Error> {
+fn inverse_binds(source: &Source<'_>, skin: Uint, budget: &mut Budget) -> Result<Vec<Affine3A>, Error> {
     let json = &source.document.skins[skin.get()];
-    let (count, place) = (json.joints.len(), format!("skins[{skin}].inverseBindMatrices"));
+    let count = json.joints.len();
+    let place = format!("skins[{skin}].inverseBindMatrices");
     if count == 0 {
         return Err(malformed(format_args!("skins[{skin}].joints"), "the skin has no joints"));
     }
@@ -127,11 +134,11 @@ fn inverse_binds(source: &Source<'_>, skin: Whole, budget: &mut Budget) -> Resul
 
 /// The heaviest joint of a mesh's first vertex. Others, such as a root, may be nowhere near the mesh. What cannot be
 /// read is refused when the mesh is built.
-fn followed_joint(source: &Source<'_>, mesh: Whole) -> Option<usize> {
+fn followed_joint(source: &Source<'_>, mesh: Uint) -> Option<usize> {
     source.document.meshes[mesh.get()].primitives.iter().find_map(|primitive| {
-        let stream = draco::compression(source.document, primitive).map(|it| it.buffer_view);
+        let draco_view = draco::compression(source.document, primitive).map(|it| it.buffer_view);
         let first = |name: &str| {
-            let accessor = Accessor::open_in(source, stream, *primitive.attributes.get(name)?, &[Shape::Vec4], "");
+            let accessor = Accessor::open_in(source, draco_view, *primitive.attributes.get(name)?, &[Shape::Vec4], "");
             accessor.ok().filter(|it| it.count > 0).map(|it| it.element::<4>(0, 0.0))
         };
         Some(first("JOINTS_0")?[Vec4::from(first("WEIGHTS_0")?).max_position()] as usize)
@@ -154,7 +161,8 @@ pub fn read_influences(
     joints: &[Mat4],
     warnings: &mut Warnings,
 ) -> Result<(), Error> {
-    let (mut vertices, mut overflows) = (vec![Heaviest::default(); reader.used.len()], false);
+    let mut vertices = vec![Heaviest::default(); reader.used.len()];
+    let mut overflows = false;
     for set in 0.. {
         let indices = reader.read::<4>(&format!("JOINTS_{set}"), &[Shape::Vec4], 0.0)?;
         let weights = reader.read_weights(&format!("WEIGHTS_{set}"), warnings)?;
@@ -164,7 +172,7 @@ pub fn read_influences(
         let place = format!("{}.JOINTS_{set}", reader.at);
         for ((vertex, indices), weights) in vertices.iter_mut().zip(indices).zip(weights) {
             for (index, weight) in indices.into_iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
-                lookup(joints, "the skin's joints", Whole(index as u32), &place)?;
+                lookup(joints, "the skin's joints", Uint(index as u32), &place)?;
                 overflows |= vertex.last().is_some_and(|lightest| lightest.weight > 0.0);
                 if let Some(rank) = vertex.iter().position(|kept| kept.weight < weight) {
                     vertex[rank..].rotate_right(1);

@@ -1,6 +1,6 @@
 //! Checks that the file's nodes form a forest, and orders the chosen scene. Nothing recurses, so depth is free.
 
-use super::json::{Document, Whole};
+use super::json::{Document, Uint};
 use super::report::{Warnings, lookup, malformed};
 use crate::{Error, ErrorKind};
 
@@ -19,14 +19,13 @@ impl Tree {
     pub fn new(document: &Document, chosen: Option<usize>, warnings: &mut Warnings) -> Result<Self, Error> {
         let parents = parents(document, warnings)?;
         let roots: Vec<u32> = (0..parents.len() as u32).filter(|&node| parents[node as usize].is_none()).collect();
-        let (forest, mut slots) = depth_first(document, &roots);
+        let (forest, slots) = depth_first(document, &roots);
         if let Some(unreached) = slots.iter().position(Option::is_none) {
             // It is in a cycle or below one, so this many steps up end inside the cycle.
             let node = parents.iter().fold(unreached as u32, |node, _| parents[node as usize].unwrap_or(node));
             return Err(malformed(format_args!("nodes[{node}].children"), "the node is its own ancestor, in a cycle"));
         }
-        let scene;
-        (scene, slots) = match scene_index(document, chosen)? {
+        let (scene, slots) = match scene_index(document, chosen)? {
             Some(index) => depth_first(document, &scene_roots(document, index, &parents, &forest, warnings)?),
             None => (forest.clone(), slots),
         };
@@ -56,7 +55,8 @@ fn parents(document: &Document, warnings: &mut Warnings) -> Result<Vec<Option<u3
 
 /// The nodes under `roots` in order, and each node's place in that order.
 fn depth_first(document: &Document, roots: &[u32]) -> (Vec<u32>, Vec<Option<u32>>) {
-    let (mut order, mut slots) = (Vec::new(), vec![None; document.nodes.len()]);
+    let mut order = Vec::new();
+    let mut slots = vec![None; document.nodes.len()];
     let mut pending: Vec<u32> = roots.iter().rev().copied().collect();
     while let Some(node) = pending.pop() {
         if slots[node as usize].is_none() {
@@ -76,7 +76,7 @@ fn scene_index(document: &Document, chosen: Option<usize>) -> Result<Option<usiz
             Err(Error::new(ErrorKind::Malformed, "scenes", problem, "choose one that it has, counting from 0"))
         }
         (Some(index), _) => Ok(Some(index)),
-        (None, None | Some(Whole(0))) => Ok((count > 0).then_some(0)),
+        (None, None | Some(Uint(0))) => Ok((count > 0).then_some(0)),
         (None, Some(index)) => lookup(&document.scenes, "scenes", index, "scene").map(|_| Some(index.get())),
     }
 }

@@ -2,15 +2,15 @@
 
 use super::accessor::Accessor;
 use super::buffers::Source;
-use super::json::{Attributes, Shape, Whole};
+use super::json::{Attributes, Shape, Uint};
 use super::report::Warnings;
 use crate::Error;
 
 /// Reads the attributes, or one morph target, of the vertices that a primitive's triangles use.
 pub struct VertexReader<'a> {
     pub source: &'a Source<'a>,
-    /// As a recipe has it.
-    pub stream: Option<Whole>,
+    /// The buffer view of the primitive's Draco data, if it is compressed.
+    pub draco_view: Option<Uint>,
     pub attributes: &'a Attributes,
     /// The JSON path of `attributes`.
     pub at: String,
@@ -68,7 +68,7 @@ impl VertexReader<'_> {
     fn open(&self, name: &str, shapes: &[Shape]) -> Result<Option<Accessor<'_>>, Error> {
         let Some(&index) = self.attributes.get(name) else { return Ok(None) };
         let place = format!("{}.{name}", self.at);
-        Accessor::open_in(self.source, self.stream, index, shapes, &place)?
+        Accessor::open_in(self.source, self.draco_view, index, shapes, &place)?
             .with_count(self.stored, "POSITION has", place)
             .map(Some)
     }
@@ -86,7 +86,8 @@ pub fn compact(indices: &mut [u32]) -> Vec<u32> {
         indices.iter_mut().for_each(|index| *index = used.partition_point(|vertex| vertex < index) as u32);
         return used;
     }
-    let (mut numbers, mut used) = (vec![0; span], Vec::new());
+    let mut numbers = vec![0; span];
+    let mut used = Vec::new();
     indices.iter().for_each(|&index| numbers[(index - lowest) as usize] = 1);
     for (vertex, number) in (lowest..=highest).zip(&mut numbers).filter(|(_, number)| **number == 1) {
         *number = used.len() as u32;

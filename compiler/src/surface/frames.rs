@@ -7,15 +7,15 @@ use crate::{AlphaMode, Material, Primitive, Profile};
 
 /// A tangent that is yet to be made. Every real one has a W of 1 or -1.
 pub(super) const MISSING: [f32; 4] = [0.0; 4];
-/// The cosine between tangent and normal above which squaring them up earns a warning; 8-bit vectors stay below it.
+/// The cosine between tangent and normal above which orthogonalising them earns a warning; 8-bit vectors stay below it.
 const NOTABLE_SKEW: f64 = 0.05;
 
-/// Hears an attribute's name in glTF, and how it was repaired.
+/// Is called with an attribute's name in glTF, and how it was repaired.
 type Warn<'a> = &'a mut dyn FnMut(&str, &str);
 
 /// The tangent frames that a material needs, from the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Frames {
+pub enum TangentFrames {
     Optional,
     /// Any that are perpendicular to the normals.
     Perpendicular,
@@ -25,7 +25,7 @@ pub enum Frames {
     },
 }
 
-impl Frames {
+impl TangentFrames {
     pub fn for_material(material: &Material) -> Self {
         let layers = &material.layers;
         match material.normal_map.or(layers.clearcoat_normal_map).or(layers.anisotropy_map) {
@@ -37,18 +37,18 @@ impl Frames {
     }
 }
 
-/// Returns whether the primitive was unwelded, and is to be welded again.
-pub fn complete(primitive: &mut Primitive, frames: Frames, profile: Profile, warn: Warn<'_>) -> bool {
+/// Repairs and fills in normals and tangents. Returns whether the primitive was unwelded, and is to be welded again.
+pub fn complete(primitive: &mut Primitive, frames: TangentFrames, profile: Profile, warn: Warn<'_>) -> bool {
     repair_normals(primitive, warn);
     repair_tangents(primitive, warn);
-    if frames != Frames::Optional {
+    if frames != TangentFrames::Optional {
         primitive.tangents.resize(primitive.normals.len(), MISSING);
     }
     let unwelded = match frames {
-        Frames::Mapped { .. } => primitive.normals.is_empty() || primitive.tangents.contains(&MISSING),
+        TangentFrames::Mapped { .. } => primitive.normals.is_empty() || primitive.tangents.contains(&MISSING),
         // The bounded profiles promise a frame even where flat shading has no use for one.
-        Frames::Perpendicular => primitive.normals.is_empty() && profile.is_bounded(),
-        Frames::Optional => false,
+        TangentFrames::Perpendicular => primitive.normals.is_empty() && profile.is_bounded(),
+        TangentFrames::Optional => false,
     };
     if unwelded {
         welding::unweld(primitive);
@@ -56,7 +56,7 @@ pub fn complete(primitive: &mut Primitive, frames: Frames, profile: Profile, war
             flatten(primitive);
             primitive.tangents = vec![MISSING; primitive.normals.len()];
         }
-        if let Frames::Mapped { uv_set } = frames {
+        if let TangentFrames::Mapped { uv_set } = frames {
             tangents::generate(primitive, uv_set);
         }
     }
@@ -66,9 +66,11 @@ pub fn complete(primitive: &mut Primitive, frames: Frames, profile: Profile, war
         }
     }
     if unwelded && profile.is_bounded() {
-        // They also promise one handedness a triangle, which MikkTSpace does not where UVs have no area.
+        // The bounded profiles also promise one handedness a triangle, which MikkTSpace does not where UVs have no
+        // area.
         for [first, second, third] in primitive.tangents.as_chunks_mut().0 {
-            (second[3], third[3]) = (first[3], first[3]);
+            second[3] = first[3];
+            third[3] = first[3];
         }
     }
     unwelded
@@ -92,11 +94,11 @@ fn flatten(primitive: &mut Primitive) {
 
 /// Makes normals and tangents that a pose has moved unit and perpendicular again.
 #[cfg(feature = "import")]
-pub fn settle(primitive: &mut Primitive) {
+pub fn renormalise(primitive: &mut Primitive) {
     repair_normals(primitive, &mut |_, _| ());
     for (tangent, &normal) in primitive.tangents.iter_mut().zip(&primitive.normals) {
-        let squared = Some(square_up(*tangent, normal)).filter(|it| *it != MISSING);
-        *tangent = squared.unwrap_or(Vec3::from(normal).any_orthonormal_vector().extend(1.0).into());
+        let orthogonal = Some(orthogonalise(*tangent, normal)).filter(|it| *it != MISSING);
+        *tangent = orthogonal.unwrap_or(Vec3::from(normal).any_orthonormal_vector().extend(1.0).into());
     }
 }
 
@@ -105,7 +107,7 @@ fn repair_normals(primitive: &mut Primitive, warn: Warn<'_>) {
     let Primitive { positions, indices, normals, .. } = primitive;
     let mut face_sums = None;
     for (i, normal) in normals.iter_mut().enumerate() {
-        let authored = wide(*normal).try_normalize();
+        let authored = to_f64(*normal).try_normalize();
         *normal = unit_or_up(authored.unwrap_or_else(|| {
             face_sums.get_or_insert_with(|| {
                 let mut sums = vec![DVec3::ZERO; positions.len()];
@@ -122,13 +124,13 @@ fn repair_normals(primitive: &mut Primitive, warn: Warn<'_>) {
     }
 }
 
-/// Squares tangents up against their normals; those with nothing left become [`MISSING`].
+/// Makes tangents perpendicular to their normals; those with nothing left become [`MISSING`].
 fn repair_tangents(primitive: &mut Primitive, warn: Warn<'_>) {
     let mut repaired = false;
     for (tangent, &normal) in primitive.tangents.iter_mut().zip(&primitive.normals) {
         let [x, y, z, _] = *tangent;
-        let skew = wide([x, y, z]).normalize_or_zero().dot(wide(normal)).abs();
-        *tangent = square_up(*tangent, normal);
+        let skew = to_f64([x, y, z]).normalize_or_zero().dot(to_f64(normal)).abs();
+        *tangent = orthogonalise(*tangent, normal);
         repaired |= *tangent == MISSING || skew > NOTABLE_SKEW;
     }
     if repaired {
@@ -136,8 +138,9 @@ fn repair_tangents(primitive: &mut Primitive, warn: Warn<'_>) {
     }
 }
 
-pub(super) fn square_up([x, y, z, w]: [f32; 4], normal: [f32; 3]) -> [f32; 4] {
-    let across = wide([x, y, z]).normalize_or_zero().reject_from_normalized(wide(normal));
+/// Gram-Schmidt: the unit tangent perpendicular to `normal`, or [`MISSING`] if nothing is left of it.
+pub(super) fn orthogonalise([x, y, z, w]: [f32; 4], normal: [f32; 3]) -> [f32; 4] {
+    let across = to_f64([x, y, z]).normalize_or_zero().reject_from_normalized(to_f64(normal));
     // What is left of a tangent along its normal is rounding noise.
     if across.length() < 1e-4 {
         return MISSING;
@@ -146,12 +149,12 @@ pub(super) fn square_up([x, y, z, w]: [f32; 4], normal: [f32; 3]) -> [f32; 4] {
 }
 
 /// In double precision, where no product of finite floats overflows or vanishes.
-pub(super) fn wide(vector: [f32; 3]) -> DVec3 {
+pub(super) fn to_f64(vector: [f32; 3]) -> DVec3 {
     Vec3::from(vector).as_dvec3()
 }
 
 pub fn area_vector(corners: [[f32; 3]; 3]) -> DVec3 {
-    let [a, b, c] = corners.map(wide);
+    let [a, b, c] = corners.map(to_f64);
     (b - a).cross(c - a)
 }
 

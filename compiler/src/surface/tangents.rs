@@ -1,16 +1,17 @@
 //! Makes tangents from UVs, by MikkTSpace.
 //!
-//! MikkTSpace compares every pair of the corners that meet at a point, and recurses through them. So it is not shown the
-//! faces at a crowded point, such as a large fan's hub. Their corners get the same weighted mean, summed in one pass.
+//! MikkTSpace compares every pair of the corners that meet at a point, and recurses through them. So it is not shown
+//! the faces at a crowded point, such as a large fan's hub. Their corners get the same weighted mean, summed in one
+//! pass.
 
 use foldhash::HashMap;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::frames::{MISSING, square_up, wide};
+use super::frames::{MISSING, orthogonalise, to_f64};
 use crate::Primitive;
 
-/// More corners than this at one point are a crowd. A finely divided sphere's poles are not.
-const CROWD: u32 = 512;
+/// A point with more corners than this counts as crowded. A finely divided sphere's poles have fewer.
+const HIGH_VALENCE: u32 = 512;
 
 /// Fills in the missing tangents of an unwelded primitive, where its UVs define them.
 pub(super) fn generate(primitive: &mut Primitive, uv_set: u32) {
@@ -39,7 +40,7 @@ impl Faces {
         let faces = positions.as_chunks().0.iter().enumerate().filter(|(_, [a, b, c])| a != b && b != c && c != a);
         let mut counts = HashMap::<_, u32>::default();
         faces.clone().flat_map(|(_, corners)| corners).for_each(|&at| *counts.entry(point(at)).or_default() += 1);
-        counts.retain(|_, count| *count > CROWD);
+        counts.retain(|_, count| *count > HIGH_VALENCE);
         let is_ordinary =
             |&first: &usize| !positions[first..first + 3].iter().any(|&at| counts.contains_key(&point(at)));
         let (ordinary, crowded) = faces.map(|(face, _)| 3 * face).partition(is_ordinary);
@@ -59,7 +60,7 @@ fn point(position: [f32; 3]) -> [u32; 3] {
 /// The tangents of the faces at one vertex, weighted by their angles there.
 #[derive(Default)]
 struct Sums {
-    /// Of faces whose UVs turn as their corners do.
+    /// The sum over faces whose UVs are not mirrored.
     plain: DVec3,
     mirrored: DVec3,
 }
@@ -80,12 +81,17 @@ impl Corners<'_> {
         let mut sums: HashMap<_, _> = corners.iter().map(|&corner| (self.vertex(corner), Sums::default())).collect();
         corners.extend(corners_of(&self.first_corners).into_iter().filter(|&it| sums.contains_key(&self.vertex(it))));
         for &corner in &corners {
-            let ((tangent, uv_area), sum) =
-                (self.weighted_tangent(corner), sums.entry(self.vertex(corner)).or_default());
-            *if uv_area > 0.0 { &mut sum.plain } else { &mut sum.mirrored } += tangent;
+            let (tangent, uv_area) = self.weighted_tangent(corner);
+            let sum = sums.entry(self.vertex(corner)).or_default();
+            if uv_area > 0.0 {
+                sum.plain += tangent;
+            } else {
+                sum.mirrored += tangent;
+            }
         }
         for &corner in &corners {
-            let ((_, uv_area), sum) = (self.weighted_tangent(corner), &sums[&self.vertex(corner)]);
+            let (_, uv_area) = self.weighted_tangent(corner);
+            let sum = &sums[&self.vertex(corner)];
             // A face whose UVs have no area takes its neighbours' tangent.
             let is_plain = uv_area > 0.0 || uv_area == 0.0 && sum.plain != DVec3::ZERO;
             let (tangent, w) = if is_plain { (sum.plain, 1.0) } else { (sum.mirrored, -1.0) };
@@ -94,7 +100,9 @@ impl Corners<'_> {
     }
 
     fn vertex(&self, corner: usize) -> [u32; 8] {
-        let ([x, y, z], [i, j, k], [u, v]) = (self.positions[corner], self.normals[corner], self.uvs[corner]);
+        let [x, y, z] = self.positions[corner];
+        let [i, j, k] = self.normals[corner];
+        let [u, v] = self.uvs[corner];
         // Adding zero turns a negative zero into the positive one that it equals.
         [x, y, z, i, j, k, u, v].map(|number| (number + 0.0).to_bits())
     }
@@ -104,9 +112,9 @@ impl Corners<'_> {
     fn weighted_tangent(&self, corner: usize) -> (DVec3, f64) {
         let others = [1, 2].map(|step| corner - corner % 3 + (corner + step) % 3);
         let uv = |corner: usize| -> DVec2 { Vec2::from(self.uvs[corner]).as_dvec2() };
-        let [out, back] = others.map(|other| wide(self.positions[other]) - wide(self.positions[corner]));
+        let [out, back] = others.map(|other| to_f64(self.positions[other]) - to_f64(self.positions[corner]));
         let [uv_out, uv_back] = others.map(|other| uv(other) - uv(corner));
-        let across = |vector: DVec3| vector.reject_from_normalized(wide(self.normals[corner])).normalize_or_zero();
+        let across = |vector: DVec3| vector.reject_from_normalized(to_f64(self.normals[corner])).normalize_or_zero();
         let angle = across(out).cross(across(back)).length().atan2(across(out).dot(across(back)));
         let uv_area = uv_out.perp_dot(uv_back);
         (across((out * uv_back.y - back * uv_out.y) * uv_area) * angle, uv_area)
@@ -115,7 +123,7 @@ impl Corners<'_> {
     /// glTF's V points down the image, and MikkTSpace's up.
     fn fill(&mut self, corner: usize, [x, y, z, w]: [f32; 4]) {
         if self.tangents[corner] == MISSING {
-            self.tangents[corner] = square_up([x, y, z, -w], self.normals[corner]);
+            self.tangents[corner] = orthogonalise([x, y, z, -w], self.normals[corner]);
         }
     }
 }

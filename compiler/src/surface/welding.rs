@@ -63,9 +63,11 @@ impl Vertex<'_> {
         fn of<const N: usize>(list: &[[f32; N]], index: usize) -> &[f32] {
             list.get(index).map_or(&[], |value| value)
         }
-        let (Primitive { positions, normals, tangents, colors, uv_sets, .. }, i) = (self.primitive, self.index);
+        let Primitive { positions, normals, tangents, colors, uv_sets, .. } = self.primitive;
+        let i = self.index;
         let fixed = [of(positions, i), of(normals, i), of(tangents, i), of(colors, i)];
-        let (count, deformation) = (positions.len(), self.primitive.deformation.iter());
+        let count = positions.len();
+        let deformation = self.primitive.deformation.iter();
         let own = move |it: &Deformation| i * (it.joints.len() / count)..(i + 1) * (it.joints.len() / count);
         let joints = deformation.clone().flat_map(move |it| &it.joints[own(it)]);
         let weights = deformation.clone().map(move |it| &it.weights[own(it)]);

@@ -4,12 +4,14 @@ use std::fmt::Display;
 
 use dapple_shaders::limits::{INFLUENCES, JOINT_DEPTH, MORPH_TARGETS};
 
-use super::geometry::{unit_frames, within_the_world};
+use super::geometry::{unit_frames, within_coordinate_limit};
 use super::{UNIT_TOLERANCE, each, finite, index};
 use crate::{AttributeMorphs, Contents, Deformation, Error, Mesh, Primitive};
 
 pub(super) fn deformation(primitive: &Primitive, it: &Deformation, at: &dyn Display) -> Result<(), Error> {
-    let (count, influences, targets) = (primitive.positions.len(), it.influences(), it.targets());
+    let count = primitive.positions.len();
+    let influences = it.influences();
+    let targets = it.targets();
     let unless_empty = |list: &[[f32; 3]], of: usize| if list.is_empty() { 0 } else { targets * of };
     for (name, length, wanted) in [
         ("positions", it.positions.len(), count),
@@ -30,7 +32,7 @@ pub(super) fn deformation(primitive: &Primitive, it: &Deformation, at: &dyn Disp
         ("target_normals", &it.target_normals),
         ("target_tangents", &it.target_tangents),
     ] {
-        within_the_world(list, format_args!("{at}.{name}"))?;
+        within_coordinate_limit(list, format_args!("{at}.{name}"))?;
     }
     unit_frames(&it.normals, &it.tangents, at)?;
     for (vertex, weights) in it.weights.chunks(influences.max(1)).enumerate() {

@@ -29,7 +29,8 @@ pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), E
 /// The rules of positions and indices alone.
 pub(crate) fn triangles(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     let Primitive { positions, indices, .. } = primitive;
-    let (vertex_count, most) = (positions.len(), PRIMITIVE_CLUSTERS as usize * CLUSTER_TRIANGLES as usize * 3);
+    let vertex_count = positions.len();
+    let most = PRIMITIVE_CLUSTERS as usize * CLUSTER_TRIANGLES as usize * 3;
     require!(vertex_count <= most, ("{at}.positions.len()"), vertex_count, "be at most {most}");
     require!(
         (3..=most).contains(&indices.len()) && indices.len().is_multiple_of(3),
@@ -37,11 +38,14 @@ pub(crate) fn triangles(primitive: &Primitive, at: &dyn Display) -> Result<(), E
         indices.len(),
         "be a multiple of three, from 3 to {most}"
     );
-    within_the_world(positions, format_args!("{at}.positions"))?;
+    within_coordinate_limit(positions, format_args!("{at}.positions"))?;
     each(indices, format_args!("{at}.indices"), "index a position", |&index| (index as usize) < vertex_count)
 }
 
-pub(super) fn within_the_world<T: Copy + Debug + Into<[f32; 3]>>(vectors: &[T], at: Arguments) -> Result<(), Error> {
+pub(super) fn within_coordinate_limit<T: Copy + Debug + Into<[f32; 3]>>(
+    vectors: &[T],
+    at: Arguments,
+) -> Result<(), Error> {
     each(vectors, at, &format!("be within ±{COORDINATE:e}"), |&vector| {
         vector.into().iter().all(|x| x.abs() <= COORDINATE)
     })
@@ -117,8 +121,10 @@ fn cluster(primitive: &Primitive, cluster: &Cluster, at: &dyn Display, found: &m
     require!(cluster.padding == 0, ("{at}.padding"), cluster.padding, "be zero");
 
     let position = |vertex: u32| Vec3::from(primitive.positions[vertex as usize]);
-    let (center, half_extent) = (Vec3::from(cluster.center), Vec3::from(cluster.half_extent));
-    let (min, max) = (center - half_extent, center + half_extent);
+    let center = Vec3::from(cluster.center);
+    let half_extent = Vec3::from(cluster.half_extent);
+    let min = center - half_extent;
+    let max = center + half_extent;
     for point in vertices.iter().map(|&vertex| position(vertex)) {
         require!(
             min.is_finite() && max.is_finite() && point.cmpge(min).all() && point.cmple(max).all(),
@@ -154,7 +160,7 @@ fn span<'a, T>(list: &'a [T], first: u32, count: u32, most: u32, at: &str) -> Re
     Ok(&rest[..count as usize])
 }
 
-/// The same for every way of writing a triangle that keeps its winding.
+/// A key that is equal for every way of writing a triangle that keeps its winding.
 fn lowest_rotation([a, b, c]: [u32; 3]) -> [u32; 3] {
     [a, b, c].min([b, c, a]).min([c, a, b])
 }

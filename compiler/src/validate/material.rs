@@ -47,7 +47,10 @@ pub(crate) fn material(material: &Material, image_count: usize, at: &dyn Display
 }
 
 fn layers(it: &Layers, at: &dyn Display) -> Result<(), Error> {
-    let (fraction, amount, index, any) = (0.0..=1.0, 0.0..=f32::MAX, 1.0..=f32::MAX, f32::MIN..=f32::MAX);
+    let fraction = 0.0..=1.0;
+    let amount = 0.0..=f32::MAX;
+    let index = 1.0..=f32::MAX;
+    let any = f32::MIN..=f32::MAX;
     for (name, values, range) in [
         ("ior", &[it.ior][..], if it.ior == 0.0 { &amount } else { &index }),
         ("specular", &[it.specular], &fraction),
@@ -80,7 +83,8 @@ pub(crate) fn image(image: &Image, at: &dyn Display) -> Result<(), Error> {
     for (name, side) in [("width", image.width), ("height", image.height)] {
         require!((1..=IMAGE_SIDE).contains(&side), ("{at}.{name}"), side, "be from 1 to {IMAGE_SIDE}");
     }
-    let (levels, most) = (image.bc7_levels.len(), image.width.max(image.height).ilog2() as usize + 1);
+    let levels = image.bc7_levels.len();
+    let most = image.width.max(image.height).ilog2() as usize + 1;
     require!(levels <= most, ("{at}.bc7_levels.len()"), levels, "be at most {most}");
     for (i, level) in image.bc7_levels.iter().enumerate() {
         let [across, down] = [image.width, image.height].map(|side| (side >> i).max(1).div_ceil(4) as usize);

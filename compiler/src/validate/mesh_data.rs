@@ -2,13 +2,14 @@
 
 use std::fmt::Display;
 
-use super::geometry::within_the_world;
+use super::geometry::within_coordinate_limit;
 use super::{each, finite_and_not_negative};
 use crate::{Error, Material, MeshData};
 
 pub(crate) fn mesh_data(mesh: &MeshData, material: &Material, at: &dyn Display) -> Result<(), Error> {
     let MeshData { positions, indices, normals, uvs, colors } = mesh;
-    let (count, corners) = (positions.len(), indices.len());
+    let count = positions.len();
+    let corners = indices.len();
     require!(corners > 0 && corners.is_multiple_of(3), ("{at}.indices.len()"), corners, "be 3, 6, 9 or so on");
     each(indices, format_args!("{at}.indices"), &format!("be below {count}, the number of positions"), |&index| {
         (index as usize) < count
@@ -21,7 +22,7 @@ pub(crate) fn mesh_data(mesh: &MeshData, material: &Material, at: &dyn Display) 
     for map in material.maps().flatten() {
         require!(map.uv_set == 0, ("{at}.material"), map, "read UV set 0, the only one of a mesh from memory");
     }
-    within_the_world(positions, format_args!("{at}.positions"))?;
+    within_coordinate_limit(positions, format_args!("{at}.positions"))?;
     each(normals, format_args!("{at}.normals"), "be finite", |normal| normal.is_finite())?;
     each(uvs, format_args!("{at}.uvs"), "be finite", |uv| uv.is_finite())?;
     each(colors, format_args!("{at}.colors"), "be finite and not negative", |color| {

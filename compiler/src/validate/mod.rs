@@ -40,7 +40,8 @@ pub(crate) fn contents(contents: &Contents) -> Result<(), Error> {
         }
         let mut previous = None;
         for (j, swap) in mesh.variants.iter().enumerate() {
-            let (at, key) = (format!("contents.meshes[{i}].variants[{j}]"), Some((swap.part, swap.variant)));
+            let at = format!("contents.meshes[{i}].variants[{j}]");
+            let key = Some((swap.part, swap.variant));
             index(Some(swap.part), mesh.parts.len(), format_args!("{at}.part"))?;
             index(Some(swap.variant), contents.variants.len(), format_args!("{at}.variant"))?;
             index(Some(swap.material), contents.materials.len(), format_args!("{at}.material"))?;

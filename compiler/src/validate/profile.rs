@@ -34,7 +34,8 @@ pub(super) fn rules(contents: &Contents) -> Result<(), Error> {
         tangents(primitive, i, profile)?;
     }
     for part in contents.meshes.iter().flat_map(|mesh| &mesh.parts) {
-        let (i, material) = (part.primitive as usize, &contents.materials[part.material as usize]);
+        let i = part.primitive as usize;
+        let material = &contents.materials[part.material as usize];
         let framed = is_masked(material) || material.normal_map.is_some() || material.occlusion_map.is_some();
         require!(
             !framed || !contents.primitives[i].tangents.is_empty(),

@@ -55,7 +55,7 @@ pub fn outcome(contents: &Contents) -> Result<(), Error> {
     logical_bytes(LogicalSize::of(contents).bytes, profile)
 }
 
-/// Of a model, or of as much as has been read of it.
+/// Checks the logical bytes of a model, or of as much as has been read of it.
 pub fn logical_bytes(bytes: u64, profile: Profile) -> Result<(), Error> {
     let Some(limit) = profile.logical_byte_limit().filter(|&limit| bytes > limit) else { return Ok(()) };
     let problem = format!("they come to at least {bytes} logical bytes, past {limit}");

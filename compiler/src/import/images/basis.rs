@@ -3,7 +3,7 @@
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use ktx2::ColorModel;
 
-use super::file::Fault;
+use super::file::ImageError;
 use super::formats::normal_z;
 use super::ktx2::Ktx2;
 use super::usage::{Usage, plain_image};
@@ -18,10 +18,10 @@ const UASTC_RG: u8 = 6;
 const GREEN: usize = 1;
 const ALPHA: usize = 3;
 
-pub fn decode(file: &Ktx2<'_>, usage: Usage) -> Result<Image, Fault> {
+pub fn decode(file: &Ktx2<'_>, usage: Usage) -> Result<Image, ImageError> {
     check_level_sizes(file)?;
-    let transcoder = Transcoder::new(file.reader.data()).map_err(fault)?;
-    let level = |level, format| transcoder.transcode(level, format, DecodeFlags::NONE).map_err(fault);
+    let transcoder = Transcoder::new(file.reader.data()).map_err(image_error)?;
+    let level = |level, format| transcoder.transcode(level, format, DecodeFlags::NONE).map_err(image_error);
     // As colour, two channels are grey and alpha, which is how they are transcoded.
     let green = green_channel(file).filter(|&green| !usage.is_only_color() && (green == ALPHA || usage.as_normals));
     if file.level_count > 1 && green.is_none() {
@@ -51,22 +51,25 @@ fn green_channel(file: &Ktx2<'_>) -> Option<usize> {
 }
 
 /// The transcoder allocates whatever a level says that it unpacks to.
-fn check_level_sizes(file: &Ktx2<'_>) -> Result<(), Fault> {
+fn check_level_sizes(file: &Ktx2<'_>) -> Result<(), ImageError> {
     for (level, entry) in (0..).zip(file.reader.levels()) {
-        let (stated, most) = (entry.uncompressed_byte_length, file.bc7_bytes(level));
+        let stated = entry.uncompressed_byte_length;
+        let most = file.bc7_bytes(level);
         if stated > most {
-            return Err(Fault::damaged(format_args!("level {level} claims {stated} bytes, and has room for {most}")));
+            return Err(ImageError::damaged(format_args!(
+                "level {level} claims {stated} bytes, and has room for {most}"
+            )));
         }
     }
     Ok(())
 }
 
-fn fault(error: basisu::Error) -> Fault {
+fn image_error(error: basisu::Error) -> ImageError {
     let found = match error {
         basisu::Error::Unsupported { source, .. } => format!("{source:?}"),
         basisu::Error::UnsupportedFeature(feature) => format!("KTX2 with {feature}"),
         basisu::Error::VideoRequiresState => "a video".into(),
-        _ => return Fault::damaged("its Basis Universal data cannot be transcoded"),
+        _ => return ImageError::damaged("its Basis Universal data cannot be transcoded"),
     };
-    Fault::Unsupported { found, wanted: "a still ETC1S or UASTC image" }
+    ImageError::Unsupported { found, wanted: "a still ETC1S or UASTC image" }
 }

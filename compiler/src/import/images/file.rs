@@ -14,7 +14,7 @@ use crate::artifact::image_bytes;
 use crate::import::bounded;
 use crate::import::budget::Budget;
 use crate::import::buffers::Source;
-use crate::import::json::Whole;
+use crate::import::json::Uint;
 use crate::import::report::{Warnings, malformed, quoted};
 use crate::import::uri::{Resolver, data_of};
 use crate::limits::TEXELS_PER_BYTE;
@@ -32,7 +32,7 @@ pub struct ImageFile<'a> {
 pub struct Header {
     pub size: [u32; 2],
     /// Whether a channel has more than eight bits.
-    pub is_deep: bool,
+    pub is_over_8_bits: bool,
     /// The fewest logical bytes that it can come to.
     pub least_bytes: u64,
     /// What decoding it holds for a while, beside the result.
@@ -40,22 +40,22 @@ pub struct Header {
 }
 
 impl Header {
-    /// For an image that is stored as texels.
-    pub fn plain(size: [u32; 2], is_deep: bool) -> Result<Self, Fault> {
+    /// The header of an image that is stored as texels, and not in blocks.
+    pub fn plain(size: [u32; 2], is_over_8_bits: bool) -> Result<Self, ImageError> {
         let [width, height] = size;
         if width.max(height) > IMAGE_SIDE {
-            return Err(Fault::TooLarge(size));
+            return Err(ImageError::TooLarge(size));
         }
         if width.min(height) == 0 {
-            return Err(Fault::damaged(format_args!("it has {width}x{height} texels")));
+            return Err(ImageError::damaged(format_args!("it has {width}x{height} texels")));
         }
-        let working_bytes = u64::from(width * height) * if is_deep { 8 } else { 4 };
-        Ok(Self { size, is_deep, least_bytes: image_bytes(width, height), working_bytes })
+        let working_bytes = u64::from(width * height) * if is_over_8_bits { 8 } else { 4 };
+        Ok(Self { size, is_over_8_bits, least_bytes: image_bytes(width, height), working_bytes })
     }
 }
 
 /// Why a decoder gave no image.
-pub enum Fault {
+pub enum ImageError {
     Damaged(String),
     /// What the image is, and what it might be converted to.
     Unsupported {
@@ -65,7 +65,7 @@ pub enum Fault {
     TooLarge([u32; 2]),
 }
 
-impl Fault {
+impl ImageError {
     pub fn damaged(reason: impl Display) -> Self {
         Self::Damaged(reason.to_string().trim().to_owned())
     }
@@ -76,12 +76,13 @@ impl<'a> ImageFile<'a> {
     pub fn open(
         source: &'a Source<'_>,
         resolver: &Resolver,
-        index: Whole,
+        index: Uint,
         profile: Profile,
         budget: &mut Budget,
         warnings: &mut Warnings,
     ) -> Result<Self, Error> {
-        let (json, place) = (&source.document.images[index.get()], format!("images[{index}]"));
+        let json = &source.document.images[index.get()];
+        let place = format!("images[{index}]");
         let bytes = match (json.buffer_view, &json.uri) {
             (Some(view), _) => source.view(view, format_args!("{place}.bufferView"))?.0.into(),
             (None, Some(uri)) => resolver.read(uri, &format!("{place}.uri"), budget, warnings)?.into(),
@@ -93,7 +94,7 @@ impl<'a> ImageFile<'a> {
         file.header = file.guarded(|| read_header(&file.bytes, profile))?;
         file.check_profile(json.mime_type.as_deref(), profile)?;
         let [width, height] = file.header.size.map(u64::from);
-        budget.charge(width * height * if file.header.is_deep { 8 } else { 4 }, &file.place)?;
+        budget.charge(width * height * if file.header.is_over_8_bits { 8 } else { 4 }, &file.place)?;
         Ok(file)
     }
 
@@ -118,21 +119,23 @@ impl<'a> ImageFile<'a> {
     }
 
     /// A fault in a decoder, on a damaged file, must not take the caller down.
-    fn guarded<T>(&self, read: impl FnOnce() -> Result<T, Fault> + UnwindSafe) -> Result<T, Error> {
-        catch_unwind(read).unwrap_or_else(|_| Err(Fault::damaged("the decoder failed"))).map_err(|it| self.refusal(it))
+    fn guarded<T>(&self, read: impl FnOnce() -> Result<T, ImageError> + UnwindSafe) -> Result<T, Error> {
+        catch_unwind(read)
+            .unwrap_or_else(|_| Err(ImageError::damaged("the decoder failed")))
+            .map_err(|it| self.refusal(it))
     }
 
-    fn refusal(&self, fault: Fault) -> Error {
-        let (kind, problem, remedy) = match fault {
-            Fault::Damaged(reason) => (
+    fn refusal(&self, error: ImageError) -> Error {
+        let (kind, problem, remedy) = match error {
+            ImageError::Damaged(reason) => (
                 ErrorKind::Malformed,
                 format!("is damaged or cut short ({reason})"),
                 "copy it again, or save it again as PNG or JPEG",
             ),
-            Fault::Unsupported { found, wanted } => {
+            ImageError::Unsupported { found, wanted } => {
                 (ErrorKind::Unsupported, format!("is {found}, not {wanted}"), "convert it")
             }
-            Fault::TooLarge([width, height]) => (
+            ImageError::TooLarge([width, height]) => (
                 ErrorKind::TooLarge,
                 format!("is {width}x{height}, past the limit of {IMAGE_SIDE} a side"),
                 "scale it down",
@@ -143,7 +146,7 @@ impl<'a> ImageFile<'a> {
     }
 }
 
-fn read_header(bytes: &[u8], profile: Profile) -> Result<Header, Fault> {
+fn read_header(bytes: &[u8], profile: Profile) -> Result<Header, ImageError> {
     let is_core = matches!(image::guess_format(bytes), Ok(ImageFormat::Png | ImageFormat::Jpeg));
     if profile.is_bounded() && !is_core {
         return Err(unsupported(bytes, "PNG or JPEG"));
@@ -151,18 +154,19 @@ fn read_header(bytes: &[u8], profile: Profile) -> Result<Header, Fault> {
     if ktx2::is_ktx2(bytes) {
         return ktx2::header(bytes);
     }
-    let decoder = reader(bytes)?.into_decoder().map_err(Fault::damaged)?;
-    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    let decoder = reader(bytes)?.into_decoder().map_err(ImageError::damaged)?;
+    let (width, height) = decoder.dimensions();
+    let color = decoder.color_type();
     let header = Header::plain([width, height], color.bytes_per_pixel() > color.channel_count())?;
     if is_core && u64::from(width) * u64::from(height) > bytes.len() as u64 * TEXELS_PER_BYTE {
-        return Err(Fault::damaged(format_args!("{} bytes cannot hold {width}x{height} texels", bytes.len())));
+        return Err(ImageError::damaged(format_args!("{} bytes cannot hold {width}x{height} texels", bytes.len())));
     }
     Ok(header)
 }
 
-fn decode(bytes: &[u8], header: &Header, usage: Usage) -> Result<Image, Fault> {
+fn decode(bytes: &[u8], header: &Header, usage: Usage) -> Result<Image, ImageError> {
     if jpeg::is_cut_short(bytes) {
-        return Err(Fault::damaged("the JPEG stops before its end marker"));
+        return Err(ImageError::damaged("the JPEG stops before its end marker"));
     }
     if ktx2::is_ktx2(bytes) {
         return ktx2::decode(bytes, usage);
@@ -170,15 +174,15 @@ fn decode(bytes: &[u8], header: &Header, usage: Usage) -> Result<Image, Fault> {
     let mut reader = reader(bytes)?;
     // The size was checked and charged; the default limit would refuse large 16-bit images.
     reader.limits(Limits::no_limits());
-    let texels = reader.decode().map_err(Fault::damaged)?;
-    Ok(match header.is_deep {
-        true => usage.deep_image(header.size, &texels.into_rgba16()),
+    let texels = reader.decode().map_err(ImageError::damaged)?;
+    Ok(match header.is_over_8_bits {
+        true => usage.image_from_u16(header.size, &texels.into_rgba16()),
         false => plain_image(header.size, texels.into_rgba8().into_raw()),
     })
 }
 
 /// The format is told from the bytes, since MIME types and file names are often wrong.
-fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Fault> {
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, ImageError> {
     match image::guess_format(bytes) {
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => {
             Ok(ImageReader::with_format(Cursor::new(bytes), format))
@@ -187,11 +191,11 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Fault> {
     }
 }
 
-fn unsupported(bytes: &[u8], wanted: &'static str) -> Fault {
+fn unsupported(bytes: &[u8], wanted: &'static str) -> ImageError {
     let found = match image::guess_format(bytes) {
         Ok(format) => format!("{format:?}"),
         Err(_) if bytes.starts_with(b"\xabKTX") => "KTX".to_owned(),
         Err(_) => format!("data that starts with \"{}\"", bytes[..bytes.len().min(8)].escape_ascii()),
     };
-    Fault::Unsupported { found, wanted }
+    ImageError::Unsupported { found, wanted }
 }

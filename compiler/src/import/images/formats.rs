@@ -85,14 +85,14 @@ impl Format {
         })
     }
 
-    pub fn is_deep(self) -> bool {
+    pub fn is_over_8_bits(self) -> bool {
         match self {
             Self::Plain { component, .. } => component.bytes() > 1,
             Self::Blocks(codec) => matches!(codec, Codec::Bc6 { .. }),
         }
     }
 
-    /// Of a level of this size.
+    /// The bytes of a level of this size.
     pub fn bytes(self, size: [u32; 2]) -> u64 {
         match self {
             Self::Plain { component, channels, .. } => {
@@ -122,7 +122,8 @@ impl Format {
     /// Without a swizzle, one channel is grey. Normals of two channels get their third.
     pub fn decode(self, level: &[u8], size: [u32; 2], swizzle: Option<Swizzle>, usage: Usage) -> Image {
         let swizzle = swizzle.unwrap_or(if self.channels() == 1 { Swizzle(*b"rrr1") } else { Swizzle::RGBA });
-        let (needs_srgb, needs_z) = (self.is_float() && usage.as_color, self.channels() == 2 && usage.as_normals);
+        let needs_srgb = self.is_float() && usage.as_color;
+        let needs_z = self.channels() == 2 && usage.as_normals;
         let finish = |mut texel: [f32; 4]| {
             texel[..3].iter_mut().filter(|_| needs_srgb).for_each(|channel| *channel = srgb_from_linear(*channel));
             let [x, y, ..] = texel;
@@ -144,8 +145,8 @@ impl Format {
                 blocks::assemble(level.chunks_exact(codec.bytes()).map(|block| codec.read(block).map(finish)), size)
             }
         };
-        if self.is_deep() {
-            usage.deep_image(size, texels.as_flattened())
+        if self.is_over_8_bits() {
+            usage.image_from_u16(size, texels.as_flattened())
         } else {
             rounded_image(size, texels.as_flattened())
         }
@@ -187,7 +188,8 @@ impl Codec {
             texels.map(|texel| texel.map(|byte| f32::from(byte) / 255.0))
         };
         let of_floats = |decode: fn(&[u8], &mut [f32], usize, bool), channels: usize, is_signed| {
-            let (mut values, mut texels) = ([0.0; 3 * SIDE * SIDE], [[0.0, 0.0, 0.0, 1.0]; SIDE * SIDE]);
+            let mut values = [0.0; 3 * SIDE * SIDE];
+            let mut texels = [[0.0, 0.0, 0.0, 1.0]; SIDE * SIDE];
             decode(block, &mut values, channels * SIDE, is_signed);
             if is_signed && !matches!(self, Self::Bc6 { .. }) {
                 values = values.map(unsigned);
@@ -213,7 +215,7 @@ impl Codec {
     }
 }
 
-/// Where each of red, green, blue and alpha comes from: one of `rgba01`, as `KTXswizzle` has it.
+/// Where each of red, green, blue and alpha comes from: one of `rgba01`, the letters of the `KTXswizzle` key.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Swizzle([u8; 4]);
 

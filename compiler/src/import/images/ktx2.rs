@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ktx2::{Reader, SupercompressionScheme};
 
 use super::basis;
-use super::file::{Fault, Header};
+use super::file::{Header, ImageError};
 use super::formats::{Codec, Format, Swizzle};
 use super::usage::Usage;
 use crate::{Image, blocks};
@@ -14,11 +14,11 @@ pub fn is_ktx2(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\xabKTX 20\xbb")
 }
 
-pub fn header(bytes: &[u8]) -> Result<Header, Fault> {
+pub fn header(bytes: &[u8]) -> Result<Header, ImageError> {
     Ok(Ktx2::open(bytes)?.header)
 }
 
-pub fn decode(bytes: &[u8], usage: Usage) -> Result<Image, Fault> {
+pub fn decode(bytes: &[u8], usage: Usage) -> Result<Image, ImageError> {
     let file = Ktx2::open(bytes)?;
     let Some(format) = file.format else { return basis::decode(&file, usage) };
     if file.has_bc7_levels() {
@@ -39,11 +39,11 @@ pub struct Ktx2<'a> {
 }
 
 impl<'a> Ktx2<'a> {
-    fn open(bytes: &'a [u8]) -> Result<Self, Fault> {
-        let reader = Reader::new(bytes).map_err(Fault::damaged)?;
+    fn open(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let reader = Reader::new(bytes).map_err(ImageError::damaged)?;
         let stated = reader.header();
         if stated.pixel_depth > 1 || stated.layer_count > 1 || stated.face_count > 1 {
-            return Err(Fault::Unsupported {
+            return Err(ImageError::Unsupported {
                 found: "a KTX2 cube map, array or volume".into(),
                 wanted: "one flat image",
             });
@@ -51,12 +51,14 @@ impl<'a> Ktx2<'a> {
         let known = |format| {
             let found = format!("KTX2 in the format {format:?}");
             let wanted = "Basis Universal, BC1 to BC7, or plain channels of 8 or 16 bits or of floats";
-            Format::of(format).ok_or(Fault::Unsupported { found, wanted })
+            Format::of(format).ok_or(ImageError::Unsupported { found, wanted })
         };
         let format = stated.format.map(known).transpose()?;
         // An image of one row states no height.
-        let header =
-            Header::plain([stated.pixel_width, stated.pixel_height.max(1)], format.is_some_and(Format::is_deep))?;
+        let header = Header::plain(
+            [stated.pixel_width, stated.pixel_height.max(1)],
+            format.is_some_and(Format::is_over_8_bits),
+        )?;
         let level_count = stated.level_count.clamp(1, header.size[0].max(header.size[1]).ilog2() + 1);
         let swizzle =
             reader.key_value_data().find(|&(key, _)| key == "KTXswizzle").and_then(|(_, it)| Swizzle::parse(it));
@@ -87,10 +89,10 @@ impl<'a> Ktx2<'a> {
     }
 
     /// Unpacks to the length that the format and the size give, whatever the file claims.
-    fn level(&self, level: u32, format: Format) -> Result<Cow<'_, [u8]>, Fault> {
+    fn level(&self, level: u32, format: Format) -> Result<Cow<'_, [u8]>, ImageError> {
         let length = format.bytes(self.level_size(level)) as usize;
         let stored = self.reader.levels().nth(level as usize).map_or(&[][..], |level| level.data);
-        let damaged = |reason: &dyn std::fmt::Display| Fault::damaged(format_args!("level {level}: {reason}"));
+        let damaged = |reason: &dyn std::fmt::Display| ImageError::damaged(format_args!("level {level}: {reason}"));
         let bytes = match self.reader.header().supercompression_scheme {
             None => Cow::Borrowed(stored),
             Some(SupercompressionScheme::Zstandard) => {
@@ -103,7 +105,7 @@ impl<'a> Ktx2<'a> {
                 miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(stored, length).map_err(|it| damaged(&it))?,
             ),
             Some(other) => {
-                return Err(Fault::Unsupported {
+                return Err(ImageError::Unsupported {
                     found: format!("packed by {other:?}"),
                     wanted: "by Zstandard or zlib",
                 });

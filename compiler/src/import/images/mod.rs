@@ -21,7 +21,7 @@ use self::usage::Usage;
 use super::budget::Budget;
 use super::buffers::Source;
 use super::device_budget::{DeviceBudget, DistinctSizes};
-use super::json::{self, Whole};
+use super::json::{self, Uint};
 use super::report::{Warnings, lookup, malformed};
 use super::uri::Resolver;
 use super::{ImportOptions, bounded};
@@ -31,7 +31,7 @@ use crate::{Error, Image, Material};
 const WORKING_BYTES: u64 = 2 << 30;
 
 /// The images that a texture offers, the best first.
-pub fn sources(texture: &json::Texture, is_bounded: bool) -> Vec<Whole> {
+pub fn sources(texture: &json::Texture, is_bounded: bool) -> Vec<Uint> {
     let json::TextureExtensions { basis, webp } = &texture.extensions;
     let newer = [basis, webp].into_iter().flatten().filter(|_| !is_bounded).filter_map(|it| it.source);
     newer.chain(texture.source).collect()
@@ -49,7 +49,8 @@ pub fn read(
     device_budget: DeviceBudget,
     warnings: &mut Warnings,
 ) -> Result<Vec<Image>, Error> {
-    let (document, mut textures) = (source.document, BTreeMap::new());
+    let document = source.document;
+    let mut textures = BTreeMap::new();
     let mut usages = vec![Usage::new(options.profile); document.images.len()];
     for material in materials.iter() {
         for (role, map) in (0..).zip(material.maps()).filter_map(|(role, map)| Some((role, map?))) {
@@ -60,7 +61,6 @@ pub fn read(
         }
     }
     let finished = &options.listener.stage("images", document.images.len());
-    let (opened, outcomes, store) = Default::default();
     let mut reader = Reader {
         source,
         resolver,
@@ -70,9 +70,9 @@ pub fn read(
         warnings,
         finished,
         usages,
-        opened,
-        outcomes,
-        store,
+        opened: BTreeMap::new(),
+        outcomes: BTreeMap::new(),
+        store: Store::default(),
     };
     let chosen = reader.read_drawn(&textures)?;
     reader.read_unused()?;
@@ -90,15 +90,15 @@ struct Reader<'a> {
     finished: &'a (dyn Fn() + Sync),
     usages: Vec<Usage>,
     /// The files whose headers are sound, until they are decoded.
-    opened: BTreeMap<Whole, ImageFile<'a>>,
+    opened: BTreeMap<Uint, ImageFile<'a>>,
     /// For each image that is done with: its place in the store, or what is wrong with it.
-    outcomes: BTreeMap<Whole, Result<u32, Error>>,
+    outcomes: BTreeMap<Uint, Result<u32, Error>>,
     store: Store,
 }
 
 impl Reader<'_> {
     /// From each texture's sources to its place in the store.
-    fn read_drawn(&mut self, textures: &BTreeMap<u32, Vec<Whole>>) -> Result<BTreeMap<u32, u32>, Error> {
+    fn read_drawn(&mut self, textures: &BTreeMap<u32, Vec<Uint>>) -> Result<BTreeMap<u32, u32>, Error> {
         loop {
             let choices = textures.iter().map(|(&texture, sources)| Ok((texture, self.choose(texture, sources)?)));
             let choices = choices.collect::<Result<Vec<_>, Error>>()?;
@@ -122,7 +122,7 @@ impl Reader<'_> {
     }
 
     /// The first of a texture's images that is not known to be broken.
-    fn choose(&mut self, texture: u32, sources: &[Whole]) -> Result<Choice, Error> {
+    fn choose(&mut self, texture: u32, sources: &[Uint]) -> Result<Choice, Error> {
         let mut passed_over = None;
         for &image in sources {
             let exists = lookup(&self.usages, "images", image, format_args!("textures[{texture}].source")).map(drop);
@@ -135,7 +135,7 @@ impl Reader<'_> {
     }
 
     /// Reads an image's header, unless that has been done.
-    fn open(&mut self, image: Whole) -> Result<(), Error> {
+    fn open(&mut self, image: Uint) -> Result<(), Error> {
         if !self.opened.contains_key(&image) && !self.outcomes.contains_key(&image) {
             match ImageFile::open(self.source, self.resolver, image, self.options.profile, self.budget, self.warnings) {
                 Ok(file) => drop(self.opened.insert(image, file)),
@@ -149,7 +149,8 @@ impl Reader<'_> {
     }
 
     fn judge_headers(&self) -> Result<(), Error> {
-        let (mut budget, mut sizes) = (self.device_budget, DistinctSizes::default());
+        let mut budget = self.device_budget;
+        let mut sizes = DistinctSizes::default();
         let mut files = self.opened.values();
         files.try_for_each(|file| budget.charge(sizes.add(file.header.size, file.header.least_bytes), &file.place))
     }
@@ -157,7 +158,8 @@ impl Reader<'_> {
     /// An unused image is never uploaded, so it refuses no file under a device budget. But no more of them are kept
     /// than that budget could hold.
     fn read_unused(&mut self) -> Result<(), Error> {
-        let (images, is_bounded) = ((0..self.usages.len() as u32).map(Whole), self.options.profile.is_bounded());
+        let images = (0..self.usages.len() as u32).map(Uint);
+        let is_bounded = self.options.profile.is_bounded();
         let mut spare = self.device_budget.limit.filter(|_| !is_bounded).unwrap_or(u64::MAX);
         for image in images {
             if let Err(error) = self.open(image)
@@ -184,7 +186,9 @@ impl Reader<'_> {
         let limits = [device_budget.limit, profile.logical_byte_limit()];
         let batch_bytes = limits.into_iter().flatten().min().unwrap_or(u64::MAX);
         while !self.opened.is_empty() {
-            let (mut batch, mut bytes, mut working_bytes) = (Vec::new(), 0, 0);
+            let mut batch = Vec::new();
+            let mut bytes = 0;
+            let mut working_bytes = 0;
             while bytes <= batch_bytes
                 && let Some(next) = self.opened.first_entry()
             {
@@ -195,8 +199,9 @@ impl Reader<'_> {
                 }
                 batch.push(next.remove_entry());
             }
-            let (usages, finished) = (&self.usages, self.finished);
-            let decode = |(image, file): &(Whole, ImageFile<'_>)| file.decode(usages[image.get()]);
+            let usages = &self.usages;
+            let finished = self.finished;
+            let decode = |(image, file): &(Uint, ImageFile<'_>)| file.decode(usages[image.get()]);
             let decoded: Vec<_> = batch.par_iter().map(decode).inspect(|_| finished()).collect();
             // Taken in order, so that threads change neither the images' numbers nor which error is reported.
             for ((image, file), decoded) in batch.into_iter().zip(decoded) {
@@ -210,7 +215,7 @@ impl Reader<'_> {
 }
 
 struct Choice {
-    image: Whole,
+    image: Uint,
     /// What is wrong with the image that the texture prefers, if that is another.
     passed_over: Option<Error>,
 }

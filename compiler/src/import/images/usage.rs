@@ -37,22 +37,22 @@ impl Usage {
         self.as_color && !self.as_data
     }
 
-    /// From 16-bit channels, which stay so unless nothing would read the difference.
-    pub fn deep_image(self, size: [u32; 2], channels: &[u16]) -> Image {
+    /// An image from 16-bit channels. They keep all their bits unless nothing would read the difference.
+    pub fn image_from_u16(self, size: [u32; 2], channels: &[u16]) -> Image {
         match self.is_only_color() || self.is_bounded {
             true => rounded_image(size, channels),
             false => Image::from_rgba16(size[0], size[1], channels),
         }
     }
 
-    /// From several BC7 levels. Hidden texels cannot be painted over within blocks, so a cutout that needs that is
-    /// decoded.
+    /// An image from several BC7 levels. Hidden texels cannot be painted over within blocks, so a cutout that needs
+    /// that is decoded.
     pub fn block_image(self, size: [u32; 2], bc7_levels: Vec<Vec<u8>>) -> Image {
         if self.as_cutout {
             let mut rgba = blocks::decode_bc7(&bc7_levels[0], size);
             let texels = rgba.as_chunks_mut::<4>().0;
             texels.iter_mut().filter(|texel| texel[3] <= ALPHA_NOISE).for_each(|texel| texel[3] = 0);
-            if shows_a_rim(texels, size[0] as usize) {
+            if shows_a_fringe(texels, size[0] as usize) {
                 return plain_image(size, rgba);
             }
         }
@@ -68,14 +68,15 @@ pub fn rounded_image(size: [u32; 2], channels: &[u16]) -> Image {
     plain_image(size, channels.iter().map(|&channel| ((u32::from(channel) + 128) / 257) as u8).collect())
 }
 
-/// Whether hidden texels are often unlike the visible ones near them. They are not where an author has spread the
-/// visible colour outwards.
-fn shows_a_rim(texels: &[[u8; 4]], width: usize) -> bool {
+/// Whether hidden texels are often unlike the visible ones near them, so that filtering would bleed them in. That is
+/// not so where an author has dilated the visible colour outwards.
+fn shows_a_fringe(texels: &[[u8; 4]], width: usize) -> bool {
     // A prime, so that the edges of a regular pattern do not all fall between tiles.
     const TILE: usize = 13;
     const VISIBLE_DIFFERENCE: u32 = 32;
-    const TILES_FOR_EACH_RIM: usize = 8;
-    let (mut edges, mut rims) = (0, 0);
+    const TILES_FOR_EACH_FRINGE: usize = 8;
+    let mut edges = 0;
+    let mut fringes = 0;
     for rows in texels.chunks(TILE * width) {
         let mut tiles = vec![[MeanColor::default(); 2]; width.div_ceil(TILE)];
         for (x, &texel) in (0..width).cycle().zip(rows) {
@@ -84,10 +85,10 @@ fn shows_a_rim(texels: &[[u8; 4]], width: usize) -> bool {
         }
         for (hidden, visible) in tiles.into_iter().filter_map(|[hidden, visible]| hidden.get().zip(visible.get())) {
             edges += 1;
-            rims += usize::from(hidden.iter().zip(visible).any(|(a, b)| a.abs_diff(b) > VISIBLE_DIFFERENCE));
+            fringes += usize::from(hidden.iter().zip(visible).any(|(a, b)| a.abs_diff(b) > VISIBLE_DIFFERENCE));
         }
     }
-    rims * TILES_FOR_EACH_RIM > edges
+    fringes * TILES_FOR_EACH_FRINGE > edges
 }
 
 #[derive(Clone, Copy, Default)]

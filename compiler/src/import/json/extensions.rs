@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::schema::{Attributes, TextureInfo};
-use super::values::{Number, Whole, short_list};
+use super::values::{Number, Uint, short_list};
 
 /// Declares objects whose every field is optional.
 macro_rules! objects {
@@ -68,7 +68,7 @@ objects! {
         specular_glossiness_texture: TextureInfo,
     }
     Variant { name: String }
-    TextureSource { source: Whole }
+    TextureSource { source: Uint }
 }
 
 #[derive(Default, Deserialize)]
@@ -126,14 +126,14 @@ pub struct Mappings {
 
 #[derive(Deserialize)]
 pub struct Mapping {
-    pub material: Whole,
-    pub variants: Vec<Whole>,
+    pub material: Uint,
+    pub variants: Vec<Uint>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Draco {
-    pub buffer_view: Whole,
+    pub buffer_view: Uint,
     pub attributes: Attributes,
 }
 
@@ -151,7 +151,7 @@ pub use meshopt::*;
 
 #[cfg(feature = "meshopt")]
 mod meshopt {
-    use super::{Deserialize, Whole};
+    use super::{Deserialize, Uint};
 
     #[derive(Default, Deserialize)]
     #[serde(default)]
@@ -165,12 +165,12 @@ mod meshopt {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     pub struct MeshoptView {
-        pub buffer: Whole,
+        pub buffer: Uint,
         #[serde(default)]
-        pub byte_offset: Whole,
-        pub byte_length: Whole,
-        pub byte_stride: Whole,
-        pub count: Whole,
+        pub byte_offset: Uint,
+        pub byte_length: Uint,
+        pub byte_stride: Uint,
+        pub count: Uint,
         pub mode: MeshoptMode,
         #[serde(default)]
         pub filter: MeshoptFilter,

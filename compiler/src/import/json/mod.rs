@@ -10,7 +10,7 @@ pub use extensions::*;
 pub use keywords::*;
 pub use schema::*;
 use serde::Deserialize;
-pub use values::{Number, Whole, doubles, floats};
+pub use values::{Number, Uint, doubles, floats};
 
 use super::container::unsupported_version;
 use super::report::{COPY_AGAIN, EXPORT_AGAIN, malformed};

@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use super::extensions::{MaterialExtensions, PrimitiveExtensions, TextureExtensions, Variants};
 use super::keywords::{AlphaMode, CameraType, Interpolation, LightType, Shape};
-use super::values::{Double, Number, Whole, long_list, number_or_none, short_list};
+use super::values::{Double, Number, Uint, long_list, number_or_none, short_list};
 
 /// Accessors by attribute name.
-pub type Attributes = BTreeMap<String, Whole>;
+pub type Attributes = BTreeMap<String, Uint>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,7 +19,7 @@ pub struct Document {
     pub extensions_used: Vec<String>,
     #[serde(default, deserialize_with = "short_list")]
     pub extensions_required: Vec<String>,
-    pub scene: Option<Whole>,
+    pub scene: Option<Uint>,
     #[serde(default, deserialize_with = "short_list")]
     pub scenes: Vec<Scene>,
     #[serde(default, deserialize_with = "long_list")]
@@ -95,21 +95,21 @@ pub struct Spot {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Scene {
-    pub nodes: Vec<Whole>,
+    pub nodes: Vec<Uint>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Node {
     pub name: Option<String>,
-    pub children: Vec<Whole>,
+    pub children: Vec<Uint>,
     pub matrix: Option<Box<[Double; 16]>>,
     pub translation: Option<[Double; 3]>,
     pub rotation: Option<[Double; 4]>,
     pub scale: Option<[Double; 3]>,
-    pub mesh: Option<Whole>,
-    pub skin: Option<Whole>,
-    pub camera: Option<Whole>,
+    pub mesh: Option<Uint>,
+    pub skin: Option<Uint>,
+    pub camera: Option<Uint>,
     pub weights: Vec<Number>,
     pub extensions: Option<Box<NodeExtensions>>,
 }
@@ -131,7 +131,7 @@ pub struct Visibility {
 
 #[derive(Deserialize)]
 pub struct NodeLight {
-    pub light: Whole,
+    pub light: Uint,
 }
 
 #[derive(Deserialize)]
@@ -150,9 +150,9 @@ pub struct Mesh {
 #[derive(Deserialize)]
 pub struct Primitive {
     pub attributes: Attributes,
-    pub indices: Option<Whole>,
-    pub material: Option<Whole>,
-    pub mode: Option<Whole>,
+    pub indices: Option<Uint>,
+    pub material: Option<Uint>,
+    pub mode: Option<Uint>,
     #[serde(default)]
     pub targets: Vec<Attributes>,
     pub extensions: Option<Box<PrimitiveExtensions>>,
@@ -161,13 +161,13 @@ pub struct Primitive {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Accessor {
-    pub buffer_view: Option<Whole>,
+    pub buffer_view: Option<Uint>,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub component_type: Whole,
+    pub byte_offset: Uint,
+    pub component_type: Uint,
     #[serde(default)]
     pub normalized: bool,
-    pub count: Whole,
+    pub count: Uint,
     #[serde(rename = "type")]
     pub shape: Shape,
     pub sparse: Option<Box<Sparse>>,
@@ -175,7 +175,7 @@ pub struct Accessor {
 
 #[derive(Deserialize)]
 pub struct Sparse {
-    pub count: Whole,
+    pub count: Uint,
     pub indices: SparseIndices,
     pub values: SparseValues,
 }
@@ -183,28 +183,28 @@ pub struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SparseIndices {
-    pub buffer_view: Whole,
+    pub buffer_view: Uint,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub component_type: Whole,
+    pub byte_offset: Uint,
+    pub component_type: Uint,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SparseValues {
-    pub buffer_view: Whole,
+    pub buffer_view: Uint,
     #[serde(default)]
-    pub byte_offset: Whole,
+    pub byte_offset: Uint,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferView {
-    pub buffer: Whole,
+    pub buffer: Uint,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub byte_length: Whole,
-    pub byte_stride: Option<Whole>,
+    pub byte_offset: Uint,
+    pub byte_length: Uint,
+    pub byte_stride: Option<Uint>,
     #[cfg(feature = "meshopt")]
     #[serde(default)]
     pub extensions: super::ViewExtensions,
@@ -243,9 +243,9 @@ pub struct MetallicRoughness {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TextureInfo {
-    pub index: Whole,
+    pub index: Uint,
     #[serde(default)]
-    pub tex_coord: Whole,
+    pub tex_coord: Uint,
     pub scale: Option<Number>,
     pub strength: Option<Number>,
     #[serde(default)]
@@ -265,13 +265,13 @@ pub struct TextureTransform {
     pub offset: Option<[Number; 2]>,
     pub rotation: Option<Number>,
     pub scale: Option<[Number; 2]>,
-    pub tex_coord: Option<Whole>,
+    pub tex_coord: Option<Uint>,
 }
 
 #[derive(Deserialize)]
 pub struct Texture {
-    pub source: Option<Whole>,
-    pub sampler: Option<Whole>,
+    pub source: Option<Uint>,
+    pub sampler: Option<Uint>,
     #[serde(default)]
     pub extensions: TextureExtensions,
 }
@@ -282,16 +282,16 @@ pub struct Image {
     pub name: Option<String>,
     pub uri: Option<String>,
     pub mime_type: Option<String>,
-    pub buffer_view: Option<Whole>,
+    pub buffer_view: Option<Uint>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sampler {
-    pub mag_filter: Option<Whole>,
-    pub min_filter: Option<Whole>,
-    pub wrap_s: Option<Whole>,
-    pub wrap_t: Option<Whole>,
+    pub mag_filter: Option<Uint>,
+    pub min_filter: Option<Uint>,
+    pub wrap_s: Option<Uint>,
+    pub wrap_t: Option<Uint>,
 }
 
 #[derive(Deserialize)]
@@ -324,8 +324,8 @@ pub struct Orthographic {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skin {
-    pub joints: Vec<Whole>,
-    pub inverse_bind_matrices: Option<Whole>,
+    pub joints: Vec<Uint>,
+    pub inverse_bind_matrices: Option<Uint>,
 }
 
 #[derive(Default, Deserialize)]
@@ -338,19 +338,19 @@ pub struct Animation {
 
 #[derive(Deserialize)]
 pub struct Channel {
-    pub sampler: Whole,
+    pub sampler: Uint,
     pub target: Target,
 }
 
 #[derive(Deserialize)]
 pub struct Target {
-    pub node: Option<Whole>,
+    pub node: Option<Uint>,
     pub path: String,
 }
 
 #[derive(Deserialize)]
 pub struct AnimationSampler {
-    pub input: Whole,
-    pub output: Whole,
+    pub input: Uint,
+    pub output: Uint,
     pub interpolation: Option<Interpolation>,
 }

@@ -21,15 +21,15 @@ pub struct Double(pub f64);
 
 /// An index, count or offset. JSON does not tell 2 from 2.0, so both are taken.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Whole(pub u32);
+pub struct Uint(pub u32);
 
-impl Whole {
+impl Uint {
     pub fn get(self) -> usize {
         self.0 as usize
     }
 }
 
-impl fmt::Display for Whole {
+impl fmt::Display for Uint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
@@ -80,7 +80,7 @@ impl<'de> Deserialize<'de> for Double {
     }
 }
 
-impl<'de> Deserialize<'de> for Whole {
+impl<'de> Deserialize<'de> for Uint {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match deserializer.deserialize_f64(AnyNumber)? {
             value if f64::from(value as u32) == value => Ok(Self(value as u32)),

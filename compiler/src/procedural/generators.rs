@@ -13,7 +13,8 @@ const MOST_DIVISIONS: u32 = 4096;
 impl MeshData {
     /// A grid that faces +Y. `size` and `cells` are along X and Z, as U and V are.
     pub fn plane(size: impl Into<Vec2>, cells: [u32; 2]) -> Self {
-        let (size, [columns, rows]) = (size.into(), cells.map(|count| count.clamp(1, MOST_DIVISIONS)));
+        let size = size.into();
+        let [columns, rows] = cells.map(|count| count.clamp(1, MOST_DIVISIONS));
         Self::grid(columns, rows, |column, row| {
             let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
             let place = (uv - 0.5) * size;
@@ -65,7 +66,8 @@ impl MeshData {
         let ring = |half: u32, index: u32| {
             let step = half * rings + index;
             let angle = step as f32 / rings as f32 * FRAC_PI_2;
-            let (normal, below) = (meridian(angle, step.is_multiple_of(2 * rings)), half as f32 * length);
+            let normal = meridian(angle, step.is_multiple_of(2 * rings));
+            let below = half as f32 * length;
             let v = (angle * radius + below) / (PI * radius + length).max(f32::MIN_POSITIVE);
             Ring { place: normal * radius + Vec2::Y * (length / 2.0 - below), normal, v }
         };

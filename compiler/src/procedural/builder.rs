@@ -4,7 +4,7 @@ use glam::Affine3A;
 
 use super::MeshData;
 use super::mesh_data::collect;
-use crate::surface::frames::{self, Frames};
+use crate::surface::frames::{self, TangentFrames};
 use crate::surface::welding;
 use crate::{
     Artifact, Clusteriser, Contents, Error, Image, Material, Mesh, MeshPart, Node, Primitive, Profile, validate,
@@ -48,7 +48,7 @@ impl ModelBuilder {
         self.mesh_at(mesh, material, [Affine3A::IDENTITY])
     }
 
-    /// The same, stored once and drawn at each of several places.
+    /// Adds a mesh that is stored once and drawn at each of several places.
     pub fn mesh_at(mut self, mesh: MeshData, material: Material, places: impl IntoIterator<Item = Affine3A>) -> Self {
         self.meshes.push((mesh, material, places.into_iter().collect()));
         self
@@ -88,7 +88,7 @@ fn primitive(mesh: MeshData, material: &Material) -> Result<Primitive, Error> {
         ..Primitive::default()
     };
     // The only repair that can arise, of a zero normal, is one that `MeshData` promises.
-    if frames::complete(&mut primitive, Frames::for_material(material), Profile::default(), &mut |_, _| ()) {
+    if frames::complete(&mut primitive, TangentFrames::for_material(material), Profile::default(), &mut |_, _| ()) {
         welding::weld(&mut primitive);
     }
     primitive.build_clusters(Clusteriser::default())?;

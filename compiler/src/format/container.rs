@@ -1,6 +1,6 @@
 //! The header, the section table and the hash that surround the records.
 
-use super::wire::{Fault, Reader, Wire, codes, record};
+use super::wire::{DecodeError, Reader, Wire, codes, record};
 use crate::limits::ARTIFACT_BYTES;
 use crate::{Contents, Error, ErrorKind, FORMAT_VERSION, Identity, Profile, Warning};
 
@@ -40,7 +40,8 @@ struct Entry {
 
 record!(Entry { tag, records, offset, length });
 
-/// The earliest that can hold these contents. A channel of weights needs a node with weights, so it need not be sought.
+/// The earliest format version that can hold these contents. A channel of weights needs a node with weights, so it need
+/// not be sought.
 pub(super) fn version(contents: &Contents) -> u32 {
     let mut version = if contents.skins.is_empty() && contents.variants.is_empty() { 1 } else { 2 };
     macro_rules! raise {
@@ -52,7 +53,7 @@ pub(super) fn version(contents: &Contents) -> u32 {
     version
 }
 
-/// Everything but the hash.
+/// The whole file, but for the hash that ends it.
 pub fn write(contents: &Contents) -> Vec<u8> {
     // Empty sections are left out, so a section that a later version adds changes no file that has no use for it.
     let mut count = 0;
@@ -63,13 +64,15 @@ pub fn write(contents: &Contents) -> Vec<u8> {
     }
     sections!(count);
 
-    let (mut out, mut table) = (vec![0; HEADER + count * ENTRY], Vec::new());
+    let mut out = vec![0; HEADER + count * ENTRY];
+    let mut table = Vec::new();
     macro_rules! write_section {
         ($tag:expr, $field:ident) => {
             if !contents.$field.is_empty() {
                 let start = out.len();
                 contents.$field.iter().for_each(|item| write_record(item, &mut out));
-                let (offset, length) = (start as u64, (out.len() - start) as u64);
+                let offset = start as u64;
+                let length = (out.len() - start) as u64;
                 Entry { tag: $tag, records: contents.$field.len() as u32, offset, length }.write(&mut table);
             }
         };
@@ -110,7 +113,7 @@ pub fn stated_length(bytes: &[u8]) -> Result<u64, Error> {
         return Err(Error::new(ErrorKind::Unsupported, "header.version", problem, remedy));
     }
     if version == 0 {
-        return Err(Fault::new("there is no format version 0").within("header.version").into());
+        return Err(DecodeError::new("there is no format version 0").within("header.version").into());
     }
     let length: u64 = reader.field("header.length")?;
     if length > ARTIFACT_BYTES {
@@ -146,7 +149,7 @@ pub fn split(bytes: &[u8]) -> Result<(&[u8], Identity), Error> {
 }
 
 /// The contents of what [`split`] returned, yet to be validated.
-pub fn read(body: &[u8]) -> Result<Contents, Fault> {
+pub fn read(body: &[u8]) -> Result<Contents, DecodeError> {
     let mut reader = Reader::new(body);
     let [.., stated]: [u32; 3] = reader.field("header")?;
     let mut contents = Contents { profile: reader.field("header.profile")?, ..Contents::default() };
@@ -159,32 +162,30 @@ pub fn read(body: &[u8]) -> Result<Contents, Fault> {
             if let Some(entry) = entries.next_if(|entry| entry.tag == $tag) {
                 let offset = body.len() - reader.left();
                 contents.$field = section(&mut reader, offset, entry)
-                    .map_err(|fault| fault.within(concat!("contents.", stringify!($field))))?;
+                    .map_err(|error| error.within(concat!("contents.", stringify!($field))))?;
             }
         };
     }
     sections!(read_section);
     if let Some(entry) = entries.next() {
         let problem = format!("section \"{}\" is unknown, repeated or out of order", entry.tag.escape_ascii());
-        return Err(Fault::new(problem).within("sections"));
+        return Err(DecodeError::new(problem).within("sections"));
     }
-    reader.finish().map_err(|fault| fault.within("sections"))?;
+    reader.finish().map_err(|error| error.within("sections"))?;
     match version(&contents) {
         needed if needed == stated => Ok(contents),
-        needed => {
-            Err(Fault::new(format!("it is {stated}, but the contents are of version {needed}"))
-                .within("header.version"))
-        }
+        needed => Err(DecodeError::new(format!("it is {stated}, but the contents are of version {needed}"))
+            .within("header.version")),
     }
 }
 
 /// Sections cannot overlap, so the same bytes never pay for memory twice.
-fn section<T: Wire>(reader: &mut Reader<'_>, offset: usize, entry: &Entry) -> Result<Vec<T>, Fault> {
+fn section<T: Wire>(reader: &mut Reader<'_>, offset: usize, entry: &Entry) -> Result<Vec<T>, DecodeError> {
     if entry.offset != offset as u64 {
-        return Err(Fault::new(format!("the section starts at byte {}, not at {offset}", entry.offset)));
+        return Err(DecodeError::new(format!("the section starts at byte {}, not at {offset}", entry.offset)));
     }
     if entry.records == 0 {
-        return Err(Fault::new("the section is listed, but has no records"));
+        return Err(DecodeError::new("the section is listed, but has no records"));
     }
     let mut section = Reader::new(reader.take(entry.length)?);
     let mut record = || {
@@ -193,7 +194,7 @@ fn section<T: Wire>(reader: &mut Reader<'_>, offset: usize, entry: &Entry) -> Re
         let item = T::read(&mut record)?;
         record.finish().map(|()| item)
     };
-    let items = (0..entry.records).map(|i| record().map_err(|fault| fault.at(i.into())));
+    let items = (0..entry.records).map(|i| record().map_err(|error| error.at(i.into())));
     let items = items.collect::<Result<_, _>>()?;
     section.finish().map(|()| items)
 }

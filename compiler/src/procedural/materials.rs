@@ -22,32 +22,32 @@ impl Material {
         Self { unlit: true, ..Self::matte(color) }
     }
 
-    /// The same with another roughness, from 0 to 1.
+    /// Sets the roughness, from 0 to 1.
     pub fn with_roughness(self, roughness: f32) -> Self {
         Self { roughness, ..self }
     }
 
-    /// The same, giving off light.
+    /// Sets the light that it gives off.
     pub fn with_emissive(self, emissive: impl Into<Vec3>) -> Self {
         Self { emissive: emissive.into().into(), ..self }
     }
 
-    /// The same with another meaning of alpha.
+    /// Sets what alpha means.
     pub fn with_alpha_mode(self, alpha_mode: AlphaMode) -> Self {
         Self { alpha_mode, ..self }
     }
 
-    /// The same, with its back faces drawn or not.
+    /// Sets whether back faces are drawn.
     pub fn with_double_sided(self, double_sided: bool) -> Self {
         Self { double_sided, ..self }
     }
 
-    /// The same, with its colour and alpha multiplied by an sRGB image.
+    /// Multiplies its colour and alpha by an sRGB image.
     pub fn with_base_color_map(self, image: u32) -> Self {
         Self { base_color_map: Some(TextureMap::new(image)), ..self }
     }
 
-    /// The same with an image of tangent-space normals, green up.
+    /// Sets an image of tangent-space normals, green up.
     pub fn with_normal_map(self, image: u32) -> Self {
         Self { normal_map: Some(TextureMap::new(image)), ..self }
     }

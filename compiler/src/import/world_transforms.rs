@@ -27,8 +27,8 @@ pub fn refine(contents: &mut Contents, document: &Document, tree: &Tree) {
     }
 }
 
-/// Refuses finite transforms whose product is not. `holders` is that of [`nodes::Nodes`].
-pub fn check(nodes: &[Node], tree: &Tree, holders: &HashMap<u32, u32>) -> Result<(), Error> {
+/// Refuses finite transforms whose product is not. `skin_roots` maps each skinned node to the extra root that draws it.
+pub fn check(nodes: &[Node], tree: &Tree, skin_roots: &HashMap<u32, u32>) -> Result<(), Error> {
     let mut placed = Vec::<Affine3A>::with_capacity(nodes.len());
     for (slot, node) in (0..).zip(nodes) {
         let local = node.transform.parent_from_node();
@@ -39,7 +39,7 @@ pub fn check(nodes: &[Node], tree: &Tree, holders: &HashMap<u32, u32>) -> Result
             false => ".extensions.EXT_mesh_gpu_instancing",
             true => continue,
         };
-        let slot = holders.iter().find(|&(_, &holder)| holder == slot).map_or(slot, |(&drawn_for, _)| drawn_for);
+        let slot = skin_roots.iter().find(|&(_, &root)| root == slot).map_or(slot, |(&drawn_for, _)| drawn_for);
         return Err(overflow(format_args!("nodes[{}]{field}", tree.scene[slot as usize])));
     }
     Ok(())

@@ -12,15 +12,16 @@ use crate::{Artifact, Error, Material, ModelBuilder};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MeshData {
-    /// In the mesh's own space.
+    /// Positions in the mesh's own space.
     pub positions: Vec<Vec3>,
     /// Three for each triangle, anticlockwise from the front.
     pub indices: Vec<u32>,
-    /// Of any length. Without them, the surface is shaded flat; a zero takes the mean of its faces' normals.
+    /// Normals, which need not be of unit length. Without them, the surface is shaded flat; a zero takes the mean of
+    /// its faces' normals.
     pub normals: Vec<Vec3>,
-    /// (0, 0) is an image's top left corner.
+    /// Texture coordinates. (0, 0) is an image's top left corner.
     pub uvs: Vec<Vec2>,
-    /// Linear, with straight alpha. They multiply the base colour.
+    /// Linear colours, with straight alpha. They multiply the base colour.
     pub colors: Vec<Vec4>,
 }
 
@@ -30,22 +31,22 @@ impl MeshData {
         Self { positions: collect(positions), indices: indices.into_iter().collect(), ..Self::default() }
     }
 
-    /// The same with a normal for each position.
+    /// Sets a normal for each position.
     pub fn with_normals(self, normals: impl IntoIterator<Item: Into<Vec3>>) -> Self {
         Self { normals: collect(normals), ..self }
     }
 
-    /// The same with texture coordinates for each position.
+    /// Sets texture coordinates for each position.
     pub fn with_uvs(self, uvs: impl IntoIterator<Item: Into<Vec2>>) -> Self {
         Self { uvs: collect(uvs), ..self }
     }
 
-    /// The same with a colour for each position.
+    /// Sets a colour for each position.
     pub fn with_colors(self, colors: impl IntoIterator<Item: Into<Vec4>>) -> Self {
         Self { colors: collect(colors), ..self }
     }
 
-    /// The same with one opaque colour throughout, so that parts of several colours can be merged.
+    /// Gives it one opaque colour throughout, so that parts of several colours can be merged.
     pub fn painted(self, color: impl Into<Vec3>) -> Self {
         Self { colors: vec![color.into().extend(1.0); self.positions.len()], ..self }
     }
@@ -73,8 +74,8 @@ impl MeshData {
 
     /// Both meshes as one. Where only one has an attribute, the other gets flat normals, zero UVs or white.
     pub fn merged(mut self, mut other: Self) -> Self {
-        if !self.is_whole() || !other.is_whole() {
-            return if self.is_whole() { other } else { self };
+        if !self.is_well_formed() || !other.is_well_formed() {
+            return if self.is_well_formed() { other } else { self };
         }
         match (self.normals.is_empty(), other.normals.is_empty()) {
             (true, false) => self = self.with_flat_normals(),
@@ -95,7 +96,7 @@ impl MeshData {
         fn pick<T: Copy>(list: &[T], indices: &[u32]) -> Vec<T> {
             indices.iter().filter_map(|&index| list.get(index as usize).copied()).collect()
         }
-        if !self.is_whole() {
+        if !self.is_well_formed() {
             return self;
         }
         Self {
@@ -110,7 +111,7 @@ impl MeshData {
     /// Rounded: each normal is the mean of the faces that meet at its position, by their angles there. Vertices at one
     /// position agree, so a seam in the UVs does not show.
     pub fn with_smooth_normals(self) -> Self {
-        if !self.is_whole() {
+        if !self.is_well_formed() {
             return self;
         }
         // Adding zero turns a negative zero into the positive one that it equals.
@@ -135,7 +136,7 @@ impl MeshData {
     }
 
     /// Whether every list can be indexed.
-    fn is_whole(&self) -> bool {
+    fn is_well_formed(&self) -> bool {
         let count = self.positions.len();
         [self.normals.len(), self.uvs.len(), self.colors.len()].iter().all(|&length| length == 0 || length == count)
             && self.indices.len().is_multiple_of(3)
