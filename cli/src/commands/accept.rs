@@ -72,6 +72,9 @@ struct DeviceChoice {
     /// Keep every check to what MoltenVK on an M1 also offers
     #[arg(long)]
     baseline: bool,
+    /// Put a full barrier at every pass. With --compare, a picture that changes shows a missing barrier
+    #[arg(long)]
+    full_barriers: bool,
     /// Run even on a software device, such as lavapipe
     #[arg(long)]
     allow_software: bool,
@@ -92,6 +95,7 @@ impl Accept {
             device: run.device,
             validate: run.validate,
             baseline: run.baseline,
+            full_barriers: run.full_barriers,
             allow_software: run.allow_software,
         } = self.device;
         let mut report = execute(&run)?;

@@ -66,17 +66,27 @@ fn a_refusal_comes_before_the_run_and_leaves_earlier_output_whole() {
 fn a_run_gives_evidence_and_then_tells_what_broken_shaders_change() {
     let workshop = Workshop::with(&[("out/notes.txt", b"mine")]);
     let line = format!("{SOFTWARE} --out out --filter fixtures/masked-panel --filter mips/occlusion");
-    let first = workshop.succeed(&format!("{line} --baseline"));
+    let first = workshop.succeed(&format!("{line} --baseline --full-barriers"));
     for form in [first.stdout, text(&workshop, FILES[0]), text(&workshop, FILES[2])] {
-        let said = ["Partial run", "not a full acceptance", "software device", "Every GPU resource was released"];
+        let said = [
+            "Partial run",
+            "a full barrier",
+            "not a full acceptance",
+            "software device",
+            "Every GPU resource was released",
+        ];
         assert!(said.iter().all(|words| form.contains(words)), "{form}");
     }
     let report: Value = serde_json::from_str(&text(&workshop, FILES[1])).unwrap();
     assert_eq!(json!([report["version"], report["verdict"], report["software"]]), json!([1, "partial", true]));
     assert_eq!(report["bundle"], json!({ "sha256": Bundle::built_in().sha256(), "built_in": true }));
     assert_eq!(
-        json!([report["settings"]["validate"], report["device"]["features"]["int64_atomics"]]),
-        json!([false, false])
+        json!([
+            report["settings"]["validate"],
+            report["settings"]["full_barriers"],
+            report["device"]["features"]["int64_atomics"]
+        ]),
+        json!([false, true, false])
     );
     assert!(report["release"]["figures"][3]["value"].as_f64().unwrap() > 0.0, "a device was held");
 

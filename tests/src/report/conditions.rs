@@ -46,6 +46,7 @@ impl From<&Bundle> for Shaders {
 pub(crate) struct Settings {
     pub validate: bool,
     pub baseline: bool,
+    pub full_barriers: bool,
     pub sweep: &'static str,
     pub losses: u32,
     pub jobs: usize,
@@ -59,6 +60,7 @@ impl Settings {
         Self {
             validate: run.validate,
             baseline: run.baseline,
+            full_barriers: run.full_barriers,
             sweep: match (run.effort.whole_sweep, run.effort.sampled_sweep) {
                 (true, _) => "every call",
                 (false, false) => "every call site",

@@ -45,6 +45,7 @@ impl Report {
                 "Faults were injected at a sample of call sites; --thorough takes them all.".into(),
             ),
             (self.software, "This is a software device: the run says nothing of any GPU.".into()),
+            (self.settings.full_barriers, "Every pass had a full barrier, which hides any that is missing.".into()),
             (!self.bundle.built_in, "The shaders are replacements, and not the built-in ones.".into()),
         ];
         caveats.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()

@@ -46,6 +46,8 @@ pub struct Run {
     pub validate: bool,
     /// Whether to use only what MoltenVK on an M1 also offers.
     pub baseline: bool,
+    /// Whether to put a full barrier at every pass, which must change no picture.
+    pub full_barriers: bool,
     /// Whether a software device will do.
     pub allow_software: bool,
     /// Shaders to check in place of the built-in ones.
@@ -75,8 +77,18 @@ pub struct Finished<'a> {
 impl Run {
     /// On the best device, without validation.
     pub fn new(selection: Selection) -> Self {
-        let (device, validate, baseline, allow_software, shaders, jobs, timeout) = Default::default();
-        Self { selection, device, validate, baseline, allow_software, shaders, effort: Effort::light(), jobs, timeout }
+        Self {
+            selection,
+            device: None,
+            validate: false,
+            baseline: false,
+            full_barriers: false,
+            allow_software: false,
+            shaders: None,
+            effort: Effort::light(),
+            jobs: None,
+            timeout: None,
+        }
     }
 
     /// Makes every check, whatever becomes of the others, and tells `progress` of each.
@@ -87,7 +99,10 @@ impl Run {
         }
         self.shaders.iter().try_for_each(Bundle::check).map_err(dapple::Error::Shaders)?;
         let mut options = DeviceOptions::default();
-        (options.device, options.validate, options.baseline) = (self.device.clone(), self.validate, self.baseline);
+        options.device.clone_from(&self.device);
+        options.validate = self.validate;
+        options.baseline = self.baseline;
+        options.full_barriers = self.full_barriers;
         let device = Device::open(&options).map_err(dapple::Error::from)?.0.info().clone();
         let is_software = device.kind == DeviceKind::Software;
         if is_software && !self.allow_software {

@@ -19,6 +19,7 @@ pub(crate) struct Briefing {
     device: usize,
     validate: bool,
     baseline: bool,
+    full_barriers: bool,
     effort: Effort,
     /// The modules that are not the built-in ones. Sent whole, so that what is run is what was hashed.
     modules: BTreeMap<String, Vec<u32>>,
@@ -32,14 +33,16 @@ impl Briefing {
             let changed = shaders.module_names().filter(|name| shaders.module(name) != built_in.module(name));
             modules.extend(changed.filter_map(|name| Some((name.into(), shaders.module(name)?.to_vec()))));
         }
-        let DeviceOptions { validate, baseline, .. } = context.device;
-        Self { device, validate, baseline, effort: context.effort, modules }
+        let DeviceOptions { validate, baseline, full_barriers, .. } = context.device;
+        Self { device, validate, baseline, full_barriers, effort: context.effort, modules }
     }
 
     pub fn into_context(self) -> Result<Context, BundleError> {
         let mut device = DeviceOptions::default();
-        (device.device, device.validate, device.baseline) =
-            (Some(self.device.to_string()), self.validate, self.baseline);
+        device.device = Some(self.device.to_string());
+        device.validate = self.validate;
+        device.baseline = self.baseline;
+        device.full_barriers = self.full_barriers;
         let mut context = Context::as_asked(device);
         context.effort = self.effort;
         for (name, spirv) in self.modules {
