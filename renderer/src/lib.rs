@@ -44,39 +44,15 @@
 //! Handles, settings, pictures, errors, meshes and artifacts are `Send` and `Sync` too. Importing and building models
 //! needs no renderer, so do it on any thread, and hand the artifact to [`Renderer::begin_add_model`].
 
-mod atmosphere;
-mod bounds;
-mod camera;
-mod custom;
-mod draw;
-pub mod effects;
-mod environment;
+mod api;
 mod error;
-mod event;
-mod exposure;
+mod features;
 mod frame;
 mod gpu;
-mod light;
-mod link;
-mod matrices;
-mod mirror;
-mod options;
-mod pass;
-mod picture;
-mod placement;
-mod pose;
-mod prefetch;
-mod renderer;
-mod request;
-#[cfg(feature = "save")]
-mod save;
+mod resident;
 mod scene;
-mod shading;
-mod statistics;
-mod surfaces;
-mod threads;
-mod view;
-mod window;
+mod types;
+mod util;
 
 pub use dapple_compiler as compiler;
 pub use dapple_compiler::{
@@ -93,32 +69,20 @@ pub use dapple_shaders::moltenvk;
 pub use dapple_shaders::{Bundle, BundleError, Hooks, MaterialError, MaterialShader, Parameter, ParameterKind};
 pub use glam;
 
-pub use atmosphere::{Fog, Sky};
-pub use bounds::Bounds;
-pub use camera::{Camera, Projection};
-pub use custom::{CustomMaterial, Texture, Value};
-pub use draw::Draw;
-pub use environment::Environment;
+pub use api::WindowId;
+pub use api::{Map, Renderer, ViewImage, devices};
 pub use error::{Error, Result};
-pub use event::Event;
-pub use exposure::{AutoExposure, Metering};
-pub use light::{Light, Shadows};
-pub use matrices::{CameraMatrices, ClipSpace};
-pub use mirror::Plane;
-pub use options::{Capacities, Mips, Options, Recovery};
-pub use pass::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point};
-pub use picture::{DepthPicture, LinearPicture, Picture};
-pub use placement::Placement;
-pub use pose::Pose;
-pub use renderer::{Map, Renderer, ViewImage, devices};
-pub use request::Request;
+pub use features::host::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point};
+pub use features::outputs::Request;
+pub use features::post::effects;
 pub use scene::TextureId;
 pub use scene::{InstanceId, LightId, MaterialId, ModelId, Object};
-pub use shading::Shading;
-pub use statistics::{Statistics, Triangles};
-pub use surfaces::{Hit, NormalPicture, ObjectPicture};
-pub use view::{DebugView, Raster, Tonemap, View, ViewId};
-pub use window::WindowId;
+pub use types::{
+    AutoExposure, Bounds, Camera, CameraMatrices, Capacities, ClipSpace, CustomMaterial, DebugView, DepthPicture, Draw,
+    Environment, Event, Fog, Hit, Light, LinearPicture, Metering, Mips, NormalPicture, ObjectPicture, Options, Picture,
+    Placement, Plane, Pose, Projection, Raster, Recovery, Shading, Shadows, Sky, Statistics, Texture, Tonemap,
+    Triangles, Value, View, ViewId,
+};
 
 /// Property tests take the same cases on every run.
 #[cfg(test)]

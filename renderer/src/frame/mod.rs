@@ -1,33 +1,8 @@
 //! The frame: planned on the CPU, then recorded as a list of passes.
 
-mod batches;
-mod bin_lights;
-pub(crate) mod capture;
-mod cascades;
-mod clear;
-mod cull;
-mod debug_view;
-mod depth_pyramid;
-mod displace;
-mod feedback;
-mod finish;
-mod forward;
-mod host_passes;
-mod lighting;
-mod mark_receivers;
-mod memory;
-mod meter;
-mod occlude;
-mod outputs;
+mod demand;
 mod pipelines;
-mod plan;
-mod pose;
-mod projection;
-mod raster_choice;
-mod rasterise;
-mod responses;
-mod shade;
-mod taa;
+mod state;
 mod update;
 
 use std::sync::Arc;
@@ -35,25 +10,26 @@ use std::sync::Arc;
 use dapple_rhi::{Access, DeviceKind, Encoder, Set};
 use dapple_shaders::shared;
 
-pub(crate) use feedback::Feedback;
-pub(crate) use memory::FrameMemory;
-pub(crate) use meter::PendingMetering;
-pub(crate) use projection::Frustum;
-
 use crate::{
     Error, Point, Result, View, ViewId,
-    gpu::{
-        CustomBin, Drawn, Gpu, History, Pipelines, ResidentEnvironment, ResidentScene, Rules, ShadowMaps, ShadowView,
-        Targets, TransparencyTargets, admit_shadows,
+    features::{
+        Inputs, LastPicture, Plan, Targets,
+        deform::{displacement_pass, skinning_passes},
+        host::{Chain, HostPasses},
+        lighting::{ResidentEnvironment, lights, shade, ssao},
+        outputs::{debug_view, passes},
+        post::{TaaHistory, histogram, taa, tonemap},
+        shadows::{Lighting, Rules, ShadowMaps, ShadowView, admit_shadows, receivers},
+        transparency::{ForwardDraw, OitTargets, oit},
+        visibility::{Batch, clear, cull, depth_pyramid, feedback, rasterise},
     },
-    pass::Chain,
+    gpu::{FrameMemory, Pipelines},
+    resident::{ResidentScene, materials::CustomBin},
     scene::Scene,
 };
-use batches::Batch;
-use forward::ForwardDraw;
-use host_passes::HostPasses;
-use lighting::Lighting;
-use plan::{Inputs, Plan};
+
+pub(crate) use demand::Demand;
+pub(crate) use state::DeviceState;
 
 /// What a frame is for, which decides how far it goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,20 +50,20 @@ pub(crate) struct Job<'a> {
 }
 
 /// What passes read. Nothing in it changes while a frame is recorded.
-struct Frame<'a> {
-    view: &'a View,
-    plan: &'a Plan,
-    scene: &'a ResidentScene,
-    memory: &'a FrameMemory,
-    targets: &'a Targets,
-    local_shadows: &'a ShadowMaps,
-    forward_draws: &'a [ForwardDraw],
+pub(crate) struct Frame<'a> {
+    pub view: &'a View,
+    pub plan: &'a Plan,
+    pub scene: &'a ResidentScene,
+    pub memory: &'a FrameMemory,
+    pub targets: &'a Targets,
+    pub local_shadows: &'a ShadowMaps,
+    pub forward_draws: &'a [ForwardDraw],
 }
 
 /// What passes record into.
-struct Commands<'a> {
-    encoder: Encoder<'a>,
-    pipelines: &'a mut Pipelines,
+pub(crate) struct Commands<'a> {
+    pub encoder: Encoder<'a>,
+    pub pipelines: &'a mut Pipelines,
 }
 
 fn record(commands: &mut Commands, frame: &Frame, passes: &mut HostPasses) -> Result<()> {
@@ -96,39 +72,39 @@ fn record(commands: &mut Commands, frame: &Frame, passes: &mut HostPasses) -> Re
         passes.record(commands, frame, Point::BeforeFrame)?;
     }
     update::record(commands, frame)?;
-    pose::record(commands, frame)?;
-    displace::record(commands, frame)?;
+    skinning_passes::record(commands, frame)?;
+    displacement_pass::record(commands, frame)?;
     clear::camera(commands, frame)?;
     draw(commands, frame, &plan.first_phase)?;
     if let Some(newly_visible) = &plan.second_phase {
         depth_pyramid::of_camera(commands, frame)?;
         draw(commands, frame, newly_visible)?;
     }
-    bin_lights::record(commands, frame)?;
+    lights::record(commands, frame)?;
     if plan.receiver_bytes > 0 {
-        mark_receivers::record(commands, frame)?;
+        receivers::record(commands, frame)?;
         depth_pyramid::of_receivers(commands, frame)?;
     }
     clear::shadows(commands, frame)?;
     for batch in &plan.shadow_batches {
         draw(commands, frame, batch)?;
     }
-    occlude::record(commands, frame)?;
+    ssao::record(commands, frame)?;
     shade::record(commands, frame)?;
-    outputs::record(commands, frame, &passes.chain)?;
+    passes::record(commands, frame, &passes.chain)?;
     passes.record(commands, frame, Point::AfterOpaque)?;
-    forward::record(commands, frame)?;
+    oit::record(commands, frame)?;
     passes.record(commands, frame, Point::AfterTransparent)?;
-    meter::record(commands, frame)?;
+    histogram::record(commands, frame)?;
     if plan.purpose == Purpose::Metering {
         return Ok(());
     }
     debug_view::record(commands, frame)?;
-    finish::add_sample(commands, frame)?;
+    tonemap::add_sample(commands, frame)?;
     if frame.is_last_sample() {
         taa::record(commands, frame)?;
         passes.record(commands, frame, Point::Post)?;
-        finish::tone_map(commands, frame)?;
+        tonemap::tone_map(commands, frame)?;
         passes.record(commands, frame, Point::AfterFinish)?;
     }
     Ok(())
@@ -140,7 +116,7 @@ fn draw(commands: &mut Commands, frame: &Frame, batch: &Batch) -> Result<()> {
 }
 
 /// Submits one frame for each sample of a view. If the first cannot be, the view keeps its last picture.
-pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, job: Job) -> Result<()> {
+pub(crate) fn render(gpu: &mut DeviceState, scene: &Scene, job: Job) -> Result<()> {
     let Job { id, view, purpose } = job;
     let mut targets = match gpu.views.get(id) {
         Some(targets) if targets.size == view.size() => gpu.views.remove(id).ok_or(Error::NotRendered)?,
@@ -163,16 +139,18 @@ pub(crate) fn render(gpu: &mut Gpu, scene: &Scene, job: Job) -> Result<()> {
 }
 
 /// The least that a view's frames take, whatever the scene's size.
-pub(crate) fn least_bytes(gpu: &Gpu, scene: &Scene, view: &View) -> u64 {
+pub(crate) fn least_bytes(gpu: &DeviceState, scene: &Scene, view: &View) -> u64 {
     let lighting = Lighting::new(scene, view, gpu.scene.groups.bounds);
     Targets::bytes(view.size())
         + lighting.cascades.iter().chain(&lighting.local_views).map(ShadowView::bytes).sum::<u64>()
 }
 
-fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, job: Job, grows_tiles: bool) -> Result<()> {
+fn render_into(gpu: &mut DeviceState, targets: &mut Targets, scene: &Scene, job: Job, grows_tiles: bool) -> Result<()> {
     let Job { id, view, purpose } = job;
     hold_environment(gpu, targets, view)?;
-    let Gpu { capacities, device, queue, pipelines, scene: resident, local_shadows, frame_memory, passes, .. } = gpu;
+    let DeviceState {
+        capacities, device, queue, pipelines, scene: resident, local_shadows, frame_memory, passes, ..
+    } = gpu;
     let memory = match frame_memory {
         Some(memory) => memory,
         None => frame_memory.insert(FrameMemory::new(device)?),
@@ -186,24 +164,18 @@ fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, job: Job, gr
     }
     let lighting = &lighting;
     let chain = Chain::ready(&scene.passes, passes, id, device, pipelines.bundle())?;
-    let wanted = outputs::wanted(view, &chain, true);
+    let wanted = passes::wanted(view, &chain, true);
     let mut passes = HostPasses { chain, device, scene };
     targets.outputs.grow(device, pipelines, view.size(), wanted)?;
     targets.history.take_if(|_| !view.taa);
     if view.taa && targets.history.is_none() {
-        targets.history = Some(History::new(device, pipelines, view.size())?);
+        targets.history = Some(TaaHistory::new(device, pipelines, view.size())?);
     }
     targets.history.iter_mut().try_for_each(|history| history.fit(device, resident))?;
-    let forward_draws = &forward::draws(resident, view)[..];
+    let forward_draws = &oit::draws(resident, view)[..];
     targets.transparency.take_if(|_| resident.transparent.is_empty());
     if !forward_draws.is_empty() {
-        TransparencyTargets::fit(
-            &mut targets.transparency,
-            device,
-            pipelines,
-            &targets.color,
-            forward::needs(forward_draws),
-        )?;
+        OitTargets::fit(&mut targets.transparency, device, pipelines, &targets.color, oit::needs(forward_draws))?;
     }
 
     for sample in 0..view.samples {
@@ -211,7 +183,7 @@ fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, job: Job, gr
         let rules = Rules {
             may_keep: view.shadow_cache || sample > 0,
             // Transparent surfaces are not in the visibility buffer, so they mark no receivers.
-            may_draw_part: view.may_draw_shadows_in_part() && forward_draws.is_empty(),
+            may_draw_part: view.may_cull_shadows_by_receivers() && forward_draws.is_empty(),
             settings: (view.raster, view.cull),
         };
         let of_cascades = targets.cascades.cache.decide(records(&lighting.cascades), &resident.casters, rules);
@@ -240,7 +212,7 @@ fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, job: Job, gr
         let mut commands = Commands { encoder: queue.begin()?, pipelines };
         record(&mut commands, &frame, &mut passes)?;
         let pending = feedback::record(&mut commands, &frame)?;
-        let histogram = meter::read_back(&mut commands, &frame)?;
+        let histogram = histogram::read_back(&mut commands, &frame)?;
         commands.encoder.submit()?;
 
         resident.mark_submitted();
@@ -256,8 +228,8 @@ fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, job: Job, gr
             targets.drawn = None;
             return Ok(());
         }
-        targets.drawn = (sample + 1 == view.samples).then_some(Drawn {
-            background: view.background_over(),
+        targets.drawn = (sample + 1 == view.samples).then_some(LastPicture {
+            background: view.premultiplied_background(),
             distance_from_depth: plan.shading.distance_from_depth,
             camera: plan.shading.camera,
             has_surfaces: wanted.surfaces,
@@ -270,7 +242,7 @@ fn render_into(gpu: &mut Gpu, targets: &mut Targets, scene: &Scene, job: Job, gr
 }
 
 /// Gives a view its environment: the one that it or another view has, or else a new one.
-fn hold_environment(gpu: &mut Gpu, targets: &mut Targets, view: &View) -> Result<()> {
+fn hold_environment(gpu: &mut DeviceState, targets: &mut Targets, view: &View) -> Result<()> {
     let own = targets.environment.take();
     let Some(wanted) = &view.environment else { return Ok(()) };
     let others = gpu.views.values().filter_map(|other| other.environment.clone());
@@ -287,13 +259,13 @@ fn records<'a>(views: &'a [ShadowView]) -> impl Iterator<Item = &'a shared::View
 
 impl<'a> Frame<'a> {
     /// A pass's own accesses, and reads of the scene and the frame's constants, which nearly every shader makes.
-    fn accesses(&self, own: impl IntoIterator<Item = Access<'a>>) -> Vec<Access<'a>> {
+    pub fn accesses(&self, own: impl IntoIterator<Item = Access<'a>>) -> Vec<Access<'a>> {
         let constants = self.scene.buffers().into_iter().chain(self.memory.constants());
         own.into_iter().chain(constants.map(Access::Read)).collect()
     }
 
     /// A texture table, a pass's own sets, and the textures of any custom material.
-    fn sets<const OWN: usize>(
+    pub fn sets<const OWN: usize>(
         &self,
         table: u32,
         own: [&'a Set; OWN],
@@ -303,16 +275,16 @@ impl<'a> Frame<'a> {
         Ok([table].into_iter().chain(own).chain(custom).collect())
     }
 
-    fn is_last_sample(&self) -> bool {
+    pub fn is_last_sample(&self) -> bool {
         self.plan.sample + 1 == self.view.samples
     }
 
     /// A workgroup for each square of the picture.
-    fn tiles(&self, side: u32) -> [u32; 3] {
+    pub fn tiles(&self, side: u32) -> [u32; 3] {
         [self.view.width.div_ceil(side), self.view.height.div_ceil(side), 1]
     }
 
-    fn shadow_pages(&self) -> impl Iterator<Item = &'a dapple_rhi::Buffer> + use<'a> {
+    pub fn shadow_pages(&self) -> impl Iterator<Item = &'a dapple_rhi::Buffer> + use<'a> {
         self.targets.cascades.pages().iter().chain(self.local_shadows.pages())
     }
 }

@@ -7,18 +7,18 @@ use dapple_rhi::{
 };
 use dapple_shaders::{Program, shared::NOTHING_MATTERS};
 
-use super::{Commands, Frame, memory::rows_of};
-use crate::Result;
+use super::{Commands, Frame};
+use crate::{Result, gpu::dispatch_rows};
 
 const QUADS_PER_WORKGROUP: u32 = 256;
 
-pub(super) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
+pub(crate) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
     upload(commands, frame);
-    for (parcel, constants) in frame.scene.parcels() {
-        let mut pass = commands.encoder.compute("scatter", &[Read(parcel), Write(frame.scene.instances())]);
+    for (scatter_buffer, constants) in frame.scene.scatter_buffers() {
+        let mut pass = commands.encoder.compute("scatter", &[Read(scatter_buffer), Write(frame.scene.instances())]);
         pass.bind(commands.pipelines.compute(Program::SCATTER, &[])?, &[]);
         pass.push(&constants);
-        pass.dispatch(rows_of((constants.count * constants.patch_quads).div_ceil(QUADS_PER_WORKGROUP), 1));
+        pass.dispatch(dispatch_rows((constants.count * constants.patch_quads).div_ceil(QUADS_PER_WORKGROUP), 1));
     }
     Ok(())
 }
@@ -27,7 +27,7 @@ fn upload(commands: &mut Commands, frame: &Frame) {
     let Frame { plan, scene, memory, targets, .. } = frame;
     let counters: [&Buffer; 5] =
         [&memory.lists, &memory.draws, &memory.triangle_counts, &memory.drawn_clusters, &memory.receivers];
-    let tables = scene.buffers().into_iter().chain(scene.parcels().map(|(parcel, _)| parcel));
+    let tables = scene.buffers().into_iter().chain(scene.scatter_buffers().map(|(scatter_buffer, _)| scatter_buffer));
     let written: Vec<_> = tables.chain(memory.constants()).chain(counters).map(Write).collect();
     let mut pass = commands.encoder.transfer("update", &written);
 

@@ -17,8 +17,7 @@ use dapple_shaders::{
 };
 use foldhash::{HashMap, HashSet};
 
-use super::CustomBin;
-use crate::{MaterialShader, Result};
+use crate::{MaterialShader, Result, resident::materials::CustomBin};
 
 /// A program with its specialisation constants. A vertex shader stands for its raster pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ slotmap::new_key_type! {
     pub struct TextureId;
 }
 
-pub(crate) struct Custom {
+pub(crate) struct CustomState {
     pub shader: MaterialShader,
     pub parameters: Vec<u32>,
     pub textures: [Option<TextureId>; CustomMaterial::TEXTURE_SLOTS],
@@ -41,7 +41,7 @@ fn check_displacement(shader: &MaterialShader, displacement: f32) -> Result<()> 
     Ok(())
 }
 
-impl Custom {
+impl CustomState {
     pub fn set(&mut self, name: &str, value: Value) -> Result<()> {
         let Some(parameter) = self.shader.parameter(name) else {
             const NAMED: usize = 16;
@@ -90,11 +90,11 @@ impl Scene {
         let id = self.add_material(base, images_of)?;
         let (parameters, textures) = (vec![0; shader.parameter_bytes() / 4], Default::default());
         self.materials[id].custom =
-            Some(Custom { shader, parameters, textures, displacement, writes_depth, revision: 0 });
+            Some(CustomState { shader, parameters, textures, displacement, writes_depth, revision: 0 });
         Ok(id)
     }
 
-    pub fn custom(&mut self, id: MaterialId) -> Result<&mut Custom> {
+    pub fn custom(&mut self, id: MaterialId) -> Result<&mut CustomState> {
         let material = self.materials.get_mut(id).ok_or(Error::Removed("material"))?;
         material.custom.as_mut().ok_or_else(|| Error::Invalid("this is not a custom material".into()))
     }

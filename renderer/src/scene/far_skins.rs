@@ -5,7 +5,7 @@
 
 use glam::{Affine3A, DAffine3, DVec3};
 
-use super::{Model, nodes::channels_of};
+use super::{model::Model, nodes::channels_of};
 use crate::Pose;
 
 /// One skin in one pose.
@@ -38,7 +38,7 @@ impl Model {
         let mut followed = vec![0; self.artifact.skins.len()];
         for part in &skeleton.parts {
             if let Some(skin) = nodes[part.node as usize].skin {
-                followed[skin as usize] = self.hulls[part.primitive as usize].a_followed_joint();
+                followed[skin as usize] = self.joint_bounds[part.primitive as usize].a_followed_joint();
             }
         }
         let skins = self.artifact.skins.iter().zip(followed).map(|(skin, followed)| {

@@ -2,7 +2,12 @@
 
 use glam::{Affine3A, DAffine3};
 
-use super::{Model, Parts, Scene, SceneLight, parts::Reservation, placing::Edit};
+use super::{
+    Scene, SceneLight,
+    model::Model,
+    objects::{Reservation, SceneObjects},
+    placing::Edit,
+};
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
 
 /// What a move reads comes first, to lie in as few cache lines as it can.
@@ -39,7 +44,7 @@ impl Scene {
         check_transform(&world_from_model)?;
         self.admit_lights(self.model(id)?.light_nodes.len())?;
         let model = &self.models[id];
-        let reservation = self.parts.reserve(model.extent)?;
+        let reservation = self.objects.reserve(model.extent)?;
         let lights = model.lights().map(|light| self.lights.insert(SceneLight { light, shining: true })).collect();
         let style = Style {
             visible: true,
@@ -63,7 +68,7 @@ impl Scene {
         };
         let instance = self.instances.insert(instance);
         self.owners.note(self.instances[instance].slots(), instance);
-        self.instances[instance].place(Edit::Whole, model, &mut self.parts, &mut self.lights);
+        self.instances[instance].place(Edit::Whole, model, &mut self.objects, &mut self.lights);
         Ok(instance)
     }
 
@@ -73,7 +78,7 @@ impl Scene {
             self.reposed.push(id);
         }
         self.owners.forget(instance.slots());
-        self.parts.release(instance.reservation);
+        self.objects.release(instance.reservation);
         for light in instance.lights {
             self.lights.remove(light);
         }
@@ -92,7 +97,7 @@ impl Scene {
         check_transform(&rounded)?;
         let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
         (instance.world_from_model, instance.precise) = (rounded, precise);
-        instance.place(Edit::Transform, &self.models[instance.model], &mut self.parts, &mut self.lights);
+        instance.place(Edit::Transform, &self.models[instance.model], &mut self.objects, &mut self.lights);
         Ok(())
     }
 
@@ -101,7 +106,7 @@ impl Scene {
         change(&mut instance.style);
         let custom = instance.style.material.and_then(|material| self.materials.get(material)?.custom.as_ref());
         instance.style.displacement = custom.map_or(0.0, |custom| custom.displacement);
-        instance.place(Edit::Style, &self.models[instance.model], &mut self.parts, &mut self.lights);
+        instance.place(Edit::Style, &self.models[instance.model], &mut self.objects, &mut self.lights);
         for &light in &instance.lights {
             if let Some(light) = self.lights.get_mut(light) {
                 light.shining = instance.style.visible;
@@ -158,16 +163,16 @@ impl Scene {
     /// Closes the gaps that removals have left, and returns whether there were any. The device's tables must then be
     /// written afresh. Clusters keep their order, and so depth ties their winners.
     pub fn pack(&mut self) -> Result<bool> {
-        if !self.parts.has_gaps() {
+        if !self.objects.has_gaps() {
             return Ok(false);
         }
         let mut order: Vec<_> = self.instances.keys().collect();
         order.sort_by_key(|&id| self.instances[id].reservation.clusters.start);
-        let mut parts = Parts::default();
+        let mut parts = SceneObjects::default();
         let reserve = |&id: &InstanceId| parts.reserve(self.models[self.instances[id].model].extent);
         let reservations = order.iter().map(reserve).collect::<Result<Vec<_>>>()?;
 
-        self.parts = parts;
+        self.objects = parts;
         self.owners.begin_packing();
         for (id, reservation) in order.into_iter().zip(reservations) {
             self.owners.note_packed(self.instances[id].slots(), &reservation.slots);
@@ -183,7 +188,7 @@ impl Scene {
         let model = &mut self.models[instance.model];
         self.owners.forget(instance.slots());
         self.owners.note(&reservation.slots, id);
-        self.parts.release(std::mem::replace(&mut instance.reservation, reservation));
+        self.objects.release(std::mem::replace(&mut instance.reservation, reservation));
         instance.pose = instance.pose.filter(|pose| pose.validate(model.artifact.animations.len()).is_ok());
         instance.pose.iter().for_each(|pose| model.expect(pose.clips()));
         for surplus in instance.lights.drain(model.light_nodes.len().min(instance.lights.len())..) {
@@ -200,7 +205,7 @@ impl Scene {
                 None => instance.lights.push(self.lights.insert(SceneLight { light, shining: instance.style.visible })),
             }
         }
-        instance.place(Edit::Whole, model, &mut self.parts, &mut self.lights);
+        instance.place(Edit::Whole, model, &mut self.objects, &mut self.lights);
     }
 }
 

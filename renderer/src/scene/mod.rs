@@ -1,14 +1,14 @@
 //! The scene as the CPU holds it: the truth that everything on the GPU is derived from.
 
+mod animated_bounds;
 mod custom;
 mod draws;
-mod envelope;
 mod far_skins;
 mod instances;
 mod model;
 mod nodes;
+mod object_ids;
 mod objects;
-mod parts;
 mod placing;
 mod poses;
 mod precision;
@@ -18,15 +18,17 @@ mod skeleton;
 use dapple_shaders::limits::LIGHTS;
 use slotmap::SlotMap;
 
-pub use custom::TextureId;
-pub(crate) use custom::{Custom, SceneTexture};
-pub use objects::Object;
-pub(crate) use parts::{Move, Part, Parts};
-pub(crate) use skeleton::Skeleton;
-
-use crate::{Artifact, Error, Light, Material, Result, error::ensure, pass::Passes};
+use crate::{Artifact, Error, Light, Material, Result, error::ensure, features::host::Passes};
 use instances::Instance;
 use model::Model;
+use object_ids::Owners;
+
+pub(crate) use custom::{CustomState, SceneTexture};
+pub(crate) use objects::{Move, SceneObject, SceneObjects};
+pub(crate) use skeleton::Skeleton;
+
+pub use custom::TextureId;
+pub use object_ids::Object;
 
 slotmap::new_key_type! {
     /// Names a model of a renderer.
@@ -47,10 +49,10 @@ pub(crate) struct Scene {
     pub textures: SlotMap<TextureId, SceneTexture>,
     /// In seconds, for custom materials.
     pub time: f32,
-    pub parts: Parts,
+    pub objects: SceneObjects,
     /// Contents that are on their way to replace a model's, oldest first, and at most one for each.
     pub candidates: Vec<(ModelId, Artifact)>,
-    pub owners: objects::Owners,
+    pub owners: Owners,
     /// The host's. What they make on a device is held with it.
     pub passes: Passes,
     instances: SlotMap<InstanceId, Instance>,
@@ -64,7 +66,7 @@ pub(crate) struct SceneMaterial {
     pub material: Material,
     /// The model whose images its maps name.
     pub images_of: Option<ModelId>,
-    pub custom: Option<Custom>,
+    pub custom: Option<CustomState>,
     /// False for one that the caller added.
     is_the_models: bool,
 }

@@ -7,16 +7,16 @@ use foldhash::HashMap;
 use glam::{Affine3A, DAffine3, Vec3};
 
 use super::{
-    envelope::Hulls,
+    animated_bounds::JointBounds,
     nodes::{carriers, moving_subtrees, subtree_ends},
     precision::compose,
     skeleton::{DeformedPart, Skeleton},
 };
-use crate::{Artifact, Bounds, Light, MaterialId, Pose, pose::ClipSet};
+use crate::{Artifact, Bounds, Light, MaterialId, Pose, types::ClipSet};
 
 /// How many parts and clusters something places.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Extent {
+pub(crate) struct ObjectCounts {
     pub parts: u64,
     pub clusters: u64,
 }
@@ -57,8 +57,8 @@ pub(crate) struct Model {
     pub(super) primitive_bounds: Vec<Bounds>,
     pub(super) mesh_wobbles: Vec<Wobble>,
     /// What the nodes before each one place.
-    pub(super) node_starts: Vec<Extent>,
-    pub(super) extent: Extent,
+    pub(super) node_starts: Vec<ObjectCounts>,
+    pub(super) extent: ObjectCounts,
     pub(super) light_nodes: Vec<usize>,
     /// In the order of their lenses.
     pub(super) camera_nodes: Vec<usize>,
@@ -73,9 +73,9 @@ pub(crate) struct Model {
     pub(super) moving_nodes: Vec<Vec<Range<usize>>>,
     pub skeleton: Option<Skeleton>,
     /// For each primitive, if there is a skeleton.
-    pub(super) hulls: Vec<Hulls>,
+    pub(super) joint_bounds: Vec<JointBounds>,
     /// The bounds of the skeleton's parts, for each set of clips that an instance has played.
-    envelopes: HashMap<ClipSet, Vec<Bounds>>,
+    animated_bounds: HashMap<ClipSet, Vec<Bounds>>,
 }
 
 impl Model {
@@ -90,7 +90,7 @@ impl Model {
             .collect();
         let (hidden, is_far) = (artifact.hidden_nodes(), artifact.is_far());
         let mut node_starts = Vec::with_capacity(nodes.len());
-        let mut extent = Extent::default();
+        let mut extent = ObjectCounts::default();
         for (node, is_hidden) in nodes.iter().zip(&hidden) {
             node_starts.push(extent);
             if let Some(mesh) = node.mesh.filter(|_| !is_hidden) {
@@ -105,7 +105,8 @@ impl Model {
         let mut camera_nodes = having(|node| node.camera.is_some());
         camera_nodes.sort_by_key(|&node| nodes[node].camera);
         let (ends, carries, skeleton) = (subtree_ends(nodes), carriers(nodes), Skeleton::of(&artifact));
-        let hulls = |primitive: &Primitive| primitive.deformation.as_ref().map(Hulls::of).unwrap_or_default();
+        let joint_bounds =
+            |primitive: &Primitive| primitive.deformation.as_ref().map(JointBounds::of).unwrap_or_default();
         let primitive_bounds: Vec<_> =
             artifact.primitives.iter().map(Primitive::bounds).map(|(min, max)| Bounds { min, max }).collect();
         let mesh_wobble = |mesh: &Mesh| {
@@ -129,9 +130,9 @@ impl Model {
             hidden: if hidden.contains(&true) { hidden } else { Vec::new() },
             moving_nodes: artifact.animations.iter().map(|clip| moving_subtrees(clip, &ends, &carries)).collect(),
             carries,
-            hulls: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(hulls)).collect(),
+            joint_bounds: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(joint_bounds)).collect(),
             skeleton,
-            envelopes: HashMap::default(),
+            animated_bounds: HashMap::default(),
             artifact,
         }
     }
@@ -153,15 +154,15 @@ impl Model {
 
     /// Must come before an instance is placed in a pose of these clips.
     pub(super) fn expect(&mut self, clips: ClipSet) {
-        if self.skeleton.is_some() && !self.envelopes.contains_key(&clips) {
-            self.envelopes.insert(clips, self.bounds_in_clips(clips));
+        if self.skeleton.is_some() && !self.animated_bounds.contains_key(&clips) {
+            self.animated_bounds.insert(clips, self.bounds_in_clips(clips));
         }
     }
 
     /// `None` for a part that is not deformed.
-    pub(super) fn envelope(&self, pose: &Pose, node: usize, part: usize) -> Option<Bounds> {
+    pub(super) fn animated_bounds(&self, pose: &Pose, node: usize, part: usize) -> Option<Bounds> {
         let index = self.skeleton.as_ref()?.part_index(node, part)?;
-        Some(self.envelopes.get(&pose.clips())?[index])
+        Some(self.animated_bounds.get(&pose.clips())?[index])
     }
 
     /// One for each of its node's copies, from an instance's first slot.

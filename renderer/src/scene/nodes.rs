@@ -5,10 +5,10 @@ use std::{borrow::Cow, ops::Range};
 use dapple_compiler::{Animation, Channel, Node, Property};
 use glam::FloatExt;
 
-use super::{Model, precision::Matrix};
+use super::{model::Model, precision::Matrix};
 use crate::{
     Pose,
-    prefetch::{BATCH, touch},
+    util::{BATCH, touch},
 };
 
 impl Model {

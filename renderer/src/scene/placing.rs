@@ -3,7 +3,13 @@
 use glam::{Affine3A, DAffine3, Vec3};
 use slotmap::SlotMap;
 
-use super::{Instance, Model, Part, Parts, SceneLight, precision::Matrix};
+use super::{
+    SceneLight,
+    instances::Instance,
+    model::Model,
+    objects::{SceneObject, SceneObjects},
+    precision::Matrix,
+};
 use crate::{Bounds, LightId};
 
 type Lights = SlotMap<LightId, SceneLight>;
@@ -21,7 +27,7 @@ pub(super) enum Edit {
 }
 
 impl Instance {
-    pub fn place(&self, edit: Edit, model: &Model, parts: &mut Parts, lights: &mut Lights) {
+    pub fn place(&self, edit: Edit, model: &Model, parts: &mut SceneObjects, lights: &mut Lights) {
         if !model.is_far() {
             return self.place_nodes::<Affine3A>(edit, model, parts, lights);
         }
@@ -36,16 +42,16 @@ impl Instance {
         if model.is_far() { find::<DAffine3>(self, model, node) } else { find::<Affine3A>(self, model, node) }
     }
 
-    fn place_nodes<M: Matrix>(&self, edit: Edit, model: &Model, parts: &mut Parts, lights: &mut Lights) {
+    fn place_nodes<M: Matrix>(&self, edit: Edit, model: &Model, parts: &mut SceneObjects, lights: &mut Lights) {
         let (world_from_model, skips_skins) = (M::world_from_model(self), model.has_far_skins() && self.pose.is_some());
         let place = |index: usize, model_from_node: M| {
             let node = &model.artifact.nodes[index];
             if let Some(mesh) = model.shown_mesh(index).filter(|_| !skips_skins || node.skin.is_none()) {
                 let places = places(world_from_model * model_from_node, &node.copies).map(M::rounded);
-                let envelope = |part| model.envelope(self.pose.as_ref()?, index, part);
+                let animated_bounds = |part| model.animated_bounds(self.pose.as_ref()?, index, part);
                 match edit {
                     Edit::Pose | Edit::Transform => self.move_parts(model, index, mesh, places, parts),
-                    Edit::Style | Edit::Whole => self.make_parts(model, index, mesh, places, envelope, parts),
+                    Edit::Style | Edit::Whole => self.make_parts(model, index, mesh, places, animated_bounds, parts),
                 }
             }
             if node.light.is_some() && edit != Edit::Style {
@@ -59,7 +65,7 @@ impl Instance {
     }
 
     /// Their origins and their boxes follow the pose, so their parts are made again after any edit.
-    fn place_far_skins(&self, model: &Model, parts: &mut Parts) {
+    fn place_far_skins(&self, model: &Model, parts: &mut SceneObjects) {
         let Some((skeleton, pose)) = model.skeleton.as_ref().zip(self.pose.as_ref()) else { return };
         let skins = model.far_skins(pose);
         for index in skeleton.parts.chunk_by(|a, b| a.node == b.node).map(|of_node| of_node[0].node as usize) {
@@ -81,7 +87,7 @@ impl Instance {
         node: usize,
         mesh: usize,
         places: impl Iterator<Item = Affine3A>,
-        parts: &mut Parts,
+        parts: &mut SceneObjects,
     ) {
         let count = model.artifact.meshes[mesh].parts.len();
         let mut slots = self.reservation.slots.start + model.node_starts[node].parts as u32..;
@@ -96,7 +102,7 @@ impl Instance {
         mesh: usize,
         places: impl Iterator<Item = Affine3A>,
         deformed_bounds: impl Fn(usize) -> Option<Bounds>,
-        parts: &mut Parts,
+        parts: &mut SceneObjects,
     ) {
         let mut slot = self.reservation.slots.start + model.node_starts[node].parts as u32;
         let mut cluster = self.reservation.clusters.start + model.node_starts[node].clusters as u32;
@@ -105,7 +111,7 @@ impl Instance {
                 let primitive = mesh_part.primitive as usize;
                 let local_bounds = deformed_bounds(within).unwrap_or(model.primitive_bounds[primitive]);
                 let material = model.artifact.meshes[mesh].material(within, self.style.variant);
-                let part = Part {
+                let part = SceneObject {
                     world_from_local,
                     local_bounds: local_bounds.grown(self.style.displacement),
                     wobble: model.mesh_wobbles[mesh],

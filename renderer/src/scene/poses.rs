@@ -6,7 +6,7 @@ use super::{Scene, placing::Edit};
 use crate::{Bounds, Error, InstanceId, ModelId, Pose, Result};
 
 /// An instance with skins or morph targets, out of its rest pose.
-pub(crate) struct Deformed<'a> {
+pub(crate) struct PosedInstance<'a> {
     pub model: ModelId,
     pub pose: &'a Pose,
     pub first_slot: u32,
@@ -34,13 +34,13 @@ impl Scene {
                 Edit::Whole
             }
         };
-        instance.place(edit, model, &mut self.parts, &mut self.lights);
+        instance.place(edit, model, &mut self.objects, &mut self.lights);
         Ok(())
     }
 
-    pub fn deformed(&self, id: InstanceId) -> Option<Deformed<'_>> {
+    pub fn deformed(&self, id: InstanceId) -> Option<PosedInstance<'_>> {
         let instance = self.instances.get(id).filter(|it| self.models[it.model].skeleton.is_some())?;
-        Some(Deformed { model: instance.model, pose: instance.pose.as_ref()?, first_slot: instance.slots().start })
+        Some(PosedInstance { model: instance.model, pose: instance.pose.as_ref()?, first_slot: instance.slots().start })
     }
 
     pub fn all_deformed(&self) -> Vec<InstanceId> {
@@ -69,6 +69,6 @@ impl Scene {
                 in_pose.extend(model.slots_of(part).map(|slot| (instance.slots().start + slot, bounds)));
             }
         }
-        self.parts.bounds(|slot| in_pose.get(&slot).copied())
+        self.objects.bounds(|slot| in_pose.get(&slot).copied())
     }
 }

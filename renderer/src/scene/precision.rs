@@ -8,7 +8,7 @@ use std::ops::Mul;
 use dapple_compiler::{Channel, Node, NodeTransform, PreciseTransform};
 use glam::{Affine3A, DAffine3};
 
-use super::{Instance, Model};
+use super::{instances::Instance, model::Model};
 
 pub(super) trait Matrix: Copy + Mul<Output = Self> {
     /// A node's transform, in the parts that channels change.

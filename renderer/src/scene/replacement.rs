@@ -1,6 +1,6 @@
 //! Giving a model other contents. Everything that can fail is done before anything is changed.
 
-use super::{Model, Scene, SceneMaterial};
+use super::{Scene, SceneMaterial, model::Model};
 use crate::{Artifact, Error, InstanceId, MaterialId, ModelId, Result};
 
 impl Scene {
@@ -38,10 +38,10 @@ impl Scene {
         self.admit_lights(more_lights * instances.len())?;
         let mut reservations = Vec::new();
         for _ in &instances {
-            match self.parts.reserve(model.extent) {
+            match self.objects.reserve(model.extent) {
                 Ok(reservation) => reservations.push(reservation),
                 Err(error) => {
-                    reservations.into_iter().for_each(|reservation| self.parts.release(reservation));
+                    reservations.into_iter().for_each(|reservation| self.objects.release(reservation));
                     return Err(error);
                 }
             }

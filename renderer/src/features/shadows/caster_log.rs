@@ -1,0 +1,119 @@
+//! Where casters have lately changed, so that a shadow map is drawn again only if one of those places is in its view.
+
+use std::collections::VecDeque;
+
+use dapple_shaders::shared;
+use glam::{Mat4, Vec3, Vec4, Vec4Swizzles};
+
+use crate::{Bounds, resident::objects::Aabb};
+
+/// Every kept map is tested against each new box, so a frame's further boxes are merged into its last.
+const BOXES_IN_A_FRAME: usize = 128;
+/// A map that is further behind than this is drawn again.
+const BOXES_KEPT: usize = 4 * BOXES_IN_A_FRAME;
+
+#[derive(Default)]
+pub(crate) struct CasterLog {
+    /// The newest is last.
+    boxes: VecDeque<Aabb>,
+    revision: u64,
+    unsealed: usize,
+}
+
+impl CasterLog {
+    /// A caster has entered, left or changed in a box.
+    pub(crate) fn note(&mut self, reach: Aabb) {
+        match self.boxes.back_mut() {
+            Some(last) if self.unsealed == BOXES_IN_A_FRAME => *last = last.union(reach),
+            _ => {
+                if self.boxes.len() == BOXES_KEPT {
+                    self.boxes.pop_front();
+                }
+                self.boxes.push_back(reach);
+                self.revision += 1;
+                self.unsealed += 1;
+            }
+        }
+    }
+
+    pub(crate) fn note_everywhere(&mut self) {
+        *self = Self { revision: self.revision + 1, ..Self::default() };
+    }
+
+    /// Ends a frame's changes. It must come before any map takes the revision.
+    pub(crate) fn seal(&mut self) {
+        self.unsealed = 0;
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether anything that a view draws may have changed since a revision.
+    pub fn has_changed(&self, view: &shared::View, since: u64) -> bool {
+        let newer = (self.revision - since) as usize;
+        newer > self.boxes.len() || self.boxes.iter().rev().take(newer).any(|reach| may_see(view, &reach.with_margin()))
+    }
+}
+
+/// Errs towards yes, by far more than rounding and snapping can move a vertex.
+pub(crate) fn may_see(view: &shared::View, bounds: &Bounds) -> bool {
+    let center = bounds.center() - Vec3::from(view.origin);
+    let slack = 1e-4 * (center.abs() + bounds.half_extent()).max_element() + 1e-6 * bounds.center().abs().max_element();
+    let half_extent = bounds.half_extent() + slack;
+    if (center.abs() - half_extent).max(Vec3::ZERO).length() > view.range {
+        return false;
+    }
+    let rows = Mat4::from_cols_array_2d(&view.clip_from_relative).transpose();
+    let [across, down] = view.size.map(|side| rows.w_axis * (side as f32 / 2.0 + 1.0));
+    let is_outside = |side: Vec4| side.dot(center.extend(1.0)) + side.xyz().abs().dot(half_extent) < 0.0;
+    ![across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis].into_iter().any(is_outside)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// A cube face of 100 pixels that looks along +Z from (10, 0, 0), and reaches 20.
+    fn face() -> shared::View {
+        let rows = Mat4::from_cols(Vec4::X * 50.0, Vec4::Y * 50.0, Vec4::W * 0.01, Vec4::Z);
+        let clip_from_relative = rows.transpose().to_cols_array_2d();
+        shared::View { clip_from_relative, origin: [10.0, 0.0, 0.0], size: [100; 2], range: 20.0, ..Default::default() }
+    }
+
+    fn around(center: [f32; 3]) -> Bounds {
+        Bounds { min: Vec3::from(center) - 0.5, max: Vec3::from(center) + 0.5 }
+    }
+
+    #[test]
+    fn only_what_is_in_the_view_and_its_range_counts() {
+        let seen = [[10.0, 0.0, 5.0], [10.0, 0.0, -5.0], [17.0, 0.0, 5.0], [10.0, -7.0, 5.0], [10.0, 0.0, 21.0]];
+        assert_eq!(seen.map(|center| may_see(&face(), &around(center))), [true, false, false, false, false]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(64))]
+
+        #[test]
+        fn no_change_in_view_is_forgotten(frames in prop::collection::vec((0..300usize, any::<Option<u16>>()), 1..9)) {
+            let (mut log, mut revisions) = (CasterLog::default(), Vec::new());
+            for &(elsewhere, in_view) in &frames {
+                revisions.push(log.revision());
+                for index in 0..=elsewhere {
+                    let is_in_view = in_view.is_some_and(|place| usize::from(place) % (elsewhere + 1) == index);
+                    log.note(Aabb::new(around([10.0, 0.0, if is_in_view { 5.0 } else { -5.0 }]), 0.0));
+                }
+                log.seal();
+            }
+            for (frame, revision) in revisions.into_iter().enumerate() {
+                let must = frames[frame..].iter().any(|(_, in_view)| in_view.is_some());
+                let may = must || frames.len() - frame > BOXES_KEPT / BOXES_IN_A_FRAME;
+                let said = log.has_changed(&face(), revision);
+                prop_assert!(said == must || said == may);
+            }
+            prop_assert!(!log.has_changed(&face(), log.revision()));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The role that each of a material's maps gives its image, which decides how its levels are made.
+
+use dapple_compiler::{Sampler, Wrap};
+use dapple_shaders::shared::{
+    MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL, MIP_BLENDED, MIP_COLOR, MIP_COVERAGE, MIP_DATA,
+    MIP_NORMAL, MIP_WEIGHTED,
+};
+
+use crate::{AlphaMode, Artifact, Material, Mips, TextureMap, resident::materials::mask_cutoff};
+
+/// What makes one texture differ from another of the same model.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TextureKey {
+    pub image: u32,
+    pub role: u32,
+    pub first_passing: u32,
+    /// Along U and V, if hidden texels are painted: whether those at an edge meet those at the opposite one.
+    pub repeats: [bool; 2],
+}
+
+impl TextureKey {
+    /// For a role that has no cutoff.
+    pub fn plain(image: u32, role: u32) -> Self {
+        Self { image, role, first_passing: 0, repeats: [false; 2] }
+    }
+
+    /// For a role in which hidden texels take their neighbours' colour.
+    pub fn painted(image: u32, role: u32, sampler: &Sampler) -> Self {
+        Self { repeats: sampler.wrap.map(|wrap| wrap == Wrap::Repeat), ..Self::plain(image, role) }
+    }
+}
+
+/// The texture of each of a material's maps, in the order of `Material::maps`.
+pub(crate) fn texture_keys(
+    material: &Material,
+    images_of: &Artifact,
+    mips: Mips,
+) -> [Option<TextureKey>; MAP_COUNT as usize] {
+    let only_averages = mips != Mips::Coverage || images_of.profile.averages_mips();
+    let mut maps = material.maps();
+    std::array::from_fn(|index| {
+        let map = maps.next()??;
+        let (index, plain) = (index as u32, |role| TextureKey::plain(map.image, role));
+        let is_color = Material::COLOR_MAPS.contains(&index);
+        // Compressed levels are the file's own, whatever they are used for.
+        let is_compressed = !images_of.images[map.image as usize].bc7_levels.is_empty();
+        Some(match index {
+            MAP_BASE_COLOR if !is_compressed => base_color_key(material, map, only_averages),
+            MAP_NORMAL | MAP_CLEARCOAT_NORMAL if !is_compressed => plain(MIP_NORMAL),
+            _ => plain(if is_color { MIP_COLOR } else { MIP_DATA }),
+        })
+    })
+}
+
+fn base_color_key(material: &Material, map: &TextureMap, only_averages: bool) -> TextureKey {
+    let Some(cutoff) = mask_cutoff(material) else { return TextureKey::plain(map.image, MIP_COLOR) };
+    let painted = |role| TextureKey::painted(map.image, role, &map.sampler);
+    match (0..=255u8).find(|&alpha| f32::from(alpha) / 255.0 * material.base_color[3] >= cutoff) {
+        _ if only_averages => TextureKey::plain(map.image, MIP_WEIGHTED),
+        _ if material.alpha_mode == AlphaMode::Blend => painted(MIP_BLENDED),
+        Some(first @ 1..) => TextureKey { first_passing: first.into(), ..painted(MIP_COVERAGE) },
+        _ => TextureKey::plain(map.image, MIP_WEIGHTED),
+    }
+}

@@ -1,0 +1,167 @@
+//! Boxes around deformed parts, found without their vertices: in one pose, or in every pose that some clips can give.
+//!
+//! A skinned vertex is a mean of the places where its joints would each take it. So a part lies within the union, over
+//! its joints, of the box of each joint's vertices as that joint moves it.
+
+use dapple_compiler::{Deformation, NodeTransform, Property};
+use glam::{Affine3A, Mat3A, Vec3, Vec4};
+
+use super::{far_skins::FarSkin, model::Model, nodes::channels_of, skeleton::DeformedPart};
+use crate::{Artifact, Bounds, Pose, types::ClipSet};
+
+/// As a share of a box's reach: more than the device's rounding, and than weights may miss 1 by.
+const SLACK: f32 = 1e-4;
+
+/// The boxes of one primitive, in its own space.
+#[derive(Default)]
+pub(super) struct JointBounds {
+    /// Of the vertices that each joint moves. Without a skin there is one, of them all.
+    of_joints: Vec<(u32, Bounds)>,
+    /// Of each target's offsets.
+    of_targets: Vec<Bounds>,
+}
+
+impl JointBounds {
+    pub fn of(deformation: &Deformation) -> Self {
+        let (positions, influences) = (&deformation.positions, deformation.influences());
+        let around = |points: &[[f32; 3]]| points.iter().copied().map(point).reduce(Bounds::union);
+        let mut of_joints =
+            std::collections::BTreeMap::from_iter(around(positions).filter(|_| influences == 0).map(|all| (0, all)));
+        for (index, (&joint, _)) in
+            deformation.joints.iter().zip(&deformation.weights).enumerate().filter(|(_, it)| *it.1 > 0.0)
+        {
+            let vertex = point(positions[index / influences]);
+            of_joints.entry(joint).and_modify(|hull: &mut Bounds| *hull = hull.union(vertex)).or_insert(vertex);
+        }
+        let of_targets = deformation.target_positions.chunks(positions.len().max(1)).filter_map(around).collect();
+        Self { of_joints: of_joints.into_iter().collect(), of_targets }
+    }
+
+    /// One that moves some vertex, as an index into the skin.
+    pub fn a_followed_joint(&self) -> usize {
+        self.of_joints.last().map_or(0, |&(joint, _)| joint as usize)
+    }
+}
+
+impl Model {
+    /// It hugs the part. `far_skins` are those of the same pose.
+    pub(super) fn bounds_in_pose(&self, part: &DeformedPart, pose: &Pose, far_skins: &[FarSkin]) -> Bounds {
+        let weights: Vec<_> = self.weights(part.node as usize, pose).into_iter().map(|it| (it, it)).collect();
+        self.deformed_bounds(part, &weights, |skin, index, hull| {
+            if let Some(far) = far_skins.get(skin) {
+                return hull.transformed(&far.joints[index]);
+            }
+            let joint = &self.artifact.skins[skin].joints[index];
+            let model_from_node = joint.node.map(|node| self.model_from_node::<Affine3A>(node as usize, Some(pose)));
+            hull.transformed(&(model_from_node.unwrap_or_default() * joint.node_from_mesh))
+        })
+    }
+
+    /// For each deformed part. They hold at every time and for every blend, so posing an instance changes no bounds.
+    pub(super) fn bounds_in_clips(&self, clips: ClipSet) -> Vec<Bounds> {
+        let Some(skeleton) = &self.skeleton else { return Vec::new() };
+        let ranges: Vec<_> = skeleton.nodes.iter().map(|&node| MotionRange::of(&self.artifact, node, clips)).collect();
+        let swept = |skin: usize, index: usize, hull: Bounds| {
+            let joint = &self.artifact.skins[skin].joints[index];
+            let lineage = std::iter::successors(joint.node, |&node| self.artifact.nodes[node as usize].parent);
+            let ranges = lineage.filter_map(|node| Some(&ranges[skeleton.node_index(node)? as usize]));
+            let (core, radius) = ranges.fold((hull.transformed(&joint.node_from_mesh), 0.0), |it, node| node.sweep(it));
+            core.grown(radius)
+        };
+        let of_part = |part| self.deformed_bounds(part, &weight_ranges(&self.artifact, part, clips), swept);
+        skeleton.parts.iter().map(of_part).collect()
+    }
+
+    /// `weights` are each target's least and greatest. `moved` takes a skin, one of its joints, and that joint's box.
+    fn deformed_bounds(
+        &self,
+        part: &DeformedPart,
+        weights: &[(f32, f32)],
+        moved: impl Fn(usize, usize, Bounds) -> Bounds,
+    ) -> Bounds {
+        let (primitive, joint_bounds) = (part.primitive as usize, &self.joint_bounds[part.primitive as usize]);
+        let scaled = |(offsets, &(least, most)): (&Bounds, &(f32, f32))| {
+            let by = |weight: f32| point(offsets.min * weight).union(point(offsets.max * weight));
+            by(least).union(by(most))
+        };
+        let morph = joint_bounds.of_targets.iter().zip(weights).map(scaled).fold(point(Vec3::ZERO), sum);
+        let is_skinned = self.artifact.primitives[primitive].deformation.as_ref().is_some_and(|it| it.influences() > 0);
+        let skin = self.artifact.nodes[part.node as usize].skin.filter(|_| is_skinned);
+        let place = |&(joint, hull): &(u32, Bounds)| match skin {
+            Some(skin) => moved(skin as usize, joint as usize, sum(hull, morph)),
+            None => sum(hull, morph),
+        };
+        let bounds =
+            joint_bounds.of_joints.iter().map(place).reduce(Bounds::union).unwrap_or(self.primitive_bounds[primitive]);
+        bounds.grown(SLACK * bounds.furthest_distance(Vec3::ZERO))
+    }
+}
+
+/// All that some clips can do to one node.
+struct MotionRange {
+    translations: Bounds,
+    /// Its rotation and scale, unless they change.
+    fixed: Option<Mat3A>,
+    /// The most that it lengthens anything.
+    stretch: f32,
+}
+
+impl MotionRange {
+    fn of(artifact: &Artifact, node: u32, clips: ClipSet) -> Self {
+        let transform = artifact.nodes[node as usize].transform;
+        let Affine3A { matrix3: matrix, translation } = transform.parent_from_node();
+        // The largest sum of a row bounds the largest eigenvalue, and is exact for a rotation and a scale.
+        let stretch = ((matrix.transpose() * matrix).abs() * glam::Vec3A::ONE).max_element().sqrt();
+        let mut range = Self { translations: point(translation), fixed: Some(matrix), stretch };
+        let channels = clips.iter().flat_map(|clip| channels_of(&artifact.animations[clip].channels, node as usize));
+        for channel in channels.filter(|_| matches!(transform, NodeTransform::Parts { .. })) {
+            let (low, high) = channel.range();
+            match channel.property {
+                Property::Translation => {
+                    range.translations = range.translations.union(Bounds { min: low.truncate(), max: high.truncate() })
+                }
+                Property::Rotation => range.fixed = None,
+                Property::Scale => {
+                    (range.fixed, range.stretch) = (None, range.stretch.max(high.max(-low).max_element()))
+                }
+                _ => {}
+            }
+        }
+        range
+    }
+
+    /// Takes a box with a margin around it to the parent's space. A turning box becomes a ball, and stays one, since a
+    /// box around each ball in a chain would grow with every link.
+    fn sweep(&self, (core, radius): (Bounds, f32)) -> (Bounds, f32) {
+        match self.fixed {
+            Some(matrix3) => {
+                let turned = core.transformed(&Affine3A { matrix3, ..Affine3A::IDENTITY });
+                (sum(turned, self.translations), radius * self.stretch)
+            }
+            None => (self.translations, (core.furthest_distance(Vec3::ZERO) + radius) * self.stretch),
+        }
+    }
+}
+
+fn weight_ranges(artifact: &Artifact, part: &DeformedPart, clips: ClipSet) -> Vec<(f32, f32)> {
+    let mut ranges: Vec<_> = artifact.nodes[part.node as usize].weights.iter().map(|&it| (it, it)).collect();
+    for channel in clips.iter().flat_map(|clip| channels_of(&artifact.animations[clip].channels, part.node as usize)) {
+        if let Property::Weights { first } = channel.property {
+            let [low, high] = <[Vec4; 2]>::from(channel.range()).map(|it| it.to_array());
+            for (range, (low, high)) in ranges.iter_mut().skip(first as usize).zip(low.into_iter().zip(high)) {
+                *range = (range.0.min(low), range.1.max(high));
+            }
+        }
+    }
+    ranges
+}
+
+fn point(at: impl Into<Vec3>) -> Bounds {
+    let at = at.into();
+    Bounds { min: at, max: at }
+}
+
+/// Of every point of one with every point of the other.
+fn sum(a: Bounds, b: Bounds) -> Bounds {
+    Bounds { min: a.min + b.min, max: a.max + b.max }
+}

@@ -1,0 +1,51 @@
+//! Plain types that every layer needs: what a caller describes a picture with, and what comes back. None of them owns
+//! anything on a device.
+
+mod atmosphere;
+mod bounds;
+mod camera;
+mod custom_material;
+mod draw;
+pub(crate) mod environment;
+mod event;
+mod exposure;
+mod light;
+mod matrices;
+mod mirror;
+mod options;
+mod picture;
+mod placement;
+mod pose;
+mod projection;
+#[cfg(feature = "save")]
+mod save;
+mod shading;
+mod statistics;
+mod surfaces;
+mod view;
+
+pub(crate) use custom_material::Channels;
+pub(crate) use event::Events;
+pub(crate) use exposure::Eye;
+pub(crate) use pose::ClipSet;
+pub(crate) use projection::{Axes, Frustum, fitted_near, sample_offset};
+
+pub use atmosphere::{Fog, Sky};
+pub use bounds::Bounds;
+pub use camera::{Camera, Projection};
+pub use custom_material::{CustomMaterial, Texture, Value};
+pub use draw::Draw;
+pub use environment::Environment;
+pub use event::Event;
+pub use exposure::{AutoExposure, Metering};
+pub use light::{Light, Shadows};
+pub use matrices::{CameraMatrices, ClipSpace};
+pub use mirror::Plane;
+pub use options::{Capacities, Mips, Options, Recovery};
+pub use picture::{DepthPicture, LinearPicture, Picture};
+pub use placement::Placement;
+pub use pose::Pose;
+pub use shading::Shading;
+pub use statistics::{Statistics, Triangles};
+pub use surfaces::{Hit, NormalPicture, ObjectPicture};
+pub use view::{DebugView, Raster, Tonemap, View, ViewId};

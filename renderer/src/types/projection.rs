@@ -1,0 +1,166 @@
+//! The matrices of views. Clip X and Y are pixels from the centre, and depth grows towards the eye.
+
+use dapple_shaders::shared;
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+
+use crate::{Bounds, Projection, View};
+
+/// The furthest that a caster is pushed back by its slope, so that one seen nearly edge-on still casts.
+const SLOPE_BIAS_TEXELS: f32 = 12.0;
+
+/// A view's axes in the world.
+#[derive(Clone, Copy)]
+pub(crate) struct Axes {
+    pub right: Vec3,
+    pub down: Vec3,
+    pub forward: Vec3,
+}
+
+impl Axes {
+    /// Any right-handed axes that look along a unit vector.
+    pub fn along(forward: Vec3) -> Self {
+        let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
+        Self { right, down: forward.cross(right), forward }
+    }
+
+    pub fn of_camera(view: &View) -> Self {
+        let axes = Mat3::from_quat(view.camera.rotation.normalize());
+        Self { right: axes.x_axis, down: -axes.y_axis, forward: -axes.z_axis }
+    }
+
+    pub fn view_from_world(&self) -> Mat3 {
+        Mat3::from_cols(self.right, self.down, self.forward).transpose()
+    }
+}
+
+/// What a view sees, wherever it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Frustum {
+    pub orthographic: bool,
+    /// Pixels for each unit of length, across and down: at distance 1, or everywhere.
+    pub focal_lengths: Vec2,
+    /// Where the view's axis meets the picture, in pixels from its centre.
+    pub axis: Vec2,
+    pub near: f32,
+    /// May be infinite in perspective.
+    pub far: f32,
+}
+
+impl Frustum {
+    /// With square pixels, around its axis.
+    pub fn centered(orthographic: bool, focal_length: f32, near: f32, far: f32) -> Self {
+        Self { orthographic, focal_lengths: Vec2::splat(focal_length), axis: Vec2::ZERO, near, far }
+    }
+
+    pub fn of_camera(view: &View, scene: Option<Bounds>) -> Self {
+        let (camera, size) = (&view.camera, Vec2::new(view.width as f32, view.height as f32));
+        let centered = |half_height: f32| (Vec2::splat(size.y / 2.0 / half_height), Vec2::ZERO);
+        let off_center = |min: Vec2, max: Vec2| {
+            let focal_lengths = size / (max - min);
+            (focal_lengths, min.midpoint(max) * Vec2::new(-1.0, 1.0) * focal_lengths)
+        };
+        let (orthographic, (focal_lengths, axis)) = match camera.projection_for(view.width, view.height) {
+            Projection::Perspective { vertical_fov } => (false, centered((vertical_fov / 2.0).tan())),
+            Projection::Orthographic { half_height } => (true, centered(half_height)),
+            Projection::PerspectiveOffCenter { min, max } => (false, off_center(min, max)),
+            Projection::OrthographicOffCenter { min, max } => (true, off_center(min, max)),
+        };
+        let mut far = camera.far.unwrap_or(f32::INFINITY);
+        let near = camera.near.unwrap_or(if orthographic { 0.0 } else { fitted_near(scene, far) });
+        if orthographic {
+            let reach = scene.map_or(0.0, |scene| scene.furthest_distance(camera.position));
+            // A far plane beyond the scene would only cost depth its precision.
+            far = far.min(reach.max(near).max(size.y / 2.0 / focal_lengths.y) * 1.01);
+        }
+        Self { orthographic, focal_lengths, axis, near, far }
+    }
+
+    /// Along the view's axes, the point at a distance that is seen so many pixels from the picture's centre.
+    pub fn point(&self, pixels: Vec2, distance: f32) -> Vec3 {
+        ((pixels - self.axis) / self.focal_lengths * if self.orthographic { 1.0 } else { distance }).extend(distance)
+    }
+
+    /// Depth is `x * distance + y`, over the distance in perspective. It is 1 at the near plane and 0 at the far one.
+    fn depth_terms(&self) -> Vec2 {
+        let Self { near, far, .. } = *self;
+        if self.orthographic {
+            Vec2::new(-1.0, far) / (far - near)
+        } else {
+            Vec2::new(-near / (far - near), near / (1.0 - near / far))
+        }
+    }
+
+    pub fn distance_from_depth(&self) -> [f32; 4] {
+        let Vec2 { x: slope, y: constant } = self.depth_terms();
+        if self.orthographic { [-constant, 1.0, slope, 0.0] } else { [constant, 0.0, -slope, 1.0] }
+    }
+
+    /// The record of this frustum at `origin`, with its picture moved by `shift` pixels. It has no words yet.
+    pub(crate) fn record(&self, origin: Vec3, axes: Axes, size: [u32; 2], shift: Vec2) -> shared::View {
+        let w = if self.orthographic { Vec4::W } else { axes.forward.extend(0.0) };
+        let x = (axes.right * self.focal_lengths.x).extend(0.0) + w * (self.axis.x + shift.x);
+        let y = (axes.down * self.focal_lengths.y).extend(0.0) + w * (self.axis.y + shift.y);
+        let z = (axes.forward * self.depth_terms().x).extend(self.depth_terms().y);
+        shared::View {
+            clip_from_relative: Mat4::from_cols(x, y, z, w).transpose().to_cols_array_2d(),
+            origin: origin.into(),
+            near_w: if self.orthographic { 0.5 } else { self.near },
+            size,
+            nearest_depth: 1.0,
+            range: f32::MAX,
+            focal_length: self.focal_lengths.max_element(),
+            ..Default::default()
+        }
+    }
+
+    /// The same for a square shadow map.
+    pub(crate) fn shadow_record(&self, origin: Vec3, axes: Axes, size: u32, shift: Vec2) -> shared::View {
+        let limit = SLOPE_BIAS_TEXELS / self.focal_lengths.x;
+        let slope_bias_limit = if self.orthographic { [limit / (self.far - self.near), 0.0] } else { [0.0, limit] };
+        shared::View { slope_bias_limit, ..self.record(origin, axes, [size; 2], shift) }
+    }
+}
+
+/// A near plane that nothing of interest is inside. Depth is a reversed float, so a close one costs no precision. It is
+/// a power of two, so that it stays the same while the scene changes a little.
+pub(crate) fn fitted_near(scene: Option<Bounds>, reach: f32) -> f32 {
+    let size = scene.map_or(1.0, |scene| scene.radius()).min(reach);
+    (size * 1e-4).clamp(1e-12, 0.01).log2().floor().exp2()
+}
+
+/// Where sample `index` of `count` is, from a pixel's centre. The samples are a Hammersley set, centred, so each has
+/// a column of its own and their mean is the centre.
+pub(crate) fn sample_offset(index: u32, count: u32) -> Vec2 {
+    let mirrored = |index: u32| index.reverse_bits() as f32 / 2f32.powi(32);
+    let row = (0..count).filter(|&other| mirrored(other) < mirrored(index)).count();
+    (Vec2::new(index as f32, row as f32) + 0.5) / count as f32 - 0.5
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn samples_take_each_row_and_column_once() {
+        assert_eq!(sample_offset(0, 1), Vec2::ZERO);
+        for count in [2, 5, 8, 13, 64] {
+            let cells = |axis: usize| {
+                let cell = |index| ((sample_offset(index, count)[axis] + 0.5) * count as f32) as u32;
+                (0..count).map(cell).collect::<std::collections::BTreeSet<_>>()
+            };
+            assert!([0, 1].iter().all(|&axis| cells(axis).into_iter().eq(0..count)));
+        }
+    }
+
+    #[test]
+    fn distance_comes_back_from_depth() {
+        for (orthographic, far) in [(false, f32::INFINITY), (false, 80.0), (true, 80.0)] {
+            let frustum = Frustum::centered(orthographic, 100.0, 0.5, far);
+            let record = frustum.record(Vec3::ZERO, Axes::along(Vec3::NEG_Z), [8, 8], Vec2::ZERO);
+            let clip = Mat4::from_cols_array_2d(&record.clip_from_relative) * Vec4::new(1.0, 2.0, -20.0, 1.0);
+            let ([a, b, c, d], depth) = (frustum.distance_from_depth(), clip.z / clip.w);
+            assert!(((a + b * depth) / (c + d * depth) - 20.0).abs() < 1e-3);
+            assert!(clip.x > 0.0 && clip.y < 0.0, "right is +X and up is -Y");
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! One camera's picture, and how it is drawn.
+
+use dapple_shaders::limits::{IMAGE_SIDE, TAA_SAMPLES};
+use glam::{Vec3, Vec4};
+
+use crate::{AutoExposure, Camera, Environment, Fog, Plane, Result, Shading, Sky, error::ensure};
+
+slotmap::new_key_type! {
+    /// Names a [`View`] of a renderer.
+    pub struct ViewId;
+}
+
+/// A picture's size, camera and settings. Change them through [`Renderer::view_mut`](crate::Renderer::view_mut).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// In pixels, from 1 to 16,384.
+    pub width: u32,
+    /// In pixels, from 1 to 16,384.
+    pub height: u32,
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// Adds albedo × this × occlusion to every lit surface. Zero by default.
+    pub ambient: Vec3,
+    /// Light from all around, which may also be seen as the sky. Views share what they have of one panorama.
+    pub environment: Option<Environment>,
+    /// Linear, with straight alpha. It is neither exposed nor tone-mapped.
+    pub background: Vec4,
+    /// If there is one, it hides the background.
+    pub sky: Option<Sky>,
+    /// It leaves the sky and the background alone.
+    pub fog: Option<Fog>,
+    /// Physical by default.
+    pub shading: Shading,
+    /// Multiplies the scene's light before tone mapping.
+    pub exposure: f32,
+    /// Meters the scene's light, and multiplies [`exposure`](Self::exposure) by what suits it.
+    pub auto_exposure: Option<AutoExposure>,
+    /// From the scene's light to the picture's.
+    pub tonemap: Tonemap,
+    /// Jittered samples that are averaged in each pixel, from 1 (the default) to [`View::MAX_SAMPLES`].
+    pub samples: u32,
+    /// Temporal anti-aliasing: each frame is jittered and blended with those before. Wherever the picture is still, it
+    /// settles on what [`View::TAA_SAMPLES`] samples give. A loss, a resize and
+    /// [`reset_history`](crate::Renderer::reset_history) start it afresh.
+    pub taa: bool,
+    /// Whether the picture's normals and object ids are kept, to be read or [picked](crate::Renderer::pick).
+    pub outputs: bool,
+    /// Paints opaque surfaces by how they were drawn, in place of their shading.
+    pub debug: Option<DebugView>,
+    /// Whether any light casts shadows.
+    pub shadows: bool,
+    /// Where the sun's shadows end, along the view. `None` reaches the whole scene.
+    pub shadow_distance: Option<f32>,
+    /// It shows the instances whose [layers](crate::Renderer::set_layers) share a bit with these. 1 by default.
+    pub layers: u16,
+    /// It shows only what is in front of this. What is behind still casts shadows.
+    pub clip_plane: Option<Plane>,
+    /// Changes speed, not the picture, but for what [`Raster::Fixed`] says.
+    pub raster: Raster,
+    /// Whether what cannot be seen is skipped. Changes speed, not the picture.
+    pub cull: bool,
+    /// Whether a shadow map is kept while its light and the casters in its view stay still. Changes speed, not the
+    /// picture.
+    pub shadow_cache: bool,
+}
+
+/// What [`View::debug`] shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// A colour for each cluster.
+    Clusters,
+    /// The sun's cascades from the nearest: red, green, blue and yellow. Grey where there is none.
+    Cascades,
+    /// Blue for compute, and orange for the fixed-function rasteriser.
+    Rasterisers,
+}
+
+/// A tone-mapping curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tonemap {
+    /// Khronos PBR Neutral, which keeps base colours true.
+    #[default]
+    Neutral,
+    /// Stephen Hill's fit to ACES, on colour / 0.6.
+    Aces,
+    /// AgX.
+    Agx,
+    /// Clamps.
+    None,
+}
+
+/// Which rasteriser draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Raster {
+    /// Whichever suits each cluster on this device.
+    #[default]
+    Auto,
+    /// Compute shaders alone.
+    Compute,
+    /// The fixed-function rasteriser alone. The hardware then clips triangles that cross the near plane or reach far out
+    /// of the picture, which may move their edges by a pixel here and there.
+    Fixed,
+    /// Clusters whose longest edge may span this many pixels go to the fixed-function one, and the rest to compute.
+    SplitAt(u32),
+}
+
+impl View {
+    /// The most pixels along a side.
+    pub const MAX_SIDE: u32 = IMAGE_SIDE;
+    /// The most samples in a pixel.
+    pub const MAX_SAMPLES: u32 = 4096;
+    /// The length of the cycle of jitter under [`taa`](Self::taa). Another release may have another.
+    pub const TAA_SAMPLES: u32 = TAA_SAMPLES;
+
+    /// A view with shadows, no ambient light, one sample and a neutral background.
+    pub fn new(width: u32, height: u32, camera: Camera) -> Self {
+        Self {
+            width,
+            height,
+            camera,
+            ambient: Vec3::ZERO,
+            environment: None,
+            background: Vec4::new(0.05, 0.05, 0.055, 1.0),
+            sky: None,
+            fog: None,
+            shading: Shading::default(),
+            exposure: 1.0,
+            auto_exposure: None,
+            tonemap: Tonemap::default(),
+            samples: 1,
+            taa: false,
+            outputs: false,
+            debug: None,
+            shadows: true,
+            shadow_distance: None,
+            layers: 1,
+            clip_plane: None,
+            raster: Raster::default(),
+            cull: true,
+            shadow_cache: true,
+        }
+    }
+
+    /// The same, lit from all around.
+    pub fn with_environment(self, environment: Environment) -> Self {
+        Self { environment: Some(environment), ..self }
+    }
+
+    /// The same, with or without the [`outputs`](Self::outputs) that picking needs.
+    pub fn with_outputs(self, outputs: bool) -> Self {
+        Self { outputs, ..self }
+    }
+
+    /// Checks every field, as rendering does first.
+    pub fn validate(&self) -> Result<()> {
+        let Self { width, height, ambient, background, exposure, samples, .. } = *self;
+        let sides = 1..=IMAGE_SIDE;
+        ensure!(
+            sides.contains(&width) && sides.contains(&height),
+            "the picture is {width}x{height}; each side must be from 1 to {IMAGE_SIDE}"
+        );
+        let is_amount = |value: f32| value >= 0.0 && value.is_finite();
+        ensure!(ambient.to_array().into_iter().all(is_amount), "ambient light is {ambient}; it must be 0 or more");
+        ensure!(
+            background.to_array().into_iter().all(is_amount) && background.w <= 1.0,
+            "the background is {background}; its colour must be 0 or more, and its alpha from 0 to 1"
+        );
+        ensure!(is_amount(exposure), "the exposure is {exposure}; it must be 0 or more");
+        let most = Self::MAX_SAMPLES;
+        ensure!((1..=most).contains(&samples), "{samples} samples were asked for; there may be from 1 to {most}");
+        if let Some(distance) = self.shadow_distance {
+            ensure!(distance > 0.0, "the shadow distance is {distance}; it must be above 0");
+        }
+        self.auto_exposure.iter().try_for_each(AutoExposure::validate)?;
+        self.clip_plane.iter().try_for_each(Plane::validate)?;
+        self.environment.iter().try_for_each(Environment::validate)?;
+        self.sky.iter().try_for_each(Sky::validate)?;
+        self.fog.iter().try_for_each(Fog::validate)?;
+        self.camera.validate()
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    pub(crate) fn pixels(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// Each of several samples has other receivers, and drawing a map once for them all costs less.
+    pub(crate) fn may_cull_shadows_by_receivers(&self) -> bool {
+        self.cull && self.samples == 1
+    }
+
+    /// Only physical shading is lit by the environment.
+    pub(crate) fn has_ssao(&self) -> bool {
+        self.shading == Shading::default() && self.environment.as_ref().is_some_and(|it| it.occlusion)
+    }
+
+    pub(crate) fn wobbles(&self) -> bool {
+        self.shading == Shading::Wobble
+    }
+
+    /// Premultiplied.
+    pub(crate) fn premultiplied_background(&self) -> Vec4 {
+        (self.background.truncate() * self.background.w).extend(self.background.w)
+    }
+}

@@ -1,0 +1,5 @@
+//! Util.
+
+mod prefetch;
+
+pub(crate) use prefetch::{BATCH, touch};
