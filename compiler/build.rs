@@ -13,7 +13,8 @@ fn main() -> io::Result<()> {
     let starts: Vec<_> = starts.collect();
     let mut locks = starts.iter().flat_map(|start| start.ancestors()).map(|folder| folder.join("Cargo.lock"));
     let lock = locks.find(|lock| lock.is_file());
-    let inputs = ["src", "Cargo.toml", "../shaders/src/limits.rs"].map(PathBuf::from);
+    let inputs = ["src", "Cargo.toml", "../shaders/glsl/common/limits.rs", "../shaders/glsl/deform/interface.rs"]
+        .map(PathBuf::from);
     for input in inputs.iter().chain(&lock).filter(|input| input.exists()) {
         println!("cargo::rerun-if-changed={}", input.display());
         hash(input, &mut hasher)?;
