@@ -78,8 +78,8 @@ fn assert_caught(right: &str, wrong: &str, names: &[&str]) {
 
 #[test]
 fn shadows_that_ignore_the_mask() {
-    let wrong = "MASKED && WRITE != WRITE_SHADOW && !is_covered(";
-    assert_caught("MASKED && !is_covered(", wrong, &["masks/sun-shadow/compute", "masks/sun-shadow/fixed"]);
+    let wrong = "MASKED && WRITE != WRITE_SHADOW && !passes_alpha_test(";
+    assert_caught("MASKED && !passes_alpha_test(", wrong, &["masks/sun-shadow/compute", "masks/sun-shadow/fixed"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Helpers for colours: sRGB and luminance (IEC 61966-2-1), and the largest channel.
+// sRGB's transfer function and luminance (IEC 61966-2-1), and a colour's largest channel.
 
 float luminance(vec3 linear) {
     return dot(linear, vec3(0.2126, 0.7152, 0.0722));

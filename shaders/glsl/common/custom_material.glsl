@@ -1,9 +1,9 @@
-// What a custom material sees; `docs/materials.md` describes it. A material's text comes last, with these names given
-// their prefix, and with any of the renderer's other names changed so that they cannot collide.
+// What a custom material sees; `docs/materials.md` describes it. The material's text is compiled after the renderer's.
+// In it, `api_` is put before the names that are declared here, and `user_` before any that the renderer also uses.
 
 #include "common/interface.glsl"
 
-// The compiler of a material defines those hooks that it has.
+// A material's compiler defines these by the hooks that it has, and MATERIAL_SET, the set of its textures.
 #ifndef DISPLACES
 #define DISPLACES 0
 #define DISCARDS 0
@@ -53,7 +53,7 @@ bool hook_discards(api_Fragment fragment);
 void hook_surface(api_Fragment fragment, inout api_Surface surface);
 vec4 hook_shade(api_Fragment fragment, api_Surface surface);
 
-// Only custom_shade.glsl defines these.
+// Only `shade` may call these, since only transparency/custom_shade.glsl defines them.
 vec3 api_lit(api_Surface surface);
 vec3 api_sun_direction();
 vec3 api_sun_light();
@@ -65,6 +65,7 @@ vec3 api_opaque_position(vec2 screen_uv);
 
 uint64_t scene_parameters, own_parameters;
 
+// Points `parameters` and `scene_time` at a material's data. Call it before any hook.
 void begin_material(SceneTables scene, uint material) {
     scene_parameters = uint64_t(scene.parameters);
     own_parameters = scene_parameters + 4ul * scene.materials.at[material].first_parameter;

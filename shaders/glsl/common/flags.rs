@@ -1,19 +1,20 @@
-//! Flags and enumerations.
+//! The flags and enumerations that the shaders of several folders use.
 
 crate::declare::shared_constants! {
-    /// No index.
+    /// Stands for an index where there is none.
     NONE = u32::MAX;
-    /// The camera's place among the views that are drawn.
+    /// The camera's index among the views that are drawn.
     CAMERA_VIEW = 0;
     OBJECT_CASTS_SHADOWS = 1;
     OBJECT_RECEIVES_SHADOWS = 2;
-    /// Its matrix has a negative determinant.
+    /// The object's matrix has a negative determinant.
     OBJECT_MIRRORED = 4;
-    /// Its material moves its vertices.
+    /// The object's material moves its vertices.
     OBJECT_DISPLACED = 8;
-    /// A skin or morph targets move them. Unless it is displaced too, its clusters' boxes lie before them, backwards.
+    /// A skin or morph targets move the object's vertices. Unless it is displaced too, its clusters' AABBs lie before
+    /// the vertices, in reverse order.
     OBJECT_POSED = 16;
-    /// An instance's layers are the flags from this bit on. One that is drawn in the transparent phase has none.
+    /// An object's layer mask is its flags from this bit on. One that is drawn in the transparent phase has none set.
     OBJECT_FIRST_LAYER = 16;
 
     /// Indices into a material's maps. A map is present if that bit of the material's flags is set.
@@ -39,14 +40,15 @@ crate::declare::shared_constants! {
     MAP_COUNT = 19;
     MATERIAL_BYTES = size_of::<super::Material>() as u32;
     MATERIAL_UNLIT = 1 << MAP_COUNT;
-    /// A shader of its own may change its normal.
+    /// The material has a custom shader, which may change its normal.
     MATERIAL_CUSTOM = 2 << MAP_COUNT;
-    /// Its alpha blends, and its mask serves only its shadows.
+    /// The material's alpha blends, and its alpha test serves only its shadows.
     MATERIAL_BLENDS = 4 << MAP_COUNT;
-    /// Whatever its own shader gives, it hides the transparent surfaces behind it.
+    /// The material hides the transparent surfaces behind it, whatever alpha its custom shader gives.
     MATERIAL_HIDES = 8 << MAP_COUNT;
+    /// The material is glass: it refracts what lies behind it.
     MATERIAL_TRANSMITS = 16 << MAP_COUNT;
-    /// It takes light on both of its sides.
+    /// The material has diffuse transmission, so it takes light on both of its sides.
     MATERIAL_TRANSLUCENT = 32 << MAP_COUNT;
 
     /// How surfaces are shaded: physically, or in one of the twenty modes.

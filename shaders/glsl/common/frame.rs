@@ -1,43 +1,43 @@
-//! What is written anew for each frame.
+//! The records that are written anew for each frame.
 
 use super::{Object, SceneTables};
 use crate::{Mut, Ref};
 
 crate::declare::shared_structs! {
-    /// Something that is rasterised: the camera, a cascade, a cube face or a spot.
+    /// Something that is rasterised: the camera, a cascade, a cube face or a spot light's shadow map.
     ///
-    /// After division by W, X and Y are pixels right of and below the centre, and Z is a depth that grows towards the
-    /// eye. A word of zero is empty.
+    /// After division by W, X and Y are pixels right of and below the centre. Z is a reversed depth, which grows
+    /// towards the eye. A pixel of zero is empty.
     struct View {
-        /// From the world less `origin`, which keeps precision far from the world's own.
+        /// To clip space from the world less `origin`, which keeps precision far from the world's own origin.
         clip_from_relative: [[f32; 4]; 4],
         origin: [f32; 3],
-        /// The near plane of a perspective view. Parallel views have W = 1, and anything below that here.
+        /// The W of a perspective view's near plane. An orthographic view has W = 1, and anything below that here.
         near_w: f32,
         size: [u32; 2],
         /// Depths from zero, exclusive, to this are drawn.
         nearest_depth: f32,
         /// Nothing further than this from the origin matters.
         range: f32,
-        /// Its visibility buffer or shadow map, row by row.
+        /// The address of its visibility buffer or shadow map, row by row.
         target: u64,
-        /// Its cluster list for bin 0, among those of its batch.
+        /// The index of its cluster list for raster bin 0, among the lists of its batch.
         first_list: u32,
         /// Pixels for each unit of length, where W = 1.
         focal_length: f32,
-        /// A shadow's caster is pushed back by its slope, but by no more than `x + y * depth`. Zero for a camera.
+        /// The slope-scaled depth bias is at most `x + y * depth`. Zero for a camera.
         slope_bias_limit: [f32; 2],
         /// 1 where vertices are moved by their instance's `wobble`.
         wobbles: u32,
-        /// The pyramid's first level has texels of two to this power, in pixels.
+        /// A texel of the depth pyramid's first level is two to this power pixels wide.
         pyramid_shift: u32,
-        /// The furthest depth that matters under each texel, at every scale: of what the camera has drawn, or of the
-        /// points that will read a shadow map. Zero for a shadow map that is drawn whole.
+        /// Its depth pyramid (Hi-Z): of what a camera has drawn, or of the receivers that will read a shadow map. Zero
+        /// for a shadow map that is drawn whole.
         pyramid: Mut<f32>,
-        /// A camera draws the instances that share a bit with this.
+        /// A camera draws the objects whose layer masks share a bit with this.
         layer_mask: u32,
         padding: u32,
-        /// A camera that clips draws where its dot product with (X, Y, Z, W) is not negative.
+        /// A camera with a clip plane draws where the plane's dot product with (X, Y, Z, W) is not negative.
         clip_plane: [f32; 4],
     }
 
@@ -61,11 +61,11 @@ crate::declare::shared_structs! {
         intensity: [f32; 3],
         /// The cone's falloff is `cosine * cone_scale + cone_offset`; 0 and 1 for a point.
         cone_scale: f32,
-        /// The way its light travels.
+        /// The direction in which its light travels.
         direction: [f32; 3],
         cone_offset: f32,
         first_shadow_view: u32,
-        /// None; one for a spot; six for a cube; or a sun's cascades.
+        /// 0 without shadows, 1 for a spot, 6 for a point light's cube, or a sun's number of cascades.
         shadow_view_count: u32,
         /// In texels, towards the light.
         depth_bias: f32,
@@ -84,15 +84,15 @@ crate::declare::shared_structs! {
         has_sky: u32,
     }
 
-    /// A panorama's levels, as `environment.glsl` lays them out.
+    /// An equirectangular environment map, whose levels `lighting/environment.glsl` lays out.
     struct EnvironmentMap {
         /// Four half floats each.
         texels: Mut<[u32; 2]>,
-        /// How many times its finest level is twice as wide as the coarsest.
+        /// The step of its finest level, which is `ENVIRONMENT_COARSEST << finest` texels wide.
         finest: u32,
-        /// From a texel to radiance.
+        /// A texel times this is radiance.
         scale: f32,
-        /// Added to U.
+        /// Its rotation about the vertical, in turns, which is added to U.
         turn: f32,
         is_visible: u32,
     }
@@ -114,34 +114,35 @@ crate::declare::shared_structs! {
         displaced: PreviousBuffer,
     }
 
-    /// Everything that light binning and shading read.
+    /// What the passes of one view's frame share: the camera, the scene, the lights and the settings.
     struct FrameConstants {
         camera: View,
         /// Rows are the camera's right, down and forward.
         view_from_world: [[f32; 3]; 3],
         ambient: [f32; 3],
-        /// Distance along the view is (x + y × depth) / (z + w × depth).
+        /// Linear depth is (x + y × depth) / (z + w × depth).
         distance_from_depth: [f32; 4],
         /// Pixels for each unit of length where W = 1, across and down.
         focal_lengths: [f32; 2],
         /// Where the camera's axis meets the picture, from its top left corner and without jitter.
         axis_pixel: [f32; 2],
-        /// Where each cascade ends, along the view.
+        /// The linear depth at which each cascade ends.
         cascade_ends: [f32; 4],
         scene: SceneTables,
         shadow_views: Ref<View>,
-        /// Suns first.
+        /// The suns, and then the point and spot lights.
         lights: Ref<Light>,
-        /// For each tile, a bit for each light that is not a sun.
+        /// For each screen tile, a bit for each point or spot light that reaches it.
         light_masks: Ref<u32>,
         sun_count: u32,
         local_light_count: u32,
         exposure: f32,
-        /// Below 1 where several samples are averaged, since each then stands for less than a pixel.
+        /// Scales texture derivatives. It is below 1 where samples are averaged, since each stands for less than a
+        /// pixel.
         gradient_scale: f32,
-        /// Shadows fade out towards this distance along the view.
+        /// The suns' shadows fade out towards this linear depth.
         shadow_distance: f32,
-        /// 1 for a parallel projection.
+        /// 1 for an orthographic projection.
         orthographic: u32,
         /// A `SHADING_` constant.
         mode: u32,
@@ -153,9 +154,10 @@ crate::declare::shared_structs! {
         /// From 0 to 1, and different for each sample of a picture.
         noise: f32,
         environment: EnvironmentMap,
-        /// By roughness and the root of N·V: the GGX lobe's albedo for F0 and for F90, and the sheen lobe's.
+        /// The DFG table (BRDF LUT), by roughness and the root of N·V: the GGX lobe's albedo for F0 and for F90, and
+        /// the sheen lobe's.
         dfg_table: Ref<[f32; 3]>,
-        /// For each pixel, the share of the environment's light that reaches it. Zero if that is not looked for.
+        /// SSAO's result: for each pixel, the share of the environment's light that reaches it. Zero without SSAO.
         ambient_occlusion: Ref<f32>,
         previous: PreviousFrame,
     }

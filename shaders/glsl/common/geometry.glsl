@@ -1,8 +1,9 @@
-// Finds a triangle from its id. Every pass fetches vertices through here.
+// Vertex fetch: from a triangle id to its object, cluster and vertices. Every pass reads geometry through here.
 
 #include "common/view.glsl"
 #include "common/wobble.glsl"
 
+// Reads UV set 0 with no transform.
 const TextureMap FIRST_UV_SET = TextureMap(vec3(1.0, 0.0, 0.0), 0, vec3(0.0, 1.0, 0.0), 0);
 
 // One cluster of one object.
@@ -12,6 +13,7 @@ struct PlacedCluster {
     Cluster cluster;
 };
 
+// `placed` is the cluster's index among those of all the scene's objects.
 PlacedCluster load_cluster(Object object, uint placed) {
     Primitive primitive = object.primitive.at[0];
     Cluster cluster = primitive.clusters.at[placed - object.first_cluster];
@@ -23,8 +25,8 @@ PlacedCluster load_cluster(SceneTables scene, uint placed) {
     return load_cluster(object, placed);
 }
 
-// Where its least and greatest corners are, for a cluster of a posed object.
-uint64_t posed_box_address(uint64_t vertices, uint cluster) {
+// A posed object's cluster AABBs lie before its vertices, in reverse order. Each is a minimum and a maximum corner.
+uint64_t posed_aabb_address(uint64_t vertices, uint cluster) {
     return vertices - 24ul * (cluster + 1);
 }
 
@@ -36,13 +38,14 @@ bool is_mirrored(Object object) {
     return (object.flags & OBJECT_MIRRORED) != 0;
 }
 
-// Which of its cluster's vertices a triangle has, anticlockwise from its front in the world.
+// A triangle's three indices into its cluster's vertices, anticlockwise as seen from its front in the world.
 uvec3 load_slots(PlacedCluster placed, uint triangle) {
     uint bytes = placed.primitive.cluster_triangles.at[placed.cluster.first_triangle + triangle];
     uvec3 slots = uvec3(bytes, bytes >> 8, bytes >> 16) & 0xff;
     return is_mirrored(placed.object) ? slots.xzy : slots;
 }
 
+// From an index into a cluster's vertices to one into its primitive's.
 uint load_vertex(PlacedCluster placed, uint slot) {
     return placed.primitive.cluster_vertices.at[placed.cluster.first_vertex + slot];
 }
@@ -70,7 +73,8 @@ vec4 clip_from_local(View view, Object object, vec3 position) {
     return clip_from_relative(view, relative_from_local(view, object.world_from_local, position));
 }
 
-// Each of these has a column for each corner.
+// Each function below returns a matrix with a column for each corner. Times barycentrics, it interpolates the
+// attribute.
 
 mat3 load_vectors(uint64_t address, uvec3 corners) {
     vec3_Ref vectors = vec3_Ref(address);
@@ -118,7 +122,7 @@ vec2 load_uv(Primitive primitive, TextureMap map, uint vertex) {
     return result;
 }
 
-// Where a map's image is read, after its transform.
+// The UVs of a map's set, after its texture transform.
 mat3x2 load_uvs(PlacedCluster placed, TextureMap map, uvec3 corners) {
     Primitive p = placed.primitive;
     return mat3x2(load_uv(p, map, corners.x), load_uv(p, map, corners.y), load_uv(p, map, corners.z));

@@ -1,4 +1,5 @@
-// Where light_tiles.comp leaves its bits: one for each point or spot light, for each tile of the picture.
+// The layout of the light masks that lighting/light_tiles.comp writes: for each screen tile, a bit for each point or
+// spot light, in 32-bit words.
 
 #include "common/view.glsl"
 

@@ -12,8 +12,8 @@ crate::declare::shared_constants! {
     PRIMITIVE_CLUSTERS = 400_000;
     /// Clusters in a scene, counted once for each object: the other 25 bits of a triangle id.
     PLACED_CLUSTERS = 1 << 25;
-    /// Primitives in a scene, counted once for each instance. Each costs the host some 300 bytes, and a small file can
-    /// ask for millions.
+    /// Objects in a scene: primitives, counted once for each instance. Each costs the host some 300 bytes, and a small
+    /// file can ask for millions.
     PLACED_OBJECTS = 1 << 23;
     /// UV sets in one primitive: twice what exporters write.
     UV_SETS = 8;
@@ -33,7 +33,8 @@ crate::declare::shared_constants! {
     LIGHT_TILE = 16;
     /// The side of a workgroup in passes that run once for each pixel or texel.
     PIXEL_TILE = 8;
-    /// The same for finishing, which is so quick that starting smaller workgroups would take most of its time.
+    /// The side of a workgroup in per-pixel passes so quick that starting smaller workgroups would take most of their
+    /// time.
     IMAGE_TILE = 16;
     /// Images in a texture table. With the samplers, it stays under the 1,212 descriptors of a MoltenVK set.
     TABLE_IMAGES = 1_024;

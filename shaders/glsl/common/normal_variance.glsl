@@ -1,8 +1,8 @@
-// The normals within one pixel differ, by a normal map's finer detail and by the surface's curve. To the eye they are
-// so many more facets, and the lobe that is shaded for the pixel is widened to stand for them all. Variances here are
-// the mean squared distance of unit normals from their mean, which adds to GGX's alpha squared.
+// Specular antialiasing. The normals within one pixel differ, by a normal map's finer detail and by the surface's
+// curvature. They act as further microfacets, so the roughness is raised to cover them. A variance here is the mean
+// squared distance of unit normals from their mean, which adds to GGX's alpha squared.
 
-// A normal map's levels keep their variance in alpha. Its root is stored, since a mirror shows the smallest.
+// A normal map's mips keep their variance in alpha. Its root is stored, since small variances matter most on a mirror.
 float alpha_from_variance(float variance) {
     return 1.0 - sqrt(clamp(variance, 0.0, 1.0));
 }

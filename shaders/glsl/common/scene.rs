@@ -1,11 +1,11 @@
-//! What stays on the GPU from frame to frame.
+//! The scene's records, which stay on the GPU from frame to frame.
 
 use crate::Ref;
 
 crate::declare::shared_structs! {
     /// Up to 128 neighbouring triangles, culled and rasterised together.
     struct Cluster {
-        /// Centre of a box around its vertices, in the primitive's space.
+        /// The centre of its AABB, in the primitive's space.
         center: [f32; 3],
         /// Where its vertices start in the primitive's cluster vertices.
         first_vertex: u32,
@@ -19,33 +19,33 @@ crate::declare::shared_structs! {
         padding: u32,
     }
 
-    /// The part of a mesh that all of its instances share.
+    /// One primitive of a mesh: the geometry that all of its objects share.
     struct Primitive {
         clusters: Ref<Cluster>,
         cluster_vertices: Ref<u32>,
         /// Three bytes, each an index into the cluster's vertices.
         cluster_triangles: Ref<u32>,
-        /// One set after another.
+        /// The UV sets, one after another.
         uvs: Ref<[f32; 2]>,
         /// Zero if there are none.
         colors: Ref<[f32; 4]>,
-        /// Bytes from an instance's `vertices`; zero if there are none.
+        /// In bytes from an object's `vertices`; zero if there are none.
         normals_offset: u64,
         tangents_offset: u64,
         vertex_count: u32,
         uv_set_count: u32,
     }
 
-    /// One primitive, placed in the world with one material.
+    /// One primitive, placed in the world with one material. An instance of a model has an object for each primitive.
     struct Object {
         world_from_local: [[f32; 3]; 4],
-        /// Centre of a box around its vertices, in its own space.
+        /// The centre of its AABB, in its own space.
         center: [f32; 3],
         /// Its clusters are numbered from here, among all that are placed. Triangle ids follow from that number.
         first_cluster: u32,
         half_extent: [f32; 3],
         cluster_count: u32,
-        /// Positions, then normals and tangents. Each instance has its own address so that it can be deformed.
+        /// The address of its positions, which normals and tangents follow. A deformed object has copies of its own.
         vertices: u64,
         primitive: Ref<Primitive>,
         material: u32,
@@ -66,31 +66,31 @@ crate::declare::shared_structs! {
 
     /// What the alpha test needs beside the base colour's map.
     struct Mask {
-        /// Of the image, in texels; or less, to read a finer level.
+        /// The image's size in texels; or less, to make the test read a finer level.
         size: [f32; 2],
         cutoff: f32,
         /// The coarsest level that the test reads.
         last_level: f32,
-        /// As in the map, but with an isotropic sampler; `NONE` without an image.
+        /// As `TextureMap::slots`, but with an isotropic sampler; `NONE` without an image.
         slots: u32,
     }
 
-    /// What a normal map's levels can tell of its variance.
+    /// What specular antialiasing needs to know of a normal map's mips.
     struct NormalLevels {
-        /// Of level 0, in texels.
+        /// The size of level 0, in texels.
         size: [f32; 2],
         /// A filtered normal that is shorter than this is the mean of normals that differ.
         unit_length: f32,
-        /// Whether their alpha holds it. A compressed image's does not.
+        /// 1 if the mips' alpha holds their variance. A compressed image's does not.
         have_variance: u32,
     }
 
-    /// The factors of a material's layers, as `dapple_compiler::Layers` describes them.
+    /// The factors of a material's lobes, as `dapple_compiler::Layers` describes them.
     struct LobeFactors {
         ior: f32,
         specular: f32,
         specular_color: [f32; 3],
-        /// Negative if there is none.
+        /// Negative unless the material is specular-glossiness.
         glossiness: f32,
         clearcoat: f32,
         clearcoat_roughness: f32,
@@ -106,7 +106,7 @@ crate::declare::shared_structs! {
         iridescence_ior: f32,
         iridescence_thickness: [f32; 2],
         anisotropy: f32,
-        /// The cosine and sine of its rotation.
+        /// The cosine and sine of the anisotropy's rotation.
         anisotropy_turn: [f32; 2],
         diffuse_transmission: f32,
         diffuse_transmission_color: [f32; 3],
@@ -123,11 +123,11 @@ crate::declare::shared_structs! {
         normal_scale: f32,
         occlusion_strength: f32,
         mask: Mask,
-        /// The dispatch that shades it, which has its maps' texture table bound.
+        /// Its shade bin: the dispatch that shades it, which has its maps' texture table bound.
         shade_bin: u32,
         /// Where a custom material's parameters start among the scene's, in words.
         first_parameter: u32,
-        /// The furthest that it moves a vertex along any of its instance's axes.
+        /// The furthest that it moves a vertex along any of its object's axes.
         displacement: f32,
         maps: [TextureMap; 19],
         normal_levels: NormalLevels,
@@ -135,13 +135,13 @@ crate::declare::shared_structs! {
         lobes: LobeFactors,
     }
 
-    /// Where the scene is.
+    /// The addresses of the scene's tables.
     struct SceneTables {
         objects: Ref<Object>,
         materials: Ref<Material>,
-        /// The instance of each placed cluster.
+        /// The index of the object that each placed cluster belongs to.
         cluster_owners: Ref<u32>,
-        /// The bits of the time, and then each custom material's words.
+        /// The scene's time, as a float, and then each custom material's parameters.
         parameters: Ref<u32>,
     }
 }

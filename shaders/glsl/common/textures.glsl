@@ -1,4 +1,5 @@
-// The bound texture table. No other shader code knows whether the device can index descriptors.
+// The bound texture table: bindless arrays where the device can index descriptors, and otherwise one material's maps.
+// No other shader code knows which.
 
 #include "common/interface.glsl"
 

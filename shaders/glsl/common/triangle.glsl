@@ -1,7 +1,9 @@
-// A triangle in a view, and the planes that interpolate across it. Both rasterisers and shading share this.
+// Triangle setup: a triangle in a view, and the plane equations that interpolate across it. Both rasterisers and
+// shading share this.
 //
-// Most triangles are snapped whole. One that crosses the near plane or the guard band is not clipped: it is set up in
-// homogeneous coordinates (Olano and Greer, "Triangle Scan Conversion using 2D Homogeneous Coordinates", 1997).
+// Most triangles have all their vertices snapped to the subpixel grid. One that crosses the near plane or the guard
+// band is not clipped: it is set up in homogeneous coordinates (Olano and Greer, "Triangle Scan Conversion using 2D
+// Homogeneous Coordinates", 1997).
 
 #include "common/geometry.glsl"
 
@@ -9,7 +11,7 @@
 struct SnappedVertex {
     ivec2 place;
     float depth;
-    // Zero if it cannot be snapped, and then so are the others.
+    // Zero marks a vertex that cannot be snapped. Its other fields are then zero too.
     float inverse_w;
 };
 
@@ -93,16 +95,16 @@ vec3 combine(vec3 plane_a, float a, vec3 plane_b, float b) {
 struct DepthPlane {
     ivec2 origin;
     vec3 depth;
-    // The corners' depths, which a sliver's rounding errors must not leave.
+    // The least and greatest of the corners' depths. Depth is clamped to them, since a sliver's plane rounds badly.
     vec2 bounds;
 };
 
 struct Planes {
     DepthPlane depth;
     vec3 inverse_w;
-    // The weights of corners 1 and 2, over W.
-    vec3 weight1;
-    vec3 weight2;
+    // The barycentrics of corners 1 and 2, divided by W.
+    vec3 barycentric1;
+    vec3 barycentric2;
 };
 
 Planes snapped_planes(SnappedTriangle t) {
@@ -115,28 +117,28 @@ Planes snapped_planes(SnappedTriangle t) {
     vec3 q = inverse_ws(t), z = vec3(t.corners[0].depth, t.corners[1].depth, t.corners[2].depth);
     precise vec3 depth = combine(screen1, z.y - z.x, screen2, z.z - z.x) + vec3(0.0, 0.0, z.x);
     precise vec3 inverse_w = combine(screen1, q.y - q.x, screen2, q.z - q.x) + vec3(0.0, 0.0, q.x);
-    precise vec3 weight1 = screen1 * q.y, weight2 = screen2 * q.z;
+    precise vec3 barycentric1 = screen1 * q.y, barycentric2 = screen2 * q.z;
     vec2 bounds = vec2(min(z.x, min(z.y, z.z)), nearest_depth(t));
-    return Planes(DepthPlane(origin, depth, bounds), inverse_w, weight1, weight2);
+    return Planes(DepthPlane(origin, depth, bounds), inverse_w, barycentric1, barycentric2);
 }
 
 Planes homogeneous_planes(View view, Triangle t) {
     ivec2 origin = ivec2(view.size / 2);
     vec2 start = vec2(origin) + 0.5 - view_center(view);
     precise float inverse_area = 1.0 / homogeneous_area(t);
-    precise vec3 weight0 = homogeneous_line(t.clip[1], t.clip[2]) * inverse_area;
-    precise vec3 weight1 = homogeneous_line(t.clip[2], t.clip[0]) * inverse_area;
-    precise vec3 weight2 = homogeneous_line(t.clip[0], t.clip[1]) * inverse_area;
-    weight0.z = evaluate(weight0, start);
-    weight1.z = evaluate(weight1, start);
-    weight2.z = evaluate(weight2, start);
-    precise vec3 inverse_w = weight0 + weight1 + weight2;
-    precise vec3 depth = weight0 * t.clip[0].z + combine(weight1, t.clip[1].z, weight2, t.clip[2].z);
-    return Planes(DepthPlane(origin, depth, vec2(-1.0, 1e30)), inverse_w, weight1, weight2);
+    precise vec3 barycentric0 = homogeneous_line(t.clip[1], t.clip[2]) * inverse_area;
+    precise vec3 barycentric1 = homogeneous_line(t.clip[2], t.clip[0]) * inverse_area;
+    precise vec3 barycentric2 = homogeneous_line(t.clip[0], t.clip[1]) * inverse_area;
+    barycentric0.z = evaluate(barycentric0, start);
+    barycentric1.z = evaluate(barycentric1, start);
+    barycentric2.z = evaluate(barycentric2, start);
+    precise vec3 inverse_w = barycentric0 + barycentric1 + barycentric2;
+    precise vec3 depth = barycentric0 * t.clip[0].z + combine(barycentric1, t.clip[1].z, barycentric2, t.clip[2].z);
+    return Planes(DepthPlane(origin, depth, vec2(-1.0, 1e30)), inverse_w, barycentric1, barycentric2);
 }
 
-// A shadow filter's taps land up to a texel and a half aside. Pushed back by that much of its own slope, a caster
-// shadows neither itself nor the wall that it meets in a corner.
+// Slope-scaled depth bias. PCF's taps land up to a texel and a half aside, so a caster that is pushed back by that much
+// of its own slope shadows neither itself nor the wall that it meets in a corner.
 Planes with_slope_bias(View view, Planes planes) {
     precise float slope = 1.5 * (abs(planes.depth.depth.x) + abs(planes.depth.depth.y));
     precise float bias = min(slope, view.slope_bias_limit.x + view.slope_bias_limit.y * planes.depth.bounds.y);
@@ -172,8 +174,8 @@ MaskPlanes mask_planes(SceneTables scene, PlacedCluster placed, uvec3 corners, P
     precise vec3 a = vec3(uvs[1], alphas.y) - first, b = vec3(uvs[2], alphas.z) - first;
     return MaskPlanes(
         planes.inverse_w,
-        combine(planes.weight1, a.x, planes.weight2, b.x),
-        combine(planes.weight1, a.y, planes.weight2, b.y),
-        combine(planes.weight1, a.z, planes.weight2, b.z),
+        combine(planes.barycentric1, a.x, planes.barycentric2, b.x),
+        combine(planes.barycentric1, a.y, planes.barycentric2, b.y),
+        combine(planes.barycentric1, a.z, planes.barycentric2, b.z),
         first);
 }

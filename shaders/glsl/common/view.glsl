@@ -4,13 +4,13 @@
 
 const int SUBPIXELS = 1 << SUBPIXEL_BITS;
 
-// Pixels, inclusive.
+// A rectangle of pixels. Both corners are inside it.
 struct Rectangle {
     ivec2 low;
     ivec2 high;
 };
 
-const Rectangle NOWHERE = Rectangle(ivec2(0), ivec2(-1));
+const Rectangle NO_PIXELS = Rectangle(ivec2(0), ivec2(-1));
 
 bool is_empty(Rectangle r) {
     return any(greaterThan(r.low, r.high));
@@ -21,7 +21,8 @@ vec3 transform_vector(mat4x3 m, vec3 v) {
     return result;
 }
 
-// The origin is taken from the translation first, while both are large and their difference is exact.
+// To the world less the view's origin. The origin is subtracted from the translation first, while both are large and
+// their difference is exact.
 vec3 relative_from_local(View view, mat4x3 world_from_local, vec3 position) {
     precise vec3 result = transform_vector(world_from_local, position) + (world_from_local[3] - view.origin);
     return result;
@@ -43,12 +44,13 @@ bool can_snap(View view, vec4 clip) {
     return clip.w >= view.near_w && max(abs(clip.x), abs(clip.y)) <= reach;
 }
 
-// In subpixels from the view's top left corner.
+// A vertex's position on the subpixel grid, from the view's top left corner.
 ivec2 snap(View view, vec4 clip) {
     precise vec2 subpixels = clip.xy * (1.0 / clip.w) * float(SUBPIXELS);
     return ivec2(roundEven(subpixels)) + ivec2(view.size) * (SUBPIXELS / 2);
 }
 
+// Whether a camera's clip plane removes this depth at this pixel.
 bool is_clipped(View camera, ivec2 pixel, float depth) {
     vec4 plane = camera.clip_plane;
     vec2 place = vec2(pixel) + 0.5 - view_center(camera);
@@ -60,7 +62,7 @@ uint pixel_index(View view, ivec2 pixel) {
     return uint(pixel.y) * view.size.x + uint(pixel.x);
 }
 
-// The triangle id, then the bits of its depth.
+// One pixel of the visibility buffer: the triangle id, then the bits of its depth.
 uvec2 load_visibility(View camera, ivec2 pixel) {
     return uvec2_Ref(camera.target).at[pixel_index(camera, pixel)];
 }
@@ -78,7 +80,7 @@ uvec2 divide_up(uvec2 n, uint d) {
     return (n + d - 1) / d;
 }
 
-// Along the camera's axis.
+// Linear depth: the distance along the camera's axis.
 float distance_from_depth(FrameConstants_Ref frame, float depth) {
     vec4 k = frame.at[0].distance_from_depth;
     return (k.x + k.y * depth) / (k.z + k.w * depth);

@@ -1,4 +1,4 @@
-// Lists that size the dispatch which will read them.
+// Lists that one pass appends to. Each keeps the arguments of the indirect dispatch that will read it.
 
 #include "common/view.glsl"
 
@@ -25,7 +25,7 @@ uvec2_Mut item_pairs(WorkList_Mut lists, uint list) {
     return uvec2_Mut(lists.at[list].items);
 }
 
-// The last row of a dispatch may run past the list.
+// A dispatch is laid out in rows of DISPATCH_ROW workgroups. Its last row may run past the end of the list.
 #define WORKGROUP_INDEX (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
 
 // The second word of a work item is its view, and 16 bits that each list uses in its own way.

@@ -1,5 +1,6 @@
 #version 460
-// Gives an object vertices of its own, moved by its custom material. Every later pass reads them as any others.
+// Runs a custom material's `displace` on an object's vertices, and writes them to memory of the object's own. Later
+// passes read them like any other vertices.
 
 #define MATERIAL_SET 1
 #include "common/custom_fragment.glsl"
@@ -32,7 +33,7 @@ void main() {
     hook_displace(vertex);
 #endif
 
-    // Culling trusts the declared reach, so it is enforced.
+    // Culling pads the object's AABBs by the material's declared displacement, so no vertex may move further.
     vec3_Mut(object.vertices).at[index] = clamp(vertex.position, rest - reach, rest + reach);
     if (primitive.normals_offset != 0) {
         vec3_Mut(object.vertices + primitive.normals_offset).at[index] = vertex.normal;

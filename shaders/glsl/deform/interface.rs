@@ -1,8 +1,8 @@
 //! The shaders that move vertices before anything is culled: skinning, morph targets and displacement.
 //!
-//! A posed instance has a block of memory: its tracks, then its joints' matrices, then each part's boxes and vertices.
-//! A part whose colours or UVs are morphed also has those there, with a `Primitive` of its own that points at them.
-//! A track is four numbers that a channel can change. Each node has three, and the morph weights follow theirs.
+//! A posed instance has a block of memory: its tracks, then its joints' matrices, then each object's cluster AABBs and
+//! vertices. An object whose colours or UVs are morphed also has those there, with a `Primitive` that points at them. A
+//! track is four numbers that an animation channel can change. Each node has three, and the morph weights follow.
 
 use crate::{
     Ref,
@@ -32,7 +32,7 @@ declare::shared_limits! {
 }
 
 declare::shared_constants! {
-    /// How a channel of a clip changes between keys.
+    /// How a channel of a clip is interpolated between its keys.
     KEYS_STEP = 0;
     KEYS_LINEAR = 1;
     KEYS_CUBIC = 2;
@@ -50,7 +50,7 @@ declare::shared_structs! {
     /// One joint of one skin.
     struct RigJoint {
         node_from_mesh: [[f32; 3]; 4],
-        /// `NONE` for one that stays where the model is.
+        /// The joint's node; `NONE` for a joint that stays where the model is.
         node: u32,
         padding: [u32; 3],
     }
@@ -66,13 +66,13 @@ declare::shared_structs! {
         padding: u32,
     }
 
-    /// What poses one model.
+    /// One model's skeleton and animation clips.
     struct Rig {
-        /// Each track where no channel changes it.
+        /// Each track's value where no channel changes it.
         rest: Ref<[f32; 4]>,
         nodes: Ref<RigNode>,
         joints: Ref<RigJoint>,
-        /// Where each clip's channels start, and the last one's end. They are in order of track.
+        /// Where each clip's channels start, and where the last clip's end. A clip's channels are sorted by track.
         clip_starts: Ref<u32>,
         channels: Ref<RigChannel>,
         times: Ref<f32>,
@@ -83,17 +83,19 @@ declare::shared_structs! {
         padding: u32,
     }
 
-    /// One instance that is posed anew.
+    /// One instance to pose in this frame.
     struct Posing {
+        /// The address of the instance's block of memory.
         block: u64,
-        /// `NONE` past the last.
+        /// The clips that it blends, and then `NONE`.
         clips: [u32; 4],
         times: [f32; 4],
-        /// How far each clip draws the pose of those before it towards its own.
+        /// Each clip's weight against the blend of those before it.
         shares: [f32; 4],
     }
 
-    /// As `dapple_compiler::Deformation` has them. An array that is empty there is zero here.
+    /// A primitive's rest pose, skin and morph targets, from `dapple_compiler::Deformation`. An empty array's address
+    /// is zero.
     struct Deformation {
         positions: Ref<[f32; 3]>,
         normals: Ref<[f32; 3]>,
@@ -115,7 +117,7 @@ declare::shared_structs! {
         padding: u32,
     }
 
-    /// `skinning.comp`, for one part of those.
+    /// `skinning.comp`, for one primitive of the posed instances of one model.
     struct SkinningPass {
         deformation: Deformation,
         primitive: Ref<Primitive>,
@@ -128,7 +130,8 @@ declare::shared_structs! {
         cluster_count: u32,
     }
 
-    /// As `dapple_compiler::AttributeMorphs` has them. An array that is empty there is zero here.
+    /// A primitive's morphed colours and UVs, from `dapple_compiler::AttributeMorphs`. An empty array's address is
+    /// zero.
     struct AttributeMorphs {
         colors: Ref<[f32; 4]>,
         target_colors: Ref<[f32; 4]>,
@@ -136,7 +139,7 @@ declare::shared_structs! {
         target_uvs: Ref<[f32; 2]>,
     }
 
-    /// `morph_attributes.comp`, for one part of those.
+    /// `morph_attributes.comp`, for one primitive of the posed instances of one model.
     struct MorphAttributesPass {
         morphs: AttributeMorphs,
         posings: Ref<Posing>,
@@ -147,13 +150,14 @@ declare::shared_structs! {
         count: u32,
         targets: u32,
         vertex_count: u32,
-        /// Of all its sets; zero unless they are morphed.
+        /// The number of UVs in all its sets; zero unless they are morphed.
         uv_count: u32,
     }
 
-    /// An instance whose vertices a custom material moves.
+    /// An object whose vertices a custom material moves.
     struct Displaced {
-        /// Its primitive's own vertices, or its posed ones. The moved ones go to the instance's.
+        /// The address of the vertices to move: its primitive's, or its posed ones. The results go to the object's
+        /// `vertices`.
         rest: u64,
         object: u32,
         padding: u32,
@@ -162,7 +166,7 @@ declare::shared_structs! {
     /// `displace.comp`.
     struct DisplacePass {
         scene: SceneTables,
-        /// One for each Y.
+        /// The objects to displace, with one for each Y of the dispatch.
         displaced: Ref<Displaced>,
     }
 }

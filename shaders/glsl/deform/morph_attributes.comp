@@ -1,6 +1,6 @@
 #version 460
-// A thread for each vertex of each posed instance of one part: morphs its colour and its UVs. The object has a
-// primitive of its own that points at them, so no later pass knows that they were morphed.
+// Morphs colours and UVs, with a thread for each vertex of each posed copy of one primitive. Each copy has a
+// `Primitive` record of its own that points at the results, so later passes need not know that they were morphed.
 
 #include "common/work_list.glsl"
 #include "deform/interface.glsl"

@@ -1,6 +1,6 @@
 #version 460
-// Poses instances of one model. First a thread for each track samples and blends the clips, as appendix C of the glTF
-// 2.0 specification has it. Then a thread for each joint walks up to its root.
+// Animates the instances of one model, in two dispatches. First a thread for each track samples and blends the clips,
+// as in appendix C of the glTF 2.0 specification. Then a thread for each joint walks up to its root to find its matrix.
 
 #include "common/work_list.glsl"
 #include "deform/interface.glsl"
@@ -13,7 +13,7 @@ vec4 unit_or(vec4 q, vec4 fallback) {
     return dot(q, q) > 1e-30 && dot(q, q) < 1e30 ? normalize(q) : fallback;
 }
 
-// By the shorter arc.
+// Spherical interpolation between two quaternions, by the shorter arc.
 vec4 slerp(vec4 from, vec4 to, float share) {
     to *= dot(from, to) < 0.0 ? -1.0 : 1.0;
     float angle = 2.0 * atan(length(from - to), length(from + to));
@@ -23,6 +23,7 @@ vec4 slerp(vec4 from, vec4 to, float share) {
     return normalize(from * weights.x + to * weights.y);
 }
 
+// The channel of a clip that animates a track, or NONE, by binary search.
 uint find_channel(uint clip, uint track) {
     uint low = pass.rig.clip_starts.at[clip], end = pass.rig.clip_starts.at[clip + 1];
     for (uint high = end; low < high;) {
@@ -34,6 +35,7 @@ uint find_channel(uint clip, uint track) {
     return low < end && pass.rig.channels.at[low].track == track ? low : NONE;
 }
 
+// How many of a channel's keys are at or before a time.
 uint keys_up_to(RigChannel channel, float time) {
     uint low = 0;
     for (uint high = channel.key_count; low < high;) {
@@ -93,7 +95,7 @@ mat4x3 parent_from_node(vec4_Ref tracks, uint node) {
     return mat4x3(axes[0], axes[1], axes[2], own[0].xyz);
 }
 
-// Its matrix is stored as three rows.
+// Writes a joint's skinning matrix, as three rows, after the instance's tracks.
 void find_joint(Posing posing, uint joint) {
     mat4x3 matrix = pass.rig.joints.at[joint].node_from_mesh;
     for (uint node = pass.rig.joints.at[joint].node; node != NONE; node = pass.rig.nodes.at[node].parent) {

@@ -1,6 +1,6 @@
 #version 460
-// A workgroup for each cluster of each posed instance of one part: morphs its vertices, skins them, and leaves their
-// box for culling. A vertex that clusters share is written by each, with the same value.
+// Morphs and skins vertices, with a workgroup for each cluster of each posed copy of one primitive. It also writes the
+// cluster's AABB, for culling. A vertex that clusters share is written by each, with the same value.
 
 #include "common/shape.glsl"
 #include "common/subgroup.glsl"
@@ -19,43 +19,43 @@ struct Vertex {
     vec4 tangent;
 };
 
-// The least X, Y and Z, and then the least of their negatives.
+// The cluster's AABB, as ordered integers: the minimum corner, then the negated maximum, so that atomicMin finds both.
 shared int corners[6];
 
-// From a float's bits to an integer that orders as it does, and back.
+// Maps a float's bits to an integer that sorts as the float does. It is its own inverse.
 int ordered(int bits) {
     return bits < 0 ? bits ^ 0x7fffffff : bits;
 }
 
-Vertex morphed(Deformation it, uint64_t block, uint index, uint vertex_count) {
-    Vertex vertex = Vertex(it.positions.at[index], vec3(0.0), vec4(0.0));
-    if (uint64_t(it.normals) != 0) {
-        vertex.normal = it.normals.at[index];
+Vertex morphed(Deformation deformation, uint64_t block, uint index, uint vertex_count) {
+    Vertex vertex = Vertex(deformation.positions.at[index], vec3(0.0), vec4(0.0));
+    if (uint64_t(deformation.normals) != 0) {
+        vertex.normal = deformation.normals.at[index];
     }
-    if (uint64_t(it.tangents) != 0) {
-        vertex.tangent = it.tangents.at[index];
+    if (uint64_t(deformation.tangents) != 0) {
+        vertex.tangent = deformation.tangents.at[index];
     }
-    for (uint target = 0; target < it.targets; target++, index += vertex_count) {
+    for (uint target = 0; target < deformation.targets; target++, index += vertex_count) {
         float weight = float_Ref(block + pass.weights_offset).at[target];
         if (weight != 0.0) {
-            vertex.position += weight * it.target_positions.at[index];
-            if (uint64_t(it.target_normals) != 0) {
-                vertex.normal += weight * it.target_normals.at[index];
+            vertex.position += weight * deformation.target_positions.at[index];
+            if (uint64_t(deformation.target_normals) != 0) {
+                vertex.normal += weight * deformation.target_normals.at[index];
             }
-            if (uint64_t(it.target_tangents) != 0) {
-                vertex.tangent.xyz += weight * it.target_tangents.at[index];
+            if (uint64_t(deformation.target_tangents) != 0) {
+                vertex.tangent.xyz += weight * deformation.target_tangents.at[index];
             }
         }
     }
     return vertex;
 }
 
-Vertex skinned(Deformation it, uint64_t block, uint index, Vertex vertex) {
+Vertex skinned(Deformation deformation, uint64_t block, uint index, Vertex vertex) {
     vec4_Ref joints = vec4_Ref(block + pass.joints_offset);
     mat3x4 rows = mat3x4(0.0);
-    for (uint i = index * it.influences; i < (index + 1) * it.influences; i++) {
-        uint first = 3 * it.joints.at[i];
-        rows += it.weights.at[i] * mat3x4(joints.at[first], joints.at[first + 1], joints.at[first + 2]);
+    for (uint i = index * deformation.influences; i < (index + 1) * deformation.influences; i++) {
+        uint first = 3 * deformation.joints.at[i];
+        rows += deformation.weights.at[i] * mat3x4(joints.at[first], joints.at[first + 1], joints.at[first + 2]);
     }
     mat3 m = mat3(transpose(rows)), cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     float handedness = dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
@@ -85,7 +85,7 @@ void main() {
         if (deformation.influences > 0) {
             vertex = skinned(deformation, block, index, vertex);
         }
-        // Compared as integers, since Metal's fast math takes it that there is no NaN.
+        // Replaces NaN and huge values by zero. It compares bits, since Metal's fast math assumes that there is no NaN.
         uvec3 sizes = floatBitsToUint(vertex.position) & 0x7fffffff;
         vec3 position = mix(vec3(0.0), vertex.position, lessThan(sizes, uvec3(floatBitsToUint(WORLD_EDGE))));
         vec3_Mut(vertices).at[index] = position;
@@ -111,6 +111,6 @@ void main() {
     barrier();
     if (thread < 6) {
         float corner = intBitsToFloat(ordered(corners[thread]));
-        float_Mut(posed_box_address(vertices, cluster_index)).at[thread] = thread < 3 ? corner : -corner;
+        float_Mut(posed_aabb_address(vertices, cluster_index)).at[thread] = thread < 3 ? corner : -corner;
     }
 }

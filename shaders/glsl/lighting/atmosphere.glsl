@@ -13,7 +13,7 @@ vec3 through_fog(Atmosphere air, vec3 color, float distance) {
     return mix(air.fog_color, color, exp(-air.fog_density * distance));
 }
 
-// Its inverse.
+// Undoes `through_fog`: the colour before it passed through this much fog.
 vec3 before_fog(Atmosphere air, vec3 color, float distance) {
     return air.fog_color + (color - air.fog_color) * exp(min(air.fog_density * distance, 8.0));
 }

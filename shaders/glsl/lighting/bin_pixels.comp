@@ -1,6 +1,7 @@
 #version 460
-// Where one dispatch cannot shade every material, lists the tiles that each must. Counting first lets the lists
-// share room for the worst case: every pixel a different bin.
+// Lists, for each shade bin, the screen tiles that show it, where one dispatch cannot shade every material. It takes
+// three dispatches: count each bin's tiles, place the lists, and fill them. Counting first lets all the lists share one
+// pool, sized for the worst case, in which every pixel has a different bin.
 
 #include "common/work_list.glsl"
 #include "lighting/interface.glsl"

@@ -1,4 +1,4 @@
-// The lobes that glTF's materials are made of.
+// The BRDF lobes that glTF's materials are made of.
 
 const float PI = 3.14159265;
 // A punctual light's highlight on anything smoother is under a pixel wide, and flickers.
@@ -31,21 +31,21 @@ float alpha_of(float roughness) {
     return max(roughness, LEAST_ROUGHNESS) * max(roughness, LEAST_ROUGHNESS);
 }
 
-vec3 halfway(vec3 v, vec3 l) {
+vec3 half_vector(vec3 v, vec3 l) {
     return (v + l) * inversesqrt(max(dot(v + l, v + l), 1e-12));
 }
 
-// Each lobe is without its Fresnel term and its cosine.
+// Each lobe below leaves out its Fresnel term and the cosine of the light's angle.
 
 float ggx_lobe(vec3 n, vec3 v, vec3 l, float alpha) {
-    return ggx_distribution(n, halfway(v, l), alpha) * smith_visibility(abs(dot(n, v)), dot(n, l), alpha);
+    return ggx_distribution(n, half_vector(v, l), alpha) * smith_visibility(abs(dot(n, v)), dot(n, l), alpha);
 }
 
-// Burley, "Physically-Based FrameConstants at Disney", 2012. `frame` is the tangent, the bitangent and the normal.
-float anisotropic_lobe(mat3 frame, vec3 v, vec3 l, vec2 alphas) {
-    vec3 h = halfway(v, l) * frame / vec3(alphas, 1.0), stretch = vec3(alphas, 1.0);
-    v = v * frame;
-    l = l * frame;
+// Anisotropic GGX (Burley, "Physically-Based Shading at Disney", 2012). `tbn` is the tangent, bitangent and normal.
+float anisotropic_lobe(mat3 tbn, vec3 v, vec3 l, vec2 alphas) {
+    vec3 h = half_vector(v, l) * tbn / vec3(alphas, 1.0), stretch = vec3(alphas, 1.0);
+    v = v * tbn;
+    l = l * tbn;
     float visibility = 0.5 / max(l.z * length(v * stretch) + abs(v.z) * length(l * stretch), 1e-6);
     return visibility / max(PI * alphas.x * alphas.y * dot(h, h) * dot(h, h), 1e-9);
 }
@@ -58,11 +58,12 @@ float sheen_shadowing(float cosine, float alpha) {
     return exp(cosine < 0.5 ? logs.x : 2.0 * logs.y - logs.x);
 }
 
-// Conty Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017. `responses.rs` integrates the same.
+// Conty Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017. The DFG table integrates the same lobe on
+// the CPU, so the two must change together.
 float sheen_lobe(vec3 n, vec3 v, vec3 l, float roughness) {
     const float LEAST_SHEEN_ROUGHNESS = 0.07;
     float alpha = max(roughness, LEAST_SHEEN_ROUGHNESS) * max(roughness, LEAST_SHEEN_ROUGHNESS);
-    float n_dot_h = dot(n, halfway(v, l)), n_dot_v = abs(dot(n, v)), n_dot_l = dot(n, l);
+    float n_dot_h = dot(n, half_vector(v, l)), n_dot_v = abs(dot(n, v)), n_dot_l = dot(n, l);
     float distribution = (2.0 + 1.0 / alpha) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-6), 0.5 / alpha) / (2.0 * PI);
     float shadowing = 1.0 + sheen_shadowing(n_dot_v, alpha) + sheen_shadowing(n_dot_l, alpha);
     return distribution / max(4.0 * n_dot_v * n_dot_l * shadowing, 1e-6);

@@ -1,4 +1,4 @@
-// Lets a custom material change what its base material gave.
+// Calls a custom material's `surface` hook, which may change what the base material gave.
 
 #include "common/custom_fragment.glsl"
 #include "lighting/surface_point.glsl"

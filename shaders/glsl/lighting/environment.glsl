@@ -1,12 +1,14 @@
-// A panorama's levels, in a buffer and filtered by hand, so that they need no descriptor and are exact at the poles.
+// An equirectangular environment map. Its levels lie in a buffer and are filtered by hand, so they need no descriptor
+// and are exact at the poles.
 //
-// Plain levels come first, from the coarsest, each twice as wide as the last. The blurred ones follow in the same way.
+// A level's `step` counts from the coarsest, and each is twice as wide as the one before. The plain mips come first.
+// The levels that are prefiltered for a roughness follow, in the same order.
 
 #include "common/halves.glsl"
 #include "lighting/brdf.glsl"
 #include "lighting/interface.glsl"
 
-// The level for a mirror, counted from the coarsest.
+// The step that stands for a roughness of zero.
 const float MIRROR_STEP = 6.5;
 
 struct Level {
@@ -28,7 +30,7 @@ Level blurred_level(EnvironmentMap map, uint step) {
     return step < BLURRED_LEVELS ? Level(texels_before(map.finest + 1) + texels_before(step), level.width) : level;
 }
 
-// Each lobe is then a few texels wide.
+// The roughness that a level is prefiltered for, chosen so that its lobe is a few texels wide.
 float roughness_of_step(uint step) {
     float root = 1.0 - float(step) / MIRROR_STEP;
     return root * root;
@@ -39,12 +41,12 @@ float step_of_angle(float angle) {
     return max(log2(2.0 * PI / (float(ENVIRONMENT_COARSEST) * max(angle, 1e-6))), 0.0);
 }
 
-vec2 place_of(EnvironmentMap map, vec3 direction) {
+vec2 equirect_uv(EnvironmentMap map, vec3 direction) {
     float around = atan(direction.z, abs(direction.x) > 1e-12 ? direction.x : 1e-12);
     return vec2(0.5 + around / (2.0 * PI) + map.turn, atan(length(direction.xz), direction.y) / PI);
 }
 
-// Past a pole lies the other side of it.
+// A row past a pole continues on the pole's other side.
 vec3 load_texel(EnvironmentMap map, Level level, ivec2 texel) {
     int width = int(level.width), row = clamp(texel.y, 0, width / 2 - 1);
     int column = (texel.x + (row == texel.y ? 0 : width / 2)) & (width - 1);
@@ -62,20 +64,20 @@ vec3 read_level(EnvironmentMap map, Level level, vec2 place) {
     return sum;
 }
 
-// The light in a GGX lobe around a direction.
-vec3 environment_lobe(EnvironmentMap map, vec3 direction, float roughness) {
+// The radiance in a GGX lobe around a direction, between the two nearest prefiltered levels.
+vec3 prefiltered_radiance(EnvironmentMap map, vec3 direction, float roughness) {
     float step = MIRROR_STEP * (1.0 - sqrt(clamp(roughness, 0.0, 1.0)));
-    vec2 place = place_of(map, direction);
+    vec2 place = equirect_uv(map, direction);
     vec3 coarser = read_level(map, blurred_level(map, uint(step)), place);
     return mix(coarser, read_level(map, blurred_level(map, uint(step) + 1), place), fract(step)) * map.scale;
 }
 
-// What a white, matte surface shows. The roughest lobe is just a cosine.
+// Irradiance over pi, which is what a white, matte surface shows. The roughest level's lobe is just a cosine.
 vec3 environment_diffuse(EnvironmentMap map, vec3 normal) {
-    return read_level(map, blurred_level(map, 0), place_of(map, normal)) * map.scale;
+    return read_level(map, blurred_level(map, 0), equirect_uv(map, normal)) * map.scale;
 }
 
-// The panorama itself, for a pixel of `spread` radians.
+// The unfiltered panorama, at the mip for a pixel that spans `spread` radians.
 vec3 environment_sky(EnvironmentMap map, vec3 direction, float spread) {
-    return read_level(map, plain_level(map, uint(step_of_angle(spread)) + 1), place_of(map, direction)) * map.scale;
+    return read_level(map, plain_level(map, uint(step_of_angle(spread)) + 1), equirect_uv(map, direction)) * map.scale;
 }

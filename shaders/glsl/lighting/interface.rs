@@ -18,14 +18,14 @@ declare::programs! {
 declare::shared_limits! {
     /// The width of an environment's coarsest level, which holds its irradiance.
     ENVIRONMENT_COARSEST = 32;
-    /// Its levels that are blurred for a roughness. Past these, a lobe is narrower than a texel.
+    /// An environment's levels that are prefiltered for a roughness. Past these, a lobe is narrower than a texel.
     BLURRED_LEVELS = 5;
-    /// The side of the table of how much each lobe reflects.
+    /// The side of the DFG table, which says how much each lobe reflects.
     DFG_SIDE = 32;
 }
 
 declare::shared_constants! {
-    /// The layers that a pipeline is specialised for.
+    /// The lobes that a pipeline is specialised for.
     LOBE_SPECULAR = 1;
     LOBE_CLEARCOAT = 2;
     LOBE_SHEEN = 4;
@@ -34,7 +34,7 @@ declare::shared_constants! {
     LOBE_ANISOTROPY = 32;
     LOBE_DIFFUSE_TRANSMISSION = 64;
 
-    /// The steps of binning pixels by the dispatch that shades them.
+    /// The three dispatches of `bin_pixels.comp`.
     BIN_COUNT = 0;
     BIN_PLACE = 1;
     BIN_FILL = 2;
@@ -51,7 +51,7 @@ declare::shared_structs! {
     /// `ssao.comp`.
     struct SsaoPass {
         frame: Ref<FrameConstants>,
-        /// For each pixel's own directions, the light that arrives and all that would in the open.
+        /// For each pixel's slices, the light that arrives, and the light that would with nothing in the way.
         gathered: Mut<[f32; 2]>,
         /// What shading reads as `FrameConstants::ambient_occlusion`.
         ambient_occlusion: Mut<f32>,
@@ -60,19 +60,19 @@ declare::shared_structs! {
     /// `bin_pixels.comp` and `shade.comp`.
     struct ShadePass {
         frame: Ref<FrameConstants>,
-        /// A list of tiles for each shade bin, and one more that hands out their room.
+        /// A list of screen tiles for each shade bin, and one more that is the pool which they take their room from.
         tile_lists: Mut<WorkList>,
         bin_count: u32,
-        /// The one that is being shaded.
+        /// The bin that is being shaded.
         bin: u32,
     }
 
     /// `prefilter.comp`.
     struct PrefilterPass {
         map: EnvironmentMap,
-        /// How many times the level that it makes is twice as wide as the coarsest.
+        /// The step of the level to make, which is `ENVIRONMENT_COARSEST << step` texels wide.
         step: u32,
-        /// 1 for a blurred level, and 0 for a plain one.
+        /// 1 for a level that is prefiltered for a roughness, and 0 for a plain mip.
         blurs: u32,
     }
 }

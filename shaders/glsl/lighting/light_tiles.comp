@@ -1,6 +1,6 @@
 #version 460
-// A workgroup for each tile of the picture marks the point and spot lights that reach what it shows. A bit for each
-// light cannot overflow, and keeps the order in which light is summed.
+// Tiled light culling. A workgroup for each screen tile marks the point and spot lights whose range reaches the tile's
+// surfaces. Unlike a list, a bit for each light cannot overflow, and keeps the order in which lights are summed.
 
 #include "common/light_masks.glsl"
 #include "common/subgroup.glsl"
@@ -49,10 +49,10 @@ void main() {
     barrier();
 
     if (nearest_bits != 0 || has_transparency) {
-        // A box around the tile's surfaces, in view space, with a pixel to spare for jitter.
+        // An AABB around the tile's surfaces, in view space, with a pixel to spare for jitter.
         vec2 distances = vec2(distance_along_view(nearest_bits) * 0.999, distance_along_view(furthest_bits) * 1.001);
         if (has_transparency) {
-            // It may lie anywhere in front of them.
+            // A transparent surface may lie anywhere in front of the opaque ones.
             distances = vec2(0.0, furthest_bits == 0 ? 1e18 : distances.y);
         }
         vec2 spread = pass.frame.at[0].orthographic != 0 ? vec2(1.0) : distances;

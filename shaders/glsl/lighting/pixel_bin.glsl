@@ -1,8 +1,9 @@
-// Which dispatch shades a pixel: one for each texture table, custom shader and set of layers.
+// A pixel's shade bin, which is the dispatch that shades it. There is one for each texture table, custom shader and set
+// of lobes.
 
 #include "common/view.glsl"
 
-// The background needs none, and goes with the first.
+// The background has no material, and goes with bin 0.
 uint pixel_bin(SceneTables scene, uvec2 visibility) {
     if (!shows_triangle(visibility)) {
         return 0;

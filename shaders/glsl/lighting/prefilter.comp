@@ -1,5 +1,6 @@
 #version 460
-// Makes one level of an environment: a plain one from the next finer, or one blurred by a GGX lobe from the plain ones.
+// Makes one level of an environment map: a plain mip from the next finer one, or a level that is prefiltered with a GGX
+// lobe from the plain mips.
 
 #include "lighting/environment.glsl"
 #include "lighting/interface.glsl"
@@ -23,9 +24,9 @@ vec3 direction_of(Level level, uvec2 texel) {
     return vec3(up.x * cos(around), up.y, up.x * sin(around));
 }
 
-// Each of these gives a weighted sum, and its weight.
+// Each filter below returns a weighted sum of radiance, with the sum of the weights in alpha.
 
-vec4 halved(EnvironmentMap map, uvec2 texel) {
+vec4 downsample(EnvironmentMap map, uvec2 texel) {
     Level finer = plain_level(map, pass.step + 1);
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < 4; i++) {
@@ -35,7 +36,7 @@ vec4 halved(EnvironmentMap map, uvec2 texel) {
     return sum;
 }
 
-vec4 summed(EnvironmentMap map, vec3 normal, float alpha) {
+vec4 convolve(EnvironmentMap map, vec3 normal, float alpha) {
     Level source = plain_level(map, SUMMED_SOURCE_STEP);
     float apart = 2.0 * PI / float(source.width);
     mat2 to_next = mat2(cos(apart), sin(apart), -sin(apart), cos(apart));
@@ -53,10 +54,10 @@ vec4 summed(EnvironmentMap map, vec3 normal, float alpha) {
 }
 
 // Křivánek and Colbert, "Real-time FrameConstants with Filtered Importance Sampling", 2008.
-vec4 sampled(EnvironmentMap map, vec3 normal, float alpha, uint count) {
+vec4 importance_sample(EnvironmentMap map, vec3 normal, float alpha, uint count) {
     const float GOLDEN_TURN = 0.38196601;
     vec3 east = normalize(vec3(-normal.z, 0.0, normal.x));
-    mat3 frame = mat3(east, cross(normal, east), normal);
+    mat3 tbn = mat3(east, cross(normal, east), normal);
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < count; i++) {
         float share = (float(i) + 0.5) / float(count);
@@ -66,7 +67,7 @@ vec4 sampled(EnvironmentMap map, vec3 normal, float alpha, uint count) {
         vec3 light = reflect(vec3(0.0, 0.0, -1.0), facet);
         float solid_angle = 4.0 / (float(count) * ggx_distribution(vec3(0.0, 0.0, 1.0), facet, alpha));
         Level source = plain_level(map, uint(step_of_angle(sqrt(solid_angle)) + 0.5));
-        sum += vec4(read_level(map, source, place_of(map, frame * light)), 1.0) * max(light.z, 0.0);
+        sum += vec4(read_level(map, source, equirect_uv(map, tbn * light)), 1.0) * max(light.z, 0.0);
     }
     return sum;
 }
@@ -77,8 +78,8 @@ void main() {
     uvec2 texel = gl_GlobalInvocationID.xy;
     vec3 normal = direction_of(level, texel);
     float alpha = roughness_of_step(pass.step) * roughness_of_step(pass.step);
-    vec4 sum = pass.blurs == 0                ? halved(map, texel)
-             : pass.step <= LAST_SUMMED_STEP ? summed(map, normal, alpha)
-                                              : sampled(map, normal, alpha, 1024 >> pass.step);
+    vec4 sum = pass.blurs == 0                ? downsample(map, texel)
+             : pass.step <= LAST_SUMMED_STEP ? convolve(map, normal, alpha)
+                                              : importance_sample(map, normal, alpha, 1024 >> pass.step);
     map.texels.at[level.first + texel.y * level.width + texel.x] = pack_halves(sum / sum.a);
 }

@@ -1,5 +1,5 @@
-// How a point's layers reflect light from one direction. Without layers it is the model in appendix B of the glTF 2.0
-// specification. The including shader's push constants give `pass.frame`.
+// The BSDF: how a point's lobes together reflect and transmit light from one direction. Without extensions it is the
+// model in appendix B of the glTF 2.0 specification.
 
 #include "common/color.glsl"
 #include "lighting/interface.glsl"
@@ -8,20 +8,20 @@
 
 const float CLEARCOAT_F0 = 0.04;
 
-// What depends on where a point is seen from, and is the same for every light.
-struct Outlook {
+// The terms that depend on the view direction alone, and so are the same for every light.
+struct ViewTerms {
     vec3 to_eye;
     vec3 film_on_dielectric;
     vec3 film_on_metal;
-    // What each of these two layers reflects in all. What lies under it gets the rest.
+    // The directional albedos of the sheen and the clearcoat. What lies under each gets the rest of the light.
     vec3 sheen_albedo;
     float clearcoat_albedo;
     // The clearcoat's weight against all that lies under it, for one light: KHR_materials_clearcoat's Fresnel of N·V.
     float clearcoat_fresnel;
 };
 
-// As `FrameConstants.dfg_table` has it.
-vec3 response(float n_dot_v, float roughness) {
+// The DFG table (BRDF LUT), filtered by hand: the GGX lobe's albedo for F0 and for F90, and the sheen lobe's.
+vec3 sample_dfg(float n_dot_v, float roughness) {
     vec2 place = clamp(vec2(sqrt(abs(n_dot_v)), roughness), 0.0, 1.0) * float(DFG_SIDE - 1);
     uvec2 corner = min(uvec2(place), DFG_SIDE - 2);
     vec2 f = place - vec2(corner);
@@ -30,96 +30,96 @@ vec3 response(float n_dot_v, float roughness) {
     return mix(mix(table.at[above], table.at[above + 1], f.x), mix(table.at[below], table.at[below + 1], f.x), f.y);
 }
 
-Outlook outlook_of(SurfacePoint point, vec3 to_eye) {
-    Layers layers = point.layers;
-    Outlook outlook = Outlook(to_eye, vec3(0.0), vec3(0.0), vec3(0.0), 0.0, 0.0);
+ViewTerms view_terms(SurfacePoint point, vec3 to_eye) {
+    Lobes lobes = point.lobes;
+    ViewTerms terms = ViewTerms(to_eye, vec3(0.0), vec3(0.0), vec3(0.0), 0.0, 0.0);
     float n_dot_v = min(abs(dot(point.normal, to_eye)), 1.0);
     if (HAS_IRIDESCENCE) {
-        outlook.film_on_dielectric = film_reflectance(layers.film_ior, layers.film_thickness, layers.f0, n_dot_v);
-        outlook.film_on_metal = film_reflectance(layers.film_ior, layers.film_thickness, point.albedo, n_dot_v);
+        terms.film_on_dielectric = film_reflectance(lobes.film_ior, lobes.film_thickness, lobes.f0, n_dot_v);
+        terms.film_on_metal = film_reflectance(lobes.film_ior, lobes.film_thickness, point.albedo, n_dot_v);
     }
     if (HAS_SHEEN) {
-        outlook.sheen_albedo = layers.sheen_color * response(n_dot_v, layers.sheen_roughness).z;
+        terms.sheen_albedo = lobes.sheen_color * sample_dfg(n_dot_v, lobes.sheen_roughness).z;
     }
     if (HAS_CLEARCOAT) {
-        float cosine = abs(dot(layers.clearcoat_normal, to_eye));
-        vec3 albedos = response(cosine, layers.clearcoat_roughness);
-        outlook.clearcoat_albedo = layers.clearcoat * (CLEARCOAT_F0 * albedos.x + albedos.y);
-        outlook.clearcoat_fresnel = layers.clearcoat * mix(CLEARCOAT_F0, 1.0, schlick_weight(cosine));
+        float cosine = abs(dot(lobes.clearcoat_normal, to_eye));
+        vec3 albedos = sample_dfg(cosine, lobes.clearcoat_roughness);
+        terms.clearcoat_albedo = lobes.clearcoat * (CLEARCOAT_F0 * albedos.x + albedos.y);
+        terms.clearcoat_fresnel = lobes.clearcoat * mix(CLEARCOAT_F0, 1.0, schlick_weight(cosine));
     }
-    return outlook;
+    return terms;
 }
 
-// The share of light from all around that passes the clearcoat and the sheen.
-float reaching_base(Outlook outlook) {
-    return (1.0 - outlook.clearcoat_albedo) * (1.0 - largest(outlook.sheen_albedo));
+// The share of the environment's light that passes through the clearcoat and the sheen to the base.
+float reaching_base(ViewTerms terms) {
+    return (1.0 - terms.clearcoat_albedo) * (1.0 - largest(terms.sheen_albedo));
 }
 
-mat3 grain_frame(SurfacePoint point) {
+mat3 anisotropy_tbn(SurfacePoint point) {
     vec3 n = point.normal, any_other = abs(n.x) < 0.5 ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 1.0, 0.0);
-    vec3 across = normalize_or(cross(n, point.layers.grain), normalize(cross(n, any_other)));
+    vec3 across = normalize_or(cross(n, point.lobes.anisotropy_tangent), normalize(cross(n, any_other)));
     return mat3(cross(across, n), across, n);
 }
 
-// Along the grain and across it.
-vec2 grain_alphas(SurfacePoint point) {
+// GGX's alpha along the anisotropy tangent, and across it.
+vec2 anisotropy_alphas(SurfacePoint point) {
     float alpha = alpha_of(point.roughness);
-    return vec2(mix(alpha, 1.0, point.layers.anisotropy * point.layers.anisotropy), alpha);
+    return vec2(mix(alpha, 1.0, point.lobes.anisotropy * point.lobes.anisotropy), alpha);
 }
 
-// Metal lets nothing through.
+// The share of light that is transmitted without being diffused. Metal transmits none.
 float clear_share(SurfacePoint point) {
-    return point.layers.transmission * (1.0 - point.metallic);
+    return point.lobes.transmission * (1.0 - point.metallic);
 }
 
 // The share of a non-metal's light that is scattered back to the side that it came from.
-float scattered_back(Layers layers) {
-    return (1.0 - layers.transmission) * (1.0 - layers.diffuse_transmission);
+float scattered_back(Lobes lobes) {
+    return (1.0 - lobes.transmission) * (1.0 - lobes.diffuse_transmission);
 }
 
-// What is scattered out of the other side, as by a leaf. Clear transmission takes its share first.
+// The share that is diffusely transmitted, as by a leaf. Clear transmission takes its share first.
 float translucent_share(SurfacePoint point) {
-    return point.layers.diffuse_transmission * (1.0 - point.layers.transmission) * (1.0 - point.metallic);
+    return point.lobes.diffuse_transmission * (1.0 - point.lobes.transmission) * (1.0 - point.metallic);
 }
 
 vec3 scattered_through(SurfacePoint point) {
-    return point.layers.diffuse_transmission_color * translucent_share(point);
+    return point.lobes.diffuse_transmission_color * translucent_share(point);
 }
 
-// A rough surface scatters what passes it only as far as it bends light.
+// GGX's alpha for transmitted light. Roughness blurs it only as far as the surface refracts, so not at an IOR of 1.
 float transmitted_alpha(SurfacePoint point) {
-    return point.roughness * point.roughness * clamp(2.0 * point.layers.ior - 2.0, 0.0, 1.0);
+    return point.roughness * point.roughness * clamp(2.0 * point.lobes.ior - 2.0, 0.0, 1.0);
 }
 
 bool may_reflect(SurfacePoint point, vec3 to_light) {
     return dot(point.normal, to_light) > 0.0 || HAS_TRANSMISSION || HAS_DIFFUSE_TRANSMISSION
-        || (HAS_CLEARCOAT && dot(point.layers.clearcoat_normal, to_light) > 0.0);
+        || (HAS_CLEARCOAT && dot(point.lobes.clearcoat_normal, to_light) > 0.0);
 }
 
-// The light sent to the eye for each lux that arrives from `l`.
-vec3 reflected(SurfacePoint point, Outlook outlook, vec3 l) {
-    Layers layers = point.layers;
-    vec3 n = point.normal, v = outlook.to_eye;
+// The BSDF times the cosine: the light that is sent to the eye for each lux that arrives from `l`.
+vec3 evaluate_bsdf(SurfacePoint point, ViewTerms terms, vec3 l) {
+    Lobes lobes = point.lobes;
+    vec3 n = point.normal, v = terms.to_eye;
     float n_dot_l = dot(n, l);
     // Light from behind passes through a thin wall as its mirror image would reflect.
     bool is_behind = (HAS_TRANSMISSION || HAS_DIFFUSE_TRANSMISSION || HAS_CLEARCOAT) && n_dot_l < 0.0;
     vec3 above = is_behind ? l - 2.0 * n_dot_l * n : l;
-    float grazing = schlick_weight(dot(v, halfway(v, above)));
-    vec3 of_dielectric = mix(layers.f0, vec3(layers.f90), grazing), of_metal = mix(point.albedo, vec3(1.0), grazing);
+    float grazing = schlick_weight(dot(v, half_vector(v, above)));
+    vec3 of_dielectric = mix(lobes.f0, vec3(lobes.f90), grazing), of_metal = mix(point.albedo, vec3(1.0), grazing);
     if (HAS_IRIDESCENCE) {
-        of_dielectric = mix(of_dielectric, outlook.film_on_dielectric, layers.iridescence);
-        of_metal = mix(of_metal, outlook.film_on_metal, layers.iridescence);
+        of_dielectric = mix(of_dielectric, terms.film_on_dielectric, lobes.iridescence);
+        of_metal = mix(of_metal, terms.film_on_metal, lobes.iridescence);
     }
     vec3 entering = point.albedo * (1.0 - largest(of_dielectric)), color = vec3(0.0);
-    float under_sheen = 1.0 - largest(outlook.sheen_albedo);
+    float under_sheen = 1.0 - largest(terms.sheen_albedo);
     if (!is_behind) {
-        float specular = HAS_ANISOTROPY ? anisotropic_lobe(grain_frame(point), v, l, grain_alphas(point))
+        float specular = HAS_ANISOTROPY ? anisotropic_lobe(anisotropy_tbn(point), v, l, anisotropy_alphas(point))
                                         : ggx_lobe(n, v, l, alpha_of(point.roughness));
-        vec3 dielectric = entering * (scattered_back(layers) / PI) + of_dielectric * specular;
+        vec3 dielectric = entering * (scattered_back(lobes) / PI) + of_dielectric * specular;
         color = mix(dielectric, of_metal * specular, point.metallic) * (n_dot_l * under_sheen);
         if (HAS_SHEEN) {
-            float sheen = sheen_lobe(n, v, l, layers.sheen_roughness);
-            color += layers.sheen_color * (sheen * n_dot_l);
+            float sheen = sheen_lobe(n, v, l, lobes.sheen_roughness);
+            color += lobes.sheen_color * (sheen * n_dot_l);
         }
     } else {
         if (HAS_TRANSMISSION) {
@@ -131,9 +131,9 @@ vec3 reflected(SurfacePoint point, Outlook outlook, vec3 l) {
         }
     }
     if (HAS_CLEARCOAT) {
-        float cosine = dot(layers.clearcoat_normal, l), alpha = alpha_of(layers.clearcoat_roughness);
-        float coat = cosine > 0.0 ? ggx_lobe(layers.clearcoat_normal, v, l, alpha) * cosine : 0.0;
-        color = mix(color, vec3(coat), outlook.clearcoat_fresnel);
+        float cosine = dot(lobes.clearcoat_normal, l), alpha = alpha_of(lobes.clearcoat_roughness);
+        float coat = cosine > 0.0 ? ggx_lobe(lobes.clearcoat_normal, v, l, alpha) * cosine : 0.0;
+        color = mix(color, vec3(coat), terms.clearcoat_fresnel);
     }
     return color;
 }

@@ -1,6 +1,6 @@
 #version 460
-// Lights each pixel of the visibility buffer, once. The result is exposed and premultiplied; the background is
-// empty, unless it is the sky.
+// Shades each pixel of the visibility buffer, once. The colour is exposed and premultiplied. The background is left
+// transparent, unless the sky or the environment is shown.
 
 #define MATERIAL_SET 2
 #include "common/work_list.glsl"
@@ -17,18 +17,18 @@ layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D color_image;
 vec3 shade(View camera, ivec2 pixel, SurfacePoint point) {
     vec3 to_eye = pass.frame.at[0].orthographic != 0 ? -forward() : normalize_or(-point.position, -forward());
     if (HAS_ENVIRONMENT && uint64_t(pass.frame.at[0].ambient_occlusion) != 0) {
-        point.openness = pass.frame.at[0].ambient_occlusion.at[pixel_index(camera, pixel)];
+        point.ssao = pass.frame.at[0].ambient_occlusion.at[pixel_index(camera, pixel)];
     }
     vec3 color = shade_point(camera, pixel, point, to_eye);
     Atmosphere air = pass.frame.at[0].atmosphere;
     return air.fog_density > 0.0 ? through_fog(air, color, -dot(point.position, to_eye)) : color;
 }
 
-// Parallel rays would all meet one spot of the sky, so they see it as a lens of 53° would.
+// An orthographic camera's rays would all meet one spot of the sky, so it sees the sky as a 53° lens would.
 vec3 sky_at(View camera, ivec2 pixel) {
-    bool parallel = pass.frame.at[0].orthographic != 0;
-    vec2 from_axis = vec2(pixel) + 0.5 - (parallel ? view_center(camera) : pass.frame.at[0].axis_pixel);
-    vec2 focal_lengths = parallel ? vec2(camera.size.y) : pass.frame.at[0].focal_lengths;
+    bool is_orthographic = pass.frame.at[0].orthographic != 0;
+    vec2 from_axis = vec2(pixel) + 0.5 - (is_orthographic ? view_center(camera) : pass.frame.at[0].axis_pixel);
+    vec2 focal_lengths = is_orthographic ? vec2(camera.size.y) : pass.frame.at[0].focal_lengths;
     vec3 ray = normalize(vec3(from_axis / focal_lengths, 1.0));
     return sky_towards(ray * pass.frame.at[0].view_from_world, 1.0 / focal_lengths.y);
 }

@@ -1,4 +1,4 @@
-// A point's colour in the view's mode, and the sky. The including shader's push constants give `pass.frame`.
+// Chooses between physical shading and the view's stylised mode, and gives the sky's colour.
 
 #include "lighting/atmosphere.glsl"
 #include "lighting/lights.glsl"
@@ -13,7 +13,7 @@ vec3 shade_stylised(View camera, ivec2 pixel, SurfacePoint point, vec3 to_eye) {
     if (pass.frame.at[0].sun_count > 0) {
         Light sun = pass.frame.at[0].lights.at[0];
         it.to_light = view_from_world * -sun.direction;
-        it.lit = sun_reaches(point, sun);
+        it.lit = sun_visibility(point, sun);
     }
     return shade_in_mode(pass.frame.at[0].mode, it);
 }
@@ -27,7 +27,7 @@ bool shows_environment() {
     return HAS_ENVIRONMENT && pass.frame.at[0].environment.is_visible != 0;
 }
 
-// For a pixel of `spread` radians.
+// The sky or the environment in a direction, for a pixel that spans `spread` radians.
 vec3 sky_towards(vec3 direction, float spread) {
     if (shows_environment()) {
         EnvironmentMap map = pass.frame.at[0].environment;

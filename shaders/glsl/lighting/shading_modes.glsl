@@ -13,7 +13,7 @@ struct ModeInput {
     vec3 to_light;
     // The share of the light that no caster blocks.
     float lit;
-    // In the world, in units of the pattern's size.
+    // The position in the world, in units of the pattern's size.
     vec3 place;
     ivec2 pixel;
 };
@@ -34,7 +34,7 @@ vec3 lit_by(ModeInput it, float term) {
 
 // Blinn, "Models of Light Reflection for Computer Synthesized Pictures", 1977.
 float highlight(ModeInput it, float cosine) {
-    return 0.6 * pow(max(dot(it.normal, halfway(it.to_eye, it.to_light)), 1e-6), 48.0) * smoothstep(0.0, 0.2, cosine);
+    return 0.6 * pow(max(dot(it.normal, half_vector(it.to_eye, it.to_light)), 1e-6), 48.0) * smoothstep(0.0, 0.2, cosine);
 }
 
 // Gooch et al., "A Non-Photorealistic Lighting Model for Automatic Technical Illustration", 1998.
@@ -59,7 +59,7 @@ vec3 cosine_palette(float index) {
     return 0.5 + 0.5 * cos(2.0 * PI * (fract(index) + vec3(0.0, 1.0, 2.0) / 3.0));
 }
 
-// Levels are evenly spaced to the eye.
+// It quantises in sRGB, so that the levels look evenly spaced.
 vec3 posterize(vec3 color) {
     const float STEPS = 5.0;
     return linear_from_srgb(floor(srgb_from_linear(color) * STEPS + 0.5) / STEPS);
@@ -76,7 +76,7 @@ vec3 nearest_swatch(vec3 color) {
     return nearest;
 }
 
-// Three numbers from 0 to 1 for each cell.
+// Three pseudo-random numbers from 0 to 1 for each cell of a grid.
 vec3 hash(ivec3 cell) {
     uint bits = uint(cell.x) * 0x9e3779b1u ^ uint(cell.y) * 0x85ebca77u ^ uint(cell.z) * 0xc2b2ae3du;
     bits = (bits ^ bits >> 16) * 0x7feb352du;
@@ -131,7 +131,7 @@ vec3 shade_in_mode(uint mode, ModeInput it) {
         case SHADING_FLAT: return lit_by(it, facing(it, it.face_normal));
         case SHADING_MATCAP: return matcap(it.normal);
         case SHADING_RIM: return lambert + vec3(0.25, 0.5, 0.9) * grazing * grazing * grazing;
-        // Decoded, so that the picture's bytes are the normal.
+        // Decoded from sRGB, so that the picture's bytes hold the normal once it is encoded again.
         case SHADING_NORMALS: return linear_from_srgb(clamp(0.5 + 0.5 * it.normal, 0.0, 1.0));
         case SHADING_IRIDESCENT:
             vec3 sheen = cosine_palette(1.5 * grazing * grazing + dot(it.place, vec3(0.1, 0.4, 0.05)));

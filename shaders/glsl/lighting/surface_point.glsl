@@ -5,25 +5,27 @@
 struct SurfacePoint {
     // Relative to the camera.
     vec3 position;
-    // Both on the side that is seen.
+    // These two point out of the side that is seen.
     vec3 face_normal;
     vec3 normal;
-    // As in `Shape`.
+    // From the flat triangle to the curved surface that its vertex normals describe.
     vec3 bulge;
+    // The normal's variance within the pixel, from the surface's curvature.
     float curve_variance;
-    // Of the normal map within the pixel.
+    // The normal's variance within the pixel, from the normal map.
     float map_variance;
     vec3 albedo;
     float alpha;
     vec3 emissive;
     float metallic;
-    // As the material gives it, and as the whole pixel has it, with its normals' variance.
+    // The roughness that the material gives, and that roughness after specular antialiasing.
     float material_roughness;
     float roughness;
+    // From the material's occlusion map.
     float occlusion;
-    // The share of the environment's light that nothing in the picture blocks.
-    float openness;
-    Layers layers;
+    // The share of the environment's light that SSAO lets through.
+    float ssao;
+    Lobes lobes;
     bool unlit;
     bool receives_shadows;
 };
@@ -58,15 +60,15 @@ SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
     point.curve_variance = shape.curve_variance;
     point.map_variance = map_variance;
     base_color *= material.at[0].base_color;
-    base_color *= load_colors(shape.placed, shape.corners) * shape.weights.at;
+    base_color *= load_colors(shape.placed, shape.corners) * shape.barycentrics.at;
     point.albedo = base_color.rgb;
     point.alpha = base_color.a;
     point.emissive = emissive.rgb * material.at[0].emissive;
     point.metallic = metallic_roughness.b * material.at[0].metallic;
     point.occlusion = mix(1.0, occlusion.r, material.at[0].occlusion_strength);
-    point.openness = 1.0;
-    point.layers = load_layers(material, shape);
-    float glossiness = point.layers.glossiness;
+    point.ssao = 1.0;
+    point.lobes = load_lobes(material, shape);
+    float glossiness = point.lobes.glossiness;
     set_roughness(point, glossiness >= 0.0 ? 1.0 - glossiness : metallic_roughness.g * material.at[0].roughness);
     point.unlit = (material.at[0].flags & MATERIAL_UNLIT) != 0;
     point.receives_shadows = (shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) != 0;

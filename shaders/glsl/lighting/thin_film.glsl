@@ -1,9 +1,9 @@
-// The colours of a thin film: Airy's sum of its reflections, wavelength by wavelength.
+// Iridescence, by thin-film interference: Airy's sum of the film's reflections, wavelength by wavelength.
 
 #include "lighting/brdf.glsl"
 
 const uint BANDS = 16;
-// In nanometres.
+// The first band's wavelength and the width of each, in nanometres.
 const float FIRST_BAND = 410.0, BAND_WIDTH = 17.0;
 // Each band in linear sRGB, by the fit in Wyman et al., "Simple Analytic Approximations to the CIE XYZ Color Matching
 // Functions", 2013. They add up to white.
@@ -15,7 +15,7 @@ const vec3 BAND_COLORS[BANDS] = vec3[](
     vec3(0.3165, -0.0115, -0.0069), vec3(0.2237, -0.0226, -0.0030), vec3(0.1139, -0.0131, -0.0013),
     vec3(0.0420, -0.0037, -0.0006));
 
-// Signed, so that it carries the change of phase.
+// The Fresnel amplitude at one boundary. Its sign carries the change of phase.
 vec3 reflected_amplitude(float outer_ior, vec3 inner_ior, float cosine) {
     vec3 head_on = (outer_ior - inner_ior) / (outer_ior + inner_ior);
     return sign(head_on) * sqrt(mix(head_on * head_on, vec3(1.0), schlick_weight(cosine)));

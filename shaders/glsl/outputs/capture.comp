@@ -1,6 +1,6 @@
 #version 460
-// Copies a view's colour for materials to read: over the background, and with the exposure taken out again, so that a
-// material which passes it on shows what was there.
+// Copies a view's colour for materials to read. It adds the background and undoes the exposure, so that a material
+// which passes the copy on shows what was there.
 
 #include "common/halves.glsl"
 #include "outputs/interface.glsl"

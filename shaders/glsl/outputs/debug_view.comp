@@ -19,7 +19,7 @@ vec3 cluster_color(uint placed) {
     return mix(vec3(0.06), vec3(0.8 - 0.2 * float(placed % 3)), pure * pure);
 }
 
-// Of the first sun that casts shadows.
+// The colour of the cascade at a distance, for the first sun that casts shadows.
 vec3 cascade_color(float view_distance) {
     uint count = 0;
     for (uint i = 0; i < pass.frame.at[0].sun_count && count == 0; i++) {
@@ -34,9 +34,9 @@ vec3 cascade_color(float view_distance) {
 
 vec3 rasteriser_color(View camera, PlacedCluster placed, uint index) {
     SceneTables scene = pass.frame.at[0].scene;
-    Box box = cluster_box(scene, camera, placed, index);
+    Aabb aabb = cluster_aabb(scene, camera, placed, index);
     bool fixed_function = suits_fixed_function(
-        camera, placed.object, placed.cluster, project_box(camera, box), pass.fixed_function_edge);
+        camera, placed.object, placed.cluster, project_aabb(camera, aabb), pass.fixed_function_edge);
     return fixed_function ? ORANGE : BLUE;
 }
 

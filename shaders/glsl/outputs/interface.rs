@@ -13,6 +13,7 @@ declare::programs! {
 declare::shared_limits! {}
 
 declare::shared_constants! {
+    /// What a debug view colours surfaces by.
     DEBUG_CLUSTERS = 0;
     DEBUG_CASCADES = 1;
     DEBUG_RASTERISERS = 2;
@@ -27,7 +28,7 @@ declare::shared_structs! {
 
     /// `pick.comp`.
     struct PickPass {
-        /// The normal's bits, and then the object's id.
+        /// The bits of the normal's three floats, and then the object's id.
         found: Mut<[u32; 4]>,
         pixel: [u32; 2],
     }
@@ -44,7 +45,7 @@ declare::shared_structs! {
         frame: Ref<FrameConstants>,
         /// A `DEBUG_` constant.
         shown: u32,
-        /// As `CullPass` has it.
+        /// The value of `CullPass::fixed_function_edge` that the frame was culled with.
         fixed_function_edge: f32,
     }
 }

@@ -1,5 +1,5 @@
 #version 460
-// Takes each pixel of the colour, or of the finished picture, through a look-up table.
+// Colour grading: takes each pixel of the linear colour, or of the tone-mapped picture, through a LUT.
 
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_scalar_block_layout : require
@@ -10,7 +10,7 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(buffer_reference, scalar, buffer_reference_align = 8) readonly buffer Entries { vec3 at[]; };
 
-// Absent if its size is 0.
+// A LUT: three 1D curves, or a 3D cube. A size of 0 means that there is none.
 struct Table {
     vec3 low;
     uint first;
@@ -30,7 +30,7 @@ layout(set = 0, binding = 1, rgba8) uniform image2D picture;
 
 const uint ON_PICTURE = 1, TAKES_SRGB = 2;
 
-// The cell that a colour is in; the colour becomes its place there.
+// The LUT's cell that holds a colour. `color` becomes its position within that cell.
 uvec3 find_cell(Table table, inout vec3 color) {
     vec3 place = clamp((color - table.low) / (table.high - table.low), 0.0, 1.0) * float(table.size - 1);
     uvec3 cell = min(uvec3(place), table.size - 2);
@@ -47,7 +47,8 @@ vec3 through_curves(vec3 color) {
     return color;
 }
 
-// Tetrahedral, which keeps greys grey: it walks from the cell's first corner to its last, furthest axis first.
+// Tetrahedral interpolation, which keeps greys grey. It walks from the cell's first corner to its last, along the axis
+// with the largest fraction first.
 vec3 through_cube(vec3 f) {
     uvec3 strides = uvec3(1, pass.cube.size, pass.cube.size * pass.cube.size), cell = find_cell(pass.cube, f) * strides;
     uint at = pass.cube.first + cell.x + cell.y + cell.z;
@@ -65,7 +66,7 @@ vec3 through_cube(vec3 f) {
 
 vec3 graded(vec3 linear) {
     bool takes_srgb = (pass.flags & TAKES_SRGB) != 0;
-    // A table for a display knows nothing brighter than white, so that much is put aside.
+    // An sRGB LUT stops at white, so a brighter colour is scaled down for it, and back up afterwards.
     float scale = takes_srgb ? max(max(linear.r, 1.0), max(linear.g, linear.b)) : 1.0;
     vec3 color = takes_srgb ? srgb_from_linear(linear / scale) : linear;
     color = pass.curves.size > 0 ? through_curves(color) : color;

@@ -1,12 +1,13 @@
 #version 460
-// Counts a view's pixels by their largest channel, in bins that are a float's leading bits. So exposing by a power of
-// two only shifts the counts, and they are integers, so no order of work changes them. The background is left out.
+// The histogram for auto exposure. It counts pixels by their largest channel, in bins that are a float's leading bits,
+// so exposing by a power of two only shifts the counts. They are integers, so the order of work cannot change them. The
+// background is left out.
 
 #include "common/color.glsl"
 #include "post/interface.glsl"
 
 const uvec2 THREADS = uvec2(16, 8);
-// What a whole pixel counts for. The largest picture's sum still fits a word.
+// The count for a fully covered pixel; partial alpha counts for less. The largest picture's total still fits 32 bits.
 const float WHOLE_PIXEL = 8.0;
 
 layout(local_size_x = THREADS.x, local_size_y = THREADS.y) in;

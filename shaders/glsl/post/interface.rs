@@ -19,15 +19,16 @@ declare::shared_limits! {
     HISTOGRAM_TILE = 64;
     /// The bits of a float that the histogram drops. Four of the fraction are left, so a stop has sixteen bins.
     HISTOGRAM_SHIFT = 19;
-    /// What is left of the first bin's floats, which are below the least half float. It counts black.
+    /// The shifted bits of the first bin, which is just below the least half float, and counts black.
     HISTOGRAM_FIRST = ((127 - 24) << 4) - 1;
-    /// Black, and then the forty stops of a half float.
+    /// The histogram's bins: black, and then the forty stops of a half float.
     HISTOGRAM_BINS = 1 + 40 * 16;
     /// Frames in the cycle of TAA's jitter. It is prime, so that nothing that blinks is taken to be still.
     TAA_SAMPLES = 17;
 }
 
 declare::shared_constants! {
+    /// The tone-mapping curves.
     TONEMAP_NONE = 0;
     TONEMAP_NEUTRAL = 1;
     TONEMAP_ACES = 2;
@@ -61,11 +62,11 @@ declare::shared_structs! {
         /// From this frame's clip space to the last one's, both without jitter.
         previous_from_current: [[f32; 4]; 4],
         frame: Ref<FrameConstants>,
-        /// Four half floats for each pixel.
+        /// For each pixel of a still tile, the mean of its samples, as four half floats.
         means: Mut<[u32; 2]>,
-        /// For each tile, `TAA_SAMPLES` hashes and then for how many frames it has been still.
+        /// For each tile, its hashes in the last `TAA_SAMPLES` frames, and then for how many frames it has been still.
         tiles: Mut<u32>,
-        /// How many the history holds, up to `TAA_SAMPLES`.
+        /// How many frames the history holds, up to `TAA_SAMPLES`.
         frames: u32,
         place_in_cycle: u32,
     }

@@ -19,12 +19,12 @@ vec3 way_back(FrameConstants_Ref frame, Shape shape, uint id) {
     if (uint64_t(then.primitive) != uint64_t(now.primitive) || then.first_cluster != now.first_cluster) {
         return vec3(0.0);
     }
-    vec3 position = load_vectors(now.vertices, shape.corners) * shape.weights.at, earlier_position = position;
+    vec3 position = load_vectors(now.vertices, shape.corners) * shape.barycentrics.at, earlier_position = position;
     if ((then.flags & (OBJECT_POSED | OBJECT_DISPLACED)) != 0) {
         PreviousBuffer kept = (then.flags & OBJECT_DISPLACED) != 0 ? earlier.displaced : earlier.posed;
         uint64_t vertices = in_copy(kept, then.vertices, 12ul * shape.placed.primitive.vertex_count);
         if (vertices != 0) {
-            earlier_position = load_vectors(vertices, shape.corners) * shape.weights.at;
+            earlier_position = load_vectors(vertices, shape.corners) * shape.barycentrics.at;
         }
     }
     vec3 turned = mat3(then.world_from_local) * earlier_position - mat3(now.world_from_local) * position;

@@ -1,5 +1,6 @@
 #version 460
-// Marks the sides of pixels where there is an edge, and then draws along them with a round pen.
+// The outline effect, in two dispatches. The first marks the sides of pixels that lie on an edge, and the second draws
+// along the marks with a round pen.
 
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_samplerless_texture_functions : require
@@ -10,9 +11,9 @@ layout(push_constant) uniform Push {
     // Premultiplied.
     vec4 color;
     vec4 distance_from_depth;
-    // For each pixel, `RIGHT` and `BELOW`.
+    // For each pixel, the bits RIGHT and BELOW: which of those sides lie on an edge.
     Words marks;
-    // The starts and ends of the ranges of chosen objects, in order.
+    // The sorted starts and ends of the ranges of object ids that are outlined.
     Words bounds;
     uint bound_count;
     uint flags;
@@ -54,7 +55,8 @@ float distance_at(float depth) {
     return (terms.x + terms.y * depth) / (terms.z + terms.w * depth);
 }
 
-// Depth is linear across a plane, so a step is a change that the slopes on either side do not account for.
+// Finds a discontinuity in depth. Depth is linear across a plane, so that is a change which the slopes on either side
+// do not account for.
 bool is_step(ivec2 pixel, ivec2 along) {
     float here = depth_at(pixel), there = depth_at(pixel + along);
     float before = here - depth_at(pixel - along), after = depth_at(pixel + 2 * along) - there;

@@ -1,6 +1,6 @@
 #version 460
-// Blends a jittered frame into its history, which is reprojected by depth and motion, and clamped to the frame's
-// neighbourhood (Karis, "High Quality Temporal Supersampling", 2014).
+// Temporal antialiasing (TAA). It blends a jittered frame into its history, which is reprojected by depth and motion
+// vectors, and clamped to the frame's neighbourhood (Karis, "High Quality Temporal Supersampling", 2014).
 //
 // Clamping alone never settles, since thin things are missing from some frames. But the jitter repeats and drawing is
 // deterministic, so a tile is still if it hashes as it did a cycle ago. Such a tile fades to the plain mean of one
@@ -13,11 +13,12 @@
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 layout(push_constant, scalar) uniform Push { TaaPass pass; };
 layout(set = 0, binding = 0, rgba16f) uniform image2D color_image;
-layout(set = 1, binding = 0, rgba16f) uniform readonly image2D earlier;
+layout(set = 1, binding = 0, rgba16f) uniform readonly image2D history_image;
 layout(set = 1, binding = 1, rgba16f) uniform image2D blended;
 // The blend reads neighbours' colours, so a second dispatch writes them.
 layout(constant_id = 0) const bool COPIES_BACK = false;
 
+// The least weight of the new frame against its history.
 const float LEAST_SHARE = 0.1;
 // Resampling blurs the history, so it is replaced faster in motion.
 const float MOVING_SHARE = 0.2;
@@ -58,12 +59,12 @@ uint count_stillness(ivec2 size) {
     return tile_stillness;
 }
 
-// YCoCg and alpha, in which a box fits a neighbourhood more tightly.
-vec4 opponent(vec4 c) {
+// To YCoCg and alpha, in which an AABB fits a neighbourhood's colours more tightly.
+vec4 ycocg_from_rgb(vec4 c) {
     return vec4(0.25 * c.r + 0.5 * c.g + 0.25 * c.b, 0.5 * (c.r - c.b), 0.5 * c.g - 0.25 * (c.r + c.b), c.a);
 }
 
-vec4 from_opponent(vec4 c) {
+vec4 rgb_from_ycocg(vec4 c) {
     return vec4(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z, c.w);
 }
 
@@ -77,21 +78,21 @@ vec4 load_history(vec2 place, ivec2 size) {
     for (int y = 0; y < 4; y++) {
         for (int x = 0; x < 4; x++) {
             ivec2 texel = clamp(ivec2(corner) + ivec2(x, y) - 1, ivec2(0), size - 1);
-            sum += weights[x].x * weights[y].y * imageLoad(earlier, texel);
+            sum += weights[x].x * weights[y].y * imageLoad(history_image, texel);
         }
     }
     return sum;
 }
 
 vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
-    vec4 now = opponent(color), low = now, high = now, sum = vec4(0.0), squares = vec4(0.0);
+    vec4 now = ycocg_from_rgb(color), low = now, high = now, sum = vec4(0.0), squares = vec4(0.0);
     // An edge moves with the nearer of its two sides.
     View camera = pass.frame.at[0].camera;
     uint nearest = 0;
     ivec2 nearest_pixel = pixel;
     for (int i = 0; i < 9; i++) {
         ivec2 other = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
-        vec4 neighbour = opponent(imageLoad(color_image, other));
+        vec4 neighbour = ycocg_from_rgb(imageLoad(color_image, other));
         low = min(low, neighbour);
         high = max(high, neighbour);
         sum += neighbour;
@@ -109,12 +110,12 @@ vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
     float motion = min(distance(here, there), 1.0);
     vec4 mean = sum / 9.0;
     vec4 reach = mix(DEVIATIONS.y, DEVIATIONS.x, motion) * sqrt(max(squares / 9.0 - mean * mean, 0.0));
-    vec4 history = clamp(clamp(opponent(load_history(there + center, size)), mean - reach, mean + reach), low, high);
+    vec4 history = clamp(clamp(ycocg_from_rgb(load_history(there + center, size)), mean - reach, mean + reach), low, high);
 
     // What is brighter than white counts for less, or highlights would sparkle.
     float share = max(1.0 / float(pass.frames + 1), mix(LEAST_SHARE, MOVING_SHARE, motion));
     vec2 weights = vec2(share, 1.0 - share) / max(vec2(now.x, history.x), 1.0);
-    return clamp(from_opponent(mix(history, now, weights.x / (weights.x + weights.y))), 0.0, LARGEST_HALF);
+    return clamp(rgb_from_ycocg(mix(history, now, weights.x / (weights.x + weights.y))), 0.0, LARGEST_HALF);
 }
 
 void main() {

@@ -16,29 +16,29 @@ declare::shared_limits! {
 }
 
 declare::shared_constants! {
-    /// How an image's levels are made. Plain averages.
+    /// An image's role, which says how its mips are made. Data gets plain averages.
     MIP_DATA = 0;
-    /// Averaged, then renormalised, with their variance in alpha.
+    /// Normals are averaged and renormalised, with their variance in alpha.
     MIP_NORMAL = 1;
-    /// Averaged in linear light.
+    /// Colour is averaged in linear light.
     MIP_COLOR = 2;
-    /// Averaged in linear light, weighted by alpha.
+    /// Colour is averaged in linear light, weighted by alpha.
     MIP_WEIGHTED = 3;
-    /// Weighted, with hidden colour replaced.
+    /// As `MIP_WEIGHTED`, and transparent texels take their neighbours' colour.
     MIP_BLENDED = 4;
-    /// Weighted, with coverage kept and hidden colour replaced.
+    /// As `MIP_BLENDED`, and each level keeps the alpha test's coverage.
     MIP_COVERAGE = 5;
 }
 
 declare::shared_structs! {
     /// `scatter.comp`.
     struct ScatterPass {
-        /// The instance that each patch is for.
+        /// The slot of the object that each patch is for.
         slots: Ref<u32>,
         patches: Ref<[u32; 4]>,
         objects: Mut<[u32; 4]>,
         count: u32,
-        /// The sizes of a patch and of an instance, in units of 16 bytes.
+        /// The sizes of a patch and of an `Object`, in units of 16 bytes.
         patch_quads: u32,
         object_quads: u32,
         padding: u32,
@@ -49,7 +49,7 @@ declare::shared_structs! {
         color: [f32; 3],
         /// For normals, their mean length.
         alpha: f32,
-        /// How much its colour counts.
+        /// The weight of its colour in the next level's average.
         weight: f32,
     }
 
@@ -57,17 +57,18 @@ declare::shared_structs! {
     struct MipPass {
         /// Level 0 as it was imported.
         source: Ref<u32>,
-        /// Its low bytes; zero unless it and the levels have 16 bits a channel.
+        /// The low bytes of level 0's channels; zero unless the image has 16 bits a channel.
         low_bytes: Ref<u32>,
-        /// Level 1 onwards.
+        /// The unrounded averages of level 1 onwards.
         averages: Mut<MipTexel>,
         /// Every level, as it goes into the image.
         encoded: Mut<u32>,
-        /// `ALPHA_STEPS` words for each level. The first becomes that level's threshold.
+        /// `ALPHA_STEPS` counts for each level. The first becomes that level's threshold.
         histograms: Mut<u32>,
         size: [u32; 2],
         level: u32,
         level_count: u32,
+        /// A `MIP_` constant.
         role: u32,
         /// The least 8-bit alpha that passes the material's cutoff.
         first_passing: u32,

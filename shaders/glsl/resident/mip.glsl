@@ -10,7 +10,7 @@ uvec2 level_size(uint level) {
     return max(pass.size >> level, 1);
 }
 
-// Where a texel is among those of every level from `first_level` on.
+// A texel's index in a buffer that holds every level from `first_level` on.
 uint texel_index(uint first_level, uint level, uvec2 texel) {
     uint index = texel.y * level_size(level).x + texel.x;
     for (uint i = first_level; i < level; i++) {
@@ -23,6 +23,7 @@ uint source_word(uvec2 texel) {
     return pass.source.at[texel.y * pass.size.x + texel.x];
 }
 
+// Whether an RGBA8 texel passes the material's alpha test.
 bool passes(uint word) {
     return word >> 24 >= pass.first_passing;
 }
@@ -31,7 +32,7 @@ bool has_16_bits() {
     return uint64_t(pass.low_bytes) != 0;
 }
 
-// As the bytes have it, from 0 to 1.
+// A texel of level 0 from 0 to 1, without sRGB decoding.
 vec4 source_value(uvec2 texel) {
     vec4 high = unpackUnorm4x8(source_word(texel));
     return has_16_bits() ? mix(high, unpackUnorm4x8(pass.low_bytes.at[texel_index(0, 0, texel)]), 1.0 / 257.0) : high;
@@ -43,7 +44,8 @@ MipTexel load_texel(uint level, uvec2 texel) {
     }
     vec4 value = source_value(texel);
     if (pass.role == MIP_NORMAL) {
-        // Files' normals are not all of unit length, so their mean length is what that of their mean is judged by.
+        // A file's normals may not be of unit length. Alpha carries their mean length, against which the length of
+        // their mean is measured for the variance.
         value.a = length(2.0 * value.rgb - 1.0);
     }
     bool is_cut = pass.role == MIP_COVERAGE && !passes(source_word(texel));
@@ -54,8 +56,8 @@ MipTexel load_texel(uint level, uvec2 texel) {
 const uint NOISE_BITS = 6;
 const float RANKS_OF_ALPHA = float(ALPHA_STEPS - (1 << NOISE_BITS) - 1);
 
-// Orders a level's texels by alpha. A fine regular pattern averages to one value everywhere, and no threshold could
-// keep a share of that; so ties are split by the R2 sequence, which spreads the kept texels evenly.
+// Ranks a level's texels by alpha. A fine regular pattern averages to one value everywhere, and no threshold could keep
+// a share of that; so ties are split by the R2 sequence, which spreads the kept texels evenly.
 uint alpha_rank(float alpha, uvec2 texel) {
     uint noise = (texel.x * 3242174889u + texel.y * 2447445414u) >> (32 - NOISE_BITS);
     return alpha > 0.0 ? 1 + uint(min(alpha, 1.0) * RANKS_OF_ALPHA + 0.5) + noise : 0;

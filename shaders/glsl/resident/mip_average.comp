@@ -6,7 +6,7 @@
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 
-// How much of each of the three texels from 2 * index lies under this one, along one axis.
+// The weights of the three finer texels from 2 * index, along one axis: how much of each lies under this texel.
 vec3 shares(uint index, uint size, uint finer_size) {
     if (finer_size == 1) {
         return vec3(1.0, 0.0, 0.0);

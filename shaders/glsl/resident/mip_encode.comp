@@ -1,6 +1,6 @@
 #version 460
-// Rounds one level to its format. It also paints hidden texels, rescales the alpha of a mask that keeps its coverage,
-// and gives normals their variance.
+// Rounds one level to its format. It also bleeds colour into transparent texels, rescales a mask's alpha to preserve
+// its coverage, and stores a normal map's variance.
 
 #include "resident/interface.glsl"
 #include "resident/mip.glsl"
@@ -14,7 +14,8 @@ MipTexel load_neighbour(uvec2 texel, int index) {
     return load_texel(pass.level, uvec2(place));
 }
 
-// The colour of a hidden texel's visible neighbours, or else of the finest level above it that has any.
+// The colour for a transparent texel: that of its visible neighbours, or else of the nearest coarser level that has
+// any.
 vec3 nearest_visible_color(uvec2 texel, vec3 own) {
     vec4 sum = vec4(0.0);
     for (int i = 0; i < 9; i++) {
@@ -29,7 +30,8 @@ vec3 nearest_visible_color(uvec2 texel, vec3 own) {
     return sum.a > 0.0 ? sum.rgb / sum.a : own;
 }
 
-// Texels end clear of the cutoff, so that rounding them to bytes cannot move them across it.
+// Scales alpha so that the level's threshold lands on the cutoff. Texels end clear of the cutoff, so that rounding them
+// to bytes cannot move them across it.
 float covering_alpha(float alpha, uvec2 texel) {
     const float CLEARANCE = 1.5 / 255.0;
     uint threshold = pass.histograms.at[pass.level * ALPHA_STEPS];
@@ -38,10 +40,11 @@ float covering_alpha(float alpha, uvec2 texel) {
     return kept ? max(scaled, cutoff() + CLEARANCE) : min(scaled, cutoff() - CLEARANCE);
 }
 
-// Of the source's normals under a texel, and under its neighbours as far as a bilinear filter blends those in.
+// The variance of the source's normals under a texel, and under its neighbours as far as bilinear filtering blends them
+// in.
 float normal_variance(uvec2 texel) {
     const vec3 SHARES = vec3(1.0, 6.0, 1.0) / 8.0;
-    // What rounding alone can give a mirror: half a byte's step in X and Y, or the errors of floats.
+    // The variance that rounding alone gives a flat map, which is subtracted: from 8-bit channels, or from floats.
     const float OF_BYTES = 4e-5, OF_FLOATS = 4e-6;
     vec4 mean = vec4(0.0);
     for (int i = 0; i < 9; i++) {

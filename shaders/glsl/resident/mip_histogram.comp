@@ -1,5 +1,6 @@
 #version 460
-// Counts one level of a mask: at level 0 the texels that pass, and elsewhere the texels of each rank.
+// The alpha histogram of one level of a mask. At level 0 it counts the texels that pass the alpha test, and at other
+// levels the texels of each rank.
 
 #include "resident/interface.glsl"
 #include "resident/mip.glsl"

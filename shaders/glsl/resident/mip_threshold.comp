@@ -1,6 +1,7 @@
 #version 460
-// A thread for each level finds the rank from which texels must pass to keep level 0's share (after Castaño,
-// "Computing Alpha Mipmaps", 2010). Of equally good ranks it takes the one that changes alpha least.
+// Preserves alpha-test coverage (after Castaño, "Computing Alpha Mipmaps", 2010). A thread for each level finds the
+// rank from which texels must pass for it to cover as much as level 0. Of equally good ranks it takes the one that
+// changes alpha least.
 
 #include "resident/interface.glsl"
 #include "resident/mip.glsl"

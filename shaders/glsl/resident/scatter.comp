@@ -1,5 +1,6 @@
 #version 460
-// Writes patches over the starts of objects. Thousands of small copy commands would cost far more, on both sides.
+// A scatter upload: overwrites the start of each listed object's record with its patch. Thousands of small copy
+// commands would cost far more, on the CPU and on the GPU.
 
 #include "common/work_list.glsl"
 #include "resident/interface.glsl"

@@ -12,10 +12,11 @@ declare::programs! {
 declare::shared_limits! {
     /// Cascades of one sun.
     CASCADES = 4;
-    /// The last part of a cascade, which blends into the next.
+    /// How much of a cascade, at its far end, blends into the next.
     CASCADE_BLEND_PERCENT = 10;
 
-    /// The same for a shadow map's. Marking finer ones costs more than it saves.
+    /// The side, in a shadow map's texels, of one in its depth pyramid's first level. Marking finer ones costs more
+    /// than it saves.
     RECEIVER_TEXEL = 16;
 }
 

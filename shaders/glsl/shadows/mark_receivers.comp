@@ -1,7 +1,7 @@
 #version 460
-// Finds where shading will read the shadow maps that are drawn in part. Each pixel leaves its depth in the first level
-// of their pyramids, which keep the furthest. It makes shading's choices of light, cascade and face, each with some
-// slack, since rounding may differ between the two shaders.
+// Finds where shading will read the shadow maps, so that casters which shadow nothing visible can be culled. Each pixel
+// is a receiver, and leaves its depth in the first level of a map's depth pyramid, which keeps the furthest. It repeats
+// shading's choices of light, cascade and cube face, with some slack, since the two shaders may round differently.
 
 #include "common/light_masks.glsl"
 #include "common/shape.glsl"
@@ -20,11 +20,11 @@ void mark(uint view_index, View view, vec3 relative) {
     if (clip.w < view.near_w * (1.0 - SLACK)) {
         return;
     }
-    vec3 place = place_in_map(view, clip);
+    vec3 place = shadow_map_position(view, clip);
     uint texel = pyramid_index(view, 0, uvec2(place.xy) / RECEIVER_TEXEL);
     uint depth = floatBitsToUint(place.z * (1.0 - 0.1 * SLACK)) & 0x7fffffff;
 
-    // Most lanes share a texel with the first, which speaks for them all.
+    // Most lanes share a texel with the first, which does one atomic for them all.
     bool follows = uvec2(view_index, texel) == subgroupBroadcastFirst(uvec2(view_index, texel));
     uint furthest = subgroupMin(follows ? depth : NONE);
     if (subgroupElect() || !follows) {
@@ -34,7 +34,7 @@ void mark(uint view_index, View view, vec3 relative) {
     }
 }
 
-// `normal` is zero where it cannot say that shading will skip a light.
+// Whether shading may use a light. `normal` is zero where the shading normal is not known here, and then any may count.
 bool may_face(vec3 normal, vec3 to_light) {
     return dot(normal, to_light) > -SLACK;
 }
@@ -117,8 +117,8 @@ void main() {
     vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
     Receiver receiver = Receiver(shape.position, shape.face_normal * shape.side, shape.bulge, vec3(0.0), 0.0);
 
-    // Each side of a translucent surface takes the lights that it faces. Its clearance only brings shading nearer to
-    // a light, along the same ray, so it needs no mark of its own.
+    // Each side of a translucent surface takes the lights that it faces. `Receiver.clearance` only moves the lookup
+    // along the ray towards the light, so it needs no mark of its own.
     bool is_translucent = is_physical && (flags & MATERIAL_TRANSLUCENT) != 0;
     for (uint side = 0; side <= uint(is_translucent); side++) {
         mark_lights(pixel, receiver, is_translucent ? receiver.normal : normal, is_physical);

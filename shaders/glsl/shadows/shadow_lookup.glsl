@@ -1,4 +1,5 @@
-// Reads shadow maps. They are words in buffers, so they are filtered by hand.
+// Shadow map lookups: the choice of cascade or cube face, the biases, and percentage-closer filtering (PCF). The maps
+// lie in buffers, so they are filtered by hand.
 
 #include "common/view.glsl"
 #include "shadows/interface.glsl"
@@ -9,12 +10,12 @@ const float CASCADE_BLEND = float(CASCADE_BLEND_PERCENT) / 100.0;
 struct Receiver {
     // Relative to the camera.
     vec3 position;
-    // Of its triangle, on the side that takes the light.
+    // Its triangle's normal, on the side that takes the light.
     vec3 normal;
-    // As in `Shape`.
+    // From the flat triangle to the curved surface that its vertex normals describe.
     vec3 bulge;
     vec3 to_light;
-    // Casters this near, on the way to the light, are the far side of its own translucent wall.
+    // Casters within this distance towards the light are ignored: they are the far side of its own translucent wall.
     float clearance;
 };
 
@@ -25,14 +26,14 @@ Receiver other_side(Receiver receiver) {
     return receiver;
 }
 
-// From relative to the eye to relative to `origin`.
+// Takes a position that is relative to the eye, and makes it relative to `origin`.
 vec3 seen_from(vec3 origin, vec3 position, vec3 eye) {
     precise vec3 relative = position + (eye - origin);
     return relative;
 }
 
-// Moves a point off its surface by a light's biases, which are in texels. Where a facet turns from the light before
-// its smooth normals do, the point also moves out to the curved surface, or the facet would be a notch of shadow.
+// Moves a point by a light's normal and depth biases, which are in texels. Where a facet turns from the light before
+// its smooth normals do, the point also moves out to the curved surface, which keeps the shadow terminator smooth.
 vec3 biased(Light light, Receiver receiver, vec3 relative, float texel) {
     float grazing = clamp(1.0 - 4.0 * dot(receiver.normal, receiver.to_light), 0.0, 1.0);
     vec3 bias = receiver.normal * light.normal_bias + receiver.to_light * light.depth_bias;
@@ -49,19 +50,19 @@ vec3 biased_for_local(FrameConstants_Ref frame, Light light, Receiver receiver, 
     return biased(light, receiver, from_light, texel);
 }
 
-// The middle of the filter, in pixels, and the depth that it compares.
-vec3 place_in_map(View view, vec4 clip) {
+// The centre of the PCF kernel, in texels, and the depth that it compares.
+vec3 shadow_map_position(View view, vec4 clip) {
     vec3 projected = clip.xyz / clip.w;
     return vec3(clamp(projected.xy + view_center(view), vec2(1.0), vec2(view.size) - 1.01), max(projected.z, 0.0));
 }
 
-// The share of a 3×3 filter that is lit. The weights are a quadratic B-spline, so edges move smoothly.
-float filter_shadow(View view, vec3 relative) {
+// The share of a 3×3 PCF kernel that is lit. The weights are a quadratic B-spline, so edges move smoothly.
+float pcf(View view, vec3 relative) {
     vec4 clip = clip_from_relative(view, relative);
     if (clip.w < view.near_w) {
         return 1.0;
     }
-    vec3 place = place_in_map(view, clip);
+    vec3 place = shadow_map_position(view, clip);
     vec2 f = fract(place.xy) - 0.5;
     mat3x2 weights = mat3x2(0.5 * (0.5 - f) * (0.5 - f), 0.75 - f * f, 0.5 * (0.5 + f) * (0.5 + f));
     float_Ref depths = float_Ref(view.target);
@@ -82,9 +83,10 @@ float cascade_shadow(FrameConstants_Ref frame, Light light, Receiver receiver, u
     if (receiver.clearance > 0.0) {
         relative += receiver.to_light * receiver.clearance;
     }
-    return filter_shadow(view, relative);
+    return pcf(view, relative);
 }
 
+// Cascaded shadows. The end of each cascade blends into the next, and the last fades out.
 float sun_shadow(FrameConstants_Ref frame, Light light, Receiver receiver, float view_distance) {
     vec4 ends = frame.at[0].cascade_ends;
     float fade = clamp((1.0 - view_distance / frame.at[0].shadow_distance) / CASCADE_BLEND, 0.0, 1.0);
@@ -114,5 +116,5 @@ float local_shadow(FrameConstants_Ref frame, Light light, Receiver receiver, vec
     if (receiver.clearance > 0.0) {
         relative *= max(1.0 - receiver.clearance / length(relative), 0.0);
     }
-    return filter_shadow(frame.at[0].shadow_views.at[light.first_shadow_view + face], relative);
+    return pcf(frame.at[0].shadow_views.at[light.first_shadow_view + face], relative);
 }

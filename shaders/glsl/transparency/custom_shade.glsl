@@ -1,6 +1,6 @@
-// What a material that shades for itself may call, in the transparent phase.
+// The helpers that a custom material's `shade` hook may call. It runs only in the transparent phase.
 
-// What is being shaded, for the helpers that a material calls.
+// The point that is being shaded. oit.frag sets these before it calls the hook.
 SurfacePoint this_point;
 vec3 this_to_eye;
 
@@ -22,14 +22,14 @@ vec3 api_sun_light() {
         return vec3(0.0);
     }
     Light sun = pass.frame.at[0].lights.at[0];
-    return sun.intensity * sun_reaches(this_point, sun);
+    return sun.intensity * sun_visibility(this_point, sun);
 }
 
 vec3 api_sky(vec3 direction) {
     return sky_towards(normalize_or(direction, vec3(0.0, 1.0, 0.0)), 0.0);
 }
 
-// The fog between this point and the eye is taken out, since it is added to whatever the material gives.
+// It undoes the fog between this point and the eye, since that is applied again to whatever the material returns.
 vec4 api_opaque_color(vec2 screen_uv) {
     vec4 color = textureLod(sampler2D(opaque_image, opaque_sampler), screen_uv, 0.0);
     Atmosphere air = pass.frame.at[0].atmosphere;
@@ -49,7 +49,7 @@ float api_linear_depth(float depth) {
     return depth > 0.0 ? distance_from_depth(pass.frame, depth) : 1e18;
 }
 
-// The point at that distance whose X and Y land on the pixel's centre.
+// Unprojects the opaque depth: the point at that distance which lands on the pixel's centre.
 vec3 api_opaque_position(vec2 screen_uv) {
     View camera = pass.frame.at[0].camera;
     float distance = api_linear_depth(api_opaque_depth(screen_uv));

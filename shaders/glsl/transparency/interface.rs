@@ -22,28 +22,30 @@ declare::programs! {
 }
 
 declare::shared_limits! {
-    /// Transparent surfaces that are put in order in each pixel. Each costs a pixel twelve bytes.
+    /// The depth of the k-buffer: the transparent surfaces that are sorted in each pixel. Each costs a pixel twelve
+    /// bytes.
     OIT_LAYERS = 4;
-    /// The words of a pixel in that phase: their depths, then that of the nearest that hides, and of the nearest glass.
+    /// The 32-bit depths that a pixel has: those of its layers, of its nearest surface that hides the rest, and of its
+    /// nearest glass.
     OIT_WORDS = OIT_LAYERS + 2;
 }
 
 declare::shared_constants! {}
 
 declare::shared_structs! {
-    /// One texel of what glass shows through itself.
+    /// One texel of the mip chain that glass refracts.
     struct RefractionTexel {
         /// Four half floats, as the view's colour has them.
         color: [u32; 2],
         depth: f32,
     }
 
-    /// Both shaders of the transparent phase, for one instance.
+    /// `oit.vert` and `oit.frag`, for one object.
     struct OitPass {
         /// Premultiplied.
         background: [f32; 4],
         frame: Ref<FrameConstants>,
-        /// `OIT_WORDS` for each pixel.
+        /// The k-buffer, with `OIT_WORDS` depths for each pixel.
         depths: Mut<u32>,
         refraction: Ref<RefractionTexel>,
         object: u32,

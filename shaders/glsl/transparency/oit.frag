@@ -1,8 +1,8 @@
 #version 460
-// The transparent phase draws everything twice, or with glass three times. First each pixel keeps the depths of its
-// nearest few surfaces, in order (Liu et al., "FreePipe", 2010). Then each surface is shaded into the attachment for
-// its rank, and oit_composite.comp lays those over each other. Further surfaces blend straight onto the picture, in the
-// order of their draws.
+// Order-independent transparency (OIT), with a k-buffer. Everything is drawn twice, or with glass three times. The
+// first draw keeps the depths of each pixel's nearest OIT_LAYERS surfaces, in order (Liu et al., "FreePipe", 2010). The
+// next shades each surface into the attachment for its layer, and oit_composite.comp blends those. Surfaces beyond the
+// last layer blend straight onto the view's colour, in the order of their draws.
 
 #define MATERIAL_SET 2
 #include "lighting/custom_surface.glsl"
@@ -14,39 +14,43 @@ layout(set = 1, binding = 0) uniform texture2D opaque_image;
 layout(set = 1, binding = 1) uniform sampler opaque_sampler;
 layout(location = 0) flat in uint id;
 layout(location = 1) in float along;
-// The nearest first, and the picture last.
-layout(location = 0) out vec4 ranked[OIT_LAYERS + 1];
+// The layers, nearest first, and then the view's colour.
+layout(location = 0) out vec4 layers[OIT_LAYERS + 1];
 
 #include "transparency/transmission.glsl"
 
-const uint HIDING_WORD = OIT_LAYERS, GLASS_WORD = OIT_LAYERS + 1;
-// Within half a step of a byte.
+// After its layers' depths, a pixel has the depths of its nearest surface that hides all behind it, and of its nearest
+// glass.
+const uint OCCLUDER_SLOT = OIT_LAYERS, GLASS_SLOT = OIT_LAYERS + 1;
+// An alpha this near to 0 or 1 counts as that: it is half a step of an 8-bit channel.
 const float FAINTEST = 0.5 / 255.0;
 
 #include "transparency/custom_shade.glsl"
 
-// `words` are the pixel's own.
-void sort(uint_Mut words, uint depth, uint flags) {
+// Inserts a depth into a pixel's k-buffer. Each atomic keeps the nearer depth, and passes the other on to the next
+// layer.
+void insert_depth(uint_Mut depths, uint depth, uint flags) {
     if ((flags & MATERIAL_TRANSMITS) != 0) {
-        atomicMax(words.at[GLASS_WORD], depth);
+        atomicMax(depths.at[GLASS_SLOT], depth);
     } else if (SHADES != 0 ? (flags & MATERIAL_HIDES) != 0 : this_point.alpha >= 1.0 - FAINTEST) {
-        atomicMax(words.at[HIDING_WORD], depth);
+        atomicMax(depths.at[OCCLUDER_SLOT], depth);
     }
-    for (uint rank = 0; rank < OIT_LAYERS && depth != 0; rank++) {
-        uint held = atomicMax(words.at[rank], depth);
-        // Surfaces at one depth share a rank.
+    for (uint layer = 0; layer < OIT_LAYERS && depth != 0; layer++) {
+        uint held = atomicMax(depths.at[layer], depth);
+        // Surfaces at the same depth share a layer.
         depth = held == depth ? 0 : min(held, depth);
     }
 }
 
-bool is_drawn_now(uint_Mut words, uint depth) {
-    uint glass = words.at[GLASS_WORD];
-    return depth >= words.at[HIDING_WORD] && (glass != 0 && depth >= glass) == (pass.is_in_front != 0);
+// Whether a surface is unhidden, and on the side of the pixel's nearest glass that this draw shades.
+bool is_drawn_now(uint_Mut depths, uint depth) {
+    uint glass = depths.at[GLASS_SLOT];
+    return depth >= depths.at[OCCLUDER_SLOT] && (glass != 0 && depth >= glass) == (pass.is_in_front != 0);
 }
 
-// Premultiplied.
+// The surface's exposed, premultiplied colour.
 vec4 shade(View camera, ivec2 pixel, Object object, api_Fragment fragment) {
-    // A mode has no glass, and shows a ghost in its place.
+    // The stylised modes have no refraction, and draw glass with this alpha.
     const float GHOST = 0.3;
     float left_open = 0.0;
 #if SHADES
@@ -71,13 +75,13 @@ void main() {
     View camera = pass.frame.at[0].camera;
     SceneTables scene = pass.frame.at[0].scene;
     ivec2 pixel = min(ivec2(gl_FragCoord.xy), ivec2(camera.size) - 1);
-    uint_Mut words = uint_Mut(uint64_t(pass.depths) + uint64_t(pixel_index(camera, pixel)) * (4 * OIT_WORDS));
+    uint_Mut depths = uint_Mut(uint64_t(pass.depths) + uint64_t(pixel_index(camera, pixel)) * (4 * OIT_WORDS));
     uint depth = floatBitsToUint(max(gl_FragCoord.z, 1e-30));
     if (gl_HelperInvocation || depth < load_visibility(camera, pixel).y || is_clipped(camera, pixel, gl_FragCoord.z)
-        || (!SORTS && !is_drawn_now(words, depth))) {
+        || (!SORTS && !is_drawn_now(depths, depth))) {
         discard;
     }
-    Shape shape = pass.is_line_or_point != 0 ? load_stroke_shape(scene, camera, id, along)
+    Shape shape = pass.is_line_or_point != 0 ? load_line_shape(scene, camera, id, along)
                                       : load_shape(scene, camera, id, pixel, pass.frame.at[0].gradient_scale);
     if (shape.side == 0.0) {
         discard;
@@ -98,7 +102,7 @@ void main() {
     }
     this_point.alpha = blends || SHADES != 0 ? this_point.alpha : 1.0;
     if (SORTS) {
-        sort(words, depth, flags);
+        insert_depth(depths, depth, flags);
         // Always true. Metal may skip a shader that it can prove to discard, atomics and all.
         if (uint64_t(pass.depths) != 0) {
             discard;
@@ -111,13 +115,13 @@ void main() {
     }
 
     vec4 color = shade(camera, pixel, shape.placed.object, fragment);
-    uint rank = 0;
+    uint layer = 0;
     for (uint i = 0; i < OIT_LAYERS; i++) {
-        rank += uint(words.at[i] > depth);
+        layer += uint(depths.at[i] > depth);
     }
-    ranked[0] = rank == 0 ? color : vec4(0.0);
-    ranked[1] = rank == 1 ? color : vec4(0.0);
-    ranked[2] = rank == 2 ? color : vec4(0.0);
-    ranked[3] = rank == 3 ? color : vec4(0.0);
-    ranked[4] = rank == 4 ? color : vec4(0.0);
+    layers[0] = layer == 0 ? color : vec4(0.0);
+    layers[1] = layer == 1 ? color : vec4(0.0);
+    layers[2] = layer == 2 ? color : vec4(0.0);
+    layers[3] = layer == 3 ? color : vec4(0.0);
+    layers[4] = layer == 4 ? color : vec4(0.0);
 }

@@ -1,6 +1,6 @@
 #version 460
-// The transparent phase draws an instance for each cluster, with three pulled vertices for each triangle, or six for
-// each line or point.
+// The vertices of the transparent phase. A draw has an instance for each cluster, and pulls three vertices for each
+// triangle, or six for each line or point.
 
 #include "common/geometry.glsl"
 #include "transparency/interface.glsl"
@@ -12,12 +12,13 @@ layout(location = 1) out float along;
 // Sorting and shading must find the same depths.
 invariant gl_Position;
 
+// Three vertices here make a triangle with no area, which is not drawn.
 const vec4 UNSEEN = vec4(0.0, 0.0, 0.5, 1.0);
 // Lines are often the edges of a surface, and must not sink into it.
-const float STROKE_LIFT = 1.0005;
+const float LINE_DEPTH_BIAS = 1.0005;
 
-// One of the corners of a rectangle a pixel wide, from `a` to `b`.
-vec4 stroke_corner(View camera, vec4 a, vec4 b, uint corner) {
+// One of the six vertices of a quad, a pixel wide, from `a` to `b`. It is cut at the near plane.
+vec4 line_corner(View camera, vec4 a, vec4 b, uint corner) {
     bvec2 is_cut = lessThan(vec2(a.w, b.w), vec2(camera.near_w));
     if (all(is_cut)) {
         return UNSEEN;
@@ -29,7 +30,7 @@ vec4 stroke_corner(View camera, vec4 a, vec4 b, uint corner) {
     along = is_at_end ? ends.y : ends.x;
     vec4 clip = is_at_end ? to : from;
     vec2 outward = (is_at_end ? way : -way) + (is_left ? vec2(-way.y, way.x) : vec2(way.y, -way.x));
-    return vec4(clip.xy + 0.5 * outward * clip.w, clip.z * STROKE_LIFT, clip.w);
+    return vec4(clip.xy + 0.5 * outward * clip.w, clip.z * LINE_DEPTH_BIAS, clip.w);
 }
 
 vec4 load_clip(View camera, PlacedCluster placed, uint slot) {
@@ -48,7 +49,7 @@ void main() {
     if (index < placed.cluster.triangle_count) {
         uvec3 slots = load_slots(placed, index);
         if (pass.is_line_or_point != 0) {
-            clip = stroke_corner(camera, load_clip(camera, placed, slots.x), load_clip(camera, placed, slots.y), corner);
+            clip = line_corner(camera, load_clip(camera, placed, slots.x), load_clip(camera, placed, slots.y), corner);
         } else {
             clip = load_clip(camera, placed, slots[corner]);
         }

@@ -1,5 +1,5 @@
 #version 460
-// Lays each pixel's nearest transparent surfaces over the picture, from the furthest.
+// Blends each pixel's OIT layers over the view's colour, in order of depth.
 
 #include "common/halves.glsl"
 #include "common/interface.glsl"

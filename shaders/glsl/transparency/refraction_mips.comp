@@ -1,5 +1,6 @@
 #version 460
-// Makes one level of the backdrop: from the picture, or from the level before, by a binomial filter.
+// Makes one level of the mip chain that glass refracts: level 0 from the view's colour and depth, and each other from
+// the level before, by a binomial filter.
 
 #include "transparency/interface.glsl"
 #include "transparency/refraction_mips.glsl"
@@ -11,7 +12,7 @@ layout(set = 0, binding = 0, rgba16f) uniform readonly image2D color_image;
 void main() {
     const vec4 WEIGHTS = vec4(1.0, 3.0, 3.0, 1.0) / 8.0;
     View camera = pass.frame.at[0].camera;
-    BackdropLevel level = backdrop_level(camera, pass.level);
+    RefractionLevel level = refraction_level(camera, pass.level);
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(texel, level.size))) {
         return;
@@ -22,12 +23,12 @@ void main() {
         color = imageLoad(color_image, texel);
         depth = uintBitsToFloat(load_visibility(camera, texel).y);
     } else {
-        BackdropLevel finer = backdrop_level(camera, pass.level - 1);
+        RefractionLevel finer = refraction_level(camera, pass.level - 1);
         for (int i = 0; i < 16; i++) {
-            RefractionTexel below = pass.texels.at[backdrop_index(finer, 2 * texel + ivec2(i % 4, i / 4) - 1)];
+            RefractionTexel below = pass.texels.at[refraction_index(finer, 2 * texel + ivec2(i % 4, i / 4) - 1)];
             color += WEIGHTS[i % 4] * WEIGHTS[i / 4] * unpack_halves(below.color);
             depth += WEIGHTS[i % 4] * WEIGHTS[i / 4] * below.depth;
         }
     }
-    pass.texels.at[backdrop_index(level, texel)] = RefractionTexel(pack_halves(color), depth);
+    pass.texels.at[refraction_index(level, texel)] = RefractionTexel(pack_halves(color), depth);
 }

@@ -1,10 +1,10 @@
 #version 460
-// Empties the words of consecutive views of one size, one for each Z. A view's words are padded to 16 bytes.
+// Clears the targets of consecutive views of one size, with a view for each Z. A target is padded to 16 bytes.
 
 #include "visibility/depth_pyramid.glsl"
 #include "visibility/interface.glsl"
 
-// Rows that one thread empties.
+// The rows of a shadow map that one thread clears.
 const uint ROWS = 8;
 
 layout(local_size_x = 256) in;
@@ -21,7 +21,7 @@ void main() {
         }
         return;
     }
-    // What nothing reads can stay as it is.
+    // The parts of a shadow map that no receiver reads are not cleared.
     for (uint i = gl_GlobalInvocationID.x; i < columns * view.size.y / ROWS; i += threads) {
         uint column = i % columns, top = i / columns * ROWS;
         ivec2 corner = ivec2(4 * column, top);

@@ -1,4 +1,4 @@
-// The test that groups, objects and clusters all go through: a box against a view.
+// What the three culling shaders share: the frustum and Hi-Z occlusion tests of an AABB against a view.
 
 #include "common/work_list.glsl"
 #include "visibility/aabb.glsl"
@@ -10,28 +10,29 @@ layout(push_constant, scalar) uniform Push { CullPass pass; };
 const uint GROUP_LIST = 0;
 const uint RUN_LIST = 1;
 
-bool survives(uint view_index, View view, Box box, Footprint footprint) {
+bool survives(uint view_index, View view, Aabb aabb, ProjectedAabb projection) {
     if ((pass.flags & CULL_BY_VIEW) == 0) {
         return true;
     }
-    if (footprint.outside || is_empty(footprint.pixels)) {
+    if (projection.outside || is_empty(projection.pixels)) {
         return false;
     }
     if (view_index != CAMERA_VIEW) {
-        footprint.pixels = filter_reach(view, footprint.pixels);
+        projection.pixels = pcf_reach(view, projection.pixels);
     } else if ((pass.flags & CULL_BY_OCCLUSION) == 0) {
         return true;
     } else if (pass.pyramid_view != CAMERA_VIEW) {
-        // The last frame's camera. That is only a guess, and the second phase corrects it.
+        // The first phase tests against the previous frame's pyramid, from that frame's camera. The second phase draws
+        // whatever this guess culls wrongly.
         view = pass.views.at[pass.pyramid_view];
-        footprint = project_box(view, box);
-        footprint.pixels.low = min(footprint.pixels.low, ivec2(view.size) - 1);
-        footprint.pixels.high = max(footprint.pixels.high, footprint.pixels.low);
+        projection = project_aabb(view, aabb);
+        projection.pixels.low = min(projection.pixels.low, ivec2(view.size) - 1);
+        projection.pixels.high = max(projection.pixels.high, projection.pixels.low);
     }
-    return footprint.outside || !is_hidden(view, footprint.pixels, footprint.nearest_depth, 4);
+    return projection.outside || !is_occluded(view, projection.pixels, projection.nearest_depth, 4);
 }
 
-bool survives(uint view_index, Box box) {
+bool survives(uint view_index, Aabb aabb) {
     View view = pass.views.at[view_index];
-    return survives(view_index, view, box, project_box(view, box));
+    return survives(view_index, view, aabb, project_aabb(view, aabb));
 }

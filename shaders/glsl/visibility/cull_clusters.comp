@@ -1,5 +1,6 @@
 #version 460
-// A thread for each cluster of each surviving run. Survivors go to their bin's list, for one rasteriser or the other.
+// Culls clusters, with a thread for each cluster of each surviving run. Survivors go to their raster bin's list, for
+// the compute rasteriser or for the fixed-function path.
 
 #include "common/geometry.glsl"
 #include "common/subgroup.glsl"
@@ -8,7 +9,7 @@
 
 layout(local_size_x = RUN_CLUSTERS * RUNS_PER_WORKGROUP) in;
 
-// Whether this phase is the one to draw a cluster that the camera sees.
+// Whether this phase of occlusion culling draws a visible cluster. The second leaves out what the first drew.
 bool claim(uint placed) {
     uint bit = 1u << (placed % 32);
     if ((pass.flags & CULL_NOTES_DRAWN) != 0) {
@@ -17,11 +18,12 @@ bool claim(uint placed) {
     return (pass.flags & CULL_SKIPS_DRAWN) == 0 || (pass.drawn.at[placed / 32] & bit) == 0;
 }
 
+// Adds to a 64-bit count with 32-bit atomics.
 void count_triangles(uint view, bool fixed_function, uint triangles) {
-    uint_Mut words = uint_Mut(uint64_t(pass.triangle_counts));
+    uint_Mut halves = uint_Mut(uint64_t(pass.triangle_counts));
     uint low = 4 * uint(view != CAMERA_VIEW) + 2 * uint(fixed_function);
-    if (atomicAdd(words.at[low], triangles) + triangles < triangles) {
-        atomicAdd(words.at[low + 1], 1);
+    if (atomicAdd(halves.at[low], triangles) + triangles < triangles) {
+        atomicAdd(halves.at[low + 1], 1);
     }
 }
 
@@ -32,18 +34,18 @@ void main() {
 
     if (run < item_count(pass.survivors, RUN_LIST)) {
         uvec2 item = item_pairs(pass.survivors, RUN_LIST).at[run];
-        Object owner = pass.scene.objects.at[pass.scene.cluster_owners.at[item.x]];
+        Object object = pass.scene.objects.at[pass.scene.cluster_owners.at[item.x]];
         placed = item.x + gl_LocalInvocationIndex % RUN_CLUSTERS;
         view_index = unpack_view(item);
-        if (placed - owner.first_cluster < owner.cluster_count) {
+        if (placed - object.first_cluster < object.cluster_count) {
             View view = pass.views.at[view_index];
-            PlacedCluster cluster = load_cluster(owner, placed);
-            Box box = cluster_box(pass.scene, view, cluster, placed);
-            Footprint footprint = project_box(view, box);
-            if (survives(view_index, view, box, footprint) && (view_index != CAMERA_VIEW || claim(placed))) {
+            PlacedCluster cluster = load_cluster(object, placed);
+            Aabb aabb = cluster_aabb(pass.scene, view, cluster, placed);
+            ProjectedAabb projection = project_aabb(view, aabb);
+            if (survives(view_index, view, aabb, projection) && (view_index != CAMERA_VIEW || claim(placed))) {
                 list = view.first_list + unpack_rest(item);
                 triangles = cluster.cluster.triangle_count;
-                fixed_function = suits_fixed_function(view, owner, cluster.cluster, footprint, pass.fixed_function_edge);
+                fixed_function = suits_fixed_function(view, object, cluster.cluster, projection, pass.fixed_function_edge);
             }
         }
     }

@@ -1,5 +1,5 @@
 #version 460
-// A thread for each group and view.
+// Culls groups of nearby objects, with a thread for each group and view.
 
 #include "visibility/cull.glsl"
 #include "visibility/interface.glsl"
@@ -13,7 +13,7 @@ void main() {
         return;
     }
     Group group = pass.groups.at[index];
-    if (group.count > 0 && survives(view, Box(mat4x3(1.0), group.center, group.half_extent))) {
+    if (group.count > 0 && survives(view, Aabb(mat4x3(1.0), group.center, group.half_extent))) {
         uint slot = reserve(pass.survivors, GROUP_LIST, 1, 1);
         item_pairs(pass.survivors, GROUP_LIST).at[slot] = uvec2(index, pack_view(view, group.bin));
     }

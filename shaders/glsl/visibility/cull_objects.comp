@@ -1,5 +1,6 @@
 #version 460
-// A workgroup for each surviving group and view, and a thread for each object. Survivors become runs of clusters.
+// Culls objects, with a workgroup for each surviving group and view, and a thread for each object. A survivor's
+// clusters are listed in runs of RUN_CLUSTERS.
 
 #include "common/subgroup.glsl"
 #include "visibility/cull.glsl"
@@ -23,8 +24,8 @@ void main() {
         Object object = pass.scene.objects.at[member];
         uint sought = view == CAMERA_VIEW ? pass.views.at[view].layer_mask << OBJECT_FIRST_LAYER : OBJECT_CASTS_SHADOWS;
         bool wanted = (object.flags & sought) != 0;
-        Box box = box_in(pass.views.at[view], object, object.center, object.half_extent);
-        if (wanted && survives(view, box)) {
+        Aabb aabb = object_aabb(pass.views.at[view], object, object.center, object.half_extent);
+        if (wanted && survives(view, aabb)) {
             first_cluster = object.first_cluster;
             runs = divide_up(object.cluster_count, RUN_CLUSTERS);
         }

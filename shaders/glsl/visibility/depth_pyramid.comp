@@ -1,6 +1,6 @@
 #version 460
-// Makes five levels of the pyramids of consecutive views, one for each Z. Sizes round up and what lies outside counts
-// for nothing, so odd sizes are exact.
+// Makes five levels of the depth pyramids (Hi-Z) of consecutive views, with a view for each Z. Sizes round up and
+// texels outside the view are ignored, so odd sizes are exact.
 
 #include "visibility/depth_pyramid.glsl"
 #include "visibility/interface.glsl"
@@ -26,7 +26,7 @@ float furthest_under(View view, uvec2 texel) {
             depth = min(depth, uintBitsToFloat(load_visibility(view, ivec2(pixel)).y));
         }
     } else {
-        // Its receivers have marked the first level.
+        // A shadow map's first level comes from shadows/mark_receivers.comp.
         depth = view.pyramid.at[pyramid_index(view, 0, texel)];
     }
     return depth;

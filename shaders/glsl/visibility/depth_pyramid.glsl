@@ -1,14 +1,15 @@
-// A view's pyramid: the furthest depth that matters under each texel, at every scale. For the camera that is what it
-// has drawn (Greene et al., "Hierarchical Z-Buffer Visibility", 1993), and for a shadow map, the points that will read
-// it (Bittner et al., "Shadow Caster Culling for Efficient Shadow Mapping", 2011). What lies further can be skipped.
+// A view's depth pyramid (Hi-Z): the furthest depth that matters under each texel, at every scale. For the camera that
+// is what it has drawn (Greene et al., "Hierarchical Z-Buffer Visibility", 1993). For a shadow map it is the receivers
+// that will read it (Bittner et al., "Shadow Caster Culling for Efficient Shadow Mapping", 2011). What lies further can
+// be culled.
 
 #include "common/view.glsl"
 #include "visibility/interface.glsl"
 
-// Relative: more than rounding can move a corner or a depth.
+// A relative margin, larger than rounding can move a corner or a depth.
 const float ROUNDING_MARGIN = 1e-5;
-// In pixels: a shadow filter's taps reach one from the pixel that was marked, and rounding may add another.
-const int FILTER_REACH = 2;
+// In texels: PCF's taps reach one from the texel that was marked, and rounding may add another.
+const int PCF_REACH = 2;
 // Nearer than anything that is drawn, and yet further than NOTHING_MATTERS.
 const float ANY_DEPTH = 1e37;
 
@@ -22,8 +23,9 @@ uint pyramid_index(View view, uint level, uvec2 texel) {
     return (2 * size.y - (2 * size.y >> level) + level + texel.y) * size.x + texel.x;
 }
 
-// Whether nothing at this depth matters anywhere in a rectangle. Reads `span` texels each way: two or four.
-bool is_hidden(View view, Rectangle r, float nearest_depth, uint span) {
+// The Hi-Z test: whether a depth is behind all that matters in a rectangle. It reads `span` texels each way, two or
+// four.
+bool is_occluded(View view, Rectangle r, float nearest_depth, uint span) {
     if (uint64_t(view.pyramid) == 0) {
         return false;
     }
@@ -43,12 +45,12 @@ bool is_hidden(View view, Rectangle r, float nearest_depth, uint span) {
     return nearest_depth * (1.0 + ROUNDING_MARGIN) < furthest;
 }
 
-// The pixels of a shadow map whose filter may read a rectangle.
-Rectangle filter_reach(View view, Rectangle r) {
-    return Rectangle(max(r.low - FILTER_REACH, 0), min(r.high + FILTER_REACH, ivec2(view.size) - 1));
+// Grows a rectangle of a shadow map to the texels whose PCF kernels may read it.
+Rectangle pcf_reach(View view, Rectangle r) {
+    return Rectangle(max(r.low - PCF_REACH, 0), min(r.high + PCF_REACH, ivec2(view.size) - 1));
 }
 
 // Whether a caster in a rectangle, and no nearer than this, would darken nothing that is seen.
 bool shadows_nothing(View view, Rectangle r, float nearest_depth) {
-    return is_hidden(view, filter_reach(view, r), nearest_depth, 2);
+    return is_occluded(view, pcf_reach(view, r), nearest_depth, 2);
 }

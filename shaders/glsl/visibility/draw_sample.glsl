@@ -1,5 +1,5 @@
-// What happens to a pixel inside a triangle: the depth range, the alpha test and the write. Every rasteriser, for the
-// camera and for every shadow, ends here.
+// What happens to a covered pixel: the depth range, the alpha test and the atomic write. Every rasteriser ends here,
+// for the camera and for every shadow map.
 
 #if INT64_ATOMICS
 #extension GL_EXT_shader_atomic_int64 : require
@@ -15,24 +15,24 @@ layout(constant_id = 0) const uint WRITE = WRITE_SHADOW;
 layout(constant_id = 1) const bool MASKED = false;
 layout(constant_id = 2) const bool CLIPPED = false;
 
-// What is the same for a whole cluster.
-struct Target {
-    uint64_t words;
+// Where and how a cluster is drawn: its view's visibility buffer or shadow map, and its material's alpha test.
+struct RasterTarget {
+    uint64_t address;
     uint view;
     uint width;
     float nearest_depth;
     Mask mask;
 };
 
-// What is the same for a whole triangle.
-struct Surface {
+// A triangle's id and the planes that are interpolated across it.
+struct TriangleSetup {
     uint id;
     DepthPlane depth;
     MaskPlanes mask;
 };
 
-// The level is explicit and the sampler isotropic, or the rasterisers would disagree.
-bool is_covered(Mask mask, MaskPlanes planes, vec2 offset) {
+// The mip level is explicit and the sampler isotropic, or the rasterisers would disagree.
+bool passes_alpha_test(Mask mask, MaskPlanes planes, vec2 offset) {
     precise float w = 1.0 / evaluate(planes.inverse_w, offset);
     vec3 over_w = vec3(evaluate(planes.u, offset), evaluate(planes.v, offset), evaluate(planes.alpha, offset));
     precise vec3 change = over_w * w;
@@ -44,15 +44,15 @@ bool is_covered(Mask mask, MaskPlanes planes, vec2 offset) {
         precise vec2 squares = fma(du, du, dv * dv);
         float level = min(0.5 * log2(max(max(squares.x, squares.y), 0.25)), mask.last_level);
         float texel = textureLod(TEXTURE(MAP_BASE_COLOR, MASK_SAMPLER, mask.slots), value.xy, level).a;
-        // Samplers round n/255 either way, and equality must pass.
+        // Samplers may round n/255 down, and an alpha that equals the cutoff must pass.
         alpha *= min(texel * 1.00002, 1.0);
     }
     return max(alpha, 0.0) >= mask.cutoff;
 }
 
-void draw_sample(Target target, Surface surface, ivec2 pixel) {
-    vec2 offset = vec2(pixel - surface.depth.origin);
-    float depth = clamp(evaluate(surface.depth.depth, offset), surface.depth.bounds.x, surface.depth.bounds.y);
+void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
+    vec2 offset = vec2(pixel - setup.depth.origin);
+    float depth = clamp(evaluate(setup.depth.depth, offset), setup.depth.bounds.x, setup.depth.bounds.y);
     if (!(depth > 0.0 && depth <= target.nearest_depth)) {
         return;
     }
@@ -62,36 +62,36 @@ void draw_sample(Target target, Surface surface, ivec2 pixel) {
     // Positive floats order as their bits do.
     uint bits = floatBitsToUint(depth);
     uint index = uint(pixel.y) * target.width + uint(pixel.x);
-    uint depth_word = WRITE == WRITE_SHADOW ? index : 2 * index + 1;
-    uint_Mut words = uint_Mut(target.words);
+    uint depth_index = WRITE == WRITE_SHADOW ? index : 2 * index + 1;
+    uint_Mut texels = uint_Mut(target.address);
 
-    if (WRITE == WRITE_ID && words.at[depth_word] != bits) {
+    if (WRITE == WRITE_ID && texels.at[depth_index] != bits) {
         return;
     }
-    if (MASKED && !is_covered(target.mask, surface.mask, offset)) {
+    if (MASKED && !passes_alpha_test(target.mask, setup.mask, offset)) {
         return;
     }
 #if DISCARDS
     View view = pass.views.at[target.view];
-    Shape shape = load_shape(pass.scene, view, surface.id, pixel, 1.0);
+    Shape shape = load_shape(pass.scene, view, setup.id, pixel, 1.0);
     if (hook_discards(describe_fragment(pass.scene, view, shape, pixel, WRITE == WRITE_SHADOW))) {
         return;
     }
 #endif
 
     if (WRITE == WRITE_SHADOW) {
-        atomicMax(words.at[depth_word], bits);
+        atomicMax(texels.at[depth_index], bits);
     } else if (WRITE == WRITE_DEPTH) {
-        // The id of a surface from the first phase must not outbid the one that now hides it.
-        uint behind = atomicMax(words.at[depth_word], bits);
+        // The id pass keeps the largest id, so that of a first-phase surface which is now hidden must be cleared.
+        uint behind = atomicMax(texels.at[depth_index], bits);
         if (behind != 0 && behind < bits) {
-            atomicAnd(words.at[2 * index], 0);
+            atomicAnd(texels.at[2 * index], 0);
         }
     } else if (WRITE == WRITE_ID) {
-        atomicMax(words.at[2 * index], surface.id);
+        atomicMax(texels.at[2 * index], setup.id);
     } else {
 #if INT64_ATOMICS
-        atomicMax(uint64_t_Mut(target.words).at[index], pack64(uvec2(surface.id, bits)));
+        atomicMax(uint64_t_Mut(target.address).at[index], pack64(uvec2(setup.id, bits)));
 #endif
     }
 }

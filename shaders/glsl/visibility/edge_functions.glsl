@@ -1,5 +1,5 @@
-// Scan conversion in compute, by integer edge functions (Pineda, "A Parallel Algorithm for Polygon Rasterization",
-// 1988) with the fixed-function path's top-left rule.
+// The software rasteriser's coverage test: integer edge functions (Pineda, "A Parallel Algorithm for Polygon
+// Rasterization", 1988), with the fixed-function path's top-left rule.
 
 #include "common/work_list.glsl"
 #include "visibility/draw_sample.glsl"
@@ -11,10 +11,10 @@ const bool IS_CASTER = WRITE == WRITE_SHADOW;
 // The most pixels that a triangle may cover and still be drawn with its cluster. More would keep one subgroup busy
 // after the others have finished.
 const float CLUSTER_PIXELS = 128.0;
-// The same for the sides of its outline.
+// The longest side, in pixels, of the screen bounds of such a triangle.
 const int CLUSTER_SIDE = 64;
 
-// Whether a triangle is cut into tiles.
+// Whether a triangle is too large to draw with its cluster, and so is cut into tiles.
 bool is_large(SnappedTriangle t, Rectangle bounds) {
     ivec2 size = bounds.high - bounds.low + 1;
     float pixels = min(abs(signed_area(t)) * (0.5 / float(SUBPIXELS * SUBPIXELS)), float(size.x * size.y));
@@ -22,14 +22,14 @@ bool is_large(SnappedTriangle t, Rectangle bounds) {
 }
 
 // Tiles count from a triangle's own corner, so one that fits a tile is never split. They start at a multiple of eight
-// words, which a GPU's cache takes as one.
+// pixels, to line up with a GPU's cache.
 ivec2 first_tile_corner(Rectangle bounds) {
     return ivec2(bounds.low.x & ~7, bounds.low.y);
 }
 
-// A pixel, counted from some origin, is inside where all of a * x + b * y + c are at least zero. The sums fit 32 bits
-// for SPILL_REGION pixels each way.
-struct Edges {
+// A triangle's three edge functions. A pixel, counted from some origin, is inside where all of a * x + b * y + c are at
+// least zero. The sums fit 32 bits for SPILL_REGION pixels each way.
+struct EdgeFunctions {
     ivec3 a;
     ivec3 b;
     ivec3 c;
@@ -52,7 +52,8 @@ ivec3 snapped_edge(ivec2 from, ivec2 to, ivec2 start, int inward) {
     return pixel_edge(slope, wide_dot(slope, start - from), inward);
 }
 
-// Neighbours get exactly opposite functions, and an edge passes through whichever end is snapped, so nothing cracks.
+// An edge whose ends may not be snapped. Neighbouring triangles get exactly opposite functions, and the edge passes
+// through whichever end is snapped, so nothing cracks.
 ivec3 any_edge(View view, Triangle t, uint from, uint to, ivec2 start, int inward) {
     SnappedVertex a = t.snapped.corners[from], b = t.snapped.corners[to];
     if (is_snapped(a) && is_snapped(b)) {
@@ -70,11 +71,11 @@ ivec3 any_edge(View view, Triangle t, uint from, uint to, ivec2 start, int inwar
     return pixel_edge(slope, value, inward);
 }
 
-Edges transposed(ivec3 e0, ivec3 e1, ivec3 e2) {
-    return Edges(ivec3(e0.x, e1.x, e2.x), ivec3(e0.y, e1.y, e2.y), ivec3(e0.z, e1.z, e2.z));
+EdgeFunctions transposed(ivec3 e0, ivec3 e1, ivec3 e2) {
+    return EdgeFunctions(ivec3(e0.x, e1.x, e2.x), ivec3(e0.y, e1.y, e2.y), ivec3(e0.z, e1.z, e2.z));
 }
 
-Edges triangle_edges(SnappedTriangle t, ivec2 origin) {
+EdgeFunctions triangle_edges(SnappedTriangle t, ivec2 origin) {
     ivec2 start = origin * SUBPIXELS + SUBPIXELS / 2;
     int inward = signed_area(t) > 0.0 ? 1 : -1;
     return transposed(
@@ -83,7 +84,7 @@ Edges triangle_edges(SnappedTriangle t, ivec2 origin) {
         snapped_edge(t.corners[2].place, t.corners[0].place, start, inward));
 }
 
-Edges triangle_edges(View view, Triangle t, ivec2 origin) {
+EdgeFunctions triangle_edges(View view, Triangle t, ivec2 origin) {
     ivec2 start = origin * SUBPIXELS + SUBPIXELS / 2;
     int inward = signed_area(t) > 0.0 ? 1 : -1;
     return transposed(
@@ -92,26 +93,26 @@ Edges triangle_edges(View view, Triangle t, ivec2 origin) {
         any_edge(view, t, 2, 0, start, inward));
 }
 
-bool is_inside(Edges edges, ivec2 offset) {
+bool is_inside(EdgeFunctions edges, ivec2 offset) {
     ivec3 e = edges.a * offset.x + edges.b * offset.y + edges.c;
     return (e.x | e.y | e.z) >= 0;
 }
 
-// Whether one edge shuts out a whole rectangle of offsets.
-bool misses(Edges edges, ivec2 first, ivec2 last) {
+// Whether a whole rectangle of offsets lies outside one edge.
+bool misses(EdgeFunctions edges, ivec2 first, ivec2 last) {
     ivec3 best = max(edges.a * first.x, edges.a * last.x) + max(edges.b * first.y, edges.b * last.y) + edges.c;
     return (best.x | best.y | best.z) < 0;
 }
 
-Target load_target(uint view_index, View view, PlacedCluster placed) {
+RasterTarget load_target(uint view_index, View view, PlacedCluster placed) {
     Mask mask = Mask(vec2(0.0), 0.0, 0.0, NONE);
     if (MASKED) {
         mask = pass.scene.materials.at[placed.object.material].mask;
     }
-    return Target(view.target, view_index, view.size.x, view.nearest_depth, mask);
+    return RasterTarget(view.target, view_index, view.size.x, view.nearest_depth, mask);
 }
 
-Surface load_surface(PlacedCluster placed, uvec3 corners, Planes planes, uint id) {
+TriangleSetup load_setup(PlacedCluster placed, uvec3 corners, Planes planes, uint id) {
     MaskPlanes unused = MaskPlanes(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
-    return Surface(id, planes.depth, MASKED ? mask_planes(pass.scene, placed, corners, planes) : unused);
+    return TriangleSetup(id, planes.depth, MASKED ? mask_planes(pass.scene, placed, corners, planes) : unused);
 }

@@ -41,57 +41,58 @@ declare::programs! {
 }
 
 declare::shared_limits! {
-    /// Raster bins in a scene: the other 16 bits of that word.
+    /// Raster bins in a scene: a work item has 16 bits for its bin.
     RASTER_BINS = 1 << 16;
-    /// Instances in a group: one for each thread of a culling workgroup.
+    /// Objects in a group: one for each thread of a culling workgroup.
     GROUP_OBJECTS = 64;
-    /// Clusters in a run, the unit between instance and cluster culling. Most instances have about this many.
+    /// Clusters in a run, the unit between object and cluster culling. Most objects have about this many.
     RUN_CLUSTERS = 16;
     /// Runs that one culling workgroup takes.
     RUNS_PER_WORKGROUP = 4;
     /// The side of a large triangle's tiles. Their coordinates are one byte each.
     RASTER_TILE = 64;
-    /// The side of the regions that finish a full tile list: 32-bit edge functions and the loop limit allow no more.
+    /// The side of the regions of `raster_spilled.comp`: 32-bit edge functions and Mesa 22's loop limit allow no more.
     SPILL_REGION = 128;
 
-    /// The side, in pixels, of a texel in the first level of the camera's pyramid. Four would let three times as
+    /// The side, in pixels, of a texel in the first level of the camera's depth pyramid. Four would let three times as
     /// much of a distant skyline through.
     PYRAMID_TEXEL = 2;
     /// Levels that one dispatch of the depth pyramid makes: a 16×16 workgroup, halved down to one.
     PYRAMID_PASS_LEVELS = 5;
-    /// Levels in all. The camera's last has texels of 1,024 pixels.
+    /// Levels in a depth pyramid. The camera's last has texels of 1,024 pixels.
     PYRAMID_LEVELS = 2 * PYRAMID_PASS_LEVELS;
 }
 
 declare::shared_constants! {
-    /// The bits of a depth that is nearer than any: a texel of a pyramid with nothing that matters under it.
+    /// The bits of a depth that is nearer than any. In a depth pyramid it marks a texel under which everything can be
+    /// culled.
     NOTHING_MATTERS = 0x7f00_0000;
 
-    /// What a raster pipeline writes. Shadow depth, in 32-bit words.
+    /// What a raster pipeline writes. This is a shadow map's 32-bit depth.
     WRITE_SHADOW = 0;
     /// Depth and triangle id, with one 64-bit atomic.
     WRITE_VISIBILITY = 1;
-    /// Without 64-bit atomics, first the depth...
+    /// Without 64-bit atomics, the first of two passes: the depth.
     WRITE_DEPTH = 2;
-    /// ...and then the largest id at that depth.
+    /// Without 64-bit atomics, the second of two passes: the largest triangle id at that depth.
     WRITE_ID = 3;
 
-    /// Frustum, range and size tests.
+    /// The flags of `CullPass`. This turns on the frustum, range and size tests.
     CULL_BY_VIEW = 1;
-    /// The camera skips what the depth pyramid hides.
+    /// The camera culls what its depth pyramid hides.
     CULL_BY_OCCLUSION = 2;
-    /// The camera's first phase notes the clusters that it draws...
+    /// The first phase of occlusion culling notes the clusters that it draws.
     CULL_NOTES_DRAWN = 4;
-    /// ...and the second leaves them out.
+    /// The second phase of occlusion culling leaves out the clusters that the first drew.
     CULL_SKIPS_DRAWN = 8;
-    /// Groups are not culled, and every instance is tested.
+    /// Groups are not culled, and every object is tested.
     CULL_SKIPS_GROUPS = 16;
 }
 
 declare::shared_structs! {
-    /// Nearby instances of one raster bin.
+    /// Nearby objects of one raster bin, which are culled together first.
     struct Group {
-        /// Centre of a box around them, in the world.
+        /// The centre of their AABB, in the world.
         center: [f32; 3],
         count: u32,
         half_extent: [f32; 3],
@@ -106,7 +107,7 @@ declare::shared_structs! {
         first_instance: u32,
     }
 
-    /// What culling handed to the rasterisers. Sums of 64 bits are a low and a high word.
+    /// The triangles that culling handed to each rasteriser. Each count is 64 bits, with the low half first.
     struct TriangleCounts {
         compute: [u32; 2],
         fixed_function: [u32; 2],
@@ -116,6 +117,7 @@ declare::shared_structs! {
     struct ClearPass {
         views: Ref<View>,
         first_view: u32,
+        /// The 32-bit words of a pixel: 2 in the visibility buffer, and 1 in a shadow map.
         words_per_pixel: u32,
     }
 
@@ -127,16 +129,17 @@ declare::shared_structs! {
         views: Ref<View>,
         /// Two lists: groups that survive, then runs of clusters.
         survivors: Mut<WorkList>,
-        /// Compute takes clusters from the front of each, and the fixed-function path from the back.
+        /// A list for each view and raster bin. Compute takes clusters from its front, and the fixed-function path from
+        /// its back.
         cluster_lists: Mut<WorkList>,
         draws: Mut<DrawCommand>,
-        /// The camera's, then the shadows'.
+        /// Two counts: the camera's, then that of all the shadow maps.
         triangle_counts: Mut<TriangleCounts>,
-        /// A bit for each placed cluster.
+        /// A bit for each placed cluster, set if the first phase drew it.
         drawn: Mut<u32>,
         group_count: u32,
         first_view: u32,
-        /// The view that the camera's pyramid was made from.
+        /// The view that the camera's depth pyramid was made from.
         pyramid_view: u32,
         flags: u32,
         /// Clusters with edges of this many pixels go to the fixed-function path. Zero sends all, below zero none.

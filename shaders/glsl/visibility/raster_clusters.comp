@@ -1,19 +1,20 @@
 #version 460
-// A workgroup for each cluster. It projects each vertex once, sorts the triangles into those that cover nothing, large
-// ones and the rest, and then draws the rest, packed together so that no lane sets up a triangle for nothing.
+// The software rasteriser for small triangles, with a workgroup for each cluster. It projects each vertex once, drops
+// the triangles that cover nothing, and lists the large ones for raster_tiles.comp. It then compacts the rest and draws
+// them, so that no lane sets up a triangle for nothing.
 
 #include "visibility/interface.glsl"
 #include "visibility/spans.glsl"
 #include "visibility/tile_list.glsl"
 
 const uint THREADS = CLUSTER_TRIANGLES;
-// Where no outline in a subgroup has more pixels than this, each lane draws its own triangle.
+// Where no triangle in a subgroup has screen bounds of more pixels than this, each lane draws its own.
 const int LANE_PIXELS = 32;
 
 layout(local_size_x = THREADS) in;
 
 shared uvec4 vertices[CLUSTER_VERTICES];
-// A triangle's three slots and its index, a byte each.
+// The triangles to draw: three vertex slots and the triangle's index, a byte each.
 shared uint kept[CLUSTER_TRIANGLES];
 shared uint kept_count;
 
@@ -26,18 +27,18 @@ void project_vertices(View view, PlacedCluster placed) {
 }
 
 SnappedVertex projected(uint slot) {
-    uvec4 words = vertices[slot];
-    return SnappedVertex(ivec2(words.xy), uintBitsToFloat(words.z), uintBitsToFloat(words.w));
+    uvec4 bits = vertices[slot];
+    return SnappedVertex(ivec2(bits.xy), uintBitsToFloat(bits.z), uintBitsToFloat(bits.w));
 }
 
 SnappedTriangle projected(uvec3 slots) {
     return SnappedTriangle(SnappedVertex[3](projected(slots.x), projected(slots.y), projected(slots.z)));
 }
 
-void sort_triangle(View view, PlacedCluster placed, uvec2 item, uint index) {
+void classify_triangle(View view, PlacedCluster placed, uvec2 item, uint index) {
     uvec3 slots = load_slots(placed, min(index, placed.cluster.triangle_count - 1));
     SnappedTriangle triangle = projected(slots);
-    Rectangle bounds = NOWHERE;
+    Rectangle bounds = NO_PIXELS;
     if (index < placed.cluster.triangle_count && is_snapped(triangle)) {
         bounds = pixels_to_draw(view, triangle, pass.double_sided != 0, IS_CASTER);
     } else if (index < placed.cluster.triangle_count) {
@@ -45,7 +46,7 @@ void sort_triangle(View view, PlacedCluster placed, uvec2 item, uint index) {
         bounds = pixels_to_draw(view, whole, pass.double_sided != 0, IS_CASTER);
     }
     bool large = is_large(triangle, bounds), keeps = !large && !is_empty(bounds);
-    // The id pass finds the tiles that the depth pass listed.
+    // The id pass reuses the tiles that the depth pass listed.
     if (WRITE != WRITE_ID) {
         list_tiles(large, triangle_id(item.x, index), unpack_view(item), bounds, WORKGROUP_INDEX);
     }
@@ -61,8 +62,9 @@ void sort_triangle(View view, PlacedCluster placed, uvec2 item, uint index) {
     }
 }
 
-// Finds the covered pixels before drawing any, so that lanes take the costly step together.
-void scan_alone(Target target, Surface surface, Edges edges, Rectangle r, int pixels) {
+// One lane draws one triangle. It finds the covered pixels before drawing any, so that lanes take that costly step
+// together.
+void scan_alone(RasterTarget target, TriangleSetup setup, EdgeFunctions edges, Rectangle r, int pixels) {
     int width = r.high.x - r.low.x + 1;
     ivec3 next_row = edges.b - edges.a * (width - 1), e = edges.c;
     uint covered = 0;
@@ -74,7 +76,7 @@ void scan_alone(Target target, Surface surface, Edges edges, Rectangle r, int pi
     float inverse_width = 1.0 / float(width);
     for (; covered != 0; covered &= covered - 1) {
         int i = findLSB(covered), y = int((float(i) + 0.5) * inverse_width);
-        draw_sample(target, surface, r.low + ivec2(i - y * width, y));
+        draw_sample(target, setup, r.low + ivec2(i - y * width, y));
     }
 }
 
@@ -82,19 +84,19 @@ void draw_kept(View view, PlacedCluster placed, uvec2 item, uint which, uint cou
     uint bytes = kept[min(which, count - 1)];
     uvec3 slots = uvec3(bytes, bytes >> 8, bytes >> 16) & 0xff;
     SnappedTriangle triangle = projected(slots);
-    Rectangle bounds = outline(view, triangle);
-    Edges edges = triangle_edges(triangle, bounds.low);
+    Rectangle bounds = screen_bounds(view, triangle);
+    EdgeFunctions edges = triangle_edges(triangle, bounds.low);
     uint id = triangle_id(item.x, bytes >> 24);
-    Surface surface = load_surface(placed, load_corners(placed, slots), triangle_planes(view, triangle), id);
+    TriangleSetup setup = load_setup(placed, load_corners(placed, slots), triangle_planes(view, triangle), id);
     if (which >= count) {
-        bounds = NOWHERE;
+        bounds = NO_PIXELS;
     }
     int pixels = (bounds.high.x - bounds.low.x + 1) * (bounds.high.y - bounds.low.y + 1);
-    Target target = load_target(unpack_view(item), view, placed);
+    RasterTarget target = load_target(unpack_view(item), view, placed);
     if (any_lane(subgroupBallot(pixels > LANE_PIXELS))) {
-        scan_spans(target, surface, edges, bounds);
+        scan_spans(target, setup, edges, bounds);
     } else {
-        scan_alone(target, surface, edges, bounds, pixels);
+        scan_alone(target, setup, edges, bounds, pixels);
     }
 }
 
@@ -113,7 +115,7 @@ void main() {
     project_vertices(view, placed);
     barrier();
     if (any_lane(subgroupBallot(thread < placed.cluster.triangle_count))) {
-        sort_triangle(view, placed, item, thread);
+        classify_triangle(view, placed, item, thread);
     }
     barrier();
     uint count = kept_count;

@@ -47,7 +47,7 @@ void main() {
 
     Planes planes = triangle_planes(view, triangle);
     uint view_and_width = pack_view(unpack_view(item), view.size.x);
-    words_view_and_id = uvec4(unpack32(view.target), view_and_width, triangle_id(item.x, index));
+    target_view_and_id = uvec4(unpack32(view.target), view_and_width, triangle_id(item.x, index));
     depth_and_nearest = vec4(planes.depth.depth, view.nearest_depth);
     origin_and_bounds = vec4(planes.depth.origin, planes.depth.bounds);
     if (MASKED) {

@@ -1,6 +1,6 @@
 #version 460
-// Draws the large triangles of clusters whose tiles did not all fit their list, with a workgroup for each cluster and
-// each region of the view. That is slower, but it needs no list.
+// The fallback for a full tile list. It draws the large triangles of the clusters whose tiles did not all fit, with a
+// workgroup for each cluster and each region of the view. That is slower, but it needs no list.
 
 #include "visibility/interface.glsl"
 #include "visibility/spans.glsl"
@@ -24,11 +24,11 @@ void main() {
     ivec2 corner = ivec2(gl_WorkGroupID.z % columns, gl_WorkGroupID.z / columns) * int(SPILL_REGION);
     bounds = Rectangle(max(bounds.low, corner), min(bounds.high, corner + int(SPILL_REGION) - 1));
     if (!large || is_empty(bounds)) {
-        bounds = NOWHERE;
+        bounds = NO_PIXELS;
     }
     if (any_lane(subgroupBallot(!is_empty(bounds)))) {
-        Surface surface = load_surface(placed, corners, triangle_planes(view, triangle), triangle_id(item.x, index));
-        Target target = load_target(unpack_view(item), view, placed);
-        scan_spans(target, surface, triangle_edges(view, triangle, bounds.low), bounds);
+        TriangleSetup setup = load_setup(placed, corners, triangle_planes(view, triangle), triangle_id(item.x, index));
+        RasterTarget target = load_target(unpack_view(item), view, placed);
+        scan_spans(target, setup, triangle_edges(view, triangle, bounds.low), bounds);
     }
 }

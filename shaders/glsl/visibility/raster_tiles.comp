@@ -1,6 +1,6 @@
 #version 460
-// A workgroup for each tile of each large triangle. It finds the tile's blocks that need drawing, and then its threads
-// cover each of them together.
+// The software rasteriser for large triangles, with a workgroup for each tile of each. It finds the tile's 8×8 blocks
+// that need drawing, and then its threads cover each of those together.
 
 #include "visibility/edge_functions.glsl"
 #include "visibility/interface.glsl"
@@ -11,11 +11,11 @@ const uint BLOCKS_ACROSS = RASTER_TILE / BLOCK;
 
 layout(local_size_x = THREADS) in;
 
-// X and Y within the tile, 16 bits each.
+// The corners of the blocks to draw: X and Y within the tile, 16 bits each.
 shared uint blocks[BLOCKS_ACROSS * BLOCKS_ACROSS];
 shared uint block_count;
 
-void find_blocks(View view, Rectangle tile, Edges edges, float nearest_depth) {
+void find_blocks(View view, Rectangle tile, EdgeFunctions edges, float nearest_depth) {
     for (uint i = gl_LocalInvocationIndex; i < BLOCKS_ACROSS * BLOCKS_ACROSS; i += THREADS) {
         ivec2 first = ivec2(i % BLOCKS_ACROSS, i / BLOCKS_ACROSS) * int(BLOCK);
         ivec2 last = min(first + int(BLOCK) - 1, tile.high - tile.low);
@@ -39,10 +39,10 @@ void main() {
     Triangle triangle = load_triangle(view, placed, corners);
 
     bool snapped = is_snapped(triangle.snapped);
-    Rectangle tile = snapped ? outline(view, triangle.snapped) : clipped_outline(view, triangle.clip);
+    Rectangle tile = snapped ? screen_bounds(view, triangle.snapped) : clipped_screen_bounds(view, triangle.clip);
     tile.low = first_tile_corner(tile) + ivec2(unpack_rest(item) & 0xff, unpack_rest(item) >> 8) * int(RASTER_TILE);
     tile.high = min(tile.high, tile.low + int(RASTER_TILE) - 1);
-    Edges edges = triangle_edges(view, triangle, tile.low);
+    EdgeFunctions edges = triangle_edges(view, triangle, tile.low);
 
     if (thread == 0) {
         block_count = 0;
@@ -55,14 +55,14 @@ void main() {
         return;
     }
 
-    Target target = load_target(unpack_view(item), view, placed);
-    Surface surface = load_surface(placed, corners, triangle_planes(view, triangle), item.x);
+    RasterTarget target = load_target(unpack_view(item), view, placed);
+    TriangleSetup setup = load_setup(placed, corners, triangle_planes(view, triangle), item.x);
     for (uint i = 0; i < count; i++) {
         ivec2 first = ivec2(blocks[i] & 0xffff, blocks[i] >> 16) + ivec2(thread % BLOCK, thread / BLOCK);
         for (uint down = 0; down < BLOCK; down += THREADS / BLOCK) {
             ivec2 offset = first + ivec2(0, down);
             if (all(lessThanEqual(offset, tile.high - tile.low)) && is_inside(edges, offset)) {
-                draw_sample(target, surface, tile.low + offset);
+                draw_sample(target, setup, tile.low + offset);
             }
         }
     }

@@ -1,17 +1,17 @@
-// The pixels that a triangle may cover, and whether it is worth drawing at all.
+// A triangle's screen bounds, and the tests that cull it: for size, for facing away, and for shadowing nothing.
 
 #include "common/triangle.glsl"
 #include "visibility/depth_pyramid.glsl"
 
-Rectangle outline(View view, SnappedTriangle t) {
+Rectangle screen_bounds(View view, SnappedTriangle t) {
     ivec2 a = t.corners[0].place, b = t.corners[1].place, c = t.corners[2].place;
     ivec2 low = min(a, min(b, c)) + (SUBPIXELS / 2 - 1), high = max(a, max(b, c)) - SUBPIXELS / 2;
     return Rectangle(max(low >> SUBPIXEL_BITS, 0), min(high >> SUBPIXEL_BITS, ivec2(view.size) - 1));
 }
 
-// Around the part that is past the near plane: the corners there, and the points where edges cross it. It is `precise`
-// because one shader counts tiles from it and another finds them.
-Rectangle clipped_outline(View view, mat3x4 clip) {
+// The screen bounds of the part that is past the near plane: the corners there, and the points where edges cross it. It
+// is `precise` because one shader counts tiles from it and another finds them.
+Rectangle clipped_screen_bounds(View view, mat3x4 clip) {
     vec2 low = vec2(1e30), high = -low, largest = vec2(0.0);
     for (uint i = 0; i < 3; i++) {
         vec4 from = clip[i], to = clip[(i + 1) % 3];
@@ -39,14 +39,14 @@ bool faces_away(float signed_area, bool double_sided) {
     return signed_area == 0.0 || (signed_area > 0.0 && !double_sided);
 }
 
-// Empty if there is nothing to draw.
+// A triangle's screen bounds, or an empty rectangle if it is culled.
 Rectangle pixels_to_draw(View view, SnappedTriangle t, bool double_sided, bool is_caster) {
-    Rectangle r = outline(view, t);
+    Rectangle r = screen_bounds(view, t);
     if (is_empty(r) || faces_away(signed_area(t), double_sided)) {
-        return NOWHERE;
+        return NO_PIXELS;
     }
     if (is_caster && shadows_nothing(view, r, nearest_depth(t))) {
-        return NOWHERE;
+        return NO_PIXELS;
     }
     return r;
 }
@@ -55,12 +55,12 @@ Rectangle pixels_to_draw(View view, Triangle t, bool double_sided, bool is_caste
     if (is_snapped(t.snapped)) {
         return pixels_to_draw(view, t.snapped, double_sided, is_caster);
     }
-    Rectangle r = clipped_outline(view, t.clip);
+    Rectangle r = clipped_screen_bounds(view, t.clip);
     if (is_empty(r) || faces_away(homogeneous_area(t), double_sided)) {
-        return NOWHERE;
+        return NO_PIXELS;
     }
     if (is_caster && shadows_nothing(view, r, ANY_DEPTH)) {
-        return NOWHERE;
+        return NO_PIXELS;
     }
     return r;
 }

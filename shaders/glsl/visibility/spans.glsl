@@ -1,5 +1,5 @@
 // Draws a triangle from each lane with the whole subgroup. The triangles' rows are dealt out to the lanes, and then the
-// covered pixels of those rows, so lanes stay busy whatever the sizes, and their atomics fall on neighbouring words.
+// covered pixels of those rows, so lanes stay busy whatever the sizes, and their atomics fall on adjacent pixels.
 
 #extension GL_EXT_control_flow_attributes : require
 
@@ -7,7 +7,7 @@
 #include "visibility/edge_functions.glsl"
 #include "visibility/interface.glsl"
 
-// Each lane has some items, numbered on from the last lane's and ending before its `end`. Finds the lane that has one.
+// Finds the lane that owns an item, by binary search. `end` is the inclusive prefix sum of the lanes' numbers of items.
 uint owner_of(uint item, uint end, uint lanes) {
     uint lane = 0;
     [[unroll]] for (uint step = 64; step > 0; step /= 2) {
@@ -29,26 +29,27 @@ ivec2 covered_span(ivec3 a, ivec3 e, int last) {
     return ivec2(max(low.x, max(low.y, low.z)), min(high.x, min(high.y, high.z)));
 }
 
-Surface surface_of(uint lane, Surface mine) {
+// Another lane's triangle.
+TriangleSetup setup_of(uint lane, TriangleSetup mine) {
 #define THEIRS(value) subgroupShuffle(value, lane)
-    Surface surface = mine;
-    surface.depth = DepthPlane(THEIRS(mine.depth.origin), THEIRS(mine.depth.depth), THEIRS(mine.depth.bounds));
+    TriangleSetup setup = mine;
+    setup.depth = DepthPlane(THEIRS(mine.depth.origin), THEIRS(mine.depth.depth), THEIRS(mine.depth.bounds));
     if (!IS_CASTER || DISCARDS != 0) {
-        surface.id = THEIRS(mine.id);
+        setup.id = THEIRS(mine.id);
     }
     if (MASKED) {
         MaskPlanes m = mine.mask;
-        surface.mask = MaskPlanes(THEIRS(m.inverse_w), THEIRS(m.u), THEIRS(m.v), THEIRS(m.alpha), THEIRS(m.first));
+        setup.mask = MaskPlanes(THEIRS(m.inverse_w), THEIRS(m.u), THEIRS(m.v), THEIRS(m.alpha), THEIRS(m.first));
     }
-    return surface;
+    return setup;
 }
 
 // No subgroup has over 128 lanes, nor a lane over SPILL_REGION items. The loops stop here whatever a shuffle returns.
 const uint MOST_ITEMS = 128 * SPILL_REGION;
 
-// The edges count from the corner of `bounds`, which is empty in a lane with nothing to draw. The active lanes must be
-// the first ones, as they are in a full subgroup.
-void scan_spans(Target target, Surface surface, Edges edges, Rectangle bounds) {
+// The edge functions' origin is the corner of `bounds`, which is empty in a lane with nothing to draw. The active lanes
+// must be the first ones, as they are in a full subgroup.
+void scan_spans(RasterTarget target, TriangleSetup setup, EdgeFunctions edges, Rectangle bounds) {
     uint lane = gl_SubgroupInvocationID, lanes = lane_count();
     uint rows = is_empty(bounds) ? 0 : uint(bounds.high.y - bounds.low.y + 1);
     uint rows_end = subgroupInclusiveAdd(rows), all_rows = subgroupShuffle(rows_end, lanes - 1);
@@ -68,9 +69,9 @@ void scan_spans(Target target, Surface surface, Edges edges, Rectangle bounds) {
         for (uint first = 0; first < all_pixels && first < MOST_ITEMS; first += lanes) {
             uint item = min(first + lane, all_pixels - 1);
             ivec2 its = subgroupShuffle(start, owner_of(item, pixels_end, lanes));
-            Surface its_surface = surface_of(uint(its.y & 0xff), surface);
+            TriangleSetup its_setup = setup_of(uint(its.y & 0xff), setup);
             if (item == first + lane) {
-                draw_sample(target, its_surface, ivec2(its.x + int(item), its.y >> 8));
+                draw_sample(target, its_setup, ivec2(its.x + int(item), its.y >> 8));
             }
         }
     }

@@ -4,14 +4,14 @@
 #include "visibility/edge_functions.glsl"
 #include "visibility/interface.glsl"
 
-// More than this are spilled unlisted, to stay within Mesa 22's loop limit.
+// A subgroup with more tiles than this for each lane spills without listing any, to stay within Mesa 22's loop limit.
 const uint MOST_TILES_FOR_A_LANE = 8000;
 
 const uint ALREADY_SPILLED = 1u << 16;
 
 void spill(uint cluster_slot) {
-    uint_Mut words = uint_Mut(pass.clusters.at[0].items);
-    if ((atomicOr(words.at[2 * cluster_slot + 1], ALREADY_SPILLED) & ALREADY_SPILLED) == 0) {
+    uint_Mut items = uint_Mut(pass.clusters.at[0].items);
+    if ((atomicOr(items.at[2 * cluster_slot + 1], ALREADY_SPILLED) & ALREADY_SPILLED) == 0) {
         uint slot = reserve(pass.spilled, 0, 1, 1);
         uint_Mut(pass.spilled.at[0].items).at[slot] = cluster_slot;
     }

@@ -123,7 +123,7 @@ fn few_precise_operations_become_unoptimised_calls() {
 
     let body = |name: &str| metal.split_once(&format!(" {name}(thread")).unwrap().1.split_once("\n}").unwrap().0;
     // These run for each pixel.
-    assert_eq!(["draw_sample", "is_covered", "evaluate"].map(|name| calls(body(name))), [0; 3]);
+    assert_eq!(["draw_sample", "passes_alpha_test", "evaluate"].map(|name| calls(body(name))), [0; 3]);
     // Neighbours' edges cancel exactly only if neither product is fused with the difference.
     assert!(body("homogeneous_line").contains("spvFSub(a.ywx * b.wxy, a.wxy * b.ywx)"));
 }
