@@ -6,6 +6,9 @@ use bytemuck::{Pod, Zeroable};
 
 /// A Rust type with a GLSL twin under the scalar block layout.
 pub(crate) trait Glsl {
+    /// Which of its GLSL address types stands for a `Ref` to it: `Ref` or `Ptr`.
+    const REF: &str = "Ref";
+
     fn glsl_type() -> String;
 }
 
@@ -45,12 +48,6 @@ macro_rules! addresses {
                 Self(address, PhantomData)
             }
         }
-
-        impl<T: Glsl> Glsl for $name<T> {
-            fn glsl_type() -> String {
-                format!("{}_{}", T::glsl_type(), stringify!($name))
-            }
-        }
     )*};
 }
 
@@ -59,6 +56,18 @@ addresses! {
     Ref,
     /// The device address of an array that a shader also writes.
     Mut
+}
+
+impl<T: Glsl> Glsl for Ref<T> {
+    fn glsl_type() -> String {
+        format!("{}_{}", T::glsl_type(), T::REF)
+    }
+}
+
+impl<T: Glsl> Glsl for Mut<T> {
+    fn glsl_type() -> String {
+        format!("{}_Mut", T::glsl_type())
+    }
 }
 
 /// How Rust lays a shared struct out.
@@ -84,24 +93,37 @@ pub struct Field {
 }
 
 impl Layout {
+    /// The struct and its address types. `Name_Ptr` is the address of just one, whose fields are read as `name.field`.
     pub(crate) fn to_glsl(&self) -> String {
+        let Self { name, size, .. } = *self;
         let fields: String = self.fields.iter().map(|f| format!("    {} {};\n", f.glsl_type, f.name)).collect();
-        format!("struct {} {{\n{fields}}};\n{}", self.name, address_types(self.name, self.size))
+        let pointer = format!("{} readonly buffer {name}_Ptr {{\n{fields}}};\n", reference_layout(size));
+        format!("struct {name} {{\n{fields}}};\n{pointer}{}", address_types(name, size))
     }
 }
 
-/// The GLSL for `Ref` and `Mut` of one type. An item's alignment follows from its size and its index.
-///
-/// glslang 11 loads an address with the alignment of what it points at, so that is never declared as less than 8.
+/// The GLSL for `Ref` and `Mut` of one type.
 pub(crate) fn address_types(name: &str, size: usize) -> String {
-    let align = (1 << size.trailing_zeros()).clamp(8, 16);
-    let layout = format!("layout(buffer_reference, scalar, buffer_reference_align = {align})");
+    let layout = reference_layout(size);
     format!("{layout} readonly buffer {name}_Ref {{ {name} at[]; }};\n{layout} buffer {name}_Mut {{ {name} at[]; }};\n")
 }
 
+/// An item's alignment follows from its size and its index.
+///
+/// glslang 11 loads an address with the alignment of what it points at, so that is never declared as less than 8.
+fn reference_layout(size: usize) -> String {
+    let align = (1 << size.trailing_zeros()).clamp(8, 16);
+    format!("layout(buffer_reference, scalar, buffer_reference_align = {align})")
+}
+
 /// Declares structs, and `layouts()`, which describes them in order.
+///
+/// After `struct Name: Ptr`, a `Ref<Name>` is a `Name_Ptr` in GLSL. That suits a struct that is never in an array.
 macro_rules! shared_structs {
-    ($($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
+    ($(
+        $(#[$doc:meta])*
+        struct $name:ident $(: $ref:ident)? { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* }
+    )*) => {
         $(
             $(#[$doc])*
             #[repr(C)]
@@ -110,6 +132,8 @@ macro_rules! shared_structs {
             pub struct $name { $($(#[$field_doc])* pub $field: $type,)* }
 
             impl $crate::declare::Glsl for $name {
+                $(const REF: &str = stringify!($ref);)?
+
                 fn glsl_type() -> String {
                     stringify!($name).into()
                 }

@@ -18,9 +18,11 @@ pub(crate) fn assemble_built_in(program: Program, variant: Variant, defines: &st
     assemble_from(&|file| Ok(read(file)?.to_owned()), program, variant, defines)
 }
 
-type Reader<'a> = &'a dyn Fn(&str) -> io::Result<String>;
+/// Gives the text of a file.
+pub type Reader<'a> = &'a dyn Fn(&str) -> io::Result<String>;
 
-fn assemble_from(read: Reader, program: Program, variant: Variant, defines: &str) -> io::Result<String> {
+/// The same from whatever `read` gives for each path under `glsl/`.
+pub fn assemble_from(read: Reader, program: Program, variant: Variant, defines: &str) -> io::Result<String> {
     let mut text = format!(
         "#version 460\n#extension GL_GOOGLE_cpp_style_line_directive : require\n\
          #define INT64_ATOMICS {}\n#define DESCRIPTOR_INDEXING {}\n{defines}",

@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeSet, HashMap},
     fs,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use dapple_shaders::{Bundle, Program, Variant, shared, sources};
@@ -16,6 +16,10 @@ fn modules() -> impl Iterator<Item = (Program, Variant)> {
     Program::all().flat_map(|program| program.variants().map(move |variant| (program, variant)))
 }
 
+fn glsl_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("glsl")
+}
+
 fn parse(bundle: &Bundle, program: Program, variant: Variant) -> Module {
     rspirv::dr::load_words(bundle.spirv(program, variant)).unwrap()
 }
@@ -26,11 +30,45 @@ fn the_bundle_was_compiled_from_these_sources() {
     let recorded = fs::read_to_string(root.join("spirv/fingerprints.txt")).unwrap();
     for (program, variant) in modules() {
         let name = program.module_name(variant);
-        let text = sources::assemble(&root.join("glsl"), program, variant).unwrap();
+        let text = sources::assemble(&glsl_folder(), program, variant).unwrap();
         let spirv = bytemuck::cast_slice(bundle.spirv(program, variant));
         let is_recorded = |text: &str| recorded.contains(sources::fingerprint(&name, text, spirv).trim_end());
         assert!(is_recorded(&text), "{name} is stale: run ci/shaders");
         assert!(!is_recorded(&(text + " ")), "an edit would go unnoticed");
+    }
+}
+
+/// The path, under `glsl/`, of every file with one of these extensions.
+fn sources_ending_in(extensions: &[&str]) -> BTreeSet<String> {
+    let names = |folder: &Path| fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let in_folder = |folder: String| names(&glsl_folder().join(&folder)).map(move |file| format!("{folder}/{file}"));
+    let paths = names(&glsl_folder()).flat_map(in_folder);
+    paths.filter(|path| extensions.iter().any(|extension| path.ends_with(extension))).collect()
+}
+
+#[test]
+fn every_shader_is_declared_and_has_a_module_name_of_its_own() {
+    let declared: BTreeSet<_> = Program::all().map(|program| program.source().to_owned()).collect();
+    assert_eq!(declared, sources_ending_in(&[".comp", ".vert", ".frag"]));
+    let names: BTreeSet<_> = modules().map(|(program, variant)| program.module_name(variant)).collect();
+    assert_eq!(names.len(), modules().count());
+}
+
+/// So none depends on what was included before it, or on a global of the shader that includes it.
+#[test]
+#[cfg(feature = "glsl")]
+fn every_include_compiles_alone() {
+    // Only a fragment shader may use all that the includes do.
+    let program = Program::OIT_FRAGMENT;
+    let includes = sources_ending_in(&[".glsl"]);
+    assert!(!includes.is_empty());
+    for include in includes {
+        let read = |file: &str| match file == program.source() {
+            true => Ok(format!("#include \"{include}\"\nvoid main() {{}}")),
+            false => fs::read_to_string(glsl_folder().join(file)),
+        };
+        let text = sources::assemble_from(&read, program, Variant::default(), "#define VARYING in\n").unwrap();
+        dapple_shaders::compile::compile(program, &text).unwrap_or_else(|error| panic!("{include}: {error}"));
     }
 }
 
@@ -45,7 +83,7 @@ fn every_field_of_every_shared_struct_is_where_rust_puts_it() {
         for instruction in &module.debug_names {
             match &instruction.operands[..] {
                 [Operand::IdRef(id), Operand::LiteralString(name)] => {
-                    structs.extend(layouts.get(&**name).map(|l| (*id, l)))
+                    structs.extend(layouts.get(name.trim_end_matches("_Ptr")).map(|l| (*id, l)))
                 }
                 [Operand::IdRef(id), Operand::LiteralBit32(index), Operand::LiteralString(name)] => {
                     fields.insert((*id, *index), name);

@@ -115,7 +115,9 @@ crate::declare::shared_structs! {
     }
 
     /// What the passes of one view's frame share: the camera, the scene, the lights and the settings.
-    struct FrameConstants {
+    ///
+    /// Shaders name its fields directly, as `frame.exposure`.
+    struct FrameConstants: Ptr {
         camera: View,
         /// Rows are the camera's right, down and forward.
         view_from_world: [[f32; 3]; 3],

@@ -103,7 +103,8 @@ Shape load_shape(SceneTables scene, View camera, uint id, ivec2 pixel, float gra
         curve_variance = variance_over_pixel(normals, normal, barycentrics);
         bulge = surface_bulge(mat2x3(a, b), normals * side, barycentrics.at);
     }
-    return Shape(placed, corners, barycentrics, mat2x3(a, b), position, side, face_normal, normal, bulge, curve_variance);
+    return Shape(
+        placed, corners, barycentrics, mat2x3(a, b), position, side, face_normal, normal, bulge, curve_variance);
 }
 
 // The `Shape` of a point primitive, or of a line at the fraction `along` of its length.
@@ -115,7 +116,8 @@ Shape load_line_shape(SceneTables scene, View camera, uint id, float along) {
     vec3 position = relative_from_local(camera, placed.object.world_from_local, local);
     vec3 normal = normalize_or(-position, vec3(0.0, 1.0, 0.0));
     if (placed.primitive.normals_offset != 0) {
-        normal = normalize_or(normal_matrix(placed.object) * load_normals(camera, placed, corners) * barycentrics.at, normal);
+        mat3 normals = normal_matrix(placed.object) * load_normals(camera, placed, corners);
+        normal = normalize_or(normals * barycentrics.at, normal);
     }
     return Shape(placed, corners, barycentrics, mat2x3(0.0), position, 1.0, normal, normal, vec3(0.0), 0.0);
 }

@@ -81,7 +81,7 @@ uvec2 divide_up(uvec2 n, uint d) {
 }
 
 // Linear depth: the distance along the camera's axis.
-float distance_from_depth(FrameConstants_Ref frame, float depth) {
-    vec4 k = frame.at[0].distance_from_depth;
+float distance_from_depth(FrameConstants_Ptr frame, float depth) {
+    vec4 k = frame.distance_from_depth;
     return (k.x + k.y * depth) / (k.z + k.w * depth);
 }

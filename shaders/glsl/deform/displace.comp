@@ -2,7 +2,6 @@
 // Runs a custom material's `displace` on an object's vertices, and writes them to memory of the object's own. Later
 // passes read them like any other vertices.
 
-#define MATERIAL_SET 1
 #include "common/custom_fragment.glsl"
 #include "deform/interface.glsl"
 

@@ -30,9 +30,9 @@ void main() {
         return;
     }
 
-    View camera = pass.frame.at[0].camera;
+    View camera = pass.frame.camera;
     ivec2 pixel = ivec2(min(gl_GlobalInvocationID.xy, camera.size - 1));
-    uint bin = pixel_bin(pass.frame.at[0].scene, load_visibility(camera, pixel));
+    uint bin = pixel_bin(pass.frame.scene, load_visibility(camera, pixel));
     bins[thread] = bin;
     barrier();
 

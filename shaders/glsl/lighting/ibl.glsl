@@ -2,6 +2,7 @@
 
 #include "lighting/environment.glsl"
 #include "lighting/reflectance.glsl"
+#include "lighting/this_frame.glsl"
 
 layout(constant_id = 1) const bool HAS_ENVIRONMENT = false;
 
@@ -52,7 +53,7 @@ vec3 anisotropic_ibl(EnvironmentMap map, SurfacePoint point, vec3 to_eye) {
     float roughness = sqrt(max(alphas.y, tilt / float(TAPS)));
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < TAPS; i++) {
-        float share = 2.0 * (float(i) + pass.frame.at[0].noise) / float(TAPS) - 1.0;
+        float share = 2.0 * (float(i) + this_frame().noise) / float(TAPS) - 1.0;
         vec3 facet = normalize(tbn[2] * sqrt(max(1.0 - share * share, 1e-4)) + tbn[0] * (tilt * share));
         float weight = max(dot(reflect(-to_eye, facet), tbn[2]), 1e-3);
         sum += vec4(specular_ibl(map, facet, to_eye, roughness), 1.0) * weight;
@@ -73,7 +74,7 @@ float specular_occlusion(float ssao, float n_dot_v, float roughness) {
 }
 
 vec3 image_based_light(SurfacePoint point, ViewTerms terms) {
-    EnvironmentMap map = pass.frame.at[0].environment;
+    EnvironmentMap map = this_frame().environment;
     Lobes lobes = point.lobes;
     vec3 n = point.normal, v = terms.to_eye;
     vec2 albedos = specular_albedos(point, terms);

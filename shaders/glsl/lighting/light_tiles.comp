@@ -19,10 +19,10 @@ float distance_along_view(uint depth_bits) {
 }
 
 void main() {
-    View camera = pass.frame.at[0].camera;
+    View camera = pass.frame.camera;
     uint thread = gl_LocalInvocationIndex;
-    uint light_count = pass.frame.at[0].local_light_count, word_count = light_word_count(pass.frame);
-    bool has_transparency = pass.frame.at[0].has_transparency != 0;
+    uint light_count = pass.frame.local_light_count, word_count = light_word_count(pass.frame);
+    bool has_transparency = pass.frame.has_transparency != 0;
     if (thread == 0) {
         nearest_bits = 0;
         furthest_bits = NONE;
@@ -55,14 +55,14 @@ void main() {
             // A transparent surface may lie anywhere in front of the opaque ones.
             distances = vec2(0.0, furthest_bits == 0 ? 1e18 : distances.y);
         }
-        vec2 spread = pass.frame.at[0].orthographic != 0 ? vec2(1.0) : distances;
-        vec2 first = (vec2(corner) - pass.frame.at[0].axis_pixel - 1.0) / pass.frame.at[0].focal_lengths;
-        vec2 last = first + float(LIGHT_TILE + 2) / pass.frame.at[0].focal_lengths;
+        vec2 spread = pass.frame.orthographic != 0 ? vec2(1.0) : distances;
+        vec2 first = (vec2(corner) - pass.frame.axis_pixel - 1.0) / pass.frame.focal_lengths;
+        vec2 last = first + float(LIGHT_TILE + 2) / pass.frame.focal_lengths;
         vec3 low = vec3(min(first * spread.x, first * spread.y), distances.x);
         vec3 high = vec3(max(last * spread.x, last * spread.y), distances.y);
         for (uint i = thread; i < light_count; i += THREADS) {
-            Light light = pass.frame.at[0].lights.at[pass.frame.at[0].sun_count + i];
-            vec3 position = pass.frame.at[0].view_from_world * (light.position - camera.origin);
+            Light light = pass.frame.lights.at[pass.frame.sun_count + i];
+            vec3 position = pass.frame.view_from_world * (light.position - camera.origin);
             if (distance(position, clamp(position, low, high)) * light.inverse_range < 1.0) {
                 atomicOr(reached[i / 32], 1u << (i % 32));
             }

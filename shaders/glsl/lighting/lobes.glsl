@@ -41,7 +41,7 @@ struct Lobes {
     float wall_thickness;
 };
 
-Lobes load_lobes(Material_Ref material, Shape shape) {
+Lobes load_lobes(Material_Ptr material, Shape shape) {
     Lobes lobes = Lobes(
         vec3(0.04), 1.0, 1.5, -1.0, 0.0, 0.0, shape.normal, vec3(0.0), 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, vec3(0.0),
         0.0, vec3(0.0), 0.0);
@@ -49,10 +49,10 @@ Lobes load_lobes(Material_Ref material, Shape shape) {
         vec4 strength = vec4(1.0), color = strength;
         READ_MAP(MAP_SPECULAR, strength)
         READ_MAP(MAP_SPECULAR_COLOR, color)
-        lobes.ior = material.at[0].lobes.ior;
-        float amplitude = (lobes.ior - 1.0) / (lobes.ior + 1.0), glossiness = material.at[0].lobes.glossiness;
-        lobes.f90 = strength.a * material.at[0].lobes.specular;
-        lobes.f0 = min(amplitude * amplitude * color.rgb * material.at[0].lobes.specular_color, 1.0) * lobes.f90;
+        lobes.ior = material.lobes.ior;
+        float amplitude = (lobes.ior - 1.0) / (lobes.ior + 1.0), glossiness = material.lobes.glossiness;
+        lobes.f90 = strength.a * material.lobes.specular;
+        lobes.f0 = min(amplitude * amplitude * color.rgb * material.lobes.specular_color, 1.0) * lobes.f90;
         lobes.glossiness = glossiness < 0.0 ? -1.0 : glossiness * color.a;
     }
     if (HAS_CLEARCOAT) {
@@ -61,10 +61,10 @@ Lobes load_lobes(Material_Ref material, Shape shape) {
         READ_MAP(MAP_CLEARCOAT, strength)
         READ_MAP(MAP_CLEARCOAT_ROUGHNESS, roughness)
         READ_NORMAL_MAP(MAP_CLEARCOAT_NORMAL, clearcoat_normal_levels, bumps)
-        lobes.clearcoat = strength.r * material.at[0].lobes.clearcoat;
-        float scale = material.at[0].lobes.clearcoat_normal_scale;
+        lobes.clearcoat = strength.r * material.lobes.clearcoat;
+        float scale = material.lobes.clearcoat_normal_scale;
         lobes.clearcoat_roughness = widened_roughness(
-            roughness.g * material.at[0].lobes.clearcoat_roughness, scaled_variance(bumps, scale), shape.curve_variance);
+            roughness.g * material.lobes.clearcoat_roughness, scaled_variance(bumps, scale), shape.curve_variance);
         if (has_map(material, MAP_CLEARCOAT_NORMAL)) {
             mat3 tbn = tangent_frame(shape, material, MAP_CLEARCOAT_NORMAL);
             lobes.clearcoat_normal = mapped_normal(tbn, bumps, scale);
@@ -75,18 +75,18 @@ Lobes load_lobes(Material_Ref material, Shape shape) {
         vec4 color = vec4(1.0), roughness = color;
         READ_MAP(MAP_SHEEN_COLOR, color)
         READ_MAP(MAP_SHEEN_ROUGHNESS, roughness)
-        lobes.sheen_color = color.rgb * material.at[0].lobes.sheen_color;
-        lobes.sheen_roughness = roughness.a * material.at[0].lobes.sheen_roughness;
+        lobes.sheen_color = color.rgb * material.lobes.sheen_color;
+        lobes.sheen_roughness = roughness.a * material.lobes.sheen_roughness;
     }
     if (HAS_TRANSMISSION) {
         vec4 share = vec4(1.0);
         READ_MAP(MAP_TRANSMISSION, share)
-        lobes.transmission = share.r * material.at[0].lobes.transmission;
+        lobes.transmission = share.r * material.lobes.transmission;
     }
     if (HAS_TRANSMISSION || HAS_DIFFUSE_TRANSMISSION) {
         vec4 thickness = vec4(1.0);
         READ_MAP(MAP_THICKNESS, thickness)
-        lobes.thickness = thickness.g * material.at[0].lobes.thickness;
+        lobes.thickness = thickness.g * material.lobes.thickness;
     }
     if (HAS_DIFFUSE_TRANSMISSION) {
         vec4 share = vec4(1.0), color = share;
@@ -94,27 +94,27 @@ Lobes load_lobes(Material_Ref material, Shape shape) {
         READ_MAP(MAP_DIFFUSE_TRANSMISSION_COLOR, color)
         mat3 m = mat3(shape.placed.object.world_from_local);
         float scale = (length(m[0]) + length(m[1]) + length(m[2])) / 3.0;
-        vec3 kept = exp(-material.at[0].lobes.absorption * (lobes.thickness * scale));
-        lobes.diffuse_transmission = share.a * material.at[0].lobes.diffuse_transmission;
-        lobes.diffuse_transmission_color = color.rgb * material.at[0].lobes.diffuse_transmission_color * kept;
-        lobes.wall_thickness = material.at[0].lobes.thickness * scale;
+        vec3 kept = exp(-material.lobes.absorption * (lobes.thickness * scale));
+        lobes.diffuse_transmission = share.a * material.lobes.diffuse_transmission;
+        lobes.diffuse_transmission_color = color.rgb * material.lobes.diffuse_transmission_color * kept;
+        lobes.wall_thickness = material.lobes.thickness * scale;
     }
     if (HAS_IRIDESCENCE) {
         vec4 strength = vec4(1.0), thickness = strength;
         READ_MAP(MAP_IRIDESCENCE, strength)
         READ_MAP(MAP_IRIDESCENCE_THICKNESS, thickness)
-        vec2 range = material.at[0].lobes.iridescence_thickness;
-        lobes.film_ior = material.at[0].lobes.iridescence_ior;
+        vec2 range = material.lobes.iridescence_thickness;
+        lobes.film_ior = material.lobes.iridescence_ior;
         lobes.film_thickness = mix(range.x, range.y, thickness.g);
-        lobes.iridescence = lobes.film_thickness > 0.0 ? strength.r * material.at[0].lobes.iridescence : 0.0;
+        lobes.iridescence = lobes.film_thickness > 0.0 ? strength.r * material.lobes.iridescence : 0.0;
     }
     if (HAS_ANISOTROPY) {
         vec4 texel = vec4(1.0, 0.5, 1.0, 1.0);
         READ_MAP(MAP_ANISOTROPY, texel)
-        vec2 turn = material.at[0].lobes.anisotropy_turn;
+        vec2 turn = material.lobes.anisotropy_turn;
         vec2 way = mat2(turn, -turn.y, turn.x) * (2.0 * texel.rg - 1.0);
         lobes.anisotropy_tangent = tangent_frame(shape, material, MAP_ANISOTROPY) * vec3(way, 0.0);
-        lobes.anisotropy = texel.b * material.at[0].lobes.anisotropy;
+        lobes.anisotropy = texel.b * material.lobes.anisotropy;
     }
     return lobes;
 }

@@ -4,25 +4,28 @@
 #include "common/shape.glsl"
 #include "common/textures.glsl"
 
-Material_Ref material_of(SceneTables scene, Object object) {
-    return Material_Ref(uint64_t(scene.materials) + uint64_t(object.material) * MATERIAL_BYTES);
+Material_Ptr material_of(SceneTables scene, Object object) {
+    return Material_Ptr(uint64_t(scene.materials) + uint64_t(object.material) * MATERIAL_BYTES);
 }
 
-bool has_map(Material_Ref material, uint map) {
-    return (material.at[0].flags & (1u << map)) != 0;
+bool has_map(Material_Ptr material, uint map) {
+    return (material.flags & (1u << map)) != 0;
 }
 
 // Three columns: a map's UV, and its derivatives across and down.
 mat3x2 uv_and_derivatives(Shape shape, TextureMap texture_map) {
     mat3x2 uvs = load_uvs(shape.placed, texture_map, shape.corners);
     mat2 spans = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
-    return mat3x2(uvs[0] + spans * shape.barycentrics.at.yz, spans * shape.barycentrics.dx.yz, spans * shape.barycentrics.dy.yz);
+    return mat3x2(
+        uvs[0] + spans * shape.barycentrics.at.yz,
+        spans * shape.barycentrics.dx.yz,
+        spans * shape.barycentrics.dy.yz);
 }
 
 // A macro, because without descriptor indexing `map` must be a constant where the image is named.
 #define READ_MAP(map, result) \
     if (has_map(material, map)) { \
-        TextureMap texture_map = material.at[0].maps[map]; \
+        TextureMap texture_map = material.maps[map]; \
         mat3x2 place = uv_and_derivatives(shape, texture_map); \
         result = textureGrad(TEXTURE(map, map, texture_map.slots), place[0], place[1], place[2]); \
     }
@@ -36,7 +39,7 @@ vec4 tangent_from_uvs(mat2x3 edges, mat3x2 uvs, vec3 normal) {
 }
 
 // The TBN matrix of a surface's front. A primitive without tangents gets them from the UVs of `map`.
-mat3 tangent_frame(Shape shape, Material_Ref material, uint map) {
+mat3 tangent_frame(Shape shape, Material_Ptr material, uint map) {
     Object object = shape.placed.object;
     vec3 normal = shape.normal;
     vec4 tangent;
@@ -47,7 +50,7 @@ mat3 tangent_frame(Shape shape, Material_Ref material, uint map) {
     } else {
         TextureMap texture_map = FIRST_UV_SET;
         if (has_map(material, map)) {
-            texture_map = material.at[0].maps[map];
+            texture_map = material.maps[map];
         }
         tangent = tangent_from_uvs(shape.edges, load_uvs(shape.placed, texture_map, shape.corners), normal);
     }
@@ -83,12 +86,13 @@ float filtered_variance(NormalLevels levels, vec4 texel, float level, float cove
 // Samples a normal map and its variance. `field` names the material's `NormalLevels` for that map.
 #define READ_NORMAL_MAP(map, field, result) \
     if (has_map(material, map)) { \
-        TextureMap texture_map = material.at[0].maps[map]; \
-        NormalLevels levels = material.at[0].field; \
+        TextureMap texture_map = material.maps[map]; \
+        NormalLevels levels = material.field; \
         mat3x2 place = uv_and_derivatives(shape, texture_map); \
         float level = covering_level(place, levels.size); \
         vec4 texel = textureGrad(TEXTURE(map, map, texture_map.slots), place[0], place[1], place[2]); \
-        float covering_alpha = level > 0.0 ? textureLod(TEXTURE(map, map, texture_map.slots), place[0], level).a : 1.0; \
+        float covering_alpha = \
+            level > 0.0 ? textureLod(TEXTURE(map, map, texture_map.slots), place[0], level).a : 1.0; \
         result = NormalSample(2.0 * texel.rgb - 1.0, filtered_variance(levels, texel, level, covering_alpha)); \
     }
 

@@ -5,6 +5,7 @@
 #include "lighting/interface.glsl"
 #include "lighting/surface_point.glsl"
 #include "lighting/thin_film.glsl"
+#include "lighting/this_frame.glsl"
 
 const float CLEARCOAT_F0 = 0.04;
 
@@ -25,7 +26,7 @@ vec3 sample_dfg(float n_dot_v, float roughness) {
     vec2 place = clamp(vec2(sqrt(abs(n_dot_v)), roughness), 0.0, 1.0) * float(DFG_SIDE - 1);
     uvec2 corner = min(uvec2(place), DFG_SIDE - 2);
     vec2 f = place - vec2(corner);
-    vec3_Ref table = pass.frame.at[0].dfg_table;
+    vec3_Ref table = this_frame().dfg_table;
     uint above = corner.y * DFG_SIDE + corner.x, below = above + DFG_SIDE;
     return mix(mix(table.at[above], table.at[above + 1], f.x), mix(table.at[below], table.at[below + 1], f.x), f.y);
 }

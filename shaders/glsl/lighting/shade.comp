@@ -2,35 +2,37 @@
 // Shades each pixel of the visibility buffer, once. The colour is exposed and premultiplied. The background is left
 // transparent, unless the sky or the environment is shown.
 
-#define MATERIAL_SET 2
 #include "common/work_list.glsl"
 #include "lighting/custom_surface.glsl"
 #include "lighting/interface.glsl"
 #include "lighting/pixel_bin.glsl"
+#include "lighting/shading.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 layout(push_constant, scalar) uniform Push { ShadePass pass; };
 layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D color_image;
 
-#include "lighting/shading.glsl"
+FrameConstants_Ptr this_frame() {
+    return pass.frame;
+}
 
 vec3 shade(View camera, ivec2 pixel, SurfacePoint point) {
-    vec3 to_eye = pass.frame.at[0].orthographic != 0 ? -forward() : normalize_or(-point.position, -forward());
-    if (HAS_ENVIRONMENT && uint64_t(pass.frame.at[0].ambient_occlusion) != 0) {
-        point.ssao = pass.frame.at[0].ambient_occlusion.at[pixel_index(camera, pixel)];
+    vec3 to_eye = pass.frame.orthographic != 0 ? -camera_forward() : normalize_or(-point.position, -camera_forward());
+    if (HAS_ENVIRONMENT && uint64_t(pass.frame.ambient_occlusion) != 0) {
+        point.ssao = pass.frame.ambient_occlusion.at[pixel_index(camera, pixel)];
     }
     vec3 color = shade_point(camera, pixel, point, to_eye);
-    Atmosphere air = pass.frame.at[0].atmosphere;
+    Atmosphere air = pass.frame.atmosphere;
     return air.fog_density > 0.0 ? through_fog(air, color, -dot(point.position, to_eye)) : color;
 }
 
 // An orthographic camera's rays would all meet one spot of the sky, so it sees the sky as a 53° lens would.
 vec3 sky_at(View camera, ivec2 pixel) {
-    bool is_orthographic = pass.frame.at[0].orthographic != 0;
-    vec2 from_axis = vec2(pixel) + 0.5 - (is_orthographic ? view_center(camera) : pass.frame.at[0].axis_pixel);
-    vec2 focal_lengths = is_orthographic ? vec2(camera.size.y) : pass.frame.at[0].focal_lengths;
+    bool is_orthographic = pass.frame.orthographic != 0;
+    vec2 from_axis = vec2(pixel) + 0.5 - (is_orthographic ? view_center(camera) : pass.frame.axis_pixel);
+    vec2 focal_lengths = is_orthographic ? vec2(camera.size.y) : pass.frame.focal_lengths;
     vec3 ray = normalize(vec3(from_axis / focal_lengths, 1.0));
-    return sky_towards(ray * pass.frame.at[0].view_from_world, 1.0 / focal_lengths.y);
+    return sky_towards(ray * pass.frame.view_from_world, 1.0 / focal_lengths.y);
 }
 
 void main() {
@@ -43,8 +45,8 @@ void main() {
         uint item = uint_Ref(pass.tile_lists.at[pass.bin].items).at[WORKGROUP_INDEX];
         tile = uvec2(item & 0xffff, item >> 16);
     }
-    View camera = pass.frame.at[0].camera;
-    SceneTables scene = pass.frame.at[0].scene;
+    View camera = pass.frame.camera;
+    SceneTables scene = pass.frame.scene;
     ivec2 pixel = ivec2(tile * PIXEL_TILE + gl_LocalInvocationID.xy);
     if (any(greaterThanEqual(uvec2(pixel), camera.size))) {
         return;
@@ -56,11 +58,11 @@ void main() {
 
     vec4 color = vec4(0.0);
     if (shows_triangle(visibility)) {
-        Shape shape = load_shape(scene, camera, visibility.x, pixel, pass.frame.at[0].gradient_scale);
+        Shape shape = load_shape(scene, camera, visibility.x, pixel, pass.frame.gradient_scale);
         color = vec4(shade(camera, pixel, load_custom_surface_point(scene, camera, shape, pixel)), 1.0);
-    } else if (pass.frame.at[0].atmosphere.has_sky != 0 || shows_environment()) {
+    } else if (pass.frame.atmosphere.has_sky != 0 || shows_environment()) {
         color = vec4(sky_at(camera, pixel), 1.0);
     }
-    color.rgb = clamp(color.rgb * pass.frame.at[0].exposure, 0.0, LARGEST_HALF);
+    color.rgb = clamp(color.rgb * pass.frame.exposure, 0.0, LARGEST_HALF);
     imageStore(color_image, pixel, color);
 }

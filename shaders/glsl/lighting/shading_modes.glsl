@@ -34,7 +34,8 @@ vec3 lit_by(ModeInput it, float term) {
 
 // Blinn, "Models of Light Reflection for Computer Synthesized Pictures", 1977.
 float highlight(ModeInput it, float cosine) {
-    return 0.6 * pow(max(dot(it.normal, half_vector(it.to_eye, it.to_light)), 1e-6), 48.0) * smoothstep(0.0, 0.2, cosine);
+    return 0.6 * pow(max(dot(it.normal, half_vector(it.to_eye, it.to_light)), 1e-6), 48.0)
+        * smoothstep(0.0, 0.2, cosine);
 }
 
 // Gooch et al., "A Non-Photorealistic Lighting Model for Automatic Technical Illustration", 1998.

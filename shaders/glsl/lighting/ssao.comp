@@ -26,7 +26,7 @@ const float LEAST_RISE = 0.08;
 
 // The width and height of a pixel, in the world, at a distance from the camera.
 vec2 pixel_size(float distance) {
-    return (pass.frame.at[0].orthographic != 0 ? 1.0 : distance) / pass.frame.at[0].focal_lengths;
+    return (pass.frame.orthographic != 0 ? 1.0 : distance) / pass.frame.focal_lengths;
 }
 
 // A pixel's position in view space: right, down and forward. W is zero where nothing is seen.
@@ -36,7 +36,7 @@ vec4 view_position(View camera, ivec2 pixel) {
         return vec4(0.0);
     }
     float distance = distance_from_depth(pass.frame, uintBitsToFloat(bits));
-    return vec4((vec2(pixel) + 0.5 - pass.frame.at[0].axis_pixel) * pixel_size(distance), distance, 1.0);
+    return vec4((vec2(pixel) + 0.5 - pass.frame.axis_pixel) * pixel_size(distance), distance, 1.0);
 }
 
 // The change of position along a screen axis, in pixels. It uses the neighbour that is likelier to be on the same
@@ -61,11 +61,12 @@ uint bits_between(vec2 places) {
 
 // For one slice of the hemisphere, the light that arrives, and the light that would with nothing in the way.
 vec2 gather_slice(View camera, ivec2 pixel, vec3 here, vec3 normal, vec2 screen_direction, float offset) {
-    vec3 to_eye = pass.frame.at[0].orthographic != 0 ? vec3(0.0, 0.0, -1.0) : -normalize(here / here.z);
+    vec3 to_eye = pass.frame.orthographic != 0 ? vec3(0.0, 0.0, -1.0) : -normalize(here / here.z);
     vec3 aside = normalize(vec3(screen_direction, 0.0) - to_eye * dot(to_eye.xy, screen_direction));
     // Angles within the slice are measured from `to_eye` towards `aside`.
     vec2 leaning = vec2(dot(normal, aside), max(dot(normal, to_eye), 1e-3));
-    float first_angle = atan(leaning.x, leaning.y) - 0.5 * PI, height = float(camera.size.y), size = pixel_size(here.z).y;
+    float first_angle = atan(leaning.x, leaning.y) - 0.5 * PI;
+    float height = float(camera.size.y), size = pixel_size(here.z).y;
 
     uint blocked = 0;
     for (uint i = 0; i < 2 * STEPS; i++) {
@@ -80,13 +81,13 @@ vec2 gather_slice(View camera, ivec2 pixel, vec3 here, vec3 normal, vec2 screen_
         }
     }
 
-    EnvironmentMap map = pass.frame.at[0].environment;
+    EnvironmentMap map = pass.frame.environment;
     Level level = blurred_level(map, 2);
     vec2 sum = vec2(0.0);
     for (uint sector = 0; sector < SECTORS; sector++) {
         float angle = first_angle + PI * (float(sector) + 0.5) / float(SECTORS);
         vec3 direction = to_eye * cos(angle) + aside * sin(angle);
-        vec2 place = equirect_uv(map, direction * pass.frame.at[0].view_from_world);
+        vec2 place = equirect_uv(map, direction * pass.frame.view_from_world);
         float light = luminance(load_texel(map, level, ivec2(floor(place * vec2(level.width, level.width / 2)))));
         float open = 1.0 - 0.25 * float(bitCount(blocked >> 4 * sector & 15));
         sum += vec2(open, 1.0) * (light * max(dot(direction, normal), 0.0) * abs(sin(angle)));
@@ -96,7 +97,7 @@ vec2 gather_slice(View camera, ivec2 pixel, vec3 here, vec3 normal, vec2 screen_
 
 vec2 gather(View camera, ivec2 pixel, vec3 here, vec3 normal) {
     uint place = uint(pixel.x & 3 | (pixel.y & 3) << 2);
-    float noise = pass.frame.at[0].noise;
+    float noise = pass.frame.noise;
     vec2 sum = vec2(0.0);
     for (uint slice = 0; slice < SLICES; slice++) {
         float angle = PI * (float(slice) + (float(place * 5 % 16) + noise) / 16.0) / float(SLICES);
@@ -122,7 +123,7 @@ float denoise(View camera, ivec2 pixel, vec3 here, vec3 normal) {
 }
 
 void main() {
-    View camera = pass.frame.at[0].camera;
+    View camera = pass.frame.camera;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     vec4 here = view_position(camera, pixel);
     if (here.w == 0.0) {

@@ -36,7 +36,7 @@ void set_roughness(inout SurfacePoint point, float roughness) {
 }
 
 SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
-    Material_Ref material = material_of(scene, shape.placed.object);
+    Material_Ptr material = material_of(scene, shape.placed.object);
     vec4 base_color = vec4(1.0), metallic_roughness = base_color, occlusion = base_color, emissive = base_color;
     NormalSample bumps = NormalSample(vec3(0.0), 0.0);
     READ_MAP(MAP_BASE_COLOR, base_color)
@@ -48,8 +48,8 @@ SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
     vec3 normal = shape.normal;
     float map_variance = 0.0;
     if (has_map(material, MAP_NORMAL)) {
-        normal = mapped_normal(tangent_frame(shape, material, MAP_NORMAL), bumps, material.at[0].normal_scale);
-        map_variance = scaled_variance(bumps, material.at[0].normal_scale);
+        normal = mapped_normal(tangent_frame(shape, material, MAP_NORMAL), bumps, material.normal_scale);
+        map_variance = scaled_variance(bumps, material.normal_scale);
     }
 
     SurfacePoint point;
@@ -59,18 +59,18 @@ SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
     point.bulge = shape.bulge;
     point.curve_variance = shape.curve_variance;
     point.map_variance = map_variance;
-    base_color *= material.at[0].base_color;
+    base_color *= material.base_color;
     base_color *= load_colors(shape.placed, shape.corners) * shape.barycentrics.at;
     point.albedo = base_color.rgb;
     point.alpha = base_color.a;
-    point.emissive = emissive.rgb * material.at[0].emissive;
-    point.metallic = metallic_roughness.b * material.at[0].metallic;
-    point.occlusion = mix(1.0, occlusion.r, material.at[0].occlusion_strength);
+    point.emissive = emissive.rgb * material.emissive;
+    point.metallic = metallic_roughness.b * material.metallic;
+    point.occlusion = mix(1.0, occlusion.r, material.occlusion_strength);
     point.ssao = 1.0;
     point.lobes = load_lobes(material, shape);
     float glossiness = point.lobes.glossiness;
-    set_roughness(point, glossiness >= 0.0 ? 1.0 - glossiness : metallic_roughness.g * material.at[0].roughness);
-    point.unlit = (material.at[0].flags & MATERIAL_UNLIT) != 0;
+    set_roughness(point, glossiness >= 0.0 ? 1.0 - glossiness : metallic_roughness.g * material.roughness);
+    point.unlit = (material.flags & MATERIAL_UNLIT) != 0;
     point.receives_shadows = (shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) != 0;
     return point;
 }

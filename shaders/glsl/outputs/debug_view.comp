@@ -22,18 +22,18 @@ vec3 cluster_color(uint placed) {
 // The colour of the cascade at a distance, for the first sun that casts shadows.
 vec3 cascade_color(float view_distance) {
     uint count = 0;
-    for (uint i = 0; i < pass.frame.at[0].sun_count && count == 0; i++) {
-        count = pass.frame.at[0].lights.at[i].shadow_view_count;
+    for (uint i = 0; i < pass.frame.sun_count && count == 0; i++) {
+        count = pass.frame.lights.at[i].shadow_view_count;
     }
-    if (count == 0 || view_distance >= pass.frame.at[0].shadow_distance) {
+    if (count == 0 || view_distance >= pass.frame.shadow_distance) {
         return GREY;
     }
-    uint cascade = min(uint(dot(step(pass.frame.at[0].cascade_ends, vec4(view_distance)), vec4(1.0))), count - 1);
+    uint cascade = min(uint(dot(step(pass.frame.cascade_ends, vec4(view_distance)), vec4(1.0))), count - 1);
     return cascade == 0 ? RED : cascade == 1 ? GREEN : cascade == 2 ? BLUE : YELLOW;
 }
 
 vec3 rasteriser_color(View camera, PlacedCluster placed, uint index) {
-    SceneTables scene = pass.frame.at[0].scene;
+    SceneTables scene = pass.frame.scene;
     Aabb aabb = cluster_aabb(scene, camera, placed, index);
     bool fixed_function = suits_fixed_function(
         camera, placed.object, placed.cluster, project_aabb(camera, aabb), pass.fixed_function_edge);
@@ -41,8 +41,8 @@ vec3 rasteriser_color(View camera, PlacedCluster placed, uint index) {
 }
 
 void main() {
-    View camera = pass.frame.at[0].camera;
-    SceneTables scene = pass.frame.at[0].scene;
+    View camera = pass.frame.camera;
+    SceneTables scene = pass.frame.scene;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(uvec2(pixel), camera.size))) {
         return;
@@ -52,9 +52,9 @@ void main() {
         return;
     }
     Shape shape = load_shape(scene, camera, visibility.x, pixel, 1.0);
-    vec3 forward = transpose(pass.frame.at[0].view_from_world)[2];
-    vec3 color = pass.shown == DEBUG_CLUSTERS   ? cluster_color(visibility.x / CLUSTER_TRIANGLES)
-                 : pass.shown == DEBUG_CASCADES ? cascade_color(dot(shape.position, forward))
-                                                : rasteriser_color(camera, shape.placed, visibility.x / CLUSTER_TRIANGLES);
+    vec3 forward = transpose(pass.frame.view_from_world)[2];
+    vec3 color = pass.shown == DEBUG_CLUSTERS ? cluster_color(visibility.x / CLUSTER_TRIANGLES)
+        : pass.shown == DEBUG_CASCADES ? cascade_color(dot(shape.position, forward))
+        : rasteriser_color(camera, shape.placed, visibility.x / CLUSTER_TRIANGLES);
     imageStore(color_image, pixel, vec4(color * mix(0.3, 1.0, abs(dot(shape.normal, forward))), 1.0));
 }

@@ -8,7 +8,7 @@ layout(local_size_x = IMAGE_TILE, local_size_y = IMAGE_TILE) in;
 layout(push_constant, scalar) uniform Push { OutputPass pass; };
 
 void main() {
-    View camera = pass.frame.at[0].camera;
+    View camera = pass.frame.camera;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (all(lessThan(uvec2(pixel), camera.size))) {
         pass.depths.at[pixel_index(camera, pixel)] = load_visibility(camera, pixel).y;

@@ -10,8 +10,8 @@ layout(set = 0, binding = 0, rgba16f) uniform writeonly image2D normals;
 layout(set = 0, binding = 1, r32ui) uniform writeonly uimage2D objects;
 
 void main() {
-    View camera = pass.frame.at[0].camera;
-    SceneTables scene = pass.frame.at[0].scene;
+    View camera = pass.frame.camera;
+    SceneTables scene = pass.frame.scene;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(uvec2(pixel), camera.size))) {
         return;

@@ -22,7 +22,8 @@ void main() {
     }
     barrier();
 
-    uvec2 corner = gl_WorkGroupID.xy * HISTOGRAM_TILE, end = min(corner + HISTOGRAM_TILE, uvec2(imageSize(color_image)));
+    uvec2 corner = gl_WorkGroupID.xy * HISTOGRAM_TILE;
+    uvec2 end = min(corner + HISTOGRAM_TILE, uvec2(imageSize(color_image)));
     for (uint y = corner.y + gl_LocalInvocationID.y; y < end.y; y += THREADS.y) {
         for (uint x = corner.x + gl_LocalInvocationID.x; x < end.x; x += THREADS.x) {
             vec4 color = imageLoad(color_image, ivec2(x, y));

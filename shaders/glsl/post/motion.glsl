@@ -9,9 +9,9 @@ uint64_t in_copy(PreviousBuffer kept, uint64_t address, uint64_t bytes) {
 }
 
 // From where it is to where it was, in the world. It is zero for something that has only just come.
-vec3 way_back(FrameConstants_Ref frame, Shape shape, uint id) {
-    PreviousFrame earlier = frame.at[0].previous;
-    uint slot = frame.at[0].scene.cluster_owners.at[id / CLUSTER_TRIANGLES];
+vec3 way_back(FrameConstants_Ptr frame, Shape shape, uint id) {
+    PreviousFrame earlier = frame.previous;
+    uint slot = frame.scene.cluster_owners.at[id / CLUSTER_TRIANGLES];
     if (slot >= earlier.instance_count) {
         return vec3(0.0);
     }
@@ -32,13 +32,13 @@ vec3 way_back(FrameConstants_Ref frame, Shape shape, uint id) {
 }
 
 // Moves a pixel's place and depth, in the camera's clip space with a W of 1, to where its point was.
-vec4 moved_back(FrameConstants_Ref frame, vec4 clip, ivec2 pixel) {
-    View camera = frame.at[0].camera;
+vec4 moved_back(FrameConstants_Ptr frame, vec4 clip, ivec2 pixel) {
+    View camera = frame.camera;
     uvec2 visibility = load_visibility(camera, pixel);
-    if (frame.at[0].previous.instance_count == 0 || !shows_triangle(visibility)) {
+    if (frame.previous.instance_count == 0 || !shows_triangle(visibility)) {
         return clip;
     }
-    SceneTables scene = frame.at[0].scene;
+    SceneTables scene = frame.scene;
     Shape shape = load_shape(scene, camera, visibility.x, pixel, 0.0);
     vec4 change = camera.clip_from_relative * vec4(way_back(frame, shape, visibility.x), 0.0);
     return clip + change / clip_from_relative(camera, shape.position).w;

@@ -87,7 +87,7 @@ vec4 load_history(vec2 place, ivec2 size) {
 vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
     vec4 now = ycocg_from_rgb(color), low = now, high = now, sum = vec4(0.0), squares = vec4(0.0);
     // An edge moves with the nearer of its two sides.
-    View camera = pass.frame.at[0].camera;
+    View camera = pass.frame.camera;
     uint nearest = 0;
     ivec2 nearest_pixel = pixel;
     for (int i = 0; i < 9; i++) {
@@ -102,7 +102,8 @@ vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
         nearest = max(nearest, depth);
     }
     vec2 center = 0.5 * vec2(size), here = vec2(pixel) + 0.5 - center;
-    vec4 clip = pass.previous_from_current * moved_back(pass.frame, vec4(here, uintBitsToFloat(nearest), 1.0), nearest_pixel);
+    vec4 clip = pass.previous_from_current
+        * moved_back(pass.frame, vec4(here, uintBitsToFloat(nearest), 1.0), nearest_pixel);
     if (any(greaterThanEqual(abs(clip.xy), center * clip.w))) {
         return color;
     }
@@ -110,7 +111,8 @@ vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
     float motion = min(distance(here, there), 1.0);
     vec4 mean = sum / 9.0;
     vec4 reach = mix(DEVIATIONS.y, DEVIATIONS.x, motion) * sqrt(max(squares / 9.0 - mean * mean, 0.0));
-    vec4 history = clamp(clamp(ycocg_from_rgb(load_history(there + center, size)), mean - reach, mean + reach), low, high);
+    vec4 history =
+        clamp(clamp(ycocg_from_rgb(load_history(there + center, size)), mean - reach, mean + reach), low, high);
 
     // What is brighter than white counts for less, or highlights would sparkle.
     float share = max(1.0 / float(pass.frames + 1), mix(LEAST_SHARE, MOVING_SHARE, motion));

@@ -6,6 +6,19 @@
 
 layout(push_constant, scalar) uniform Push { MipPass pass; };
 
+// From MIP_COLOR on, each role does all that the one before it does.
+bool is_srgb() {
+    return pass.role >= MIP_COLOR;
+}
+
+bool is_weighted_by_alpha() {
+    return pass.role >= MIP_WEIGHTED;
+}
+
+bool bleeds_color() {
+    return pass.role >= MIP_BLENDED;
+}
+
 uvec2 level_size(uint level) {
     return max(pass.size >> level, 1);
 }
@@ -49,8 +62,8 @@ MipTexel load_texel(uint level, uvec2 texel) {
         value.a = length(2.0 * value.rgb - 1.0);
     }
     bool is_cut = pass.role == MIP_COVERAGE && !passes(source_word(texel));
-    float weight = pass.role < MIP_WEIGHTED ? 1.0 : is_cut ? 0.0 : value.a;
-    return MipTexel(pass.role >= MIP_COLOR ? linear_from_srgb(value.rgb) : value.rgb, value.a, weight);
+    float weight = is_weighted_by_alpha() ? (is_cut ? 0.0 : value.a) : 1.0;
+    return MipTexel(is_srgb() ? linear_from_srgb(value.rgb) : value.rgb, value.a, weight);
 }
 
 const uint NOISE_BITS = 6;

@@ -66,7 +66,7 @@ vec4 encode_normal(uvec2 texel) {
 
 vec4 encode(uvec2 texel) {
     MipTexel value = load_texel(pass.level, texel);
-    bool hidden = pass.role >= MIP_BLENDED && value.weight == 0.0;
+    bool hidden = bleeds_color() && value.weight == 0.0;
     if (pass.level == 0 && !hidden) {
         return source_value(texel);
     }
@@ -76,7 +76,7 @@ vec4 encode(uvec2 texel) {
     if (pass.role == MIP_COVERAGE && pass.level > 0) {
         value.alpha = covering_alpha(value.alpha, texel);
     }
-    return vec4(pass.role >= MIP_COLOR ? srgb_from_linear(value.color) : value.color, value.alpha);
+    return vec4(is_srgb() ? srgb_from_linear(value.color) : value.color, value.alpha);
 }
 
 void main() {

@@ -40,13 +40,13 @@ bool may_face(vec3 normal, vec3 to_light) {
 }
 
 void mark_cascades(Light sun, Receiver receiver) {
-    float distance = dot(receiver.position, transpose(pass.frame.at[0].view_from_world)[2]);
+    float distance = dot(receiver.position, transpose(pass.frame.view_from_world)[2]);
     float nearer = distance * (1.0 - SLACK), further = distance * (1.0 + SLACK), start = -1e38;
-    if (nearer > pass.frame.at[0].shadow_distance) {
+    if (nearer > pass.frame.shadow_distance) {
         return;
     }
     for (uint cascade = 0; cascade < sun.shadow_view_count; cascade++) {
-        float end = cascade + 1 < sun.shadow_view_count ? pass.frame.at[0].cascade_ends[cascade] : 1e38;
+        float end = cascade + 1 < sun.shadow_view_count ? pass.frame.cascade_ends[cascade] : 1e38;
         if (further >= start && nearer <= end) {
             uint index = sun.first_shadow_view + cascade;
             View view = pass.views.at[index];
@@ -59,7 +59,7 @@ void mark_cascades(Light sun, Receiver receiver) {
 }
 
 void mark_local(Light light, Receiver receiver, vec3 normal) {
-    vec3 from_light = seen_from(light.position, receiver.position, pass.frame.at[0].camera.origin);
+    vec3 from_light = seen_from(light.position, receiver.position, pass.frame.camera.origin);
     float distance = sqrt(max(dot(from_light, from_light), 1e-20));
     receiver.to_light = -from_light / distance;
     float cone = (dot(light.direction, -receiver.to_light) + SLACK) * light.cone_scale + light.cone_offset;
@@ -79,8 +79,8 @@ void mark_local(Light light, Receiver receiver, vec3 normal) {
 }
 
 void mark_lights(ivec2 pixel, Receiver receiver, vec3 normal, bool is_physical) {
-    Light_Ref lights = pass.frame.at[0].lights;
-    uint sun_count = pass.frame.at[0].sun_count;
+    Light_Ref lights = pass.frame.lights;
+    uint sun_count = pass.frame.sun_count;
     for (uint i = 0; i < sun_count; i++) {
         Light sun = lights.at[i];
         receiver.to_light = -sun.direction;
@@ -90,7 +90,7 @@ void mark_lights(ivec2 pixel, Receiver receiver, vec3 normal, bool is_physical) 
     }
     uint word_count = is_physical ? light_word_count(pass.frame) : 0, first_word = first_light_word(pass.frame, pixel);
     for (uint word = 0; word < word_count; word++) {
-        for (uint bits = pass.frame.at[0].light_masks.at[first_word + word]; bits != 0; bits &= bits - 1) {
+        for (uint bits = pass.frame.light_masks.at[first_word + word]; bits != 0; bits &= bits - 1) {
             Light light = lights.at[sun_count + 32 * word + uint(findLSB(bits))];
             if (light.shadow_view_count > 0) {
                 mark_local(light, receiver, normal);
@@ -100,8 +100,8 @@ void mark_lights(ivec2 pixel, Receiver receiver, vec3 normal, bool is_physical) 
 }
 
 void main() {
-    View camera = pass.frame.at[0].camera;
-    SceneTables scene = pass.frame.at[0].scene;
+    View camera = pass.frame.camera;
+    SceneTables scene = pass.frame.scene;
     ivec2 pixel = ivec2(min(gl_GlobalInvocationID.xy, camera.size - 1));
     uvec2 visibility = load_visibility(camera, pixel);
     if (!shows_triangle(visibility)) {
@@ -111,7 +111,7 @@ void main() {
     if ((shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) == 0) {
         return;
     }
-    bool is_physical = pass.frame.at[0].mode == SHADING_PBR;
+    bool is_physical = pass.frame.mode == SHADING_PBR;
     uint flags = scene.materials.at[shape.placed.object.material].flags;
     bool bends_normal = (flags & (1u << MAP_NORMAL | 1u << MAP_CLEARCOAT_NORMAL | MATERIAL_CUSTOM)) != 0;
     vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);

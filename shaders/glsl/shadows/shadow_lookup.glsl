@@ -40,13 +40,13 @@ vec3 biased(Light light, Receiver receiver, vec3 relative, float texel) {
     return relative + receiver.bulge * grazing + bias * texel;
 }
 
-vec3 biased_for_cascade(FrameConstants_Ref frame, Light light, Receiver receiver, View view) {
-    vec3 relative = seen_from(view.origin, receiver.position, frame.at[0].camera.origin);
+vec3 biased_for_cascade(FrameConstants_Ptr frame, Light light, Receiver receiver, View view) {
+    vec3 relative = seen_from(view.origin, receiver.position, frame.camera.origin);
     return biased(light, receiver, relative, 1.0 / view.focal_length);
 }
 
-vec3 biased_for_local(FrameConstants_Ref frame, Light light, Receiver receiver, vec3 from_light) {
-    float texel = length(from_light) / frame.at[0].shadow_views.at[light.first_shadow_view].focal_length;
+vec3 biased_for_local(FrameConstants_Ptr frame, Light light, Receiver receiver, vec3 from_light) {
+    float texel = length(from_light) / frame.shadow_views.at[light.first_shadow_view].focal_length;
     return biased(light, receiver, from_light, texel);
 }
 
@@ -77,8 +77,8 @@ float pcf(View view, vec3 relative) {
     return lit;
 }
 
-float cascade_shadow(FrameConstants_Ref frame, Light light, Receiver receiver, uint cascade) {
-    View view = frame.at[0].shadow_views.at[light.first_shadow_view + cascade];
+float cascade_shadow(FrameConstants_Ptr frame, Light light, Receiver receiver, uint cascade) {
+    View view = frame.shadow_views.at[light.first_shadow_view + cascade];
     vec3 relative = biased_for_cascade(frame, light, receiver, view);
     if (receiver.clearance > 0.0) {
         relative += receiver.to_light * receiver.clearance;
@@ -87,9 +87,9 @@ float cascade_shadow(FrameConstants_Ref frame, Light light, Receiver receiver, u
 }
 
 // Cascaded shadows. The end of each cascade blends into the next, and the last fades out.
-float sun_shadow(FrameConstants_Ref frame, Light light, Receiver receiver, float view_distance) {
-    vec4 ends = frame.at[0].cascade_ends;
-    float fade = clamp((1.0 - view_distance / frame.at[0].shadow_distance) / CASCADE_BLEND, 0.0, 1.0);
+float sun_shadow(FrameConstants_Ptr frame, Light light, Receiver receiver, float view_distance) {
+    vec4 ends = frame.cascade_ends;
+    float fade = clamp((1.0 - view_distance / frame.shadow_distance) / CASCADE_BLEND, 0.0, 1.0);
     if (fade == 0.0) {
         return 1.0;
     }
@@ -110,11 +110,11 @@ uint cube_face(vec3 direction) {
     return 2 * axis + uint(direction[axis] < 0.0);
 }
 
-float local_shadow(FrameConstants_Ref frame, Light light, Receiver receiver, vec3 from_light) {
+float local_shadow(FrameConstants_Ptr frame, Light light, Receiver receiver, vec3 from_light) {
     vec3 relative = biased_for_local(frame, light, receiver, from_light);
     uint face = light.shadow_view_count == 1 ? 0 : cube_face(relative);
     if (receiver.clearance > 0.0) {
         relative *= max(1.0 - receiver.clearance / length(relative), 0.0);
     }
-    return pcf(frame.at[0].shadow_views.at[light.first_shadow_view + face], relative);
+    return pcf(frame.shadow_views.at[light.first_shadow_view + face], relative);
 }

@@ -4,28 +4,22 @@
 // next shades each surface into the attachment for its layer, and oit_composite.comp blends those. Surfaces beyond the
 // last layer blend straight onto the view's colour, in the order of their draws.
 
-#define MATERIAL_SET 2
 #include "lighting/custom_surface.glsl"
-#include "transparency/interface.glsl"
+#include "transparency/custom_shade.glsl"
+#include "transparency/oit_bindings.glsl"
+#include "transparency/transmission.glsl"
 
-layout(push_constant, scalar) uniform Push { OitPass pass; };
 layout(constant_id = 2) const bool SORTS = false;
-layout(set = 1, binding = 0) uniform texture2D opaque_image;
-layout(set = 1, binding = 1) uniform sampler opaque_sampler;
 layout(location = 0) flat in uint id;
 layout(location = 1) in float along;
 // The layers, nearest first, and then the view's colour.
 layout(location = 0) out vec4 layers[OIT_LAYERS + 1];
-
-#include "transparency/transmission.glsl"
 
 // After its layers' depths, a pixel has the depths of its nearest surface that hides all behind it, and of its nearest
 // glass.
 const uint OCCLUDER_SLOT = OIT_LAYERS, GLASS_SLOT = OIT_LAYERS + 1;
 // An alpha this near to 0 or 1 counts as that: it is half a step of an 8-bit channel.
 const float FAINTEST = 0.5 / 255.0;
-
-#include "transparency/custom_shade.glsl"
 
 // Inserts a depth into a pixel's k-buffer. Each atomic keeps the nearer depth, and passes the other on to the next
 // layer.
@@ -57,7 +51,7 @@ vec4 shade(View camera, ivec2 pixel, Object object, api_Fragment fragment) {
     vec4 color = hook_shade(fragment, describe_surface(this_point));
 #else
     vec4 color = vec4(shade_point(camera, pixel, this_point, this_to_eye), this_point.alpha);
-    if (HAS_TRANSMISSION && pass.frame.at[0].mode == SHADING_PBR) {
+    if (HAS_TRANSMISSION && pass.frame.mode == SHADING_PBR) {
         vec4 through = transmitted(camera, pixel, object, this_point, this_to_eye);
         color.rgb += through.rgb;
         left_open = through.a;
@@ -65,15 +59,15 @@ vec4 shade(View camera, ivec2 pixel, Object object, api_Fragment fragment) {
         color.a *= mix(1.0, GHOST, clear_share(this_point));
     }
 #endif
-    Atmosphere air = pass.frame.at[0].atmosphere;
+    Atmosphere air = pass.frame.atmosphere;
     color.rgb = through_fog(air, color.rgb, this_distance());
     float covered = 1.0 - left_open * exp(-air.fog_density * this_distance());
-    return vec4(clamp(color.rgb * pass.frame.at[0].exposure, 0.0, LARGEST_HALF), covered) * clamp(color.a, 0.0, 1.0);
+    return vec4(clamp(color.rgb * pass.frame.exposure, 0.0, LARGEST_HALF), covered) * clamp(color.a, 0.0, 1.0);
 }
 
 void main() {
-    View camera = pass.frame.at[0].camera;
-    SceneTables scene = pass.frame.at[0].scene;
+    View camera = pass.frame.camera;
+    SceneTables scene = pass.frame.scene;
     ivec2 pixel = min(ivec2(gl_FragCoord.xy), ivec2(camera.size) - 1);
     uint_Mut depths = uint_Mut(uint64_t(pass.depths) + uint64_t(pixel_index(camera, pixel)) * (4 * OIT_WORDS));
     uint depth = floatBitsToUint(max(gl_FragCoord.z, 1e-30));
@@ -82,7 +76,7 @@ void main() {
         discard;
     }
     Shape shape = pass.is_line_or_point != 0 ? load_line_shape(scene, camera, id, along)
-                                      : load_shape(scene, camera, id, pixel, pass.frame.at[0].gradient_scale);
+                                      : load_shape(scene, camera, id, pixel, pass.frame.gradient_scale);
     if (shape.side == 0.0) {
         discard;
     }
@@ -94,10 +88,10 @@ void main() {
 #endif
     this_point = load_custom_surface_point(scene, camera, shape, pixel);
     this_to_eye = fragment.to_eye;
-    Material_Ref material = material_of(scene, shape.placed.object);
-    uint flags = material.at[0].flags;
+    Material_Ptr material = material_of(scene, shape.placed.object);
+    uint flags = material.flags;
     bool blends = (flags & MATERIAL_BLENDS) != 0;
-    if (blends ? SHADES == 0 && this_point.alpha < FAINTEST : max(this_point.alpha, 0.0) < material.at[0].mask.cutoff) {
+    if (blends ? SHADES == 0 && this_point.alpha < FAINTEST : max(this_point.alpha, 0.0) < material.mask.cutoff) {
         discard;
     }
     this_point.alpha = blends || SHADES != 0 ? this_point.alpha : 1.0;

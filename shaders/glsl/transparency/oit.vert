@@ -38,8 +38,8 @@ vec4 load_clip(View camera, PlacedCluster placed, uint slot) {
 }
 
 void main() {
-    View camera = pass.frame.at[0].camera;
-    Object object = pass.frame.at[0].scene.objects.at[pass.object];
+    View camera = pass.frame.camera;
+    Object object = pass.frame.scene.objects.at[pass.object];
     uint corners = pass.is_line_or_point != 0 ? 6 : 3, corner = uint(gl_VertexIndex) % corners;
     uint cluster = object.first_cluster + uint(gl_InstanceIndex), index = uint(gl_VertexIndex) / corners;
     PlacedCluster placed = load_cluster(object, cluster);

@@ -11,7 +11,7 @@ layout(set = 0, binding = 0, rgba16f) uniform readonly image2D color_image;
 
 void main() {
     const vec4 WEIGHTS = vec4(1.0, 3.0, 3.0, 1.0) / 8.0;
-    View camera = pass.frame.at[0].camera;
+    View camera = pass.frame.camera;
     RefractionLevel level = refraction_level(camera, pass.level);
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(texel, level.size))) {

@@ -1,7 +1,7 @@
 // Screen-space refraction: the light that passes through glass, read from the refraction mips.
 
 #include "lighting/shading.glsl"
-#include "transparency/interface.glsl"
+#include "transparency/oit_bindings.glsl"
 #include "transparency/refraction_mips.glsl"
 
 struct RefractionSample {
@@ -19,7 +19,8 @@ RefractionSample sample_refraction(View camera, vec2 place, float level) {
         for (int i = 0; i < 4; i++) {
             vec2 shares = mix(1.0 - f, f, bvec2(i & 1, i & 2));
             float share = shares.x * shares.y * (1.0 - abs(level - float(index)));
-            RefractionTexel texel = pass.refraction.at[refraction_index(source, ivec2(floor(texels)) + ivec2(i & 1, i >> 1))];
+            RefractionTexel texel =
+                pass.refraction.at[refraction_index(source, ivec2(floor(texels)) + ivec2(i & 1, i >> 1))];
             sum = RefractionSample(sum.color + share * unpack_halves(texel.color), sum.depth + share * texel.depth);
         }
     }
@@ -31,10 +32,10 @@ RefractionSample sample_refraction(View camera, vec2 place, float level) {
 vec4 rough_refraction(View camera, vec3 position, float spread) {
     vec4 clip = clip_from_relative(camera, position);
     vec2 place = clamp(clip.xy / max(clip.w, camera.near_w) + view_center(camera), vec2(0.0), vec2(camera.size));
-    float start = dot(position, forward()), level = log2(1.0 + spread * float(camera.size.y));
+    float start = dot(position, camera_forward()), level = log2(1.0 + spread * float(camera.size.y));
     for (uint i = 0; i < 2 && spread > 0.0; i++) {
-        float end = distance_from_depth(pass.frame, max(sample_refraction(camera, place, level).depth, 1e-12));
-        float pixels_per_unit = camera.focal_length / (pass.frame.at[0].orthographic != 0 ? 1.0 : end);
+        float end = distance_from_depth(this_frame(), max(sample_refraction(camera, place, level).depth, 1e-12));
+        float pixels_per_unit = camera.focal_length / (this_frame().orthographic != 0 ? 1.0 : end);
         level = log2(1.0 + spread * abs(end - start) * pixels_per_unit);
     }
     return sample_refraction(camera, place, level).color;
@@ -43,7 +44,7 @@ vec4 rough_refraction(View camera, vec3 position, float spread) {
 // The transmitted light, and in alpha the share of the pixel that is left to the background, which is added after tone
 // mapping.
 vec4 transmitted(View camera, ivec2 pixel, Object object, SurfacePoint point, vec3 to_eye) {
-    Material_Ref material = material_of(pass.frame.at[0].scene, object);
+    Material_Ptr material = material_of(this_frame().scene, object);
     ViewTerms terms = view_terms(point, to_eye);
     Scattering surface = dielectric_scattering(point, terms, specular_albedos(point, terms));
     vec3 passing = entering_base(point, surface) * (point.lobes.transmission * reaching_base(terms));
@@ -53,19 +54,19 @@ vec4 transmitted(View camera, ivec2 pixel, Object object, SurfacePoint point, ve
     point.roughness = point.material_roughness;
     mat3 m = mat3(object.world_from_local);
     vec3 thickness = point.lobes.thickness * vec3(length(m[0]), length(m[1]), length(m[2]));
-    float ior = max(point.lobes.ior, 1.0), alpha = transmitted_alpha(point), exposure = pass.frame.at[0].exposure;
-    float dispersion = point.lobes.thickness > 0.0 ? (ior - 1.0) * material.at[0].lobes.dispersion / 40.0 : 0.0;
+    float ior = max(point.lobes.ior, 1.0), alpha = transmitted_alpha(point), exposure = this_frame().exposure;
+    float dispersion = point.lobes.thickness > 0.0 ? (ior - 1.0) * material.lobes.dispersion / 40.0 : 0.0;
     vec3 seen = vec3(0.0), empty = vec3(0.0);
     // With dispersion, red, green and blue each refract along their own ray.
     for (int channel = dispersion > 0.0 ? 0 : 1; channel <= (dispersion > 0.0 ? 2 : 1); channel++) {
         vec3 path = refract(-to_eye, point.normal, 1.0 / max(ior + dispersion * float(channel - 1), 1.0)) * thickness;
         vec4 behind = rough_refraction(camera, point.position + path, alpha);
-        vec3 kept = exp(-material.at[0].lobes.absorption * length(path));
+        vec3 kept = exp(-material.lobes.absorption * length(path));
         kept *= dispersion > 0.0 ? vec3(equal(ivec3(channel), ivec3(0, 1, 2))) : vec3(1.0);
         seen += kept * behind.rgb / max(exposure, 1e-30);
         empty += kept * (1.0 - behind.a);
     }
-    Atmosphere air = pass.frame.at[0].atmosphere;
+    Atmosphere air = this_frame().atmosphere;
     seen = max(before_fog(air, seen, -dot(point.position, to_eye)), 0.0);
 
     // Alpha can let the background through only untinted and unrefracted. The rest of the background is added as light.
@@ -73,7 +74,7 @@ vec4 transmitted(View camera, ivec2 pixel, Object object, SurfacePoint point, ve
     float left_open = -largest(-empty) * (1.0 - sample_refraction(camera, vec2(pixel) + 0.5, 0.0).color.a);
     vec3 beyond = pass.background.rgb / max(exposure, 1e-30);
     if (HAS_ENVIRONMENT) {
-        EnvironmentMap map = pass.frame.at[0].environment;
+        EnvironmentMap map = this_frame().environment;
         beyond += (1.0 - pass.background.a) * prefiltered_radiance(map, -to_eye, sqrt(alpha));
     }
     return vec4(passing * seen + (empty - left_open) * beyond, left_open);

@@ -45,7 +45,8 @@ void main() {
             if (survives(view_index, view, aabb, projection) && (view_index != CAMERA_VIEW || claim(placed))) {
                 list = view.first_list + unpack_rest(item);
                 triangles = cluster.cluster.triangle_count;
-                fixed_function = suits_fixed_function(view, object, cluster.cluster, projection, pass.fixed_function_edge);
+                fixed_function =
+                    suits_fixed_function(view, object, cluster.cluster, projection, pass.fixed_function_edge);
             }
         }
     }

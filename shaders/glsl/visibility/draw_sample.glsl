@@ -5,7 +5,6 @@
 #extension GL_EXT_shader_atomic_int64 : require
 #endif
 
-#define MATERIAL_SET 1
 #include "common/custom_fragment.glsl"
 #include "common/textures.glsl"
 #include "visibility/interface.glsl"

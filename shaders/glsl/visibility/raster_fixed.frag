@@ -13,7 +13,8 @@ void main() {
     }
     Mask mask = Mask(mask_settings.xy, mask_settings.z, mask_settings.w, mask_slots);
     uint view = target_view_and_id.z;
-    RasterTarget target = RasterTarget(pack64(target_view_and_id.xy), view & 0xffff, view >> 16, depth_and_nearest.w, mask);
+    RasterTarget target =
+        RasterTarget(pack64(target_view_and_id.xy), view & 0xffff, view >> 16, depth_and_nearest.w, mask);
     TriangleSetup setup = TriangleSetup(
         target_view_and_id.w,
         DepthPlane(ivec2(origin_and_bounds.xy), depth_and_nearest.xyz, origin_and_bounds.zw),

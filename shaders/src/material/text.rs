@@ -88,7 +88,9 @@ impl Source<'_> {
             ("HAS_SURFACE", hooks.has_surface),
             ("SHADES", hooks.shades),
         ];
-        let defines: String = flags.iter().map(|(name, on)| format!("#define {name} {}\n", u8::from(*on))).collect();
+        let mut defines: String =
+            flags.iter().map(|(name, on)| format!("#define {name} {}\n", u8::from(*on))).collect();
+        defines += &format!("#define MATERIAL_SET {}\n", program.sets().len());
         let ours = sources::assemble_built_in(program, variant, &defines)
             .map_err(|it| MaterialError::Compile(it.to_string()))?;
         let theirs = self.renamed(&ours);

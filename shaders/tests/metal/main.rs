@@ -107,6 +107,13 @@ fn each_kind_of_fault_is_seen() {
 }
 
 #[test]
+fn a_misplaced_field_of_the_frames_constants_is_seen() {
+    let (sound, right) = (built_in(Program::OUTPUT_DEPTH), "    packed_float3 ambient;");
+    assert!(sound.contains(right), "the translation has no {right:?} any more");
+    assert!(faults(&sound.replace(right, "    float3 ambient;")).contains("FrameConstants_Ptr"));
+}
+
+#[test]
 fn few_precise_operations_become_unoptimised_calls() {
     let calls = |metal: &str| {
         let statements = metal.lines().filter(|line| line.starts_with(' '));

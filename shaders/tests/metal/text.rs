@@ -105,6 +105,10 @@ impl<'a> Metal<'a> {
             .iter()
             .filter(|(name, _)| **name == "Push" || name.ends_with("_Ref") || name.ends_with("_Mut"));
         let mut waiting: Vec<_> = holders.flat_map(|(_, members)| members).collect();
+        // A `_Ptr` holds its struct's fields itself.
+        let pointers = self.structs.keys().filter(|name| name.ends_with("_Ptr"));
+        let pointers: Vec<_> = pointers.map(|&kind| Member { kind, name: "" }).collect();
+        waiting.extend(&pointers);
         let mut assertions = BTreeSet::new();
         while let Some(Member { kind, name }) = waiting.pop() {
             // A struct that is also used without a layout has a number after its name.
