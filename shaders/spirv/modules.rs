@@ -51,8 +51,6 @@
     ("bloom.comp.spv", include_bytes!("bloom.comp.spv")),
     ("outline.comp.spv", include_bytes!("outline.comp.spv")),
     ("grade.comp.spv", include_bytes!("grade.comp.spv")),
-    ("overlay.vert.spv", include_bytes!("overlay.vert.spv")),
-    ("overlay.frag.spv", include_bytes!("overlay.frag.spv")),
     ("output_depth.comp.spv", include_bytes!("output_depth.comp.spv")),
     ("output_surfaces.comp.spv", include_bytes!("output_surfaces.comp.spv")),
     ("pick.comp.spv", include_bytes!("pick.comp.spv")),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::{Pod, Zeroable, cast_slice, pod_collect_to_vec};
 use dapple::{
     Pass, PassFrame, PassResult, PassSetup,
     rhi::{
@@ -12,6 +12,9 @@ use dapple::{
 };
 use egui::{ClippedPrimitive, ColorImage, ImageData, TextureId, TexturesDelta, epaint::Primitive};
 
+/// A test compiles the GLSL beside these, and says what to copy when they are stale.
+const VERTEX_SPIRV: &[u8] = include_bytes!("overlay.vert.spv");
+const FRAGMENT_SPIRV: &[u8] = include_bytes!("overlay.frag.spv");
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 /// Enough for the usual panel, so that the ledger does not move as its figures do.
 const LEAST_MESH_BYTES: u64 = 512 << 10;
@@ -42,7 +45,7 @@ pub struct Resources {
     textures: HashMap<TextureId, (u64, Image, Set)>,
 }
 
-/// As `overlay.vert` has it.
+/// The push constants of `overlay.vert`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Push {
@@ -102,9 +105,9 @@ impl Pass for Overlay {
         "overlay"
     }
 
-    fn build(&mut self, &PassSetup { device, shaders, .. }: &PassSetup) -> PassResult<Resources> {
-        let shader = |name| shaders.module(name).map(Shader::new).ok_or(name);
-        let (vertex, fragment) = (shader("overlay.vert.spv")?, shader("overlay.frag.spv")?);
+    fn build(&mut self, &PassSetup { device, .. }: &PassSetup) -> PassResult<Resources> {
+        let [vertex, fragment] = [VERTEX_SPIRV, FRAGMENT_SPIRV].map(pod_collect_to_vec::<u8, u32>);
+        let (vertex, fragment) = (Shader::new(&vertex), Shader::new(&fragment));
         let layout = device.set_layout(&[BindingKind::SampledImage, BindingKind::Sampler].map(Binding::new))?;
         let outputs = Outputs::color(FORMAT, Blend::Over);
         Ok(Resources {

@@ -239,6 +239,21 @@ fn edited_glsl_is_compiled_and_a_mistake_gives_its_line() {
     desktop.quit();
 }
 
+#[cfg(feature = "glsl")]
+#[test]
+fn the_overlays_shaders_are_compiled_from_their_sources_and_suit_moltenvk() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/viewer");
+    for name in ["overlay.vert", "overlay.frag"] {
+        let spirv = dapple::compile_glsl(name, &fs::read_to_string(folder.join(name)).unwrap()).unwrap();
+        dapple::moltenvk::check(&spirv).unwrap();
+        let module = format!("{name}.spv");
+        let fresh = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&module);
+        fs::write(&fresh, bytemuck::cast_slice(&spirv)).unwrap();
+        let is_fresh = fs::read(&fresh).unwrap() == fs::read(folder.join(&module)).unwrap();
+        assert!(is_fresh, "copy {} into cli/src/viewer", fresh.display());
+    }
+}
+
 #[test]
 fn a_scripted_run_steps_the_animation_and_saves_its_last_frame() {
     let workshop = Workshop::with(&[("slider.glb", &slider())]);

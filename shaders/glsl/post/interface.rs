@@ -10,8 +10,6 @@ declare::programs! {
     BLOOM = "post/bloom.comp" { is_for_a_pass: true };
     OUTLINE = "post/outline.comp" { is_for_a_pass: true };
     GRADE = "post/grade.comp" { is_for_a_pass: true };
-    OVERLAY = "post/overlay.vert" { is_for_a_pass: true };
-    OVERLAY_FRAGMENT = "post/overlay.frag" { is_for_a_pass: true };
 }
 
 declare::shared_limits! {

@@ -90,6 +90,14 @@ fn so_are_custom_materials() {
 }
 
 #[test]
+fn so_is_the_viewers_overlay() {
+    for name in ["overlay.vert.spv", "overlay.frag.spv"] {
+        let bytes = fs::read(folder().join("../cli/src/viewer").join(name)).unwrap();
+        assert_eq!(faults(&translate(&bytemuck::pod_collect_to_vec(&bytes))), "", "{name}");
+    }
+}
+
+#[test]
 fn each_kind_of_fault_is_seen() {
     let sound = built_in(Program::CULL_CLUSTERS);
     for (right, wrong, told) in [
