@@ -38,24 +38,10 @@ impl Bundle {
         Ok(Self { modules: Arc::new(modules.collect::<Result<_, _>>()?) })
     }
 
-    /// Replaces one of the [modules](Self::module_names). It does not [check](Self::check) the new one.
-    #[doc(hidden)]
-    pub fn with_module(mut self, name: &str, spirv: Vec<u32>) -> Result<Bundle, BundleError> {
-        let module = Arc::make_mut(&mut self.modules).get_mut(name);
-        *module.ok_or_else(|| BundleError::Unknown { module: name.to_owned() })? = spirv.into();
-        Ok(self)
-    }
-
     /// The module with this file name, such as `tonemap.comp.spv`.
     #[doc(hidden)]
     pub fn module(&self, name: &str) -> Option<&[u32]> {
         self.modules.get(name).map(|spirv| &**spirv)
-    }
-
-    /// The file name of every module, in order.
-    #[doc(hidden)]
-    pub fn module_names(&self) -> impl Iterator<Item = &str> {
-        self.modules.keys().map(String::as_str)
     }
 
     /// Its identity: the SHA-256 of every module's name and words, in hexadecimal.
@@ -72,6 +58,27 @@ impl Bundle {
     #[doc(hidden)]
     pub fn spirv(&self, program: Program, variant: Variant) -> &[u32] {
         self.module(&program.module_name(variant)).unwrap_or_default()
+    }
+}
+
+/// Lists and replaces a bundle's modules, for the checks that patch one.
+pub trait BundleModules: Sized {
+    /// The file name of every module, in order.
+    fn module_names(&self) -> impl Iterator<Item = &str>;
+
+    /// Replaces one module. It does not [check](Bundle::check) the new one.
+    fn with_module(self, name: &str, spirv: Vec<u32>) -> Result<Self, BundleError>;
+}
+
+impl BundleModules for Bundle {
+    fn module_names(&self) -> impl Iterator<Item = &str> {
+        self.modules.keys().map(String::as_str)
+    }
+
+    fn with_module(mut self, name: &str, spirv: Vec<u32>) -> Result<Self, BundleError> {
+        let module = Arc::make_mut(&mut self.modules).get_mut(name);
+        *module.ok_or_else(|| BundleError::Missing { module: name.to_owned() })? = spirv.into();
+        Ok(self)
     }
 }
 

@@ -31,13 +31,6 @@ pub enum BundleError {
         /// The module's name.
         module: String,
     },
-    /// No program has a module of this name.
-    #[error("{module} is not one of Dapple's shader modules")]
-    #[non_exhaustive]
-    Unknown {
-        /// The name that was given.
-        module: String,
-    },
     /// A module is not SPIR-V, or is damaged.
     #[error("{module} is not usable SPIR-V: {reason}")]
     #[non_exhaustive]

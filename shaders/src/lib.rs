@@ -37,3 +37,11 @@ pub use folders::{limits, shared};
 pub use material::{Hooks, MaterialError, MaterialShader, Parameter, ParameterKind};
 #[doc(hidden)]
 pub use program::{Program, SetKind, Stage, Variant};
+
+/// What only Dapple's own checks use. `dapple` does not re-export it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::bundle::BundleModules;
+    #[cfg(feature = "glsl")]
+    pub use crate::material::is_compiled_from;
+}

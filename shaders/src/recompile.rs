@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Bundle, BundleError, compile::compile_program, program::every_module, sources};
+use crate::{Bundle, BundleError, bundle::BundleModules, compile::compile_program, program::every_module, sources};
 
 const FINGERPRINTS: &str = include_str!("../spirv/fingerprints.txt");
 

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use dapple_shaders::{Bundle, Program, Variant, shared, sources};
+use dapple_shaders::{Bundle, Program, Variant, internal::BundleModules, shared, sources};
 use rspirv::{
     dr::{Module, Operand},
     spirv::{Decoration, GlslStd450Op, Op},

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use dapple_shaders::{Bundle, BundleError};
+use dapple_shaders::{Bundle, BundleError, internal::BundleModules};
 use rspirv::{
     binary::Assemble,
     dr::{Instruction, Module, Operand},
@@ -86,7 +86,7 @@ fn a_replaced_module_changes_only_its_own_bundle() {
     let changed = original.clone().with_module(TONEMAP, spirv.clone()).unwrap();
     assert_eq!(changed.module(TONEMAP), Some(&spirv[..]));
     assert_ne!(changed.sha256(), original.sha256());
-    assert!(matches!(original.with_module("tonemap", spirv), Err(BundleError::Unknown { .. })));
+    assert!(matches!(original.with_module("tonemap", spirv), Err(BundleError::Missing { .. })));
 }
 
 #[test]

@@ -12,7 +12,12 @@ use dapple::{
 };
 use dapple_acceptance::{Context, Outcome, checks};
 use dapple_fixtures::{Geometry, Glb, Material, Node};
-use dapple_shaders::{Program, Variant, compile::compile, sources::assemble};
+use dapple_shaders::{
+    Program, Variant,
+    compile::compile,
+    internal::{BundleModules, is_compiled_from},
+    sources::assemble,
+};
 
 fn text_of(program: Program, variant: Variant) -> String {
     assemble(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders/glsl"), program, variant).unwrap()
@@ -155,7 +160,7 @@ fn the_checks_materials_were_compiled_from_their_sources() {
     for name in ["probe", "pane"] {
         let glsl = std::fs::read_to_string(folder.join(name).with_extension("glsl")).unwrap();
         let kept = dapple::MaterialShader::load(folder.join(name).with_extension("dmat")).expect("run ci/shaders");
-        assert!(kept.is_compiled_from(&glsl), "{name} is stale: run ci/shaders");
-        assert!(!kept.is_compiled_from(&glsl.replacen("return ", "return -", 1)), "an edit would go unnoticed");
+        assert!(is_compiled_from(&kept, &glsl), "{name} is stale: run ci/shaders");
+        assert!(!is_compiled_from(&kept, &glsl.replacen("return ", "return -", 1)), "an edit would go unnoticed");
     }
 }

@@ -1,6 +1,7 @@
 //! `dapple accept`, on the few checks that cost least. `cargo test` runs the checks themselves.
 
 use dapple::Bundle;
+use dapple_shaders::internal::BundleModules;
 use serde_json::{Value, json};
 
 use crate::workshop::{Outcome, Workshop};

@@ -1,7 +1,7 @@
 //! An integrated GPU as Windows shows it: a small device-local carve-out, beside a large heap of the same memory.
 
 use ash::{ext, khr, vk};
-use dapple_shaders::{Bundle, Program};
+use dapple_shaders::{Bundle, Program, internal::BundleModules};
 use spirv::{ExecutionMode, Op};
 
 use super::{

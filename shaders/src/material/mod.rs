@@ -192,18 +192,17 @@ impl MaterialShader {
         self.0.identity
     }
 
-    /// Whether this is the GLSL that it was compiled from, whichever compiler did that.
-    #[cfg(feature = "glsl")]
-    #[doc(hidden)]
-    pub fn is_compiled_from(&self, glsl: &str) -> bool {
-        self.0.source == file::source_digest(glsl)
-    }
-
     /// Its copy of one of the renderer's programs, if it has one.
     #[doc(hidden)]
     pub fn spirv(&self, program: Program, variant: Variant) -> Option<&[u32]> {
         self.0.modules.get(&program.module_name(variant)).map(Vec::as_slice)
     }
+}
+
+/// Whether a material was compiled from this GLSL, whichever compiler did that.
+#[cfg(feature = "glsl")]
+pub fn is_compiled_from(shader: &MaterialShader, glsl: &str) -> bool {
+    shader.0.source == file::source_digest(glsl)
 }
 
 impl fmt::Debug for MaterialShader {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use dapple::{Bundle, BundleError, rhi::DeviceOptions};
+use dapple_shaders::internal::BundleModules;
 use serde::{Deserialize, Serialize};
 
 use crate::{

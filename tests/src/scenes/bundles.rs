@@ -1,6 +1,7 @@
 //! Shader bundles, made by patching the built-in one.
 
 use dapple::Bundle;
+use dapple_shaders::internal::BundleModules;
 
 use crate::{Error, Result};
 
