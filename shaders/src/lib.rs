@@ -1,8 +1,8 @@
 //! Dapple's GLSL, its compiled bundle and the structs it shares with Rust.
 //!
 //! Each folder under `glsl/` holds one feature's shaders, and an `interface.rs` that declares their programs, push
-//! constants and constants, once for both languages. Rust finds them in `Program`, `shared` and `limits`, and shaders in
-//! `FOLDER/interface.glsl`, which is generated.
+//! constants and constants, once for both languages. Rust finds them in `Program`, `shared` and `limits`, and shaders
+//! in `FOLDER/interface.glsl`, which is generated.
 //!
 //! The SPIR-V is committed and embedded, so building Dapple needs no shader compiler. The `glsl` feature brings
 //! shaderc, and the `dapple-bundle` program that rebuilds the bundle.

@@ -129,8 +129,8 @@ declare::shared_structs! {
         views: Ref<View>,
         /// Two lists: groups that survive, then runs of clusters.
         survivors: Mut<WorkList>,
-        /// A list for each view and raster bin. Compute takes clusters from its front, and the fixed-function path from
-        /// its back.
+        /// Indexed by `View::first_list` plus a raster bin. Compute takes clusters from a list's front, and the
+        /// fixed-function path from its back.
         cluster_lists: Mut<WorkList>,
         draws: Mut<DrawCommand>,
         /// Two counts: the camera's, then that of all the shadow maps.
