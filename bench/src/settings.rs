@@ -56,7 +56,7 @@ impl Settings {
             debug: view.debug.map(lowercase),
             ambient: view.ambient.into(),
             environment: view.environment.as_ref().map(|it| EnvironmentSettings {
-                checksum: format!("{:016x}", it.checksum()),
+                checksum: format!("{:016x}", dapple::testing::checksum(it)),
                 intensity: it.intensity,
                 rotation_radians: it.rotation,
                 visible: it.visible,

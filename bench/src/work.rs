@@ -17,6 +17,7 @@ pub struct Work {
     pub further_batches: u32,
     pub spilled_clusters: u64,
     pub texture_tables: u32,
+    pub uploaded_bytes: u64,
 }
 
 /// The triangles that culling handed to each rasteriser.
@@ -42,6 +43,7 @@ impl From<Statistics> for Work {
             further_batches: statistics.further_batches,
             spilled_clusters: statistics.spilled_clusters,
             texture_tables: statistics.texture_tables,
+            uploaded_bytes: statistics.uploaded_bytes,
         }
     }
 }

@@ -25,10 +25,10 @@
 //!
 //! - **The CPU side is the truth.** `scene` holds validated artifacts, instances and lights, and knows nothing of
 //!   Vulkan. Handles name things there.
-//! - **The GPU side is one value**, `gpu::Gpu`, derived from the scene and brought up to date by its changes.
-//!   After a loss, `link` drops it and builds another the same way.
-//! - **The frame is a list** of passes, in `frame`, with a file for each. Every view, the camera's and every shadow's,
-//!   goes through the same culling and the same two rasterisers.
+//! - **The device side is one value**, derived from the scene and brought up to date by its changes, so an edit costs
+//!   what it changes. After a loss it is dropped, and another is built the same way.
+//! - **A feature is a folder** that owns its state, memory, pipelines and passes. The frame is three lists of them:
+//!   prepare, record, commit.
 //!
 //! Axes and units are glTF's: Y is up, cameras and lights look down -Z, and colours are linear.
 //!
@@ -69,19 +69,18 @@ pub use dapple_shaders::moltenvk;
 pub use dapple_shaders::{Bundle, BundleError, Hooks, MaterialError, MaterialShader, Parameter, ParameterKind};
 pub use glam;
 
-pub use api::WindowId;
-pub use api::{Map, Renderer, ViewImage, devices};
+#[doc(hidden)]
+pub use api::testing;
+pub use api::{Renderer, ViewImage, devices};
 pub use error::{Error, Result};
 pub use features::host::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point};
 pub use features::outputs::Request;
 pub use features::post::effects;
-pub use scene::TextureId;
-pub use scene::{InstanceId, LightId, MaterialId, ModelId, Object};
 pub use types::{
     AutoExposure, Bounds, Camera, CameraMatrices, Capacities, ClipSpace, CustomMaterial, DebugView, DepthPicture, Draw,
-    Environment, Event, Fog, Hit, Light, LinearPicture, Metering, Mips, NormalPicture, ObjectPicture, Options, Picture,
-    Placement, Plane, Pose, Projection, Raster, Recovery, Shading, Shadows, Sky, Statistics, Texture, Tonemap,
-    Triangles, Value, View, ViewId,
+    Environment, Event, Fog, Hit, InstanceId, Light, LightId, LinearPicture, MaterialId, Metering, Mips, ModelId,
+    NormalPicture, Object, ObjectPicture, Options, Picture, Placement, Plane, Pose, Projection, Raster, Recovery,
+    Shading, Shadows, Sky, Statistics, Texture, TextureId, Tonemap, Triangles, Value, View, ViewId, WindowId,
 };
 
 /// Property tests take the same cases on every run.

@@ -38,12 +38,6 @@ impl Bundle {
         Ok(Self { modules: Arc::new(modules.collect::<Result<_, _>>()?) })
     }
 
-    /// The module with this file name, such as `tonemap.comp.spv`.
-    #[doc(hidden)]
-    pub fn module(&self, name: &str) -> Option<&[u32]> {
-        self.modules.get(name).map(|spirv| &**spirv)
-    }
-
     /// Its identity: the SHA-256 of every module's name and words, in hexadecimal.
     pub fn sha256(&self) -> String {
         let mut digest = Sha256::new();
@@ -63,6 +57,9 @@ impl Bundle {
 
 /// Lists and replaces a bundle's modules, for the checks that patch one.
 pub trait BundleModules: Sized {
+    /// The module with this file name, such as `tonemap.comp.spv`.
+    fn module(&self, name: &str) -> Option<&[u32]>;
+
     /// The file name of every module, in order.
     fn module_names(&self) -> impl Iterator<Item = &str>;
 
@@ -71,6 +68,10 @@ pub trait BundleModules: Sized {
 }
 
 impl BundleModules for Bundle {
+    fn module(&self, name: &str) -> Option<&[u32]> {
+        self.modules.get(name).map(|spirv| &**spirv)
+    }
+
     fn module_names(&self) -> impl Iterator<Item = &str> {
         self.modules.keys().map(String::as_str)
     }

@@ -9,6 +9,7 @@ use rspirv::{
 
 use crate::{
     Bundle, BundleError, Program, Variant,
+    bundle::BundleModules,
     interface::{Interface, Slot, Target},
     parse::parse,
     program::every_module,

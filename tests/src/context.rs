@@ -203,16 +203,16 @@ fn options(device: &DeviceOptions, shaders: &Option<Bundle>, (setup, baseline): 
     options.shaders.clone_from(shaders);
     // The checks' scenes are too small to be culled in groups unless they are made to be.
     if baseline || setup == Setup::Cramped {
-        options.capacities.ungrouped_instances = 0;
+        dapple::testing::tuning(&mut options).ungrouped_objects = 0;
     }
     match setup {
         Setup::Default | Setup::Baseline => {}
         Setup::AverageMips => options.mips = Mips::Average,
         Setup::Cramped => {
-            options.capacities.batch_clusters = 1;
-            options.capacities.first_tiles = 1;
-            options.capacities.table_images = 5;
-            options.capacities.shadow_page_bytes = 2 << 20;
+            dapple::testing::tuning(&mut options).batch_clusters = 1;
+            dapple::testing::tuning(&mut options).first_tiles = 1;
+            dapple::testing::tuning(&mut options).table_images = 5;
+            dapple::testing::tuning(&mut options).shadow_buffer_bytes = 2 << 20;
             options.capacities.shadow_bytes = Some(48 << 20);
         }
     }

@@ -1,14 +1,7 @@
 //! Metering a view, and the exposure of its next picture.
 
-use dapple_rhi::FRAMES_IN_FLIGHT;
-
-use super::{reclaim::Claim, views::draw};
-use crate::{
-    AutoExposure, Error, Metering, Renderer, Result, View, ViewId,
-    features::post::PendingMetering,
-    frame::{DeviceState, Job, Purpose},
-    types::Eye,
-};
+use super::reclaim::Claim;
+use crate::{AutoExposure, Error, Metering, Renderer, Result, View, ViewId, features::Purpose, types::Eye};
 
 /// A view's colour is in half floats, which meter well this many stops either side of the right exposure.
 const TRUSTED_STOPS: f32 = 8.0;
@@ -20,7 +13,7 @@ impl Renderer {
     /// Measures the light that a view sees now, whatever its exposure. It draws one sample without the host's passes,
     /// or a few if the light is far from the last picture's, and waits. That picture is drawn again if it is read.
     pub fn meter(&mut self, view: ViewId) -> Result<Metering> {
-        let held = self.views.get(view).ok_or(Error::Removed("view"))?;
+        let held = self.world.view(view)?;
         held.settings.validate()?;
         let mut probe = held.settings.clone();
         // Exposing by a power of two rounds nothing, so the result does not depend on where the search began.
@@ -41,37 +34,32 @@ impl Renderer {
 
     /// The exposure that a view's last picture was drawn with: its own, times any that was metered.
     pub fn exposure(&self, view: ViewId) -> Result<f32> {
-        let held = self.views.get(view).ok_or(Error::Removed("view"))?;
+        let held = self.world.view(view)?;
         Ok(held.rendered.as_ref().ok_or(Error::NotRendered)?.exposure)
     }
 
     fn meter_once(&mut self, id: ViewId, view: &View) -> Result<Metering> {
-        let metering = self.with_room(Claim::View(id, view), |gpu, scene| {
-            draw(gpu, scene, Job { id, view, purpose: Purpose::Metering })?;
-            gpu.views[id].histograms.pop_back().ok_or(Error::NotRendered)?.wait()
+        let metering = self.with_memory(Claim::View(id, view), |state, world| {
+            world.draw(state, id, view, Purpose::Metering)?;
+            state.views[id].features.histograms.take_latest()
         })?;
-        self.link.note_finished_work();
+        self.device.note_finished_work();
         Ok(metering)
     }
 
     /// A view's eye as its next picture finds it, if it is to have one.
     pub(super) fn next_eye(&mut self, view: ViewId, settings: Option<AutoExposure>) -> Result<Option<Eye>> {
-        if let Some((eye, settings)) = self.views[view].eye.zip(settings.filter(AutoExposure::adapts)) {
-            let metering = self.link.run(&mut self.scene, |gpu, _| finished_metering(gpu, view))?;
+        if let Some((eye, settings)) = self.world.views[view].eye.zip(settings.filter(AutoExposure::adapts)) {
+            let metering = self.run(|state, _| match state.views.get_mut(view) {
+                Some(held) => held.features.histograms.take_finished(),
+                None => Ok(None),
+            })?;
             return Ok(Some(eye.advanced(&metering.unwrap_or_default(), &settings)));
         }
-        if let Some(targets) = self.link.gpu.as_mut().and_then(|gpu| gpu.views.get_mut(view)) {
-            targets.histograms.clear();
+        if let Some(held) = self.device.state_mut().and_then(|state| state.views.get_mut(view)) {
+            held.features.histograms.clear();
         }
         let Some(settings) = settings else { return Ok(None) };
         Ok(Some(Eye::adapted_to(self.meter(view)?.exposure().unwrap_or(1.0), &settings)))
     }
-}
-
-/// That of the picture a fixed number of frames back, and not the latest to have arrived, which would depend on the
-/// device's pace. The next frame waits for that one anyway.
-fn finished_metering(gpu: &mut DeviceState, view: ViewId) -> Result<Option<Metering>> {
-    let Some(pending) = gpu.views.get_mut(view).map(|targets| &mut targets.histograms) else { return Ok(None) };
-    let finished = (pending.len() + 1).saturating_sub(FRAMES_IN_FLIGHT);
-    pending.drain(..finished).next_back().map(PendingMetering::wait).transpose()
 }

@@ -13,19 +13,21 @@ impl Renderer {
     /// Every view and draw is checked first. If the device then fails a view, those before it have been drawn.
     pub fn render_frame(&mut self, views: &[ViewId], draws: &[Draw]) -> Result<()> {
         views.iter().try_for_each(|&view| self.view(view)?.validate())?;
-        let upload_bytes = self.link.options.capacities.upload_bytes.max(1);
-        self.link.advance_uploads(&mut self.scene, upload_bytes)?;
-        if !draws.is_empty() || !self.scene.drawn.is_empty() {
+        if let Some(state) = self.device.state_mut() {
+            state.enter_frame(views);
+        }
+        self.advance_uploads(self.device.options.capacities.upload_bytes.max(1))?;
+        if !draws.is_empty() || !self.world.scene.drawn.is_empty() {
             // After the uploads, since a model's new contents may have other clips.
-            self.scene.check_draws(draws)?;
-            self.scene.set_draws(draws)?;
+            self.world.scene.check_draws(draws)?;
+            self.world.scene.set_draws(draws)?;
         }
         views.iter().try_for_each(|&view| self.render_view(view))
     }
 
     /// Which of the last frame's draws an instance stands for, if picking has named one.
     pub fn draw_index(&self, instance: InstanceId) -> Option<usize> {
-        self.scene.drawn.iter().position(|&drawn| drawn == instance)
+        self.world.scene.drawn.iter().position(|&drawn| drawn == instance)
     }
 
     /// A view's matrices, without jitter. A near or far plane that its camera leaves open is fitted to the scene of the
@@ -33,7 +35,8 @@ impl Renderer {
     pub fn view_matrices(&self, view: ViewId, clip_space: ClipSpace) -> Result<CameraMatrices> {
         let view = self.view(view)?;
         view.validate()?;
-        let bounds = self.link.gpu.as_ref().and_then(|gpu| gpu.scene.groups.bounds).or_else(|| self.bounds());
+        let bounds =
+            self.device.state().and_then(|state| state.resident.objects.groups.bounds()).or_else(|| self.bounds());
         Ok(CameraMatrices::of(view, &Frustum::of_camera(view, bounds), clip_space))
     }
 }

@@ -2,7 +2,7 @@
 
 use dapple_rhi::{Device, HostDevice, HostImage, Image};
 
-use crate::{Error, Options, Renderer, Result, ViewId, features::Targets, gpu::DeviceSlot, scene::Scene};
+use crate::{Error, Options, Renderer, Result, ViewId, features::Targets};
 
 /// One of a view's images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,20 +28,19 @@ impl Renderer {
     /// Runs on the host's device, with an empty scene. Whatever the [policy](Options::recovery), a loss gives
     /// [`Error::Lost`] until the host calls [`recover_on`](Self::recover_on).
     pub fn on_host(host: HostDevice, options: &Options) -> Result<Self> {
-        let scene = Scene::default();
-        Ok(Self::with_link(DeviceSlot::open(options, &scene, Some(host))?, scene))
+        Self::open(options, Some(host))
     }
 
     /// Gives up the present device, whether or not it is known to be lost, and puts the scene on this one. If that
     /// fails, the renderer stays lost, and it may be called again.
     pub fn recover_on(&mut self, host: HostDevice) -> Result<()> {
-        self.link.recover_on(&self.scene, host)
+        self.device.recover_on(&self.world, host)
     }
 
     /// The device, with its [raw handles](Device::raw). It is `None` while lost, and another after a recovery. A clone
     /// keeps it open, as the host must while it has objects of its own there.
     pub fn rhi_device(&self) -> Option<&Device> {
-        self.link.gpu.as_ref().map(|gpu| &gpu.device).filter(|device| device.loss().is_none())
+        self.device.device().filter(|device| device.loss().is_none())
     }
 
     /// The image that holds a view's last picture, which is whole once the device's [last submit](Device::last_submit)
@@ -58,7 +57,7 @@ impl Renderer {
     /// # Ok::<(), dapple::Error>(())
     /// ```
     pub fn view_image(&mut self, view: ViewId, which: ViewImage) -> Result<Image> {
-        self.with_picture(view, |gpu, _| Ok(which.of(&gpu.views[view]).clone()))
+        self.with_picture(view, |state, _| Ok(which.of(&state.views[view].targets).clone()))
     }
 
     /// Copies a view's last picture into the host's image, between that image's waits and signals, without blocking.
@@ -69,9 +68,9 @@ impl Renderer {
     /// As for [`Queue::copy_to_host`](dapple_rhi::Queue::copy_to_host).
     #[allow(unsafe_code)]
     pub unsafe fn copy_to_host(&mut self, view: ViewId, which: ViewImage, to: &HostImage) -> Result<u64> {
-        self.with_picture(view, |gpu, _| {
+        self.with_picture(view, |state, _| {
             // SAFETY: the caller's promises are the same.
-            unsafe { gpu.queue.copy_to_host(which.of(&gpu.views[view]), to) }.map_err(Error::from)
+            unsafe { state.gpu.queue.copy_to_host(which.of(&state.views[view].targets), to) }.map_err(Error::from)
         })
     }
 }

@@ -1,4 +1,7 @@
-//! The public face: handles in, pictures out.
+//! [`Renderer`]: handles in, pictures out.
+//!
+//! An edit changes the `World`, which is all on the CPU. This layer then hands the changes to the `DeviceState`, and is
+//! the only one that writes to both.
 
 mod assets;
 mod custom_materials;
@@ -7,23 +10,27 @@ mod frames;
 mod hosting;
 mod instances;
 mod passes;
+mod pipelines;
 mod reclaim;
 mod requests;
+pub mod testing;
 mod threads;
+mod uploads;
 mod views;
-mod window;
 mod windows;
+mod world;
 
-use dapple_rhi::{DeviceInfo, DeviceOptions, LedgerReport, SubmitTimings};
+use dapple_rhi::Device;
 use slotmap::SlotMap;
 
-use crate::{Event, Options, Recovery, Result, ViewId, gpu::DeviceSlot, scene::Scene};
-use views::HeldView;
-use window::HeldWindow;
+use crate::{
+    DeviceInfo, DeviceOptions, Event, HostDevice, LedgerReport, Options, Recovery, Result, SubmitTimings, WindowId,
+    frame::DeviceState, gpu::DeviceSlot,
+};
+use windows::HeldWindow;
+use world::World;
 
-pub use assets::Map;
 pub use hosting::ViewImage;
-pub use window::WindowId;
 
 /// Every Vulkan device, with what it offers or lacks.
 pub fn devices(options: &DeviceOptions) -> Result<Vec<DeviceInfo>> {
@@ -36,10 +43,11 @@ pub fn devices(options: &DeviceOptions) -> Result<Vec<DeviceInfo>> {
 /// calls on the same device give the same bytes. A call that fails changes nothing, and handles, edits and settings
 /// all outlive a lost device.
 pub struct Renderer {
-    scene: Scene,
-    views: SlotMap<ViewId, HeldView>,
+    world: World,
     windows: SlotMap<WindowId, HeldWindow>,
-    link: DeviceSlot,
+    device: DeviceSlot<DeviceState>,
+    /// How often caches have been given back for want of memory.
+    reclaims: u64,
 }
 
 impl std::fmt::Debug for Renderer {
@@ -52,59 +60,69 @@ impl std::fmt::Debug for Renderer {
 impl Renderer {
     /// Opens a device, with an empty scene.
     pub fn new(options: &Options) -> Result<Self> {
-        let scene = Scene::default();
-        Ok(Self::with_link(DeviceSlot::open(options, &scene, None)?, scene))
+        Self::open(options, None)
     }
 
-    fn with_link(link: DeviceSlot, scene: Scene) -> Self {
-        Self { link, scene, views: SlotMap::default(), windows: SlotMap::default() }
+    fn open(options: &Options, host: Option<HostDevice>) -> Result<Self> {
+        let world = World::default();
+        Ok(Self { device: DeviceSlot::open(options, &world, host)?, world, windows: SlotMap::default(), reclaims: 0 })
+    }
+
+    /// Runs `work` on the device, and again on its successor if it is lost meanwhile.
+    fn run<T>(&mut self, work: impl FnMut(&mut DeviceState, &mut World) -> Result<T>) -> Result<T> {
+        self.device.run(&mut self.world, work)
+    }
+
+    /// Follows every edit of a model, a material or a texture. A lost device's successor is built from the scene itself.
+    fn hand_over_assets(&mut self) {
+        match self.device.state_mut() {
+            Some(state) => self.world.hand_over_assets(state),
+            None => drop(self.world.scene.take_asset_changes()),
+        }
     }
 
     /// The device, or the one that was lost, and the features in use on it.
     pub fn device_info(&self) -> &DeviceInfo {
-        &self.link.info
+        self.device.info()
     }
 
     /// Every byte that the renderer holds on the device: none while it is lost.
     pub fn ledger(&self) -> LedgerReport {
-        self.link.gpu.as_ref().map(|gpu| gpu.device.ledger()).unwrap_or_default()
+        self.device.device().map(Device::ledger).unwrap_or_default()
     }
 
     /// Changes the most bytes that the renderer may hold. What it already holds stays, even over a lower limit.
     pub fn set_budget(&mut self, bytes: Option<u64>) {
-        self.link.options.device.budget = bytes;
-        if let Some(gpu) = &self.link.gpu {
-            gpu.device.set_budget(bytes);
+        self.device.options.device.budget = bytes;
+        if let Some(device) = self.device.device() {
+            device.set_budget(bytes);
         }
     }
 
     /// How often memory was so short that shadow maps, tables and work lists were given back and made again at their
     /// exact size. That costs about what a first frame does, so a count that rises in every frame asks for more budget.
     pub fn reclaim_count(&self) -> u64 {
-        self.link.reclaims
+        self.reclaims
     }
 
     /// Waits for everything that has been rendered, and frees what was removed.
     pub fn wait(&mut self) -> Result<()> {
-        self.link.run(&mut self.scene, |gpu, _| gpu.wait())
+        self.run(|state, _| state.wait())
     }
 
     /// Turns timestamps around each pass on or off. They are off at first.
     pub fn set_timing(&mut self, on: bool) {
-        self.link.timing = on;
-        if let Some(gpu) = &mut self.link.gpu {
-            gpu.queue.set_timing(on);
-        }
+        self.device.set_timing(on);
     }
 
     /// The timings of the submits that have finished since the last call. Each sample of a picture is one submit.
     pub fn take_timings(&mut self) -> Vec<SubmitTimings> {
-        self.link.gpu.as_mut().map(|gpu| gpu.queue.take_timings()).unwrap_or_default()
+        self.device.state_mut().map(|state| state.gpu.queue.take_timings()).unwrap_or_default()
     }
 
     /// What has happened since the last call, oldest first. Only the latest 1,024 events are kept.
     pub fn take_events(&mut self) -> Vec<Event> {
-        self.link.events.take()
+        self.device.events.take()
     }
 }
 
@@ -112,27 +130,27 @@ impl Renderer {
 impl Renderer {
     /// Changes what happens when the device is lost.
     pub fn set_recovery(&mut self, recovery: Recovery) {
-        self.link.options.recovery = recovery;
+        self.device.options.recovery = recovery;
     }
 
     /// Whether the device has been lost and not yet replaced.
     pub fn is_lost(&self) -> bool {
-        self.link.gpu.as_ref().is_none_or(|gpu| gpu.device.loss().is_some())
+        self.device.device().is_none_or(|device| device.loss().is_some())
     }
 
     /// A drill: the next call that needs the device finds it lost.
     pub fn lose_device(&mut self) {
-        self.link.inject_loss();
+        self.device.inject_loss();
     }
 
     /// Makes one attempt to replace a lost device. It does nothing if the device is well. A host's device is replaced
     /// only by [`recover_on`](Self::recover_on).
     pub fn recover(&mut self) -> Result<()> {
-        self.link.recover(&self.scene)
+        self.device.recover(&self.world)
     }
 
     /// Chooses the device for later recoveries, by its index or a part of its name. `None` takes the best.
     pub fn set_recovery_device(&mut self, device: Option<String>) {
-        self.link.options.device.device = device;
+        self.device.options.device.device = device;
     }
 }

@@ -5,14 +5,12 @@
 //! the last step the renderer holds what a new one would, whatever edits have led there.
 
 use dapple_rhi::{Category, Error::OverBudget};
-use slotmap::SlotMap;
 
-use super::views::HeldView;
+use super::world::World;
 use crate::{
-    Error, Light, Renderer, Result, View, ViewId,
-    features::Targets,
-    frame::{self, Demand, DeviceState, Job, Purpose},
-    scene::Scene,
+    Error, Renderer, Result, View, ViewId,
+    features::Purpose,
+    frame::{Demand, DeviceState},
 };
 
 /// What the memory is wanted for.
@@ -34,55 +32,48 @@ enum Step {
     Outdated,
 }
 
-/// Each view's settings, as one claim sees them.
-#[derive(Clone, Copy)]
-struct Settings<'a> {
-    views: &'a SlotMap<ViewId, HeldView>,
-    claim: Claim<'a>,
-}
-
 impl Renderer {
     /// Runs `work` on the device, and again each time that a refusal can be answered with more room.
-    pub(super) fn with_room<T>(
+    pub(super) fn with_memory<T>(
         &mut self,
         claim: Claim,
-        mut work: impl FnMut(&mut DeviceState, &mut Scene) -> Result<T>,
+        mut work: impl FnMut(&mut DeviceState, &mut World) -> Result<T>,
     ) -> Result<T> {
-        let Self { link, scene, views, .. } = self;
-        let (settings, is_lasting) = (Settings { views, claim }, matches!(claim, Claim::Lasting));
-        if is_lasting && link.gpu.as_ref().is_some_and(|gpu| gpu.is_short_of_memory) {
-            unless_refused(link.run(scene, |gpu, scene| reserve(gpu, scene, settings, &views_in_use(gpu))))?;
+        let is_lasting = matches!(claim, Claim::Lasting);
+        if is_lasting && self.device.state().is_some_and(|state| state.is_short_of_memory) {
+            unless_refused(self.run(|state, world| reserve(state, world, claim, &views_in_use(state))))?;
         }
-        let mut result = link.run(scene, &mut work);
-        let may_spare = |gpu: &DeviceState| settings.demand(gpu, scene).has_fallen_from(gpu.peak_demand);
-        let is_worth_trying = result.is_err() && (!is_lasting || link.gpu.as_ref().is_some_and(may_spare));
+        let mut result = self.run(&mut work);
+        let may_spare = |state: &DeviceState| claim.demand(state, &self.world).has_fallen_from(state.peak_demand);
+        let is_worth_trying = result.is_err() && (!is_lasting || self.device.state().is_some_and(may_spare));
         for step in [Step::Caches, Step::Outdated].into_iter().filter(|_| is_worth_trying) {
-            if !result.as_ref().is_err_and(|error| room_may_help(error, link.options.capacities.shadow_bytes)) {
+            if !result.as_ref().is_err_and(|error| room_may_help(error, self.device.options.capacities.shadow_bytes)) {
                 break;
             }
-            if unless_refused(link.run(scene, |gpu, scene| make_room(gpu, scene, settings, step)))? == Some(true) {
-                link.reclaims += 1;
-                result = link.run(scene, &mut work);
+            if unless_refused(self.run(|state, world| make_room(state, world, claim, step)))? == Some(true) {
+                self.reclaims += 1;
+                result = self.run(&mut work);
             }
         }
         // A frame that is refused may still have grown some of its tables.
-        if let Some(gpu) = link.gpu.as_mut().filter(|_| matches!(claim, Claim::View(..))) {
-            gpu.peak_demand = gpu.peak_demand.max(settings.demand(gpu, scene));
+        if let Some(state) = self.device.state_mut().filter(|_| matches!(claim, Claim::View(..))) {
+            state.peak_demand = state.peak_demand.max(claim.demand(state, &self.world));
         }
         result
     }
 }
 
-impl<'a> Settings<'a> {
-    fn of(self, id: ViewId) -> &'a View {
-        match self.claim {
-            Claim::View(claimed, view) if claimed == id => view,
-            _ => &self.views[id].settings,
+impl<'a> Claim<'a> {
+    /// A view's settings, as this claim sees them.
+    fn settings(self, world: &'a World, id: ViewId) -> &'a View {
+        match self {
+            Self::View(claimed, view) if claimed == id => view,
+            _ => &world.views[id].settings,
         }
     }
 
-    fn demand(self, gpu: &DeviceState, scene: &Scene) -> Demand {
-        Demand::of(scene, &gpu.scene, gpu.views.keys().map(|id| self.of(id)))
+    fn demand(self, state: &DeviceState, world: &'a World) -> Demand {
+        Demand::of(&world.scene, &state.features.deform, state.views.keys().map(|id| self.settings(world, id)))
     }
 }
 
@@ -94,8 +85,8 @@ fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-fn views_in_use(gpu: &DeviceState) -> Vec<ViewId> {
-    gpu.views.keys().collect()
+fn views_in_use(state: &DeviceState) -> Vec<ViewId> {
+    state.views.keys().collect()
 }
 
 fn room_may_help(error: &Error, shadow_limit: Option<u64>) -> bool {
@@ -107,63 +98,72 @@ fn room_may_help(error: &Error, shadow_limit: Option<u64>) -> bool {
 }
 
 /// Returns whether anything was given back.
-fn make_room(gpu: &mut DeviceState, scene: &mut Scene, settings: Settings, step: Step) -> Result<bool> {
-    let in_use = views_in_use(gpu);
-    if step == Step::Outdated && !(release_outdated(gpu, scene, settings) | scene.pack()?) {
-        return Ok(false);
+fn make_room(state: &mut DeviceState, world: &mut World, claim: Claim, step: Step) -> Result<bool> {
+    let in_use = views_in_use(state);
+    if step == Step::Outdated {
+        let has_released = release_outdated(state, world, claim);
+        let has_packed = world.scene.pack()?;
+        if !has_released && !has_packed {
+            return Ok(false);
+        }
     }
-    gpu.release_caches(|id| settings.of(id))?;
-    if let Claim::Lasting = settings.claim {
-        reserve(gpu, scene, settings, &in_use)?;
+    state.release_caches(&world.scene, |id| claim.settings(world, id))?;
+    if let Claim::Lasting = claim {
+        reserve(state, world, claim, &in_use)?;
     }
     Ok(true)
 }
 
 /// Gives back the pictures of views that have been resized, and outputs that are no longer asked for. A picture is
 /// kept if the one that is to follow it cannot fit anyway.
-fn release_outdated(gpu: &mut DeviceState, scene: &mut Scene, settings: Settings) -> bool {
-    let ledger = gpu.device.ledger();
+fn release_outdated(state: &mut DeviceState, world: &mut World, claim: Claim) -> bool {
+    let device = &state.gpu.device;
+    let ledger = device.ledger();
     let of_models = ledger.by_category.iter().filter(|(it, _)| matches!(it, Category::Geometry | Category::Textures));
     let held = ledger.live + ledger.retiring + ledger.staging;
-    let for_frames = gpu.device.available_bytes().saturating_add(held - of_models.map(|(_, bytes)| bytes).sum::<u64>());
+    let for_frames = device.available_bytes().saturating_add(held - of_models.map(|(_, bytes)| bytes).sum::<u64>());
 
     let mut has_released = false;
-    for id in settings.views.keys() {
-        let (view, capture) = (settings.of(id), scene.capture_of(id));
+    for id in world.views.keys().collect::<Vec<_>>() {
+        let view = claim.settings(world, id);
         let is_outdated = |[width, height]: [u32; 2]| {
-            let gives_way = || match settings.claim {
-                Claim::View(claimed, _) if claimed == id => frame::least_bytes(gpu, scene, view) <= for_frames,
+            let gives_way = || match claim {
+                Claim::View(claimed, _) if claimed == id => state.least_bytes(&world.scene, view) <= for_frames,
                 _ => view.pixels() <= u64::from(width * height),
             };
             view.size() != [width, height] && gives_way()
         };
-        let has_old_picture = gpu.views.get(id).is_some_and(|targets| is_outdated(targets.size));
-        let old_capture = capture.filter(|&it| gpu.scene.texture(it).is_some_and(|image| is_outdated(image.size())));
+        let has_old_picture = state.views.get(id).is_some_and(|held| is_outdated(held.targets.size));
+        let captured = world.views[id].capture.as_ref().and_then(|it| state.resident.textures.image(it.texture));
+        let has_old_capture = captured.is_some_and(|image| is_outdated(image.size()));
         if has_old_picture {
-            gpu.release_view(id);
+            state.release_view(id);
         }
-        if let Some(texture) = old_capture {
-            gpu.scene.release_texture(texture);
-            scene.forget_captured(texture);
+        let without_outputs = state.views.get_mut(id).filter(|_| !view.outputs);
+        let had_surfaces = without_outputs.is_some_and(|held| held.features.outputs.release_surfaces());
+        if let Some(capture) = world.views[id].capture.as_mut().filter(|_| has_old_capture) {
+            state.resident.set_capture(&world.scene, capture.texture, None);
+            capture.last = None;
         }
-        let had_surfaces = gpu.views.get_mut(id).filter(|_| !view.outputs).is_some_and(Targets::release_surfaces);
-        has_released |= has_old_picture || old_capture.is_some() || had_surfaces;
+        has_released |= has_old_picture || has_old_capture || had_surfaces;
     }
     has_released
 }
 
 /// Takes again what these views' frames need.
-fn reserve(gpu: &mut DeviceState, scene: &mut Scene, settings: Settings, views: &[ViewId]) -> Result<()> {
-    let has_valid_lights = scene.shining_lights().try_for_each(Light::validate).is_ok();
+fn reserve(state: &mut DeviceState, world: &mut World, claim: Claim, views: &[ViewId]) -> Result<()> {
+    let has_valid_lights = world.scene.validate_lights().is_ok();
     let reserved = views.iter().filter(|_| has_valid_lights).try_for_each(|&id| {
         // A picture of another size is not given up for this.
-        let fits = |view: &&View| view.validate().is_ok() && gpu.views.get(id).is_none_or(|it| it.size == view.size());
-        let choices = [Some(settings.of(id)), settings.views[id].rendered.as_ref()];
-        let Some(view) = choices.into_iter().flatten().find(fits) else { return Ok(()) };
-        gpu.scene.catch_up(&gpu.device, &gpu.pipelines, scene)?;
-        frame::render(gpu, scene, Job { id, view, purpose: Purpose::Reserving })
+        let has_its_size = |view: &View| state.views.get(id).is_none_or(|held| held.targets.size == view.size());
+        let choices = [Some(claim.settings(world, id)), world.views[id].rendered.as_ref()];
+        let chosen = choices.into_iter().flatten().find(|view| view.validate().is_ok() && has_its_size(view)).cloned();
+        match chosen {
+            Some(view) => world.render(state, id, &view, Purpose::Reserving),
+            None => Ok(()),
+        }
     });
-    gpu.peak_demand = gpu.peak_demand.max(settings.demand(gpu, scene));
-    gpu.is_short_of_memory = false;
+    state.peak_demand = state.peak_demand.max(claim.demand(state, world));
+    state.is_short_of_memory = false;
     reserved
 }

@@ -2,10 +2,24 @@
 
 use std::sync::Arc;
 
-use dapple_rhi::{PresentMode, Presented, Swapchain, Window};
+use dapple_rhi::{Device, PresentMode, Presented, Swapchain, Window};
 
-use super::{reclaim::Claim, window::HeldWindow};
+use super::reclaim::Claim;
 use crate::{Error, Renderer, Result, ViewId, WindowId};
+
+/// All that is needed to make its swapchain, on any device.
+#[derive(Clone)]
+pub(super) struct HeldWindow {
+    handle: Arc<dyn Window>,
+    size: [u32; 2],
+    mode: PresentMode,
+}
+
+impl HeldWindow {
+    fn swapchain(&self, device: &Device) -> Result<Swapchain> {
+        Ok(device.swapchain(Arc::clone(&self.handle), self.size, self.mode)?)
+    }
+}
 
 /// Windows. They outlive a lost surface and a lost device. On macOS, add them and present on the main thread.
 impl Renderer {
@@ -27,10 +41,10 @@ impl Renderer {
         mode: PresentMode,
     ) -> Result<WindowId> {
         let held = HeldWindow { handle: window, size, mode };
-        let swapchain = self.with_room(Claim::Lasting, |gpu, _| held.swapchain(&gpu.device))?;
+        let swapchain = self.with_memory(Claim::Lasting, |state, _| held.swapchain(&state.gpu.device))?;
         let id = self.windows.insert(held);
-        if let Some(gpu) = &mut self.link.gpu {
-            gpu.swapchains.insert(id, swapchain);
+        if let Some(state) = self.device.state_mut() {
+            state.swapchains.insert(id, swapchain);
         }
         Ok(id)
     }
@@ -58,14 +72,14 @@ impl Renderer {
     /// The mode in use after any fall-back. It is `None` until a picture has been shown with the present settings.
     pub fn present_mode(&self, window: WindowId) -> Result<Option<PresentMode>> {
         self.windows.get(window).ok_or(Error::Removed("window"))?;
-        Ok(self.link.gpu.as_ref().and_then(|gpu| gpu.swapchains.get(window)?.present_mode()))
+        Ok(self.device.state().and_then(|state| state.swapchains.get(window)?.present_mode()))
     }
 
     /// Waits for a window's pictures, and lets go of it.
     pub fn remove_window(&mut self, window: WindowId) -> Result<()> {
         self.windows.remove(window).ok_or(Error::Removed("window"))?;
-        if let Some(gpu) = &mut self.link.gpu {
-            gpu.swapchains.remove(window);
+        if let Some(state) = self.device.state_mut() {
+            state.swapchains.remove(window);
         }
         Ok(())
     }
@@ -74,16 +88,18 @@ impl Renderer {
     /// not the window's size. A picture that was lost with the device is drawn again.
     pub fn present(&mut self, view: ViewId, window: WindowId) -> Result<Presented> {
         let held = self.windows.get(window).ok_or(Error::Removed("window"))?.clone();
-        self.with_picture_claiming(Some(Claim::Lasting), view, |gpu, _| {
-            if !gpu.swapchains.contains_key(window) {
-                gpu.swapchains.insert(window, held.swapchain(&gpu.device)?);
+        let settings = self.world.last_settings(view)?;
+        self.with_memory(Claim::Lasting, |state, world| {
+            world.restore_picture(state, view, &settings)?;
+            if !state.swapchains.contains_key(window) {
+                state.swapchains.insert(window, held.swapchain(&state.gpu.device)?);
             }
-            Ok(gpu.swapchains[window].present(&mut gpu.queue, &gpu.views[view].picture)?)
+            Ok(state.swapchains[window].present(&mut state.gpu.queue, &state.views[view].targets.picture)?)
         })
     }
 
     fn window_mut(&mut self, window: WindowId) -> Result<(&mut HeldWindow, Option<&mut Swapchain>)> {
         let held = self.windows.get_mut(window).ok_or(Error::Removed("window"))?;
-        Ok((held, self.link.gpu.as_mut().and_then(|gpu| gpu.swapchains.get_mut(window))))
+        Ok((held, self.device.state_mut().and_then(|state| state.swapchains.get_mut(window))))
     }
 }

@@ -1,5 +1,16 @@
-//! Features.
+//! The renderer's features. Each folder owns its state, its memory, its pipelines and its passes, and has its shaders in
+//! the folder of the same name under `shaders/glsl`.
+//!
+//! A feature takes part in a frame through plain functions, which `frame` calls in written order:
+//!
+//! - `prepare` does all that can be refused. It takes memory, queues uploads, fills in its share of the frame's
+//!   constants, and returns a plan.
+//! - The plan records the passes.
+//! - `commit`, once the frame is submitted, notes what the device now holds. A frame that fails never gets there.
+//!
+//! A feature gets another's results as arguments, in `frame`.
 
+mod camera;
 mod context;
 pub(crate) mod deform;
 pub(crate) mod host;
@@ -11,5 +22,6 @@ mod targets;
 pub(crate) mod transparency;
 pub(crate) mod visibility;
 
-pub(crate) use context::{Inputs, Plan, is_receiver_culled};
-pub(crate) use targets::{LastPicture, Targets};
+pub(crate) use camera::{SampleCamera, ViewDeformation};
+pub(crate) use context::{Frame, PipelineNeeds, Prepare, Purpose, Subject};
+pub(crate) use targets::{COLOR_FORMAT, Targets};

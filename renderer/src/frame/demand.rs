@@ -1,15 +1,15 @@
 //! A rough measure of what frames need, which tells cheaply whether their memory has outgrown them.
 
-use crate::{View, resident::ResidentScene, scene::Scene};
+use crate::{View, features::deform::Deform, scene::Scene};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Demand {
-    /// Parts, clusters, materials, posed instances, instances of custom materials, shadow texels and pixels.
+    /// Objects, clusters, materials, posed instances, displaced objects, shadow texels and pixels.
     amounts: [u64; 7],
 }
 
 impl Demand {
-    pub fn of<'a>(scene: &Scene, resident: &ResidentScene, views: impl Iterator<Item = &'a View>) -> Self {
+    pub fn of<'a>(scene: &Scene, deform: &Deform, views: impl Iterator<Item = &'a View>) -> Self {
         // Counted again for each setting that takes memory of its own.
         let pixels = |view: &View| {
             let has_environment = view.environment.is_some();
@@ -17,20 +17,21 @@ impl Demand {
                 [true, view.taa, view.outputs, view.shadows, view.samples > 1, has_environment, view.has_ssao()];
             view.pixels().saturating_mul(settings.into_iter().map(u64::from).sum())
         };
-        let sides = scene.shining_lights().filter_map(|light| light.shadows).map(|shadows| u64::from(shadows.size));
+        let sides =
+            scene.shining_lights().filter_map(|(_, light)| light.shadows).map(|shadows| u64::from(shadows.size));
         let amounts = [
-            scene.objects.held.parts,
+            scene.objects.held.objects,
             scene.objects.held.clusters,
             scene.materials.len() as u64,
-            resident.posed.instance_count() as u64,
-            resident.custom_parts.parts.len() as u64,
+            deform.counts().posed,
+            deform.counts().displaced,
             sides.map(|side| side * side).fold(0, u64::saturating_add),
             views.map(pixels).fold(0, u64::saturating_add),
         ];
         Self { amounts }
     }
 
-    /// The larger of each.
+    /// The larger of each amount.
     pub fn max(self, other: Self) -> Self {
         Self { amounts: std::array::from_fn(|index| self.amounts[index].max(other.amounts[index])) }
     }

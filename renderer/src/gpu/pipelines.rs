@@ -1,99 +1,37 @@
-//! Pipelines, each made when it is first needed.
+//! Every pipeline of one device. Each is compiled when it is first needed, unless that was begun earlier.
 
-use std::{
-    panic::resume_unwind,
-    sync::atomic::{AtomicUsize, Ordering},
-    thread,
-};
+use std::sync::{Arc, Weak};
 
-use dapple_rhi::{
-    Binding, BindingKind, Blend, ComputeDesc, ComputePipeline, Device, Outputs, RasterDesc, RasterPipeline, SetLayout,
-    Shader, vk,
-};
-use dapple_shaders::{
-    Bundle, Program, SetKind, Variant,
-    limits::{OIT_LAYERS, TABLE_IMAGES, TABLE_SAMPLERS, TEXTURE_SLOTS},
-    shared::MAP_COUNT,
-};
+use dapple_rhi::{Device, SetLayout};
+use dapple_shaders::{Program, SetKind, Stage};
 use foldhash::{HashMap, HashSet};
 
-use crate::{MaterialShader, Result, resident::materials::CustomBin};
-
-/// A program with its specialisation constants. A vertex shader stands for its raster pipeline.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct PipelineKey {
-    program: Program,
-    values: [u32; 4],
-    count: usize,
-    /// The identity of the custom material whose copy of the program it uses.
-    material: Option<u64>,
-}
-
-impl PipelineKey {
-    pub fn new<const COUNT: usize>(program: Program, constants: &[u32; COUNT]) -> Self {
-        const { assert!(COUNT <= 4) };
-        Self {
-            program,
-            values: std::array::from_fn(|index| constants.get(index).copied().unwrap_or(0)),
-            count: COUNT,
-            material: None,
-        }
-    }
-
-    pub fn of(self, custom: Option<&CustomBin>) -> Self {
-        Self { material: custom.map(|bin| bin.shader.identity()), ..self }
-    }
-}
-
-enum Made {
-    Compute(ComputePipeline),
-    Raster(RasterPipeline),
-}
+use super::{
+    background::{BackgroundCompiler, finish_all},
+    compilation::{Compilation, Compiler, PipelineKey},
+};
+use crate::{Bundle, MaterialShader, Result};
 
 pub(crate) struct Pipelines {
-    /// A texture table.
-    pub texture_layout: SetLayout,
-    /// A view's colour and its finished picture.
-    pub target_layout: SetLayout,
-    /// A custom material's textures.
-    pub slot_layout: SetLayout,
-    /// The opaque phase's colour, to sample.
-    pub opaque_layout: SetLayout,
-    materials: HashMap<u64, MaterialShader>,
-    device: Device,
+    compiler: Arc<Compiler>,
     bundle: Bundle,
-    variant: Variant,
-    compute: HashMap<PipelineKey, ComputePipeline>,
-    raster: HashMap<PipelineKey, RasterPipeline>,
-    unsaved: bool,
+    /// By the identity of their custom material's shader, so that those of one shader go together.
+    by_material: HashMap<Option<u64>, HashMap<PipelineKey, Arc<Compilation>>>,
+    /// What was begun in the background, and has not been seen to succeed.
+    begun: Vec<Weak<Compilation>>,
+    background: BackgroundCompiler,
+    has_unsaved: bool,
 }
 
 impl Pipelines {
     pub fn new(device: &Device, bundle: &Bundle) -> Result<Self> {
-        let features = device.info().features;
-        let partial = features.descriptor_indexing;
-        let (images, samplers) = if partial { (TABLE_IMAGES, TABLE_SAMPLERS) } else { (MAP_COUNT, MAP_COUNT + 1) };
-        let storage = Binding::new(BindingKind::StorageImage);
-        let sampled = |count| {
-            device.set_layout(
-                &[BindingKind::SampledImage, BindingKind::Sampler].map(|kind| Binding::new(kind).with_count(count)),
-            )
-        };
         Ok(Self {
-            texture_layout: device.set_layout(&[
-                Binding::new(BindingKind::SampledImage).with_count(images).with_partial(partial),
-                Binding::new(BindingKind::Sampler).with_count(samplers).with_partial(partial),
-            ])?,
-            target_layout: device.set_layout(&[storage, storage])?,
-            slot_layout: sampled(TEXTURE_SLOTS)?,
-            opaque_layout: sampled(1)?,
-            materials: HashMap::default(),
-            device: device.clone(),
+            compiler: Arc::new(Compiler::new(device)?),
             bundle: bundle.clone(),
-            variant: Variant { int64_atomics: features.int64_atomics, descriptor_indexing: partial },
-            compute: HashMap::default(),
-            raster: HashMap::default(),
-            unsaved: false,
+            by_material: HashMap::default(),
+            begun: Vec::new(),
+            background: BackgroundCompiler::default(),
+            has_unsaved: false,
         })
     }
 
@@ -101,142 +39,130 @@ impl Pipelines {
         &self.bundle
     }
 
-    pub fn compute<const COUNT: usize>(
-        &mut self,
-        program: Program,
-        constants: &[u32; COUNT],
-    ) -> Result<&ComputePipeline> {
-        self.compute_for(PipelineKey::new(program, constants))
+    pub fn layout(&self, kind: SetKind) -> &SetLayout {
+        self.compiler.layout(kind)
     }
 
-    pub fn compute_for(&mut self, key: PipelineKey) -> Result<&ComputePipeline> {
-        self.prepare([key])?;
-        Ok(&self.compute[&key])
+    /// The layout of a custom material's own textures, which follow its program's sets.
+    pub fn material_layout(&self) -> &SetLayout {
+        &self.compiler.material_textures
     }
 
-    pub fn raster_for(&mut self, key: PipelineKey) -> Result<&RasterPipeline> {
-        self.prepare([key])?;
-        Ok(&self.raster[&key])
+    /// One that has failed is tried again, since memory may have been short.
+    pub(super) fn get(&mut self, key: PipelineKey) -> Result<Arc<Compilation>> {
+        let compilation = self.find_or_add(key);
+        self.has_unsaved |= !compilation.is_finished();
+        compilation.finish()?;
+        Ok(compilation)
     }
 
-    /// Takes the custom materials that keys may name, and retires the pipelines of any others.
-    pub fn retain_materials<'a>(&mut self, shaders: impl Iterator<Item = &'a MaterialShader>) {
-        self.materials = shaders.map(|shader| (shader.identity(), shader.clone())).collect();
-        let is_wanted = |key: &PipelineKey| key.material.is_none_or(|it| self.materials.contains_key(&it));
-        self.compute.retain(|key, _| is_wanted(key));
-        self.raster.retain(|key, _| is_wanted(key));
-    }
-
-    /// Makes whichever of these it lacks.
-    pub fn prepare(&mut self, keys: impl IntoIterator<Item = PipelineKey>) -> Result<()> {
-        let mut seen = HashSet::default();
-        let is_missing = |key: &PipelineKey| !self.compute.contains_key(key) && !self.raster.contains_key(key);
-        let missing: Vec<_> = keys.into_iter().filter(|key| is_missing(key) && seen.insert(*key)).collect();
-        if !missing.is_empty() {
-            self.keep(self.make_all(&self.bundle, &missing)?);
+    /// Compiles whichever of these it lacks, side by side.
+    pub fn compile(&mut self, keys: impl IntoIterator<Item = PipelineKey>) -> Result<()> {
+        let unfinished = self.unfinished(keys);
+        if unfinished.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        self.has_unsaved = true;
+        finish_all(&unfinished)
+    }
+
+    /// The same on other threads, without waiting.
+    pub fn begin_compile(&mut self, keys: impl IntoIterator<Item = PipelineKey>) {
+        self.begun.retain(|begun| begun.upgrade().is_some_and(|it| !it.is_finished() || it.has_failed()));
+        let begun: HashSet<_> = self.begun.iter().map(Weak::as_ptr).collect();
+        let mut new = self.unfinished(keys);
+        new.retain(|compilation| !begun.contains(&Arc::as_ptr(compilation)));
+        self.begun.extend(new.iter().map(Arc::downgrade));
+        self.background.start(&self.compiler.device, &new);
+    }
+
+    pub fn pending(&self) -> usize {
+        self.begun.iter().filter_map(Weak::upgrade).filter(|compilation| !compilation.is_finished()).count()
+    }
+
+    /// Waits for all that was begun, and returns the first failure among it.
+    pub fn finish(&mut self) -> Result<()> {
+        let begun: Vec<_> = self.begun.iter().filter_map(Weak::upgrade).collect();
+        self.begun.clear();
+        self.has_unsaved |= !begun.is_empty();
+        finish_all(&begun)
+    }
+
+    /// Drops the pipelines of a custom material's shader.
+    pub fn retire(&mut self, shader: &MaterialShader) {
+        self.by_material.remove(&Some(shader.identity()));
     }
 
     /// Saves the pipeline cache if it has grown. A lost device cannot be asked for it, and recovery needs it most.
     pub fn save_new(&mut self) {
-        if std::mem::take(&mut self.unsaved) {
-            self.device.save_pipeline_cache();
+        if std::mem::take(&mut self.has_unsaved) {
+            self.compiler.device.save_pipeline_cache();
         }
     }
 
     /// Remakes every pipeline whose shader has changed, and then swaps them all. A changed shader that is not in use
     /// yet is tried too, so that the driver refuses it now and not in some later frame.
     pub fn replace(&mut self, bundle: &Bundle) -> Result<()> {
-        let mut keys = HashSet::default();
-        for program in Program::all().filter(|program| !program.is_for_a_pass()) {
-            if bundle.spirv(program, self.variant) != self.bundle.spirv(program, self.variant) {
-                keys.extend(self.in_use_or_plain(program, |_| true));
-            }
+        let variant = self.compiler.variant;
+        let has_changed = |program| bundle.spirv(program, variant) != self.bundle.spirv(program, variant);
+        let mut remade = Vec::new();
+        for program in pipeline_programs().filter(|&program| stages(program).any(has_changed)) {
+            let keys = in_use_or_plain(program, self.by_material.values().flat_map(HashMap::keys));
+            remade.extend(keys.into_iter().map(|key| Compilation::new(&self.compiler, bundle, key)));
         }
-        self.keep(self.make_all(bundle, &Vec::from_iter(keys))?);
+        finish_all(&remade)?;
+        self.has_unsaved |= !remade.is_empty();
+        for compilation in remade {
+            let of_its_material = self.by_material.entry(compilation.key.material_identity()).or_default();
+            of_its_material.insert(compilation.key.clone(), compilation);
+        }
         self.bundle = bundle.clone();
         Ok(())
     }
 
-    /// Makes the pipelines that a custom material's new shader will need where `old` is in use, and one for each of its
-    /// other programs: all of them, or none.
+    /// Compiles the pipelines that a custom material's new shader will need where `old` is in use, and one for each of
+    /// its other programs.
     pub fn try_material(&mut self, old: &MaterialShader, new: &MaterialShader) -> Result<()> {
-        let programs = Program::all().filter(|&program| new.spirv(program, self.variant).is_some());
-        let keys = programs.flat_map(|program| self.in_use_or_plain(program, |of| of == Some(old.identity())));
-        let keys: Vec<_> = keys.map(|key| PipelineKey { material: Some(new.identity()), ..key }).collect();
-        let is_new = self.materials.insert(new.identity(), new.clone()).is_none();
-        let made = self.prepare(keys);
-        if made.is_err() && is_new {
-            self.materials.remove(&new.identity());
+        let is_its_own = |program| new.spirv(program, self.compiler.variant).is_some();
+        let of_old = || self.by_material.get(&Some(old.identity())).into_iter().flat_map(HashMap::keys);
+        let programs = pipeline_programs().filter(|&program| stages(program).any(is_its_own));
+        let keys = programs.flat_map(|program| in_use_or_plain(program, of_old()));
+        let keys: Vec<_> = keys.map(|key| key.with_material(Some(new))).collect();
+        self.compile(keys)
+    }
+
+    fn find_or_add(&mut self, key: PipelineKey) -> Arc<Compilation> {
+        let of_its_material = self.by_material.entry(key.material_identity()).or_default();
+        if let Some(found) = of_its_material.get(&key).filter(|found| !found.has_failed()) {
+            return found.clone();
         }
-        made
+        let added = Compilation::new(&self.compiler, &self.bundle, key.clone());
+        of_its_material.insert(key, added.clone());
+        added
     }
 
-    /// The pipelines that have this program, of the materials that are asked for; or else one with no constants.
-    fn in_use_or_plain(&self, program: Program, is_asked_for: impl Fn(Option<u64>) -> bool) -> Vec<PipelineKey> {
-        let program = match program {
-            Program::RASTER_FIXED_FRAGMENT => Program::RASTER_FIXED,
-            Program::OIT_FRAGMENT => Program::OIT,
-            other => other,
-        };
-        let all = self.compute.keys().chain(self.raster.keys()).copied();
-        let in_use: Vec<_> = all.filter(|key| key.program == program && is_asked_for(key.material)).collect();
-        if in_use.is_empty() { vec![PipelineKey::new(program, &[])] } else { in_use }
+    fn unfinished(&mut self, keys: impl IntoIterator<Item = PipelineKey>) -> Vec<Arc<Compilation>> {
+        let mut seen = HashSet::default();
+        let compilations = keys.into_iter().map(|key| self.find_or_add(key));
+        compilations.filter(|it| !it.is_finished() && seen.insert(Arc::as_ptr(it))).collect()
     }
+}
 
-    fn keep(&mut self, made: Vec<(PipelineKey, Made)>) {
-        for (key, pipeline) in made {
-            match pipeline {
-                Made::Compute(pipeline) => drop(self.compute.insert(key, pipeline)),
-                Made::Raster(pipeline) => drop(self.raster.insert(key, pipeline)),
-            }
-        }
-        self.unsaved = true;
-    }
+/// The programs that stand for one of the renderer's own pipelines.
+fn pipeline_programs() -> impl Iterator<Item = Program> {
+    Program::all().filter(|program| !program.is_for_a_pass() && !matches!(program.stage(), Stage::Fragment))
+}
 
-    /// On every core, since a driver with nothing cached takes a few tenths of a second for each.
-    fn make_all(&self, bundle: &Bundle, keys: &[PipelineKey]) -> Result<Vec<(PipelineKey, Made)>> {
-        let next = AtomicUsize::new(0);
-        let work = || -> Result<Vec<_>> {
-            let taken = std::iter::from_fn(|| keys.get(next.fetch_add(1, Ordering::Relaxed)));
-            taken.map(|&key| Ok((key, self.make(bundle, key)?))).collect()
-        };
-        let threads = keys.len().min(thread::available_parallelism().map_or(1, usize::from));
-        thread::scope(|scope| {
-            // A thread that cannot be started leaves its share to the others.
-            let others: Vec<_> =
-                (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
-            let mut shares = vec![work()];
-            shares.extend(others.into_iter().map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic))));
-            Ok(shares.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-        })
-    }
+fn stages(program: Program) -> impl Iterator<Item = Program> {
+    let fragment = match program.stage() {
+        Stage::Vertex { fragment, .. } => Some(fragment),
+        _ => None,
+    };
+    std::iter::once(program).chain(fragment)
+}
 
-    fn make(&self, bundle: &Bundle, PipelineKey { program, values, count, material }: PipelineKey) -> Result<Made> {
-        let constants = &values[..count];
-        let material = material.and_then(|identity| self.materials.get(&identity));
-        let name = &format!("{} {constants:?} {}", program.source(), material.map_or("", MaterialShader::name));
-        let own = |program| material.and_then(|material| material.spirv(program, self.variant));
-        let shader = |program| {
-            Shader::new(own(program).unwrap_or_else(|| bundle.spirv(program, self.variant))).with_constants(constants)
-        };
-        let layout = |kind: &SetKind| match kind {
-            SetKind::TextureTable => &self.texture_layout,
-            SetKind::StorageImages => &self.target_layout,
-            SetKind::SampledImage => &self.opaque_layout,
-        };
-        let sets: Vec<_> = program.sets().iter().map(layout).chain(material.map(|_| &self.slot_layout)).collect();
-        let sets = &sets[..];
-        Ok(if program == Program::OIT {
-            let (vertex, fragment) = (shader(program), shader(Program::OIT_FRAGMENT));
-            let outputs = Outputs::colors(OIT_LAYERS as usize + 1, vk::Format::R16G16B16A16_SFLOAT, Blend::Over);
-            Made::Raster(self.device.raster_pipeline_into(&RasterDesc::new(name, vertex, fragment, sets), outputs)?)
-        } else if program == Program::RASTER_FIXED {
-            let (vertex, fragment) = (shader(program), shader(Program::RASTER_FIXED_FRAGMENT));
-            Made::Raster(self.device.raster_pipeline(&RasterDesc::new(name, vertex, fragment, sets))?)
-        } else {
-            Made::Compute(self.device.compute_pipeline(&ComputeDesc::new(name, shader(program), sets))?)
-        })
-    }
+/// Those of `keys` that have this program, or else one with no constants.
+fn in_use_or_plain<'a>(program: Program, keys: impl Iterator<Item = &'a PipelineKey>) -> Vec<PipelineKey> {
+    let in_use: Vec<_> = keys.filter(|key| key.program == program).cloned().collect();
+    if in_use.is_empty() { vec![program.into()] } else { in_use }
 }

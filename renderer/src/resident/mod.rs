@@ -1,395 +1,181 @@
-//! The scene as shaders read it.
+//! The scene on the device, as shaders read it.
+//!
+//! Models, textures, materials and objects each keep one slot for as long as they live, so an edit rewrites only its
+//! own records. This side follows the scene's changes and never writes to the scene. Changes to assets are applied
+//! straight after the edit, and cannot fail. Changes to objects are applied by the next frame, which takes whatever
+//! memory the tables then need.
 
 pub(crate) mod materials;
 pub(crate) mod models;
 pub(crate) mod objects;
 pub(crate) mod textures;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeSet;
 
-use dapple_rhi::{Buffer, Device, Image, Queue, SamplerDesc, Set, TransferPass};
-use dapple_shaders::{
-    Ref,
-    limits::{GROUP_OBJECTS, RASTER_BINS},
-    shared::{
-        self, OBJECT_CASTS_SHADOWS, OBJECT_DISPLACED, OBJECT_FIRST_LAYER, OBJECT_MIRRORED, OBJECT_POSED,
-        OBJECT_RECEIVES_SHADOWS, ScatterPass, SceneTables,
-    },
-};
-use slotmap::SecondaryMap;
+use dapple_rhi::{Error::OverBudget, Image};
+use dapple_shaders::{Program, shared::SceneTables};
 
 use crate::{
-    Error, MaterialId, ModelId, Options, Result, TextureId,
-    features::{
-        deform::{Displacement, Skinning},
-        shadows::CasterLog,
-        transparency::TransparentDraw,
-    },
-    gpu::{MirroredBuffer, Pipelines},
-    scene::{Move, Scene, SceneObject, SceneObjects},
-    util::{BATCH, touch},
+    Artifact, Error, Material, ModelId, Options, Result, TextureId,
+    gpu::{Buffer, Gpu, Linked, Links, Uploads},
+    scene::{AssetChanges, Scene},
 };
-use materials::{CustomMaterials, Materials, ResidentMaterial, ShadeBin, flag};
-use models::{PrimitiveAddresses, ResidentModel, ResidentRig};
-use objects::{Aabb, Change, Groups, Member, ObjectTable};
+use materials::Materials;
+use models::{Models, ResidentModel, Upload, upload_texture};
+use objects::{Objects, ResidentObject};
+use textures::{ModelTexture, SlotTexture, SlotTextures, TextureKey, picture_sampler, texture_keys};
 
 pub(crate) struct ResidentScene {
-    pub(crate) models: SecondaryMap<ModelId, ResidentModel>,
-    pub(crate) materials: Materials,
-    pub groups: Groups,
-    pub casters: CasterLog,
-    pub custom_parts: Displacement,
-    pub posed: Skinning,
-    /// By slot.
-    pub transparent: BTreeMap<u32, TransparentDraw>,
-    /// Counts the frames before which something has moved, changed its shape, come or gone.
-    pub revision: u64,
-    instances: ObjectTable,
-    cluster_owners: MirroredBuffer<u32>,
-    group_records: MirroredBuffer<shared::Group>,
-    group_members: MirroredBuffer<u32>,
-    /// Set at first, when materials have been numbered afresh, and when the tables did not fit.
-    rewrite_all: bool,
+    pub models: Models,
+    pub materials: Materials,
+    pub textures: SlotTextures,
+    pub objects: Objects,
+}
+
+/// Where the scene's tables are, until it next changes.
+pub(crate) struct SceneBuffers {
+    pub tables: Linked<SceneTables>,
+    pub groups: Buffer,
+    pub group_members: Buffer,
 }
 
 impl ResidentScene {
-    pub(crate) fn new(device: &Device, queue: &mut Queue, options: &Options) -> Result<Self> {
-        Ok(Self {
-            models: SecondaryMap::new(),
-            materials: Materials::new(device, queue, options)?,
-            groups: Groups::default(),
-            casters: CasterLog::default(),
-            custom_parts: Displacement::new(device)?,
-            posed: Skinning::new(device)?,
-            transparent: BTreeMap::new(),
-            revision: 0,
-            instances: ObjectTable::new(device)?,
-            cluster_owners: MirroredBuffer::new(device, "cluster owners")?,
-            group_records: MirroredBuffer::new(device, "groups")?,
-            group_members: MirroredBuffer::new(device, "group members")?,
-            rewrite_all: true,
-        })
-    }
-
-    pub(crate) fn add_new_materials(&mut self, scene: &Scene) {
-        for id in scene.materials.keys() {
-            if !self.materials.has(id) {
-                self.materials.add(scene, id);
-            }
-        }
-    }
-
-    /// Retires the models and textures that the scene no longer needs, and numbers its materials afresh.
-    pub fn release_removed(&mut self, scene: &Scene) {
-        let in_use: HashSet<_> =
-            scene.materials.keys().flat_map(|id| self.materials.textures(scene, id)).flatten().collect();
-        self.models.retain(|id, model| {
-            model.textures.retain(|&key, _| in_use.contains(&(id, key)));
-            scene.models.contains_key(id)
-        });
-        self.materials.clear();
-        self.add_new_materials(scene);
-        self.rewrite_all = true;
-    }
-
-    /// Gives back the memory of every table. The next frame writes them afresh, no larger than they need be.
-    pub(crate) fn release_tables(&mut self) {
-        self.materials.records.release();
-        self.materials.custom.parameters.release();
-        self.custom_parts.jobs.release();
-        self.custom_parts.vertices.release();
-        self.posed.posings.release();
-        self.posed.memory.release();
-        self.instances.release();
-        self.cluster_owners.release();
-        self.group_records.release();
-        self.group_members.release();
-        self.rewrite_all = true;
-    }
-
-    /// Takes the scene's edits. They reach the device with the next frame.
-    pub fn catch_up(&mut self, device: &Device, pipelines: &Pipelines, scene: &mut Scene) -> Result<()> {
-        let reshaped = self.materials.custom.catch_up(scene);
-        // Tables never shrink by themselves. If they no longer fit, the next frame's hold only what is left by then.
-        self.take_changes(device, scene, &reshaped)
-            .and_then(|()| self.prepare(device, pipelines, scene))
-            .inspect_err(|_| self.rewrite_all = true)
-    }
-
-    fn take_changes(&mut self, device: &Device, scene: &mut Scene, reshaped: &[MaterialId]) -> Result<()> {
-        let (mut replaced, mut reposed) = (scene.objects.settle(), scene.take_reposed());
-        if std::mem::take(&mut self.rewrite_all) {
-            self.revision += 1;
-            self.instances.clear();
-            self.cluster_owners.clear();
-            self.group_records.clear();
-            self.group_members.clear();
-            (self.groups, self.transparent) = Default::default();
-            self.custom_parts.clear();
-            self.posed.clear();
-            self.casters.note_everywhere();
-            scene.objects.forget_moves();
-            (replaced, reposed) = (scene.objects.filled_slots().collect(), scene.all_deformed());
-        }
-        let parts = &scene.objects;
-        self.revision += u64::from(replaced.len() + reposed.len() + reshaped.len() + parts.moves().len() > 0);
-        for moves in parts.moves().chunks(BATCH) {
-            touch(moves.iter().map(|moved| self.groups.reach_of(moved.slot)));
-            moves.iter().for_each(|moved| self.move_member(moved, parts));
-        }
-        replaced.iter().for_each(|&slot| self.replace_member(slot, parts.get(slot)));
-        self.note_reshaped(reshaped, parts);
-        self.posed.catch_up(scene, &self.models, &reposed, |slot| {
-            self.custom_parts.needs_displacing |= self.custom_parts.is_displaced(slot);
-            self.groups.caster_reach(slot).into_iter().for_each(|reach| self.casters.note(reach));
-        });
-        self.casters.seal();
-        for change in self.groups.settle() {
-            self.write_group(change);
-        }
-
-        let written = self.write_instances(device, scene, replaced);
-        scene.objects.forget_moves();
-        written
-    }
-
-    /// A custom material's shape may depend on its inputs, and on where its instance is.
-    fn note_reshaped(&mut self, reshaped: &[MaterialId], parts: &SceneObjects) {
-        let custom = &mut self.custom_parts;
-        if !custom.parts.is_empty() {
-            custom.needs_displacing |=
-                !reshaped.is_empty() || parts.moves().iter().any(|it| custom.is_displaced(it.slot));
-            let reshaped: HashSet<_> = reshaped.iter().collect();
-            let slots = custom.parts.iter().filter(|(_, part)| reshaped.contains(&part.material));
-            slots.filter_map(|(&slot, _)| self.groups.caster_reach(slot)).for_each(|reach| self.casters.note(reach));
-        }
-    }
-
-    fn write_instances(&mut self, device: &Device, scene: &Scene, mut replaced: Vec<u32>) -> Result<()> {
-        let (parts, mut relocated) = (&scene.objects, self.posed.lay_out(device, scene)?);
-        relocated.extend(self.custom_parts.lay_out(device, &self.posed, &relocated)?);
-        if !relocated.is_empty() {
-            replaced.extend(&relocated);
-            replaced.sort_unstable();
-            replaced.dedup();
-        }
-        let last_filled = replaced.iter().copied().filter(|&slot| parts.get(slot).is_some()).max();
-        if self.instances.begin(device, last_filled.map_or(0, |last| last + 1))? {
-            replaced = parts.filled_slots().collect();
-        } else {
-            let moves =
-                parts.moves().iter().filter(|it| relocated.is_empty() || replaced.binary_search(&it.slot).is_err());
-            moves.for_each(|moved| self.instances.write_matrix(moved.slot, moved.world_from_local));
-        }
-        // An emptied slot is cleared, or whatever fills it next would seem to have come from there.
-        let held = self.instances.capacity();
-        for slot in replaced.into_iter().filter(|&slot| slot < held) {
-            self.instances
-                .write(slot, parts.get(slot).map(|part| self.instance_record(slot, part)).unwrap_or_default());
-        }
-        Ok(())
-    }
-
-    fn prepare(&mut self, device: &Device, pipelines: &Pipelines, scene: &Scene) -> Result<()> {
-        Error::check_limit("raster bins", self.groups.bins.len() as u64, RASTER_BINS)?;
-
-        let image = |(model, key)| &self.models[model].textures[&key];
-        self.materials.tables.prepare(device, &pipelines.texture_layout, image)?;
-        self.materials.custom.prepare(device, &pipelines.slot_layout, scene, &self.materials.tables.white)?;
-        self.custom_parts.jobs.prepare(device)?;
-        self.posed.posings.prepare(device)?;
-        self.materials.records.prepare(device)?;
-        self.instances.prepare(device)?;
-        self.cluster_owners.prepare(device)?;
-        self.group_records.prepare(device)?;
-        self.group_members.prepare(device)
-    }
-
-    fn move_member(&mut self, moved: &Move, parts: &SceneObjects) {
-        let reach = Aabb::new(moved.bounds, moved.wobble_reach);
-        match self.groups.move_to(moved.slot, reach) {
-            Some(was) if was.casts_shadows => [was.reach, reach].into_iter().for_each(|it| self.casters.note(it)),
-            Some(_) => {}
-            // It has come back from past the world's edge. Its record was kept up all the while.
-            None => self.replace_member(moved.slot, parts.get(moved.slot)),
-        }
-    }
-
-    fn replace_member(&mut self, slot: u32, part: Option<&SceneObject>) {
-        let placed = part.map(|part| (part, self.materials.get(part.material), self.addresses(part)));
-        let member = placed.and_then(|(part, material, addresses)| {
-            Some(Member {
-                reach: Aabb::new(part.bounds()?, part.wobble_reach()),
-                bin: material.bin,
-                clusters: part.clusters.len() as u32,
-                casts_shadows: casts_shadows(part, &material, &addresses),
-            })
-        });
-        if let Some(SceneObject { clusters, .. }) = part {
-            let owners = self.cluster_owners.items().get(clusters.start as usize..clusters.end as usize);
-            if owners.is_none_or(|owners| owners.iter().any(|&owner| owner != slot)) {
-                self.cluster_owners.fill(clusters.clone(), slot);
-            }
-        }
-        self.custom_parts.set(slot, placed);
-        match placed.and_then(|(part, material, addresses)| TransparentDraw::of(part, &material, &addresses)) {
-            Some(draw) => self.transparent.insert(slot, draw),
-            None => self.transparent.remove(&slot),
+    /// Puts a scene's assets on a device: none at first, and all of them after a loss.
+    pub fn new(gpu: &mut Gpu, options: &Options, scene: &Scene) -> Result<Self> {
+        let mut resident = Self {
+            models: Models::default(),
+            materials: Materials::new(gpu, options.mips)?,
+            textures: SlotTextures::default(),
+            objects: Objects::default(),
         };
-        let casters = self.groups.set(slot, member).into_iter().chain(member).filter(|it| it.casts_shadows);
-        casters.for_each(|caster| self.casters.note(caster.reach));
-    }
-
-    fn addresses(&self, part: &SceneObject) -> PrimitiveAddresses {
-        self.models[part.model].geometry.primitives[part.primitive as usize]
-    }
-
-    fn instance_record(&self, slot: u32, part: &SceneObject) -> shared::Object {
-        let (addresses, material) = (self.addresses(part), self.materials.get(part.material));
-        let (displaced, posed) = (self.custom_parts.vertices_of(slot), self.posed.vertices_of(slot));
-        shared::Object {
-            world_from_local: part.world_from_local.to_cols_array_2d(),
-            center: part.local_bounds.center().into(),
-            first_cluster: part.clusters.start,
-            half_extent: part.local_bounds.half_extent().into(),
-            cluster_count: part.clusters.len() as u32,
-            vertices: displaced.or(posed).unwrap_or(addresses.vertices),
-            primitive: posed.and_then(|_| self.posed.primitive_of(slot)).unwrap_or(addresses.record),
-            material: material.index,
-            flags: flag(casts_shadows(part, &material, &addresses), OBJECT_CASTS_SHADOWS)
-                | flag(part.receives_shadows, OBJECT_RECEIVES_SHADOWS)
-                | flag(part.is_mirrored(), OBJECT_MIRRORED)
-                | flag(displaced.is_some(), OBJECT_DISPLACED)
-                | flag(posed.is_some(), OBJECT_POSED)
-                | flag(!self.transparent.contains_key(&slot), u32::from(part.layers) << OBJECT_FIRST_LAYER),
-            wobble: [part.wobble.height, part.wobble.frequency],
+        let budget = options.device.budget;
+        for (id, model) in &scene.models {
+            let keys = resident.texture_keys(scene, id, &model.artifact);
+            let uploaded = readmit(gpu, budget, |gpu| Upload::whole(gpu, &model.name, &model.artifact, &keys))?;
+            resident.models.insert(id, uploaded);
         }
+        for (id, texture) in scene.textures.iter().filter_map(|(id, it)| Some((id, it.image.as_ref()?))) {
+            resident.textures.insert(id, readmit(gpu, budget, |gpu| upload_texture(gpu, texture))?);
+        }
+        resident.materials.repack(scene);
+        Ok(resident)
     }
 
-    fn write_group(&mut self, Change { group: index, has_new_members }: Change) {
-        let group = &self.groups.groups[index as usize];
-        let record = group.reach.map(|reach| reach.with_margin()).map(|bounds| shared::Group {
-            center: bounds.center().into(),
-            count: group.members.len() as u32,
-            half_extent: bounds.half_extent().into(),
-            bin: group.bin,
-        });
-        self.group_records.set(index, record.unwrap_or_default());
-        if has_new_members {
-            for (place, &member) in (index * GROUP_OBJECTS..).zip(&group.members) {
-                self.group_members.set(place, member);
+    /// Every texture that a model needs with these contents, for its own materials and the caller's.
+    pub fn texture_keys(&self, scene: &Scene, id: ModelId, artifact: &Artifact) -> Vec<TextureKey> {
+        let added = scene.models[id].added_materials.iter().map(|&added| &scene.materials[added].material);
+        let materials = artifact.materials.iter().chain(added);
+        let keys = materials.flat_map(|material| texture_keys(material, artifact, self.materials.mips));
+        keys.flatten().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Makes the textures that a material will need, before it joins the scene.
+    pub fn add_textures_for(
+        &mut self,
+        gpu: &mut Gpu,
+        scene: &Scene,
+        material: &Material,
+        model: ModelId,
+    ) -> Result<()> {
+        let artifact = &scene.models[model].artifact;
+        let keys: Vec<_> = texture_keys(material, artifact, self.materials.mips).into_iter().flatten().collect();
+        // A model whose first contents are still on their way has no images.
+        self.models.get_mut(model).map_or(Ok(()), |resident| resident.add_textures(gpu, artifact, &keys))
+    }
+
+    /// Swaps in the contents that the scene has just given a model.
+    pub fn replace_model(
+        &mut self,
+        gpu: &mut Gpu,
+        scene: &Scene,
+        changes: &AssetChanges,
+        id: ModelId,
+        model: ResidentModel,
+    ) {
+        self.models.insert(id, model);
+        self.apply_assets(gpu, scene, changes);
+        // Materials may have been removed while it was on its way.
+        self.models[id].textures.retain(|&key, _| self.materials.uses_texture(ModelTexture { model: id, key }));
+    }
+
+    pub fn apply_assets(&mut self, gpu: &mut Gpu, scene: &Scene, changes: &AssetChanges) {
+        let unused = self.materials.apply(scene, changes);
+        for ModelTexture { model, key } in unused.textures {
+            if let Some(model) = self.models.get_mut(model) {
+                model.textures.remove(&key);
             }
         }
+        unused.shaders.iter().for_each(|shader| gpu.pipelines.retire(shader));
+        changes.removed_models.iter().for_each(|&model| drop(self.models.remove(model)));
+        changes.removed_textures.iter().for_each(|&texture| self.textures.remove(texture));
     }
 
-    /// Changes to instances that are uploaded side by side, and must then be scattered.
-    pub fn scatter_buffers(&self) -> impl Iterator<Item = (&Buffer, ScatterPass)> {
-        self.instances.scatter_buffers()
-    }
-
-    pub fn instances(&self) -> &Buffer {
-        self.instances.buffer()
-    }
-
-    pub fn upload(&self, pass: &mut TransferPass) {
-        self.materials.records.upload(pass);
-        self.materials.custom.parameters.upload(pass);
-        self.custom_parts.jobs.upload(pass);
-        self.posed.upload(pass);
-        self.instances.upload(pass);
-        self.cluster_owners.upload(pass);
-        self.group_records.upload(pass);
-        self.group_members.upload(pass);
-    }
-
-    pub fn mark_submitted(&mut self) {
-        self.materials.records.mark_submitted();
-        self.materials.custom.parameters.mark_submitted();
-        self.custom_parts.jobs.mark_submitted();
-        self.custom_parts.needs_displacing = false;
-        self.posed.mark_submitted();
-        self.instances.mark_submitted();
-        self.cluster_owners.mark_submitted();
-        self.group_records.mark_submitted();
-        self.group_members.mark_submitted();
-    }
-
-    pub fn buffers(&self) -> [&Buffer; 10] {
-        [
-            self.materials.custom.parameters.buffer(),
-            self.custom_parts.jobs.buffer(),
-            &self.custom_parts.vertices,
-            self.posed.posings.buffer(),
-            &self.posed.memory,
-            self.materials.records.buffer(),
-            self.instances.buffer(),
-            self.cluster_owners.buffer(),
-            self.group_records.buffer(),
-            self.group_members.buffer(),
-        ]
-    }
-
-    pub fn tables(&self) -> SceneTables {
-        SceneTables {
-            objects: self.instances.address(),
-            materials: self.materials.records.address(),
-            cluster_owners: self.cluster_owners.address(),
-            parameters: self.materials.custom.parameters.address(),
+    /// Gives a capture its latest picture, or with `None` takes its image away.
+    pub fn set_capture(&mut self, scene: &Scene, id: TextureId, image: Option<Image>) {
+        // A capture keeps its image for as long as it keeps its size.
+        let is_rebound = self.textures.image(id).map(Image::size) != image.as_ref().map(Image::size);
+        match image {
+            Some(image) => self.textures.insert(id, SlotTexture { image, sampler: picture_sampler() }),
+            None => self.textures.remove(id),
+        }
+        for &reader in &scene.textures[id].readers {
+            self.materials.custom.note_new_texels(reader, is_rebound);
         }
     }
 
-    pub fn group_tables(&self) -> (Ref<shared::Group>, Ref<u32>) {
-        (self.group_records.address(), self.group_members.address())
+    /// What is in a slot, with its material and its geometry.
+    pub fn object<'a>(&'a self, scene: &'a Scene, slot: u32) -> Option<ResidentObject<'a>> {
+        ResidentObject::find(scene, &self.models, &self.materials, slot)
     }
 
-    /// The size of a bit for each placed cluster, in whole words.
-    pub fn cluster_mask_bytes(&self) -> u64 {
-        4 * self.cluster_owners.items().len().div_ceil(32) as u64
+    /// Takes the memory and makes the sets that the next frame needs. `vertices` are the buffers that the objects'
+    /// records lead to.
+    pub fn prepare(&mut self, gpu: &Gpu, mut vertices: Links) -> Result<SceneBuffers> {
+        let image = |texture: ModelTexture| &self.models[texture.model].textures[&texture.key];
+        self.materials.tables.prepare(gpu, image)?;
+        let parameters = self.materials.custom.prepare(gpu, &self.textures, &mut self.materials.tables)?;
+        let materials = self.materials.records.prepare(gpu)?;
+        let objects = self.objects.prepare(gpu)?;
+        let tables = SceneTables {
+            objects: vertices.address(&objects.records),
+            materials: vertices.address(&materials),
+            cluster_owners: vertices.address(&objects.cluster_owners),
+            parameters: vertices.address(&parameters),
+        };
+        Ok(SceneBuffers { tables: vertices.with(tables), groups: objects.groups, group_members: objects.group_members })
     }
 
-    pub fn rig(&self, model: ModelId) -> Option<&ResidentRig> {
-        self.models.get(model)?.rig.as_ref()
+    /// Every change since the last [`commit`](Self::commit).
+    pub fn upload<'a>(&'a self, uploads: &mut Uploads<'a>) {
+        self.materials.records.upload(uploads);
+        self.materials.custom.parameters.upload(uploads);
+        self.objects.upload(uploads);
     }
 
-    /// What motion vectors need of an earlier frame, in the order of `PreviousFrame`.
-    pub fn moving_buffers(&self) -> [&Buffer; 3] {
-        [self.instances.buffer(), &self.posed.memory, &self.custom_parts.vertices]
+    pub fn commit(&mut self) {
+        self.materials.records.commit();
+        self.materials.custom.parameters.commit();
+        self.objects.commit();
     }
 
-    pub fn custom(&self) -> &CustomMaterials {
-        &self.materials.custom
-    }
-
-    pub fn shade_bins(&self) -> &[ShadeBin] {
-        &self.materials.shade_bins
-    }
-
-    pub fn texture(&self, id: TextureId) -> Option<&Image> {
-        self.materials.custom.textures.get(id).map(|texture| &texture.image)
-    }
-
-    pub fn has_texture(&self, id: TextureId) -> bool {
-        self.texture(id).is_some()
-    }
-
-    pub fn hold_texture(&mut self, id: TextureId, image: Image, sampler: SamplerDesc) {
-        self.materials.custom.hold_texture(id, image, sampler);
-    }
-
-    pub fn release_texture(&mut self, id: TextureId) {
-        self.materials.custom.release_texture(id);
-    }
-
-    pub fn texture_table_count(&self) -> u32 {
-        self.materials.tables.count()
-    }
-
-    pub fn texture_set(&self, table: u32) -> Result<&Set> {
-        let unprepared = || dapple_rhi::Error::Misuse(format!("texture table {table} has no descriptor set"));
-        Ok(self.materials.tables.set(table).ok_or_else(unprepared)?)
+    /// Gives back the memory of every table, and closes the gaps among materials. Every object must then be placed again.
+    pub fn release_tables(&mut self, scene: &Scene) {
+        self.materials.repack(scene);
+        self.objects = Objects::default();
     }
 }
 
-fn casts_shadows(part: &SceneObject, material: &ResidentMaterial, primitive: &PrimitiveAddresses) -> bool {
-    part.casts_shadows && material.casts_shadows && !primitive.is_line_or_point
+/// The programs that put things on the device.
+pub(crate) const PROGRAMS: [Program; 5] =
+    [Program::SCATTER, Program::MIP_AVERAGE, Program::MIP_HISTOGRAM, Program::MIP_THRESHOLD, Program::MIP_ENCODE];
+
+/// What was accepted once, perhaps when there was more room for its scratch, must not be lost now.
+fn readmit<T>(gpu: &mut Gpu, budget: Option<u64>, restore: impl Fn(&mut Gpu) -> Result<T>) -> Result<T> {
+    match restore(gpu) {
+        Err(Error::Device(OverBudget { by_driver: false, .. })) => {
+            gpu.device.set_budget(None);
+            restore(gpu).inspect(|_| gpu.device.set_budget(budget))
+        }
+        result => result,
+    }
 }

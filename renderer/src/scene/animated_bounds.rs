@@ -15,9 +15,9 @@ const SLACK: f32 = 1e-4;
 /// The boxes of one primitive, in its own space.
 #[derive(Default)]
 pub(super) struct JointBounds {
-    /// Of the vertices that each joint moves. Without a skin there is one, of them all.
+    /// Each joint with the box of the vertices that it moves. Without a skin there is one box, around them all.
     of_joints: Vec<(u32, Bounds)>,
-    /// Of each target's offsets.
+    /// The box of each morph target's offsets.
     of_targets: Vec<Bounds>,
 }
 
@@ -31,41 +31,41 @@ impl JointBounds {
             deformation.joints.iter().zip(&deformation.weights).enumerate().filter(|(_, it)| *it.1 > 0.0)
         {
             let vertex = point(positions[index / influences]);
-            of_joints.entry(joint).and_modify(|hull: &mut Bounds| *hull = hull.union(vertex)).or_insert(vertex);
+            of_joints.entry(joint).and_modify(|aabb: &mut Bounds| *aabb = aabb.union(vertex)).or_insert(vertex);
         }
         let of_targets = deformation.target_positions.chunks(positions.len().max(1)).filter_map(around).collect();
         Self { of_joints: of_joints.into_iter().collect(), of_targets }
     }
 
-    /// One that moves some vertex, as an index into the skin.
+    /// A joint that moves some vertex, as an index into the skin.
     pub fn a_followed_joint(&self) -> usize {
         self.of_joints.last().map_or(0, |&(joint, _)| joint as usize)
     }
 }
 
 impl Model {
-    /// It hugs the part. `far_skins` are those of the same pose.
+    /// A tight box around a part in one pose. `far_skins` are the model's in that pose.
     pub(super) fn bounds_in_pose(&self, part: &DeformedPart, pose: &Pose, far_skins: &[FarSkin]) -> Bounds {
         let weights: Vec<_> = self.weights(part.node as usize, pose).into_iter().map(|it| (it, it)).collect();
-        self.deformed_bounds(part, &weights, |skin, index, hull| {
+        self.deformed_bounds(part, &weights, |skin, index, aabb| {
             if let Some(far) = far_skins.get(skin) {
-                return hull.transformed(&far.joints[index]);
+                return aabb.transformed(&far.joints[index]);
             }
             let joint = &self.artifact.skins[skin].joints[index];
             let model_from_node = joint.node.map(|node| self.model_from_node::<Affine3A>(node as usize, Some(pose)));
-            hull.transformed(&(model_from_node.unwrap_or_default() * joint.node_from_mesh))
+            aabb.transformed(&(model_from_node.unwrap_or_default() * joint.node_from_mesh))
         })
     }
 
-    /// For each deformed part. They hold at every time and for every blend, so posing an instance changes no bounds.
+    /// A box for each deformed part. They hold at every time and for every blend, so posing an instance changes no bounds.
     pub(super) fn bounds_in_clips(&self, clips: ClipSet) -> Vec<Bounds> {
         let Some(skeleton) = &self.skeleton else { return Vec::new() };
         let ranges: Vec<_> = skeleton.nodes.iter().map(|&node| MotionRange::of(&self.artifact, node, clips)).collect();
-        let swept = |skin: usize, index: usize, hull: Bounds| {
+        let swept = |skin: usize, index: usize, aabb: Bounds| {
             let joint = &self.artifact.skins[skin].joints[index];
             let lineage = std::iter::successors(joint.node, |&node| self.artifact.nodes[node as usize].parent);
             let ranges = lineage.filter_map(|node| Some(&ranges[skeleton.node_index(node)? as usize]));
-            let (core, radius) = ranges.fold((hull.transformed(&joint.node_from_mesh), 0.0), |it, node| node.sweep(it));
+            let (core, radius) = ranges.fold((aabb.transformed(&joint.node_from_mesh), 0.0), |it, node| node.sweep(it));
             core.grown(radius)
         };
         let of_part = |part| self.deformed_bounds(part, &weight_ranges(&self.artifact, part, clips), swept);
@@ -84,12 +84,12 @@ impl Model {
             let by = |weight: f32| point(offsets.min * weight).union(point(offsets.max * weight));
             by(least).union(by(most))
         };
-        let morph = joint_bounds.of_targets.iter().zip(weights).map(scaled).fold(point(Vec3::ZERO), sum);
+        let morph = joint_bounds.of_targets.iter().zip(weights).map(scaled).fold(point(Vec3::ZERO), minkowski_sum);
         let is_skinned = self.artifact.primitives[primitive].deformation.as_ref().is_some_and(|it| it.influences() > 0);
         let skin = self.artifact.nodes[part.node as usize].skin.filter(|_| is_skinned);
-        let place = |&(joint, hull): &(u32, Bounds)| match skin {
-            Some(skin) => moved(skin as usize, joint as usize, sum(hull, morph)),
-            None => sum(hull, morph),
+        let place = |&(joint, aabb): &(u32, Bounds)| match skin {
+            Some(skin) => moved(skin as usize, joint as usize, minkowski_sum(aabb, morph)),
+            None => minkowski_sum(aabb, morph),
         };
         let bounds =
             joint_bounds.of_joints.iter().map(place).reduce(Bounds::union).unwrap_or(self.primitive_bounds[primitive]);
@@ -136,7 +136,7 @@ impl MotionRange {
         match self.fixed {
             Some(matrix3) => {
                 let turned = core.transformed(&Affine3A { matrix3, ..Affine3A::IDENTITY });
-                (sum(turned, self.translations), radius * self.stretch)
+                (minkowski_sum(turned, self.translations), radius * self.stretch)
             }
             None => (self.translations, (core.furthest_distance(Vec3::ZERO) + radius) * self.stretch),
         }
@@ -161,7 +161,7 @@ fn point(at: impl Into<Vec3>) -> Bounds {
     Bounds { min: at, max: at }
 }
 
-/// Of every point of one with every point of the other.
-fn sum(a: Bounds, b: Bounds) -> Bounds {
+/// The box of every point of `a` added to every point of `b`.
+fn minkowski_sum(a: Bounds, b: Bounds) -> Bounds {
     Bounds { min: a.min + b.min, max: a.max + b.max }
 }

@@ -1,13 +1,11 @@
 //! What custom materials hold, and the textures that they read.
 
-use crate::{CustomMaterial, Error, MaterialId, MaterialShader, Result, Texture, Value, View, ViewId, error::ensure};
+use std::collections::BTreeSet;
 
 use super::Scene;
-
-slotmap::new_key_type! {
-    /// Names a texture for custom materials: an image, or the picture of a view.
-    pub struct TextureId;
-}
+use crate::{
+    CustomMaterial, Error, MaterialId, MaterialShader, Parameter, Result, Texture, TextureId, Value, error::ensure,
+};
 
 pub(crate) struct CustomState {
     pub shader: MaterialShader,
@@ -15,47 +13,59 @@ pub(crate) struct CustomState {
     pub textures: [Option<TextureId>; CustomMaterial::TEXTURE_SLOTS],
     pub displacement: f32,
     pub writes_depth: bool,
-    /// Counts the changes to its parameters and textures.
-    pub revision: u64,
 }
 
-pub(crate) enum SceneTexture {
-    Image(Texture),
-    /// With the view as it was last rendered, and its place in the order of rendering, to draw it again after a loss.
-    Capture {
-        view: ViewId,
-        rendered: Option<(u64, Box<View>)>,
-    },
-}
-
-fn check_displacement(shader: &MaterialShader, displacement: f32) -> Result<()> {
-    ensure!(
-        displacement >= 0.0 && displacement.is_finite(),
-        "the displacement is {displacement}; it must be 0 or more"
-    );
-    ensure!(
-        displacement > 0.0 || !shader.hooks().displaces,
-        "{} displaces vertices, so its material must say how far, with `with_displacement`",
-        shader.name()
-    );
-    Ok(())
+pub(crate) struct SceneTexture {
+    /// `None` for the capture of a view, whose texels exist only on the device.
+    pub image: Option<Texture>,
+    /// The materials that have it in a slot.
+    pub readers: BTreeSet<MaterialId>,
 }
 
 impl CustomState {
-    pub fn set(&mut self, name: &str, value: Value) -> Result<()> {
-        let Some(parameter) = self.shader.parameter(name) else {
-            const NAMED: usize = 16;
-            let (all, shader) = (self.shader.parameters(), self.shader.name());
+    /// With parameters of zero, and empty slots.
+    pub fn new(shader: MaterialShader, displacement: f32, writes_depth: bool) -> Result<Self> {
+        ensure!(
+            displacement >= 0.0 && displacement.is_finite(),
+            "the displacement is {displacement}; it must be 0 or more"
+        );
+        ensure!(
+            displacement > 0.0 || !shader.hooks().displaces,
+            "{} displaces vertices, so its material must say how far, with `with_displacement`",
+            shader.name()
+        );
+        let parameters = vec![0; shader.parameter_bytes() / 4];
+        Ok(Self { shader, parameters, textures: Default::default(), displacement, writes_depth })
+    }
+
+    /// Parameters keep their values where the new shader has the same name and type.
+    pub fn with_shader(&self, shader: MaterialShader) -> Result<Self> {
+        let mut new =
+            Self { textures: self.textures, ..Self::new(shader.clone(), self.displacement, self.writes_depth)? };
+        for old in self.shader.parameters() {
+            if let Some(same) = shader.parameter(&old.name).filter(|it| it.kind == old.kind) {
+                new.write(same.offset, &bytemuck::cast_slice(&self.parameters)[old.offset..][..old.kind.bytes()])?;
+            }
+        }
+        Ok(new)
+    }
+
+    fn parameter(&self, name: &str) -> Result<&Parameter> {
+        const NAMED: usize = 16;
+        self.shader.parameter(name).ok_or_else(|| {
+            let all = self.shader.parameters();
             let names: Vec<_> =
                 all.iter().take(NAMED).map(|it| &*it.name).chain((all.len() > NAMED).then_some("and more")).collect();
             let names = if all.is_empty() { "none".into() } else { names.join(", ") };
-            return Err(Error::Invalid(format!("{shader} has no parameter {name:?}; it has {names}")));
-        };
-        self.write(parameter.offset, value.bytes_for(name, parameter.kind)?)
+            Error::Invalid(format!("{} has no parameter {name:?}; it has {names}", self.shader.name()))
+        })
     }
 
-    pub fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
-        let (length, size, shader) = (bytes.len(), self.shader.parameter_bytes(), self.shader.name());
+    /// Returns whether that changed anything.
+    fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<bool> {
+        let length = bytes.len();
+        let size = self.shader.parameter_bytes();
+        let shader = self.shader.name();
         ensure!(
             (offset | length).is_multiple_of(4),
             "{length} bytes at offset {offset} of {shader}'s parameters are misaligned: both must be multiples of 4"
@@ -65,38 +75,42 @@ impl CustomState {
             "{length} bytes at offset {offset} do not fit {shader}'s parameters, which have {size}"
         );
         let held = &mut bytemuck::cast_slice_mut::<u32, u8>(&mut self.parameters)[offset..][..length];
-        self.revision += u64::from(held != bytes);
+        let differs = held != bytes;
         held.copy_from_slice(bytes);
-        Ok(())
-    }
-
-    /// Parameters keep their values where the new shader has the same name and type.
-    pub fn with_shader(&self, shader: MaterialShader) -> Result<Self> {
-        check_displacement(&shader, self.displacement)?;
-        let mut new = Self { parameters: vec![0; shader.parameter_bytes() / 4], shader: shader.clone(), ..*self };
-        for old in self.shader.parameters() {
-            if let Some(same) = shader.parameter(&old.name).filter(|it| it.kind == old.kind) {
-                new.write(same.offset, &bytemuck::cast_slice(&self.parameters)[old.offset..][..old.kind.bytes()])?;
-            }
-        }
-        Ok(new)
+        Ok(differs)
     }
 }
 
 impl Scene {
-    pub fn add_custom_material(&mut self, material: CustomMaterial) -> Result<MaterialId> {
-        let CustomMaterial { shader, base, images_of, displacement, writes_depth } = material;
-        check_displacement(&shader, displacement)?;
-        let id = self.add_material(base, images_of)?;
-        let (parameters, textures) = (vec![0; shader.parameter_bytes() / 4], Default::default());
-        self.materials[id].custom =
-            Some(CustomState { shader, parameters, textures, displacement, writes_depth, revision: 0 });
-        Ok(id)
+    pub fn custom(&self, id: MaterialId) -> Result<&CustomState> {
+        self.material(id)?.custom.as_ref().ok_or_else(not_custom)
     }
 
-    pub fn custom(&mut self, id: MaterialId) -> Result<&mut CustomState> {
-        let material = self.materials.get_mut(id).ok_or(Error::Removed("material"))?;
-        material.custom.as_mut().ok_or_else(|| Error::Invalid("this is not a custom material".into()))
+    fn custom_mut(&mut self, id: MaterialId) -> Result<&mut CustomState> {
+        self.materials.get_mut(id).ok_or(Error::Removed("material"))?.custom.as_mut().ok_or_else(not_custom)
+    }
+
+    /// `custom` comes from [`CustomState::with_shader`], so it has the same textures.
+    pub fn replace_custom(&mut self, id: MaterialId, custom: CustomState) -> Result<()> {
+        *self.custom_mut(id)? = custom;
+        self.note_redefined(id);
+        Ok(())
+    }
+
+    pub fn set_parameter(&mut self, id: MaterialId, name: &str, value: Value) -> Result<()> {
+        let parameter = self.custom(id)?.parameter(name)?;
+        self.write_parameters(id, parameter.offset, value.bytes_for(name, parameter.kind)?)
+    }
+
+    pub fn write_parameters(&mut self, id: MaterialId, offset: usize, bytes: &[u8]) -> Result<()> {
+        if self.custom_mut(id)?.write(offset, bytes)? {
+            self.asset_changes.retuned.insert(id);
+        }
+        Ok(())
+    }
+
+    pub fn add_texture(&mut self, image: Option<Texture>) -> TextureId {
+        self.textures.insert(SceneTexture { image, readers: BTreeSet::new() })
     }
 
     pub fn set_texture(&mut self, id: MaterialId, slot: usize, texture: Option<TextureId>) -> Result<()> {
@@ -105,51 +119,32 @@ impl Scene {
         if texture.is_some_and(|texture| !self.textures.contains_key(texture)) {
             return Err(Error::Removed("texture"));
         }
-        let custom = self.custom(id)?;
-        custom.revision += u64::from(std::mem::replace(&mut custom.textures[slot], texture) != texture);
+        let slots = &mut self.custom_mut(id)?.textures;
+        let old = std::mem::replace(&mut slots[slot], texture);
+        if old == texture {
+            return Ok(());
+        }
+        if let Some(old) = old.filter(|_| !slots.contains(&old)) {
+            self.textures[old].readers.remove(&id);
+        }
+        if let Some(new) = texture {
+            self.textures[new].readers.insert(id);
+        }
+        self.asset_changes.retuned.insert(id);
         Ok(())
     }
 
     /// Empties the slots that held it.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
-        self.textures.remove(id).ok_or(Error::Removed("texture"))?;
-        for custom in self.materials.values_mut().filter_map(|material| material.custom.as_mut()) {
-            for slot in custom.textures.iter_mut().filter(|slot| **slot == Some(id)) {
-                *slot = None;
-                custom.revision += 1;
-            }
+        for reader in self.textures.remove(id).ok_or(Error::Removed("texture"))?.readers {
+            self.custom_mut(reader)?.textures.iter_mut().for_each(|slot| *slot = slot.filter(|&held| held != id));
+            self.asset_changes.retuned.insert(reader);
         }
+        self.asset_changes.removed_textures.push(id);
         Ok(())
     }
+}
 
-    pub fn capture_of(&self, id: ViewId) -> Option<TextureId> {
-        let is_it = |texture: &SceneTexture| matches!(texture, SceneTexture::Capture { view, .. } if *view == id);
-        self.textures.iter().find(|(_, texture)| is_it(texture)).map(|(texture, _)| texture)
-    }
-
-    /// The views that captures were last made from, oldest first.
-    pub fn rendered_captures(&self) -> Vec<(TextureId, ViewId, &View, u64)> {
-        let mut captures = Vec::new();
-        for (id, texture) in &self.textures {
-            if let SceneTexture::Capture { view, rendered: Some((order, settings)) } = texture {
-                captures.push((id, *view, &**settings, *order));
-            }
-        }
-        captures.sort_by_key(|&(.., order)| order);
-        captures
-    }
-
-    /// It is white until its view is next rendered, as it was at first.
-    pub fn forget_captured(&mut self, id: TextureId) {
-        if let Some(SceneTexture::Capture { rendered, .. }) = self.textures.get_mut(id) {
-            *rendered = None;
-        }
-    }
-
-    pub fn note_captured(&mut self, id: TextureId, settings: &View) {
-        let order = self.rendered_captures().last().map_or(0, |&(.., last)| last + 1);
-        if let Some(SceneTexture::Capture { rendered, .. }) = self.textures.get_mut(id) {
-            *rendered = Some((order, Box::new(settings.clone())));
-        }
-    }
+fn not_custom() -> Error {
+    Error::Invalid("this is not a custom material".into())
 }

@@ -1,13 +1,13 @@
 //! Immediate draws. Each is an instance that the scene keeps for the next frame's draws to take over, so a draw that is
 //! repeated uploads nothing and keeps its shadow maps, and a lost device needs no special care.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Instance, Scene,
-    instances::{Style, check_transform, check_variant},
+    Scene,
+    instances::{Instance, Style, check_transform, check_variant},
 };
 use crate::{Draw, Error, InstanceId, ModelId, Result};
 
@@ -29,6 +29,7 @@ impl Scene {
         let inherited = self.hand_over(kept, &draws[kept..]);
         let added = draws[kept..].iter().zip(&inherited).try_for_each(|(draw, inherited)| {
             let id = inherited.map_or_else(|| self.add_instance(draw.model, draw.world_from_model), Ok)?;
+            self.instances[id].is_a_draw = true;
             self.drawn.push(id);
             Ok(())
         });
@@ -42,7 +43,8 @@ impl Scene {
 
     /// Gives each of `heirs` the next instance of its model among `drawn[from..]`, and removes those left over.
     fn hand_over(&mut self, from: usize, heirs: &[Draw]) -> Vec<Option<InstanceId>> {
-        let (earlier, mut spare) = (self.drawn.split_off(from), HashMap::<ModelId, VecDeque<_>>::default());
+        let earlier = self.drawn.split_off(from);
+        let mut spare = HashMap::<ModelId, VecDeque<_>>::default();
         for &id in &earlier {
             if let Some(model) = self.model_of(id) {
                 spare.entry(model).or_default().push_back(id);
@@ -76,20 +78,13 @@ impl Scene {
         Ok(())
     }
 
-    pub(super) fn users(&self, uses: impl Fn(&Instance) -> bool) -> Vec<InstanceId> {
-        self.instances.iter().filter(|(_, instance)| uses(instance)).map(|(id, _)| id).collect()
-    }
-
     /// A draw's frame is over, so only the caller's own instances can hold on to something.
-    pub(super) fn is_held(&self, users: &[InstanceId]) -> bool {
-        !users.is_empty() && {
-            let drawn: HashSet<_> = self.drawn.iter().collect();
-            !users.iter().all(|user| drawn.contains(user))
-        }
+    pub(super) fn is_held(&self, users: &BTreeSet<InstanceId>) -> bool {
+        users.iter().any(|&user| !self.instances[user].is_a_draw)
     }
 
     /// Frees something for removal.
-    pub(super) fn withdraw(&mut self, users: Vec<InstanceId>, what: &'static str) -> Result<()> {
+    pub(super) fn withdraw(&mut self, users: BTreeSet<InstanceId>, what: &'static str) -> Result<()> {
         if self.is_held(&users) {
             return Err(Error::InUse(what));
         }

@@ -1,4 +1,4 @@
-//! Placing, moving and posing models. An edit touches only the parts and lights that it changes.
+//! Placing, moving and posing models. An edit touches only the objects and lights that it changes.
 
 use glam::{Affine3A, DAffine3};
 
@@ -22,6 +22,8 @@ pub(super) struct Instance {
     pub style: Style,
     /// Whether it is among the scene's `reposed`.
     pub is_reposed: bool,
+    /// Whether it stands for an immediate draw.
+    pub is_a_draw: bool,
     /// One for each of the model's light nodes.
     pub lights: Vec<LightId>,
     tag: u64,
@@ -35,7 +37,7 @@ pub(crate) struct Style {
     pub material: Option<MaterialId>,
     pub variant: Option<u32>,
     pub layers: u16,
-    /// That of its material.
+    /// How far its material may move its vertices.
     pub displacement: f32,
 }
 
@@ -44,7 +46,7 @@ impl Scene {
         check_transform(&world_from_model)?;
         self.admit_lights(self.model(id)?.light_nodes.len())?;
         let model = &self.models[id];
-        let reservation = self.objects.reserve(model.extent)?;
+        let reservation = self.objects.reserve(model.counts)?;
         let lights = model.lights().map(|light| self.lights.insert(SceneLight { light, shining: true })).collect();
         let style = Style {
             visible: true,
@@ -62,6 +64,7 @@ impl Scene {
             precise: None,
             pose: None,
             is_reposed: false,
+            is_a_draw: false,
             reservation,
             lights,
             tag: 0,
@@ -69,13 +72,18 @@ impl Scene {
         let instance = self.instances.insert(instance);
         self.owners.note(self.instances[instance].slots(), instance);
         self.instances[instance].place(Edit::Whole, model, &mut self.objects, &mut self.lights);
+        self.models[id].instances.insert(instance);
         Ok(instance)
     }
 
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
         let instance = self.instances.remove(id).ok_or(Error::Removed("instance"))?;
-        if instance.pose.is_some() && !instance.is_reposed && self.models[instance.model].skeleton.is_some() {
-            self.reposed.push(id);
+        self.models[instance.model].instances.remove(&id);
+        if instance.pose.is_some() || instance.is_reposed {
+            self.unposed.push(id);
+        }
+        if let Some(material) = instance.style.material {
+            self.materials[material].users.remove(&id);
         }
         self.owners.forget(instance.slots());
         self.objects.release(instance.reservation);
@@ -89,6 +97,16 @@ impl Scene {
         self.move_instance(id, world_from_model, None)
     }
 
+    /// All of them, or none.
+    pub fn set_transforms(&mut self, moves: &[(InstanceId, Affine3A)]) -> Result<()> {
+        // This loop also brings each instance into the cache, with many waits for memory under way at once.
+        for (id, world_from_model) in moves {
+            check_transform(world_from_model)?;
+            self.instances.get(*id).ok_or(Error::Removed("instance"))?;
+        }
+        moves.iter().try_for_each(|&(id, world_from_model)| self.move_instance(id, world_from_model, None))
+    }
+
     pub fn set_precise_transform(&mut self, id: InstanceId, world_from_model: DAffine3) -> Result<()> {
         self.move_instance(id, world_from_model.as_affine3a(), Some(Box::new(world_from_model)))
     }
@@ -96,14 +114,24 @@ impl Scene {
     fn move_instance(&mut self, id: InstanceId, rounded: Affine3A, precise: Option<Box<DAffine3>>) -> Result<()> {
         check_transform(&rounded)?;
         let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
-        (instance.world_from_model, instance.precise) = (rounded, precise);
+        instance.world_from_model = rounded;
+        instance.precise = precise;
         instance.place(Edit::Transform, &self.models[instance.model], &mut self.objects, &mut self.lights);
         Ok(())
     }
 
     pub fn restyle(&mut self, id: InstanceId, change: impl FnOnce(&mut Style)) -> Result<()> {
         let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
+        let old_material = instance.style.material;
         change(&mut instance.style);
+        if instance.style.material != old_material {
+            if let Some(old) = old_material {
+                self.materials[old].users.remove(&id);
+            }
+            if let Some(new) = instance.style.material {
+                self.materials[new].users.insert(id);
+            }
+        }
         let custom = instance.style.material.and_then(|material| self.materials.get(material)?.custom.as_ref());
         instance.style.displacement = custom.map_or(0.0, |custom| custom.displacement);
         instance.place(Edit::Style, &self.models[instance.model], &mut self.objects, &mut self.lights);
@@ -168,11 +196,11 @@ impl Scene {
         }
         let mut order: Vec<_> = self.instances.keys().collect();
         order.sort_by_key(|&id| self.instances[id].reservation.clusters.start);
-        let mut parts = SceneObjects::default();
-        let reserve = |&id: &InstanceId| parts.reserve(self.models[self.instances[id].model].extent);
+        let mut objects = SceneObjects::default();
+        let reserve = |&id: &InstanceId| objects.reserve(self.models[self.instances[id].model].counts);
         let reservations = order.iter().map(reserve).collect::<Result<Vec<_>>>()?;
 
-        self.objects = parts;
+        self.objects = objects;
         self.owners.begin_packing();
         for (id, reservation) in order.into_iter().zip(reservations) {
             self.owners.note_packed(self.instances[id].slots(), &reservation.slots);
@@ -186,11 +214,17 @@ impl Scene {
     pub(super) fn refit_instance(&mut self, id: InstanceId, reservation: Reservation) {
         let instance = &mut self.instances[id];
         let model = &mut self.models[instance.model];
+        if instance.pose.is_some() || instance.is_reposed {
+            self.unposed.push(id);
+            if !std::mem::replace(&mut instance.is_reposed, true) {
+                self.reposed.push(id);
+            }
+        }
         self.owners.forget(instance.slots());
         self.owners.note(&reservation.slots, id);
         self.objects.release(std::mem::replace(&mut instance.reservation, reservation));
         instance.pose = instance.pose.filter(|pose| pose.validate(model.artifact.animations.len()).is_ok());
-        instance.pose.iter().for_each(|pose| model.expect(pose.clips()));
+        instance.pose.iter().for_each(|pose| model.prepare_bounds(pose.clips()));
         for surplus in instance.lights.drain(model.light_nodes.len().min(instance.lights.len())..) {
             self.lights.remove(surplus);
         }

@@ -1,10 +1,16 @@
-//! The scene as the CPU holds it: the truth that everything on the GPU is derived from.
+//! The scene as the CPU holds it: the truth that everything on the device is derived from. It knows nothing of Vulkan.
+//!
+//! A *model* is an artifact, an *instance* places one, and each primitive that an instance places is an *object*.
+//! Every edit notes what it touched, and the device's side takes those notes as a set of changes. Models, materials
+//! and textures know their users, so no edit has to search the scene.
 
 mod animated_bounds;
+mod changes;
 mod custom;
 mod draws;
 mod far_skins;
 mod instances;
+mod materials;
 mod model;
 mod nodes;
 mod object_ids;
@@ -18,28 +24,18 @@ mod skeleton;
 use dapple_shaders::limits::LIGHTS;
 use slotmap::SlotMap;
 
-use crate::{Artifact, Error, Light, Material, Result, error::ensure, features::host::Passes};
+use crate::{Artifact, Error, InstanceId, Light, LightId, MaterialId, ModelId, Result, TextureId};
+use custom::SceneTexture;
 use instances::Instance;
-use model::Model;
 use object_ids::Owners;
+use objects::SceneObjects;
 
-pub(crate) use custom::{CustomState, SceneTexture};
-pub(crate) use objects::{Move, SceneObject, SceneObjects};
+pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix};
+pub(crate) use custom::CustomState;
+pub(crate) use materials::SceneMaterial;
+pub(crate) use model::Model;
+pub(crate) use objects::SceneObject;
 pub(crate) use skeleton::Skeleton;
-
-pub use custom::TextureId;
-pub use object_ids::Object;
-
-slotmap::new_key_type! {
-    /// Names a model of a renderer.
-    pub struct ModelId;
-    /// Names a material of a renderer.
-    pub struct MaterialId;
-    /// Names one placement of a model.
-    pub struct InstanceId;
-    /// Names a light of a renderer.
-    pub struct LightId;
-}
 
 #[derive(Default)]
 pub(crate) struct Scene {
@@ -50,25 +46,13 @@ pub(crate) struct Scene {
     /// In seconds, for custom materials.
     pub time: f32,
     pub objects: SceneObjects,
-    /// Contents that are on their way to replace a model's, oldest first, and at most one for each.
-    pub candidates: Vec<(ModelId, Artifact)>,
     pub owners: Owners,
-    /// The host's. What they make on a device is held with it.
-    pub passes: Passes,
     instances: SlotMap<InstanceId, Instance>,
-    /// Those whose skins or morph targets have been posed anew, or are no longer posed.
-    reposed: Vec<InstanceId>,
     /// The instances that stand for the last frame's immediate draws, in their order.
     pub drawn: Vec<InstanceId>,
-}
-
-pub(crate) struct SceneMaterial {
-    pub material: Material,
-    /// The model whose images its maps name.
-    pub images_of: Option<ModelId>,
-    pub custom: Option<CustomState>,
-    /// False for one that the caller added.
-    is_the_models: bool,
+    asset_changes: AssetChanges,
+    unposed: Vec<InstanceId>,
+    reposed: Vec<InstanceId>,
 }
 
 pub(crate) struct SceneLight {
@@ -88,29 +72,14 @@ impl Scene {
     }
 
     pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
-        self.model(id)?;
-        let reads_its_images = |material: MaterialId| self.materials[material].images_of == Some(id);
-        let users = self.users(|it| it.model == id || it.style.material.is_some_and(reads_its_images));
+        let model = self.model(id)?;
+        let materials: Vec<_> = model.every_material().collect();
+        let mut users = self.users_of(&materials);
+        users.extend(&model.instances);
         self.withdraw(users, "model")?;
+        materials.into_iter().for_each(|material| self.forget_material(material));
         self.models.remove(id);
-        self.materials.retain(|_, material| material.images_of != Some(id));
-        Ok(())
-    }
-
-    pub fn add_material(&mut self, material: Material, images_of: Option<ModelId>) -> Result<MaterialId> {
-        let model = images_of.map(|id| self.model(id)).transpose()?;
-        material.validate(model.map_or(0, |model| model.artifact.images.len()))?;
-        Ok(self.materials.insert(SceneMaterial { material, images_of, custom: None, is_the_models: false }))
-    }
-
-    pub fn material(&self, id: MaterialId) -> Result<&SceneMaterial> {
-        self.materials.get(id).ok_or(Error::Removed("material"))
-    }
-
-    pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
-        ensure!(!self.material(id)?.is_the_models, "a model's own material goes with the model");
-        self.withdraw(self.users(|instance| instance.style.material == Some(id)), "material")?;
-        self.materials.remove(id);
+        self.asset_changes.removed_models.push(id);
         Ok(())
     }
 
@@ -124,7 +93,12 @@ impl Scene {
         Error::check_limit("lights", (self.lights.len() + more) as u64, LIGHTS)
     }
 
-    pub fn shining_lights(&self) -> impl Iterator<Item = &Light> + Clone {
-        self.lights.values().filter(|light| light.shining).map(|placed| &placed.light)
+    pub fn shining_lights(&self) -> impl Iterator<Item = (LightId, &Light)> + Clone {
+        self.lights.iter().filter(|(_, placed)| placed.shining).map(|(id, placed)| (id, &placed.light))
+    }
+
+    /// Lights are edited in place, so they are checked again before each frame.
+    pub fn validate_lights(&self) -> Result<()> {
+        self.shining_lights().try_for_each(|(_, light)| light.validate())
     }
 }

@@ -1,23 +1,9 @@
-//! From the ids in a frame's pixels back to the scene. An object's id is one more than its part's slot.
+//! From the ids in a frame's pixels back to the scene. An object's id is one more than its slot.
 
 use std::{collections::BTreeMap, ops::Range};
 
 use super::Scene;
-use crate::InstanceId;
-
-/// One primitive of one node of an instance: the unit that is culled, drawn and picked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Object {
-    /// What placed it.
-    pub instance: InstanceId,
-    /// An index into its artifact's nodes.
-    pub node: usize,
-    /// Which of that node's copies it is in; 0 if the node has none.
-    pub copy: usize,
-    /// An index into the parts of that node's mesh.
-    pub part: usize,
-}
+use crate::{InstanceId, Object};
 
 /// Which instance holds which slots, and since when. Slots are used again, so a frame notes [`Self::era`].
 #[derive(Default)]
@@ -74,9 +60,9 @@ impl Scene {
         // Its model may have been replaced since.
         self.owners.held.get(&placed.slots().start).filter(|&&now| now == owner)?;
         let (model, index) = (&self.models[placed.model], u64::from(slot - first));
-        let node = model.node_starts.partition_point(|start| start.parts <= index).checked_sub(1)?;
+        let node = model.node_starts.partition_point(|start| start.objects <= index).checked_sub(1)?;
         let parts = model.artifact.meshes[model.artifact.nodes[node].mesh? as usize].parts.len();
-        let within = (index - model.node_starts[node].parts) as usize;
+        let within = (index - model.node_starts[node].objects) as usize;
         Some(Object { instance, node, copy: within.checked_div(parts)?, part: within % parts })
     }
 }

@@ -1,15 +1,15 @@
-//! Parts: one primitive in one place, which is what the GPU calls an instance.
+//! Objects: one primitive in one place, which is the unit that is culled and drawn. Each has a slot, here and on the
+//! device, for as long as its instance keeps its geometry.
 
 use std::{collections::BTreeMap, ops::Range};
 
 use dapple_shaders::limits::{PLACED_CLUSTERS, PLACED_OBJECTS};
 use glam::{Affine3A, Vec3, Vec3A};
-use range_alloc::RangeAllocator;
 
-use super::model::{ObjectCounts, Wobble};
+use super::changes::{Move, ObjectChanges};
 use crate::{
     Bounds, Error, MaterialId, ModelId, Result,
-    util::{BATCH, touch},
+    util::{BATCH, RangeAllocator, touch},
 };
 
 /// Further than this from the origin, squared distances overflow. Whatever a node tree carries there is not drawn.
@@ -19,13 +19,13 @@ const WORLD_EDGE: f32 = 1e18;
 pub(crate) struct SceneObject {
     pub world_from_local: Affine3A,
     pub local_bounds: Bounds,
-    pub wobble: Wobble,
     pub model: ModelId,
+    pub mesh: u32,
     pub primitive: u32,
     pub material: MaterialId,
     /// Given here, on the CPU, so that triangle ids, and with them depth ties, never depend on the GPU's timing.
     pub clusters: Range<u32>,
-    pub layers: u16,
+    pub layer_mask: u16,
     pub casts_shadows: bool,
     pub receives_shadows: bool,
 }
@@ -40,11 +40,6 @@ impl SceneObject {
     pub fn is_mirrored(&self) -> bool {
         self.world_from_local.as_daffine3().matrix3.determinant() < 0.0
     }
-
-    /// How far past its bounds it reaches when it wobbles.
-    pub fn wobble_reach(&self) -> f32 {
-        (self.world_from_local.matrix3.abs() * Vec3A::splat(self.wobble.height)).max_element()
-    }
 }
 
 #[inline]
@@ -53,107 +48,126 @@ fn within_the_world(local: &Bounds, world_from_local: &Affine3A) -> Option<Bound
     Some(local.transformed(world_from_local)).filter(|it| is_inside(it.min) && is_inside(it.max))
 }
 
+/// How many objects and clusters something places.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ObjectCounts {
+    pub objects: u64,
+    pub clusters: u64,
+}
+
 /// The slots and cluster numbers that one instance holds.
 pub(super) struct Reservation {
     pub slots: Range<u32>,
     pub clusters: Range<u32>,
 }
 
-/// A part whose matrix alone has changed, with all that follows from that, so that the part need not be read again.
-pub(crate) struct Move {
-    pub slot: u32,
-    pub world_from_local: [[f32; 3]; 4],
-    pub bounds: Bounds,
-    pub wobble_reach: f32,
+/// What has become of a slot since the changes were last taken.
+#[derive(Clone, Copy, PartialEq)]
+enum SlotState {
+    Unchanged,
+    /// With its index among the moves.
+    Moved(u32),
+    Replaced,
 }
 
-/// In place of an index into the moves.
-const UNCHANGED: u32 = u32::MAX;
-const REPLACED: u32 = u32::MAX - 1;
-
-/// Every visible part, by slot, and what has changed.
+/// Every visible object, by slot, and what has changed.
 pub(crate) struct SceneObjects {
     slots: Vec<Option<SceneObject>>,
+    states: Vec<SlotState>,
     /// Moves wait here to be made a batch at a time, so that their waits for memory overlap.
     waiting: Vec<(u32, Affine3A)>,
-    moves: Vec<Move>,
-    replaced: Vec<u32>,
-    /// By slot.
-    changes: Vec<u32>,
+    changes: ObjectChanges,
     /// What all instances have reserved, hidden ones included.
     pub held: ObjectCounts,
-    free_slots: RangeAllocator<u32>,
-    free_clusters: RangeAllocator<u32>,
+    slot_ranges: RangeAllocator,
+    cluster_ranges: RangeAllocator,
 }
 
 impl Default for SceneObjects {
     fn default() -> Self {
-        // Cluster 0 is never placed, so that a triangle id of 0 means none.
-        let (free_slots, free_clusters) =
-            (RangeAllocator::new(0..PLACED_OBJECTS), RangeAllocator::new(1..PLACED_CLUSTERS));
         Self {
-            slots: vec![],
-            waiting: vec![],
-            moves: vec![],
-            replaced: vec![],
-            changes: vec![],
+            slots: Vec::new(),
+            states: Vec::new(),
+            waiting: Vec::new(),
+            changes: ObjectChanges::default(),
             held: ObjectCounts::default(),
-            free_slots,
-            free_clusters,
+            slot_ranges: RangeAllocator::default(),
+            // Cluster 0 is never placed, so that a triangle id of 0 means none.
+            cluster_ranges: RangeAllocator::starting_at(1),
         }
     }
 }
 
 impl SceneObjects {
-    pub(super) fn reserve(&mut self, extent: ObjectCounts) -> Result<Reservation> {
-        if extent.parts == 0 {
+    pub(super) fn reserve(&mut self, counts: ObjectCounts) -> Result<Reservation> {
+        if counts.objects == 0 {
             return Ok(Reservation { slots: 0..0, clusters: 0..0 });
         }
-        let parts = self.held.parts.saturating_add(extent.parts);
-        Error::check_limit("placed primitives", parts, PLACED_OBJECTS)?;
-        let wanted = (self.held.clusters + 1).saturating_add(extent.clusters);
+        let objects = self.held.objects.saturating_add(counts.objects);
+        Error::check_limit("placed primitives", objects, PLACED_OBJECTS)?;
+        let wanted = (self.held.clusters + 1).saturating_add(counts.clusters);
         Error::check_limit("placed clusters of up to 128 triangles", wanted, PLACED_CLUSTERS)?;
-        let fragmented = || Error::Limit { what: "placed clusters, less gaps", wanted, limit: PLACED_CLUSTERS.into() };
-        let clusters = self.free_clusters.allocate_range(extent.clusters as u32).map_err(|_| fragmented())?;
-        let Ok(slots) = self.free_slots.allocate_range(extent.parts as u32) else {
-            self.free_clusters.free_range(clusters);
-            return Err(fragmented());
-        };
-        self.held = ObjectCounts { parts, clusters: self.held.clusters + extent.clusters };
-        let len = self.slots.len().max(slots.end as usize);
-        self.slots.resize(len, None);
-        self.changes.resize(len, UNCHANGED);
-        Ok(Reservation { slots, clusters })
+
+        let slots = self.slot_ranges.allocate(counts.objects);
+        let clusters = self.cluster_ranges.allocate(counts.clusters);
+        if slots.end > PLACED_OBJECTS.into() || clusters.end > PLACED_CLUSTERS.into() {
+            self.slot_ranges.free(slots);
+            self.cluster_ranges.free(clusters);
+            return Err(Error::Limit { what: "placed clusters, less gaps", wanted, limit: PLACED_CLUSTERS.into() });
+        }
+        self.held = ObjectCounts { objects, clusters: self.held.clusters + counts.clusters };
+        let length = self.slots.len().max(slots.end as usize);
+        self.slots.resize(length, None);
+        self.states.resize(length, SlotState::Unchanged);
+        let narrow = |range: Range<u64>| range.start as u32..range.end as u32;
+        Ok(Reservation { slots: narrow(slots), clusters: narrow(clusters) })
     }
 
     /// Whether free slots or cluster numbers lie among those that are held. The device's tables span them too.
     pub(super) fn has_gaps(&self) -> bool {
-        let has_gap = |all: &RangeAllocator<u32>| all.allocated_ranges().any(|it| it.start > all.initial_range().start);
-        has_gap(&self.free_slots) || has_gap(&self.free_clusters)
+        self.slot_ranges.has_holes() || self.cluster_ranges.has_holes()
     }
 
-    pub(super) fn release(&mut self, reservation: Reservation) {
-        if !reservation.slots.is_empty() {
-            reservation.slots.clone().for_each(|slot| self.set(slot, None));
-            self.held.parts -= reservation.slots.len() as u64;
-            self.held.clusters -= reservation.clusters.len() as u64;
-            self.free_slots.free_range(reservation.slots);
-            self.free_clusters.free_range(reservation.clusters);
-        }
+    pub(super) fn release(&mut self, Reservation { slots, clusters }: Reservation) {
+        slots.clone().for_each(|slot| self.set(slot, None));
+        self.held.objects -= slots.len() as u64;
+        self.held.clusters -= clusters.len() as u64;
+        self.slot_ranges.free(slots.start.into()..slots.end.into());
+        self.cluster_ranges.free(clusters.start.into()..clusters.end.into());
     }
 
-    pub(super) fn set(&mut self, slot: u32, part: Option<SceneObject>) {
+    pub(super) fn set(&mut self, slot: u32, object: Option<SceneObject>) {
         self.make_moves();
-        if self.slots[slot as usize] != part {
-            self.slots[slot as usize] = part;
-            self.note_replaced(slot);
+        let held = &mut self.slots[slot as usize];
+        if *held != object {
+            // An instance's slots are emptied before another takes them, so two objects in a row are the same one.
+            let previous = held.as_ref().filter(|_| object.is_some()).map(|held| held.world_from_local);
+            *held = object;
+            self.note_replaced(slot, previous);
         }
     }
 
-    fn note_replaced(&mut self, slot: u32) {
-        if std::mem::replace(&mut self.changes[slot as usize], REPLACED) != REPLACED {
-            self.replaced.push(slot);
+    /// Has the device's side look at an object again, because its material has changed.
+    pub(super) fn refresh(&mut self, slot: u32) {
+        self.make_moves();
+        if let Some(object) = &self.slots[slot as usize] {
+            self.note_replaced(slot, Some(object.world_from_local));
         }
+    }
+
+    /// `previous` is its matrix before this edit, if it is still the same object.
+    fn note_replaced(&mut self, slot: u32, previous: Option<Affine3A>) {
+        let changes = &mut self.changes;
+        let state = std::mem::replace(&mut self.states[slot as usize], SlotState::Replaced);
+        if state != SlotState::Replaced {
+            changes.replaced.push(slot);
+        }
+        match (state, previous) {
+            (SlotState::Unchanged, Some(previous)) => changes.restyled.insert(slot, previous.to_cols_array_2d()),
+            (SlotState::Moved(index), Some(_)) => changes.restyled.insert(slot, changes.moves[index as usize].previous),
+            (SlotState::Replaced, None) => changes.restyled.remove(&slot),
+            _ => None,
+        };
     }
 
     /// Does nothing to an empty slot.
@@ -166,58 +180,58 @@ impl SceneObjects {
 
     fn make_moves(&mut self) {
         touch(self.waiting.iter().map(|&(slot, _)| {
-            let part = self.slots[slot as usize].as_ref();
-            (part.map(|part| (part.world_from_local.x_axis, part.local_bounds.min.x)), self.changes[slot as usize])
+            let object = self.slots[slot as usize].as_ref();
+            (object.map(|it| (it.world_from_local.x_axis, it.local_bounds.min.x)), self.states[slot as usize])
         }));
         for index in 0..self.waiting.len() {
-            self.make_move(self.waiting[index]);
+            let (slot, matrix) = self.waiting[index];
+            self.make_move(slot, matrix);
         }
         self.waiting.clear();
     }
 
-    fn make_move(&mut self, (slot, matrix): (u32, Affine3A)) {
-        let Some(part) = self.slots[slot as usize].as_mut().filter(|part| part.world_from_local != matrix) else {
+    fn make_move(&mut self, slot: u32, matrix: Affine3A) {
+        let Some(object) = self.slots[slot as usize].as_mut().filter(|it| it.world_from_local != matrix) else {
             return;
         };
-        let was_mirrored = part.is_mirrored();
-        part.world_from_local = matrix;
-        let Some(bounds) = part.bounds().filter(|_| part.is_mirrored() == was_mirrored) else {
-            return self.note_replaced(slot);
+        let was_mirrored = object.is_mirrored();
+        let previous = std::mem::replace(&mut object.world_from_local, matrix);
+        let Some(bounds) = object.bounds().filter(|_| object.is_mirrored() == was_mirrored) else {
+            return self.note_replaced(slot, Some(previous));
         };
-        let moved =
-            Move { slot, world_from_local: matrix.to_cols_array_2d(), bounds, wobble_reach: part.wobble_reach() };
-        match &mut self.changes[slot as usize] {
-            &mut REPLACED => {}
-            change @ &mut UNCHANGED => {
-                *change = self.moves.len() as u32;
-                self.moves.push(moved);
+        let world_from_local = matrix.to_cols_array_2d();
+        let moves = &mut self.changes.moves;
+        match self.states[slot as usize] {
+            SlotState::Unchanged => {
+                self.states[slot as usize] = SlotState::Moved(moves.len() as u32);
+                moves.push(Move { slot, world_from_local, previous: previous.to_cols_array_2d(), bounds });
             }
-            &mut index => self.moves[index as usize] = moved,
+            SlotState::Moved(index) => {
+                let moved = &mut moves[index as usize];
+                moved.world_from_local = world_from_local;
+                moved.bounds = bounds;
+            }
+            SlotState::Replaced => {}
         }
     }
 
-    /// Takes the slots that have changed by more than a move. [`Self::moves`] has the others, until
-    /// [`Self::forget_moves`], which must come before any further edit.
-    pub fn settle(&mut self) -> Vec<u32> {
+    pub(super) fn take_changes(&mut self) -> ObjectChanges {
         self.make_moves();
-        if !self.replaced.is_empty() {
-            self.moves.retain(|moved| self.changes[moved.slot as usize] != REPLACED);
+        let mut changes = std::mem::take(&mut self.changes);
+        if !changes.replaced.is_empty() {
+            changes.moves.retain(|moved| self.states[moved.slot as usize] != SlotState::Replaced);
         }
-        self.replaced.iter().for_each(|&slot| self.changes[slot as usize] = UNCHANGED);
-        std::mem::take(&mut self.replaced)
+        for slot in changes.replaced.iter().copied().chain(changes.moves.iter().map(|moved| moved.slot)) {
+            self.states[slot as usize] = SlotState::Unchanged;
+        }
+        // What moved in one frame mostly moves in the next.
+        self.changes.moves.reserve(changes.moves.len());
+        changes
     }
 
-    pub fn moves(&self) -> &[Move] {
-        &self.moves
-    }
-
-    pub fn forget_moves(&mut self) {
-        self.moves.drain(..).for_each(|moved| self.changes[moved.slot as usize] = UNCHANGED);
-    }
-
-    /// It is up to date once the parts have settled.
+    /// Its matrix is up to date once the changes have been taken.
     pub fn get(&self, slot: u32) -> Option<&SceneObject> {
-        self.slots[slot as usize].as_ref()
+        self.slots.get(slot as usize)?.as_ref()
     }
 
     pub fn filled_slots(&self) -> impl Iterator<Item = u32> {
@@ -227,8 +241,8 @@ impl SceneObjects {
     /// `tighter` may give a slot other local bounds than its own.
     pub(super) fn bounds(&self, tighter: impl Fn(u32) -> Option<Bounds>) -> Option<Bounds> {
         let waiting: BTreeMap<_, _> = self.waiting.iter().copied().collect();
-        let bounds = |(slot, part): (u32, &Option<SceneObject>)| {
-            let SceneObject { local_bounds, world_from_local, .. } = part.as_ref()?;
+        let bounds = |(slot, object): (u32, &Option<SceneObject>)| {
+            let SceneObject { local_bounds, world_from_local, .. } = object.as_ref()?;
             within_the_world(&tighter(slot).unwrap_or(*local_bounds), waiting.get(&slot).unwrap_or(world_from_local))
         };
         (0..).zip(&self.slots).filter_map(bounds).reduce(Bounds::union)

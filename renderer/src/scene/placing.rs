@@ -1,4 +1,4 @@
-//! Puts an instance's parts and lights where its nodes are, in its model's precision.
+//! Puts an instance's objects and lights where its nodes are, in its model's precision.
 
 use glam::{Affine3A, DAffine3, Vec3};
 use slotmap::SlotMap;
@@ -21,18 +21,18 @@ pub(super) enum Edit {
     Pose,
     /// Every node gets a new matrix.
     Transform,
-    /// Its parts are made again, and its lights stay where they are.
+    /// Its objects are made again, and its lights stay where they are.
     Style,
     Whole,
 }
 
 impl Instance {
-    pub fn place(&self, edit: Edit, model: &Model, parts: &mut SceneObjects, lights: &mut Lights) {
+    pub fn place(&self, edit: Edit, model: &Model, objects: &mut SceneObjects, lights: &mut Lights) {
         if !model.is_far() {
-            return self.place_nodes::<Affine3A>(edit, model, parts, lights);
+            return self.place_nodes::<Affine3A>(edit, model, objects, lights);
         }
-        self.place_nodes::<DAffine3>(edit, model, parts, lights);
-        self.place_far_skins(model, parts);
+        self.place_nodes::<DAffine3>(edit, model, objects, lights);
+        self.place_far_skins(model, objects);
     }
 
     pub fn world_from_node(&self, model: &Model, node: usize) -> Affine3A {
@@ -42,16 +42,19 @@ impl Instance {
         if model.is_far() { find::<DAffine3>(self, model, node) } else { find::<Affine3A>(self, model, node) }
     }
 
-    fn place_nodes<M: Matrix>(&self, edit: Edit, model: &Model, parts: &mut SceneObjects, lights: &mut Lights) {
-        let (world_from_model, skips_skins) = (M::world_from_model(self), model.has_far_skins() && self.pose.is_some());
+    fn place_nodes<M: Matrix>(&self, edit: Edit, model: &Model, objects: &mut SceneObjects, lights: &mut Lights) {
+        let world_from_model = M::world_from_model(self);
+        let skips_skins = model.has_far_skins() && self.pose.is_some();
         let place = |index: usize, model_from_node: M| {
             let node = &model.artifact.nodes[index];
             if let Some(mesh) = model.shown_mesh(index).filter(|_| !skips_skins || node.skin.is_none()) {
                 let places = places(world_from_model * model_from_node, &node.copies).map(M::rounded);
                 let animated_bounds = |part| model.animated_bounds(self.pose.as_ref()?, index, part);
                 match edit {
-                    Edit::Pose | Edit::Transform => self.move_parts(model, index, mesh, places, parts),
-                    Edit::Style | Edit::Whole => self.make_parts(model, index, mesh, places, animated_bounds, parts),
+                    Edit::Pose | Edit::Transform => self.move_objects(model, index, mesh, places, objects),
+                    Edit::Style | Edit::Whole => {
+                        self.make_objects(model, index, mesh, places, animated_bounds, objects)
+                    }
                 }
             }
             if node.light.is_some() && edit != Edit::Style {
@@ -64,8 +67,8 @@ impl Instance {
         }
     }
 
-    /// Their origins and their boxes follow the pose, so their parts are made again after any edit.
-    fn place_far_skins(&self, model: &Model, parts: &mut SceneObjects) {
+    /// Their origins and their boxes follow the pose, so their objects are made again after any edit.
+    fn place_far_skins(&self, model: &Model, objects: &mut SceneObjects) {
         let Some((skeleton, pose)) = model.skeleton.as_ref().zip(self.pose.as_ref()) else { return };
         let skins = model.far_skins(pose);
         for index in skeleton.parts.chunk_by(|a, b| a.node == b.node).map(|of_node| of_node[0].node as usize) {
@@ -76,55 +79,55 @@ impl Instance {
             let places = places(DAffine3::world_from_model(self), &node.copies).map(at_origin);
             let hull =
                 |part| Some(model.bounds_in_pose(&skeleton.parts[skeleton.part_index(index, part)?], pose, &skins));
-            self.make_parts(model, index, mesh, places, hull, parts);
+            self.make_objects(model, index, mesh, places, hull, objects);
         }
     }
 
     /// Changes only the matrices of a node that has been placed.
-    fn move_parts(
+    fn move_objects(
         &self,
         model: &Model,
         node: usize,
         mesh: usize,
         places: impl Iterator<Item = Affine3A>,
-        parts: &mut SceneObjects,
+        objects: &mut SceneObjects,
     ) {
         let count = model.artifact.meshes[mesh].parts.len();
-        let mut slots = self.reservation.slots.start + model.node_starts[node].parts as u32..;
-        places.for_each(|matrix| slots.by_ref().take(count).for_each(|slot| parts.move_to(slot, matrix)));
+        let mut slots = self.reservation.slots.start + model.node_starts[node].objects as u32..;
+        places.for_each(|matrix| slots.by_ref().take(count).for_each(|slot| objects.move_to(slot, matrix)));
     }
 
     /// `deformed_bounds` gives those of the mesh's parts that are out of their rest pose.
-    fn make_parts(
+    fn make_objects(
         &self,
         model: &Model,
         node: usize,
         mesh: usize,
         places: impl Iterator<Item = Affine3A>,
         deformed_bounds: impl Fn(usize) -> Option<Bounds>,
-        parts: &mut SceneObjects,
+        objects: &mut SceneObjects,
     ) {
-        let mut slot = self.reservation.slots.start + model.node_starts[node].parts as u32;
+        let mut slot = self.reservation.slots.start + model.node_starts[node].objects as u32;
         let mut cluster = self.reservation.clusters.start + model.node_starts[node].clusters as u32;
         for world_from_local in places {
             for (within, mesh_part) in model.artifact.meshes[mesh].parts.iter().enumerate() {
                 let primitive = mesh_part.primitive as usize;
                 let local_bounds = deformed_bounds(within).unwrap_or(model.primitive_bounds[primitive]);
                 let material = model.artifact.meshes[mesh].material(within, self.style.variant);
-                let part = SceneObject {
+                let object = SceneObject {
                     world_from_local,
                     local_bounds: local_bounds.grown(self.style.displacement),
-                    wobble: model.mesh_wobbles[mesh],
                     model: self.model,
+                    mesh: mesh as u32,
                     primitive: mesh_part.primitive,
                     material: self.style.material.unwrap_or(model.materials[material as usize]),
                     clusters: cluster..cluster + model.artifact.primitives[primitive].clusters.len() as u32,
-                    layers: self.style.layers,
+                    layer_mask: self.style.layers,
                     casts_shadows: self.style.casts_shadows,
                     receives_shadows: self.style.receives_shadows,
                 };
-                cluster = part.clusters.end;
-                parts.set(slot, self.style.visible.then_some(part));
+                cluster = object.clusters.end;
+                objects.set(slot, self.style.visible.then_some(object));
                 slot += 1;
             }
         }

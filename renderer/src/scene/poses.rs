@@ -30,7 +30,7 @@ impl Scene {
             // Other clips move other nodes, and reach other bounds.
             Some(pose) if before.map_or(!deforms, |before| before.clips() == pose.clips()) => Edit::Pose,
             _ => {
-                pose.iter().for_each(|pose| model.expect(pose.clips()));
+                pose.iter().for_each(|pose| model.prepare_bounds(pose.clips()));
                 Edit::Whole
             }
         };
@@ -38,23 +38,9 @@ impl Scene {
         Ok(())
     }
 
-    pub fn deformed(&self, id: InstanceId) -> Option<PosedInstance<'_>> {
+    pub fn posed_instance(&self, id: InstanceId) -> Option<PosedInstance<'_>> {
         let instance = self.instances.get(id).filter(|it| self.models[it.model].skeleton.is_some())?;
         Some(PosedInstance { model: instance.model, pose: instance.pose.as_ref()?, first_slot: instance.slots().start })
-    }
-
-    pub fn all_deformed(&self) -> Vec<InstanceId> {
-        self.instances.keys().filter(|&id| self.deformed(id).is_some()).collect()
-    }
-
-    /// The instances for which [`Self::deformed`] has changed since the last call. Replacing a model is not noted.
-    pub fn take_reposed(&mut self) -> Vec<InstanceId> {
-        for &id in &self.reposed {
-            if let Some(instance) = self.instances.get_mut(id) {
-                instance.is_reposed = false;
-            }
-        }
-        std::mem::take(&mut self.reposed)
     }
 
     /// A deformed part's own bounds are of all its clips' poses, which is far too much room to frame it by.

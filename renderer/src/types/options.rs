@@ -71,40 +71,45 @@ pub enum Mips {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capacities {
-    /// Clusters that the views of one batch may list, at 12 bytes each. Views that could list more go into further
-    /// batches; a batch always has room for one view.
-    #[doc(hidden)]
-    pub batch_clusters: u32,
-    /// Up to this many instances, counted once for each view of a batch, are culled one by one. More are first culled
-    /// in groups, which takes a further pass.
-    #[doc(hidden)]
-    pub ungrouped_instances: u32,
-    /// Tiles of large triangles that a batch has room for at first, at 8 bytes each. What does not fit is drawn by a
-    /// slower path in the same frame, and the room grows for later frames.
-    #[doc(hidden)]
-    pub first_tiles: u32,
-    /// The size of the buffers that shadow maps are packed into. A larger map has a page to itself.
-    #[doc(hidden)]
-    pub shadow_page_bytes: u64,
     /// The most that a view's shadow maps may take. `None` is whatever the device has free.
     pub shadow_bytes: Option<u64>,
-    /// Images that are bound at once where descriptors can be indexed, up to 1,024. More are shaded in bins.
-    #[doc(hidden)]
-    pub table_images: u32,
     /// What each frame uploads of the models that were begun with `begin_add_model` or `begin_replace_model`.
     pub upload_bytes: u64,
+    pub(crate) tuning: Tuning,
 }
 
 impl Default for Capacities {
     fn default() -> Self {
+        Self { shadow_bytes: None, upload_bytes: 8 << 20, tuning: Tuning::default() }
+    }
+}
+
+/// Sizes that only tests change, to take with a small scene the paths of a large one.
+#[derive(Clone, Debug)]
+pub struct Tuning {
+    /// Clusters that the views of one batch may list, at 12 bytes each. Views that could list more go into further
+    /// batches; a batch always has room for one view.
+    pub batch_clusters: u32,
+    /// Up to this many objects, counted once for each view of a batch, are culled one by one. More are first culled in
+    /// groups, which takes a further pass.
+    pub ungrouped_objects: u32,
+    /// Tiles of large triangles that a batch has room for at first, at 8 bytes each. What does not fit is drawn by a
+    /// slower path in the same frame, and the room grows for later frames.
+    pub first_tiles: u32,
+    /// The most that one light's maps share a buffer up to. A larger map has a buffer to itself.
+    pub shadow_buffer_bytes: u64,
+    /// Images that are bound at once where descriptors can be indexed, up to 1,024. More are shaded in bins.
+    pub table_images: u32,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
         Self {
             batch_clusters: 5 << 20,
-            ungrouped_instances: 1 << 17,
+            ungrouped_objects: 1 << 17,
             first_tiles: 1 << 20,
-            shadow_page_bytes: 64 << 20,
-            shadow_bytes: None,
+            shadow_buffer_bytes: 64 << 20,
             table_images: TABLE_IMAGES,
-            upload_bytes: 8 << 20,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The matrices of views. Clip X and Y are pixels from the centre, and depth grows towards the eye.
 
 use dapple_shaders::shared;
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{Bounds, Projection, View};
 
@@ -53,7 +53,8 @@ impl Frustum {
     }
 
     pub fn of_camera(view: &View, scene: Option<Bounds>) -> Self {
-        let (camera, size) = (&view.camera, Vec2::new(view.width as f32, view.height as f32));
+        let camera = &view.camera;
+        let size = Vec2::new(view.width as f32, view.height as f32);
         let centered = |half_height: f32| (Vec2::splat(size.y / 2.0 / half_height), Vec2::ZERO);
         let off_center = |min: Vec2, max: Vec2| {
             let focal_lengths = size / (max - min);
@@ -95,7 +96,7 @@ impl Frustum {
         if self.orthographic { [-constant, 1.0, slope, 0.0] } else { [constant, 0.0, -slope, 1.0] }
     }
 
-    /// The record of this frustum at `origin`, with its picture moved by `shift` pixels. It has no words yet.
+    /// The record of this frustum at `origin`, with its picture moved by `shift` pixels. It has no addresses.
     pub(crate) fn record(&self, origin: Vec3, axes: Axes, size: [u32; 2], shift: Vec2) -> shared::View {
         let w = if self.orthographic { Vec4::W } else { axes.forward.extend(0.0) };
         let x = (axes.right * self.focal_lengths.x).extend(0.0) + w * (self.axis.x + shift.x);
@@ -119,6 +120,25 @@ impl Frustum {
         let slope_bias_limit = if self.orthographic { [limit / (self.far - self.near), 0.0] } else { [0.0, limit] };
         shared::View { slope_bias_limit, ..self.record(origin, axes, [size; 2], shift) }
     }
+}
+
+/// How far along the view a depth is, by the terms of [`Frustum::distance_from_depth`]. Zero is infinitely far.
+pub(crate) fn depth_to_distance([a, b, c, d]: [f32; 4], depth: f32) -> f32 {
+    if depth > 0.0 { (a + b * depth) / (c + d * depth) } else { f32::INFINITY }
+}
+
+/// Whether a view may draw something within a box. It errs towards yes, by far more than rounding and snapping can move a vertex.
+pub(crate) fn may_see(view: &shared::View, bounds: &Bounds) -> bool {
+    let center = bounds.center() - Vec3::from(view.origin);
+    let slack = 1e-4 * (center.abs() + bounds.half_extent()).max_element() + 1e-6 * bounds.center().abs().max_element();
+    let half_extent = bounds.half_extent() + view.bounds_margin + slack;
+    if (center.abs() - half_extent).max(Vec3::ZERO).length() > view.range {
+        return false;
+    }
+    let rows = Mat4::from_cols_array_2d(&view.clip_from_relative).transpose();
+    let [across, down] = view.size.map(|side| rows.w_axis * (side as f32 / 2.0 + 1.0));
+    let is_outside = |side: Vec4| side.dot(center.extend(1.0)) + side.xyz().abs().dot(half_extent) < 0.0;
+    ![across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis].into_iter().any(is_outside)
 }
 
 /// A near plane that nothing of interest is inside. Depth is a reversed float, so a close one costs no precision. It is

@@ -4,7 +4,21 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use crate::Object;
+use crate::InstanceId;
+
+/// One primitive of one node of an instance: the unit that is culled, drawn and picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Object {
+    /// What placed it.
+    pub instance: InstanceId,
+    /// An index into its artifact's nodes.
+    pub node: usize,
+    /// Which of that node's copies it is in; 0 if the node has none.
+    pub copy: usize,
+    /// An index into the parts of that node's mesh.
+    pub part: usize,
+}
 
 /// Which way each pixel's surface faces. Rows run from the top.
 #[derive(Clone, PartialEq)]

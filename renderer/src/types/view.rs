@@ -191,21 +191,11 @@ impl View {
         u64::from(self.width) * u64::from(self.height)
     }
 
-    /// Each of several samples has other receivers, and drawing a map once for them all costs less.
-    pub(crate) fn may_cull_shadows_by_receivers(&self) -> bool {
-        self.cull && self.samples == 1
-    }
-
     /// Only physical shading is lit by the environment.
     pub(crate) fn has_ssao(&self) -> bool {
         self.shading == Shading::default() && self.environment.as_ref().is_some_and(|it| it.occlusion)
     }
 
-    pub(crate) fn wobbles(&self) -> bool {
-        self.shading == Shading::Wobble
-    }
-
-    /// Premultiplied.
     pub(crate) fn premultiplied_background(&self) -> Vec4 {
         (self.background.truncate() * self.background.w).extend(self.background.w)
     }

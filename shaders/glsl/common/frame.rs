@@ -1,6 +1,6 @@
 //! The records that are written anew for each frame.
 
-use super::{Object, SceneTables};
+use super::SceneTables;
 use crate::{Mut, Ref};
 
 crate::declare::shared_structs! {
@@ -27,8 +27,8 @@ crate::declare::shared_structs! {
         focal_length: f32,
         /// The slope-scaled depth bias is at most `x + y * depth`. Zero for a camera.
         slope_bias_limit: [f32; 2],
-        /// 1 where vertices are moved by their instance's `wobble`.
-        wobbles: u32,
+        /// How it moves vertices as it fetches them: a `VIEW_` constant, or zero for not at all.
+        deformation: u32,
         /// A texel of the depth pyramid's first level is two to this power pixels wide.
         pyramid_shift: u32,
         /// Its depth pyramid (Hi-Z): of what a camera has drawn, or of the receivers that will read a shadow map. Zero
@@ -36,7 +36,8 @@ crate::declare::shared_structs! {
         pyramid: Mut<f32>,
         /// A camera draws the objects whose layer masks share a bit with this.
         layer_mask: u32,
-        padding: u32,
+        /// How far that deformation may take a vertex outside its object's AABB, in the world.
+        bounds_margin: f32,
         /// A camera with a clip plane draws where the plane's dot product with (X, Y, Z, W) is not negative.
         clip_plane: [f32; 4],
     }
@@ -97,23 +98,6 @@ crate::declare::shared_structs! {
         is_visible: u32,
     }
 
-    /// A copy of memory that has since been written again.
-    struct PreviousBuffer {
-        original: u64,
-        copy: u64,
-        bytes: u64,
-    }
-
-    /// The scene as a view last drew it, for motion vectors.
-    struct PreviousFrame {
-        objects: Ref<Object>,
-        /// Zero if nothing has moved since.
-        instance_count: u32,
-        padding: u32,
-        posed: PreviousBuffer,
-        displaced: PreviousBuffer,
-    }
-
     /// What the passes of one view's frame share: the camera, the scene, the lights and the settings.
     ///
     /// Shaders name its fields directly, as `frame.exposure`.
@@ -161,6 +145,5 @@ crate::declare::shared_structs! {
         dfg_table: Ref<[f32; 3]>,
         /// SSAO's result: for each pixel, the share of the environment's light that reaches it. Zero without SSAO.
         ambient_occlusion: Ref<f32>,
-        previous: PreviousFrame,
     }
 }

@@ -1,7 +1,7 @@
 // Vertex fetch: from a triangle id to its object, cluster and vertices. Every pass reads geometry through here.
 
 #include "common/view.glsl"
-#include "common/wobble.glsl"
+#include "deform/wobble.glsl"
 
 // Reads UV set 0 with no transform.
 const TextureMap FIRST_UV_SET = TextureMap(vec3(1.0, 0.0, 0.0), 0, vec3(0.0, 1.0, 0.0), 0);
@@ -61,12 +61,7 @@ uvec3 load_corners(PlacedCluster placed, uint triangle) {
 vec3 load_position(View view, PlacedCluster placed, uint vertex) {
     Object object = placed.object;
     vec3 position = vec3_Ref(object.vertices).at[vertex];
-    if (view.wobbles != 0) {
-        vec3 normal = vec3_Ref(object.vertices + placed.primitive.normals_offset).at[vertex];
-        normal = placed.primitive.normals_offset != 0 ? normal : outward(object, position);
-        position = wobbled_position(object, position, normal);
-    }
-    return position;
+    return position_in_view(view, object, placed.primitive, vertex, position);
 }
 
 vec4 clip_from_local(View view, Object object, vec3 position) {
@@ -90,13 +85,7 @@ mat3 load_positions(View view, PlacedCluster placed, uvec3 corners) {
 
 mat3 load_normals(View view, PlacedCluster placed, uvec3 corners) {
     mat3 normals = load_vectors(placed.object.vertices + placed.primitive.normals_offset, corners);
-    if (view.wobbles != 0) {
-        mat3 positions = load_vectors(placed.object.vertices, corners);
-        for (uint i = 0; i < 3; i++) {
-            normals[i] = wobbled_normal(placed.object, positions[i], normals[i]);
-        }
-    }
-    return normals;
+    return normals_in_view(view, placed.object, corners, normals);
 }
 
 mat3x4 load_tangents(PlacedCluster placed, uvec3 corners) {

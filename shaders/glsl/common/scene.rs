@@ -50,8 +50,8 @@ crate::declare::shared_structs! {
         primitive: Ref<Primitive>,
         material: u32,
         flags: u32,
-        /// The height of the wobble's wave, and its crests in each unit of the instance's own space.
-        wobble: [f32; 2],
+        /// The parameters of a view's `deformation`. They fill what would be padding.
+        deformation: [f32; 2],
     }
 
     /// How a material reads one image.

@@ -32,6 +32,9 @@ declare::shared_limits! {
 }
 
 declare::shared_constants! {
+    /// A view's `deformation`: the wave of `wobble.glsl`.
+    VIEW_WOBBLES = 1;
+
     /// How a channel of a clip is interpolated between its keys.
     KEYS_STEP = 0;
     KEYS_LINEAR = 1;

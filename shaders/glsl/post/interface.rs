@@ -55,11 +55,30 @@ declare::shared_structs! {
         tonemap: u32,
     }
 
+    /// An object as it was in a view's last frame.
+    struct MovedObject {
+        world_from_local: [[f32; 3]; 4],
+        /// Its positions then, or zero if they are the same now.
+        vertices: u64,
+        padding: [u32; 2],
+    }
+
+    /// The objects that have moved or changed their shape since a view's last frame.
+    struct PreviousFrame {
+        /// In increasing order.
+        slots: Ref<u32>,
+        /// One for each of those slots.
+        objects: Ref<MovedObject>,
+        count: u32,
+        padding: u32,
+    }
+
     /// `taa.comp`.
     struct TaaPass {
         /// From this frame's clip space to the last one's, both without jitter.
         previous_from_current: [[f32; 4]; 4],
         frame: Ref<FrameConstants>,
+        previous: PreviousFrame,
         /// For each pixel of a still tile, the mean of its samples, as four half floats.
         means: Mut<[u32; 2]>,
         /// For each tile, its hashes in the last `TAA_SAMPLES` frames, and then for how many frames it has been still.

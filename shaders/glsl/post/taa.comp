@@ -103,7 +103,7 @@ vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
     }
     vec2 center = 0.5 * vec2(size), here = vec2(pixel) + 0.5 - center;
     vec4 clip = pass.previous_from_current
-        * moved_back(pass.frame, vec4(here, uintBitsToFloat(nearest), 1.0), nearest_pixel);
+        * previous_clip(pass.frame, pass.previous, vec4(here, uintBitsToFloat(nearest), 1.0), nearest_pixel);
     if (any(greaterThanEqual(abs(clip.xy), center * clip.w))) {
         return color;
     }

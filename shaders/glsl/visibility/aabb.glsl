@@ -15,7 +15,7 @@ struct Aabb {
 
 // An AABB around some of an object's vertices, padded for any that the view moves.
 Aabb object_aabb(View view, Object object, vec3 center, vec3 half_extent) {
-    return Aabb(object.world_from_local, center, half_extent + (view.wobbles != 0 ? object.wobble.x : 0.0));
+    return Aabb(object.world_from_local, center, half_extent + reach_in_view(view, object));
 }
 
 // A cluster's AABB, after posing and displacement. `index` is the cluster's among all that are placed.

@@ -1,6 +1,6 @@
 //! The phases of a renderer's life, and the frame that must follow each.
 
-use dapple::{Artifact, Bundle, Event, Map, Options, Raster, View};
+use dapple::{Artifact, Bundle, Event, Options, Raster, View, testing::Map};
 use glam::{Affine3A, Vec3};
 
 use crate::{
@@ -279,7 +279,7 @@ fn read_all(rig: &mut Rig, _: &Props, _: &mut Vec<Event>) -> Result<()> {
     let material = rig.renderer.model_materials(rig.model()?)?[0];
     let mut read = || -> Result<_> {
         let (picture, view, it) = (rig.read()?, rig.view, &mut rig.renderer);
-        let smallest_level = it.read_levels(material, Map::BaseColor)?.pop().map(Bitmap::from);
+        let smallest_level = dapple::testing::read_levels(it, material, Map::BaseColor)?.pop().map(Bitmap::from);
         let (linear, depth) = (it.read_linear(view)?.pixels, it.read_depth(view)?.pixels);
         Ok((picture, smallest_level, linear, depth, it.read_statistics(view)?.camera_triangles))
     };

@@ -1,128 +1,162 @@
-//! The instances of custom materials, and the vertices of those that are displaced.
+//! Vertices that a custom material moves. An object is displaced again when its place, its pose or its material's
+//! inputs have changed.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeSet, ops::Range};
 
-use dapple_rhi::{Category, Device};
-use dapple_shaders::shared::Displaced;
+use dapple_shaders::{
+    Program, Ref,
+    limits::POSE_THREADS,
+    shared::{DisplacePass, Displaced},
+};
+use foldhash::HashMap;
 
-use super::skinning::Skinning;
+use super::{Arenas, Deformed, arena::VertexArena, skinning::Skinning};
 use crate::{
-    MaterialId, Result,
-    gpu::{GrowableBuffer, MirroredBuffer},
-    resident::{
-        materials::{ResidentCustom, ResidentMaterial},
-        models::PrimitiveAddresses,
-    },
-    scene::SceneObject,
+    MaterialShader, Result,
+    features::{Frame, Prepare},
+    gpu::{Commands, Gpu, Linked, Links, PipelineKey, dispatch_rows},
+    resident::ResidentScene,
+    scene::{ObjectChanges, Scene},
+    util::RangeAllocator,
 };
 
-/// The most that one dispatch can take, as its Y.
-const LONGEST_RUN: u32 = 65_535;
+/// The most jobs that one dispatch can take, as its Y.
+const LONGEST_RUN: usize = 65_535;
 
-pub(crate) struct DisplacedObject {
-    pub(crate) material: MaterialId,
-    placed: ResidentCustom,
-    rest: PrimitiveAddresses,
-    /// Where its moved vertices are.
-    offset: u64,
-}
-
-/// Consecutive jobs of one bin.
-pub(crate) struct DisplacedRun {
-    pub bin: u32,
-    pub first: u32,
-    pub count: u32,
-    pub most_vertices: u32,
-}
-
-pub(crate) struct Displacement {
+#[derive(Default)]
+pub(super) struct Displacement {
+    pub arena: VertexArena,
     /// By slot.
-    pub parts: BTreeMap<u32, DisplacedObject>,
-    pub vertices: GrowableBuffer,
-    pub(crate) jobs: MirroredBuffer<Displaced>,
-    runs: Vec<DisplacedRun>,
-    needs_layout: bool,
-    pub(crate) needs_displacing: bool,
+    blocks: HashMap<u32, Range<u64>>,
+    stale: BTreeSet<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct DisplacementPlan {
+    jobs: Linked<Ref<Displaced>>,
+    runs: Vec<Run>,
+}
+
+/// Consecutive jobs of one custom bin.
+struct Run {
+    bin: u32,
+    first: usize,
+    count: u32,
+    most_vertices: u32,
+}
+
+struct Job {
+    bin: u32,
+    vertex_count: u32,
+    record: Displaced,
 }
 
 impl Displacement {
-    pub(crate) fn new(device: &Device) -> Result<Self> {
-        Ok(Self {
-            parts: BTreeMap::new(),
-            vertices: GrowableBuffer::new(device, "displaced vertices", Category::Geometry)?,
-            jobs: MirroredBuffer::new(device, "displaced instances")?,
-            runs: Vec::new(),
-            needs_layout: false,
-            needs_displacing: false,
-        })
+    pub fn clear(&mut self) {
+        self.arena.blocks = RangeAllocator::default();
+        self.blocks.clear();
+        self.stale.clear();
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.parts.clear();
-        self.needs_layout = true;
-    }
-
-    pub(crate) fn set(&mut self, slot: u32, part: Option<(&SceneObject, ResidentMaterial, PrimitiveAddresses)>) {
-        let new = part.and_then(|(part, material, rest)| {
-            let placed = material.custom?;
-            Some(DisplacedObject { material: part.material, placed, rest, offset: 0 })
-        });
-        let old = self.parts.remove(&slot);
-        self.needs_layout |= old.iter().chain(&new).any(|part| part.placed.hooks.displaces);
-        self.parts.extend(new.map(|new| (slot, new)));
-    }
-
-    pub(crate) fn is_displaced(&self, slot: u32) -> bool {
-        self.vertices_of(slot).is_some()
-    }
-
-    pub(crate) fn vertices_of(&self, slot: u32) -> Option<u64> {
-        self.parts
-            .get(&slot)
-            .filter(|part| part.placed.hooks.displaces)
-            .map(|part| self.vertices.address() + part.offset)
-    }
-
-    /// Finds room for every displaced instance, if any has come or gone. Returns those whose address is then new.
-    /// `reposed` are the slots whose posed vertices have a new address.
-    pub(crate) fn lay_out(&mut self, device: &Device, posed: &Skinning, reposed: &[u32]) -> Result<Vec<u32>> {
-        if !std::mem::take(&mut self.needs_layout) && !reposed.iter().any(|&slot| self.is_displaced(slot)) {
-            return Ok(Vec::new());
-        }
-        let mut displaced: Vec<_> = self.parts.iter_mut().filter(|(_, part)| part.placed.hooks.displaces).collect();
-        displaced.sort_by_key(|(_, part)| (part.placed.bin, part.rest.vertex_count));
-        self.jobs.clear();
-        self.runs.clear();
-        let mut end = 0;
-        for (index, (slot, part)) in (0..).zip(&mut displaced) {
-            let (bin, vertices) = (part.placed.bin, part.rest.vertex_count);
-            part.offset = end;
-            end += part.rest.vertex_bytes;
-            let rest = posed.vertices_of(**slot).unwrap_or(part.rest.vertices);
-            self.jobs.set(index, Displaced { rest, object: **slot, padding: 0 });
-            // Every job of a run gets the threads of its largest, so sizes that are far apart are not mixed.
-            match self.runs.last_mut() {
-                Some(run)
-                    if run.bin == bin
-                        && run.count < LONGEST_RUN
-                        && vertices.next_power_of_two() == run.most_vertices.next_power_of_two() =>
-                {
-                    (run.count, run.most_vertices) = (run.count + 1, vertices);
-                }
-                _ => self.runs.push(DisplacedRun { bin, first: index, count: 1, most_vertices: vertices }),
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        resident: &ResidentScene,
+        changes: &ObjectChanges,
+        deformed: &mut Deformed,
+    ) -> Result<()> {
+        for &slot in &changes.replaced {
+            let object = resident.object(scene, slot).filter(|it| it.material.kind.displacing_shader().is_some());
+            let bytes = object.map(|object| object.primitive.vertex_bytes);
+            let had_a_block = self.blocks.contains_key(&slot);
+            let is_the_same_object = changes.restyled.contains_key(&slot);
+            if had_a_block != bytes.is_some() || had_a_block && !is_the_same_object {
+                self.blocks.remove(&slot).into_iter().for_each(|block| self.arena.blocks.free(block));
+                self.blocks.extend(bytes.map(|bytes| (slot, self.arena.blocks.allocate(bytes))));
+                self.stale.remove(&slot);
+                deformed.relocated.push(slot);
             }
         }
-        self.vertices.fit(device, end)?;
-        self.needs_displacing = true;
-        Ok(displaced.into_iter().map(|(&slot, _)| slot).collect())
+        if self.arena.fit(gpu, "displaced vertices")? {
+            deformed.relocated.extend(self.blocks.keys());
+        }
+        if !self.blocks.is_empty() {
+            let moved = changes.moves.iter().map(|moved| &moved.slot);
+            let touched = moved.chain(&changes.replaced).chain(&deformed.reshaped).chain(&deformed.relocated);
+            let stale: Vec<_> = touched.copied().filter(|slot| self.blocks.contains_key(slot)).collect();
+            self.stale.extend(&stale);
+            deformed.reshaped.extend(stale);
+        }
+        Ok(())
     }
 
-    /// What must be displaced for the next frame.
-    pub fn runs(&self) -> &[DisplacedRun] {
-        if self.needs_displacing { &self.runs } else { &[] }
+    pub fn offset_of(&self, slot: u32) -> Option<u64> {
+        self.blocks.get(&slot).map(|block| block.start)
     }
 
-    pub fn job(&self, index: u32) -> dapple_shaders::Ref<Displaced> {
-        self.jobs.at(index)
+    pub fn count(&self) -> usize {
+        self.blocks.len()
     }
+
+    pub fn prepare(&self, cx: &mut Prepare, skinning: &Skinning) -> Result<DisplacementPlan> {
+        if self.stale.is_empty() {
+            return Ok(DisplacementPlan::default());
+        }
+        // A job reads its `rest`, and writes wherever its object's record points.
+        let mut links = Links::default();
+        let arenas =
+            Arenas { posed: skinning.arena.buffer(cx.gpu), displaced: self.arena.buffer(cx.gpu) }.link(&mut links);
+        let job = |&slot: &u32| {
+            let object = cx.resident.object(cx.scene, slot)?;
+            let posed = skinning.offsets_of(slot).map(|offsets| arenas.posed + offsets.vertices);
+            let record = Displaced { rest: posed.unwrap_or(object.primitive.vertices), object: slot, padding: 0 };
+            Some(Job { bin: object.material.custom?.bin, vertex_count: object.primitive.vertex_count, record })
+        };
+        let mut jobs: Vec<_> = self.stale.iter().filter_map(job).collect();
+        jobs.sort_by_key(|job| (job.bin, job.vertex_count));
+
+        // Every job of a run gets the threads of its largest, so sizes that are far apart are not mixed.
+        let run_key = |job: &Job| (job.bin, job.vertex_count.next_power_of_two());
+        let mut runs = Vec::new();
+        let mut first = 0;
+        for jobs in jobs.chunk_by(|a, b| run_key(a) == run_key(b)).flat_map(|alike| alike.chunks(LONGEST_RUN)) {
+            let largest = &jobs[jobs.len() - 1];
+            runs.push(Run { bin: largest.bin, first, count: jobs.len() as u32, most_vertices: largest.vertex_count });
+            first += jobs.len();
+        }
+        let records: Vec<_> = jobs.iter().map(|job| job.record).collect();
+        Ok(DisplacementPlan { jobs: links.stored_in(&cx.upload("displaced objects", &records)?), runs })
+    }
+
+    pub fn commit(&mut self) {
+        self.stale.clear();
+    }
+}
+
+impl DisplacementPlan {
+    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        if self.runs.is_empty() {
+            return Ok(());
+        }
+        let materials = &frame.resident.materials;
+        let mut pass = commands.pass("displace");
+        let scene = pass.read_linked(&frame.scene_buffers.tables);
+        let jobs = pass.write_linked(&self.jobs);
+        let mut pass = pass.compute();
+        for run in &self.runs {
+            let [across, rows, _] = dispatch_rows(run.most_vertices.div_ceil(POSE_THREADS), 1);
+            pass.dispatch(
+                pipeline(materials.custom.shader(Some(run.bin))),
+                &materials.sets(0, &[], Some(run.bin))?,
+                &DisplacePass { scene, displaced: jobs.at(run.first) },
+                [across, run.count, rows],
+            )?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn pipeline(shader: Option<&MaterialShader>) -> PipelineKey {
+    PipelineKey::from(Program::DISPLACE).with_material(shader)
 }

@@ -1,9 +1,168 @@
-//! Deform.
+//! Moves vertices: skins and morph targets, a custom material's displacement, and the wobble mode.
+//!
+//! A skinned or displaced object gets vertices of its own, which compute passes write at the start of a frame, and only
+//! when something that they depend on has changed. Its record points at them, so every later pass fetches them like any
+//! others. Skinning comes first, and displacement reads its result.
 
+mod arena;
 mod displacement;
-pub(crate) mod displacement_pass;
 mod skinning;
-pub(crate) mod skinning_passes;
+mod wobble;
 
-pub(crate) use displacement::Displacement;
-pub(crate) use skinning::Skinning;
+use dapple_shaders::shared::{OBJECT_DISPLACED, OBJECT_POSED};
+
+use crate::{
+    Result, View,
+    features::{Frame, PipelineNeeds, Prepare, ViewDeformation},
+    gpu::{Buffer, Commands, Gpu, Links, PipelineKey},
+    resident::{
+        ResidentScene,
+        materials::{MaterialKind, flag},
+        objects::Deformation,
+    },
+    scene::{ObjectChanges, Scene, SceneObject},
+};
+use displacement::{Displacement, DisplacementPlan};
+use skinning::{Skinning, SkinningPlan};
+use wobble::Wobble;
+
+#[derive(Default)]
+pub(crate) struct Deform {
+    skinning: Skinning,
+    displacement: Displacement,
+    wobble: Wobble,
+}
+
+/// What one set of the scene's changes has done to deformed objects, by slot.
+#[derive(Default)]
+pub(crate) struct Deformed {
+    /// Their vertices will be written again.
+    pub reshaped: Vec<u32>,
+    /// Their vertices are at another address, so their records must be written again.
+    pub relocated: Vec<u32>,
+}
+
+/// One value for each of the two buffers that hold deformed vertices.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Arenas<T> {
+    pub posed: T,
+    pub displaced: T,
+}
+
+/// Where an object's own vertices are.
+#[derive(Clone, Copy)]
+pub(crate) enum ArenaOffset {
+    Posed(u64),
+    Displaced(u64),
+}
+
+pub(crate) struct DeformPlan<'a> {
+    deform: &'a mut Deform,
+    skinning: SkinningPlan,
+    displacement: DisplacementPlan,
+}
+
+impl ArenaOffset {
+    /// Its address, in the arenas or in copies of them.
+    pub fn address(self, arenas: Arenas<u64>) -> u64 {
+        match self {
+            Self::Posed(offset) => arenas.posed + offset,
+            Self::Displaced(offset) => arenas.displaced + offset,
+        }
+    }
+}
+
+impl Deform {
+    /// Forgets every object, and keeps its memory.
+    pub fn clear(&mut self) {
+        self.skinning.clear();
+        self.displacement.clear();
+        self.wobble = Wobble::default();
+    }
+
+    /// Follows the scene's changes, and makes room for every deformed object. `reshaped` are the slots whose custom
+    /// material may now give another shape.
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        resident: &ResidentScene,
+        changes: &ObjectChanges,
+        view: &View,
+        reshaped: Vec<u32>,
+    ) -> Result<Deformed> {
+        let mut deformed = Deformed { reshaped, relocated: Vec::new() };
+        self.skinning.update(gpu, scene, resident, changes, &mut deformed)?;
+        self.displacement.update(gpu, scene, resident, changes, &mut deformed)?;
+        self.wobble.update(scene, resident, changes, view, &mut deformed);
+        Ok(deformed)
+    }
+
+    pub fn arenas(&self, gpu: &Gpu) -> Arenas<Buffer> {
+        Arenas { posed: self.skinning.arena.buffer(gpu), displaced: self.displacement.arena.buffer(gpu) }
+    }
+
+    /// `None` for an object that uses its primitive's vertices.
+    pub fn vertices_of(&self, slot: u32) -> Option<ArenaOffset> {
+        let displaced = self.displacement.offset_of(slot).map(ArenaOffset::Displaced);
+        displaced.or_else(|| self.skinning.offsets_of(slot).map(|offsets| ArenaOffset::Posed(offsets.vertices)))
+    }
+
+    /// For an object's record.
+    pub fn of_object(&self, slot: u32, object: &SceneObject, arenas: Arenas<u64>) -> Deformation {
+        let posed = self.skinning.offsets_of(slot);
+        Deformation {
+            vertices: self.vertices_of(slot).map(|offset| offset.address(arenas)),
+            primitive: posed.and_then(|offsets| offsets.primitive).map(|offset| (arenas.posed + offset).into()),
+            flags: flag(posed.is_some(), OBJECT_POSED)
+                | flag(self.displacement.offset_of(slot).is_some(), OBJECT_DISPLACED),
+            parameters: self.wobble.parameters(object),
+        }
+    }
+
+    pub fn of_view(&self, view: &View) -> ViewDeformation {
+        self.wobble.of_view(view)
+    }
+
+    /// How many instances are posed, and how many objects displaced.
+    pub fn counts(&self) -> Arenas<u64> {
+        Arenas { posed: self.skinning.count() as u64, displaced: self.displacement.count() as u64 }
+    }
+
+    pub fn prepare(&mut self, cx: &mut Prepare) -> Result<DeformPlan<'_>> {
+        let before = cx.uploads.bytes();
+        let skinning = self.skinning.prepare(cx)?;
+        let displacement = self.displacement.prepare(cx, &self.skinning)?;
+        cx.statistics.uploaded_bytes += cx.uploads.bytes() - before;
+        Ok(DeformPlan { deform: self, skinning, displacement })
+    }
+}
+
+impl Arenas<Buffer> {
+    pub fn link(&self, links: &mut Links) -> Arenas<u64> {
+        Arenas { posed: links.address(&self.posed), displaced: links.address(&self.displaced) }
+    }
+}
+
+impl DeformPlan<'_> {
+    pub fn deform(&self) -> &Deform {
+        self.deform
+    }
+
+    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        self.skinning.record(commands, frame)?;
+        self.displacement.record(commands, frame)
+    }
+
+    pub fn commit(self) {
+        self.deform.skinning.commit();
+        self.deform.displacement.commit();
+    }
+}
+
+pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
+    let shaders = needs.materials.iter().filter_map(MaterialKind::displacing_shader);
+    let mut keys: Vec<_> = shaders.map(|shader| displacement::pipeline(Some(shader))).collect();
+    keys.extend(skinning::pipelines().into_iter().filter(|_| needs.has_rigs));
+    keys
+}

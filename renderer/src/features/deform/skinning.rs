@@ -1,202 +1,158 @@
-//! The instances whose skins or morph targets are posed: a block of memory for each, and which need posing again.
+//! Skins and morph targets. Each posed instance has a block of memory, and three passes fill the blocks whose pose has
+//! changed: the clips' tracks, then the joints' matrices, then the vertices.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::ops::Range;
 
 use bytemuck::{bytes_of, cast_slice};
-use dapple_rhi::{Category, Device, TransferPass};
 use dapple_shaders::{
-    Ref,
-    shared::{NONE, Posing, Primitive},
+    Program, Ref,
+    limits::POSE_THREADS,
+    shared::{MorphAttributesPass, NONE, PosePass, Posing, SkinningPass},
 };
 use foldhash::HashMap;
 use glam::Mat4;
-use range_alloc::RangeAllocator;
 use slotmap::SecondaryMap;
 
+use super::{Deformed, arena::VertexArena};
 use crate::{
-    Error, InstanceId, ModelId, Result,
-    gpu::{GrowableBuffer, MirroredBuffer},
-    resident::models::{MorphedAttributes, ResidentModel, ResidentRig},
-    scene::Scene,
+    InstanceId, ModelId, Pose, Result,
+    features::{Frame, Prepare, Subject},
+    gpu::{Commands, Gpu, Linked, Links, PipelineKey, dispatch_rows},
+    resident::ResidentScene,
+    scene::{Model, ObjectChanges, Scene},
+    util::RangeAllocator,
 };
 
-const NAME: &str = "posed vertices";
-/// More bytes than any device has. Blocks are placed in this, and the buffer is as long as they then reach.
-const ADDRESS_SPACE: u64 = 1 << 56;
+#[derive(Default)]
+pub(super) struct Skinning {
+    pub arena: VertexArena,
+    blocks: SecondaryMap<InstanceId, Block>,
+    /// By slot.
+    offsets: HashMap<u32, PosedOffsets>,
+    /// The instances that must be posed.
+    stale: Vec<InstanceId>,
+}
 
 struct Block {
     bytes: Range<u64>,
-    /// Where its joints' matrices are in the memory.
-    joints: u64,
-    morphed: Vec<MorphedAttributes>,
     slots: Vec<u32>,
     is_stale: bool,
 }
 
-/// Where one slot's things are in the memory.
-struct Offsets {
-    vertices: u64,
-    /// Only a part whose colours or UVs are morphed has one of its own.
-    primitive: Option<u64>,
+/// Where one object's data are in the arena.
+#[derive(Clone, Copy)]
+pub(super) struct PosedOffsets {
+    pub vertices: u64,
+    /// Only an object whose colours or UVs are morphed has a primitive record of its own.
+    pub primitive: Option<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct SkinningPlan {
+    posings: Linked<Ref<Posing>>,
+    runs: Vec<Run>,
 }
 
 /// Consecutive posings of one model.
-pub(crate) struct PosedRun {
-    pub model: ModelId,
-    pub first: u32,
-    pub count: u32,
+struct Run {
+    model: ModelId,
+    first: usize,
+    count: u32,
     /// False for a far model, whose joints are uploaded.
-    pub finds_joints: bool,
+    finds_joints: bool,
 }
 
-pub(crate) struct Skinning {
-    pub memory: GrowableBuffer,
-    pub(crate) posings: MirroredBuffer<Posing>,
-    pub runs: Vec<PosedRun>,
-    blocks: SecondaryMap<InstanceId, Block>,
-    offsets: HashMap<u32, Offsets>,
-    /// By their place in the memory: the joints of far models, and the primitives of parts that have their own.
-    uploads: BTreeMap<u64, Vec<u8>>,
-    free: RangeAllocator<u64>,
-    end: u64,
-    stale: Vec<InstanceId>,
-    /// Slots whose vertices have come here or gone.
-    relocated: Vec<u32>,
-    is_past_any_device: bool,
+/// The two passes of `pose.comp`.
+#[derive(Clone, Copy, PartialEq)]
+enum PoseStep {
+    SampleTracks,
+    FindJoints,
 }
 
 impl Skinning {
-    pub(crate) fn new(device: &Device) -> Result<Self> {
-        let (runs, blocks, offsets, end, stale, relocated, is_past_any_device) = Default::default();
-        Ok(Self {
-            memory: GrowableBuffer::new(device, NAME, Category::Geometry)?,
-            posings: MirroredBuffer::new(device, "poses")?,
-            free: RangeAllocator::new(0..ADDRESS_SPACE),
-            runs,
-            blocks,
-            offsets,
-            uploads: BTreeMap::new(),
-            end,
-            stale,
-            relocated,
-            is_past_any_device,
-        })
+    pub fn clear(&mut self) {
+        self.arena.blocks = RangeAllocator::default();
+        self.blocks.clear();
+        self.offsets.clear();
+        self.stale.clear();
     }
 
-    pub(crate) fn clear(&mut self) {
-        (self.blocks, self.offsets, self.end, self.stale, self.relocated, self.is_past_any_device) = Default::default();
-        self.free.reset();
-        self.uploads.clear();
-        self.posings.clear();
-    }
-
-    /// Takes the instances that have been posed anew, or no longer are, and tells `reshaped` each of their slots.
-    pub(crate) fn catch_up(
+    pub fn update(
         &mut self,
+        gpu: &Gpu,
         scene: &Scene,
-        models: &SecondaryMap<ModelId, ResidentModel>,
-        reposed: &[InstanceId],
-        mut reshaped: impl FnMut(u32),
-    ) {
+        resident: &ResidentScene,
+        changes: &ObjectChanges,
+        deformed: &mut Deformed,
+    ) -> Result<()> {
         // Those that go come first, since others may have taken their slots.
-        for &id in reposed.iter().filter(|&&id| scene.deformed(id).is_none()) {
-            let Some(Block { bytes, slots, .. }) = self.blocks.remove(id) else { continue };
-            self.free.free_range(bytes);
-            for slot in slots {
-                self.offsets.remove(&slot);
-                self.relocated.push(slot);
-                reshaped(slot);
-            }
+        let at_rest = changes.reposed.iter().filter(|&&id| scene.posed_instance(id).is_none());
+        for &id in changes.unposed.iter().chain(at_rest) {
+            self.remove(id, deformed);
         }
-        for (id, deformed) in reposed.iter().filter_map(|&id| Some((id, scene.deformed(id)?))) {
-            if !self.blocks.contains_key(id)
-                && let Some(rig) = &models[deformed.model].rig
-            {
-                self.place(scene, id, rig);
+        for &id in &changes.reposed {
+            if !self.blocks.contains_key(id) {
+                self.add(scene, resident, id, deformed);
             }
             let Some(block) = self.blocks.get_mut(id) else { continue };
-            block.slots.iter().copied().for_each(&mut reshaped);
+            deformed.reshaped.extend(&block.slots);
             if !std::mem::replace(&mut block.is_stale, true) {
                 self.stale.push(id);
             }
         }
-    }
-
-    fn place(&mut self, scene: &Scene, id: InstanceId, rig: &ResidentRig) {
-        let Some((deformed, bytes)) = scene.deformed(id).zip(self.free.allocate_range(rig.block_bytes).ok()) else {
-            return self.is_past_any_device = true;
-        };
-        let (model, mut slots) = (&scene.models[deformed.model], Vec::new());
-        for (part, passes) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
-            for slot in model.slots_of(part).map(|slot| deformed.first_slot + slot) {
-                let primitive = passes.attributes.map(|it| bytes.start + it.primitive_offset);
-                self.offsets.insert(slot, Offsets { vertices: bytes.start + passes.deform.vertices_offset, primitive });
-                slots.push(slot);
-            }
-        }
-        self.end = self.end.max(bytes.end);
-        self.relocated.extend(&slots);
-        let morphed = rig.parts.iter().filter_map(|part| part.attributes).collect();
-        self.blocks
-            .insert(id, Block { joints: bytes.start + rig.joints_offset, morphed, bytes, slots, is_stale: false });
-    }
-
-    /// Makes room for every block, and lists what must be posed. Returns the slots whose address is new.
-    pub(crate) fn lay_out(&mut self, device: &Device, scene: &Scene) -> Result<Vec<u32>> {
-        if self.is_past_any_device {
-            return Err(Error::Device(dapple_rhi::Error::out_of_memory(NAME, ADDRESS_SPACE)));
-        }
-        if self.blocks.is_empty() {
-            self.end = 0;
-            self.memory.release();
-        } else if self.memory.fit(device, self.end)? {
-            self.relocated.extend(self.offsets.keys());
+        if self.arena.fit(gpu, "posed vertices")? {
+            deformed.relocated.extend(self.offsets.keys());
             self.blocks.values_mut().for_each(|block| block.is_stale = true);
             self.stale = self.blocks.keys().collect();
         }
+        Ok(())
+    }
 
-        let stale = self.stale.iter().filter_map(|&id| Some((scene.deformed(id)?, self.blocks.get(id)?)));
+    pub fn offsets_of(&self, slot: u32) -> Option<PosedOffsets> {
+        self.offsets.get(&slot).copied()
+    }
+
+    pub fn count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub fn prepare(&self, cx: &mut Prepare) -> Result<SkinningPlan> {
+        let Subject { scene, resident, .. } = **cx;
+        let stale = self.stale.iter().filter_map(|&id| Some((scene.posed_instance(id)?, self.blocks.get(id)?)));
         let mut stale: Vec<_> = stale.collect();
-        stale.sort_by_key(|(deformed, _)| deformed.model);
-        self.runs.clear();
-        self.uploads.clear();
-        for (index, (deformed, block)) in (0..).zip(stale) {
-            let mut posing =
-                Posing { block: self.memory.address() + block.bytes.start, clips: [NONE; 4], ..Default::default() };
-            for (place, moment) in deformed.pose.moments().enumerate() {
-                (posing.clips[place], posing.times[place], posing.shares[place]) =
-                    (moment.animation as u32, moment.time, moment.share);
-            }
-            self.posings.set(index, posing);
-            let model = &scene.models[deformed.model];
-            let finds_joints = !model.has_far_skins();
-            if !finds_joints {
-                let joints = model.far_skins(deformed.pose).into_iter().flat_map(|skin| skin.joints);
-                let rows = joints.flat_map(|joint| [0, 1, 2].map(|row| Mat4::from(joint).row(row)));
-                self.uploads.insert(block.joints, cast_slice(&rows.collect::<Vec<_>>()).to_vec());
-            }
-            for part in &block.morphed {
-                let primitive = part.primitive(posing.block);
-                self.uploads.insert(block.bytes.start + part.primitive_offset, bytes_of(&primitive).to_vec());
-            }
-            match self.runs.last_mut() {
-                Some(run) if run.model == deformed.model => run.count += 1,
-                _ => self.runs.push(PosedRun { model: deformed.model, first: index, count: 1, finds_joints }),
-            }
+        if stale.is_empty() {
+            return Ok(SkinningPlan::default());
         }
-        Ok(std::mem::take(&mut self.relocated))
+        stale.sort_by_key(|(instance, _)| instance.model);
+
+        let arena = self.arena.buffer(cx.gpu);
+        let mut links = Links::default();
+        let base: u64 = links.address(&arena);
+        let mut posings = Vec::with_capacity(stale.len());
+        let mut runs = Vec::new();
+        for of_model in stale.chunk_by(|a, b| a.0.model == b.0.model) {
+            let id = of_model[0].0.model;
+            let model = &scene.models[id];
+            let Some(rig) = &resident.models[id].rig else { continue };
+            let finds_joints = !model.has_far_skins();
+            runs.push(Run { model: id, first: posings.len(), count: of_model.len() as u32, finds_joints });
+            let mut regions = Vec::new();
+            for (instance, Block { bytes, .. }) in of_model {
+                posings.push(posing(base + bytes.start, instance.pose));
+                if !finds_joints {
+                    regions.push((bytes.start + rig.joints_offset, far_joints(model, instance.pose)));
+                }
+                for morphed in rig.parts.iter().filter_map(|part| part.attributes.as_ref()) {
+                    let primitive = morphed.primitive(base + bytes.start);
+                    regions.push((bytes.start + morphed.primitive_offset, bytes_of(&primitive).to_vec()));
+                }
+            }
+            cx.uploads.write_regions(&arena, regions);
+        }
+        Ok(SkinningPlan { posings: links.stored_in(&cx.upload("poses", &posings)?), runs })
     }
 
-    pub(crate) fn upload(&self, pass: &mut TransferPass) {
-        self.posings.upload(pass);
-        let ranges: Vec<_> = self.uploads.iter().map(|(&offset, bytes)| (offset, &bytes[..])).collect();
-        pass.upload_ranges(&self.memory, &ranges);
-    }
-
-    pub(crate) fn mark_submitted(&mut self) {
-        self.uploads.clear();
-        self.posings.mark_submitted();
-        self.runs.clear();
+    pub fn commit(&mut self) {
         for id in self.stale.drain(..) {
             if let Some(block) = self.blocks.get_mut(id) {
                 block.is_stale = false;
@@ -204,19 +160,107 @@ impl Skinning {
         }
     }
 
-    pub(crate) fn vertices_of(&self, slot: u32) -> Option<u64> {
-        self.offsets.get(&slot).map(|offsets| self.memory.address() + offsets.vertices)
+    fn add(&mut self, scene: &Scene, resident: &ResidentScene, id: InstanceId, deformed: &mut Deformed) {
+        let Some(instance) = scene.posed_instance(id) else { return };
+        let Some(rig) = &resident.models[instance.model].rig else { return };
+        let model = &scene.models[instance.model];
+        let bytes = self.arena.blocks.allocate(rig.block_bytes);
+        let mut slots = Vec::new();
+        for (part, passes) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
+            let offsets = PosedOffsets {
+                vertices: bytes.start.saturating_add(passes.skinning.vertices_offset),
+                primitive: passes.attributes.map(|it| bytes.start.saturating_add(it.primitive_offset)),
+            };
+            for slot in model.slots_of(part).map(|slot| instance.first_slot + slot) {
+                self.offsets.insert(slot, offsets);
+                slots.push(slot);
+            }
+        }
+        deformed.relocated.extend(&slots);
+        self.blocks.insert(id, Block { bytes, slots, is_stale: false });
     }
 
-    pub(crate) fn primitive_of(&self, slot: u32) -> Option<Ref<Primitive>> {
-        Some((self.memory.address() + self.offsets.get(&slot)?.primitive?).into())
+    fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) {
+        let Some(Block { bytes, slots, is_stale }) = self.blocks.remove(id) else { return };
+        // Only after a frame that failed, so the search is rare.
+        if is_stale {
+            self.stale.retain(|&stale| stale != id);
+        }
+        self.arena.blocks.free(bytes);
+        for slot in &slots {
+            self.offsets.remove(slot);
+        }
+        deformed.relocated.extend(&slots);
+        deformed.reshaped.extend(&slots);
     }
+}
 
-    pub(crate) fn instance_count(&self) -> usize {
-        self.blocks.len()
-    }
+impl SkinningPlan {
+    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        if self.runs.is_empty() {
+            return Ok(());
+        }
+        let runs = || self.runs.iter().filter_map(|run| Some((run, frame.resident.models[run.model].rig.as_ref()?)));
+        for step in [PoseStep::SampleTracks, PoseStep::FindJoints] {
+            let mut pass = commands.pass("pose");
+            let posings = pass.write_linked(&self.posings);
+            let mut pass = pass.compute();
+            for (run, rig) in runs() {
+                let each = match step {
+                    PoseStep::SampleTracks => rig.record.track_count,
+                    PoseStep::FindJoints if run.finds_joints => rig.record.joint_count,
+                    PoseStep::FindJoints => continue,
+                };
+                let push = PosePass { rig: rig.record, posings: posings.at(run.first), count: run.count, padding: 0 };
+                let workgroups = run.count.saturating_mul(each).div_ceil(POSE_THREADS);
+                pass.dispatch(step.pipeline(), &[], &push, dispatch_rows(workgroups, 1))?;
+            }
+        }
 
-    pub fn posing(&self, index: u32) -> Ref<Posing> {
-        self.posings.at(index)
+        let mut pass = commands.pass("skinning");
+        let posings = pass.write_linked(&self.posings);
+        let mut pass = pass.compute();
+        for (run, rig) in runs() {
+            for part in &rig.parts {
+                let push = SkinningPass { posings: posings.at(run.first), count: run.count, ..part.skinning };
+                pass.dispatch(Program::SKINNING, &[], &push, dispatch_rows(run.count * push.cluster_count, 1))?;
+            }
+        }
+        for (run, rig) in runs() {
+            for morphed in rig.parts.iter().filter_map(|part| part.attributes.as_ref()) {
+                let push = MorphAttributesPass { posings: posings.at(run.first), count: run.count, ..morphed.pass };
+                let workgroups = run.count * push.vertex_count.div_ceil(POSE_THREADS);
+                pass.dispatch(Program::MORPH_ATTRIBUTES, &[], &push, dispatch_rows(workgroups, 1))?;
+            }
+        }
+        Ok(())
     }
+}
+
+impl PoseStep {
+    fn pipeline(self) -> PipelineKey {
+        PipelineKey::new(Program::POSE, [(self == Self::FindJoints).into()])
+    }
+}
+
+pub(super) fn pipelines() -> [PipelineKey; 4] {
+    let [tracks, joints] = [PoseStep::SampleTracks, PoseStep::FindJoints].map(PoseStep::pipeline);
+    [tracks, joints, Program::SKINNING.into(), Program::MORPH_ATTRIBUTES.into()]
+}
+
+fn posing(block: u64, pose: &Pose) -> Posing {
+    let mut posing = Posing { block, clips: [NONE; 4], ..Default::default() };
+    for (place, moment) in pose.moments().enumerate() {
+        posing.clips[place] = moment.animation as u32;
+        posing.times[place] = moment.time;
+        posing.shares[place] = moment.share;
+    }
+    posing
+}
+
+/// Three rows for each joint.
+fn far_joints(model: &Model, pose: &Pose) -> Vec<u8> {
+    let joints = model.far_skins(pose).into_iter().flat_map(|skin| skin.joints);
+    let rows: Vec<_> = joints.flat_map(|joint| [0, 1, 2].map(|row| Mat4::from(joint).row(row))).collect();
+    cast_slice(&rows).to_vec()
 }

@@ -1,6 +1,8 @@
 //! The camera of one frame, in the conventions that hosts are promised.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+
+use crate::{Point, features::SampleCamera, types::depth_to_distance};
 
 /// The camera as a frame was drawn with it, its near and far planes fitted.
 ///
@@ -24,6 +26,21 @@ pub struct FrameCamera {
 }
 
 impl FrameCamera {
+    pub(super) fn at(point: Point, camera: &SampleCamera) -> Self {
+        let record = if point.is_for_each_sample() { camera.record } else { camera.without_jitter() };
+        let position = Vec3::from(record.origin);
+        // The renderer's own axes are right, down and forward.
+        let turn = Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0)) * camera.axes.view_from_world();
+        let from_pixels = Mat4::from_scale((2.0 / Vec2::from(record.size.map(|side| side as f32))).extend(1.0));
+        Self {
+            position,
+            view_from_world: Mat4::from_mat3(turn) * Mat4::from_translation(-position),
+            clip_from_relative: from_pixels * Mat4::from_cols_array_2d(&record.clip_from_relative),
+            jitter: camera.jitter,
+            distance_from_depth: camera.frustum.distance_from_depth().into(),
+        }
+    }
+
     /// From the world itself.
     pub fn clip_from_world(&self) -> Mat4 {
         (self.clip_from_relative.as_dmat4() * glam::DMat4::from_translation(-self.position.as_dvec3())).as_mat4()
@@ -31,10 +48,6 @@ impl FrameCamera {
 
     /// How far along the view a depth is. The background is infinitely far.
     pub fn distance(&self, depth: f32) -> f32 {
-        distance(self.distance_from_depth.into(), depth)
+        depth_to_distance(self.distance_from_depth.into(), depth)
     }
-}
-
-pub(crate) fn distance([a, b, c, d]: [f32; 4], depth: f32) -> f32 {
-    if depth > 0.0 { (a + b * depth) / (c + d * depth) } else { f32::INFINITY }
 }

@@ -6,31 +6,36 @@ use std::{
     any::Any,
     marker::PhantomData,
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Mutex, PoisonError,
         atomic::{AtomicU64, Ordering},
     },
 };
 
 use dapple_rhi::Device;
 use foldhash::HashMap;
-use slotmap::SecondaryMap;
 
-use crate::{Bundle, Error, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Result, ViewId};
+use crate::{
+    Error, FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Result, ViewId,
+    features::{
+        Frame, Prepare, Purpose,
+        outputs::{OutputImages, WantedOutputs},
+    },
+    gpu::{Commands, Gpu},
+};
 
-/// Each view's passes, in the order in which they were added.
+/// One view's passes, in the order in which they were added.
 #[derive(Default)]
-pub(crate) struct Passes(Mutex<SecondaryMap<ViewId, Vec<HeldPass>>>);
+pub(crate) struct ViewPasses(Mutex<Vec<HeldPass>>);
 
 /// What passes have built on one device.
 #[derive(Default)]
 pub(crate) struct PassResources(Mutex<HashMap<u64, Built>>);
 
-/// One pass of a chain.
 pub(crate) struct HeldPass {
     serial: u64,
     view: ViewId,
     point: Point,
-    /// As it said before this frame.
+    /// What it said that it reads, before this picture.
     needs: Needs,
     pass: Box<dyn AnyPass>,
 }
@@ -79,8 +84,8 @@ impl HeldPass {
     pub fn new<P: Pass>(view: ViewId, point: Point, pass: P) -> (PassId<P>, Self) {
         static SERIALS: AtomicU64 = AtomicU64::new(0);
         let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-        let link = Self { serial, view, point, needs: Needs::Color, pass: Box::new(pass) };
-        (PassId { view, serial, kind: PhantomData }, link)
+        let held = Self { serial, view, point, needs: Needs::Color, pass: Box::new(pass) };
+        (PassId { view, serial, kind: PhantomData }, held)
     }
 
     fn blame(&self, error: Box<dyn std::error::Error + Send + Sync>) -> Error {
@@ -95,39 +100,48 @@ impl HeldPass {
     }
 }
 
-impl Passes {
-    pub fn push(&mut self, link: HeldPass) {
-        if let Some(links) = unlocked(&mut self.0).entry(link.view) {
-            links.or_default().push(link);
-        }
+impl ViewPasses {
+    pub fn as_mut_slice(&mut self) -> &mut [HeldPass] {
+        unlocked(&mut self.0).as_mut_slice()
+    }
+
+    pub fn push(&mut self, held: HeldPass) {
+        unlocked(&mut self.0).push(held);
     }
 
     pub fn get_mut<P: Pass>(&mut self, id: PassId<P>) -> Option<&mut P> {
-        let link = unlocked(&mut self.0).get_mut(id.view)?.iter_mut().find(|link| link.serial == id.serial)?;
-        (&mut *link.pass as &mut dyn Any).downcast_mut()
+        let held = unlocked(&mut self.0).iter_mut().find(|held| held.serial == id.serial)?;
+        (&mut *held.pass as &mut dyn Any).downcast_mut()
     }
 
     pub fn remove<P: Pass>(&mut self, id: PassId<P>) -> Option<P> {
-        let links = unlocked(&mut self.0).get_mut(id.view)?;
-        let link = links.remove(links.iter().position(|link| link.serial == id.serial)?);
-        (link.pass as Box<dyn Any>).downcast().ok().map(|pass| *pass)
-    }
-
-    pub fn remove_view(&mut self, view: ViewId) {
-        unlocked(&mut self.0).remove(view);
+        let all = unlocked(&mut self.0);
+        let held = all.remove(all.iter().position(|held| held.serial == id.serial)?);
+        (held.pass as Box<dyn Any>).downcast().ok().map(|pass| *pass)
     }
 }
 
 impl PassResources {
-    /// Unless what it has built is still good.
-    pub fn build(&mut self, link: &mut HeldPass, device: &Device, shaders: &Bundle) -> Result<()> {
+    /// Builds whatever is missing.
+    pub fn prepare<'a>(&'a mut self, cx: &Prepare, passes: &'a mut [HeldPass]) -> Result<HostPlan<'a>> {
+        // The samples of one picture must agree on its images.
+        for held in passes.iter_mut().filter(|_| cx.sample == 0) {
+            self.build(cx.gpu, held)?;
+            held.needs = held.pass.needs();
+        }
+        Ok(HostPlan { passes, built: unlocked(&mut self.0) })
+    }
+
+    /// Does nothing if what the pass has built is still good.
+    pub fn build(&mut self, gpu: &Gpu, held: &mut HeldPass) -> Result<()> {
         let all = unlocked(&mut self.0);
-        if all.get(&link.serial).is_none_or(|built| built.is_ahead) {
-            all.remove(&link.serial);
+        if all.get(&held.serial).is_none_or(|built| built.is_ahead) {
+            all.remove(&held.serial);
             // Models' assets count up from zero.
-            let device = device.for_asset(u64::MAX - link.serial, link.pass.name());
-            let resources = link.pass.build(&PassSetup { device: &device, shaders }).map_err(|it| link.blame(it))?;
-            all.insert(link.serial, Built { view: link.view, device, resources, images: None, is_ahead: false });
+            let device = gpu.device.for_asset(u64::MAX - held.serial, held.pass.name());
+            let setup = PassSetup { device: &device, shaders: gpu.pipelines.bundle() };
+            let resources = held.pass.build(&setup).map_err(|it| held.blame(it))?;
+            all.insert(held.serial, Built { view: held.view, device, resources, images: None, is_ahead: false });
         }
         Ok(())
     }
@@ -141,60 +155,55 @@ impl PassResources {
     }
 }
 
-/// One view's passes with their resources, for as long as a picture takes.
-pub(crate) struct Chain<'a> {
-    view: ViewId,
-    passes: MutexGuard<'a, SecondaryMap<ViewId, Vec<HeldPass>>>,
+/// One view's passes with their resources, for one sample.
+pub(crate) struct HostPlan<'a> {
+    passes: &'a mut [HeldPass],
     built: &'a mut HashMap<u64, Built>,
 }
 
-impl<'a> Chain<'a> {
-    /// Builds whatever is missing.
-    pub fn ready(
-        passes: &'a Passes,
-        resources: &'a mut PassResources,
-        view: ViewId,
-        device: &Device,
-        shaders: &Bundle,
-    ) -> Result<Self> {
-        let mut passes = passes.0.lock().unwrap_or_else(PoisonError::into_inner);
-        for link in passes.get_mut(view).into_iter().flatten() {
-            resources.build(link, device, shaders)?;
-            link.needs = link.pass.needs();
+impl HostPlan<'_> {
+    /// The images that the passes of a picture's last sample read, or those of an earlier one.
+    pub fn wanted_outputs(&self, is_last_sample: bool) -> WantedOutputs {
+        let runs = |point: Point| point != Point::BeforeFrame && (is_last_sample || point.is_for_each_sample());
+        let needs = self.passes.iter().filter(|held| runs(held.point)).map(|held| held.needs).max().unwrap_or_default();
+        WantedOutputs { depth: needs >= Needs::Depth, surfaces: needs >= Needs::Surfaces }
+    }
+
+    pub fn record(
+        &mut self,
+        commands: &mut Commands,
+        frame: &Frame,
+        outputs: &OutputImages,
+        point: Point,
+    ) -> Result<()> {
+        if frame.purpose != Purpose::Picture {
+            return Ok(());
         }
-        Ok(Self { view, passes, built: unlocked(&mut resources.0) })
-    }
-
-    /// The most that any pass needs at some points.
-    pub fn needs(&self, at: impl Fn(Point) -> bool) -> Needs {
-        let links = self.passes.get(self.view).into_iter().flatten();
-        let links = links.filter(|link| link.point != Point::BeforeFrame && at(link.point));
-        links.map(|link| link.needs).max().unwrap_or_default()
-    }
-
-    pub fn has_any_at(&self, point: Point) -> bool {
-        self.passes.get(self.view).into_iter().flatten().any(|link| link.point == point)
-    }
-
-    /// Records the passes of the frame's point. Each gets a copy, so that none can spoil it for the next.
-    pub fn record(&mut self, frame: PassFrame) -> Result<()> {
-        for link in self.passes.get_mut(self.view).into_iter().flatten().filter(|link| link.point == frame.point) {
-            let built = self.built.get_mut(&link.serial).ok_or(Error::Removed("pass"))?;
+        for held in self.passes.iter_mut().filter(|held| held.point == point) {
+            let built = self.built.get_mut(&held.serial).ok_or(Error::Removed("pass"))?;
             built.is_ahead = true;
-            let images = Some(frame.outputs.generation);
             let mut own = PassFrame {
                 device: &built.device,
-                encoder: &mut *frame.encoder,
-                images_changed: std::mem::replace(&mut built.images, images) != images,
-                needs: link.needs,
-                ..frame
+                encoder: &mut commands.encoder,
+                point,
+                view: frame.view,
+                camera: FrameCamera::at(point, frame.camera),
+                sample: frame.sample,
+                color: &frame.targets.color,
+                picture: &frame.targets.picture,
+                images_changed: built.images.replace(outputs.generation) != Some(outputs.generation),
+                needs: held.needs,
+                outputs,
+                scene: frame.scene,
             };
-            link.pass.record(&mut *built.resources, &mut own).map_err(|error| link.blame(error))?;
+            held.pass.record(&mut *built.resources, &mut own).map_err(|error| held.blame(error))?;
         }
         Ok(())
     }
 
-    pub fn mark_submitted(&mut self) {
-        self.built.values_mut().filter(|built| built.view == self.view).for_each(|built| built.is_ahead = false);
+    pub fn commit(self) {
+        for held in self.passes {
+            self.built.entry(held.serial).and_modify(|built| built.is_ahead = false);
+        }
     }
 }

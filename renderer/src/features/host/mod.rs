@@ -1,9 +1,11 @@
 //! The host's own work in a view's frame.
+//!
+//! A [`Pass`] is called at one [`Point`] of the frame, with the frame's encoder and the view's images. The pass itself
+//! lives with its view on the CPU. What it builds lives with the device, and is built again after a loss.
 
 mod camera;
 mod chain;
 mod pass_frame;
-mod points;
 
 use std::marker::PhantomData;
 
@@ -11,9 +13,7 @@ use dapple_rhi::Device;
 
 use crate::{Bundle, Result, ViewId};
 
-pub(crate) use camera::distance;
-pub(crate) use chain::{Chain, HeldPass, PassResources, Passes};
-pub(crate) use points::HostPasses;
+pub(crate) use chain::{HeldPass, HostPlan, PassResources, ViewPasses};
 
 pub use camera::FrameCamera;
 pub use pass_frame::PassFrame;
@@ -85,9 +85,8 @@ pub trait Pass: Send + 'static {
 pub struct PassSetup<'a> {
     /// What is made through it is in the ledger under the pass's name.
     pub device: &'a Device,
-    /// The renderer's shaders.
-    #[doc(hidden)]
-    pub shaders: &'a Bundle,
+    /// For the built-in effects, whose shaders are replaced with the renderer's own.
+    pub(crate) shaders: &'a Bundle,
 }
 
 /// Where in the frame a pass runs. Passes at one point run in the order in which they were added.
@@ -130,6 +129,12 @@ pub struct PassId<P> {
     view: ViewId,
     serial: u64,
     kind: PhantomData<fn() -> P>,
+}
+
+impl<P> PassId<P> {
+    pub(crate) fn view(self) -> ViewId {
+        self.view
+    }
 }
 
 impl<P> Clone for PassId<P> {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use dapple_rhi::{Device, Encoder, Image};
 
 use crate::{
-    Error, FrameCamera, InstanceId, Needs, Point, Result, View, error::ensure, features::outputs::Outputs, scene::Scene,
+    Error, FrameCamera, InstanceId, Needs, Point, Result, View, error::ensure, features::outputs::OutputImages,
+    scene::Scene,
 };
 
 /// A view's frame, at one point. Every image is the view's size, with rows from the top.
@@ -32,7 +33,7 @@ pub struct PassFrame<'a, 'e> {
     /// did, as by a resize. It is the time to make sets, and images of the view's size.
     pub images_changed: bool,
     pub(crate) needs: Needs,
-    pub(crate) outputs: &'a Outputs,
+    pub(crate) outputs: &'a OutputImages,
     pub(crate) scene: &'a Scene,
 }
 

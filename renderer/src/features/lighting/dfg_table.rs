@@ -1,4 +1,7 @@
-//! How much of an even light each lobe of `brdf.glsl` reflects, as `FrameConstants::dfg_table` has it.
+//! The DFG table of the split-sum approximation: how much of an even light each lobe reflects.
+//!
+//! It runs over the root of N·V and then roughness. An entry is the GGX lobe's albedo for F0 and for F90, and the sheen
+//! lobe's.
 
 use std::{
     f32::consts::{PI, TAU},
@@ -11,14 +14,14 @@ use glam::{FloatExt, Vec2, Vec3};
 const SAMPLES: u32 = 256;
 const LEAST_SHEEN_ROUGHNESS: f32 = 0.07;
 
-pub(crate) static DFG_TABLE: LazyLock<Vec<[f32; 3]>> = LazyLock::new(|| {
-    let response = |index: u32| {
+pub(super) static DFG_TABLE: LazyLock<Vec<[f32; 3]>> = LazyLock::new(|| {
+    let entry = |index: u32| {
         let [root, roughness] = [index % DFG_SIDE, index / DFG_SIDE].map(|it| it as f32 / (DFG_SIDE - 1) as f32);
         let cosine = (root * root).max(1e-3);
         let to_eye = Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);
         ggx_albedos(to_eye, roughness).extend(sheen_albedo(to_eye, roughness)).into()
     };
-    (0..DFG_SIDE * DFG_SIDE).map(response).collect()
+    (0..DFG_SIDE * DFG_SIDE).map(entry).collect()
 });
 
 /// Unit vectors, spread evenly over the sphere above a height.
@@ -34,7 +37,8 @@ fn cap(lowest: f32) -> impl Iterator<Item = Vec3> {
 /// Over the facets that the eye sees (Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023).
 fn ggx_albedos(to_eye: Vec3, roughness: f32) -> Vec2 {
     let stretch = Vec2::splat((roughness * roughness).max(1e-4)).extend(1.0);
-    let (stretched_eye, hiding) = ((to_eye * stretch).normalize(), |way: Vec3| (way * stretch).length() / way.z);
+    let stretched_eye = (to_eye * stretch).normalize();
+    let hiding = |way: Vec3| (way * stretch).length() / way.z;
     let reflected = |way: Vec3| {
         let facet = ((way + stretched_eye) * stretch).normalize();
         let to_light = (-to_eye).reflect(facet);

@@ -1,76 +1,86 @@
-//! An environment on the device, with the levels that `environment.glsl` lays out.
+//! Image-based lighting: an environment on the device, with the plain and the prefiltered levels that shading reads.
 
-use std::{f32::consts::TAU, sync::Arc};
+use std::{
+    f32::consts::TAU,
+    sync::{Arc, Weak},
+};
 
-use dapple_rhi::{Access::Write, Buffer, Category, Device, Queue};
+use bytemuck::cast_slice;
+use dapple_rhi::{Access::Write, Category};
 use dapple_shaders::{
     Program,
     limits::{BLURRED_LEVELS, ENVIRONMENT_COARSEST, PIXEL_TILE},
     shared::{EnvironmentMap, PrefilterPass},
 };
 
-use crate::{Environment, Result, gpu::Pipelines, resident::models::step_bytes, types::environment::Panorama};
+use crate::{
+    Environment, Result, View,
+    gpu::{Gpu, StaticBuffer},
+    resident::models::step_bytes,
+    types::environment::{Levels, Panorama},
+};
 
-const TEXEL_BYTES: u64 = 8;
+/// Lets views of one panorama share it. It lives for as long as one of them holds it.
+#[derive(Default)]
+pub(crate) struct Environments(Vec<Weak<ResidentEnvironment>>);
 
-/// It never changes once it is made, so passes need not declare it.
 pub(crate) struct ResidentEnvironment {
     panorama: Arc<Panorama>,
-    texels: Buffer,
+    texels: StaticBuffer,
+}
+
+impl Environments {
+    /// Makes `held` the environment of this view.
+    pub fn hold(&mut self, gpu: &mut Gpu, view: &View, held: &mut Option<Arc<ResidentEnvironment>>) -> Result<()> {
+        let is_wanted = |resident: &Arc<ResidentEnvironment>| {
+            view.environment.as_ref().is_some_and(|wanted| Arc::ptr_eq(&resident.panorama, &wanted.panorama))
+        };
+        // The old one goes first, so that the two are never held together.
+        *held = held.take().filter(is_wanted).or_else(|| self.0.iter().filter_map(Weak::upgrade).find(is_wanted));
+        if let Some(wanted) = view.environment.as_ref().filter(|_| held.is_none()) {
+            let made = held.insert(Arc::new(ResidentEnvironment::new(gpu, wanted)?));
+            self.0.retain(|other| other.strong_count() > 0);
+            self.0.push(Arc::downgrade(made));
+        }
+        Ok(())
+    }
 }
 
 impl ResidentEnvironment {
-    /// For a panorama of this width.
-    pub fn bytes(width: u32) -> u64 {
-        bytes_before(finest_step(width) + 1) + bytes_before(BLURRED_LEVELS)
-    }
+    fn new(gpu: &mut Gpu, source: &Environment) -> Result<Self> {
+        let levels = Levels::of_width(source.panorama.width);
+        let texels = StaticBuffer::new(&gpu.device, "environment", Category::Textures, levels.bytes())?;
+        let made = Self { panorama: source.panorama.clone(), texels };
+        let buffer = made.texels.to_fill();
 
-    pub fn new(device: &Device, queue: &mut Queue, pipelines: &mut Pipelines, source: &Environment) -> Result<Self> {
-        let finest = finest_step(source.panorama.width);
-        let bytes = Self::bytes(source.panorama.width);
-        let made = Self {
-            panorama: source.panorama.clone(),
-            texels: device.buffer("environment", Category::Textures, bytes)?,
-        };
-        let (writes, step) = ([Write(&made.texels)], step_bytes(device) as usize);
-        let pieces = bytemuck::cast_slice::<_, u8>(&made.panorama.texels).chunks(step);
-        for (offset, piece) in (bytes_before(finest)..).step_by(step).zip(pieces) {
-            let mut encoder = queue.begin()?;
-            encoder.transfer("upload environment", &writes).upload(&made.texels, offset, piece);
+        let step = step_bytes(&gpu.device) as usize;
+        let pieces = cast_slice::<_, u8>(&made.panorama.texels).chunks(step);
+        for (offset, piece) in (levels.finest_offset()..).step_by(step).zip(pieces) {
+            let mut encoder = gpu.queue.begin()?;
+            encoder.transfer("upload environment", &[Write(buffer)]).upload(buffer, offset, piece);
             encoder.submit()?;
         }
 
-        let (map, mut encoder) = (EnvironmentMap { turn: 0.0, ..made.record(source) }, queue.begin()?);
-        for (step, blurs) in (0..finest).rev().map(|step| (step, 0)).chain((0..BLURRED_LEVELS).map(|step| (step, 1))) {
-            let tiles = (ENVIRONMENT_COARSEST << step.min(finest)) / PIXEL_TILE;
-            let mut pass = encoder.compute("prefilter", &writes);
-            pass.bind(pipelines.compute(Program::PREFILTER, &[])?, &[]);
-            pass.push(&PrefilterPass { map, step, blurs });
-            pass.dispatch([tiles, tiles / 2, 1]);
+        let mut commands = gpu.begin()?;
+        let plain = (0..levels.finest).rev().map(|step| (step, false));
+        for (step, blurs) in plain.chain((0..BLURRED_LEVELS).map(|step| (step, true))) {
+            let tiles = (ENVIRONMENT_COARSEST << step.min(levels.finest)) / PIXEL_TILE;
+            let mut pass = commands.pass("prefilter");
+            let map = EnvironmentMap { texels: pass.write(buffer), turn: 0.0, ..made.record(source) };
+            let push = PrefilterPass { map, step, blurs: blurs.into() };
+            pass.dispatch(Program::PREFILTER, &[], &push, [tiles, tiles / 2, 1])?;
         }
-        encoder.submit()?;
+        commands.submit()?;
         Ok(made)
     }
 
-    pub fn holds(&self, environment: &Environment) -> bool {
-        Arc::ptr_eq(&self.panorama, &environment.panorama)
-    }
-
-    pub fn record(&self, environment: &Environment) -> EnvironmentMap {
+    pub(super) fn record(&self, environment: &Environment) -> EnvironmentMap {
         EnvironmentMap {
             texels: self.texels.address().into(),
-            finest: finest_step(self.panorama.width),
+            finest: Levels::of_width(self.panorama.width).finest,
             scale: (self.panorama.scale * environment.intensity).min(1e30),
             turn: (environment.rotation / TAU).fract(),
             is_visible: environment.visible.into(),
         }
     }
-}
-
-fn finest_step(width: u32) -> u32 {
-    (width / ENVIRONMENT_COARSEST).ilog2()
-}
-
-fn bytes_before(step: u32) -> u64 {
-    (0..step).map(|step| u64::from(ENVIRONMENT_COARSEST << step).pow(2) / 2 * TEXEL_BYTES).sum()
 }

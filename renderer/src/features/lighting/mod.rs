@@ -1,10 +1,108 @@
-//! Lighting.
+//! Lights the visibility buffer: each pixel once, in compute.
+//!
+//! Point and spot lights are first binned into tiles of the picture. Under an environment (IBL), screen-space ambient
+//! occlusion finds how much of its light reaches each pixel. Shading then rebuilds each pixel's triangle, takes
+//! barycentrics and their gradients from it, reads the material, and sums the lights with their shadows.
 
 mod dfg_table;
 mod ibl;
-pub(crate) mod lights;
-pub(crate) mod shade;
-pub(crate) mod ssao;
+mod lights;
+mod shade;
+mod ssao;
 
-pub(crate) use dfg_table::DFG_TABLE;
-pub(crate) use ibl::ResidentEnvironment;
+use std::ops::Range;
+
+use dapple_shaders::{Program, shared};
+use slotmap::SecondaryMap;
+
+use crate::{
+    Bounds, Fog, LightId, Result, View,
+    features::{Frame, PipelineNeeds, Prepare, Subject},
+    gpu::{Commands, PipelineKey},
+};
+use dfg_table::DFG_TABLE;
+use lights::LightTiles;
+use shade::ShadePlan;
+use ssao::Ssao;
+
+pub(crate) use ibl::{Environments, ResidentEnvironment};
+
+pub(crate) struct LightingPlan {
+    light_tiles: Option<LightTiles>,
+    ssao: Option<Ssao>,
+    shade: ShadePlan,
+}
+
+/// `environment` is the view's own, and `shadow_views` says where each light's are. `transparent_lobes` are those of the
+/// transparent phase, which is lit by the same code.
+pub(crate) fn prepare(
+    cx: &mut Prepare,
+    environment: Option<&ResidentEnvironment>,
+    shadow_views: &SecondaryMap<LightId, Range<u32>>,
+    transparent_lobes: u32,
+) -> Result<LightingPlan> {
+    describe_view(cx);
+    if let Some((resident, settings)) = environment.zip(cx.view.environment.as_ref()) {
+        cx.constants.environment = resident.record(settings);
+    }
+    let light_tiles = lights::prepare(cx, shadow_views)?;
+    let ssao = Ssao::prepare(cx)?;
+    let shade = ShadePlan::new(cx);
+    if environment.is_some() || shade.lobes() | transparent_lobes != 0 {
+        let table = cx.upload("DFG table", &DFG_TABLE)?;
+        cx.constants.dfg_table = cx.links.address(&table);
+    }
+    Ok(LightingPlan { light_tiles, ssao, shade })
+}
+
+impl LightingPlan {
+    pub fn bin_lights(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        self.light_tiles.iter().try_for_each(|tiles| tiles.record(commands, frame))
+    }
+
+    /// Fills the view's colour.
+    pub fn shade(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        self.ssao.iter().try_for_each(|ssao| ssao.record(commands, frame))?;
+        self.shade.record(commands, frame)
+    }
+}
+
+pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
+    let mut keys = shade::pipelines(needs);
+    keys.push(Program::LIGHT_TILES.into());
+    keys.extend(needs.view.environment.as_ref().map(|_| Program::PREFILTER.into()));
+    keys.extend(ssao::pipelines(needs.view));
+    keys
+}
+
+/// The view's settings that shading reads.
+fn describe_view(cx: &mut Prepare) {
+    let Subject { view, resident, camera, .. } = **cx;
+    let fog = view.fog.unwrap_or(Fog::new(0.0));
+    let sky = view.sky.unwrap_or_default();
+    let constants = &mut cx.constants;
+    constants.ambient = view.ambient.into();
+    constants.exposure = view.exposure;
+    constants.gradient_scale = if view.taa { 0.5 } else { (view.samples as f32).sqrt().recip().max(0.5) };
+    constants.mode = view.shading.constant();
+    constants.pattern_size = pattern_size(view, resident.objects.groups.bounds());
+    constants.noise = camera.jitter.x + 0.5;
+    constants.atmosphere = shared::Atmosphere {
+        fog_color: fog.color.into(),
+        fog_density: fog.density,
+        zenith: sky.zenith.into(),
+        horizon: sky.horizon.into(),
+        ground: sky.ground.into(),
+        has_sky: view.sky.is_some().into(),
+    };
+}
+
+/// A model's radius, or a metre in a world so large that it is seen from within. It is a power of two, so that patterns
+/// stay put while the scene changes a little.
+fn pattern_size(view: &View, scene: Option<Bounds>) -> f32 {
+    let size = |scene: Bounds| match view.camera.position.distance(scene.center()) < scene.radius() {
+        true => scene.radius().min(1.0),
+        false => scene.radius(),
+    };
+    scene.map_or(1.0, size).max(1e-12).log2().round().exp2()
+}

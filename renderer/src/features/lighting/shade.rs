@@ -1,65 +1,107 @@
-//! Lights every pixel: in one dispatch, or in one for each texture table, set of layers and custom shader.
+//! Lights every pixel: in one dispatch, or in one for each texture table, set of lobes and custom shader.
 
-use dapple_rhi::Access::{Indirect, Read, Write, WriteImage};
 use dapple_shaders::{
     Program,
     limits::PIXEL_TILE,
-    shared::{BIN_COUNT, BIN_FILL, BIN_PLACE, ShadePass, WorkList},
+    shared::{BIN_COUNT, BIN_FILL, BIN_PLACE, ShadePass},
 };
 
 use crate::{
-    Result,
-    frame::{Commands, Frame},
-    gpu::{PipelineKey, list_offset},
+    MaterialShader, Result, View,
+    features::{Frame, PipelineNeeds, Prepare, Subject},
+    gpu::{Commands, PipelineKey},
     resident::materials::ShadeBin,
 };
 
-pub(crate) fn pipeline(frame: &Frame, bin: &ShadeBin) -> PipelineKey {
-    let custom = bin.custom.map(|custom| frame.scene.custom().bin(custom));
-    PipelineKey::new(Program::SHADE, &[bin.layers, frame.view.environment.is_some().into()]).of(custom)
+const BINNING_STEPS: [u32; 3] = [BIN_COUNT, BIN_PLACE, BIN_FILL];
+
+pub(super) struct ShadePlan {
+    /// Those that have objects, each with its index.
+    bins: Vec<(u32, ShadeBin)>,
+    /// One more than the last of those indices. At 1, pixels need no binning.
+    bin_count: u32,
+    /// Where the bins' lists of tiles start among the frame's work lists.
+    first_list: usize,
 }
 
-pub(crate) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
-    let Frame { plan, scene, memory, targets, .. } = frame;
-    let bin_count = scene.shade_bins().len() as u32;
-    let tile_lists = memory.lists.at::<WorkList, _>(plan.first_shade_list);
-    let push = ShadePass { frame: memory.shading.address().into(), tile_lists, bin_count, bin: 0 };
-    if bin_count > 1 {
-        bin_pixels(commands, frame, &push)?;
-    }
-
-    let inputs = frame.shadow_pages().chain([
-        &targets.visibility,
-        &memory.light_masks,
-        &memory.openness,
-        &memory.lists,
-        &memory.items,
-    ]);
-    let accesses = frame.accesses(inputs.map(Read).chain([Indirect(&memory.lists), WriteImage(&targets.color)]));
-    let mut pass = commands.encoder.compute("shade", &accesses);
-    for (bin, key) in (0..).zip(scene.shade_bins()) {
-        let custom = key.custom.map(|custom| scene.custom().bin(custom));
-        let sets = frame.sets(key.table, [&targets.set], custom)?;
-        pass.bind(commands.pipelines.compute_for(pipeline(frame, key))?, &sets);
-        pass.push(&ShadePass { bin, ..push });
+impl ShadePlan {
+    pub fn new(cx: &mut Prepare) -> Self {
+        let Subject { view, resident, .. } = **cx;
+        let materials = &resident.materials;
+        let bins: Vec<_> =
+            resident.objects.shade_bins_in_use().map(|index| (index, materials.shade_bin(index))).collect();
+        let bin_count = bins.last().map_or(1, |(index, _)| index + 1);
+        let first_list = cx.lists.next();
         if bin_count > 1 {
-            pass.dispatch_indirect(&memory.lists, list_offset(plan.first_shade_list + bin as usize));
-        } else {
-            pass.dispatch(frame.tiles(PIXEL_TILE));
+            // A list for each bin, and the pool that they take their room from. A tile is in at most one for each pixel.
+            let pool_bytes =
+                4 * cx.tile_count(PIXEL_TILE) * u64::from((bins.len() as u32).min(PIXEL_TILE * PIXEL_TILE));
+            for _ in 0..=bin_count {
+                cx.lists.add(0, 0..pool_bytes, 1);
+            }
         }
+        cx.pipelines.extend(bins.iter().map(|(_, bin)| pipeline(view, bin.lobes, materials.custom.shader(bin.custom))));
+        Self { bins, bin_count, first_list }
     }
-    Ok(())
+
+    /// The `LOBE_` flags of all its bins.
+    pub fn lobes(&self) -> u32 {
+        self.bins.iter().fold(0, |lobes, (_, bin)| lobes | bin.lobes)
+    }
+
+    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        let is_binned = self.bin_count > 1;
+        if is_binned {
+            self.bin_pixels(commands, frame)?;
+        }
+        let materials = &frame.resident.materials;
+        let mut pass = commands.pass("shade");
+        let constants = pass.read_linked(&frame.constants);
+        let tile_lists = pass.read_linked(&frame.lists.first).at(self.first_list);
+        pass.indirect(&frame.lists.headers);
+        pass.write_image(&frame.targets.color);
+        let mut pass = pass.compute();
+        for &(index, bin) in &self.bins {
+            let key = pipeline(frame.view, bin.lobes, materials.custom.shader(bin.custom));
+            let sets = materials.sets(bin.table, &[&frame.targets.set], bin.custom)?;
+            let push = ShadePass { frame: constants, tile_lists, bin_count: self.bin_count, bin: index };
+            if is_binned {
+                pass.dispatch_list(key, &sets, &push, &frame.lists, self.first_list + index as usize)?;
+            } else {
+                pass.dispatch(key, &sets, &push, frame.tiles(PIXEL_TILE))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the tiles that each bin must shade.
+    fn bin_pixels(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        let each_bin = [self.bin_count.div_ceil(PIXEL_TILE * PIXEL_TILE), 1, 1];
+        for step in BINNING_STEPS {
+            let mut pass = commands.pass("bin pixels");
+            let push = ShadePass {
+                frame: pass.read_linked(&frame.constants),
+                tile_lists: pass.write_linked(&frame.lists.first).at(self.first_list),
+                bin_count: self.bin_count,
+                bin: 0,
+            };
+            let workgroups = if step == BIN_PLACE { each_bin } else { frame.tiles(PIXEL_TILE) };
+            pass.dispatch(binning_pipeline(step), &[], &push, workgroups)?;
+        }
+        Ok(())
+    }
 }
 
-fn bin_pixels(commands: &mut Commands, frame: &Frame, push: &ShadePass) -> Result<()> {
-    let accesses =
-        frame.accesses([Read(&frame.targets.visibility), Write(&frame.memory.lists), Write(&frame.memory.items)]);
-    let each_bin = [push.bin_count.div_ceil(PIXEL_TILE * PIXEL_TILE), 1, 1];
-    for step in [BIN_COUNT, BIN_PLACE, BIN_FILL] {
-        let mut pass = commands.encoder.compute("bin pixels", &accesses);
-        pass.bind(commands.pipelines.compute(Program::BIN_PIXELS, &[step])?, &[]);
-        pass.push(push);
-        pass.dispatch(if step == BIN_PLACE { each_bin } else { frame.tiles(PIXEL_TILE) });
-    }
-    Ok(())
+pub(super) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
+    let opaque = needs.materials.iter().filter(|kind| !kind.is_transparent);
+    let of_materials = opaque.map(|kind| pipeline(needs.view, kind.lobes, kind.surface_shader()));
+    of_materials.chain([pipeline(needs.view, 0, None)]).chain(BINNING_STEPS.map(binning_pipeline)).collect()
+}
+
+fn pipeline(view: &View, lobes: u32, shader: Option<&MaterialShader>) -> PipelineKey {
+    PipelineKey::new(Program::SHADE, [lobes, view.environment.is_some().into()]).with_material(shader)
+}
+
+fn binning_pipeline(step: u32) -> PipelineKey {
+    PipelineKey::new(Program::BIN_PIXELS, [step])
 }

@@ -1,6 +1,5 @@
 //! Paints surfaces by how they were drawn.
 
-use dapple_rhi::Access::{Read, WriteImage};
 use dapple_shaders::{
     Program,
     limits::PIXEL_TILE,
@@ -9,22 +8,20 @@ use dapple_shaders::{
 
 use crate::{
     DebugView, Result,
-    frame::{Commands, Frame},
+    features::{Frame, visibility::RasterSplit},
+    gpu::Commands,
 };
 
-pub(crate) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
-    let Frame { view, plan, memory, targets, .. } = frame;
-    let shown = match view.debug {
+pub(crate) fn record(commands: &mut Commands, frame: &Frame, split: RasterSplit) -> Result<()> {
+    let shown = match frame.view.debug {
         None => return Ok(()),
         Some(DebugView::Clusters) => DEBUG_CLUSTERS,
         Some(DebugView::Cascades) => DEBUG_CASCADES,
         Some(DebugView::Rasterisers) => DEBUG_RASTERISERS,
     };
-    let accesses = frame.accesses([Read(&targets.visibility), WriteImage(&targets.color)]);
-    let mut pass = commands.encoder.compute("debug view", &accesses);
-    pass.bind(commands.pipelines.compute(Program::DEBUG_VIEW, &[])?, &[&targets.set]);
-    let fixed_function_edge = plan.fixed_function_edge;
-    pass.push(&DebugPass { frame: memory.shading.address().into(), shown, fixed_function_edge });
-    pass.dispatch(frame.tiles(PIXEL_TILE));
-    Ok(())
+    let mut pass = commands.pass("debug view");
+    let fixed_function_edge = split.fixed_function_edge();
+    let push = DebugPass { frame: pass.read_linked(&frame.constants), shown, fixed_function_edge };
+    pass.write_image(&frame.targets.color);
+    pass.dispatch(Program::DEBUG_VIEW, &[&frame.targets.set], &push, frame.tiles(PIXEL_TILE))
 }

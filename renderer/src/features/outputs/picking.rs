@@ -3,86 +3,85 @@
 use std::collections::BTreeSet;
 
 use bytemuck::{pod_collect_to_vec, pod_read_unaligned};
-use dapple_rhi::{
-    Access::{Read, ReadImage, Write},
-    Category,
+use dapple_rhi::{Access::Read, Category};
+use dapple_shaders::{
+    Program,
+    shared::{self, PickPass},
 };
-use dapple_shaders::{Program, shared::PickPass};
 use glam::{DVec2, Mat4, UVec2, Vec3};
 
 use super::{
-    images::Surfaces,
-    readback::{copy_image, drawn, from_halves},
+    images::SurfaceImages,
+    readback::{PictureReader, copy_image, from_halves},
     request::Reading,
 };
-use crate::{
-    Error, Hit, NormalPicture, ObjectPicture, Result, ViewId,
-    error::ensure,
-    features::{LastPicture, Targets},
-    frame::DeviceState,
-};
+use crate::{Error, Hit, NormalPicture, ObjectPicture, Result, error::ensure, gpu::Buffer, types::depth_to_distance};
 
-impl DeviceState {
-    pub fn read_normals(&mut self, view: ViewId) -> Result<Reading<NormalPicture>> {
-        let (&Targets { size: [width, height], .. }, surfaces, _) = with_surfaces(self.views.get_mut(view))?;
-        Ok(Reading::new(vec![copy_image(&mut self.queue, &surfaces.normals, 0)?], move |bytes, _| {
+impl<'a> PictureReader<'a> {
+    pub fn normals(self) -> Result<Reading<NormalPicture>> {
+        let [width, height] = self.targets.size;
+        let normals = &self.surfaces()?.normals;
+        Ok(Reading::new(vec![copy_image(self.gpu, normals, 0)?], move |bytes, _| {
             let pixels = pod_collect_to_vec(&bytes[0]).into_iter().map(|it| from_halves(it).truncate()).collect();
             NormalPicture { width, height, pixels }
         }))
     }
 
-    pub fn read_objects(&mut self, view: ViewId) -> Result<Reading<ObjectPicture>> {
-        let (&Targets { size: [width, height], .. }, surfaces, drawn) = with_surfaces(self.views.get_mut(view))?;
-        Ok(Reading::new(vec![copy_image(&mut self.queue, &surfaces.objects, 0)?], move |bytes, scene| {
+    pub fn objects(self) -> Result<Reading<ObjectPicture>> {
+        let [width, height] = self.targets.size;
+        let ids = &self.surfaces()?.objects;
+        let era = self.last.era;
+        Ok(Reading::new(vec![copy_image(self.gpu, ids, 0)?], move |bytes, scene| {
             let pixels: Vec<u32> = pod_collect_to_vec(&bytes[0]);
             let ids: BTreeSet<_> = pixels.chunk_by(u32::eq).map(|run| run[0]).collect();
-            let objects = ids.into_iter().filter_map(|id| Some((id, scene.object(id, drawn.era)?))).collect();
+            let objects = ids.into_iter().filter_map(|id| Some((id, scene.object(id, era)?))).collect();
             ObjectPicture { width, height, pixels, objects }
         }))
     }
 
-    pub fn pick(&mut self, view: ViewId, pixel @ [x, y]: [u32; 2]) -> Result<Reading<Option<Hit>>> {
-        let (Targets { size: [width, height], visibility, .. }, surfaces, drawn) =
-            with_surfaces(self.views.get_mut(view))?;
-        ensure!(x < *width && y < *height, "pixel {x},{y} is outside the picture, which is {width}x{height}");
-        let found = self.device.buffer("picked pixel", Category::Scratch, 16)?;
-        let pipeline = self.pipelines.compute(Program::PICK, &[])?;
+    pub fn pick(self, pixel @ [x, y]: [u32; 2]) -> Result<Reading<Option<Hit>>> {
+        let surfaces = self.surfaces()?;
+        let [width, height] = self.targets.size;
+        ensure!(x < width && y < height, "pixel {x},{y} is outside the picture, which is {width}x{height}");
+        let found = Buffer::new(&self.gpu.device, "picked pixel", Category::Scratch, 16)?;
 
-        let mut encoder = self.queue.begin()?;
-        let mut pass =
-            encoder.compute("pick", &[ReadImage(&surfaces.normals), ReadImage(&surfaces.objects), Write(&found)]);
-        pass.bind(pipeline, &[&surfaces.set]);
-        pass.push(&PickPass { found: found.address().into(), pixel });
-        pass.dispatch([1; 3]);
+        let mut commands = self.gpu.begin()?;
+        let mut pass = commands.pass("pick");
+        let push = PickPass { found: pass.write(&found), pixel };
+        pass.read_image(&surfaces.normals);
+        pass.read_image(&surfaces.objects);
+        pass.dispatch(Program::PICK, &[&surfaces.set], &push, [1; 3])?;
+        let visibility = &self.targets.visibility;
+        let depth_offset = 8 * u64::from(y * width + x) + 4;
+        let mut pass = commands.encoder.transfer("read pick", &[Read(&found), Read(visibility)]);
+        let parts = vec![pass.read_buffer(&found, 0, 16)?, pass.read_buffer(visibility, depth_offset, 4)?];
         drop(pass);
-        let mut pass = encoder.transfer("read pick", &[Read(&found), Read(visibility)]);
-        let parts =
-            vec![pass.read_buffer(&found, 0, 16)?, pass.read_buffer(visibility, 8 * u64::from(y * width + x) + 4, 4)?];
-        drop(pass);
-        encoder.submit()?;
+        commands.submit()?;
 
+        let last = self.last;
         Ok(Reading::new(parts, move |bytes, scene| {
             let (normal, id) = bytes[0].split_at(12);
-            let (id, depth): (u32, f32) = (pod_read_unaligned(id), pod_read_unaligned(&bytes[1]));
+            let id: u32 = pod_read_unaligned(id);
+            let depth: f32 = pod_read_unaligned(&bytes[1]);
             (id != 0).then(|| Hit {
-                object: scene.object(id, drawn.era),
-                position: position(&drawn, pixel, depth),
+                object: scene.object(id, last.era),
+                position: position(&last.camera, pixel, depth),
                 normal: pod_read_unaligned::<Vec3>(normal).normalize_or_zero(),
-                distance: drawn.distance_of(depth),
+                distance: depth_to_distance(last.distance_from_depth, depth),
             })
         }))
     }
+
+    fn surfaces(&self) -> Result<&'a SurfaceImages> {
+        let missing =
+            || Error::Invalid("this picture has no normals or object ids; set View::outputs and render".into());
+        self.images.surfaces.as_ref().filter(|_| self.last.has_surfaces).ok_or_else(missing)
+    }
 }
 
-fn position(LastPicture { camera, .. }: &LastPicture, pixel: [u32; 2], depth: f32) -> Vec3 {
+fn position(camera: &shared::View, pixel: [u32; 2], depth: f32) -> Vec3 {
     let from_centre: DVec2 = UVec2::from(pixel).as_dvec2() + 0.5 - UVec2::from(camera.size).as_dvec2() / 2.0;
     let relative_from_clip = Mat4::from_cols_array_2d(&camera.clip_from_relative).as_dmat4().inverse();
     let relative = relative_from_clip.project_point3(from_centre.extend(depth.into()));
     (relative + Vec3::from(camera.origin).as_dvec3()).as_vec3()
-}
-
-fn with_surfaces(targets: Option<&mut Targets>) -> Result<(&Targets, &Surfaces, LastPicture)> {
-    let (targets, drawn) = drawn(targets)?;
-    let missing = || Error::Invalid("this picture has no normals or object ids; set View::outputs and render".into());
-    Ok((targets, targets.outputs.surfaces.as_ref().filter(|_| drawn.has_surfaces).ok_or_else(missing)?, drawn))
 }

@@ -1,6 +1,6 @@
 //! Temporal anti-aliasing: jitters each frame, and blends it with those before.
 
-use dapple_rhi::Access::{Read, Write, WriteImage};
+use dapple_rhi::{Category, Image, ImageDesc, Set, vk};
 use dapple_shaders::{
     Program,
     limits::{PIXEL_TILE, TAA_SAMPLES},
@@ -8,81 +8,161 @@ use dapple_shaders::{
 };
 use glam::{DMat4, Mat4, Vec2, Vec3};
 
+use super::motion::{Motion, MotionPlan};
 use crate::{
     Result, View,
-    features::Targets,
-    frame::{Commands, Frame},
-    resident::ResidentScene,
+    features::{
+        COLOR_FORMAT, Frame, Prepare, Purpose,
+        deform::{Deform, Deformed},
+    },
+    gpu::{Buffer, Commands, PipelineKey},
+    scene::ObjectChanges,
     types::sample_offset,
 };
 
 /// Frames take the samples this far apart, so that any few in a row are spread over the pixel.
 const STRIDE: u32 = 5;
 
-fn place_in_cycle(frames: u64) -> u32 {
-    (frames % u64::from(TAA_SAMPLES)) as u32
+/// What one view keeps of its earlier frames. It holds nothing while the view has no TAA.
+#[derive(Default)]
+pub(crate) struct Taa(Option<History>);
+
+struct History {
+    /// Frames read one and write the other, by turns.
+    images: [Image; 2],
+    /// For even and for odd frames: the image that is read, then the one that is written.
+    sets: [Set; 2],
+    /// For each pixel, the mean of its samples since its tile became still.
+    means: Buffer,
+    /// For each tile, a hash for each place of the jitter, and then for how many frames it has been still.
+    tiles: Buffer,
+    /// How many frames it holds.
+    frames: u64,
+    /// The camera of the last of them, without jitter.
+    camera: Option<shared::View>,
+    motion: Motion,
 }
 
-/// Where a sample of the view's next frame is, from a pixel's centre.
-pub(crate) fn jitter(view: &View, targets: &Targets, sample: u32) -> Vec2 {
-    let offset = sample_offset(sample, view.samples);
-    let Some(history) = targets.history.as_ref() else { return offset };
-    let shifted = offset + sample_offset(place_in_cycle(history.frames) * STRIDE % TAA_SAMPLES, TAA_SAMPLES);
-    shifted - shifted.round()
+pub(crate) struct TaaPlan<'a> {
+    /// `None` unless this sample ends a picture with TAA.
+    work: Option<(&'a mut History, MotionPlan)>,
+    /// Without jitter.
+    camera: shared::View,
 }
 
-pub(crate) fn without_jitter(camera: shared::View, jitter: Vec2) -> shared::View {
-    let matrix = Mat4::from_translation(jitter.extend(0.0)) * Mat4::from_cols_array_2d(&camera.clip_from_relative);
-    shared::View { clip_from_relative: matrix.to_cols_array_2d(), ..camera }
+impl Taa {
+    /// Where a sample of the view's next frame is, from a pixel's centre.
+    pub fn jitter(&self, view: &View, sample: u32) -> Vec2 {
+        let offset = sample_offset(sample, view.samples);
+        if !view.taa {
+            return offset;
+        }
+        let place = self.0.as_ref().map_or(0, History::place_in_cycle);
+        let shifted = offset + sample_offset(place * STRIDE % TAA_SAMPLES, TAA_SAMPLES);
+        shifted - shifted.round()
+    }
+
+    /// Every view hears of every change, since each may have been drawn at another time.
+    pub fn note_changes(&mut self, changes: &ObjectChanges, deformed: &Deformed) {
+        if let Some(history) = &mut self.0 {
+            history.motion.note(changes, deformed);
+        }
+    }
+
+    /// In the next frame, only the camera is taken to have moved.
+    pub fn forget_motion(&mut self) {
+        if let Some(history) = &mut self.0 {
+            history.motion = Motion::default();
+        }
+    }
+
+    /// The next frame owes nothing to earlier ones.
+    pub fn forget_frames(&mut self) {
+        if let Some(history) = &mut self.0 {
+            history.frames = 0;
+            history.camera = None;
+        }
+    }
+
+    pub fn release_if_unused(&mut self, view: &View) {
+        self.0.take_if(|_| !view.taa);
+    }
+
+    pub fn prepare(&mut self, cx: &mut Prepare, deform: &Deform) -> Result<TaaPlan<'_>> {
+        self.release_if_unused(cx.view);
+        if cx.view.taa && self.0.is_none() {
+            self.0 = Some(History::new(cx)?);
+        }
+        // Earlier samples take the memory too, so that a refusal comes before anything is drawn.
+        let motion = self.0.as_mut().map(|history| history.motion.prepare(cx, deform)).transpose()?;
+        let work = self.0.as_mut().zip(motion).filter(|_| cx.is_last_sample() && cx.purpose == Purpose::Picture);
+        Ok(TaaPlan { work, camera: cx.camera.without_jitter() })
+    }
+}
+
+impl History {
+    fn new(cx: &Prepare) -> Result<Self> {
+        let name = "TAA history";
+        let desc = ImageDesc::new(name, Category::Targets, COLOR_FORMAT, cx.view.size(), vk::ImageUsageFlags::STORAGE);
+        let [a, b] = [cx.gpu.device.image(&desc)?, cx.gpu.device.image(&desc)?];
+        let buffer = |name, bytes| Buffer::new(&cx.gpu.device, name, Category::Targets, bytes);
+        Ok(Self {
+            sets: [cx.gpu.storage_set(name, [&a, &b])?, cx.gpu.storage_set(name, [&b, &a])?],
+            images: [a, b],
+            means: buffer("TAA means", 8 * cx.view.pixels())?,
+            tiles: buffer("TAA tiles", 4 * u64::from(TAA_SAMPLES + 1) * cx.tile_count(PIXEL_TILE))?,
+            frames: 0,
+            camera: None,
+            motion: Motion::default(),
+        })
+    }
+
+    fn place_in_cycle(&self) -> u32 {
+        (self.frames % u64::from(TAA_SAMPLES)) as u32
+    }
+}
+
+impl TaaPlan<'_> {
+    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        let Some((history, motion)) = &self.work else { return Ok(()) };
+        let reprojection = history.camera.map(|previous| reprojection(&previous, &self.camera)).filter(Mat4::is_finite);
+        for step in pipelines() {
+            let mut pass = commands.pass("taa");
+            let push = TaaPass {
+                // Zero puts everything behind the previous camera.
+                previous_from_current: reprojection.unwrap_or(Mat4::ZERO).to_cols_array_2d(),
+                frame: pass.read_linked(&frame.constants),
+                previous: pass.read_linked(&motion.previous),
+                means: pass.write(&history.means),
+                tiles: pass.write(&history.tiles),
+                frames: history.frames.min(TAA_SAMPLES.into()) as u32,
+                place_in_cycle: history.place_in_cycle(),
+            };
+            history.images.iter().chain([&frame.targets.color]).for_each(|image| pass.write_image(image));
+            let sets = [&frame.targets.set, &history.sets[(history.frames % 2) as usize]];
+            pass.dispatch(step, &sets, &push, frame.tiles(PIXEL_TILE))?;
+        }
+        motion.record_copies(commands);
+        Ok(())
+    }
+
+    pub fn commit(self) {
+        if let Some((history, _)) = self.work {
+            history.frames += 1;
+            history.camera = Some(self.camera);
+            history.motion.commit();
+        }
+    }
+}
+
+/// One blends into the history, and the next copies that back, since the blend reads its neighbours' colours.
+pub(super) fn pipelines() -> [PipelineKey; 2] {
+    [false, true].map(|copies_back| PipelineKey::new(Program::TAA, [copies_back.into()]))
 }
 
 /// In double precision, since the two are nearly inverses.
-fn reprojection(earlier: &shared::View, now: &shared::View) -> Mat4 {
+fn reprojection(previous: &shared::View, current: &shared::View) -> Mat4 {
     let matrix = |camera: &shared::View| Mat4::from_cols_array_2d(&camera.clip_from_relative).as_dmat4();
-    let moved = Vec3::from(now.origin).as_dvec3() - Vec3::from(earlier.origin).as_dvec3();
-    (matrix(earlier) * DMat4::from_translation(moved) * matrix(now).inverse()).as_mat4()
-}
-
-pub(crate) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
-    let Frame { view, plan, scene, memory, targets, .. } = frame;
-    let Some(history) = targets.history.as_ref() else { return Ok(()) };
-    let camera = without_jitter(plan.shading.camera, jitter(view, targets, plan.sample));
-    let previous_from_current = history.camera.map(|earlier| reprojection(&earlier, &camera)).filter(Mat4::is_finite);
-    let push = TaaPass {
-        // Zero puts everything behind the earlier camera.
-        previous_from_current: previous_from_current.unwrap_or(Mat4::ZERO).to_cols_array_2d(),
-        frame: memory.shading.address().into(),
-        means: history.means.address().into(),
-        tiles: history.tiles.address().into(),
-        frames: history.frames.min(TAA_SAMPLES.into()) as u32,
-        place_in_cycle: place_in_cycle(history.frames),
-    };
-    let images = [&targets.color, &history.images[0], &history.images[1]].map(WriteImage);
-    let copies = history.copies.each_ref().map(|copy| Read(copy));
-    let accesses = frame
-        .accesses([images, copies, [Read(&targets.visibility), Write(&history.means), Write(&history.tiles)]].concat());
-    for copies_back in [0, 1] {
-        let mut pass = commands.encoder.compute("taa", &accesses);
-        let sets = [&targets.set, &history.sets[(history.frames % 2) as usize]];
-        pass.bind(commands.pipelines.compute(Program::TAA, &[copies_back])?, &sets);
-        pass.push(&push);
-        pass.dispatch(frame.tiles(PIXEL_TILE));
-    }
-    if !history.has_copied(scene) {
-        let pairs = || scene.moving_buffers().into_iter().zip(&history.copies);
-        let accesses: Vec<_> = pairs().flat_map(|(original, copy)| [Read(original), Write(copy)]).collect();
-        let mut pass = commands.encoder.transfer("taa", &accesses);
-        pairs().for_each(|(original, copy)| pass.copy(original, copy, original.size()));
-    }
-    Ok(())
-}
-
-/// Notes that a picture's last sample has been submitted.
-pub(crate) fn advance(view: &View, targets: &mut Targets, scene: &ResidentScene) {
-    let jitter = jitter(view, targets, view.samples - 1);
-    if let Some(history) = &mut targets.history {
-        history.mark_copied(scene);
-        (history.frames, history.camera) =
-            (history.frames + 1, targets.drawn.map(|drawn| without_jitter(drawn.camera, jitter)));
-    }
+    let moved = Vec3::from(current.origin).as_dvec3() - Vec3::from(previous.origin).as_dvec3();
+    (matrix(previous) * DMat4::from_translation(moved) * matrix(current).inverse()).as_mat4()
 }

@@ -1,8 +1,8 @@
-//! Decides how much of each shadow map a frame draws.
+//! Decides how much of each of a light's maps a frame draws.
 //!
 //! A map that is drawn whole can be kept until its light or a caster in its view changes. One that is drawn only where
-//! the camera's pixels will read it costs much less, but is of no use to another frame. So a map is drawn in part once
-//! it has been changing for some frames, and whole again when it comes to rest.
+//! the camera's pixels will read it costs much less, but is of no use to another frame. So a map is culled by its
+//! receivers once it has been changing for some frames, and drawn whole again when it comes to rest.
 
 use dapple_shaders::shared;
 
@@ -13,78 +13,65 @@ use crate::Raster;
 const DYNAMIC_AFTER: u8 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Redraw {
+pub(super) enum Redraw {
     Nothing,
     ForReceivers,
     Whole,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Decision {
-    pub extent: Redraw,
+pub(super) struct Decision {
+    pub redraw: Redraw,
     changes_in_a_row: u8,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Rules {
+pub(super) struct Rules {
     /// Whether what an earlier frame drew may be used.
     pub may_keep: bool,
-    pub may_draw_part: bool,
-    /// A change to these draws every map again, so that what they are meant to test is tested.
-    pub settings: (Raster, bool),
+    pub may_cull_by_receivers: bool,
+    pub settings: DrawSettings,
 }
 
-/// What some maps hold, in order.
+/// A change to these draws every map again, whole, so that what they are meant to test is tested.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct DrawSettings {
+    pub raster: Raster,
+    pub cull: bool,
+    pub deformation: u32,
+}
+
+/// What one light's maps hold.
 #[derive(Default)]
-pub(crate) struct ShadowCache {
-    held: Vec<(shared::View, Decision)>,
-    settings: Option<(Raster, bool)>,
+pub(super) struct ShadowCache {
+    views: Vec<shared::View>,
+    decisions: Vec<Decision>,
+    settings: Option<DrawSettings>,
     caster_revision: u64,
 }
 
 impl ShadowCache {
-    pub fn decide<'a>(
-        &'a self,
-        views: impl Iterator<Item = &'a shared::View>,
-        casters: &CasterLog,
-        rules: Rules,
-    ) -> Vec<Decision> {
+    pub fn decide(&self, views: &[shared::View], casters: &CasterLog, rules: Rules) -> Vec<Decision> {
         let decide = |(index, view): (usize, &shared::View)| {
-            // A change of shading mode starts afresh, so that it never needs another pipeline.
-            let held = self.held.get(index).filter(|(held, _)| held.wobbles == view.wobbles);
-            let held = held.filter(|_| self.settings == Some(rules.settings));
-            let (is_kept, changes_in_a_row) = match held {
-                Some((held, last)) if held == view && !casters.has_changed(view, self.caster_revision) => {
-                    (last.extent != Redraw::ForReceivers, 0)
-                }
-                Some((_, last)) => (false, last.changes_in_a_row.saturating_add(1)),
-                None => (false, 1),
-            };
-            let extent = match rules.may_keep {
-                true if is_kept => Redraw::Nothing,
+            let last = self.decisions.get(index).filter(|_| self.settings == Some(rules.settings));
+            let is_unchanged =
+                last.is_some() && self.views[index] == *view && !casters.has_changed(view, self.caster_revision);
+            let changes_in_a_row =
+                if is_unchanged { 0 } else { last.map_or(1, |last| last.changes_in_a_row.saturating_add(1)) };
+            let is_whole = last.is_some_and(|last| last.redraw != Redraw::ForReceivers);
+            let redraw = match rules.may_keep {
+                true if is_unchanged && is_whole => Redraw::Nothing,
                 true if changes_in_a_row < DYNAMIC_AFTER => Redraw::Whole,
-                _ if rules.may_draw_part => Redraw::ForReceivers,
+                _ if rules.may_cull_by_receivers => Redraw::ForReceivers,
                 _ => Redraw::Whole,
             };
-            Decision { extent, changes_in_a_row }
+            Decision { redraw, changes_in_a_row }
         };
-        views.enumerate().map(decide).collect()
+        views.iter().enumerate().map(decide).collect()
     }
 
-    pub fn mark_submitted<'a>(
-        &mut self,
-        views: impl Iterator<Item = &'a shared::View>,
-        decisions: &[Decision],
-        casters: &CasterLog,
-        rules: Rules,
-    ) {
-        self.held.clear();
-        self.held.extend(views.copied().zip(decisions.iter().copied()));
-        (self.settings, self.caster_revision) = (Some(rules.settings), casters.revision());
-    }
-
-    pub(crate) fn forget_from(&mut self, index: usize) {
-        self.held.truncate(index);
+    pub fn commit(&mut self, views: Vec<shared::View>, decisions: Vec<Decision>, casters: &CasterLog, rules: Rules) {
+        *self = Self { views, decisions, settings: Some(rules.settings), caster_revision: casters.revision() };
     }
 }
 
@@ -92,28 +79,31 @@ impl ShadowCache {
 mod tests {
     use super::{Redraw::*, *};
 
-    const USUAL: Rules = Rules { may_keep: true, may_draw_part: true, settings: (Raster::Auto, true) };
+    const SETTINGS: DrawSettings = DrawSettings { raster: Raster::Auto, cull: true, deformation: 0 };
+    const USUAL: Rules = Rules { may_keep: true, may_cull_by_receivers: true, settings: SETTINGS };
 
     /// What is drawn of one map, whose light is at each of these places in turn.
-    fn extents<const FRAMES: usize>(places: [u8; FRAMES], rules: Rules) -> [Redraw; FRAMES] {
-        let (mut cache, casters) = (ShadowCache::default(), CasterLog::default());
+    fn redraws<const FRAMES: usize>(places: [u8; FRAMES], rules: Rules) -> [Redraw; FRAMES] {
+        let mut cache = ShadowCache::default();
+        let casters = CasterLog::default();
         places.map(|place| {
-            let views = [shared::View { origin: [place.into(); 3], ..Default::default() }];
-            let decisions = cache.decide(views.iter(), &casters, rules);
-            cache.mark_submitted(views.iter(), &decisions, &casters, rules);
-            decisions[0].extent
+            let views = vec![shared::View { origin: [place.into(); 3], ..Default::default() }];
+            let decisions = cache.decide(&views, &casters, rules);
+            cache.commit(views, decisions.clone(), &casters, rules);
+            decisions[0].redraw
         })
     }
 
     #[test]
-    fn a_restless_map_is_drawn_in_part_and_never_kept_so() {
+    fn a_map_that_keeps_changing_is_drawn_for_its_receivers_and_never_kept_so() {
         let expected = [Whole, Nothing, Whole, Whole, ForReceivers, ForReceivers, Whole, Nothing];
-        assert_eq!(extents([0, 0, 1, 2, 3, 4, 4, 4], USUAL), expected);
+        assert_eq!(redraws([0, 0, 1, 2, 3, 4, 4, 4], USUAL), expected);
     }
 
     #[test]
     fn each_rule_holds() {
-        assert_eq!(extents([0, 0], Rules { may_keep: false, ..USUAL }), [ForReceivers; 2]);
-        assert_eq!(extents([0, 1, 2, 2], Rules { may_draw_part: false, ..USUAL }), [Whole, Whole, Whole, Nothing]);
+        assert_eq!(redraws([0, 0], Rules { may_keep: false, ..USUAL }), [ForReceivers; 2]);
+        let only_whole = Rules { may_cull_by_receivers: false, ..USUAL };
+        assert_eq!(redraws([0, 1, 2, 2], only_whole), [Whole, Whole, Whole, Nothing]);
     }
 }

@@ -20,7 +20,7 @@ const BLEND: f32 = dapple_shaders::limits::CASCADE_BLEND_PERCENT as f32 / 100.0;
 const BORDER: f32 = 4.0;
 
 #[derive(Default)]
-pub(crate) struct Cascades {
+pub(super) struct Cascades {
     /// Centres and radii. There are fewer than four if one already holds the whole scene.
     spheres: Vec<(Vec3, f32)>,
     /// Along the view.
@@ -29,7 +29,8 @@ pub(crate) struct Cascades {
 
 impl Cascades {
     pub fn fit(view: &View, scene: Bounds) -> Self {
-        let (eye, world_from_view) = (view.camera.position, Axes::of_camera(view).view_from_world().transpose());
+        let eye = view.camera.position;
+        let world_from_view = Axes::of_camera(view).view_from_world().transpose();
         let frustum = Frustum::of_camera(view, Some(scene));
         let half_size = Vec2::new(view.width as f32, view.height as f32) / 2.0;
         let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|signs| half_size * Vec2::from(signs));

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 
 use dapple_shaders::shared;
-use glam::{Mat4, Vec3, Vec4, Vec4Swizzles};
 
-use crate::{Bounds, resident::objects::Aabb};
+use crate::{resident::objects::Aabb, types::may_see};
 
 /// Every kept map is tested against each new box, so a frame's further boxes are merged into its last.
 const BOXES_IN_A_FRAME: usize = 128;
@@ -22,26 +21,26 @@ pub(crate) struct CasterLog {
 
 impl CasterLog {
     /// A caster has entered, left or changed in a box.
-    pub(crate) fn note(&mut self, reach: Aabb) {
+    pub fn note(&mut self, aabb: Aabb) {
         match self.boxes.back_mut() {
-            Some(last) if self.unsealed == BOXES_IN_A_FRAME => *last = last.union(reach),
+            Some(last) if self.unsealed == BOXES_IN_A_FRAME => *last = last.union(aabb),
             _ => {
                 if self.boxes.len() == BOXES_KEPT {
                     self.boxes.pop_front();
                 }
-                self.boxes.push_back(reach);
+                self.boxes.push_back(aabb);
                 self.revision += 1;
                 self.unsealed += 1;
             }
         }
     }
 
-    pub(crate) fn note_everywhere(&mut self) {
+    pub fn note_everywhere(&mut self) {
         *self = Self { revision: self.revision + 1, ..Self::default() };
     }
 
     /// Ends a frame's changes. It must come before any map takes the revision.
-    pub(crate) fn seal(&mut self) {
+    pub fn seal(&mut self) {
         self.unsealed = 0;
     }
 
@@ -52,29 +51,17 @@ impl CasterLog {
     /// Whether anything that a view draws may have changed since a revision.
     pub fn has_changed(&self, view: &shared::View, since: u64) -> bool {
         let newer = (self.revision - since) as usize;
-        newer > self.boxes.len() || self.boxes.iter().rev().take(newer).any(|reach| may_see(view, &reach.with_margin()))
+        newer > self.boxes.len() || self.boxes.iter().rev().take(newer).any(|aabb| may_see(view, &aabb.bounds()))
     }
-}
-
-/// Errs towards yes, by far more than rounding and snapping can move a vertex.
-pub(crate) fn may_see(view: &shared::View, bounds: &Bounds) -> bool {
-    let center = bounds.center() - Vec3::from(view.origin);
-    let slack = 1e-4 * (center.abs() + bounds.half_extent()).max_element() + 1e-6 * bounds.center().abs().max_element();
-    let half_extent = bounds.half_extent() + slack;
-    if (center.abs() - half_extent).max(Vec3::ZERO).length() > view.range {
-        return false;
-    }
-    let rows = Mat4::from_cols_array_2d(&view.clip_from_relative).transpose();
-    let [across, down] = view.size.map(|side| rows.w_axis * (side as f32 / 2.0 + 1.0));
-    let is_outside = |side: Vec4| side.dot(center.extend(1.0)) + side.xyz().abs().dot(half_extent) < 0.0;
-    ![across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis].into_iter().any(is_outside)
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::{Mat4, Vec3, Vec4};
     use proptest::prelude::*;
 
     use super::*;
+    use crate::Bounds;
 
     /// A cube face of 100 pixels that looks along +Z from (10, 0, 0), and reaches 20.
     fn face() -> shared::View {
@@ -98,12 +85,13 @@ mod tests {
 
         #[test]
         fn no_change_in_view_is_forgotten(frames in prop::collection::vec((0..300usize, any::<Option<u16>>()), 1..9)) {
-            let (mut log, mut revisions) = (CasterLog::default(), Vec::new());
+            let mut log = CasterLog::default();
+            let mut revisions = Vec::new();
             for &(elsewhere, in_view) in &frames {
                 revisions.push(log.revision());
                 for index in 0..=elsewhere {
                     let is_in_view = in_view.is_some_and(|place| usize::from(place) % (elsewhere + 1) == index);
-                    log.note(Aabb::new(around([10.0, 0.0, if is_in_view { 5.0 } else { -5.0 }]), 0.0));
+                    log.note(around([10.0, 0.0, if is_in_view { 5.0 } else { -5.0 }]).into());
                 }
                 log.seal();
             }

@@ -1,23 +1,53 @@
-//! Notes where the picture's pixels will read the shadow maps that are drawn in part.
+//! Notes where the picture's pixels will read a shadow map: the furthest such point under each texel of a pyramid. No
+//! caster behind that can matter, so culling skips it.
 
-use dapple_rhi::Access::{Read, Write};
-use dapple_shaders::{Program, limits::PIXEL_TILE, shared::MarkReceiversPass};
-
-use crate::{
-    Result,
-    frame::{Commands, Frame},
+use dapple_rhi::Category;
+use dapple_shaders::{
+    Program, Ref,
+    limits::{PIXEL_TILE, RECEIVER_TEXEL},
+    shared::{self, MarkReceiversPass, NOTHING_MATTERS},
 };
 
-pub(crate) fn record(commands: &mut Commands, frame: &Frame) -> Result<()> {
-    let memory = frame.memory;
-    let accesses =
-        frame.accesses([Read(&frame.targets.visibility), Read(&memory.light_masks), Write(&memory.receivers)]);
-    let mut pass = commands.encoder.compute("mark receivers", &accesses);
-    pass.bind(commands.pipelines.compute(Program::MARK_RECEIVERS, &[])?, &[]);
-    pass.push(&MarkReceiversPass {
-        frame: memory.shading.address().into(),
-        views: memory.shadow_views.address().into(),
-    });
-    pass.dispatch(frame.tiles(PIXEL_TILE));
-    Ok(())
+use super::views::LightViews;
+use crate::{
+    DeviceKind, Result,
+    features::{Frame, Prepare, visibility::pyramid_bytes},
+    gpu::{Buffer, Commands, Linked, Links},
+};
+
+/// Hands out the pyramids of one frame.
+pub(super) struct Receivers {
+    pyramids: Buffer,
+    used_bytes: u64,
+}
+
+impl Receivers {
+    /// There is room for every view of `lights` from the first frame on, so that one which starts to move needs none.
+    pub fn new(cx: &mut Prepare, lights: &[LightViews]) -> Result<Self> {
+        let bytes =
+            lights.iter().flat_map(|light| &light.views).map(|view| pyramid_bytes(view.size, RECEIVER_TEXEL)).sum();
+        // Its pipeline too, but for a software device, where compiling takes the cores that would draw.
+        if bytes > 0 && cx.gpu.device.info().kind != DeviceKind::Software {
+            cx.pipelines.push(Program::MARK_RECEIVERS.into());
+        }
+        Ok(Self { pyramids: cx.scratch("receiver pyramids", Category::WorkLists, bytes)?, used_bytes: 0 })
+    }
+
+    pub fn give_pyramid(&mut self, view: &mut shared::View, links: &mut Links) {
+        view.pyramid = (links.address::<u64>(&self.pyramids) + self.used_bytes).into();
+        view.pyramid_shift = RECEIVER_TEXEL.ilog2();
+        self.used_bytes += pyramid_bytes(view.size, RECEIVER_TEXEL);
+    }
+
+    /// Has them emptied. Returns whether there are any.
+    pub fn finish(self, cx: &mut Prepare) -> bool {
+        cx.uploads.fill(&self.pyramids, self.used_bytes, NOTHING_MATTERS);
+        self.used_bytes > 0
+    }
+}
+
+pub(super) fn record(commands: &mut Commands, frame: &Frame, views: &Linked<Ref<shared::View>>) -> Result<()> {
+    let mut pass = commands.pass("mark receivers");
+    let push = MarkReceiversPass { frame: pass.read_linked(&frame.constants), views: pass.write_linked(views) };
+    pass.dispatch(Program::MARK_RECEIVERS, &[], &push, frame.tiles(PIXEL_TILE))
 }

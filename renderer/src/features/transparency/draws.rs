@@ -1,39 +1,75 @@
-//! The instances that are drawn in the transparent phase.
+//! The objects that are drawn in the transparent phase. They are culled and sorted on the CPU.
+
+use std::collections::BTreeMap;
 
 use crate::{
-    resident::{materials::ResidentMaterial, models::PrimitiveAddresses},
-    scene::SceneObject,
+    features::Subject,
+    resident::{ResidentScene, objects::ResidentObject},
+    scene::{ObjectChanges, Scene},
+    types::may_see,
 };
 
-/// What one's draw needs.
+/// By slot.
+#[derive(Default)]
+pub(crate) struct TransparentObjects(BTreeMap<u32, TransparentDraw>);
+
+/// What it takes to draw one object.
 #[derive(Clone, Copy)]
-pub(crate) struct TransparentDraw {
+pub(super) struct TransparentDraw {
+    pub slot: u32,
     /// The bin of its custom material.
     pub custom: Option<u32>,
+    /// Its material's texture table.
     pub table: u32,
     pub clusters: u32,
-    /// Of views.
-    pub layers: u16,
-    /// `LAYER_` flags.
+    pub layer_mask: u16,
+    /// `LOBE_` flags.
     pub lobes: u32,
     pub is_line_or_point: bool,
     pub culls_back_faces: bool,
     pub reads_opaque_color: bool,
 }
 
+impl TransparentObjects {
+    pub fn update(&mut self, scene: &Scene, resident: &ResidentScene, changes: &ObjectChanges) {
+        for &slot in &changes.replaced {
+            match resident.object(scene, slot).filter(ResidentObject::is_transparent) {
+                Some(object) => self.0.insert(slot, TransparentDraw::of(slot, object)),
+                None => self.0.remove(&slot),
+            };
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Those that the camera may see, furthest first, and then by slot so that ties never change places.
+    pub(super) fn in_view(&self, Subject { view, resident, camera, .. }: &Subject) -> Vec<TransparentDraw> {
+        let with_distance = |draw: &TransparentDraw| {
+            let bounds = resident.objects.groups.aabb_of(draw.slot)?.bounds();
+            let is_seen = draw.layer_mask & view.layers != 0 && (!view.cull || may_see(&camera.record, &bounds));
+            is_seen.then(|| ((bounds.center() - view.camera.position).dot(camera.axes.forward), *draw))
+        };
+        let mut draws: Vec<_> = self.0.values().filter_map(with_distance).collect();
+        draws.sort_by(|a, b| b.0.total_cmp(&a.0));
+        draws.into_iter().map(|(_, draw)| draw).collect()
+    }
+}
+
 impl TransparentDraw {
-    /// `None` for a part of the opaque phase.
-    pub(crate) fn of(part: &SceneObject, material: &ResidentMaterial, primitive: &PrimitiveAddresses) -> Option<Self> {
-        (material.is_transparent || primitive.is_line_or_point).then(|| Self {
+    fn of(slot: u32, ResidentObject { source, material, primitive }: ResidentObject) -> Self {
+        Self {
+            slot,
             custom: material.custom.map(|it| it.bin),
             table: material.table,
-            clusters: part.clusters.len() as u32,
-            layers: part.layers,
-            lobes: material.layers,
+            clusters: source.clusters.len() as u32,
+            layer_mask: source.layer_mask,
+            lobes: material.kind.lobes,
             is_line_or_point: primitive.is_line_or_point,
             // A volume's far side is part of its thickness.
-            culls_back_faces: !primitive.is_line_or_point && (!material.bin.double_sided || material.is_volume),
-            reads_opaque_color: material.custom.is_some_and(|it| it.hooks.reads_opaque_color),
-        })
+            culls_back_faces: !primitive.is_line_or_point && (!material.raster_bin.double_sided || material.is_volume),
+            reads_opaque_color: material.kind.shader.as_ref().is_some_and(|it| it.hooks().reads_opaque_color),
+        }
     }
 }

@@ -1,92 +1,99 @@
 //! What a view needs for its transparent phase. It has none of it while the scene has nothing to draw there.
 
-use dapple_rhi::{Bound, Buffer, Category, Device, Image, ImageDesc, Set, vk::ImageUsageFlags as Usage};
+use dapple_rhi::{Bound, Category, Image, ImageDesc, Set, vk};
 use dapple_shaders::{
+    SetKind,
     limits::{OIT_LAYERS, OIT_WORDS},
-    shared::RefractionTexel,
+    shared::{LOBE_TRANSMISSION, RefractionTexel},
 };
 
-use crate::{Result, gpu::Pipelines, resident::textures::picture_sampler};
+use super::draws::TransparentDraw;
+use crate::{
+    Result,
+    features::COLOR_FORMAT,
+    gpu::{Buffer, Gpu},
+    resident::textures::picture_sampler,
+};
 
 /// What only some materials need.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct OitNeeds {
+pub(super) struct OitNeeds {
     pub opaque_color: bool,
-    pub backdrop: bool,
+    pub refraction: bool,
 }
 
 pub(crate) struct OitTargets {
-    /// As `OitPass` has them.
-    pub depths: Buffer,
+    /// For each pixel, the depths of its nearest surfaces and of its nearest glass.
+    pub(super) depths: Buffer,
     /// Each pixel's nearest surface, its second nearest, and so on.
-    pub ranked: [Image; OIT_LAYERS as usize],
-    /// Those, two in each.
-    pub ranked_sets: [Set; 2],
+    pub(super) layers: [Image; OIT_LAYERS as usize],
+    /// The layers as storage images, two in each set.
+    pub(super) layer_sets: [Set; 2],
     /// Empty while there is no glass.
-    pub backdrop: Buffer,
+    pub(super) refraction: Buffer,
     /// The opaque phase's colour. It is one texel while no material asks for it.
-    pub opaque: Image,
+    pub(super) opaque: Image,
     /// The view's colour and `opaque`, to copy the one to the other.
-    pub copying: Set,
+    pub(super) copying: Set,
     /// `opaque`, to sample.
-    pub sampling: Set,
+    pub(super) sampling: Set,
     meets: OitNeeds,
+}
+
+impl OitNeeds {
+    pub fn of(draws: &[TransparentDraw]) -> Self {
+        Self {
+            opaque_color: draws.iter().any(|draw| draw.reads_opaque_color),
+            refraction: draws.iter().any(|draw| draw.lobes & LOBE_TRANSMISSION != 0),
+        }
+    }
 }
 
 impl OitTargets {
     /// Makes, or remakes, what is held unless it suits.
-    pub fn fit(
-        held: &mut Option<Self>,
-        device: &Device,
-        pipelines: &Pipelines,
-        color: &Image,
-        needs: OitNeeds,
-    ) -> Result<()> {
-        let met = held.as_ref().map(|held| held.meets);
+    pub(super) fn fit<'a>(held: &'a mut Option<Self>, gpu: &Gpu, color: &Image, needs: OitNeeds) -> Result<&'a Self> {
+        let met = held.as_ref().map(|held| held.meets).unwrap_or_default();
         let meets = OitNeeds {
-            opaque_color: needs.opaque_color || met.is_some_and(|it| it.opaque_color),
-            backdrop: needs.backdrop || met.is_some_and(|it| it.backdrop),
+            opaque_color: needs.opaque_color || met.opaque_color,
+            refraction: needs.refraction || met.refraction,
         };
-        if met != Some(meets) {
-            *held = None;
-            *held = Some(Self::new(device, pipelines, color, meets)?);
-        }
-        Ok(())
+        let suitable = held.take().filter(|held| held.meets == meets);
+        Ok(held.insert(suitable.map_or_else(|| Self::new(gpu, color, meets), Ok)?))
     }
 
-    fn new(device: &Device, pipelines: &Pipelines, color: &Image, meets: OitNeeds) -> Result<Self> {
-        let (category, format, size) = (Category::Targets, color.format(), color.size());
-        let image = |name, size, usage| device.image(&ImageDesc::new(name, category, format, size, usage));
-        let pair = |name, a, b| device.set(name, &pipelines.target_layout, &[Bound::Images(&[a]), Bound::Images(&[b])]);
+    fn new(gpu: &Gpu, color: &Image, meets: OitNeeds) -> Result<Self> {
+        use vk::ImageUsageFlags as Usage;
+        let device = &gpu.device;
+        let size = color.size();
+        let image =
+            |name, size, usage| device.image(&ImageDesc::new(name, Category::Targets, COLOR_FORMAT, size, usage));
+        let buffer = |name, bytes| Buffer::new(device, name, Category::Targets, bytes);
         let texels = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
 
-        let rank = || image("transparent surfaces", size, Usage::STORAGE | Usage::COLOR_ATTACHMENT);
-        let ranked = [rank()?, rank()?, rank()?, rank()?];
+        let layer = || image("OIT layer", size, Usage::STORAGE | Usage::COLOR_ATTACHMENT);
+        let layers = [layer()?, layer()?, layer()?, layer()?];
         let opaque =
             image("opaque colour", if meets.opaque_color { size } else { [1, 1] }, Usage::STORAGE | Usage::SAMPLED)?;
         let sampler = device.sampler(&picture_sampler())?;
-        let backdrop_texels: u64 = refraction_levels(size).filter(|_| meets.backdrop).map(texels).sum();
+        let sampled = [Bound::Images(&[&opaque]), Bound::Samplers(&[&sampler])];
+        let refraction_texels: u64 = refraction_levels(size).filter(|_| meets.refraction).map(texels).sum();
         Ok(Self {
-            depths: device.buffer("transparent depths", category, 4 * u64::from(OIT_WORDS) * texels(size))?,
-            backdrop: device.buffer("backdrop", category, backdrop_texels * size_of::<RefractionTexel>() as u64)?,
-            ranked_sets: [
-                pair("nearer surfaces", &ranked[0], &ranked[1])?,
-                pair("further surfaces", &ranked[2], &ranked[3])?,
+            depths: buffer("OIT depths", 4 * u64::from(OIT_WORDS) * texels(size))?,
+            refraction: buffer("refraction mips", refraction_texels * size_of::<RefractionTexel>() as u64)?,
+            layer_sets: [
+                gpu.storage_set("nearer layers", [&layers[0], &layers[1]])?,
+                gpu.storage_set("further layers", [&layers[2], &layers[3]])?,
             ],
-            copying: pair("opaque capture", color, &opaque)?,
-            sampling: device.set(
-                "opaque colour",
-                &pipelines.opaque_layout,
-                &[Bound::Images(&[&opaque]), Bound::Samplers(&[&sampler])],
-            )?,
-            ranked: ranked.clone(),
+            copying: gpu.storage_set("opaque capture", [color, &opaque])?,
+            sampling: device.set("opaque colour", gpu.pipelines.layout(SetKind::SampledImage), &sampled)?,
+            layers,
             opaque: opaque.clone(),
             meets,
         })
     }
 }
 
-/// Their sizes, as `refraction_mips.glsl` has them.
-pub(crate) fn refraction_levels(size: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+/// The size of each level that glass reads, as the shaders lay them out.
+pub(super) fn refraction_levels(size: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
     (0..=size[0].max(size[1]).ilog2()).map(move |level| size.map(|side| side.div_ceil(1 << level)))
 }

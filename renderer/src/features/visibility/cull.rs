@@ -1,87 +1,81 @@
-//! Culls every view of a batch together: groups, then instances, then clusters.
+//! Culls every view of a batch together: groups, then objects, then clusters.
 
-use dapple_rhi::Access::{Indirect, Read, Write};
 use dapple_shaders::{
     Program,
     shared::{
         CAMERA_VIEW, CULL_BY_OCCLUSION, CULL_BY_VIEW, CULL_NOTES_DRAWN, CULL_SKIPS_DRAWN, CULL_SKIPS_GROUPS, CullPass,
-        DrawCommand, WorkList,
     },
 };
 
-use super::batches::{Batch, Phase};
+use super::{
+    VisibilityPlan,
+    batches::{Batch, Phase},
+};
 use crate::{
     Result,
-    frame::{Commands, Frame},
-    gpu::{dispatch_rows, list_offset},
+    features::Frame,
+    gpu::{Commands, PassBuilder, dispatch_rows},
+    resident::materials::flag,
 };
 
 const GROUPS_PER_WORKGROUP: u32 = 64;
 
+/// What sizes a step's dispatch.
 enum Work {
-    Direct([u32; 3]),
-    Listed(usize),
+    /// So many workgroups for each view.
+    EachView(u32),
+    List(usize),
 }
 
-pub(crate) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> Result<()> {
-    if batch.raster_lists.is_empty() {
-        return Ok(());
-    }
-    let (memory, push) = (frame.memory, constants(frame, batch));
-    let accesses = frame.accesses([
-        Read(&frame.targets.pyramid),
-        Read(&memory.receivers),
-        Indirect(&memory.lists),
-        Write(&memory.lists),
-        Write(&memory.items),
-        Write(&memory.draws),
-        Write(&memory.triangle_counts),
-        Write(&memory.drawn_clusters),
-    ]);
-    let for_each_view = |workgroups| Work::Direct(dispatch_rows(workgroups, batch.views.len() as u32));
-    let groups = ("cull groups", Program::CULL_GROUPS, for_each_view(push.group_count.div_ceil(GROUPS_PER_WORKGROUP)));
-    let instances = if batch.skips_groups { for_each_view(push.group_count) } else { Work::Listed(batch.survivors) };
-    let steps = (!batch.skips_groups).then_some(groups).into_iter().chain([
-        ("cull instances", Program::CULL_OBJECTS, instances),
-        ("cull clusters", Program::CULL_CLUSTERS, Work::Listed(batch.survivors + 1)),
-    ]);
-    for (name, program, work) in steps {
-        let mut pass = commands.encoder.compute(name, &accesses);
-        pass.bind(commands.pipelines.compute(program, &[])?, &[]);
-        pass.push(&push);
+pub(super) fn programs(skips_groups: bool) -> impl Iterator<Item = Program> {
+    (!skips_groups).then_some(Program::CULL_GROUPS).into_iter().chain([Program::CULL_OBJECTS, Program::CULL_CLUSTERS])
+}
+
+pub(super) fn record(commands: &mut Commands, frame: &Frame, plan: &VisibilityPlan, batch: &Batch) -> Result<()> {
+    let group_count = frame.resident.objects.groups.groups.len() as u32;
+    let mut step = |name, program: Program, work| {
+        let mut pass = commands.pass(name);
+        let push = constants(&mut pass, frame, plan, batch);
+        pass.indirect(&frame.lists.headers);
         match work {
-            Work::Direct(workgroups) => pass.dispatch(workgroups),
-            Work::Listed(list) => pass.dispatch_indirect(&memory.lists, list_offset(list)),
+            Work::EachView(count) => pass.dispatch(program, &[], &push, dispatch_rows(count, batch.views.len() as u32)),
+            Work::List(list) => pass.compute().dispatch_list(program, &[], &push, &frame.lists, list),
         }
+    };
+    if batch.skips_groups {
+        step("cull objects", Program::CULL_OBJECTS, Work::EachView(group_count))?;
+    } else {
+        step("cull groups", Program::CULL_GROUPS, Work::EachView(group_count.div_ceil(GROUPS_PER_WORKGROUP)))?;
+        step("cull objects", Program::CULL_OBJECTS, Work::List(batch.surviving_groups))?;
     }
-    Ok(())
+    step("cull clusters", Program::CULL_CLUSTERS, Work::List(batch.surviving_runs()))
 }
 
-fn constants(Frame { view, plan, scene, memory, targets, .. }: &Frame, batch: &Batch) -> CullPass {
-    let last_camera = plan.drawn_views.len() as u32;
-    let (flags, pyramid_view) = match (batch.phase, targets.pyramid_camera) {
-        _ if !view.cull => (0, CAMERA_VIEW),
-        (Phase::First, Some(_)) => (CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_NOTES_DRAWN, last_camera),
-        (Phase::First, None) => (CULL_BY_VIEW | CULL_NOTES_DRAWN, CAMERA_VIEW),
-        (Phase::Second, _) => (CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_SKIPS_DRAWN, CAMERA_VIEW),
-        (Phase::Shadows, _) => (CULL_BY_VIEW, CAMERA_VIEW),
+fn constants(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan, batch: &Batch) -> CullPass {
+    let has_last_pyramid = plan.own.pyramid_camera.is_some();
+    let tests = match batch.phase {
+        _ if !frame.view.cull => 0,
+        Phase::First => CULL_BY_VIEW | CULL_NOTES_DRAWN | flag(has_last_pyramid, CULL_BY_OCCLUSION),
+        Phase::Second => CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_SKIPS_DRAWN,
+        Phase::Shadows => CULL_BY_VIEW,
     };
-    let (groups, group_members) = scene.group_tables();
+    let uses_last_pyramid = batch.phase == Phase::First && tests & CULL_BY_OCCLUSION != 0;
+    let lists = pass.write_linked(&frame.lists.first);
     CullPass {
-        scene: scene.tables(),
-        groups,
-        group_members,
-        views: memory.drawn_views.address().into(),
-        survivors: memory.lists.at::<WorkList, _>(batch.survivors),
-        cluster_lists: memory.lists.at::<WorkList, _>(batch.cluster_lists()),
-        draws: memory.draws.at::<DrawCommand, _>(batch.first_draw),
-        triangle_counts: memory.triangle_counts.address().into(),
-        drawn: memory.drawn_clusters.address().into(),
-        group_count: scene.groups.groups.len() as u32,
+        scene: pass.read_linked(&frame.scene_buffers.tables),
+        groups: pass.read(&frame.scene_buffers.groups),
+        group_members: pass.read(&frame.scene_buffers.group_members),
+        views: pass.read_linked(plan.table_of(batch)),
+        survivors: lists.at(batch.surviving_groups),
+        cluster_lists: lists.at(batch.first_cluster_list()),
+        draws: pass.write(&plan.draws).at(batch.first_draw),
+        triangle_counts: pass.write(&plan.triangle_counts),
+        drawn: pass.write(&plan.drawn_clusters),
+        group_count: frame.resident.objects.groups.groups.len() as u32,
         first_view: batch.views.start,
-        pyramid_view,
-        flags: flags | if batch.skips_groups { CULL_SKIPS_GROUPS } else { 0 },
-        fixed_function_edge: plan.fixed_function_edge,
+        pyramid_view: if uses_last_pyramid { plan.views.len() as u32 } else { CAMERA_VIEW },
+        flags: tests | flag(batch.skips_groups, CULL_SKIPS_GROUPS),
+        fixed_function_edge: plan.split.fixed_function_edge(),
         padding: 0,
     }
 }

@@ -6,62 +6,63 @@ use bytemuck::pod_collect_to_vec;
 use dapple_rhi::{Access::Read, Readback};
 use dapple_shaders::shared::{TriangleCounts, WorkList};
 
-use super::batches::ListKey;
+use super::{
+    VisibilityPlan,
+    batches::{ListKey, RasterList},
+};
 use crate::{
     Result, Statistics,
-    features::is_receiver_culled,
-    frame::{Commands, Frame},
-    gpu::list_offset,
+    features::Frame,
+    gpu::{Commands, list_offset},
 };
 
 #[derive(Default)]
 pub(crate) struct Feedback {
-    pending: VecDeque<Pending>,
+    pending: VecDeque<PendingReport>,
     tiles_wanted: HashMap<ListKey, u32>,
     statistics: Statistics,
     has_reported: bool,
 }
 
 /// One frame's report, on its way back.
-pub(crate) struct Pending {
+pub(super) struct PendingReport {
     headers: Readback,
     triangle_counts: Readback,
-    /// Each raster list's key, and where its tile list and its spilled list are among the headers.
-    lists: Vec<(ListKey, usize, usize)>,
+    lists: Vec<ReportedList>,
     starts_picture: bool,
     /// What the CPU knew of this frame.
     planned: Statistics,
 }
 
-pub(crate) fn record(commands: &mut Commands, frame: &Frame) -> Result<Pending> {
-    let Frame { plan, scene, memory, .. } = frame;
-    let mut pass = commands.encoder.transfer("feedback", &[Read(&memory.lists), Read(&memory.triangle_counts)]);
-    let raster_lists = plan.batches().flat_map(|batch| &batch.raster_lists);
-    let drawn = plan.drawn_views.len() as u32 - 1;
-    Ok(Pending {
-        headers: pass.read_buffer(&memory.lists, 0, list_offset(plan.first_shade_list))?,
-        triangle_counts: pass.read_buffer(&memory.triangle_counts, 0, memory.triangle_counts.size())?,
-        lists: raster_lists.map(|list| (list.key, list.tiles, list.spilled)).collect(),
-        starts_picture: plan.sample == 0,
-        planned: Statistics {
-            shadow_views_drawn: drawn,
-            shadow_views_in_part: plan.shadow_views.iter().filter(|view| is_receiver_culled(view)).count() as u32,
-            shadow_views_kept: plan.shadow_views.len() as u32 - drawn,
-            shadow_pages: if plan.shadow_views.is_empty() { 0 } else { frame.shadow_pages().count() as u32 },
-            further_batches: plan.shadow_batches.len().saturating_sub(1) as u32,
-            texture_tables: scene.texture_table_count(),
-            ..Default::default()
-        },
+/// Where one raster list's tile list and spilled list are among the headers.
+struct ReportedList {
+    key: ListKey,
+    tiles: usize,
+    spilled: usize,
+}
+
+pub(super) fn record(commands: &mut Commands, frame: &Frame, plan: &VisibilityPlan) -> Result<PendingReport> {
+    let reported = |list: &RasterList| ReportedList { key: list.key, tiles: list.tiles, spilled: list.spilled };
+    let lists: Vec<_> = plan.batches().flat_map(|batch| &batch.raster_lists).map(reported).collect();
+    let header_count = lists.last().map_or(0, |last| last.spilled + 1);
+    let headers = &frame.lists.headers;
+    let mut pass = commands.encoder.transfer("feedback", &[Read(headers), Read(&plan.triangle_counts)]);
+    Ok(PendingReport {
+        headers: pass.read_buffer(headers, 0, list_offset(header_count))?,
+        triangle_counts: pass.read_buffer(&plan.triangle_counts, 0, plan.triangle_counts.size())?,
+        lists,
+        starts_picture: frame.sample == 0,
+        planned: frame.statistics,
     })
 }
 
 impl Feedback {
-    pub(crate) fn expect(&mut self, report: Pending) {
-        self.pending.push_back(report);
+    pub(super) fn expect(&mut self, report: Option<PendingReport>) {
+        self.pending.extend(report);
     }
 
     /// The most tiles that any frame has wanted in this list.
-    pub(crate) fn tiles_wanted(&self, key: ListKey) -> u32 {
+    pub(super) fn tiles_wanted(&self, key: ListKey) -> u32 {
         self.tiles_wanted.get(&key).copied().unwrap_or(0)
     }
 
@@ -71,7 +72,7 @@ impl Feedback {
     }
 
     /// Whether any tile list may have grown.
-    pub(crate) fn wants_tiles(&self) -> bool {
+    pub fn wants_tiles(&self) -> bool {
         !self.tiles_wanted.is_empty()
     }
 
@@ -97,7 +98,7 @@ impl Feedback {
             }
             let headers: Vec<WorkList> = pod_collect_to_vec(&report.headers.wait()?);
             self.has_reported = true;
-            for (key, tiles, spilled) in report.lists {
+            for ReportedList { key, tiles, spilled } in report.lists {
                 let wanted = self.tiles_wanted.entry(key).or_default();
                 *wanted = headers[tiles].count.max(*wanted);
                 sum.spilled_clusters += u64::from(headers[spilled].count);

@@ -1,137 +1,189 @@
-//! Draws a batch's clusters, in compute and through the fixed-function rasteriser. Both fill the same words.
+//! Draws a batch's clusters, in compute and through the fixed-function rasteriser. Both write the same buffers.
 
-use dapple_rhi::Access::{self, Indirect, Read, Write};
+use dapple_rhi::Set;
 use dapple_shaders::{
     Program,
     limits::GUARD_BAND,
-    shared::{DrawCommand, RasterPass, WRITE_DEPTH, WRITE_ID, WRITE_SHADOW, WRITE_VISIBILITY, WorkList},
+    shared::{self, DrawCommand, WRITE_DEPTH, WRITE_ID, WRITE_SHADOW, WRITE_VISIBILITY},
 };
 
-use super::batches::{Batch, Phase, RasterList};
+use super::{
+    VisibilityPlan,
+    batches::{Batch, Phase, RasterList},
+    raster_choice::RasterSplit,
+};
 use crate::{
-    Result,
-    features::Plan,
-    frame::{Commands, Frame},
-    gpu::{PipelineKey, list_offset},
-    resident::materials::CustomBin,
+    MaterialShader, Result, View,
+    features::{Frame, PipelineNeeds},
+    gpu::{Commands, PassBuilder, PipelineKey},
+    resident::ResidentScene,
 };
 
-/// One trip over some lists, writing one kind of word.
-struct Sweep<'a> {
-    lists: &'a [RasterList],
-    write: u32,
-    /// Of its passes: clusters, tiles and fixed function.
-    names: [&'static str; 3],
-    accesses: Vec<Access<'a>>,
+/// What one trip over a batch's lists writes.
+#[derive(Clone, Copy, PartialEq)]
+enum Output {
+    ShadowDepth,
+    /// With one 64-bit atomic.
+    DepthAndId,
+    /// Without those atomics, depth is drawn first, and then the largest id at that depth.
+    Depth,
+    Id,
 }
 
-pub(crate) fn record(commands: &mut Commands, frame: &Frame, batch: &Batch) -> Result<()> {
-    for &write in writes(frame.plan, batch) {
-        let sweep = Sweep::new(frame, batch, write);
-        if frame.plan.uses_compute() {
-            in_compute(commands, frame, &sweep)?;
+/// One trip over a batch's lists.
+struct Trip<'a> {
+    frame: &'a Frame<'a>,
+    plan: &'a VisibilityPlan<'a>,
+    batch: &'a Batch,
+    output: Output,
+}
+
+pub(super) fn record(commands: &mut Commands, frame: &Frame, plan: &VisibilityPlan, batch: &Batch) -> Result<()> {
+    let [clusters, tiles, fixed_function] = match batch.phase {
+        Phase::Shadows => ["shadow clusters", "shadow tiles", "shadow fixed function"],
+        _ => ["camera clusters", "camera tiles", "camera fixed function"],
+    };
+    for &output in outputs(batch.phase, plan.has_int64_atomics) {
+        let trip = Trip { frame, plan, batch, output };
+        if plan.split.uses_compute() {
+            trip.in_compute(commands, clusters, &[Program::RASTER_CLUSTERS])?;
+            trip.in_compute(commands, tiles, &[Program::RASTER_TILES, Program::RASTER_SPILLED])?;
         }
-        if frame.plan.uses_fixed_function() {
-            in_fixed_function(commands, frame, &sweep)?;
+        if plan.split.uses_fixed_function() {
+            trip.in_fixed_function(commands, fixed_function)?;
         }
     }
     Ok(())
 }
 
-pub(crate) fn pipelines(frame: &Frame, batch: &Batch) -> Vec<PipelineKey> {
-    let compute = [Program::RASTER_CLUSTERS, Program::RASTER_TILES, Program::RASTER_SPILLED];
-    let programs = compute.into_iter().filter(|_| frame.plan.uses_compute());
+impl Trip<'_> {
+    fn in_compute(&self, commands: &mut Commands, name: &'static str, programs: &[Program]) -> Result<()> {
+        let mut pass = commands.pass(name);
+        let push = self.declare(&mut pass);
+        pass.indirect(&self.frame.lists.headers);
+        let mut pass = pass.compute();
+        for &program in programs {
+            for list in &self.batch.raster_lists {
+                let work = match program {
+                    Program::RASTER_TILES => list.tiles,
+                    Program::RASTER_SPILLED => list.spilled,
+                    _ => list.clusters,
+                };
+                pass.dispatch_list(
+                    self.pipeline(program, list),
+                    &self.sets(list)?,
+                    &push(list),
+                    &self.frame.lists,
+                    work,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn in_fixed_function(&self, commands: &mut Commands, name: &'static str) -> Result<()> {
+        let lists = &self.batch.raster_lists;
+        let mut pass = commands.pass(name);
+        let push = self.declare(&mut pass);
+        pass.indirect(&self.plan.draws);
+        let mut draws =
+            pass.raster([0, 1].map(|axis| lists.iter().map(|list| list.key.target.size[axis]).fold(1, u32::max)));
+        for list in lists {
+            let size = list.key.target.size;
+            draws.bind(self.pipeline(Program::RASTER_FIXED, list), &self.sets(list)?, &push(list))?;
+            // The viewport is the whole guard band, so the hardware clips exactly the triangles that compute cannot snap.
+            draws.pass.viewport(size.map(|side| (side / 2) as f32 - GUARD_BAND as f32), [2.0 * GUARD_BAND as f32; 2]);
+            draws.pass.scissor(size);
+            draws.pass.cull_back_faces(!list.key.bin.double_sided);
+            draws.pass.draw_indirect(&self.plan.draws, (list.draw * size_of::<DrawCommand>()) as u64);
+        }
+        Ok(())
+    }
+
+    /// Returns what makes each list's push constants.
+    fn declare(&self, pass: &mut PassBuilder) -> impl Fn(&RasterList) -> shared::RasterPass + use<> {
+        let scene = pass.read_linked(&self.frame.scene_buffers.tables);
+        let views = pass.write_linked(self.plan.table_of(self.batch));
+        let lists = pass.write_linked(&self.frame.lists.first);
+        move |list| shared::RasterPass {
+            scene,
+            views,
+            clusters: lists.at(list.clusters),
+            tiles: lists.at(list.tiles),
+            spilled: lists.at(list.spilled),
+            double_sided: list.key.bin.double_sided.into(),
+            padding: 0,
+        }
+    }
+
+    fn pipeline(&self, program: Program, list: &RasterList) -> PipelineKey {
+        let shader = self.frame.resident.materials.custom.shader(list.key.bin.custom);
+        pipeline(program, self.output, self.frame.view, list.key.bin.masked, shader)
+    }
+
+    fn sets(&self, list: &RasterList) -> Result<Vec<&Set>> {
+        self.frame.resident.materials.sets(list.key.bin.table, &[], list.key.bin.custom)
+    }
+}
+
+pub(super) fn batch_pipelines(
+    plan: &VisibilityPlan,
+    view: &View,
+    resident: &ResidentScene,
+    batch: &Batch,
+) -> Vec<PipelineKey> {
+    let bins = batch.raster_lists.iter().map(|list| list.key.bin);
+    let kinds = bins.map(|bin| (bin.masked, resident.materials.custom.shader(bin.custom)));
+    every_pipeline(plan.split, outputs(batch.phase, plan.has_int64_atomics), view, kinds)
+}
+
+pub(super) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
+    let phases = [Phase::First].into_iter().chain(needs.view.shadows.then_some(Phase::Shadows));
+    let all: Vec<_> = phases.flat_map(|phase| outputs(phase, needs.device.features.int64_atomics)).copied().collect();
+    let kinds = needs.materials.iter().map(|kind| (kind.is_masked, kind.raster_shader()));
+    every_pipeline(RasterSplit::choose(needs.view.raster, needs.device), &all, needs.view, kinds)
+}
+
+/// `kinds` are whether each bin is masked, and the shader with which it discards.
+fn every_pipeline<'a>(
+    split: RasterSplit,
+    outputs: &[Output],
+    view: &View,
+    kinds: impl Iterator<Item = (bool, Option<&'a MaterialShader>)>,
+) -> Vec<PipelineKey> {
+    let in_compute = [Program::RASTER_CLUSTERS, Program::RASTER_TILES, Program::RASTER_SPILLED];
+    let programs = in_compute.into_iter().filter(|_| split.uses_compute());
+    let programs = programs.chain(split.uses_fixed_function().then_some(Program::RASTER_FIXED));
     let mut keys = Vec::new();
-    for program in programs.chain(frame.plan.uses_fixed_function().then_some(Program::RASTER_FIXED)) {
-        for list in &batch.raster_lists {
-            keys.extend(writes(frame.plan, batch).iter().map(|&write| pipeline(frame, program, write, list)));
+    for (is_masked, shader) in kinds {
+        for program in programs.clone() {
+            keys.extend(outputs.iter().map(|&output| pipeline(program, output, view, is_masked, shader)));
         }
     }
     keys
 }
 
-fn custom<'a>(frame: &Frame<'a>, list: &RasterList) -> Option<&'a CustomBin> {
-    list.key.bin.custom.map(|bin| frame.scene.custom().bin(bin))
+fn pipeline(
+    program: Program,
+    output: Output,
+    view: &View,
+    is_masked: bool,
+    shader: Option<&MaterialShader>,
+) -> PipelineKey {
+    let write = match output {
+        Output::ShadowDepth => WRITE_SHADOW,
+        Output::DepthAndId => WRITE_VISIBILITY,
+        Output::Depth => WRITE_DEPTH,
+        Output::Id => WRITE_ID,
+    };
+    let is_clipped = output != Output::ShadowDepth && view.clip_plane.is_some();
+    PipelineKey::new(program, [write, is_masked.into(), is_clipped.into()]).with_material(shader)
 }
 
-fn pipeline(frame: &Frame, program: Program, write: u32, list: &RasterList) -> PipelineKey {
-    let is_clipped = write != WRITE_SHADOW && frame.view.clip_plane.is_some();
-    PipelineKey::new(program, &[write, list.key.bin.masked.into(), is_clipped.into()]).of(custom(frame, list))
-}
-
-fn writes(plan: &Plan, batch: &Batch) -> &'static [u32] {
-    match batch.phase {
-        _ if batch.raster_lists.is_empty() => &[],
-        Phase::Shadows => &[WRITE_SHADOW],
-        _ if plan.has_int64_atomics => &[WRITE_VISIBILITY],
-        _ => &[WRITE_DEPTH, WRITE_ID],
-    }
-}
-
-impl<'a> Sweep<'a> {
-    fn new(frame: &Frame<'a>, batch: &'a Batch, write: u32) -> Self {
-        let (memory, is_camera) = (frame.memory, write != WRITE_SHADOW);
-        let mut accesses = frame.accesses([
-            Indirect(&memory.lists),
-            Write(&memory.lists),
-            Write(&memory.items),
-            Indirect(&memory.draws),
-            Read(&memory.draws),
-        ]);
-        let names = if is_camera {
-            accesses.push(Write(&frame.targets.visibility));
-            ["camera clusters", "camera tiles", "camera fixed function"]
-        } else {
-            accesses.extend(frame.shadow_pages().map(Write).chain([Read(&memory.receivers)]));
-            ["shadow clusters", "shadow tiles", "shadow fixed function"]
-        };
-        Self { lists: &batch.raster_lists, write, names, accesses }
-    }
-}
-
-fn in_compute(commands: &mut Commands, frame: &Frame, sweep: &Sweep) -> Result<()> {
-    type Step = (Program, fn(&RasterList) -> usize);
-    let small: &[Step] = &[(Program::RASTER_CLUSTERS, |list| list.clusters)];
-    let large: &[Step] = &[(Program::RASTER_TILES, |list| list.tiles), (Program::RASTER_SPILLED, |list| list.spilled)];
-    for (name, steps) in sweep.names.into_iter().zip([small, large]) {
-        let mut pass = commands.encoder.compute(name, &sweep.accesses);
-        for &(program, work) in steps {
-            for list in sweep.lists {
-                let sets = frame.sets(list.key.bin.table, [], custom(frame, list))?;
-                pass.bind(commands.pipelines.compute_for(pipeline(frame, program, sweep.write, list))?, &sets);
-                pass.push(&push_constants(frame, list));
-                pass.dispatch_indirect(&frame.memory.lists, list_offset(work(list)));
-            }
-        }
-    }
-    Ok(())
-}
-
-fn in_fixed_function(commands: &mut Commands, frame: &Frame, sweep: &Sweep) -> Result<()> {
-    let area = [0, 1].map(|axis| sweep.lists.iter().map(|list| list.key.target.size[axis]).fold(1, u32::max));
-    let mut pass = commands.encoder.raster(sweep.names[2], area, &sweep.accesses);
-    for list in sweep.lists {
-        let (bin, size) = (list.key.bin, list.key.target.size);
-        let key = pipeline(frame, Program::RASTER_FIXED, sweep.write, list);
-        pass.bind(commands.pipelines.raster_for(key)?, &frame.sets(bin.table, [], custom(frame, list))?);
-        pass.push(&push_constants(frame, list));
-        // The viewport is the whole guard band, so the hardware clips exactly the triangles that compute cannot snap.
-        pass.viewport(size.map(|side| (side / 2) as f32 - GUARD_BAND as f32), [2.0 * GUARD_BAND as f32; 2]);
-        pass.scissor(size);
-        pass.cull_back_faces(!bin.double_sided);
-        pass.draw_indirect(&frame.memory.draws, (list.draw * size_of::<DrawCommand>()) as u64);
-    }
-    Ok(())
-}
-
-fn push_constants(Frame { scene, memory, .. }: &Frame, list: &RasterList) -> RasterPass {
-    RasterPass {
-        scene: scene.tables(),
-        views: memory.drawn_views.address().into(),
-        clusters: memory.lists.at::<WorkList, _>(list.clusters),
-        tiles: memory.lists.at::<WorkList, _>(list.tiles),
-        spilled: memory.lists.at::<WorkList, _>(list.spilled),
-        double_sided: list.key.bin.double_sided.into(),
-        padding: 0,
+fn outputs(phase: Phase, has_int64_atomics: bool) -> &'static [Output] {
+    match phase {
+        Phase::Shadows => &[Output::ShadowDepth],
+        _ if has_int64_atomics => &[Output::DepthAndId],
+        _ => &[Output::Depth, Output::Id],
     }
 }

@@ -1,171 +1,179 @@
 //! Custom materials on the device: their parameters, and the bins that share a shader and its textures.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::{collections::BTreeSet, ops::Range};
 
-use dapple_rhi::{Bound, Device, Image, Sampler, SamplerDesc, Set, SetLayout};
+use dapple_rhi::{Bound, Set};
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
-use super::slot_textures::SlotTexture;
 use crate::{
     CustomMaterial, Hooks, MaterialId, MaterialShader, Result, TextureId,
-    gpu::MirroredBuffer,
-    resident::textures::picture_sampler,
+    gpu::{Buffer, Gpu, MirroredBuffer},
+    resident::textures::{SlotTextures, TextureTables, picture_sampler},
     scene::{CustomState, Scene},
+    util::{Interner, RangeAllocator},
 };
 
 /// The time comes first, and each material's parameters start at a multiple of this many words.
-const ALIGNMENT: u32 = 4;
+const ALIGNMENT: u64 = 4;
+
+/// Materials share a bin if they have one shader, and it reads no textures.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct BinKey {
+    shader: u64,
+    textures_of: Option<MaterialId>,
+}
 
 /// What one dispatch or draw binds for a custom material.
-pub(crate) struct CustomBin {
-    pub shader: MaterialShader,
-    /// The material whose textures it binds. Materials share a bin if their shader reads none.
-    textures_of: Option<MaterialId>,
-    /// With the serial of the image in each slot.
-    set: Option<(Set, [u64; CustomMaterial::TEXTURE_SLOTS])>,
+struct Bin {
+    shader: MaterialShader,
+    /// Dropped when its textures change, since it keeps their images alive.
+    set: Option<Set>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct ResidentCustom {
     pub bin: u32,
     pub first_parameter: u32,
-    pub hooks: Hooks,
-    pub writes_depth: bool,
 }
 
-/// All that a material's results depend on, beside its instance: its revision, the time, and its captures' redraws.
-type Inputs = (u64, u32, u64);
+struct Placed {
+    key: BinKey,
+    words: Range<u64>,
+    hooks: Hooks,
+    textures: [Option<TextureId>; CustomMaterial::TEXTURE_SLOTS],
+}
 
 pub(crate) struct CustomMaterials {
-    pub(crate) parameters: MirroredBuffer<u32>,
-    pub(crate) textures: SecondaryMap<TextureId, SlotTexture>,
-    bins: Vec<CustomBin>,
-    shared_bins: HashMap<u64, u32>,
-    placed: SecondaryMap<MaterialId, (ResidentCustom, Option<Inputs>)>,
-    parameter_end: u32,
-    samplers: HashMap<SamplerDesc, Sampler>,
+    pub parameters: MirroredBuffer<u32>,
+    words: RangeAllocator,
+    placed: SecondaryMap<MaterialId, Placed>,
+    bin_keys: Interner<BinKey>,
+    bins: HashMap<u32, Bin>,
+    without_a_set: BTreeSet<u32>,
+    shaders: Interner<u64>,
+    /// Those whose shape follows the time.
+    animated: BTreeSet<MaterialId>,
+    reshaped: BTreeSet<MaterialId>,
 }
 
-impl CustomBin {
-    pub fn set(&self) -> Result<&Set> {
-        let unprepared = || dapple_rhi::Error::Misuse(format!("{} has no descriptor set", self.shader.name()));
-        Ok(&self.set.as_ref().ok_or_else(unprepared)?.0)
+impl Default for CustomMaterials {
+    fn default() -> Self {
+        Self {
+            parameters: MirroredBuffer::new("parameters"),
+            words: RangeAllocator::starting_at(ALIGNMENT),
+            placed: SecondaryMap::new(),
+            bin_keys: Interner::default(),
+            bins: HashMap::default(),
+            without_a_set: BTreeSet::new(),
+            shaders: Interner::default(),
+            animated: BTreeSet::new(),
+            reshaped: BTreeSet::new(),
+        }
     }
 }
 
 impl CustomMaterials {
-    pub(crate) fn new(device: &Device) -> Result<Self> {
-        let (textures, bins, shared_bins, placed, samplers) = Default::default();
-        Ok(Self {
-            parameters: MirroredBuffer::new(device, "parameters")?,
-            textures,
-            bins,
-            shared_bins,
-            placed,
-            parameter_end: ALIGNMENT,
-            samplers,
-        })
-    }
-
-    /// Keeps the textures.
-    pub(crate) fn clear(&mut self) {
-        self.parameters.clear();
-        (self.bins, self.shared_bins, self.placed) = Default::default();
-        self.parameter_end = ALIGNMENT;
-    }
-
-    pub(crate) fn add(&mut self, id: MaterialId, custom: &CustomState) -> ResidentCustom {
-        let (hooks, next) = (custom.shader.hooks(), self.bins.len() as u32);
-        let bin =
-            if hooks.reads_textures { next } else { *self.shared_bins.entry(custom.shader.identity()).or_insert(next) };
-        if bin == next {
-            self.bins.push(CustomBin {
-                shader: custom.shader.clone(),
-                textures_of: hooks.reads_textures.then_some(id),
-                set: None,
-            });
+    pub(super) fn add(&mut self, id: MaterialId, custom: &CustomState) -> ResidentCustom {
+        let hooks = custom.shader.hooks();
+        let key = BinKey { shader: custom.shader.identity(), textures_of: hooks.reads_textures.then_some(id) };
+        self.shaders.acquire(key.shader);
+        let bin = self.bin_keys.acquire(key);
+        self.bins.entry(bin).or_insert_with(|| {
+            self.without_a_set.insert(bin);
+            Bin { shader: custom.shader.clone(), set: None }
+        });
+        if hooks.reads_time && has_a_shape(hooks) {
+            self.animated.insert(id);
         }
-        let placed =
-            ResidentCustom { bin, first_parameter: self.parameter_end, hooks, writes_depth: custom.writes_depth };
-        self.parameter_end += (custom.parameters.len() as u32).next_multiple_of(ALIGNMENT);
-        self.placed.insert(id, (placed, None));
-        placed
+        let words = self.words.allocate((custom.parameters.len() as u64).next_multiple_of(ALIGNMENT));
+        let first_parameter = words.start as u32;
+        self.write_parameters(first_parameter, custom);
+        self.placed.insert(id, Placed { key, words, hooks, textures: custom.textures });
+        ResidentCustom { bin, first_parameter }
     }
 
-    /// Notes that a texture has new contents, in the image that it had or in another.
-    pub(crate) fn hold_texture(&mut self, id: TextureId, image: Image, sampler: SamplerDesc) {
-        static SERIALS: AtomicU64 = AtomicU64::new(1);
-        let before = self.textures.remove(id);
-        let redraws = before.as_ref().map_or(1, |before| before.redraws + 1);
-        let kept = before.filter(|before| before.image.size() == image.size()).map(|before| before.serial);
-        let serial = kept.unwrap_or_else(|| SERIALS.fetch_add(1, Ordering::Relaxed));
-        self.textures.insert(id, SlotTexture { image, sampler, serial, redraws });
+    /// Does nothing to a standard material.
+    pub(super) fn remove(&mut self, id: MaterialId) {
+        let Some(Placed { key, words, .. }) = self.placed.remove(id) else { return };
+        self.shaders.release(&key.shader);
+        if let Some(bin) = self.bin_keys.release(&key) {
+            self.bins.remove(&bin);
+            self.without_a_set.remove(&bin);
+        }
+        self.animated.remove(&id);
+        self.reshaped.remove(&id);
+        self.words.free(words);
+        self.parameters.truncate(if self.placed.is_empty() { 0 } else { self.words.end() as usize });
     }
 
-    /// With the sets that would keep its image alive until the next frame.
-    pub(crate) fn release_texture(&mut self, id: TextureId) {
-        if let Some(texture) = self.textures.remove(id) {
-            self.bins
-                .iter_mut()
-                .for_each(|bin| drop(bin.set.take_if(|(_, serials)| serials.contains(&texture.serial))));
+    /// Takes a material's parameters, and the textures in its slots.
+    pub(super) fn retune(&mut self, scene: &Scene, id: MaterialId) {
+        let Some((placed, custom)) = self.placed.get_mut(id).zip(scene.custom(id).ok()) else { return };
+        let is_rebound = std::mem::replace(&mut placed.textures, custom.textures) != custom.textures;
+        let first_parameter = placed.words.start as u32;
+        self.write_parameters(first_parameter, custom);
+        self.note_new_texels(id, is_rebound);
+    }
+
+    /// What a material reads has changed. `is_rebound` if a slot has another image.
+    pub fn note_new_texels(&mut self, id: MaterialId, is_rebound: bool) {
+        let Some(placed) = self.placed.get(id) else { return };
+        if has_a_shape(placed.hooks) {
+            self.reshaped.insert(id);
+        }
+        let index = self.bin_keys.index_of(&placed.key).filter(|_| is_rebound && placed.hooks.reads_textures);
+        if let Some((index, bin)) = index.and_then(|index| Some((index, self.bins.get_mut(&index)?))) {
+            bin.set = None;
+            self.without_a_set.insert(index);
         }
     }
 
-    pub fn bin(&self, index: u32) -> &CustomBin {
-        &self.bins[index as usize]
+    /// Takes the scene's time, and returns the materials whose shape may have changed since the last call.
+    pub fn take_reshaped(&mut self, time: f32) -> BTreeSet<MaterialId> {
+        if !self.placed.is_empty() && self.parameters.items().first() != Some(&time.to_bits()) {
+            self.parameters.set(0, time.to_bits());
+            self.reshaped.extend(&self.animated);
+        }
+        std::mem::take(&mut self.reshaped)
     }
 
-    pub fn shaders(&self) -> impl Iterator<Item = &MaterialShader> {
-        self.bins.iter().map(|bin| &bin.shader)
+    /// Makes the descriptor set of each bin whose textures have changed, and returns the buffer of parameters.
+    pub fn prepare(&mut self, gpu: &Gpu, textures: &SlotTextures, tables: &mut TextureTables) -> Result<Buffer> {
+        while let Some(&index) = self.without_a_set.first() {
+            let material = self.bin_keys.get(index).and_then(|key| key.textures_of);
+            let slots = material.map(|id| self.placed[id].textures).unwrap_or_default().map(|id| textures.get(id?));
+            let wanted = slots.map(|texture| texture.map_or_else(picture_sampler, |texture| texture.sampler));
+            let (samplers, white) = tables.samplers(&gpu.device, &wanted)?;
+            let images = slots.map(|texture| texture.map_or(white, |texture| &texture.image));
+            let bound = [Bound::Images(&images), Bound::Samplers(&samplers)];
+            let set = gpu.device.set("texture slots", gpu.pipelines.material_layout(), &bound)?;
+            self.bins.entry(index).and_modify(|bin| bin.set = Some(set));
+            self.without_a_set.pop_first();
+        }
+        self.parameters.prepare(gpu)
     }
 
-    /// Takes the scene's parameters, and returns the materials whose shape may have changed.
-    pub(crate) fn catch_up(&mut self, scene: &Scene) -> Vec<MaterialId> {
-        let mut reshaped = Vec::new();
-        if !self.placed.is_empty() {
-            self.parameters.set(0, scene.time.to_bits());
-        }
-        for (id, (placed, seen)) in &mut self.placed {
-            let Some(custom) = scene.materials.get(id).and_then(|material| material.custom.as_ref()) else { continue };
-            let redraws =
-                custom.textures.iter().flatten().filter_map(|&it| self.textures.get(it)).map(|it| it.redraws).sum();
-            let inputs = (custom.revision, if placed.hooks.reads_time { scene.time.to_bits() } else { 0 }, redraws);
-            let before = seen.replace(inputs);
-            if before.is_none_or(|(revision, ..)| revision != custom.revision) {
-                (placed.first_parameter..)
-                    .zip(&custom.parameters)
-                    .for_each(|(index, &word)| self.parameters.set(index, word));
-            }
-            if before != Some(inputs) && (placed.hooks.displaces || placed.hooks.discards) {
-                reshaped.push(id);
-            }
-        }
-        reshaped
+    pub fn shader(&self, bin: Option<u32>) -> Option<&MaterialShader> {
+        self.bins.get(&bin?).map(|bin| &bin.shader)
     }
 
-    /// Makes the descriptor set of each bin whose textures have changed.
-    pub(crate) fn prepare(&mut self, device: &Device, layout: &SetLayout, scene: &Scene, white: &Image) -> Result<()> {
-        for bin in &mut self.bins {
-            let custom = bin.textures_of.and_then(|id| scene.materials.get(id)?.custom.as_ref());
-            let textures = custom.map(|custom| custom.textures).unwrap_or_default().map(|id| self.textures.get(id?));
-            let serials = textures.map(|texture| texture.map_or(0, |texture| texture.serial));
-            if bin.set.as_ref().is_some_and(|(_, bound)| *bound == serials) {
-                continue;
-            }
-            let wanted = textures.map(|texture| texture.map_or_else(picture_sampler, |texture| texture.sampler));
-            for desc in wanted {
-                if !self.samplers.contains_key(&desc) {
-                    self.samplers.extend([(desc, device.sampler(&desc)?)]);
-                }
-            }
-            let images = textures.map(|texture| texture.map_or(white, |texture| &texture.image));
-            let samplers = wanted.map(|desc| &self.samplers[&desc]);
-            bin.set = Some((
-                device.set("texture slots", layout, &[Bound::Images(&images), Bound::Samplers(&samplers)])?,
-                serials,
-            ));
-        }
-        self.parameters.prepare(device)
+    pub fn uses_shader(&self, shader: &MaterialShader) -> bool {
+        self.shaders.contains(&shader.identity())
     }
+
+    /// A bin has a set once it is prepared.
+    pub(super) fn set(&self, bin: u32) -> Result<&Set> {
+        let unprepared = || dapple_rhi::Error::Misuse(format!("custom bin {bin} has no descriptor set"));
+        Ok(self.bins.get(&bin).and_then(|bin| bin.set.as_ref()).ok_or_else(unprepared)?)
+    }
+
+    fn write_parameters(&mut self, first: u32, custom: &CustomState) {
+        (first..).zip(&custom.parameters).for_each(|(index, &word)| self.parameters.set(index, word));
+    }
+}
+
+/// Whether a shader's results can change what is drawn where, and so its shadows.
+fn has_a_shape(hooks: Hooks) -> bool {
+    hooks.displaces || hooks.discards
 }

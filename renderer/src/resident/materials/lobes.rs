@@ -1,4 +1,4 @@
-//! A material's layers as shaders read them, and which of them need code.
+//! A material's lobes as shaders read them, and which of them need code.
 
 use dapple_shaders::shared::{
     LOBE_ANISOTROPY, LOBE_CLEARCOAT, LOBE_DIFFUSE_TRANSMISSION, LOBE_IRIDESCENCE, LOBE_SHEEN, LOBE_SPECULAR,
@@ -10,12 +10,13 @@ use crate::{Layers, Material};
 /// What an index of refraction of 0 stands for. Floats cannot tell its Fresnel term or its bending from infinity's.
 const INFINITE_IOR: f32 = 1e9;
 
-/// `LAYER_` flags. A layer that a file names and leaves at no strength has none.
-pub(crate) fn in_use(material: &Material) -> u32 {
-    let (it, plain) = (&material.layers, Layers::default());
+/// `LOBE_` flags. A lobe that a file names and leaves at no strength has none.
+pub(super) fn in_use(material: &Material) -> u32 {
+    let it = &material.layers;
+    let plain = Layers::default();
     let specular =
         |it: &Layers| (it.ior, it.specular, it.specular_color, it.glossiness, it.specular_map, it.specular_color_map);
-    let layers = [
+    let lobes = [
         (LOBE_SPECULAR, specular(it) != specular(&plain)),
         (LOBE_CLEARCOAT, it.clearcoat > 0.0),
         (LOBE_SHEEN, it.sheen_color != plain.sheen_color),
@@ -24,17 +25,17 @@ pub(crate) fn in_use(material: &Material) -> u32 {
         (LOBE_ANISOTROPY, it.anisotropy > 0.0),
         (LOBE_DIFFUSE_TRANSMISSION, it.diffuse_transmission > 0.0),
     ];
-    layers.into_iter().filter(|&(_, is_used)| is_used && !material.unlit).map(|(layer, _)| layer).sum()
+    lobes.into_iter().filter(|&(_, is_used)| is_used && !material.unlit).map(|(lobe, _)| lobe).sum()
 }
 
 /// A shadow map is all or nothing, so what lets most light through everywhere casts no shadow.
-pub(crate) fn casts_shadows(material: &Material) -> bool {
+pub(super) fn casts_shadows(material: &Material) -> bool {
     let has_opaque_parts = material.layers.transmission_map.is_some()
         || material.metallic > 0.5 && material.metallic_roughness_map.is_none();
     material.unlit || material.layers.transmission <= 0.5 || has_opaque_parts
 }
 
-pub(crate) fn factors(it: &Layers) -> LobeFactors {
+pub(super) fn factors(it: &Layers) -> LobeFactors {
     let absorption =
         |color: f32| it.attenuation_distance.map_or(0.0, |distance| (-color.max(1e-6).ln() / distance).min(1e30));
     LobeFactors {

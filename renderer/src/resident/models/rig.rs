@@ -2,17 +2,17 @@
 
 use bytemuck::{Pod, cast_slice};
 use dapple_compiler::{Interpolation, NodeTransform};
-use dapple_rhi::{Access, Buffer, Category, Device, Encoder};
+use dapple_rhi::{Access, Category, Device, Encoder};
 use dapple_shaders::shared::{
     self, KEYS_CUBIC, KEYS_LINEAR, KEYS_STEP, MorphAttributesPass, NONE, RigChannel, RigJoint, RigNode, SkinningPass,
 };
 use glam::Mat4;
 
 use super::geometry::GeometryWriter;
-use crate::{Artifact, Result, scene::Skeleton};
+use crate::{Artifact, Result, gpu::StaticBuffer, scene::Skeleton};
 
-/// Of every array, in the rig and in a block.
-pub(crate) const ALIGNMENT: u64 = 16;
+/// Every array in a rig, and in a posed instance's block, starts at a multiple of this.
+const ALIGNMENT: u64 = 16;
 const TRACK_BYTES: u64 = 16;
 const JOINT_BYTES: u64 = 48;
 const BOX_BYTES: u64 = 24;
@@ -22,14 +22,14 @@ pub(crate) struct ResidentRig {
     /// For each of the skeleton's parts.
     pub parts: Vec<RigPart>,
     /// Where the joints' matrices are in a block.
-    pub(crate) joints_offset: u64,
-    pub(crate) block_bytes: u64,
-    buffer: Buffer,
+    pub joints_offset: u64,
+    pub block_bytes: u64,
+    buffer: StaticBuffer,
 }
 
-/// The constants of one part's passes, all but what is posed.
+/// The push constants of one part's passes, but for the instances that are posed.
 pub(crate) struct RigPart {
-    pub deform: SkinningPass,
+    pub skinning: SkinningPass,
     /// `None` unless its colours or UVs are morphed.
     pub attributes: Option<MorphedAttributes>,
 }
@@ -38,12 +38,12 @@ pub(crate) struct RigPart {
 #[derive(Clone, Copy)]
 pub(crate) struct MorphedAttributes {
     pub pass: MorphAttributesPass,
-    pub(crate) primitive_offset: u64,
+    pub primitive_offset: u64,
     at_rest: shared::Primitive,
 }
 
 impl MorphedAttributes {
-    pub(crate) fn primitive(&self, block_address: u64) -> shared::Primitive {
+    pub fn primitive(&self, block_address: u64) -> shared::Primitive {
         let mut primitive = self.at_rest;
         if self.pass.morphs.colors != Default::default() {
             primitive.colors = (block_address + self.pass.colors_offset).into();
@@ -82,7 +82,8 @@ impl PackedRig {
             node: index(joint.node),
             padding: [0; 3],
         });
-        let (keys, mut bytes) = (Keys::of(artifact, &skeleton), Vec::new());
+        let keys = Keys::of(artifact, &skeleton);
+        let mut bytes = Vec::new();
         let offsets = [
             append(&mut bytes, &rest_tracks(artifact, &skeleton)),
             append(&mut bytes, &nodes.collect::<Vec<_>>()),
@@ -159,9 +160,10 @@ impl Keys {
 impl RigWriter {
     pub fn new(device: &Device, artifact: &Artifact, packed: PackedRig, geometry: &GeometryWriter) -> Result<Self> {
         let PackedRig { skeleton, bytes, offsets } = packed;
-        let buffer = device.buffer("rig", Category::Geometry, bytes.len() as u64)?;
+        let buffer = StaticBuffer::new(device, "rig", Category::Geometry, bytes.len() as u64)?;
         let [rest, nodes, joints, clip_starts, channels, times, values] = offsets.map(|it| buffer.address() + it);
-        let (mut skin_starts, mut joint_count) = (Vec::new(), 0);
+        let mut skin_starts = Vec::new();
+        let mut joint_count = 0;
         for skin in &artifact.skins {
             skin_starts.push(joint_count);
             joint_count += skin.joints.len() as u64;
@@ -181,14 +183,15 @@ impl RigWriter {
         };
 
         let joints_offset = TRACK_BYTES * u64::from(skeleton.track_count);
-        let (mut parts, mut block_bytes) = (Vec::new(), joints_offset + JOINT_BYTES * joint_count);
+        let mut parts = Vec::new();
+        let mut block_bytes = joints_offset + JOINT_BYTES * joint_count;
         for part in &skeleton.parts {
-            let (addresses, clusters) =
-                (geometry.addresses(part.primitive), &artifact.primitives[part.primitive as usize].clusters);
+            let addresses = geometry.addresses(part.primitive);
+            let clusters = &artifact.primitives[part.primitive as usize].clusters;
             let first_joint = artifact.nodes[part.node as usize].skin.map_or(0, |skin| skin_starts[skin as usize]);
             let vertices_offset = block_bytes + (BOX_BYTES * clusters.len() as u64).next_multiple_of(ALIGNMENT);
             block_bytes = vertices_offset + addresses.vertex_bytes;
-            let deform = SkinningPass {
+            let skinning = SkinningPass {
                 deformation: geometry.deformation(artifact, part.primitive),
                 primitive: addresses.record,
                 weights_offset: TRACK_BYTES * u64::from(skeleton.first_weight_track(part.node).unwrap_or(0)),
@@ -205,10 +208,10 @@ impl RigWriter {
                 };
                 let pass = MorphAttributesPass {
                     morphs: geometry.attribute_morphs(artifact, part.primitive),
-                    weights_offset: deform.weights_offset,
+                    weights_offset: skinning.weights_offset,
                     colors_offset: take(size_of_val(&it.colors[..])),
                     uvs_offset: take(size_of_val(&it.uvs[..])),
-                    targets: deform.deformation.targets,
+                    targets: skinning.deformation.targets,
                     vertex_count: addresses.vertex_count,
                     uv_count: it.uvs.len() as u32,
                     ..Default::default()
@@ -216,14 +219,15 @@ impl RigWriter {
                 let at_rest = geometry.record(artifact, part.primitive);
                 MorphedAttributes { pass, primitive_offset: take(size_of_val(&at_rest)), at_rest }
             });
-            parts.push(RigPart { deform, attributes });
+            parts.push(RigPart { skinning, attributes });
         }
         Ok(Self { rig: ResidentRig { record, parts, joints_offset, block_bytes, buffer }, bytes, uploaded: 0 })
     }
 
     /// Uploads the next `bytes`, less what it spends.
     pub fn write(&mut self, encoder: &mut Encoder, bytes: &mut u64) {
-        let (buffer, left) = (&self.rig.buffer, &self.bytes[self.uploaded..]);
+        let buffer = self.rig.buffer.to_fill();
+        let left = &self.bytes[self.uploaded..];
         let length = (*bytes).min(left.len() as u64);
         encoder.transfer("upload rig", &[Access::Write(buffer)]).upload(
             buffer,

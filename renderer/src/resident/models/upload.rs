@@ -1,32 +1,24 @@
-//! A candidate: a model's memory, admitted and taken at once, and then filled a step at a time.
+//! An upload: a model's memory, admitted and taken at once, and then filled a step at a time.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use dapple_rhi::{Device, Queue};
+use dapple_rhi::Device;
 
 use super::{
-    geometry::{GeometryWriter, ModelGeometry},
-    rig::{PackedRig, ResidentRig, RigWriter},
+    ResidentModel,
+    geometry::GeometryWriter,
+    rig::{PackedRig, RigWriter},
 };
 use crate::{
     Artifact, Result,
-    gpu::Pipelines,
-    resident::textures::{ModelTextures, TextureKey, TextureWriter},
+    gpu::Gpu,
+    resident::textures::{TextureKey, TextureWriter},
 };
 
 /// The most that one submit uploads, which bounds staging and scratch memory.
 const SUBMIT_BYTES: u64 = 16 << 20;
 /// The least, however tight the budget.
 const SMALLEST_SUBMIT_BYTES: u64 = 64 << 10;
-
-/// A model on the device. It never changes once its upload is submitted, so passes need not declare it.
-pub(crate) struct ResidentModel {
-    /// Charges what it makes to this model.
-    pub(crate) device: Device,
-    pub(crate) geometry: ModelGeometry,
-    pub(crate) rig: Option<ResidentRig>,
-    pub(crate) textures: ModelTextures,
-}
 
 pub(crate) struct Upload {
     device: Device,
@@ -38,7 +30,7 @@ pub(crate) struct Upload {
 }
 
 impl Upload {
-    pub(crate) fn begin(device: &Device, name: &str, artifact: &Artifact, keys: &[TextureKey]) -> Result<Self> {
+    pub fn begin(device: &Device, name: &str, artifact: &Artifact, keys: &[TextureKey]) -> Result<Self> {
         static ASSETS: AtomicU64 = AtomicU64::new(1);
         let asset = ASSETS.fetch_add(1, Ordering::Relaxed);
         let what = if name.is_empty() { "a model".to_owned() } else { format!("model {name:?}") };
@@ -55,21 +47,28 @@ impl Upload {
         Ok(Self { geometry, rig, textures, artifact: artifact.clone(), device, asset })
     }
 
+    /// All in one call.
+    pub fn whole(gpu: &mut Gpu, name: &str, artifact: &Artifact, keys: &[TextureKey]) -> Result<ResidentModel> {
+        let mut upload = Self::begin(&gpu.device, name, artifact, keys)?;
+        upload.advance(gpu, &mut { u64::MAX })?;
+        Ok(upload.accept())
+    }
+
     /// Adds whichever of these textures it lacks.
-    pub(crate) fn want(&mut self, keys: &[TextureKey]) -> Result<()> {
+    pub fn want(&mut self, keys: &[TextureKey]) -> Result<()> {
         self.textures.want(&self.device, &self.artifact, keys)
     }
 
     /// Uploads up to `bytes`, less what it spends, and returns whether that was all. After an error it is of no use.
-    pub(crate) fn advance(&mut self, queue: &mut Queue, pipelines: &mut Pipelines, bytes: &mut u64) -> Result<bool> {
+    pub fn advance(&mut self, gpu: &mut Gpu, bytes: &mut u64) -> Result<bool> {
         while *bytes > 0 && !self.is_done() {
             let step = step_bytes(&self.device).min(*bytes);
             let mut left = step;
-            let mut encoder = queue.begin()?;
-            self.geometry.write(&mut encoder, &self.artifact, &mut left);
-            self.rig.iter_mut().for_each(|rig| rig.write(&mut encoder, &mut left));
-            self.textures.write(&self.device, &mut encoder, pipelines, &self.artifact, &mut left)?;
-            encoder.submit()?;
+            let mut commands = gpu.begin()?;
+            self.geometry.write(&mut commands.encoder, &self.artifact, &mut left);
+            self.rig.iter_mut().for_each(|rig| rig.write(&mut commands.encoder, &mut left));
+            self.textures.write(&self.device, &mut commands, &self.artifact, &mut left)?;
+            commands.submit()?;
             *bytes -= step - left;
         }
         Ok(self.is_done())
@@ -79,36 +78,15 @@ impl Upload {
         self.geometry.is_done() && self.rig.iter().all(RigWriter::is_done) && self.textures.is_done()
     }
 
-    pub(crate) fn accept(self) -> ResidentModel {
+    pub fn accept(self) -> ResidentModel {
         self.device.set_candidate(self.asset, false);
         ResidentModel {
             device: self.device,
+            asset: self.asset,
             geometry: self.geometry.finish(),
             rig: self.rig.map(RigWriter::finish),
             textures: self.textures.finish(),
         }
-    }
-}
-
-impl ResidentModel {
-    /// Makes whichever of these textures it lacks: all of them, or none.
-    pub(crate) fn add_textures(
-        &mut self,
-        queue: &mut Queue,
-        pipelines: &mut Pipelines,
-        artifact: &Artifact,
-        keys: &[TextureKey],
-    ) -> Result<()> {
-        let missing: Vec<_> = keys.iter().copied().filter(|key| !self.textures.contains_key(key)).collect();
-        let mut writer = TextureWriter::default();
-        writer.want(&self.device, artifact, &missing)?;
-        while !writer.is_done() {
-            let mut encoder = queue.begin()?;
-            writer.write(&self.device, &mut encoder, pipelines, artifact, &mut step_bytes(&self.device))?;
-            encoder.submit()?;
-        }
-        self.textures.extend(writer.finish());
-        Ok(())
     }
 }
 

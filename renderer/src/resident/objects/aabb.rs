@@ -1,37 +1,34 @@
-//! The room that an instance, or a group of them, may take up.
+//! Axis-aligned boxes, laid out so that a union is two vector instructions.
 
-use glam::Vec4;
+use glam::Vec3A;
 
 use crate::Bounds;
 
-/// A box, and how far vertices may be moved past it, laid out so that a union is two vector instructions.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aabb {
-    min: Vec4,
-    max_and_margin: Vec4,
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl From<Bounds> for Aabb {
+    fn from(bounds: Bounds) -> Self {
+        Self { min: bounds.min.into(), max: bounds.max.into() }
+    }
 }
 
 impl Aabb {
-    pub fn new(bounds: Bounds, margin: f32) -> Self {
-        Self { min: bounds.min.extend(0.0), max_and_margin: bounds.max.extend(margin) }
-    }
-
     pub fn bounds(&self) -> Bounds {
-        Bounds { min: self.min.truncate(), max: self.max_and_margin.truncate() }
-    }
-
-    pub fn with_margin(&self) -> Bounds {
-        self.bounds().grown(self.max_and_margin.w)
+        Bounds { min: self.min.into(), max: self.max.into() }
     }
 
     /// Whether a member that goes from `was` to `now` may have been all that held one of this box's sides out.
     pub fn may_shrink(&self, was: Self, now: Self) -> bool {
-        let (low, high) = (was.min, was.max_and_margin);
-        (low.cmpeq(self.min) & now.min.cmpgt(low) | high.cmpeq(self.max_and_margin) & now.max_and_margin.cmplt(high))
-            .any()
+        let leaves_a_low_side = was.min.cmpeq(self.min) & now.min.cmpgt(was.min);
+        let leaves_a_high_side = was.max.cmpeq(self.max) & now.max.cmplt(was.max);
+        (leaves_a_low_side | leaves_a_high_side).any()
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max_and_margin: self.max_and_margin.max(other.max_and_margin) }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 }

@@ -1,33 +1,22 @@
-//! Groups: nearby instances of one raster bin, which culling tests as one box.
+//! Groups: nearby objects of one raster bin, which culling tests as one box.
 //!
 //! An edit refits only its own group. Everything is grouped afresh once edits have made the groups much worse, so that
 //! cost is shared between many edits.
 
-use std::{
-    collections::HashMap,
-    ops::{AddAssign, SubAssign},
-};
+use std::ops::{AddAssign, SubAssign};
 
-use dapple_shaders::limits::{GROUP_OBJECTS, RUN_CLUSTERS};
+use dapple_shaders::{
+    limits::{GROUP_OBJECTS, RUN_CLUSTERS},
+    shared,
+};
 use glam::Vec3;
 
-use super::aabb::Aabb;
-use crate::Bounds;
+use super::{aabb::Aabb, totals::Totals};
+use crate::{Bounds, resident::materials::RasterBin, util::Interner};
 
 const GROUP_SIZE: usize = GROUP_OBJECTS as usize;
 
-/// What must be the same for triangles to be rasterised together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct RasterBin {
-    pub masked: bool,
-    pub double_sided: bool,
-    /// The texture table that the alpha test reads.
-    pub table: u32,
-    /// The bin of its custom material, if that discards.
-    pub custom: Option<u32>,
-}
-
-/// The most work items that something can add to each list, for one view.
+/// The most work items that something can add to each of culling's lists, for one view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct WorstCase {
     pub groups: u32,
@@ -52,15 +41,16 @@ impl SubAssign for WorstCase {
 }
 
 impl WorstCase {
-    fn of_instance(clusters: u32) -> Self {
-        Self { groups: 0, runs: clusters.div_ceil(RUN_CLUSTERS), clusters }
+    /// `is_alone` if its group has no other member, and so comes and goes with it.
+    fn of_object(clusters: u32, is_alone: bool) -> Self {
+        Self { groups: is_alone.into(), runs: clusters.div_ceil(RUN_CLUSTERS), clusters }
     }
 }
 
-/// An instance, as grouping sees it.
+/// An object, as grouping sees it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Member {
-    pub reach: Aabb,
+    pub aabb: Aabb,
     pub bin: RasterBin,
     pub clusters: u32,
     pub casts_shadows: bool,
@@ -69,18 +59,18 @@ pub(crate) struct Member {
 #[derive(Default)]
 pub(crate) struct Group {
     pub bin: u32,
-    /// Instance slots.
+    /// Their slots.
     pub members: Vec<u32>,
     /// `None` when it is empty, and until it is next settled if it must be found again from all of its members.
-    pub reach: Option<Aabb>,
-    /// Its members', side by side so that a refit reads them in one sweep.
-    reaches: Vec<Aabb>,
-    load: WorstCase,
-    stale: bool,
+    pub aabb: Option<Aabb>,
+    /// Side by side, so that a refit reads them in one sweep.
+    member_aabbs: Vec<Aabb>,
+    worst_case: WorstCase,
+    is_stale: bool,
     has_new_members: bool,
 }
 
-/// Where a member is.
+/// Where an object is among the groups.
 #[derive(Clone, Copy)]
 struct Membership {
     group: u32,
@@ -89,35 +79,40 @@ struct Membership {
     casts_shadows: bool,
 }
 
-/// A group that has changed.
-pub(crate) struct Change {
+pub(crate) struct GroupChange {
     pub group: u32,
     pub has_new_members: bool,
 }
 
-pub(crate) struct Bin {
+/// The groups of one raster bin. When its last object leaves, its index and its empty groups go to the next new bin.
+pub(crate) struct BinGroups {
     pub key: RasterBin,
-    pub load: WorstCase,
+    pub worst_case: WorstCase,
     groups_with_room: Vec<u32>,
 }
 
 #[derive(Default)]
 pub(crate) struct Groups {
     pub groups: Vec<Group>,
-    pub bins: Vec<Bin>,
-    /// Of every instance.
-    pub bounds: Option<Bounds>,
-    /// By instance slot.
+    pub bins: Vec<BinGroups>,
+    /// By slot.
     memberships: Vec<Option<Membership>>,
-    bin_indices: HashMap<RasterBin, u32>,
+    bin_indices: Interner<RasterBin>,
+    totals: Totals,
     stale: Vec<u32>,
     joins_and_leaves: usize,
-    /// The count of members and the area of the groups, when they were last made afresh.
-    fresh: (usize, f32),
+    /// As they were when the groups were last made afresh.
+    fresh_members: usize,
+    fresh_area: f32,
 }
 
 impl Groups {
-    /// Returns what the instance was.
+    /// Around every object, once the groups have settled.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.totals.total().aabb.map(|aabb| aabb.bounds())
+    }
+
+    /// Returns what the object was.
     pub fn set(&mut self, slot: u32, member: Option<Member>) -> Option<Member> {
         if self.memberships.len() <= slot as usize {
             self.memberships.resize(slot as usize + 1, None);
@@ -126,11 +121,11 @@ impl Groups {
         let before = membership.map(|membership| self.member_at(membership));
         match (membership.zip(before), member) {
             (Some((membership, before)), Some(member))
-                if (before.bin, before.clusters) == (member.bin, member.clusters) =>
+                if before.bin == member.bin && before.clusters == member.clusters =>
             {
                 self.memberships[slot as usize] =
                     Some(Membership { casts_shadows: member.casts_shadows, ..membership });
-                self.move_to(slot, member.reach);
+                self.move_to(slot, member.aabb);
             }
             _ => {
                 membership.into_iter().for_each(|membership| self.leave(membership));
@@ -140,168 +135,173 @@ impl Groups {
         before
     }
 
-    pub fn reach_of(&self, slot: u32) -> Option<Aabb> {
-        let membership = (*self.memberships.get(slot as usize)?)?;
-        Some(self.groups[membership.group as usize].reaches[membership.index as usize])
+    pub fn aabb_of(&self, slot: u32) -> Option<Aabb> {
+        let membership = self.membership(slot)?;
+        Some(self.groups[membership.group as usize].member_aabbs[membership.index as usize])
     }
 
-    /// `None` if it casts no shadows.
-    pub fn caster_reach(&self, slot: u32) -> Option<Aabb> {
-        self.reach_of(slot)
-            .filter(|_| self.memberships[slot as usize].is_some_and(|membership| membership.casts_shadows))
+    /// `None` unless the object casts shadows.
+    pub fn caster_aabb(&self, slot: u32) -> Option<Aabb> {
+        self.aabb_of(slot).filter(|_| self.membership(slot).is_some_and(|membership| membership.casts_shadows))
     }
 
-    /// Returns what the instance was.
+    /// Returns what the object was, or `None` if it is in no group.
     pub fn move_to(&mut self, slot: u32, now: Aabb) -> Option<Member> {
-        let membership = (*self.memberships.get(slot as usize)?)?;
+        let membership = self.membership(slot)?;
         let before = self.member_at(membership);
         let group = &mut self.groups[membership.group as usize];
-        group.reaches[membership.index as usize] = now;
-        group.reach = group.reach.filter(|reach| !reach.may_shrink(before.reach, now)).map(|reach| reach.union(now));
+        group.member_aabbs[membership.index as usize] = now;
+        group.aabb = group.aabb.filter(|aabb| !aabb.may_shrink(before.aabb, now)).map(|aabb| aabb.union(now));
         self.mark_stale(membership.group);
         Some(before)
     }
 
-    fn member_at(&self, Membership { group, index, clusters, casts_shadows }: Membership) -> Member {
-        let group = &self.groups[group as usize];
-        Member { reach: group.reaches[index as usize], bin: self.bins[group.bin as usize].key, clusters, casts_shadows }
-    }
-
-    /// Brings boxes and loads up to date.
-    pub fn settle(&mut self) -> Vec<Change> {
+    /// Brings the boxes up to date.
+    pub fn settle(&mut self) -> Vec<GroupChange> {
         if self.stale.is_empty() {
             return Vec::new();
         }
-        let (count, area) = self.fresh;
-        if self.joins_and_leaves <= count / 2 {
+        if self.joins_and_leaves <= self.fresh_members / 2 {
             let changed = self.refit();
-            if self.area() <= 2.0 * area {
+            if self.totals.total().area <= 2.0 * self.fresh_area {
                 return changed;
             }
         }
         self.regroup();
         let changed = self.refit();
-        self.fresh.1 = self.area();
+        self.fresh_area = self.totals.total().area;
         changed
     }
 
-    /// For each bin, the load of the groups that come within `range` of `origin`, with a margin over the GPU's test.
-    pub fn loads_within(&self, origin: Vec3, range: f32) -> Vec<WorstCase> {
-        let mut loads = vec![WorstCase::default(); self.bins.len()];
-        for group in &self.groups {
-            let is_within = |bounds: Bounds| {
-                let margin = 1e-3 * (range + bounds.radius()) + 1e-5 * bounds.center().length();
-                bounds.nearest_distance(origin) <= range + margin
-            };
-            if group.reach.is_some_and(|reach| is_within(reach.with_margin())) {
-                loads[group.bin as usize] += group.load;
-            }
+    /// For each bin, the worst case of the groups within a view's range, with a margin over the GPU's test.
+    pub fn worst_cases_in_range(&self, view: &shared::View) -> Vec<WorstCase> {
+        let is_within = |aabb: Aabb| {
+            let bounds = aabb.bounds().grown(view.bounds_margin);
+            let margin = 1e-3 * (view.range + bounds.radius()) + 1e-5 * bounds.center().length();
+            bounds.nearest_distance(view.origin.into()) <= view.range + margin
+        };
+        let mut of_bins = vec![WorstCase::default(); self.bins.len()];
+        for group in self.groups.iter().filter(|group| group.aabb.is_some_and(is_within)) {
+            of_bins[group.bin as usize] += group.worst_case;
         }
-        loads
+        of_bins
+    }
+
+    fn membership(&self, slot: u32) -> Option<Membership> {
+        *self.memberships.get(slot as usize)?
+    }
+
+    fn member_at(&self, Membership { group, index, clusters, casts_shadows }: Membership) -> Member {
+        let group = &self.groups[group as usize];
+        let bin = self.bins[group.bin as usize].key;
+        Member { aabb: group.member_aabbs[index as usize], bin, clusters, casts_shadows }
     }
 
     fn mark_stale(&mut self, group: u32) {
-        if !std::mem::replace(&mut self.groups[group as usize].stale, true) {
+        if !std::mem::replace(&mut self.groups[group as usize].is_stale, true) {
             self.stale.push(group);
         }
     }
 
-    fn join(&mut self, slot: u32, Member { reach, bin: key, clusters, casts_shadows }: Member) -> Membership {
-        let bin = match self.groups.last() {
-            Some(last) if self.bins[last.bin as usize].key == key => last.bin,
-            _ => *self.bin_indices.entry(key).or_insert_with(|| {
-                self.bins.push(Bin { key, load: WorstCase::default(), groups_with_room: Vec::new() });
-                self.bins.len() as u32 - 1
-            }),
-        };
-        let with_room = &mut self.bins[bin as usize].groups_with_room;
-        let index = with_room.pop().unwrap_or_else(|| {
-            self.groups.push(Group { bin, ..Default::default() });
+    fn join(&mut self, slot: u32, Member { aabb, bin: key, clusters, casts_shadows }: Member) -> Membership {
+        let bin_index = self.bin_indices.acquire(key);
+        if bin_index as usize == self.bins.len() {
+            self.bins.push(BinGroups { key, worst_case: WorstCase::default(), groups_with_room: Vec::new() });
+        }
+        let bin = &mut self.bins[bin_index as usize];
+        bin.key = key;
+        let index = bin.groups_with_room.pop().unwrap_or_else(|| {
+            self.groups.push(Group { bin: bin_index, ..Default::default() });
             self.groups.len() as u32 - 1
         });
         let group = &mut self.groups[index as usize];
         let membership = Membership { group: index, index: group.members.len() as u8, clusters, casts_shadows };
+        let worst_case = WorstCase::of_object(clusters, group.members.is_empty());
         group.members.push(slot);
-        group.reaches.push(reach);
-        group.load += WorstCase::of_instance(clusters);
-        (group.reach, group.has_new_members) = (None, true);
+        group.member_aabbs.push(aabb);
+        group.worst_case += worst_case;
+        bin.worst_case += worst_case;
         if group.members.len() < GROUP_SIZE {
-            with_room.push(index);
+            bin.groups_with_room.push(index);
         }
-        self.joins_and_leaves += 1;
-        self.mark_stale(index);
+        self.note_new_members(index);
         membership
     }
 
     fn leave(&mut self, membership: Membership) {
         let group = &mut self.groups[membership.group as usize];
+        let bin = &mut self.bins[group.bin as usize];
         if group.members.len() == GROUP_SIZE {
-            self.bins[group.bin as usize].groups_with_room.push(membership.group);
+            bin.groups_with_room.push(membership.group);
         }
         group.members.swap_remove(membership.index as usize);
-        group.reaches.swap_remove(membership.index as usize);
-        group.load -= WorstCase::of_instance(membership.clusters);
-        (group.reach, group.has_new_members) = (None, true);
-        if let Some(Some(moved)) =
-            group.members.get(membership.index as usize).map(|&slot| &mut self.memberships[slot as usize])
+        group.member_aabbs.swap_remove(membership.index as usize);
+        let worst_case = WorstCase::of_object(membership.clusters, group.members.is_empty());
+        group.worst_case -= worst_case;
+        bin.worst_case -= worst_case;
+        self.bin_indices.release(&bin.key);
+        if let Some(&swapped) = group.members.get(membership.index as usize)
+            && let Some(swapped) = &mut self.memberships[swapped as usize]
         {
-            moved.index = membership.index;
+            swapped.index = membership.index;
         }
+        self.note_new_members(membership.group);
+    }
+
+    fn note_new_members(&mut self, index: u32) {
+        let group = &mut self.groups[index as usize];
+        group.aabb = None;
+        group.has_new_members = true;
         self.joins_and_leaves += 1;
-        self.mark_stale(membership.group);
+        self.mark_stale(index);
     }
 
-    fn refit(&mut self) -> Vec<Change> {
-        let refit = |index: u32| {
-            let group = &mut self.groups[index as usize];
-            group.reach = group.reach.or_else(|| group.reaches.iter().copied().reduce(Aabb::union));
-            group.load.groups = group.reach.is_some().into();
-            group.stale = false;
-            Change { group: index, has_new_members: std::mem::take(&mut group.has_new_members) }
-        };
+    fn refit(&mut self) -> Vec<GroupChange> {
         self.stale.sort_unstable();
-        let changes = self.stale.drain(..).map(refit).collect();
-        self.bins.iter_mut().for_each(|bin| bin.load = WorstCase::default());
-        self.groups.iter().for_each(|group| self.bins[group.bin as usize].load += group.load);
-        self.bounds = self.reaches().reduce(Aabb::union).map(|reach| reach.bounds());
+        let refit = |&index: &u32| {
+            let group = &mut self.groups[index as usize];
+            group.aabb = group.aabb.or_else(|| group.member_aabbs.iter().copied().reduce(Aabb::union));
+            group.is_stale = false;
+            GroupChange { group: index, has_new_members: std::mem::take(&mut group.has_new_members) }
+        };
+        let changes = self.stale.iter().map(refit).collect();
+        self.totals.update(self.groups.len(), &self.stale, |index| self.groups[index as usize].aabb);
+        self.stale.clear();
         changes
-    }
-
-    fn reaches(&self) -> impl Iterator<Item = Aabb> {
-        self.groups.iter().filter_map(|group| group.reach)
-    }
-
-    fn area(&self) -> f32 {
-        self.reaches().map(|reach| reach.bounds().half_extent().length_squared()).sum()
     }
 
     fn regroup(&mut self) {
         let old = std::mem::take(self);
-        let member = |slot: u32| old.memberships[slot as usize].map(|membership| old.member_at(membership));
-        let mut order: Vec<_> = (0..old.memberships.len() as u32)
-            .filter_map(|slot| member(slot).map(|member| (member.bin, slot, member.reach.bounds().center())))
-            .collect();
-        order.sort_by_key(|&(bin, ..)| bin);
-        order.chunk_by_mut(|a, b| a.0 == b.0).for_each(split_at_medians);
+        let member = |slot: u32| old.membership(slot).map(|membership| old.member_at(membership));
+        let point = |slot| member(slot).map(|it| SortPoint { bin: it.bin, slot, center: it.aabb.bounds().center() });
+        let mut order: Vec<_> = (0..old.memberships.len() as u32).filter_map(point).collect();
+        order.sort_by_key(|point| point.bin);
+        order.chunk_by_mut(|a, b| a.bin == b.bin).for_each(split_at_medians);
         self.memberships = vec![None; old.memberships.len()];
-        for &(_, slot, _) in &order {
+        for &SortPoint { slot, .. } in &order {
             self.memberships[slot as usize] = member(slot).map(|member| self.join(slot, member));
         }
         self.joins_and_leaves = 0;
-        self.fresh.0 = order.len();
+        self.fresh_members = order.len();
     }
 }
 
+struct SortPoint {
+    bin: RasterBin,
+    slot: u32,
+    center: Vec3,
+}
+
 /// Orders points so that each run of `GROUP_SIZE` is compact.
-fn split_at_medians(points: &mut [(RasterBin, u32, Vec3)]) {
+fn split_at_medians(points: &mut [SortPoint]) {
     if points.len() <= GROUP_SIZE {
         return;
     }
-    let (min, max) =
-        points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), point| (min.min(point.2), max.max(point.2)));
+    let centers = points.iter().map(|point| point.center);
+    let (min, max) = centers.fold((Vec3::MAX, Vec3::MIN), |(min, max), center| (min.min(center), max.max(center)));
     let axis = (max - min).max_position();
     let half = (points.len() / 2).next_multiple_of(GROUP_SIZE);
-    points.select_nth_unstable_by(half, |a, b| a.2[axis].total_cmp(&b.2[axis]));
+    points.select_nth_unstable_by(half, |a, b| a.center[axis].total_cmp(&b.center[axis]));
     let (low, high) = points.split_at_mut(half);
     split_at_medians(low);
     split_at_medians(high);
@@ -309,6 +309,8 @@ fn split_at_medians(points: &mut [(RasterBin, u32, Vec3)]) {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashMap;
+
     use proptest::prelude::*;
 
     use super::*;
@@ -316,7 +318,7 @@ mod tests {
     fn member(at: [f32; 3], masked: bool, clusters: u32) -> Member {
         let bounds = Bounds { min: Vec3::from(at), max: Vec3::from(at) + 1.0 };
         Member {
-            reach: Aabb::new(bounds, 0.0),
+            aabb: bounds.into(),
             bin: RasterBin { masked, double_sided: false, table: 0, custom: None },
             clusters,
             casts_shadows: true,
@@ -330,7 +332,7 @@ mod tests {
     }
 
     #[test]
-    fn shuffled_instances_end_in_compact_groups() {
+    fn shuffled_objects_end_in_compact_groups() {
         let mut groups = Groups::default();
         for slot in 0..4096u32 {
             let cell = slot * 2477 % 4096;
@@ -339,7 +341,7 @@ mod tests {
         groups.settle();
         assert_eq!(groups.groups.len(), 64);
         assert!(
-            groups.groups.iter().all(|group| group.reach.unwrap().bounds().half_extent() == Vec3::new(4.0, 0.5, 4.0))
+            groups.groups.iter().all(|group| group.aabb.unwrap().bounds().half_extent() == Vec3::new(4.0, 0.5, 4.0))
         );
     }
 
@@ -347,7 +349,7 @@ mod tests {
         #![proptest_config(crate::seeded_cases(48))]
 
         #[test]
-        fn every_instance_stays_in_one_group_that_holds_it(
+        fn every_object_stays_in_one_group_that_holds_it(
             edits in prop::collection::vec((0..400u32, prop::option::weighted(0.8, any_member()), 0..20u8), 1..900),
         ) {
             let (mut groups, mut truth, mut uploaded) = (Groups::default(), HashMap::new(), HashMap::<_, (Vec<u32>, _, _)>::new());
@@ -357,15 +359,15 @@ mod tests {
                 if settle > 0 {
                     continue;
                 }
-                for Change { group: index, has_new_members } in groups.settle() {
+                for GroupChange { group: index, has_new_members } in groups.settle() {
                     let (group, index) = (&groups.groups[index as usize], index as usize);
                     let members = if has_new_members { group.members.clone() } else { uploaded.remove(&index).map(|(members, ..)| members).unwrap() };
-                    uploaded.insert(index, (members, group.reach.map(|reach| reach.bounds()), group.bin));
+                    uploaded.insert(index, (members, group.aabb.map(|aabb| aabb.bounds()), group.bin));
                 }
                 let mut seen = Vec::new();
                 for (members, bounds, bin) in (0..groups.groups.len()).map(|index| &uploaded[&index]) {
                     prop_assert!(members.len() <= GROUP_SIZE);
-                    let exact = members.iter().map(|slot| truth[slot].unwrap().reach.bounds()).reduce(Bounds::union);
+                    let exact = members.iter().map(|slot| truth[slot].unwrap().aabb.bounds()).reduce(Bounds::union);
                     prop_assert_eq!(*bounds, exact);
                     for slot in members {
                         let member = truth[slot].unwrap();
@@ -377,8 +379,12 @@ mod tests {
                 seen.sort_unstable();
                 expected.sort_unstable();
                 prop_assert_eq!(seen, expected);
+                let all = truth.values().flatten().map(|member| member.aabb.bounds()).reduce(Bounds::union);
+                prop_assert_eq!(groups.bounds(), all);
+                let filled = groups.groups.iter().filter(|group| !group.members.is_empty()).count() as u32;
+                prop_assert_eq!(groups.bins.iter().map(|bin| bin.worst_case.groups).sum::<u32>(), filled);
                 let clusters: u32 = truth.values().flatten().map(|member| member.clusters).sum();
-                prop_assert_eq!(groups.bins.iter().map(|bin| bin.load.clusters).sum::<u32>(), clusters);
+                prop_assert_eq!(groups.bins.iter().map(|bin| bin.worst_case.clusters).sum::<u32>(), clusters);
             }
         }
     }

@@ -1,9 +1,218 @@
-//! Objects.
+//! Objects on the device: a record in each one's slot, the owner of each placed cluster, and the groups that culling
+//! starts from.
 
 mod aabb;
 mod groups;
+mod record;
 mod table;
+mod totals;
+
+use std::collections::BTreeMap;
+
+use dapple_rhi::Device;
+use dapple_shaders::{
+    limits::{GROUP_OBJECTS, RASTER_BINS},
+    shared,
+};
+
+use crate::{
+    Error, Result,
+    gpu::{Buffer, Commands, Gpu, MirroredBuffer, Uploads},
+    scene::{ObjectChanges, Scene},
+    util::{BATCH, touch},
+};
+use groups::GroupChange;
+use table::ObjectTable;
 
 pub(crate) use aabb::Aabb;
-pub(crate) use groups::{Bin, Change, Groups, Member, RasterBin, WorstCase};
-pub(crate) use table::ObjectTable;
+pub(crate) use groups::{Groups, WorstCase};
+pub(crate) use record::{Deformation, ResidentObject};
+
+pub(crate) struct Objects {
+    pub groups: Groups,
+    table: ObjectTable,
+    /// The slot of each placed cluster's object, which leads from a triangle id back to a record.
+    cluster_owners: MirroredBuffer<u32>,
+    group_records: MirroredBuffer<shared::Group>,
+    group_members: MirroredBuffer<u32>,
+    /// By slot. An empty one counts in the first, which is always shaded.
+    shade_bins: Vec<u32>,
+    /// How many objects each further shade bin has, if any.
+    shade_bin_users: BTreeMap<u32, u32>,
+}
+
+pub(crate) struct ObjectBuffers {
+    pub records: Buffer,
+    pub cluster_owners: Buffer,
+    pub groups: Buffer,
+    pub group_members: Buffer,
+}
+
+/// Finds what is in a slot.
+pub(crate) trait Find<'a>: Fn(u32) -> Option<ResidentObject<'a>> {}
+
+impl<'a, F: Fn(u32) -> Option<ResidentObject<'a>>> Find<'a> for F {}
+
+impl Default for Objects {
+    fn default() -> Self {
+        Self {
+            groups: Groups::default(),
+            table: ObjectTable::default(),
+            cluster_owners: MirroredBuffer::new("cluster owners"),
+            group_records: MirroredBuffer::new("groups"),
+            group_members: MirroredBuffer::new("group members"),
+            shade_bins: Vec::new(),
+            shade_bin_users: BTreeMap::new(),
+        }
+    }
+}
+
+impl Objects {
+    /// Forgets every object, and keeps the tables' memory.
+    pub fn clear(&mut self) {
+        self.groups = Groups::default();
+        self.table.clear();
+        self.cluster_owners.truncate(0);
+        self.group_records.truncate(0);
+        self.group_members.truncate(0);
+        self.shade_bins.clear();
+        self.shade_bin_users.clear();
+    }
+
+    /// Puts changed objects in their groups and bins. `note_caster` is told each box that a caster has entered or left.
+    pub fn place<'a>(&mut self, changes: &ObjectChanges, find: impl Find<'a>, mut note_caster: impl FnMut(Aabb)) {
+        for moves in changes.moves.chunks(BATCH) {
+            touch(moves.iter().map(|moved| self.groups.aabb_of(moved.slot)));
+            for moved in moves {
+                match self.groups.move_to(moved.slot, moved.bounds.into()) {
+                    Some(was) if was.casts_shadows => {
+                        [was.aabb, moved.bounds.into()].into_iter().for_each(&mut note_caster)
+                    }
+                    Some(_) => {}
+                    // It has come back from past the world's edge. Its record was kept up all the while.
+                    None => self.replace(moved.slot, find(moved.slot), &mut note_caster),
+                }
+            }
+        }
+        for &slot in &changes.replaced {
+            self.replace(slot, find(slot), &mut note_caster);
+        }
+        for change in self.groups.settle() {
+            self.write_group(change);
+        }
+    }
+
+    /// Writes the records of changed objects, and of those in `relocated`, whose deformation has a new address.
+    pub fn write_records<'a>(
+        &mut self,
+        device: &Device,
+        scene: &Scene,
+        changes: &ObjectChanges,
+        relocated: &[u32],
+        record: impl Fn(u32) -> Option<(ResidentObject<'a>, Deformation)>,
+    ) -> Result<()> {
+        let mut rewritten = [&changes.replaced, relocated].concat();
+        rewritten.sort_unstable();
+        rewritten.dedup();
+        let last_filled = rewritten.iter().rev().find(|&&slot| scene.objects.get(slot).is_some());
+        if self.table.begin(device, last_filled.map_or(0, |last| last + 1))? {
+            rewritten = scene.objects.filled_slots().collect();
+        } else {
+            let is_only_moved = |slot| relocated.is_empty() || rewritten.binary_search(&slot).is_err();
+            for moved in changes.moves.iter().filter(|moved| is_only_moved(moved.slot)) {
+                self.table.write_matrix(moved.slot, moved.world_from_local);
+            }
+        }
+        // An emptied slot keeps its old record, since no group leads to it.
+        for slot in rewritten {
+            if let Some((object, deformation)) = record(slot) {
+                self.table.write(slot, object.record(deformation));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn prepare(&mut self, gpu: &Gpu) -> Result<ObjectBuffers> {
+        Error::check_limit("raster bins", self.groups.bins.len() as u64, RASTER_BINS)?;
+        Ok(ObjectBuffers {
+            records: self.table.prepare(gpu)?,
+            cluster_owners: self.cluster_owners.prepare(gpu)?,
+            groups: self.group_records.prepare(gpu)?,
+            group_members: self.group_members.prepare(gpu)?,
+        })
+    }
+
+    pub fn upload<'a>(&'a self, uploads: &mut Uploads<'a>) {
+        self.table.upload(uploads);
+        self.cluster_owners.upload(uploads);
+        self.group_records.upload(uploads);
+        self.group_members.upload(uploads);
+    }
+
+    /// Puts in their places the records that were too scattered to be uploaded there.
+    pub fn scatter(&self, commands: &mut Commands) -> Result<()> {
+        self.table.scatter(commands)
+    }
+
+    pub fn commit(&mut self) {
+        self.table.commit();
+        self.cluster_owners.commit();
+        self.group_records.commit();
+        self.group_members.commit();
+    }
+
+    /// The first shade bin and each that has an object, in order. A material that nothing uses costs no dispatch.
+    pub fn shade_bins_in_use(&self) -> impl Iterator<Item = u32> {
+        std::iter::once(0).chain(self.shade_bin_users.keys().copied())
+    }
+
+    /// The size of a bit for each placed cluster, in whole words.
+    pub fn cluster_mask_bytes(&self) -> u64 {
+        4 * self.cluster_owners.items().len().div_ceil(32) as u64
+    }
+
+    fn replace(&mut self, slot: u32, object: Option<ResidentObject>, note_caster: &mut impl FnMut(Aabb)) {
+        if let Some(clusters) = object.map(|object| &object.source.clusters) {
+            let owners = self.cluster_owners.items().get(clusters.start as usize..clusters.end as usize);
+            if owners.is_none_or(|owners| owners.iter().any(|&owner| owner != slot)) {
+                self.cluster_owners.fill(clusters.clone(), slot);
+            }
+        }
+        self.set_shade_bin(slot, object.filter(|it| !it.is_transparent()).map_or(0, |it| it.material.shade_bin));
+        let member = object.and_then(|object| object.member());
+        let before = self.groups.set(slot, member);
+        before.into_iter().chain(member).filter(|it| it.casts_shadows).for_each(|caster| note_caster(caster.aabb));
+    }
+
+    fn set_shade_bin(&mut self, slot: u32, bin: u32) {
+        if self.shade_bins.len() <= slot as usize {
+            self.shade_bins.resize(slot as usize + 1, 0);
+        }
+        let old = std::mem::replace(&mut self.shade_bins[slot as usize], bin);
+        if bin != 0 {
+            *self.shade_bin_users.entry(bin).or_default() += 1;
+        }
+        if let Some(users) = self.shade_bin_users.get_mut(&old) {
+            *users -= 1;
+            if *users == 0 {
+                self.shade_bin_users.remove(&old);
+            }
+        }
+    }
+
+    fn write_group(&mut self, GroupChange { group: index, has_new_members }: GroupChange) {
+        let group = &self.groups.groups[index as usize];
+        let record = group.aabb.map(|aabb| aabb.bounds()).map(|bounds| shared::Group {
+            center: bounds.center().into(),
+            count: group.members.len() as u32,
+            half_extent: bounds.half_extent().into(),
+            bin: group.bin,
+        });
+        self.group_records.set(index, record.unwrap_or_default());
+        if has_new_members {
+            for (place, &member) in (index * GROUP_OBJECTS..).zip(&group.members) {
+                self.group_members.set(place, member);
+            }
+        }
+    }
+}

@@ -1,114 +1,95 @@
-//! The instances on the device. The host keeps no copy, only the changes that are on their way, so that moving an
-//! instance touches little memory.
+//! The objects' records on the device. The host keeps no copy, only the changes that are on their way, so that moving
+//! an object touches little memory.
 
 use bytemuck::{Pod, cast_slice};
-use dapple_rhi::{Buffer, Category, Device, TransferPass};
+use dapple_rhi::{Category, Device};
 use dapple_shaders::{
-    Ref,
-    shared::{Object, ScatterPass},
+    Program,
+    shared::{self, ScatterPass},
 };
 
-use crate::{Error, Result, gpu::GrowableBuffer};
+use crate::{
+    Result,
+    gpu::{Buffer, Commands, Gpu, GrowableBuffer, Uploads, dispatch_rows},
+    scene::PackedMatrix,
+};
 
 /// More copy regions than this cost more than a dispatch that scatters them.
 const MOST_COPIES: usize = 256;
 /// Room for more patches than this is given back after use.
 const PATCHES_KEPT: usize = 1 << 16;
 const QUAD_BYTES: usize = 16;
-
-/// What an [`Object`] starts with.
-type Matrix = [[f32; 3]; 4];
+const QUADS_PER_WORKGROUP: u32 = 256;
+const RECORD_BYTES: u64 = size_of::<shared::Object>() as u64;
 
 /// No slot may be written twice for one frame.
-pub(crate) struct ObjectTable {
-    room: GrowableBuffer,
-    records: Patches<Object>,
-    matrices: Patches<Matrix>,
-    /// Set until the table has been zeroed, so that a slot that is not written after that is known to be empty.
-    needs_zeroing: bool,
+#[derive(Default)]
+pub(super) struct ObjectTable {
+    buffer: GrowableBuffer,
+    records: Patches<shared::Object>,
+    /// A record starts with its matrix.
+    matrices: Patches<PackedMatrix>,
+    /// False until a frame has written every record.
+    is_whole: bool,
 }
 
-/// New starts for some instances.
+/// New first bytes for some records.
 #[derive(Default)]
 struct Patches<T> {
     slots: Vec<u32>,
     items: Vec<T>,
-    /// Holds the items and then the slots, for `scatter.comp`. Made when first needed.
-    scatter_buffer: Option<GrowableBuffer>,
+    /// Holds the items and then the slots, when they are scattered.
+    scatter_buffer: GrowableBuffer,
     is_scattered: bool,
 }
 
 impl ObjectTable {
-    pub fn new(device: &Device) -> Result<Self> {
-        let room = GrowableBuffer::new(device, "instances", Category::Scene)?;
-        Ok(Self { room, records: Patches::default(), matrices: Patches::default(), needs_zeroing: true })
-    }
-
+    /// Every record must then be written again.
     pub fn clear(&mut self) {
-        self.needs_zeroing = true;
+        self.is_whole = false;
     }
 
-    /// Gives back its memory, after which every instance must be written again.
-    pub fn release(&mut self) {
-        self.room.release();
-        (self.records, self.matrices, self.needs_zeroing) = (Patches::default(), Patches::default(), true);
-    }
-
-    /// Makes room for at least this many. Returns whether every instance must be written again: the table is new or
+    /// Makes room for at least this many. Returns whether every record must be written again: the table is new or
     /// cleared, or changes never reached it.
     pub fn begin(&mut self, device: &Device, slot_count: u32) -> Result<bool> {
-        self.needs_zeroing |= !self.records.slots.is_empty() || !self.matrices.slots.is_empty();
-        self.clear_patches();
-        self.needs_zeroing |= self.room.fit(device, u64::from(slot_count) * size_of::<Object>() as u64)?;
-        Ok(self.needs_zeroing)
+        self.is_whole &= self.records.slots.is_empty() && self.matrices.slots.is_empty();
+        self.records.clear();
+        self.matrices.clear();
+        self.is_whole &= !self.buffer.fit(device, "objects", Category::Scene, u64::from(slot_count) * RECORD_BYTES)?;
+        Ok(!self.is_whole)
     }
 
-    pub fn capacity(&self) -> u32 {
-        (self.room.size() / size_of::<Object>() as u64) as u32
-    }
-
-    pub fn write(&mut self, slot: u32, record: Object) {
+    pub fn write(&mut self, slot: u32, record: shared::Object) {
         self.records.push(slot, record);
     }
 
-    pub fn write_matrix(&mut self, slot: u32, world_from_local: Matrix) {
+    pub fn write_matrix(&mut self, slot: u32, world_from_local: PackedMatrix) {
         self.matrices.push(slot, world_from_local);
     }
 
-    pub fn prepare(&mut self, device: &Device) -> Result<()> {
-        self.records.prepare(device)?;
-        self.matrices.prepare(device)
+    pub fn prepare(&mut self, gpu: &Gpu) -> Result<Buffer> {
+        self.records.prepare(&gpu.device)?;
+        self.matrices.prepare(&gpu.device)?;
+        Ok(self.buffer.or_empty(gpu))
     }
 
-    pub fn upload(&self, pass: &mut TransferPass) {
-        if self.needs_zeroing {
-            pass.fill(&self.room, 0, self.room.size() & !3, 0);
-        }
-        self.records.upload(pass, &self.room);
-        self.matrices.upload(pass, &self.room);
+    pub fn upload<'a>(&'a self, uploads: &mut Uploads<'a>) {
+        let Some(table) = self.buffer.get() else { return };
+        self.records.upload(uploads, table);
+        self.matrices.upload(uploads, table);
     }
 
-    /// The buffers that must be scattered after the upload, each with its constants.
-    pub fn scatter_buffers(&self) -> impl Iterator<Item = (&Buffer, ScatterPass)> {
-        self.records.scatter_buffer(&self.room).into_iter().chain(self.matrices.scatter_buffer(&self.room))
+    /// Follows the upload.
+    pub fn scatter(&self, commands: &mut Commands) -> Result<()> {
+        let Some(table) = self.buffer.get() else { return Ok(()) };
+        self.records.scatter(commands, table)?;
+        self.matrices.scatter(commands, table)
     }
 
-    pub fn mark_submitted(&mut self) {
-        self.needs_zeroing = false;
-        self.clear_patches();
-    }
-
-    fn clear_patches(&mut self) {
+    pub fn commit(&mut self) {
+        self.is_whole = true;
         self.records.clear();
         self.matrices.clear();
-    }
-
-    pub fn buffer(&self) -> &Buffer {
-        &self.room
-    }
-
-    pub fn address(&self) -> Ref<Object> {
-        self.room.address().into()
     }
 }
 
@@ -120,55 +101,55 @@ impl<T: Pod> Patches<T> {
 
     /// Runs of slots that one copy can write.
     fn runs(&self) -> impl Iterator<Item = &[u32]> {
-        self.slots.chunk_by(|&a, &b| size_of::<T>() == size_of::<Object>() && a + 1 == b)
+        self.slots.chunk_by(|&a, &b| size_of::<T>() as u64 == RECORD_BYTES && a + 1 == b)
     }
 
     fn prepare(&mut self, device: &Device) -> Result<()> {
         if self.runs().nth(MOST_COPIES).is_some() {
-            self.is_scattered = match self.fit_scatter_buffer(device) {
-                Ok(()) => true,
+            let bytes = size_of_val(&self.items[..]) + size_of_val(&self.slots[..]);
+            self.is_scattered = match self.scatter_buffer.fit(device, "changed objects", Category::Scene, bytes as u64)
+            {
+                Ok(_) => true,
                 // Copies are only slower.
-                Err(Error::Device(error)) if error.is_out_of_memory() => false,
+                Err(error) if error.is_out_of_memory() => false,
                 Err(error) => return Err(error),
             };
         }
         Ok(())
     }
 
-    fn fit_scatter_buffer(&mut self, device: &Device) -> Result<()> {
-        let scatter_buffer = match &mut self.scatter_buffer {
-            Some(scatter_buffer) => scatter_buffer,
-            None => self.scatter_buffer.insert(GrowableBuffer::new(device, "changed instances", Category::Scene)?),
-        };
-        scatter_buffer.fit(device, (size_of_val(&self.items[..]) + size_of_val(&self.slots[..])) as u64).map(drop)
+    fn scattered_from(&self) -> Option<&Buffer> {
+        self.scatter_buffer.get().filter(|_| self.is_scattered)
     }
 
-    fn scatter_buffer(&self, table: &Buffer) -> Option<(&Buffer, ScatterPass)> {
-        const { assert!(size_of::<T>().is_multiple_of(QUAD_BYTES)) };
-        let scatter_buffer = self.scatter_buffer.as_ref().filter(|_| self.is_scattered)?;
-        let constants = ScatterPass {
-            slots: scatter_buffer.at::<T, _>(self.items.len()),
-            patches: scatter_buffer.address().into(),
-            objects: table.address().into(),
-            count: self.slots.len() as u32,
-            patch_quads: (size_of::<T>() / QUAD_BYTES) as u32,
-            object_quads: (size_of::<Object>() / QUAD_BYTES) as u32,
-            padding: 0,
-        };
-        Some((scatter_buffer, constants))
-    }
-
-    fn upload(&self, pass: &mut TransferPass, table: &Buffer) {
-        if let Some((scatter_buffer, _)) = self.scatter_buffer(table) {
-            let items = cast_slice(&self.items);
-            return pass.upload_ranges(scatter_buffer, &[(0, items), (items.len() as u64, cast_slice(&self.slots))]);
+    fn upload<'a>(&'a self, uploads: &mut Uploads<'a>, table: &Buffer) {
+        if let Some(buffer) = self.scattered_from() {
+            let items: &[u8] = cast_slice(&self.items);
+            return uploads.write_regions(buffer, [(0, items), (items.len() as u64, cast_slice(&self.slots))]);
         }
         let mut items = &self.items[..];
         let region = |run: &[u32]| {
-            let offset = u64::from(run[0]) * size_of::<Object>() as u64;
-            (offset, cast_slice(items.split_off(..run.len()).unwrap_or_default()))
+            let bytes: &[u8] = cast_slice(items.split_off(..run.len()).unwrap_or_default());
+            (u64::from(run[0]) * RECORD_BYTES, bytes)
         };
-        pass.upload_ranges(table, &self.runs().map(region).collect::<Vec<_>>());
+        uploads.write_regions(table, self.runs().map(region));
+    }
+
+    fn scatter(&self, commands: &mut Commands, table: &Buffer) -> Result<()> {
+        const { assert!(size_of::<T>().is_multiple_of(QUAD_BYTES)) };
+        let Some(buffer) = self.scattered_from() else { return Ok(()) };
+        let mut pass = commands.pass("scatter");
+        let push = ScatterPass {
+            patches: pass.read(buffer),
+            slots: pass.read(buffer).at(size_of_val(&self.items[..]) / size_of::<u32>()),
+            objects: pass.write(table),
+            count: self.slots.len() as u32,
+            patch_quads: (size_of::<T>() / QUAD_BYTES) as u32,
+            object_quads: RECORD_BYTES as u32 / QUAD_BYTES as u32,
+            padding: 0,
+        };
+        let workgroups = (push.count * push.patch_quads).div_ceil(QUADS_PER_WORKGROUP);
+        pass.dispatch(Program::SCATTER, &[], &push, dispatch_rows(workgroups, 1))
     }
 
     fn clear(&mut self) {

@@ -6,7 +6,7 @@ use dapple_shaders::shared::{
     MIP_NORMAL, MIP_WEIGHTED,
 };
 
-use crate::{AlphaMode, Artifact, Material, Mips, TextureMap, resident::materials::mask_cutoff};
+use crate::{AlphaMode, Artifact, Material, Mips, TextureMap};
 
 /// What makes one texture differ from another of the same model.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +22,11 @@ impl TextureKey {
     /// For a role that has no cutoff.
     pub fn plain(image: u32, role: u32) -> Self {
         Self { image, role, first_passing: 0, repeats: [false; 2] }
+    }
+
+    /// Whether its texels are colours, which are stored as sRGB.
+    pub fn is_srgb(self) -> bool {
+        !matches!(self.role, MIP_DATA | MIP_NORMAL)
     }
 
     /// For a role in which hidden texels take their neighbours' colour.
@@ -40,7 +45,8 @@ pub(crate) fn texture_keys(
     let mut maps = material.maps();
     std::array::from_fn(|index| {
         let map = maps.next()??;
-        let (index, plain) = (index as u32, |role| TextureKey::plain(map.image, role));
+        let index = index as u32;
+        let plain = |role| TextureKey::plain(map.image, role);
         let is_color = Material::COLOR_MAPS.contains(&index);
         // Compressed levels are the file's own, whatever they are used for.
         let is_compressed = !images_of.images[map.image as usize].bc7_levels.is_empty();
@@ -60,5 +66,14 @@ fn base_color_key(material: &Material, map: &TextureMap, only_averages: bool) ->
         _ if material.alpha_mode == AlphaMode::Blend => painted(MIP_BLENDED),
         Some(first @ 1..) => TextureKey { first_passing: first.into(), ..painted(MIP_COVERAGE) },
         _ => TextureKey::plain(map.image, MIP_WEIGHTED),
+    }
+}
+
+/// The cutoff of a material that is drawn, or casts its shadows, as a mask.
+pub(crate) fn mask_cutoff(material: &Material) -> Option<f32> {
+    match material.alpha_mode {
+        AlphaMode::Opaque => None,
+        AlphaMode::Mask { cutoff } => Some(cutoff),
+        _ => Some(0.5),
     }
 }

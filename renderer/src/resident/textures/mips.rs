@@ -5,15 +5,18 @@
 use std::collections::{HashMap, VecDeque, hash_map::Entry};
 
 use dapple_compiler::blocks;
-use dapple_rhi::{Access, Buffer, Category, Device, Encoder, Image, ImageDesc, vk};
+use dapple_rhi::{Access, Category, Device, Encoder, Image, ImageDesc, vk};
 use dapple_shaders::{
     Program,
     limits::{ALPHA_STEPS, PIXEL_TILE},
-    shared::{MIP_COLOR, MIP_COVERAGE, MipPass, MipTexel},
+    shared::{MIP_COVERAGE, MipPass, MipTexel},
 };
 
 use super::keys::TextureKey;
-use crate::{Artifact, Result, gpu::Pipelines};
+use crate::{
+    Artifact, Result,
+    gpu::{Buffer, Commands, Linked, Links},
+};
 
 pub(crate) type ModelTextures = HashMap<TextureKey, Image>;
 
@@ -27,7 +30,7 @@ pub(crate) const DEEP_FORMAT: vk::Format = vk::Format::R16G16B16A16_UNORM;
 
 /// Whether a texture has 16 bits a channel.
 fn is_deep(device: &Device, artifact: &Artifact, key: TextureKey) -> bool {
-    key.role < MIP_COLOR && !artifact.images[key.image as usize].low_bytes.is_empty() && device.can_filter(DEEP_FORMAT)
+    !key.is_srgb() && !artifact.images[key.image as usize].low_bytes.is_empty() && device.can_filter(DEEP_FORMAT)
 }
 
 pub(crate) fn level_count(size: [u32; 2]) -> u32 {
@@ -58,13 +61,14 @@ impl TextureWriter {
         for &key in keys {
             if let Entry::Vacant(place) = self.textures.entry(key) {
                 let source = &artifact.images[key.image as usize];
-                let (size, kept) = ([source.width, source.height], kept_levels(device, artifact, key).len() as u32);
+                let size = [source.width, source.height];
+                let kept = kept_levels(device, artifact, key).len() as u32;
                 place.insert(
                     device.image(
                         &ImageDesc::new(
                             &format!("image {} {:?}", key.image, source.name),
                             Category::Textures,
-                            match (kept > 0, key.role >= MIP_COLOR) {
+                            match (kept > 0, key.is_srgb()) {
                                 (false, false) if is_deep(device, artifact, key) => DEEP_FORMAT,
                                 (false, false) => vk::Format::R8G8B8A8_UNORM,
                                 (false, true) => vk::Format::R8G8B8A8_SRGB,
@@ -87,8 +91,7 @@ impl TextureWriter {
     pub fn write(
         &mut self,
         device: &Device,
-        encoder: &mut Encoder,
-        pipelines: &mut Pipelines,
+        commands: &mut Commands,
         artifact: &Artifact,
         bytes: &mut u64,
     ) -> Result<()> {
@@ -103,13 +106,13 @@ impl TextureWriter {
                 }
                 _ => break,
             };
-            if job.upload(encoder, artifact, bytes) {
+            if job.upload(&mut commands.encoder, artifact, bytes) {
                 complete.push(job);
             } else {
                 self.started = Some(job);
             }
         }
-        if complete.is_empty() { Ok(()) } else { make_levels(encoder, pipelines, &complete) }
+        if complete.is_empty() { Ok(()) } else { make_levels(commands, &complete) }
     }
 
     pub fn is_done(&self) -> bool {
@@ -121,7 +124,7 @@ impl TextureWriter {
     }
 }
 
-/// In bytes.
+/// The bytes that making one texture takes.
 struct Sizes {
     source: u64,
     histograms: u64,
@@ -134,7 +137,8 @@ struct Sizes {
 
 impl Sizes {
     fn of(device: &Device, artifact: &Artifact, key: TextureKey) -> Self {
-        let (mut level_offsets, mut encoded) = (Vec::new(), 0);
+        let mut level_offsets = Vec::new();
+        let mut encoded = 0;
         for level in kept_levels(device, artifact, key) {
             level_offsets.push(encoded);
             encoded += level.len() as u64;
@@ -144,7 +148,8 @@ impl Sizes {
         }
         let image = &artifact.images[key.image as usize];
         let texel_bytes = if is_deep(device, artifact, key) { 8 } else { 4 };
-        let (size, source) = ([image.width, image.height], texel_bytes * u64::from(image.width * image.height));
+        let size = [image.width, image.height];
+        let source = texel_bytes * u64::from(image.width * image.height);
         for [width, height] in (0..level_count(size)).map(|level| level_size(size, level)) {
             level_offsets.push(encoded);
             encoded += texel_bytes * u64::from(width * height);
@@ -152,6 +157,10 @@ impl Sizes {
         let histograms = if key.role == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * level_count(size)) } else { 0 };
         let averages = (encoded - source) / texel_bytes * size_of::<MipTexel>() as u64;
         Self { source, histograms, averages, encoded, level_offsets, is_kept: false }
+    }
+
+    fn made_levels(&self) -> u32 {
+        if self.is_kept { 0 } else { self.level_offsets.len() as u32 }
     }
 
     fn scratch(&self) -> u64 {
@@ -172,28 +181,33 @@ struct Job {
     uploaded: u64,
     /// The histograms, then level 0.
     input: Buffer,
-    averages: Buffer,
     encoded: Buffer,
-    push: MipPass,
+    /// For level 0.
+    push: Linked<MipPass>,
 }
 
 impl Job {
     fn new(device: &Device, artifact: &Artifact, key: TextureKey, texture: &Image) -> Result<Self> {
         let sizes = Sizes::of(device, artifact, key);
-        let scratch = |bytes| device.buffer(&format!("the mips of image {}", key.image), Category::Scratch, bytes);
+        let scratch =
+            |bytes| Buffer::new(device, &format!("the mips of image {}", key.image), Category::Scratch, bytes);
         let input = scratch(sizes.histograms + sizes.source)?;
-        let (averages, encoded) = (scratch(sizes.averages)?, scratch(sizes.encoded_scratch())?);
-        let (image, is_deep) = (&artifact.images[key.image as usize], texture.format() == DEEP_FORMAT);
-        let source = input.address() + sizes.histograms;
+        let averages = scratch(sizes.averages)?;
+        let encoded = scratch(sizes.encoded_scratch())?;
+        let image = &artifact.images[key.image as usize];
+        let is_deep = texture.format() == DEEP_FORMAT;
+        let mut links = Links::default();
+        let histograms: u64 = links.address(&input);
+        let source = histograms + sizes.histograms;
         let push = MipPass {
             source: source.into(),
             low_bytes: if is_deep { source + image.rgba.len() as u64 } else { 0 }.into(),
-            averages: averages.address().into(),
-            encoded: encoded.address().into(),
-            histograms: input.address().into(),
+            averages: links.address(&averages),
+            encoded: links.address(&encoded),
+            histograms: histograms.into(),
             size: texture.size(),
             level: 0,
-            level_count: if sizes.is_kept { 0 } else { level_count(texture.size()) },
+            level_count: sizes.made_levels(),
             role: key.role,
             first_passing: key.first_passing,
             repeats: key.repeats.map(u32::from),
@@ -203,7 +217,7 @@ impl Job {
             Some(first) => Some(blocks::decode_bc7(first, push.size)),
             None => is_deep.then(|| [&image.rgba[..], &image.low_bytes].concat()),
         };
-        Ok(Self { key, texture: texture.clone(), sizes, prepared, uploaded: 0, input, averages, encoded, push })
+        Ok(Self { key, texture: texture.clone(), sizes, prepared, uploaded: 0, input, encoded, push: links.with(push) })
     }
 
     /// Returns whether all of level 0 has now gone.
@@ -229,25 +243,22 @@ impl Job {
 }
 
 /// The jobs share their barriers.
-fn make_levels(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -> Result<()> {
-    let scratch: Vec<_> =
-        jobs.iter().flat_map(|job| [&job.input, &job.averages, &job.encoded].map(Access::Write)).collect();
+fn make_levels(commands: &mut Commands, jobs: &[Job]) -> Result<()> {
     // Runs a program over the levels of each job that `wanted` picks.
     let mut run = |name, program, wanted: &dyn Fn(&MipPass) -> bool| -> Result<()> {
-        let levels = jobs.iter().flat_map(|job| (0..job.push.level_count).map(|level| MipPass { level, ..job.push }));
-        let mut pass = encoder.compute(name, &scratch);
+        let mut pass = commands.pass(name);
+        let firsts: Vec<_> = jobs.iter().map(|job| pass.write_linked(&job.push)).collect();
+        let levels =
+            firsts.into_iter().flat_map(|first| (0..first.level_count).map(move |level| MipPass { level, ..first }));
+        let mut pass = pass.compute();
         for push in levels.filter(wanted) {
-            let [x, y] = match program {
-                Program::MIP_THRESHOLD => [1, 1],
-                _ => level_size(push.size, push.level).map(|side| side.div_ceil(PIXEL_TILE)),
-            };
-            pass.bind(pipelines.compute(program, &[])?, &[]);
-            pass.push(&push);
-            pass.dispatch([x, y, 1]);
+            let tiles = level_size(push.size, push.level).map(|side| side.div_ceil(PIXEL_TILE));
+            let [across, down] = if program == Program::MIP_THRESHOLD { [1, 1] } else { tiles };
+            pass.dispatch(program, &[], &push, [across, down, 1])?;
         }
         Ok(())
     };
-    for level in 1..jobs.iter().map(|job| job.push.level_count).max().unwrap_or(0) {
+    for level in 1..jobs.iter().map(|job| job.sizes.made_levels()).max().unwrap_or(0) {
         run("average mips", Program::MIP_AVERAGE, &|push| push.level == level)?;
     }
     run("count alpha", Program::MIP_HISTOGRAM, &|push| push.role == MIP_COVERAGE)?;
@@ -256,7 +267,7 @@ fn make_levels(encoder: &mut Encoder, pipelines: &mut Pipelines, jobs: &[Job]) -
 
     let copies: Vec<_> =
         jobs.iter().flat_map(|job| [Access::Read(job.levels()), Access::WriteImage(&job.texture)]).collect();
-    let mut copy = encoder.transfer("copy mips", &copies);
+    let mut copy = commands.encoder.transfer("copy mips", &copies);
     for job in jobs {
         copy.copy_to_image(job.levels(), &job.sizes.level_offsets, &job.texture);
     }

@@ -16,7 +16,8 @@ pub(crate) fn sampler_desc(sampler: &Sampler, for_shading: bool) -> SamplerDesc 
     let smooth = sampler.magnify == Filter::Linear && sampler.minify == Filter::Linear && sampler.mip.is_some();
     let mut desc =
         SamplerDesc::new(filter(sampler.magnify), wrap[0]).with_minify(filter(sampler.minify), sampler.mip.map(mip));
-    (desc.wrap, desc.anisotropic) = (wrap, for_shading && smooth);
+    desc.wrap = wrap;
+    desc.anisotropic = for_shading && smooth;
     desc
 }
 

@@ -1,20 +1,30 @@
 //! Texture tables: the images and samplers that are bound at once. Each material's maps are all in one.
 //!
-//! With descriptor indexing a table holds a thousand images, so most scenes have one. Without it, a table is one
-//! material's maps in a fixed order. Work is binned by table either way.
+//! With descriptor indexing (bindless), a table holds a thousand images, so most scenes have one, and an image keeps
+//! its slot for as long as any material reads it. Without, a table is one material's maps in a fixed order. Work is
+//! binned by table either way.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::{BTreeSet, hash_map::Entry};
 
-use dapple_rhi::{Bound, Category, Device, Image, ImageDesc, Queue, Sampler, SamplerDesc, Set, SetLayout, vk};
+use dapple_rhi::{
+    Access::{Write, WriteImage},
+    Bound, Category, Device, Image, ImageDesc, Sampler, SamplerDesc, Set, vk,
+};
 use dapple_shaders::{
+    SetKind,
     limits::{TABLE_IMAGES, TABLE_SAMPLERS},
     shared::MAP_COUNT,
 };
+use foldhash::{HashMap, HashSet};
 
 use super::{keys::TextureKey, samplers::sampler_desc};
-use crate::{ModelId, Result};
+use crate::{ModelId, Result, gpu::Gpu, util::Interner};
 
-pub(crate) type ModelTexture = (ModelId, TextureKey);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ModelTexture {
+    pub model: ModelId,
+    pub key: TextureKey,
+}
 
 /// What one material needs bound: a texture for each map, and a sampler for each map and then the alpha test.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -25,130 +35,202 @@ pub(crate) struct TextureBindings {
 
 #[derive(Default)]
 struct TextureTable {
-    /// `None` is the white texel, or a plain sampler.
-    textures: Vec<Option<ModelTexture>>,
-    samplers: Vec<Option<SamplerDesc>>,
-    /// Made again after the table changes, since frames in flight still use the old one.
+    textures: Interner<ModelTexture>,
+    samplers: Interner<SamplerDesc>,
+    /// Without descriptor indexing, what is bound. Its order then takes the place of slots.
+    fixed: Option<Box<TextureBindings>>,
+    /// Dropped when the table changes, since it keeps its images alive. Frames in flight still have the old one.
     set: Option<Set>,
 }
 
+struct Placed {
+    table: u32,
+    materials: u32,
+}
+
 pub(crate) struct TextureTables {
+    /// The first is always bound for materials without maps, whatever else it holds.
     tables: Vec<TextureTable>,
     /// `None` without descriptor indexing.
     images_per_table: Option<usize>,
-    table_of: HashMap<TextureBindings, u32>,
-    samplers: HashMap<Option<SamplerDesc>, Sampler>,
+    placed: HashMap<TextureBindings, Placed>,
+    /// The tables that may have room. One leaves when something does not fit, and is back when it loses something.
+    open: BTreeSet<u32>,
+    without_a_set: BTreeSet<u32>,
+    /// How many tables after the first hold something.
+    further_in_use: u32,
+    samplers: HashMap<SamplerDesc, Sampler>,
+    /// Fills whatever must be bound and has no image.
     pub white: Image,
 }
 
 impl TextureTables {
-    pub fn new(device: &Device, queue: &mut Queue, table_images: u32) -> Result<Self> {
-        let indexed = device.info().features.descriptor_indexing;
-        let images_per_table = indexed.then_some(table_images.min(TABLE_IMAGES) as usize);
-        let white = white_texel(device, queue)?;
-        let mut tables =
-            Self { tables: vec![], images_per_table, table_of: HashMap::new(), samplers: HashMap::new(), white };
+    pub fn new(gpu: &mut Gpu) -> Result<Self> {
+        let is_indexed = gpu.device.info().features.descriptor_indexing;
+        let mut tables = Self {
+            tables: Vec::new(),
+            images_per_table: is_indexed.then_some(gpu.capacities.tuning.table_images.min(TABLE_IMAGES) as usize),
+            placed: HashMap::default(),
+            open: BTreeSet::new(),
+            without_a_set: BTreeSet::new(),
+            further_in_use: 0,
+            samplers: HashMap::default(),
+            white: white_texel(gpu)?,
+        };
         tables.clear();
         Ok(tables)
     }
 
-    /// Leaves one table, which serves materials without maps.
     pub fn clear(&mut self) {
         self.tables = vec![TextureTable::default()];
-        self.table_of = HashMap::from([(TextureBindings::default(), 0)]);
+        self.placed.clear();
+        self.open = BTreeSet::from([0]);
+        self.without_a_set = BTreeSet::from([0]);
+        self.further_in_use = 0;
     }
 
     pub fn count(&self) -> u32 {
-        self.tables.len() as u32
+        1 + self.further_in_use
     }
 
-    /// Returns the table that holds these bindings.
-    pub fn add(&mut self, bindings: &TextureBindings) -> u32 {
-        if let Some(&table) = self.table_of.get(bindings) {
-            return table;
+    /// Adds a material with these bindings, and returns the table that holds them.
+    pub fn acquire(&mut self, bindings: &TextureBindings) -> u32 {
+        if *bindings == TextureBindings::default() {
+            return 0;
         }
-        let fits = |table: &TextureTable| match self.images_per_table {
-            Some(images) => {
-                table.textures.len() + missing(&table.textures, &bindings.textures).len() <= images
-                    && table.samplers.len() + missing(&table.samplers, &bindings.samplers).len()
-                        <= TABLE_SAMPLERS as usize
-            }
-            None => table.textures.is_empty(),
-        };
-        if !self.tables.last().is_some_and(fits) {
-            self.tables.push(TextureTable::default());
+        if let Some(placed) = self.placed.get_mut(bindings) {
+            placed.materials += 1;
+            return placed.table;
         }
-        let index = self.count() - 1;
+        let index = self.table_with_room(bindings);
         let table = &mut self.tables[index as usize];
-        table.set = None;
-        if self.images_per_table.is_some() {
-            table.textures.extend(missing(&table.textures, &bindings.textures));
-            table.samplers.extend(missing(&table.samplers, &bindings.samplers));
-        } else {
-            table.textures = bindings.textures.to_vec();
-            table.samplers = bindings.samplers.to_vec();
+        self.further_in_use += u32::from(index > 0 && table.is_empty());
+        table.fixed = self.images_per_table.is_none().then(|| Box::new(*bindings));
+        for &texture in bindings.textures.iter().flatten() {
+            table.textures.acquire(texture);
         }
-        self.table_of.insert(*bindings, index);
+        for &sampler in bindings.samplers.iter().flatten() {
+            table.samplers.acquire(sampler);
+        }
+        table.set = None;
+        self.without_a_set.insert(index);
+        self.placed.insert(*bindings, Placed { table: index, materials: 1 });
         index
     }
 
-    /// Where a texture and a sampler are in a table, as `TextureMap::slots` has it.
-    pub fn slots(&self, table: u32, texture: Option<ModelTexture>, sampler: Option<SamplerDesc>) -> Option<u32> {
-        let table = &self.tables[table as usize];
-        let image = table.textures.iter().position(|held| held.is_some() && *held == texture)?;
-        let sampler = table.samplers.iter().position(|held| *held == sampler)?;
-        Some((image | sampler << 16) as u32)
+    /// Undoes one [`acquire`](Self::acquire).
+    pub fn release(&mut self, bindings: &TextureBindings) {
+        let Entry::Occupied(mut placed) = self.placed.entry(*bindings) else { return };
+        placed.get_mut().materials -= 1;
+        if placed.get().materials > 0 {
+            return;
+        }
+        let index = placed.remove().table;
+        let table = &mut self.tables[index as usize];
+        table.fixed = None;
+        for texture in bindings.textures.iter().flatten() {
+            table.textures.release(texture);
+        }
+        for sampler in bindings.samplers.iter().flatten() {
+            table.samplers.release(sampler);
+        }
+        table.set = None;
+        self.further_in_use -= u32::from(index > 0 && table.is_empty());
+        self.without_a_set.insert(index);
+        self.open.insert(index);
     }
 
-    /// Makes the descriptor set of each table that has changed.
-    pub fn prepare<'a>(
-        &mut self,
-        device: &Device,
-        layout: &SetLayout,
-        image: impl Fn(ModelTexture) -> &'a Image,
-    ) -> Result<()> {
-        for table in self.tables.iter_mut().filter(|table| table.set.is_none()) {
-            let (mut textures, mut samplers) = (table.textures.clone(), table.samplers.clone());
-            if textures.is_empty() {
-                textures = TextureBindings::default().textures.to_vec();
-                samplers = TextureBindings::default().samplers.to_vec();
+    /// Where a texture and a sampler are in a table, as `TextureMap::slots` packs them. Without descriptor indexing,
+    /// shaders find both by the map's number.
+    pub fn slots(&self, table: u32, texture: Option<ModelTexture>, sampler: Option<SamplerDesc>) -> Option<u32> {
+        let table = &self.tables[table as usize];
+        Some(table.textures.index_of(&texture?)? | table.samplers.index_of(&sampler?)? << 16)
+    }
+
+    /// Makes the descriptor set of each table that has changed and is in use.
+    pub fn prepare<'a>(&mut self, gpu: &Gpu, image: impl Fn(ModelTexture) -> &'a Image) -> Result<()> {
+        while let Some(&index) = self.without_a_set.first() {
+            if index == 0 || !self.tables[index as usize].is_empty() {
+                self.tables[index as usize].set = Some(self.make_set(gpu, index, &image)?);
             }
-            for &desc in &samplers {
-                if let Entry::Vacant(place) = self.samplers.entry(desc) {
-                    place.insert(device.sampler(&desc.unwrap_or(sampler_desc(&Default::default(), false)))?);
-                }
-            }
-            let images: Vec<_> = textures.iter().map(|texture| texture.map_or(&self.white, |id| image(id))).collect();
-            let samplers: Vec<_> = samplers.iter().map(|desc| &self.samplers[desc]).collect();
-            table.set =
-                Some(device.set("texture table", layout, &[Bound::Images(&images), Bound::Samplers(&samplers)])?);
+            self.without_a_set.pop_first();
         }
         Ok(())
     }
 
     /// A table has a set once it is prepared.
-    pub fn set(&self, table: u32) -> Option<&Set> {
-        self.tables.get(table as usize)?.set.as_ref()
+    pub fn set(&self, table: u32) -> Result<&Set> {
+        let unprepared = || dapple_rhi::Error::Misuse(format!("texture table {table} has no descriptor set"));
+        Ok(self.tables.get(table as usize).and_then(|table| table.set.as_ref()).ok_or_else(unprepared)?)
     }
-}
 
-/// The distinct items of `wanted` that `held` lacks.
-fn missing<T: Copy + PartialEq>(held: &[Option<T>], wanted: &[Option<T>]) -> Vec<Option<T>> {
-    let mut missing = Vec::new();
-    for item in wanted {
-        if item.is_some() && !held.contains(item) && !missing.contains(item) {
-            missing.push(*item);
+    /// The device's sampler for each of these, and the white texel to go with them.
+    pub fn samplers(&mut self, device: &Device, wanted: &[SamplerDesc]) -> Result<(Vec<&Sampler>, &Image)> {
+        for &desc in wanted {
+            if let Entry::Vacant(place) = self.samplers.entry(desc) {
+                place.insert(device.sampler(&desc)?);
+            }
         }
+        Ok((wanted.iter().map(|desc| &self.samplers[desc]).collect(), &self.white))
     }
-    missing
+
+    fn table_with_room(&mut self, bindings: &TextureBindings) -> u32 {
+        while let Some(&index) = self.open.first() {
+            if self.tables[index as usize].has_room(bindings, self.images_per_table) {
+                return index;
+            }
+            self.open.pop_first();
+        }
+        let index = self.tables.len() as u32;
+        self.tables.push(TextureTable::default());
+        self.open.insert(index);
+        index
+    }
+
+    fn make_set<'a>(&mut self, gpu: &Gpu, index: u32, image: impl Fn(ModelTexture) -> &'a Image) -> Result<Set> {
+        let table = &self.tables[index as usize];
+        let (textures, samplers): (Vec<_>, Vec<_>) = if table.fixed.is_some() || table.is_empty() {
+            let bindings = table.fixed.as_deref().copied().unwrap_or_default();
+            (bindings.textures.into(), bindings.samplers.into())
+        } else {
+            (table.textures.slots().collect(), table.samplers.slots().collect())
+        };
+        let plain = sampler_desc(&Default::default(), false);
+        let wanted: Vec<_> = samplers.into_iter().map(|desc| desc.unwrap_or(plain)).collect();
+        let (samplers, white) = self.samplers(&gpu.device, &wanted)?;
+        let images: Vec<_> = textures.into_iter().map(|texture| texture.map_or(white, |it| image(it))).collect();
+        let layout = gpu.pipelines.layout(SetKind::TextureTable);
+        Ok(gpu.device.set("texture table", layout, &[Bound::Images(&images), Bound::Samplers(&samplers)])?)
+    }
 }
 
-fn white_texel(device: &Device, queue: &mut Queue) -> Result<Image> {
-    use dapple_rhi::Access::{Write, WriteImage};
-    let (name, format, usage) = ("white texel", vk::Format::R8G8B8A8_UNORM, vk::ImageUsageFlags::SAMPLED);
-    let image = device.image(&ImageDesc::new(name, Category::Textures, format, [1, 1], usage))?;
-    let texel = device.buffer(name, Category::Scratch, 4)?;
-    let mut encoder = queue.begin()?;
+impl TextureTable {
+    fn is_empty(&self) -> bool {
+        self.textures.count() == 0
+    }
+
+    fn has_room(&self, bindings: &TextureBindings, images_per_table: Option<usize>) -> bool {
+        let fits = |images| {
+            count_with(&self.textures, &bindings.textures) <= images
+                && count_with(&self.samplers, &bindings.samplers) <= TABLE_SAMPLERS as usize
+        };
+        self.is_empty() || images_per_table.is_some_and(fits)
+    }
+}
+
+/// How many distinct items there would be with `wanted` added.
+fn count_with<T: Copy + Eq + std::hash::Hash>(held: &Interner<T>, wanted: &[Option<T>]) -> usize {
+    let missing: HashSet<_> = wanted.iter().flatten().filter(|item| !held.contains(item)).collect();
+    held.count() + missing.len()
+}
+
+fn white_texel(gpu: &mut Gpu) -> Result<Image> {
+    let name = "white texel";
+    let desc =
+        ImageDesc::new(name, Category::Textures, vk::Format::R8G8B8A8_UNORM, [1, 1], vk::ImageUsageFlags::SAMPLED);
+    let image = gpu.device.image(&desc)?;
+    let texel = gpu.device.buffer(name, Category::Scratch, 4)?;
+    let mut encoder = gpu.queue.begin()?;
     let mut pass = encoder.transfer(name, &[Write(&texel), WriteImage(&image)]);
     pass.fill(&texel, 0, 4, u32::MAX);
     pass.copy_to_image(&texel, &[0], &image);

@@ -12,8 +12,8 @@ use image::{
     codecs::{hdr::HdrDecoder, openexr::OpenExrDecoder},
 };
 
-use super::{check_size, panorama::fitting_width, radiance};
-use crate::{Environment, Error, Result, features::lighting::ResidentEnvironment};
+use super::{check_size, levels::Levels, panorama::fitting_width, radiance};
+use crate::{Environment, Error, Result};
 
 const RADIANCE_MAGIC: &[u8] = b"#?";
 const EXR_MAGIC: &[u8] = b"\x76\x2f\x31\x01";
@@ -60,7 +60,7 @@ fn decode(mut file: impl BufRead + Seek, budget: u64) -> Result<Environment, Fai
 fn from_decoder(decoder: impl ImageDecoder, gain: DVec3, budget: u64) -> Result<Environment, Failure> {
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
-    let needed = ResidentEnvironment::bytes(fitting_width(width));
+    let needed = Levels::of_width(fitting_width(width)).bytes();
     if needed > budget {
         return Err(OverBudget { needed }.into());
     }
@@ -128,7 +128,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1024 +X 2048\n").unwrap();
         let (refusal, needed) =
-            (|budget| Environment::load_within(&file, budget).unwrap_err(), ResidentEnvironment::bytes(2048));
+            (|budget| Environment::load_within(&file, budget).unwrap_err(), Levels::of_width(2048).bytes());
         assert!(refusal(needed - 1).is_out_of_memory(), "{}", refusal(needed - 1));
         assert!(refusal(needed).to_string().contains("cut short"));
     }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "import")]
 mod file;
+mod levels;
 mod panorama;
 #[cfg(feature = "import")]
 mod radiance;
@@ -13,6 +14,7 @@ use glam::Vec3;
 
 use crate::{Result, error::ensure};
 
+pub(crate) use levels::Levels;
 pub(crate) use panorama::Panorama;
 
 /// A panorama of radiance that lights a [`View`](crate::View), and how it is used. Clones share the panorama.
@@ -79,12 +81,6 @@ impl Environment {
     /// The same, with or without occlusion.
     pub fn with_occlusion(self, occlusion: bool) -> Self {
         Self { occlusion, ..self }
-    }
-
-    /// Tells panoramas apart, for reports. It is no defence against forgery.
-    #[doc(hidden)]
-    pub fn checksum(&self) -> u64 {
-        self.panorama.checksum
     }
 
     fn of(panorama: Panorama) -> Self {

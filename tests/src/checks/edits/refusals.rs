@@ -1,6 +1,6 @@
 //! Stale handles and bad values give the right errors, and leave the scene as it was.
 
-use dapple::{Error as Refusal, Light, Map, Material, Pose, Projection, Shadows, View};
+use dapple::{Error as Refusal, Light, Material, Pose, Projection, Shadows, View, testing::Map};
 use glam::{Affine3A, Vec3};
 
 use crate::{
@@ -63,7 +63,7 @@ fn stale_handles(stage: &mut Stage, outcome: &mut Outcome) -> Result<()> {
         ("instance_lights", "instance", it.instance_lights(instance).err()),
         ("remove_instance", "instance", it.remove_instance(instance).err()),
         ("set_material", "material", it.set_material(standing, Some(material)).err()),
-        ("read_levels", "material", it.read_levels(own_material, Map::BaseColor).err()),
+        ("read_levels", "material", dapple::testing::read_levels(it, own_material, Map::BaseColor).err()),
         ("remove_material", "material", it.remove_material(material).err()),
         ("light_mut", "light", it.light_mut(light).err()),
         ("remove_light", "light", it.remove_light(light).err()),

@@ -1,8 +1,9 @@
 //! Models and shaders change whole or not at all while frames run, and their memory is reused.
 
 use dapple::{
-    Artifact, BundleError, Error as Refusal, ImportOptions, Map, Options,
+    Artifact, BundleError, Error as Refusal, ImportOptions, Options,
     compiler::{Contents, Profile},
+    testing::Map,
 };
 use dapple_fixtures::{Geometry, Glb, Material};
 use glam::{Affine3A, Vec3};
@@ -92,7 +93,7 @@ fn streamed(context: &mut Context, upload_bytes: u64) -> Result<Outcome> {
 /// Together the visitors are larger than all that is reserved. Every third leaves before its upload has ended.
 fn come_and_go(context: &mut Context) -> Result<Outcome> {
     let ([old, _], mut options) = (booth::old_and_new()?, context.own_options());
-    options.capacities.first_tiles = 1024;
+    dapple::testing::tuning(&mut options).first_tiles = 1024;
     options.capacities.upload_bytes = 1 << 20;
     let visitor = import(model_with_images(&Geometry::grid(1.0, 1.0, 128, 128), |_| Material::default().mask(0.5)))?;
     let mut rig = Rig::showing(&options, &old)?;
@@ -232,7 +233,7 @@ fn bounded_mips(context: &mut Context) -> Result<Outcome> {
         let shot = Shot { models: vec![(artifact, Affine3A::IDENTITY)], ..Shot::new(booth::view()) };
         let stage = context.stage(setup, &shot)?;
         let material = stage.renderer.model_materials(stage.models[0])?[0];
-        let levels = stage.renderer.read_levels(material, Map::BaseColor)?;
+        let levels = dapple::testing::read_levels(stage.renderer, material, Map::BaseColor)?;
         Ok(Bitmap::sheet(&[levels.into_iter().map(Bitmap::from).collect()]))
     };
     let bounded = levels(Setup::Default, import_masked(card(&image))?)?;

@@ -1,8 +1,9 @@
 //! The material extensions, variants and compressed images.
 
 use dapple::{
-    Artifact, Layers, Light, Map, Material, ModelBuilder, TextureMap,
+    Artifact, Layers, Light, Material, ModelBuilder, TextureMap,
     compiler::{Contents, VariantMaterial},
+    testing::Map,
 };
 use glam::{Affine3A, Quat, Vec3};
 
@@ -211,7 +212,8 @@ fn compressed(context: &mut Context) -> Result<Outcome> {
     let mut outcome = Outcome::of(Rule::STRICT, &stage.draw()?.color, &expected(3), &expected(0));
     let bytes: u64 = stage.renderer.ledger().by_asset.iter().map(|asset| asset.bytes).sum();
     outcome.measure("bytes for each texel", bytes as f64 / f64::from(SIZE[0] * SIZE[1]), Bound::Between(1.0, 2.5));
-    let levels = stage.renderer.read_levels(stage.renderer.model_materials(stage.models[0])?[0], Map::BaseColor)?;
+    let material = stage.renderer.model_materials(stage.models[0])?[0];
+    let levels = dapple::testing::read_levels(stage.renderer, material, Map::BaseColor)?;
     let is_right = |(level, it): (u32, &dapple::Picture)| {
         [it.width, it.height] == size(level) && it.pixels.iter().all(|&it| it == color(level))
     };

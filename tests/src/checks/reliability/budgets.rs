@@ -28,7 +28,7 @@ const LIMIT: u64 = 8 << 20;
 fn frugal(context: &Context) -> Options {
     let mut options = context.own_options();
     options.device.budget = Some(LIMIT);
-    options.capacities.first_tiles = 1024;
+    dapple::testing::tuning(&mut options).first_tiles = 1024;
     options.capacities.upload_bytes = 16 << 10;
     options
 }

@@ -89,7 +89,9 @@ fn shadow_pages(context: &mut Context) -> Result<Outcome> {
     let mut outcome = Outcome::of(cast.off_rims(), &paged.color, &cast.color, &control.color);
     outcome.compare("usual-pages", Rule::IDENTICAL, &paged.color, &roomy.color, None);
     let [usual, small] = [&roomy, &paged].map(|frame| f64::from(frame.statistics.shadow_pages));
-    outcome.measure("pages beyond those of the usual size", small - usual, Bound::MoreThan(4.0));
+    let shadowed = shot.lights.iter().filter(|light| light.shadows.is_some()).count();
+    outcome.measure("pages of the usual size, one for each light", usual, Bound::Exactly(shadowed as f64));
+    outcome.measure("small pages", small, Bound::MoreThan(5.0));
     Ok(outcome)
 }
 

@@ -41,7 +41,7 @@ fn tighten(renderer: &mut Renderer, free: u64) -> Result<()> {
 
 fn rig(context: &Context) -> Result<Rig> {
     let mut options = context.own_options();
-    options.capacities.first_tiles = 1024;
+    dapple::testing::tuning(&mut options).first_tiles = 1024;
     Rig::showing(&options, &import(booth::glb(0, 8))?)
 }
 

@@ -204,7 +204,7 @@ fn any_history(context: &mut Context) -> Result<Outcome> {
     let walker = dapple_fixtures::find("walker").ok_or(Error::Missing("walker"))?.glb();
     let models = [import(booth::glb(0, 8))?, dapple::import_bytes("walker.glb", &walker, &Default::default())?];
     let mut options = context.own_options();
-    options.capacities.first_tiles = 1024;
+    dapple::testing::tuning(&mut options).first_tiles = 1024;
     let (mut edited, mut outcome) = (World::open(&options, &models)?, Outcome::default());
     let mut refusals = 0;
 

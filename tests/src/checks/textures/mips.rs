@@ -1,6 +1,6 @@
 //! The levels that the device holds against those computed on the CPU, for each role of an image.
 
-use dapple::Map as Role;
+use dapple::testing::Map as Role;
 use dapple_fixtures::{Filter, Geometry, Glb, Map, Material, Node, Sampler};
 use glam::Vec3;
 
@@ -93,7 +93,9 @@ pub fn read_levels(context: &mut Context, setup: Setup, uses: &[(&Bitmap, Use)])
         let position =
             materials.iter().position(|it| it.name == index.to_string()).ok_or(Error::Missing("material"))?;
         let material = stage.renderer.model_materials(stage.models[0])?[position];
-        all.push(how.promised(stage.renderer.read_levels(material, how.role)?.into_iter().map(Bitmap::from).collect()));
+        all.push(how.promised(
+            dapple::testing::read_levels(stage.renderer, material, how.role)?.into_iter().map(Bitmap::from).collect(),
+        ));
     }
     Ok(all)
 }

@@ -1,5 +1,7 @@
 //! A glow around what is bright.
 
+use dapple_shaders::Program;
+
 use super::kernel::{BRIGHTEST, Kernel, require_linear_color, require_within};
 use crate::{
     Pass, PassFrame, PassResult, PassSetup,
@@ -81,7 +83,7 @@ impl Pass for Bloom {
     }
 
     fn build(&mut self, setup: &PassSetup) -> PassResult<Resources> {
-        Ok(Resources { kernel: Kernel::new(setup, "bloom.comp.spv", &[StorageImage; 2])?, levels: Vec::new() })
+        Ok(Resources { kernel: Kernel::new(setup, Program::BLOOM, &[StorageImage; 2])?, levels: Vec::new() })
     }
 
     fn record(&mut self, resources: &mut Resources, frame: &mut PassFrame) -> PassResult {

@@ -1,6 +1,7 @@
 //! Colour grading by a look-up table.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
+use dapple_shaders::Program;
 
 use super::{
     Lut,
@@ -85,7 +86,7 @@ impl Pass for Grade {
     }
 
     fn build(&mut self, setup: &PassSetup) -> PassResult<Resources> {
-        let kernel = Kernel::new(setup, "grade.comp.spv", &[StorageImage; 2])?;
+        let kernel = Kernel::new(setup, Program::GRADE, &[StorageImage; 2])?;
         Ok(Resources { kernel, set: None, uploaded: None })
     }
 

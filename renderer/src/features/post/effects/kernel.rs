@@ -1,6 +1,7 @@
 //! What the effects have in common: a compute shader with one set of images, run for each pixel.
 
 use bytemuck::Pod;
+use dapple_shaders::{Program, Variant};
 
 use crate::{
     PassFrame, PassResult, PassSetup, Point,
@@ -13,23 +14,23 @@ use crate::{
 const TILE: u32 = 8;
 
 pub(super) struct Kernel {
-    module: &'static str,
+    program: Program,
     layout: SetLayout,
     pipeline: ComputePipeline,
 }
 
 impl Kernel {
-    pub fn new(setup: &PassSetup, module: &'static str, images: &[BindingKind]) -> PassResult<Self> {
+    pub fn new(setup: &PassSetup, program: Program, images: &[BindingKind]) -> PassResult<Self> {
         let bindings: Vec<_> = images.iter().map(|&kind| Binding::new(kind)).collect();
         let layout = setup.device.set_layout(&bindings)?;
-        let shader = Shader::new(setup.shaders.module(module).unwrap_or_default());
-        let pipeline = setup.device.compute_pipeline(&ComputeDesc::new(module, shader, &[&layout]))?;
-        Ok(Self { module, layout, pipeline })
+        let shader = Shader::new(setup.shaders.spirv(program, Variant::default()));
+        let pipeline = setup.device.compute_pipeline(&ComputeDesc::new(program.source(), shader, &[&layout]))?;
+        Ok(Self { program, layout, pipeline })
     }
 
     pub fn set(&self, device: &Device, images: &[&Image]) -> PassResult<Set> {
         let bound: Vec<_> = images.chunks(1).map(Bound::Images).collect();
-        Ok(device.set(self.module, &self.layout, &bound)?)
+        Ok(device.set(self.program.source(), &self.layout, &bound)?)
     }
 
     pub fn run(&self, mut pass: ComputePass, set: &Set, constants: &impl Pod, [width, height]: [u32; 2]) {

@@ -1,4 +1,4 @@
-//! Post effects. Each is a [`Pass`](crate::Pass) on the public API alone, as a host's own would be.
+//! Post effects. Each is a [`Pass`](crate::Pass), as a host's own would be, with its shader in the renderer's bundle.
 //!
 //! ```no_run
 //! use dapple::effects::{Bloom, Grade, Lut, Outline};
@@ -11,6 +11,9 @@
 //! renderer.pass_mut(bloom)?.intensity = 0.5;
 //! # Ok(()) }
 //! ```
+
+// They record through the encoder as a host does, and declare their buffers by hand.
+#![allow(clippy::disallowed_methods)]
 
 mod bloom;
 mod cube;

@@ -1,6 +1,7 @@
 //! Lines along silhouettes, steps and creases.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
+use dapple_shaders::Program;
 
 use super::kernel::{BRIGHTEST, Kernel, require_linear_color, require_within};
 use crate::{
@@ -111,7 +112,7 @@ impl Pass for Outline {
 
     fn build(&mut self, setup: &PassSetup) -> PassResult<Resources> {
         let images = [StorageImage, StorageImage, StorageImage, SampledImage];
-        let kernel = Kernel::new(setup, "outline.comp.spv", &images)?;
+        let kernel = Kernel::new(setup, Program::OUTLINE, &images)?;
         Ok(Resources { kernel, bounds: setup.device.buffer("outlined objects", Category::Scene, 0)?, sized: None })
     }
 

@@ -1,0 +1,57 @@
+//! Hands the scene's changes to everything that follows objects, once before a view's samples.
+
+use super::state::DeviceState;
+use crate::{
+    Result, View,
+    features::transparency::TransparentObjects,
+    gpu::Links,
+    resident::{ResidentScene, SceneBuffers, objects::ResidentObject},
+    scene::{ObjectChanges, Scene},
+};
+
+impl DeviceState {
+    /// The changes reach the device with the next frame that is submitted.
+    pub(super) fn take_in(&mut self, scene: &Scene, changes: ObjectChanges, view: &View) -> Result<SceneBuffers> {
+        let changes = if self.has_every_object { changes } else { self.forget_objects(scene) };
+        let result = self.apply(scene, &changes, view);
+        // Tables never shrink by themselves. If they no longer fit, the next frame's hold only what is left by then.
+        self.has_every_object = result.is_ok();
+        result
+    }
+
+    fn apply(&mut self, scene: &Scene, changes: &ObjectChanges, view: &View) -> Result<SceneBuffers> {
+        let Self { gpu, resident, features, views, .. } = self;
+        let casters = &mut features.shadows.casters;
+
+        let ResidentScene { models, materials, objects, .. } = resident;
+        let reshaped = materials.custom.take_reshaped(scene.time);
+        let reshaped = reshaped.into_iter().flat_map(|material| scene.slots_with_material(material)).collect();
+        objects.place(changes, |slot| ResidentObject::find(scene, models, materials, slot), |aabb| casters.note(aabb));
+        features.transparent.update(scene, resident, changes);
+
+        let deformed = features.deform.update(gpu, scene, resident, changes, view, reshaped)?;
+        let groups = &resident.objects.groups;
+        deformed.reshaped.iter().filter_map(|&slot| groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
+        casters.seal();
+        views.values_mut().for_each(|view| view.features.taa.note_changes(changes, &deformed));
+
+        let mut vertices = Links::default();
+        let arenas = features.deform.arenas(gpu).link(&mut vertices);
+        let ResidentScene { models, materials, objects, .. } = resident;
+        objects.write_records(&gpu.device, scene, changes, &deformed.relocated, |slot| {
+            let object = ResidentObject::find(scene, models, materials, slot)?;
+            Some((object, features.deform.of_object(slot, object.source, arenas)))
+        })?;
+        resident.prepare(gpu, vertices)
+    }
+
+    /// Returns the changes that bring them all back.
+    fn forget_objects(&mut self, scene: &Scene) -> ObjectChanges {
+        self.resident.objects.clear();
+        self.features.deform.clear();
+        self.features.transparent = TransparentObjects::default();
+        self.features.shadows.casters.note_everywhere();
+        self.views.values_mut().for_each(|view| view.features.taa.forget_motion());
+        scene.every_object()
+    }
+}

@@ -1,0 +1,112 @@
+//! Runs the frame's lists for each sample of a view.
+
+use super::{
+    ViewFeatures, commit, prepare, record,
+    state::{DeviceState, ViewState},
+};
+use crate::{
+    Error, Result, TextureId, View, ViewId,
+    features::{Prepare, Purpose, SampleCamera, Subject, Targets, host::HeldPass, outputs::capture},
+    resident::SceneBuffers,
+    scene::{ObjectChanges, Scene},
+};
+
+/// One picture of one view.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub id: ViewId,
+    pub view: &'a View,
+    pub purpose: Purpose,
+    /// The texture that the picture also goes into.
+    pub capture: Option<TextureId>,
+}
+
+/// What every sample of a picture is drawn from.
+#[derive(Clone, Copy)]
+struct Inputs<'a> {
+    job: Job<'a>,
+    scene: &'a Scene,
+    scene_buffers: &'a SceneBuffers,
+    has_memory_to_spare: bool,
+}
+
+impl DeviceState {
+    /// Submits each sample of a view. If the first cannot be, the view keeps its last picture.
+    pub fn render(&mut self, scene: &Scene, changes: ObjectChanges, passes: &mut [HeldPass], job: Job) -> Result<()> {
+        let Job { id, view, capture, .. } = job;
+        let scene_buffers = &self.take_in(scene, changes, view)?;
+        let image = capture.map(|texture| capture::image_for(&self.gpu, view, self.resident.textures.image(texture)));
+        let image = image.transpose()?;
+        self.render_at_its_size(
+            Inputs { job, scene, scene_buffers, has_memory_to_spare: !self.is_short_of_memory },
+            passes,
+        )?;
+        if let Some((texture, image)) = capture.zip(image) {
+            capture::submit(&mut self.gpu, view, &self.views[id].targets, &image)?;
+            self.resident.set_capture(scene, texture, Some(image));
+        }
+        self.gpu.pipelines.save_new();
+        Ok(())
+    }
+
+    /// A view that has been resized keeps its old targets until the new ones have a picture.
+    fn render_at_its_size(&mut self, inputs: Inputs, passes: &mut [HeldPass]) -> Result<()> {
+        let Job { id, view, purpose, .. } = inputs.job;
+        let has_its_size = self.views.get(id).is_some_and(|held| held.targets.size == view.size());
+        let mut state = match has_its_size.then(|| self.views.remove(id)).flatten() {
+            Some(state) => state,
+            None => ViewState {
+                targets: Targets::new(&self.gpu, view.size())?,
+                features: ViewFeatures::new(&self.gpu, view.size())?,
+            },
+        };
+        let mut result = self.render_samples(inputs, &mut state, passes);
+        // Tile lists grow only for speed, so they give way when memory is short.
+        let is_short = matches!(result, Err(Error::Device(ref error)) if error.is_out_of_memory());
+        if is_short && inputs.has_memory_to_spare && state.features.visibility.feedback.wants_tiles() {
+            result = self.render_samples(Inputs { has_memory_to_spare: false, ..inputs }, &mut state, passes);
+        }
+        if result.is_ok() && purpose == Purpose::Picture {
+            self.is_short_of_memory = false;
+        }
+        if result.is_ok() || !self.views.contains_key(id) {
+            self.views.insert(id, state);
+        }
+        result
+    }
+
+    fn render_samples(&mut self, inputs: Inputs, state: &mut ViewState, passes: &mut [HeldPass]) -> Result<()> {
+        let Job { view, purpose, .. } = inputs.job;
+        let samples = if purpose == Purpose::Picture { view.samples } else { 1 };
+        (0..samples).try_for_each(|sample| self.render_sample(inputs, sample, state, passes))
+    }
+
+    fn render_sample(
+        &mut self,
+        inputs: Inputs,
+        sample: u32,
+        state: &mut ViewState,
+        passes: &mut [HeldPass],
+    ) -> Result<()> {
+        let Inputs { job: Job { view, purpose, .. }, scene, scene_buffers, has_memory_to_spare } = inputs;
+        let Self { gpu, resident, features, scratch, .. } = self;
+        let jitter = state.features.taa.jitter(view, sample);
+        let camera = &SampleCamera::new(view, resident.objects.groups.bounds(), jitter, features.deform.of_view(view));
+        let subject =
+            Subject { scene, resident, scene_buffers, view, targets: &state.targets, camera, sample, purpose };
+
+        let mut cx = Prepare::new(subject, gpu, scratch, has_memory_to_spare);
+        let mut plans = prepare(&mut cx, features, &mut state.features, passes)?;
+        let frame = cx.finish()?;
+        if purpose == Purpose::Reserving {
+            return Ok(());
+        }
+        let mut commands = gpu.begin()?;
+        record(&mut commands, &frame, &mut plans)?;
+        commands.submit()?;
+        commit(plans);
+        drop(frame);
+        resident.commit();
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! A material as shaders read it.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use dapple_shaders::shared::{
+    self, LOBE_DIFFUSE_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL, MATERIAL_BLENDS,
+    MATERIAL_CUSTOM, MATERIAL_HIDES, MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
+};
+
+use super::{ResidentMaterial, lobes};
+use crate::{
+    AlphaMode, Mips,
+    resident::textures::{
+        ModelTexture, TextureBindings, TextureTables, level_count, mask_cutoff, mask_sampler, normal_levels,
+        sampler_desc, texture_keys,
+    },
+    scene::{Scene, SceneMaterial},
+};
+
+/// A level of a few texels cannot hold a share of them: one texel is all there or all gone. So a mask that keeps its
+/// coverage is never tested against its last three levels, and from far away it is sampled sparsely but fairly.
+const UNTESTED_LEVELS: u32 = 3;
+
+/// The textures and samplers of a material's maps.
+pub(super) fn bindings(scene: &Scene, source: &SceneMaterial, mips: Mips) -> TextureBindings {
+    let material = &source.material;
+    let mut bindings = TextureBindings::default();
+    if let Some(model) = source.images_of {
+        let keys = texture_keys(material, &scene.models[model].artifact, mips);
+        bindings.textures = keys.map(|key| Some(ModelTexture { model, key: key? }));
+    }
+    for (sampler, map) in bindings.samplers.iter_mut().zip(material.maps()) {
+        *sampler = map.map(|map| sampler_desc(&map.sampler, true));
+    }
+    let mask_map = material.base_color_map.filter(|_| mask_cutoff(material).is_some());
+    bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| mask_sampler(&map.sampler, keeps_coverage(&bindings)));
+    bindings
+}
+
+fn keeps_coverage(bindings: &TextureBindings) -> bool {
+    bindings.textures[MAP_BASE_COLOR as usize].is_some_and(|texture| texture.key.role == MIP_COVERAGE)
+}
+
+pub(super) fn record(
+    scene: &Scene,
+    source: &SceneMaterial,
+    placed: &ResidentMaterial,
+    tables: &TextureTables,
+) -> shared::Material {
+    let material = &source.material;
+    let ResidentMaterial { kind, bindings, table, .. } = placed;
+    let image_of = |map: u32| {
+        let texture = bindings.textures[map as usize]?;
+        Some(&scene.models[texture.model].artifact.images[texture.key.image as usize])
+    };
+    let mut record = shared::Material {
+        base_color: material.base_color,
+        emissive: material.emissive,
+        flags: flag(material.unlit, MATERIAL_UNLIT)
+            | flag(kind.surface_shader().is_some(), MATERIAL_CUSTOM)
+            | flag(material.alpha_mode == AlphaMode::Blend, MATERIAL_BLENDS)
+            | flag(source.custom.as_ref().is_some_and(|it| it.writes_depth), MATERIAL_HIDES)
+            | flag(kind.transmits, MATERIAL_TRANSMITS)
+            | flag(kind.lobes & LOBE_DIFFUSE_TRANSMISSION != 0, MATERIAL_TRANSLUCENT),
+        metallic: material.metallic,
+        roughness: material.roughness,
+        normal_scale: material.normal_scale,
+        occlusion_strength: material.occlusion_strength,
+        mask: shared::Mask { cutoff: mask_cutoff(material).unwrap_or(0.0), slots: NONE, ..Default::default() },
+        shade_bin: placed.shade_bin,
+        lobes: lobes::factors(&material.layers),
+        first_parameter: placed.custom.map_or(0, |custom| custom.first_parameter),
+        displacement: source.custom.as_ref().map_or(0.0, |custom| custom.displacement),
+        normal_levels: image_of(MAP_NORMAL).map(normal_levels::of).unwrap_or_default(),
+        clearcoat_normal_levels: image_of(MAP_CLEARCOAT_NORMAL).map(normal_levels::of).unwrap_or_default(),
+        ..Default::default()
+    };
+    for (index, map) in material.maps().enumerate() {
+        let slots = tables.slots(*table, bindings.textures[index], bindings.samplers[index]);
+        if let Some((map, slots)) = map.zip(slots) {
+            let [u_from_uv, v_from_uv] = map.transform;
+            record.maps[index] = shared::TextureMap { u_from_uv, v_from_uv, uv_set: map.uv_set, slots };
+            record.flags |= 1 << index;
+        }
+    }
+    if let Some(image) = image_of(MAP_BASE_COLOR).filter(|_| kind.is_masked) {
+        let size = [image.width, image.height];
+        let sharpness = if keeps_coverage(bindings) { FRAC_1_SQRT_2 } else { 1.0 };
+        let untested = if keeps_coverage(bindings) { UNTESTED_LEVELS } else { 0 };
+        record.mask.size = size.map(|side| side as f32 * sharpness);
+        // A little above zero still tells the sampler that the image is minified.
+        let last_level = (level_count(size) - 1).saturating_sub(untested);
+        record.mask.last_level = (last_level as f32).max(1.0 / 128.0);
+        let texture = bindings.textures[MAP_BASE_COLOR as usize];
+        record.mask.slots = tables.slots(*table, texture, bindings.samplers[MAP_COUNT as usize]).unwrap_or(NONE);
+    }
+    record
+}
+
+pub(crate) fn flag(is_set: bool, flag: u32) -> u32 {
+    if is_set { flag } else { 0 }
+}

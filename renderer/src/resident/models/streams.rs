@@ -1,0 +1,96 @@
+//! The arrays of one primitive, in the order in which they lie in its buffer.
+
+use bytemuck::cast_slice;
+
+use crate::Artifact;
+
+/// Positions, normals and tangents come first and together, so that a deformed copy of them has the same offsets.
+#[derive(Clone, Copy)]
+pub(super) enum Stream {
+    Positions,
+    Normals,
+    Tangents,
+    Colors,
+    Clusters,
+    ClusterVertices,
+    ClusterTriangles,
+    BindPositions,
+    BindNormals,
+    BindTangents,
+    Joints,
+    Weights,
+    TargetPositions,
+    TargetNormals,
+    TargetTangents,
+    BindColors,
+    TargetColors,
+    BindUvs,
+    TargetUvs,
+    /// The first set. The others follow it with no padding.
+    Uvs,
+}
+
+impl Stream {
+    pub const ALL: [Self; Self::Uvs as usize + 1] = [
+        Self::Positions,
+        Self::Normals,
+        Self::Tangents,
+        Self::Colors,
+        Self::Clusters,
+        Self::ClusterVertices,
+        Self::ClusterTriangles,
+        Self::BindPositions,
+        Self::BindNormals,
+        Self::BindTangents,
+        Self::Joints,
+        Self::Weights,
+        Self::TargetPositions,
+        Self::TargetNormals,
+        Self::TargetTangents,
+        Self::BindColors,
+        Self::TargetColors,
+        Self::BindUvs,
+        Self::TargetUvs,
+        Self::Uvs,
+    ];
+
+    /// Empty if the primitive has none.
+    pub fn bytes<'a>(self, artifact: &Artifact, primitive: &'a dapple_compiler::Primitive) -> &'a [u8] {
+        // Only a clip can pose a model, so without one its skins and targets take none of the device's memory.
+        let posable = Some(primitive).filter(|_| !artifact.animations.is_empty());
+        let deformation = posable.and_then(|it| it.deformation.as_ref());
+        let morphs = posable.and_then(|it| it.attribute_morphs.as_ref());
+        let bytes = match self {
+            Self::Positions => Some(cast_slice(&primitive.positions)),
+            Self::Normals => Some(cast_slice(&primitive.normals)),
+            Self::Tangents => Some(cast_slice(&primitive.tangents)),
+            Self::Colors => Some(cast_slice(&primitive.colors)),
+            Self::Clusters => Some(cast_slice(&primitive.clusters)),
+            Self::ClusterVertices => Some(cast_slice(&primitive.cluster_vertices)),
+            Self::ClusterTriangles => Some(cast_slice(&primitive.cluster_triangles)),
+            Self::BindPositions => deformation.map(|it| cast_slice(&it.positions)),
+            Self::BindNormals => deformation.map(|it| cast_slice(&it.normals)),
+            Self::BindTangents => deformation.map(|it| cast_slice(&it.tangents)),
+            Self::Joints => deformation.map(|it| cast_slice(&it.joints)),
+            Self::Weights => deformation.map(|it| cast_slice(&it.weights)),
+            Self::TargetPositions => deformation.map(|it| cast_slice(&it.target_positions)),
+            Self::TargetNormals => deformation.map(|it| cast_slice(&it.target_normals)),
+            Self::TargetTangents => deformation.map(|it| cast_slice(&it.target_tangents)),
+            Self::BindColors => morphs.map(|it| cast_slice(&it.colors)),
+            Self::TargetColors => morphs.map(|it| cast_slice(&it.target_colors)),
+            Self::BindUvs => morphs.map(|it| cast_slice(&it.uvs)),
+            Self::TargetUvs => morphs.map(|it| cast_slice(&it.target_uvs)),
+            Self::Uvs => primitive.uv_sets.first().map(|set| cast_slice(set)),
+        };
+        bytes.unwrap_or_default()
+    }
+}
+
+/// The bytes of each of [`Stream::ALL`], and then of each further UV set.
+pub(super) fn streams<'a>(
+    artifact: &Artifact,
+    primitive: &'a dapple_compiler::Primitive,
+) -> impl Iterator<Item = &'a [u8]> {
+    let further_uvs = primitive.uv_sets.iter().skip(1).map(|set| cast_slice(set));
+    Stream::ALL.map(|stream| stream.bytes(artifact, primitive)).into_iter().chain(further_uvs)
+}

@@ -1,0 +1,81 @@
+//! One object with all that the device's side knows of it, and the record that shaders read.
+
+use dapple_shaders::{
+    Ref,
+    shared::{self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_MIRRORED, OBJECT_RECEIVES_SHADOWS},
+};
+
+use super::groups::Member;
+use crate::{
+    resident::{
+        materials::{Materials, ResidentMaterial, flag},
+        models::{Models, PrimitiveAddresses},
+    },
+    scene::{Scene, SceneObject},
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct ResidentObject<'a> {
+    pub source: &'a SceneObject,
+    pub material: &'a ResidentMaterial,
+    pub primitive: &'a PrimitiveAddresses,
+}
+
+/// How an object's vertices differ from its primitive's. The default is not at all.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Deformation {
+    pub vertices: Option<u64>,
+    pub primitive: Option<Ref<shared::Primitive>>,
+    /// `OBJECT_POSED` and `OBJECT_DISPLACED`.
+    pub flags: u32,
+    /// For a deformation that a view applies as it fetches vertices.
+    pub parameters: [f32; 2],
+}
+
+impl<'a> ResidentObject<'a> {
+    /// `None` for an empty slot.
+    pub fn find(scene: &'a Scene, models: &'a Models, materials: &'a Materials, slot: u32) -> Option<Self> {
+        let source = scene.objects.get(slot)?;
+        let primitive = &models[source.model].geometry.primitives[source.primitive as usize];
+        Some(Self { source, material: materials.get(source.material), primitive })
+    }
+
+    /// Whether it is drawn in the transparent phase, and not into the visibility buffer.
+    pub fn is_transparent(&self) -> bool {
+        self.material.kind.is_transparent || self.primitive.is_line_or_point
+    }
+
+    fn casts_shadows(&self) -> bool {
+        self.source.casts_shadows && self.material.casts_shadows && !self.primitive.is_line_or_point
+    }
+
+    /// `None` if it is past the world's edge.
+    pub(super) fn member(&self) -> Option<Member> {
+        Some(Member {
+            aabb: self.source.bounds()?.into(),
+            bin: self.material.raster_bin,
+            clusters: self.source.clusters.len() as u32,
+            casts_shadows: self.casts_shadows(),
+        })
+    }
+
+    pub(super) fn record(&self, deformation: Deformation) -> shared::Object {
+        let Self { source, material, primitive } = self;
+        shared::Object {
+            world_from_local: source.world_from_local.to_cols_array_2d(),
+            center: source.local_bounds.center().into(),
+            first_cluster: source.clusters.start,
+            half_extent: source.local_bounds.half_extent().into(),
+            cluster_count: source.clusters.len() as u32,
+            vertices: deformation.vertices.unwrap_or(primitive.vertices),
+            primitive: deformation.primitive.unwrap_or(primitive.record),
+            material: material.slot,
+            flags: deformation.flags
+                | flag(self.casts_shadows(), OBJECT_CASTS_SHADOWS)
+                | flag(source.receives_shadows, OBJECT_RECEIVES_SHADOWS)
+                | flag(source.is_mirrored(), OBJECT_MIRRORED)
+                | flag(!self.is_transparent(), u32::from(source.layer_mask) << OBJECT_FIRST_LAYER),
+            deformation: deformation.parameters,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What the scene hands to the device's side. Each is a value: taking it ends the scene's part, and the device's side
+//! only reads it.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::Scene;
+use crate::{Bounds, InstanceId, MaterialId, ModelId, TextureId};
+
+/// Models, materials and textures that have changed. These are taken after each such edit, so that memory goes at once.
+#[derive(Default)]
+pub(crate) struct AssetChanges {
+    /// Added, given another definition, or removed.
+    pub materials: Vec<MaterialId>,
+    /// Custom materials with new parameters, or other textures in their slots.
+    pub retuned: BTreeSet<MaterialId>,
+    pub removed_models: Vec<ModelId>,
+    pub removed_textures: Vec<TextureId>,
+}
+
+/// Objects that have changed since the last frame. No slot is in both `replaced` and `moves`.
+#[derive(Default)]
+pub(crate) struct ObjectChanges {
+    /// Slots that were filled, emptied, or changed by more than a move.
+    pub replaced: Vec<u32>,
+    /// Those of them that still hold the same primitive of the same instance, with the matrix that it had.
+    pub restyled: HashMap<u32, PackedMatrix>,
+    pub moves: Vec<Move>,
+    /// Instances whose posed vertices are of no more use, since they have gone or have other geometry.
+    pub unposed: Vec<InstanceId>,
+    /// Instances whose skins or morph targets have a new pose, or are back at rest.
+    pub reposed: Vec<InstanceId>,
+}
+
+/// The columns of an affine matrix, as shaders read them.
+pub(crate) type PackedMatrix = [[f32; 3]; 4];
+
+/// An object whose matrix alone has changed, with all that follows from that, so that it need not be read again.
+pub(crate) struct Move {
+    pub slot: u32,
+    pub world_from_local: PackedMatrix,
+    pub previous: PackedMatrix,
+    pub bounds: Bounds,
+}
+
+impl Scene {
+    pub fn take_asset_changes(&mut self) -> AssetChanges {
+        std::mem::take(&mut self.asset_changes)
+    }
+
+    pub fn take_object_changes(&mut self) -> ObjectChanges {
+        let reposed = std::mem::take(&mut self.reposed);
+        for &id in &reposed {
+            if let Some(instance) = self.instances.get_mut(id) {
+                instance.is_reposed = false;
+            }
+        }
+        ObjectChanges { unposed: std::mem::take(&mut self.unposed), reposed, ..self.objects.take_changes() }
+    }
+
+    /// The changes that lead from an empty scene to this one.
+    pub fn every_object(&self) -> ObjectChanges {
+        ObjectChanges {
+            replaced: self.objects.filled_slots().collect(),
+            reposed: self.instances.keys().filter(|&id| self.posed_instance(id).is_some()).collect(),
+            ..ObjectChanges::default()
+        }
+    }
+}
