@@ -6,8 +6,8 @@
 use std::time::{Duration, Instant};
 
 use dapple::{
-    Artifact, Camera, InstanceId, Light, Material, MeshData, ModelBuilder, ModelId, Options, Renderer, Result, View,
-    ViewId,
+    Artifact, Camera, InstanceId, Light, Material, MeshData, ModelBuilder, ModelId, Options, Renderer, Result,
+    Statistics, View, ViewId,
     glam::{Affine3A, Vec3},
 };
 use serde::Serialize;
@@ -41,6 +41,8 @@ pub struct EditCost {
     /// In the next frame.
     pub frame_ms: f64,
     /// By that frame.
+    pub uploaded_bytes: u64,
+    /// By that frame.
     pub shadow_views_drawn: u32,
 }
 
@@ -50,11 +52,16 @@ impl EditCost {
         self.calls_ms + self.frame_ms
     }
 
-    /// Of several timings of one edit: the median of each time, and the most shadow views. `None` of none.
+    /// Of several timings of one edit: the median of each time, and the most work. `None` of none.
     pub fn typical(timings: &[Self]) -> Option<Self> {
         let median = |time: fn(&Self) -> f64| median_and_noise(&timings.iter().map(time).collect::<Vec<_>>()).0;
-        let most_drawn = timings.iter().max_by_key(|it| it.shadow_views_drawn)?;
-        Some(Self { calls_ms: median(|it| it.calls_ms), frame_ms: median(|it| it.frame_ms), ..*most_drawn })
+        Some(Self {
+            calls_ms: median(|it| it.calls_ms),
+            frame_ms: median(|it| it.frame_ms),
+            uploaded_bytes: timings.iter().map(|it| it.uploaded_bytes).max()?,
+            shadow_views_drawn: timings.iter().map(|it| it.shadow_views_drawn).max()?,
+            ..*timings.first()?
+        })
     }
 }
 
@@ -111,8 +118,15 @@ impl<'a> EditTimer<'a> {
         self.renderer.render(self.view)?;
         let frame_ms = ms(start.elapsed());
         self.renderer.wait()?;
-        let shadow_views_drawn = self.renderer.read_statistics(self.view)?.shadow_views_drawn;
-        Ok(EditCost { name, count, calls_ms: ms(std::mem::take(&mut self.calls)), frame_ms, shadow_views_drawn })
+        let Statistics { uploaded_bytes, shadow_views_drawn, .. } = self.renderer.read_statistics(self.view)?;
+        Ok(EditCost {
+            name,
+            count,
+            calls_ms: ms(std::mem::take(&mut self.calls)),
+            frame_ms,
+            uploaded_bytes,
+            shadow_views_drawn,
+        })
     }
 
     /// Each model is submitted as it is added, so the device is let catch up between them, off the clock.
@@ -254,6 +268,7 @@ mod tests {
             count: 1,
             calls_ms,
             frame_ms,
+            uploaded_bytes: 0,
             shadow_views_drawn,
         };
         let typical = EditCost::typical(&[cost(1.0, 90.0, 0), cost(2.0, 4.0, 0), cost(70.0, 3.0, 6)]).unwrap();

@@ -263,6 +263,7 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
         ["remove one textured model", 100, 1000],
         ["move by set_pose", 10, 100],
         ["move by set_transform", 10, 100],
+        ["move by set_transforms", 10, 100],
     ]);
     assert_eq!(counts.collect::<Value>(), expected);
     for edit in edits {
@@ -270,4 +271,8 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
         assert!((edit["growth"].as_f64().unwrap() * total("tenth") / total("whole") - 1.0).abs() < 1e-9, "{edit}");
         assert!(edit["whole"]["shadow_views_drawn"].is_u64(), "{edit}");
     }
+    // The moves are really made, and the idle frame is really idle.
+    let uploaded = |edit: &Value| edit["whole"]["uploaded_bytes"].as_u64().unwrap();
+    assert_eq!(uploaded(&edits[9]), 0);
+    assert!(edits[12..].iter().all(|edit| uploaded(edit) >= 100 * 48), "{edits:?}");
 }

@@ -140,7 +140,8 @@ impl Bench {
         let singly = time("move by set_transform", |renderer, places| {
             places.iter().try_for_each(|&(instance, place)| renderer.set_transform(instance, place))
         })?;
-        Ok(singly.into_iter().collect())
+        let batched = time("move by set_transforms", Renderer::set_transforms)?;
+        Ok(singly.into_iter().chain(batched).collect())
     }
 
     fn stage_model(&self, model: Model) -> Result<Stage> {
@@ -160,7 +161,7 @@ fn share_of_full(size: Size) -> f64 {
 impl Display for Edits {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         dapple_bench::write_heading(f, &self.device, &self.settings)?;
-        writeln!(f, "\n{:27}{:^31}{:^31}", "", "a tenth", "the whole")?;
+        writeln!(f, "\n{:27}{:>31}{:>31}", "", "a tenth", "the whole")?;
         let columns = format!("{:>9}{:>11}{:>11}", "count", "calls", "frame");
         writeln!(f, "{:27}{columns}{columns}{:>8}", "CPU time, ms", "growth")?;
         let cells = |cost: &EditCost| format!("{:>9}{:>11.3}{:>11.3}", cost.count, cost.calls_ms, cost.frame_ms);
@@ -169,9 +170,11 @@ impl Display for Edits {
         }
         writeln!(f, "  Growth is of the calls and the next frame together. It is 10 where the cost is linear.")?;
 
-        writeln!(f, "\n{:27}{:>11}{:>11}", "Shadow views drawn", "a tenth", "the whole")?;
-        self.edits.iter().try_for_each(|Edit { name, tenth, whole, .. }| {
-            writeln!(f, "  {name:25}{:>11}{:>11}", tenth.shadow_views_drawn, whole.shadow_views_drawn)
-        })
+        let columns = format!("{:>16}{:>15}", "bytes uploaded", "shadow views");
+        writeln!(f, "\n{:27}{columns}{columns}", "Work of that frame")?;
+        let cells = |cost: &EditCost| format!("{:>16}{:>15}", cost.uploaded_bytes, cost.shadow_views_drawn);
+        self.edits
+            .iter()
+            .try_for_each(|edit| writeln!(f, "  {:25}{}{}", edit.name, cells(&edit.tenth), cells(&edit.whole)))
     }
 }
