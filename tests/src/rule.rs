@@ -73,6 +73,11 @@ impl Rule<'_> {
         (difference, figures)
     }
 
+    /// Whether a picture keeps the rule.
+    pub fn holds(self, picture: &Bitmap, reference: &Bitmap) -> bool {
+        self.judge(picture, reference).1.iter().all(Figure::passed)
+    }
+
     /// A control must change more than the rule would excuse.
     pub fn judge_control(self, control: &Bitmap, reference: &Bitmap) -> Figure {
         let pairs = control.pixels.iter().zip(&reference.pixels).enumerate();
@@ -124,7 +129,7 @@ mod tests {
     fn passes(rule: Rule, reference: &Bitmap, column: usize, count: usize, amount: u8) -> bool {
         let mut picture = reference.clone();
         (0..count).for_each(|row| picture.pixels[row * 480 + column][3] -= amount);
-        rule.judge(&picture, reference).1.iter().all(Figure::passed)
+        rule.holds(&picture, reference)
     }
 
     #[test]

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use dapple::{
-    Artifact, Camera, DepthPicture, InstanceId, Light, LightId, LightKind, MaterialId, ModelId, Renderer, Shadows,
-    Statistics, Tonemap, View, ViewId,
+    Artifact, Camera, DepthPicture, InstanceId, Light, LightId, LightKind, Material, MaterialId, ModelId, Renderer,
+    Shadows, Statistics, Texture, TextureId, Tonemap, View, ViewId, rhi::Category,
 };
 use dapple_fixtures::Glb;
 use glam::Affine3A;
@@ -48,7 +48,7 @@ impl Shot {
         Ok(self)
     }
 
-    pub fn with_mesh(mut self, mesh: dapple::MeshData, material: dapple::Material) -> Result<Self> {
+    pub fn with_mesh(mut self, mesh: dapple::MeshData, material: Material) -> Result<Self> {
         self.models.push((mesh.into_model(material)?, Affine3A::IDENTITY));
         Ok(self)
     }
@@ -93,6 +93,7 @@ pub(crate) struct Stage<'a> {
     pub instances: Vec<InstanceId>,
     pub lights: Vec<LightId>,
     pub materials: Vec<MaterialId>,
+    textures: Vec<TextureId>,
     /// The shot's own is first.
     pub views: Vec<ViewId>,
 }
@@ -106,6 +107,7 @@ impl<'a> Stage<'a> {
             instances: Vec::new(),
             lights: Vec::new(),
             materials: Vec::new(),
+            textures: Vec::new(),
             views,
         };
         for (artifact, place) in &shot.models {
@@ -124,9 +126,27 @@ impl<'a> Stage<'a> {
 
     /// Adds a model with one instance.
     pub fn add(&mut self, artifact: Artifact, place: Affine3A) -> Result<InstanceId> {
+        let model = self.add_model(artifact)?;
+        self.add_instance(model, place)
+    }
+
+    pub fn add_model(&mut self, artifact: Artifact) -> Result<ModelId> {
         let model = self.renderer.add_model(artifact)?;
         self.models.push(model);
-        self.add_instance(model, place)
+        Ok(model)
+    }
+
+    /// One that reads no images.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
+        let material = self.renderer.add_material(material, None)?;
+        self.materials.push(material);
+        Ok(material)
+    }
+
+    pub fn add_texture(&mut self, texture: Texture) -> Result<TextureId> {
+        let texture = self.renderer.add_texture(texture)?;
+        self.textures.push(texture);
+        Ok(texture)
     }
 
     pub fn add_instance(&mut self, model: ModelId, place: Affine3A) -> Result<InstanceId> {
@@ -163,9 +183,15 @@ impl<'a> Stage<'a> {
     }
 
     /// What the ledger counts in one category.
-    pub fn bytes_of(&self, wanted: dapple::rhi::Category) -> f64 {
+    pub fn bytes_of(&self, wanted: Category) -> f64 {
         let by_category = self.renderer.ledger().by_category.into_iter();
         by_category.filter(|&(category, _)| category == wanted).map(|(_, bytes)| bytes as f64).sum()
+    }
+
+    /// What the ledger counts, but for staging memory, which follows the device's pace.
+    pub fn lasting_bytes(&self) -> u64 {
+        let by_category = self.renderer.ledger().by_category.into_iter();
+        by_category.filter(|&(category, _)| category != Category::Staging).map(|(_, bytes)| bytes).sum()
     }
 
     pub fn light(&mut self, index: usize) -> Result<&mut Light> {
@@ -215,6 +241,7 @@ impl Drop for Stage<'_> {
         self.lights.iter().for_each(|&light| drop(self.renderer.remove_light(light)));
         self.instances.iter().for_each(|&instance| drop(self.renderer.remove_instance(instance)));
         self.materials.iter().for_each(|&material| drop(self.renderer.remove_material(material)));
+        self.textures.iter().for_each(|&texture| drop(self.renderer.remove_texture(texture)));
         self.models.iter().for_each(|&model| drop(self.renderer.remove_model(model)));
     }
 }

@@ -21,6 +21,8 @@ mod visibility;
 pub(crate) use reliability::real_loss::{ROLE as REAL_LOSS, as_child as lose_for_real};
 pub(crate) use scene::study::GROUP as STUDY;
 
+use dapple::rhi::Faults;
+
 use crate::{
     Context, Outcome, RasterPath, Result,
     reference::ray_cast,
@@ -30,7 +32,8 @@ use crate::{
 };
 
 /// The groups whose checks open renderers of their own. But for the study, they end the list.
-pub(crate) const WITH_OWN_DEVICES: [&str; 5] = ["failures", "budgets", "replacement", "recovery", "sweep"];
+pub(crate) const WITH_OWN_DEVICES: [&str; 7] =
+    ["barriers", "pipelines", "failures", "budgets", "replacement", "recovery", "sweep"];
 
 type Run = fn(&mut Context) -> Result<Outcome>;
 
@@ -95,25 +98,31 @@ pub fn checks() -> Vec<Check> {
         ("cameras", host::camera_matrices::CASES),
         ("memory", scene::from_memory::CASES),
         ("draws", host::immediate_draws::CASES),
+        ("draws", host::frames_in_flight::CASES),
         ("capacities", reliability::capacities::CASES),
         ("instances", scene::instances::CASES),
         ("materials", materials::custom_shaders::CASES),
         ("capture", transparency::capture::CASES),
         ("edits", edits::add_and_remove::CASES),
         ("edits", edits::random::CASES),
+        ("edits", edits::cost::CASES),
         ("passes", host::passes::CASES),
         ("effects", post::effects::CASES),
         ("outputs", outputs::ids_and_normals::CASES),
         ("taa", post::taa::CASES),
+        ("taa", post::motion_vectors::CASES),
         ("debug", outputs::debug_views::CASES),
         ("refusals", edits::refusals::CASES),
         ("fixtures", scene::pinned_fixtures::CASES),
         ("paths", visibility::raster_paths::CASES),
+        ("barriers", reliability::full_barriers::CASES),
+        ("pipelines", host::pipelines_ahead::CASES),
         ("failures", reliability::failures::CASES),
         ("budgets", reliability::budgets::CASES),
         ("budgets", reliability::shrinking::CASES),
         ("budgets", reliability::shrinking_at_random::CASES),
         ("replacement", edits::replacement::CASES),
+        ("replacement", edits::stable_slots::CASES),
         ("replacement", materials::custom_shaders::WITH_OWN_DEVICES),
         ("recovery", reliability::device_loss::CASES),
         ("recovery", host::immediate_draws::WITH_OWN_DEVICES),
@@ -170,6 +179,15 @@ fn draw_panels(context: &mut Context, setting: &Shot, panel: &Panel, control: &P
         draw(tiles)?,
         draw(empty.with_at(control.model(), control.place)?)?,
     ])
+}
+
+/// Does `work`, and gives the fallible Vulkan functions that were called meanwhile, on any thread.
+fn calls_during<T>(faults: &Faults, work: impl FnOnce() -> Result<T>) -> Result<(T, Vec<&'static str>)> {
+    faults.record(true);
+    let result = work();
+    faults.record(false);
+    let calls = faults.take_recorded().into_iter().map(|site| site.call).collect();
+    Ok((result?, calls))
 }
 
 #[cfg(test)]

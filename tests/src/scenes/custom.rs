@@ -4,7 +4,12 @@ use std::sync::LazyLock;
 
 use dapple::{CustomMaterial, Material, MaterialError, MaterialId, MaterialShader, Value};
 
-use crate::{Result, stage::Stage};
+use super::head_on;
+use crate::{
+    Context, Outcome, Result,
+    context::Setup,
+    stage::{Shot, Stage},
+};
 
 type Loaded = LazyLock<Result<MaterialShader, MaterialError>>;
 
@@ -24,6 +29,22 @@ pub fn probe(base: Material) -> Result<CustomMaterial> {
 /// `materials/pane.glsl`.
 pub fn pane(base: Material) -> Result<CustomMaterial> {
     Ok(CustomMaterial::new(PANE.clone().map_err(dapple::Error::from)?).with_base(base, None))
+}
+
+impl Context {
+    /// A shader's pipelines go with its last material. For a check that builds many scenes, this keeps a material of each
+    /// shader on the shared renderer throughout, so that they are compiled once.
+    pub(crate) fn keeping_custom_pipelines(&mut self, check: fn(&mut Self) -> Result<Outcome>) -> Result<Outcome> {
+        let empty = Shot::new(head_on());
+        let mut kept = Vec::new();
+        for material in [probe(Material::default())?, pane(Material::default())?] {
+            kept.push(self.stage(Setup::Default, &empty)?.renderer.add_custom_material(material)?);
+        }
+        let outcome = check(self)?;
+        // The stage removes them as it ends.
+        self.stage(Setup::Default, &empty)?.materials = kept;
+        Ok(outcome)
+    }
 }
 
 impl Stage<'_> {

@@ -6,7 +6,7 @@ use dapple::{
 };
 use glam::Vec2;
 
-use super::{PIXELS_PER_UNIT, sheet};
+use super::{PIXELS_PER_UNIT, noise, sheet};
 use crate::{
     Bitmap, Result,
     stage::{HEIGHT, WIDTH},
@@ -25,6 +25,18 @@ pub fn textured(mesh: MeshData, material: Material, image: Image) -> Result<Arti
     let mut contents = Contents::clone(&*model.mesh(mesh, material).build()?);
     contents.images[0] = image;
     Ok(Artifact::new(contents)?)
+}
+
+/// Four by four texels of any colour and alpha, which differ for each seed.
+pub fn speckles(seed: u32) -> Vec<u8> {
+    (0..16).flat_map(|texel| noise(seed, texel, 0)).collect()
+}
+
+/// A model whose base colour map is [`speckles`].
+pub fn speckled(mesh: MeshData, material: Material, seed: u32) -> Result<Artifact> {
+    let mut model = ModelBuilder::new();
+    let image = model.add_image(4, 4, speckles(seed));
+    Ok(model.mesh(mesh, material.with_base_color_map(image)).build()?)
 }
 
 pub fn image_of(bitmap: &Bitmap) -> Image {

@@ -1,6 +1,6 @@
 //! Adding, moving and removing things, against a ray cast of the result and against the ledger.
 
-use dapple::{Camera, LedgerReport, Light, rhi::Category};
+use dapple::{Camera, InstanceId, LedgerReport, Light, rhi::Category};
 use glam::{Affine3A, Vec3};
 
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
 pub const CASES: &[Case] = &[
     Case("instances-and-lights", BOTH, "An edited scene is drawn as if it had been built that way.", edited),
     Case("many-instances", ONCE, "Hundreds of instances come and go in each other's places.", many_instances),
+    Case("batch", ONCE, "A batch of moves is those moves in order, or none if one is refused.", batch),
     Case("views", ONCE, "Views of one scene keep their own pictures.", views),
     Case("ledger", ONCE, "Removing what was added gives its memory back.", ledger),
 ];
@@ -78,6 +79,30 @@ fn many_instances(context: &mut Context) -> Result<Outcome> {
         stage.add_instance(stage.models[BENCH], place(index))?;
     }
     Ok(Outcome::of(Rule::Edges, &stage.draw()?.color, &reference, &control))
+}
+
+/// One instance is moved twice, and one is mirrored.
+fn batch(context: &mut Context) -> Result<Outcome> {
+    let world = coarse_court();
+    let shifted = |solid: usize, x: f32| Affine3A::from_translation(Vec3::X * x) * world.solids[solid].place;
+    let mirrored = shifted(BENCH, -0.5) * Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+    let moves = [(TOWER, shifted(TOWER, 2.0)), (BENCH, mirrored), (TOWER, shifted(TOWER, -0.7))];
+    let moved = world.changed(|world| moves.iter().for_each(|&(solid, place)| world.solids[solid].place = place));
+    let reference = context.draw(&moved.shot()?)?.color;
+
+    let mut stage = context.stage(Setup::Default, &world.shot()?)?;
+    let before = stage.draw()?.color;
+    let moves = moves.map(|(solid, place)| (stage.instances[solid], place));
+    let mut outcome = Outcome::default();
+    let stale = (InstanceId::default(), Affine3A::IDENTITY);
+    for (name, bad) in [("a stale handle", stale), ("a matrix that is not finite", (moves[0].0, Affine3A::NAN))] {
+        let is_refused = stage.renderer.set_transforms(&[&moves[..], &[bad]].concat()).is_err();
+        outcome.require(format!("a batch that ends with {name} is refused"), is_refused);
+    }
+    outcome.compare("refused", Rule::IDENTICAL, &stage.draw()?.color, &before, Some(&reference));
+    stage.renderer.set_transforms(&moves)?;
+    outcome.compare("moved", Rule::IDENTICAL, &stage.draw()?.color, &reference, Some(&before));
+    Ok(outcome)
 }
 
 /// Both are rendered before either is read, and the first is read after the second has gone.

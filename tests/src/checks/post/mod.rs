@@ -3,5 +3,6 @@
 
 pub mod auto_exposure;
 pub mod effects;
+pub mod motion_vectors;
 pub mod supersampling;
 pub mod taa;
