@@ -193,9 +193,12 @@ impl EditWorkload<'_> {
 
         let crowd = timer.add_crowd(block, self.scaled(THINNED_INSTANCES))?;
         costs.push(timer.frame("add instances", crowd.len())?);
+        // Shadow maps that change in several frames in a row are drawn another way, which would be timed too.
+        timer.settle()?;
         let leaving: Vec<_> = crowd.into_iter().step_by(2).collect();
         timer.call(|renderer| leaving.iter().try_for_each(|&instance| renderer.remove_instance(instance)))?;
         costs.push(timer.frame("remove every other one", leaving.len())?);
+        timer.settle()?;
         timer.add_crowd(block, leaving.len())?;
         costs.push(timer.frame("add as many again", leaving.len())?);
         Ok(costs)
