@@ -77,7 +77,6 @@ impl<'a> Table<'a> {
                 self.stage.renderer.replace_model(self.stage.models[model], self.shapes[shape].clone())?;
                 (0..PLACES).try_for_each(|place| self.change(place, |_| {}))
             }
-            // Removing a material has every table written again.
             _ => {
                 let unused = self.stage.renderer.add_material(Material::matte(Vec3::ONE), None)?;
                 Ok(self.stage.renderer.remove_material(unused)?)

@@ -73,24 +73,25 @@ fn still(context: &mut Context) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// Removing a material has every table written again, which must leave no trace of what was hidden.
+/// The reference shows a new instance there, which can have no past.
 fn shown_again(context: &mut Context) -> Result<Outcome> {
     let world = slatted(small_court(), 0.03).changed(|world| world.view.taa = true);
-    let mut pictures = |rewrites: bool| -> Result<[Bitmap; 2]> {
+    let mut pictures = |is_new: bool| -> Result<[Bitmap; 2]> {
         let mut stage = context.stage(Setup::Default, &world.shot()?)?;
         let tower = stage.instances[TOWER];
         run(&mut stage, 2)?;
         stage.renderer.set_visible(tower, false)?;
-        if rewrites {
-            let unused = stage.renderer.add_material(dapple::Material::matte(Vec3::ONE), None)?;
-            stage.renderer.remove_material(unused)?;
-        }
         let hidden = run(&mut stage, 2)?;
-        stage.renderer.set_transform(tower, Affine3A::from_translation(Vec3::Z) * world.solids[TOWER].place)?;
-        stage.renderer.set_visible(tower, true)?;
+        let elsewhere = Affine3A::from_translation(Vec3::Z) * world.solids[TOWER].place;
+        if is_new {
+            stage.add_instance(stage.models[TOWER], elsewhere)?;
+        } else {
+            stage.renderer.set_transform(tower, elsewhere)?;
+            stage.renderer.set_visible(tower, true)?;
+        }
         Ok([hidden, stage.draw()?.color])
     };
-    let ([hidden, reference], [_, picture]) = (pictures(false)?, pictures(true)?);
+    let ([hidden, reference], [_, picture]) = (pictures(true)?, pictures(false)?);
     Ok(Outcome::of(Rule::IDENTICAL, &picture, &reference, &hidden))
 }
 
