@@ -1,6 +1,6 @@
 //! The renderer inside another engine, which brings its own device, passes and camera matrices, or lists its draws anew
-//! in each frame. Each must give the picture that the renderer gives by itself. An engine
-//! also needs frames that do not stall, so the calls that wait and that compile pipelines are counted.
+//! in each frame. Each must give the picture that the renderer gives by itself. An engine also needs frames that do not
+//! stall, so the calls that wait and that compile pipelines are counted.
 
 pub mod camera_matrices;
 pub mod frames_in_flight;
