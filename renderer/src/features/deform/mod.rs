@@ -38,7 +38,7 @@ pub(crate) struct Deform {
 pub(crate) struct Deformed {
     /// Their vertices will be written again.
     pub reshaped: Vec<u32>,
-    /// Their vertices are at another address, so their records must be written again.
+    /// Their vertices are new where they are, so their records must be written again, and they have no past.
     pub relocated: Vec<u32>,
 }
 

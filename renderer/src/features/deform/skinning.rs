@@ -100,6 +100,11 @@ impl Skinning {
                 self.stale.push(id);
             }
         }
+        if !self.offsets.is_empty() {
+            // One that was hidden has kept its block, but no view has seen what is in it.
+            let is_shown_anew = |slot: &&u32| self.offsets.contains_key(slot) && !changes.restyled.contains_key(slot);
+            deformed.relocated.extend(changes.replaced.iter().filter(is_shown_anew));
+        }
         if self.arena.fit(gpu, "posed vertices")? {
             deformed.relocated.extend(self.offsets.keys());
             self.blocks.values_mut().for_each(|block| block.is_stale = true);
