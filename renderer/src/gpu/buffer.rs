@@ -45,6 +45,39 @@ impl StaticBuffer {
     }
 }
 
+/// Many buffers that passes always use together. Barriers cover all memory, so declaring one token does for them all,
+/// and a pass costs the CPU no more for a thousand than for one.
+pub(crate) struct BufferFamily {
+    token: Buffer,
+}
+
+/// One buffer of a [`BufferFamily`].
+pub(crate) struct FamilyBuffer {
+    memory: dapple_rhi::Buffer,
+    token: Buffer,
+}
+
+impl BufferFamily {
+    pub fn new(device: &Device, name: &str) -> Result<Self> {
+        Ok(Self { token: Buffer::new(device, name, Category::WorkLists, 4)? })
+    }
+
+    pub fn buffer(&self, device: &Device, name: &str, category: Category, bytes: u64) -> Result<FamilyBuffer> {
+        Ok(FamilyBuffer { memory: device.buffer(name, category, bytes)?, token: self.token.clone() })
+    }
+}
+
+impl FamilyBuffer {
+    pub fn size(&self) -> u64 {
+        self.memory.size()
+    }
+
+    pub fn address(&self, links: &mut Links) -> u64 {
+        links.add(&self.token);
+        self.memory.address()
+    }
+}
+
 /// The buffers whose addresses have gone into some value.
 #[derive(Clone, Default)]
 pub(crate) struct Links(Vec<Buffer>);
@@ -58,10 +91,7 @@ pub(crate) struct Linked<T> {
 
 impl Links {
     pub fn address<A: From<u64>>(&mut self, buffer: &Buffer) -> A {
-        // Nothing can be read from the stand-in, and unrelated passes share it.
-        if buffer.size() > 0 {
-            self.0.push(buffer.clone());
-        }
+        self.add(buffer);
         buffer.address().into()
     }
 
@@ -79,6 +109,13 @@ impl Links {
     pub fn stored_in<A: From<u64>>(mut self, buffer: &Buffer) -> Linked<A> {
         let address = self.address(buffer);
         self.with(address)
+    }
+
+    fn add(&mut self, buffer: &Buffer) {
+        // Nothing can be read from the stand-in for empty buffers, and unrelated passes share it.
+        if buffer.size() > 0 && !self.0.iter().any(|held| Arc::ptr_eq(&held.0, &buffer.0)) {
+            self.0.push(buffer.clone());
+        }
     }
 
     pub(super) fn buffers(&self) -> impl Iterator<Item = &dapple_rhi::Buffer> {

@@ -23,7 +23,7 @@ use dapple_shaders::SetKind;
 use crate::{Bundle, Capacities, Result};
 use pipelines::Pipelines;
 
-pub(crate) use buffer::{Buffer, Linked, Links, StaticBuffer};
+pub(crate) use buffer::{Buffer, BufferFamily, FamilyBuffer, Linked, Links, StaticBuffer};
 pub(crate) use compilation::PipelineKey;
 pub(crate) use growable::GrowableBuffer;
 pub(crate) use mirrored::MirroredBuffer;

@@ -6,20 +6,22 @@ use slotmap::SecondaryMap;
 use super::{cache::ShadowCache, views::LightViews};
 use crate::{
     Error, LightId, Result,
-    gpu::{Buffer, Gpu, Links},
+    gpu::{BufferFamily, FamilyBuffer, Gpu, Links},
     scene::Scene,
 };
 
 #[derive(Default)]
 pub(crate) struct ShadowMaps {
     lights: SecondaryMap<LightId, LightMaps>,
+    /// Made with the first map.
+    family: Option<BufferFamily>,
 }
 
 /// One light's maps, side by side in as few buffers as will hold them.
 pub(super) struct LightMaps {
     map_bytes: u64,
     count: usize,
-    buffers: Vec<Buffer>,
+    buffers: Vec<FamilyBuffer>,
     pub cache: ShadowCache,
 }
 
@@ -34,13 +36,18 @@ impl ShadowMaps {
         self.lights.retain(|id, maps| {
             wanted.get(id).is_some_and(|light| light.map_bytes() == maps.map_bytes && light.views.len() == maps.count)
         });
+        self.family.take_if(|_| self.lights.is_empty());
     }
 
     /// Takes memory for whichever of these lights has none.
     pub(super) fn allocate(&mut self, gpu: &Gpu, wanted: &[LightViews]) -> Result<()> {
         for light in wanted {
             if !self.lights.contains_key(light.id) {
-                self.lights.insert(light.id, LightMaps::new(gpu, light)?);
+                let family = match &self.family {
+                    Some(family) => family,
+                    None => self.family.insert(BufferFamily::new(&gpu.device, "shadow maps")?),
+                };
+                self.lights.insert(light.id, LightMaps::new(gpu, family, light)?);
             }
         }
         Ok(())
@@ -56,11 +63,11 @@ impl ShadowMaps {
 }
 
 impl LightMaps {
-    fn new(gpu: &Gpu, light: &LightViews) -> Result<Self> {
+    fn new(gpu: &Gpu, family: &BufferFamily, light: &LightViews) -> Result<Self> {
         let map_bytes = light.map_bytes();
         let in_each = (gpu.capacities.tuning.shadow_buffer_bytes / map_bytes).clamp(1, light.views.len() as u64);
         let buffer =
-            |maps: &[_]| Buffer::new(&gpu.device, "shadow maps", Category::Shadows, map_bytes * maps.len() as u64);
+            |maps: &[_]| family.buffer(&gpu.device, "shadow maps", Category::Shadows, map_bytes * maps.len() as u64);
         let buffers = light.views.chunks(in_each as usize).map(buffer).collect::<Result<_>>()?;
         Ok(Self { map_bytes, count: light.views.len(), buffers, cache: ShadowCache::default() })
     }
@@ -73,7 +80,7 @@ impl LightMaps {
     pub fn addresses(&self, links: &mut Links) -> Vec<u64> {
         let mut addresses = Vec::with_capacity(self.count);
         for buffer in &self.buffers {
-            let first: u64 = links.address(buffer);
+            let first = buffer.address(links);
             addresses.extend((0..buffer.size() / self.map_bytes).map(|index| first + index * self.map_bytes));
         }
         addresses
