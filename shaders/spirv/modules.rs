@@ -47,6 +47,7 @@
     ("histogram.comp.spv", include_bytes!("histogram.comp.spv")),
     ("accumulate.comp.spv", include_bytes!("accumulate.comp.spv")),
     ("tonemap.comp.spv", include_bytes!("tonemap.comp.spv")),
+    ("keep_vertices.comp.spv", include_bytes!("keep_vertices.comp.spv")),
     ("taa.comp.spv", include_bytes!("taa.comp.spv")),
     ("bloom.comp.spv", include_bytes!("bloom.comp.spv")),
     ("outline.comp.spv", include_bytes!("outline.comp.spv")),

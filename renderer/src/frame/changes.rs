@@ -3,7 +3,10 @@
 use super::state::DeviceState;
 use crate::{
     Result, View,
-    features::transparency::TransparentObjects,
+    features::{
+        post::{MotionSource, VertexCopies},
+        transparency::TransparentObjects,
+    },
     gpu::Links,
     resident::{ResidentScene, SceneBuffers, objects::ResidentObject},
     scene::{ObjectChanges, Scene},
@@ -33,7 +36,10 @@ impl DeviceState {
         let groups = &resident.objects.groups;
         deformed.reshaped.iter().filter_map(|&slot| groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
         casters.seal();
-        views.values_mut().for_each(|view| view.features.taa.note_changes(changes, &deformed));
+        let source = MotionSource { gpu, scene, resident, deform: &features.deform, changes, deformed: &deformed };
+        for view in views.values_mut() {
+            view.features.taa.note_changes(source, &mut features.vertex_copies)?;
+        }
 
         let mut vertices = Links::default();
         let arenas = features.deform.arenas(gpu).link(&mut vertices);
@@ -49,6 +55,7 @@ impl DeviceState {
     fn forget_objects(&mut self, scene: &Scene) -> ObjectChanges {
         self.resident.objects.clear();
         self.features.deform.clear();
+        self.features.vertex_copies = VertexCopies::default();
         self.features.transparent = TransparentObjects::default();
         self.features.shadows.casters.note_everywhere();
         self.views.values_mut().for_each(|view| view.features.taa.forget_motion());

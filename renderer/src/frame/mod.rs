@@ -18,7 +18,7 @@ use crate::{
         host::{HeldPass, HostPlan, PassResources},
         lighting::{self, Environments, LightingPlan, ResidentEnvironment},
         outputs::{self, OutputsPlan, ViewOutputs, debug_view},
-        post::{self, Accumulation, HistogramPlan, Histograms, Taa, TaaPlan, tonemap},
+        post::{self, Accumulation, HistogramPlan, Histograms, Taa, TaaPlan, VertexCopies, VertexCopiesPlan, tonemap},
         shadows::{self, ShadowMaps, ShadowPlan, SharedShadows},
         transparency::{self, OitTargets, TransparencyPlan, TransparentObjects},
         visibility::{self, ViewVisibility, VisibilityPlan},
@@ -39,6 +39,7 @@ pub(crate) struct Features {
     pub environments: Environments,
     pub transparent: TransparentObjects,
     pub host: PassResources,
+    pub vertex_copies: VertexCopies,
 }
 
 /// What the features keep for one view, at one size.
@@ -54,6 +55,7 @@ pub(crate) struct ViewFeatures {
 
 /// What each feature has decided for one sample.
 struct Plans<'a> {
+    vertex_copies: VertexCopiesPlan<'a>,
     deform: DeformPlan<'a>,
     transparency: TransparencyPlan<'a>,
     shadows: ShadowPlan<'a>,
@@ -74,6 +76,7 @@ fn prepare<'a>(
     passes: &'a mut [HeldPass],
 ) -> Result<Plans<'a>> {
     shared.environments.hold(cx.gpu, cx.view, &mut own.environment)?;
+    let vertex_copies = shared.vertex_copies.prepare(cx)?;
     let deform = shared.deform.prepare(cx)?;
     let transparency = transparency::prepare(cx, &shared.transparent, &mut own.oit)?;
     let shadows = shared.shadows.prepare(cx, &mut own.cascades, transparency.has_draws())?;
@@ -83,8 +86,20 @@ fn prepare<'a>(
     let outputs = own.outputs.prepare(cx, |is_last_sample| host.wanted_outputs(is_last_sample))?;
     let histogram = own.histograms.prepare(cx)?;
     let accumulation = Accumulation::prepare(cx)?;
-    let taa = own.taa.prepare(cx, deform.deform())?;
-    Ok(Plans { deform, transparency, shadows, visibility, lighting, host, outputs, histogram, accumulation, taa })
+    let taa = own.taa.prepare(cx)?;
+    Ok(Plans {
+        vertex_copies,
+        deform,
+        transparency,
+        shadows,
+        visibility,
+        lighting,
+        host,
+        outputs,
+        histogram,
+        accumulation,
+        taa,
+    })
 }
 
 fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<()> {
@@ -94,6 +109,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
     }
     frame.uploads.record(commands);
     frame.resident.objects.scatter(commands)?;
+    plans.vertex_copies.record(commands)?;
     plans.deform.record(commands, frame)?;
     plans.visibility.draw_camera(commands, frame)?;
     plans.lighting.bin_lights(commands, frame)?;
@@ -121,6 +137,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
 
 /// Notes what the device will hold once the submitted frame has run.
 fn commit(plans: Plans) {
+    plans.vertex_copies.commit();
     plans.deform.commit();
     plans.shadows.commit();
     plans.visibility.commit();

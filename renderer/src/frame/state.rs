@@ -13,6 +13,7 @@ use crate::{
         deform::Deform,
         host::PassResources,
         outputs::{PictureReader, Requests},
+        post::VertexCopies,
         shadows::{self, ShadowMaps},
         visibility::ViewVisibility,
     },
@@ -143,6 +144,7 @@ impl DeviceState {
         self.scratch = ScratchPool::default();
         self.features.shadows.maps = ShadowMaps::default();
         self.features.deform = Deform::default();
+        self.features.vertex_copies = VertexCopies::default();
         self.views.retain(|_, state| state.features.outputs.last_picture.is_some());
         self.views.iter_mut().for_each(|(id, state)| state.features.release_caches(settings(id)));
         self.resident.release_tables(scene);

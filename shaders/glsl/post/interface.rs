@@ -6,6 +6,7 @@ declare::programs! {
     HISTOGRAM = "post/histogram.comp" { sets: &[StorageImages] };
     ACCUMULATE = "post/accumulate.comp" { sets: &[StorageImages] };
     TONEMAP = "post/tonemap.comp" { sets: &[StorageImages] };
+    KEEP_VERTICES = "post/keep_vertices.comp" {};
     TAA = "post/taa.comp" { sets: &[StorageImages; 2] };
     BLOOM = "post/bloom.comp" { is_for_a_pass: true };
     OUTLINE = "post/outline.comp" { is_for_a_pass: true };
@@ -53,6 +54,21 @@ declare::shared_structs! {
         background: [f32; 4],
         /// A `TONEMAP_` constant.
         tonemap: u32,
+    }
+
+    /// Some of one object's positions, on their way to where a view keeps them.
+    struct VertexCopy {
+        from: Ref<u32>,
+        to: Mut<u32>,
+        words: u32,
+        padding: u32,
+    }
+
+    /// `keep_vertices.comp`.
+    struct KeepVerticesPass {
+        copies: Ref<VertexCopy>,
+        count: u32,
+        padding: u32,
     }
 
     /// An object as it was in a view's last frame.

@@ -63,7 +63,6 @@ pub(crate) struct DeformPlan<'a> {
 }
 
 impl ArenaOffset {
-    /// Its address, in the arenas or in copies of them.
     pub fn address(self, arenas: Arenas<u64>) -> u64 {
         match self {
             Self::Posed(offset) => arenas.posed + offset,
@@ -145,10 +144,6 @@ impl Arenas<Buffer> {
 }
 
 impl DeformPlan<'_> {
-    pub fn deform(&self) -> &Deform {
-        self.deform
-    }
-
     pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
         self.skinning.record(commands, frame)?;
         self.displacement.record(commands, frame)

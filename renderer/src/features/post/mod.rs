@@ -14,6 +14,7 @@ use crate::{features::PipelineNeeds, gpu::PipelineKey};
 
 pub(crate) use accumulate::Accumulation;
 pub(crate) use histogram::{HistogramPlan, Histograms};
+pub(crate) use motion::{MotionSource, VertexCopies, VertexCopiesPlan};
 pub(crate) use taa::{Taa, TaaPlan};
 
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
@@ -21,6 +22,6 @@ pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let mut keys = vec![Program::TONEMAP.into()];
     keys.extend(view.auto_exposure.map(|_| Program::HISTOGRAM.into()));
     keys.extend((view.samples > 1).then(|| Program::ACCUMULATE.into()));
-    keys.extend(taa::pipelines().into_iter().filter(|_| view.taa));
+    keys.extend(taa::pipelines().into_iter().chain([Program::KEEP_VERTICES.into()]).filter(|_| view.taa));
     keys
 }

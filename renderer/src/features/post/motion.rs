@@ -1,15 +1,13 @@
 //! What motion vectors need of a view's last frame, for the objects that have moved since and no others.
 //!
 //! Earlier matrices come from the scene's changes, and go up as a short sorted list. Earlier vertices exist only on the
-//! device, so a view keeps a copy of the deformed ones, and after each frame copies again those that changed.
+//! device, so the frame that is about to deform an object first copies its positions, for each view that will want them.
 
-use std::ops::Range;
-
-use dapple_rhi::{
-    Access::{Read, Write},
-    Category,
+use dapple_rhi::Category;
+use dapple_shaders::{
+    Program, Ref,
+    shared::{KeepVerticesPass, MovedObject, PreviousFrame, VertexCopy},
 };
-use dapple_shaders::shared::{MovedObject, PreviousFrame};
 use foldhash::HashMap;
 use glam::Vec3;
 
@@ -17,26 +15,29 @@ use crate::{
     Result,
     features::{
         Prepare,
-        deform::{ArenaOffset, Arenas, Deform, Deformed},
+        deform::{Deform, Deformed},
     },
-    gpu::{Buffer, Commands, Gpu, GrowableBuffer, Linked, Links},
-    scene::{ObjectChanges, PackedMatrix},
-    util::merge_ranges,
+    gpu::{Buffer, Commands, Gpu, GrowableBuffer, Linked, Links, dispatch_rows},
+    resident::ResidentScene,
+    scene::{ObjectChanges, PackedMatrix, Scene},
 };
 
-/// Changed vertices this close are copied as one range. It spans the normals and tangents of a small mesh.
-const MERGED_GAP_BYTES: u64 = 64 << 10;
+/// The most that one workgroup copies.
+const COPY_BYTES: u64 = 64 << 10;
+/// Every object's positions start at a multiple of this.
+const ALIGNMENT: u64 = 16;
 
+/// One view's record of what has changed since it was last drawn.
 #[derive(Default)]
 pub(super) struct Motion {
     /// By slot.
     changed: HashMap<u32, Change>,
-    copies: Arenas<GrowableBuffer>,
-    /// False until the copies hold every deformed vertex of the last frame.
-    has_copies: bool,
+    /// One for each set of changes that reshaped something anew. Mostly a view sees only one between its frames.
+    kept_vertices: Vec<Buffer>,
+    /// The first of those from the last frame, since what moved then mostly goes on.
+    spare: GrowableBuffer,
 }
 
-/// What has happened to one object since the view's last frame.
 #[derive(Clone, Copy, Default)]
 struct Change {
     /// `None` if it is where it was.
@@ -44,29 +45,42 @@ struct Change {
     vertices: Vertices,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Vertices {
     #[default]
     Unchanged,
-    /// The copy has the earlier ones, at the same offset.
-    Reshaped,
-    /// The copy has nothing of this object's.
-    Relocated,
+    /// The earlier positions are at an offset in one of the view's `kept_vertices`.
+    Kept { buffer: usize, offset: u64 },
+    /// It has only just come, or has begun to be deformed.
+    Unknown,
 }
 
-pub(super) struct MotionPlan {
-    pub previous: Linked<PreviousFrame>,
-    copies: [CopyRanges; 2],
+/// The copies that all views have asked for, which the next frame to be submitted makes before it deforms anything.
+#[derive(Default)]
+pub(crate) struct VertexCopies {
+    jobs: Vec<VertexCopy>,
+    links: Links,
 }
 
-struct CopyRanges {
-    from: Buffer,
-    to: Buffer,
-    ranges: Vec<Range<u64>>,
+pub(crate) struct VertexCopiesPlan<'a> {
+    own: &'a mut VertexCopies,
+    jobs: Linked<Ref<VertexCopy>>,
+}
+
+/// One set of the scene's changes, with where the vertices that it will overwrite are.
+#[derive(Clone, Copy)]
+pub(crate) struct MotionSource<'a> {
+    pub gpu: &'a Gpu,
+    pub scene: &'a Scene,
+    pub resident: &'a ResidentScene,
+    pub deform: &'a Deform,
+    pub changes: &'a ObjectChanges,
+    pub deformed: &'a Deformed,
 }
 
 impl Motion {
-    pub fn note(&mut self, changes: &ObjectChanges, deformed: &Deformed) {
+    pub fn note(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
+        let MotionSource { changes, deformed, .. } = source;
         for slot in &changes.replaced {
             match changes.restyled.get(slot) {
                 Some(&previous) => self.note_move(*slot, previous),
@@ -77,92 +91,119 @@ impl Motion {
         for moved in &changes.moves {
             self.note_move(moved.slot, moved.previous);
         }
-        for &slot in &deformed.reshaped {
-            self.note_vertices(slot, Vertices::Reshaped);
-        }
         for &slot in &deformed.relocated {
-            self.note_vertices(slot, Vertices::Relocated);
+            if source.deform.vertices_of(slot).is_some() || self.changed.contains_key(&slot) {
+                self.changed.entry(slot).or_default().vertices = Vertices::Unknown;
+            }
         }
+        self.keep_vertices(source, copies)
     }
 
-    pub fn prepare(&mut self, cx: &mut Prepare, deform: &Deform) -> Result<MotionPlan> {
-        let arenas = deform.arenas(cx.gpu);
-        let mut posed = self.fit_copy(cx.gpu, |copies| &mut copies.posed, arenas.posed)?;
-        let mut displaced = self.fit_copy(cx.gpu, |copies| &mut copies.displaced, arenas.displaced)?;
+    pub fn prepare(&self, cx: &mut Prepare) -> Result<Linked<PreviousFrame>> {
         let mut links = Links::default();
-        let copies = Arenas { posed: posed.to.clone(), displaced: displaced.to.clone() }.link(&mut links);
-
-        let mut changed: Vec<_> = self.changed.iter().map(|(&slot, change)| (slot, change)).collect();
-        changed.sort_unstable_by_key(|&(slot, _)| slot);
-        let mut slots = Vec::new();
-        let mut objects = Vec::new();
-        for (slot, change) in changed {
-            let own_vertices = deform.vertices_of(slot).filter(|_| change.vertices != Vertices::Unchanged);
-            if let Some((offset, object)) = own_vertices.zip(cx.resident.object(cx.scene, slot)) {
-                let (copy, start) = match offset {
-                    ArenaOffset::Posed(start) => (&mut posed, start),
-                    ArenaOffset::Displaced(start) => (&mut displaced, start),
-                };
-                copy.ranges.push(start..start + size_of::<Vec3>() as u64 * u64::from(object.primitive.vertex_count));
-            }
-            let earlier = own_vertices.filter(|_| self.has_copies && change.vertices == Vertices::Reshaped);
+        let kept: Vec<u64> = self.kept_vertices.iter().map(|buffer| links.address(buffer)).collect();
+        let mut moved = Vec::with_capacity(self.changed.len());
+        for (&slot, change) in &self.changed {
+            let vertices = match change.vertices {
+                Vertices::Kept { buffer, offset } => Some(kept[buffer] + offset),
+                _ => None,
+            };
             let matrix_now = || Some(cx.scene.objects.get(slot)?.world_from_local.to_cols_array_2d());
-            if let Some(world_from_local) = change.previous_matrix.or_else(|| earlier.and(matrix_now())) {
-                let vertices = earlier.map_or(0, |offset| offset.address(copies));
-                slots.push(slot);
-                objects.push(MovedObject { world_from_local, vertices, padding: [0; 2] });
+            if let Some(world_from_local) = change.previous_matrix.or_else(|| vertices.and_then(|_| matrix_now())) {
+                moved.push((slot, MovedObject { world_from_local, vertices: vertices.unwrap_or(0), padding: [0; 2] }));
             }
         }
-        for copy in [&mut posed, &mut displaced] {
-            copy.ranges.extend((!self.has_copies && copy.from.size() > 0).then(|| 0..copy.from.size()));
-            merge_ranges(&mut copy.ranges, MERGED_GAP_BYTES);
-        }
+        moved.sort_unstable_by_key(|&(slot, _)| slot);
+        let (slots, objects): (Vec<_>, Vec<_>) = moved.into_iter().unzip();
         let previous = PreviousFrame {
             slots: links.address(&cx.upload("moved slots", &slots)?),
             objects: links.address(&cx.upload("moved objects", &objects)?),
             count: slots.len() as u32,
             padding: 0,
         };
-        Ok(MotionPlan { previous: links.with(previous), copies: [posed, displaced] })
+        Ok(links.with(previous))
     }
 
+    /// Room is kept only while about as much goes on moving.
     pub fn commit(&mut self) {
-        // Its room is kept only while about as much goes on moving.
         let count = self.changed.len();
         self.changed.clear();
         self.changed.shrink_to(2 * count);
-        self.has_copies = true;
+        if self.kept_vertices.is_empty() {
+            self.spare.release();
+        }
+        self.kept_vertices.clear();
     }
 
     fn note_move(&mut self, slot: u32, previous: PackedMatrix) {
         self.changed.entry(slot).or_default().previous_matrix.get_or_insert(previous);
     }
 
-    fn note_vertices(&mut self, slot: u32, vertices: Vertices) {
-        let change = self.changed.entry(slot).or_default();
-        change.vertices = change.vertices.max(vertices);
+    /// Asks for the positions of the objects that are being reshaped for the first time since the view's last frame.
+    fn keep_vertices(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
+        let MotionSource { gpu, scene, resident, deform, deformed, .. } = source;
+        let mut wanted = Vec::new();
+        let mut end = 0;
+        for &slot in &deformed.reshaped {
+            let Some((from, object)) = deform.vertices_of(slot).zip(resident.object(scene, slot)) else { continue };
+            let vertices = &mut self.changed.entry(slot).or_default().vertices;
+            if *vertices == Vertices::Unchanged {
+                *vertices = Vertices::Kept { buffer: self.kept_vertices.len(), offset: end };
+                let bytes = size_of::<Vec3>() as u64 * u64::from(object.primitive.vertex_count);
+                wanted.push((from, end..end + bytes));
+                end += bytes.next_multiple_of(ALIGNMENT);
+            }
+        }
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let buffer = self.take_buffer(gpu, end)?;
+        let arenas = deform.arenas(gpu).link(&mut copies.links);
+        let base: u64 = copies.links.address(&buffer);
+        for (from, to) in wanted {
+            copies.jobs.extend(to.clone().step_by(COPY_BYTES as usize).map(|start| VertexCopy {
+                from: (from.address(arenas) + start - to.start).into(),
+                to: (base + start).into(),
+                words: ((to.end - start).min(COPY_BYTES) / 4) as u32,
+                padding: 0,
+            }));
+        }
+        self.kept_vertices.push(buffer);
+        Ok(())
     }
 
-    fn fit_copy(
-        &mut self,
-        gpu: &Gpu,
-        which: fn(&mut Arenas<GrowableBuffer>) -> &mut GrowableBuffer,
-        from: Buffer,
-    ) -> Result<CopyRanges> {
-        let copy = which(&mut self.copies);
-        if from.size() == 0 {
-            copy.release();
+    fn take_buffer(&mut self, gpu: &Gpu, bytes: u64) -> Result<Buffer> {
+        let name = "TAA's earlier vertices";
+        if !self.kept_vertices.is_empty() {
+            return Buffer::new(&gpu.device, name, Category::Targets, bytes);
         }
-        self.has_copies &= !copy.fit(&gpu.device, "TAA's earlier vertices", Category::Targets, from.size())?;
-        Ok(CopyRanges { from, to: copy.or_empty(gpu), ranges: Vec::new() })
+        if self.spare.size() > 4 * bytes {
+            self.spare.release();
+        }
+        self.spare.fit(&gpu.device, name, Category::Targets, bytes)?;
+        Ok(self.spare.or_empty(gpu))
     }
 }
 
-impl MotionPlan {
-    /// Keeps this frame's changed vertices for the next.
-    pub fn record_copies(&self, commands: &mut Commands) {
-        for CopyRanges { from, to, ranges } in self.copies.iter().filter(|copy| !copy.ranges.is_empty()) {
-            commands.encoder.transfer("taa", &[Read(from), Write(to)]).copy_ranges(from, to, ranges);
+impl VertexCopies {
+    pub fn prepare(&mut self, cx: &mut Prepare) -> Result<VertexCopiesPlan<'_>> {
+        let jobs = self.links.clone().stored_in(&cx.upload("vertex copies", &self.jobs)?);
+        Ok(VertexCopiesPlan { own: self, jobs })
+    }
+}
+
+impl VertexCopiesPlan<'_> {
+    pub fn record(&self, commands: &mut Commands) -> Result<()> {
+        let count = self.own.jobs.len() as u32;
+        if count == 0 {
+            return Ok(());
         }
+        let mut pass = commands.pass("keep vertices");
+        let push = KeepVerticesPass { copies: pass.write_linked(&self.jobs), count, padding: 0 };
+        pass.dispatch(Program::KEEP_VERTICES, &[], &push, dispatch_rows(count, 1))
+    }
+
+    pub fn commit(self) {
+        *self.own = VertexCopies::default();
     }
 }

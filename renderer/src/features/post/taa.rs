@@ -4,19 +4,15 @@ use dapple_rhi::{Category, Image, ImageDesc, Set, vk};
 use dapple_shaders::{
     Program,
     limits::{PIXEL_TILE, TAA_SAMPLES},
-    shared::{self, TaaPass},
+    shared::{self, PreviousFrame, TaaPass},
 };
 use glam::{DMat4, Mat4, Vec2, Vec3};
 
-use super::motion::{Motion, MotionPlan};
+use super::motion::{Motion, MotionSource, VertexCopies};
 use crate::{
     Result, View,
-    features::{
-        COLOR_FORMAT, Frame, Prepare, Purpose,
-        deform::{Deform, Deformed},
-    },
-    gpu::{Buffer, Commands, PipelineKey},
-    scene::ObjectChanges,
+    features::{COLOR_FORMAT, Frame, Prepare, Purpose},
+    gpu::{Buffer, Commands, Linked, PipelineKey},
     types::sample_offset,
 };
 
@@ -45,7 +41,7 @@ struct History {
 
 pub(crate) struct TaaPlan<'a> {
     /// `None` unless this sample ends a picture with TAA.
-    work: Option<(&'a mut History, MotionPlan)>,
+    work: Option<(&'a mut History, Linked<PreviousFrame>)>,
     /// Without jitter.
     camera: shared::View,
 }
@@ -63,10 +59,9 @@ impl Taa {
     }
 
     /// Every view hears of every change, since each may have been drawn at another time.
-    pub fn note_changes(&mut self, changes: &ObjectChanges, deformed: &Deformed) {
-        if let Some(history) = &mut self.0 {
-            history.motion.note(changes, deformed);
-        }
+    pub fn note_changes(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
+        let with_a_past = self.0.as_mut().filter(|history| history.camera.is_some());
+        with_a_past.map_or(Ok(()), |history| history.motion.note(source, copies))
     }
 
     /// In the next frame, only the camera is taken to have moved.
@@ -88,13 +83,13 @@ impl Taa {
         self.0.take_if(|_| !view.taa);
     }
 
-    pub fn prepare(&mut self, cx: &mut Prepare, deform: &Deform) -> Result<TaaPlan<'_>> {
+    pub fn prepare(&mut self, cx: &mut Prepare) -> Result<TaaPlan<'_>> {
         self.release_if_unused(cx.view);
         if cx.view.taa && self.0.is_none() {
             self.0 = Some(History::new(cx)?);
         }
         // Earlier samples take the memory too, so that a refusal comes before anything is drawn.
-        let motion = self.0.as_mut().map(|history| history.motion.prepare(cx, deform)).transpose()?;
+        let motion = self.0.as_ref().map(|history| history.motion.prepare(cx)).transpose()?;
         let work = self.0.as_mut().zip(motion).filter(|_| cx.is_last_sample() && cx.purpose == Purpose::Picture);
         Ok(TaaPlan { work, camera: cx.camera.without_jitter() })
     }
@@ -124,7 +119,7 @@ impl History {
 
 impl TaaPlan<'_> {
     pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
-        let Some((history, motion)) = &self.work else { return Ok(()) };
+        let Some((history, moved)) = &self.work else { return Ok(()) };
         let reprojection = history.camera.map(|previous| reprojection(&previous, &self.camera)).filter(Mat4::is_finite);
         for step in pipelines() {
             let mut pass = commands.pass("taa");
@@ -132,7 +127,7 @@ impl TaaPlan<'_> {
                 // Zero puts everything behind the previous camera.
                 previous_from_current: reprojection.unwrap_or(Mat4::ZERO).to_cols_array_2d(),
                 frame: pass.read_linked(&frame.constants),
-                previous: pass.read_linked(&motion.previous),
+                previous: pass.read_linked(moved),
                 means: pass.write(&history.means),
                 tiles: pass.write(&history.tiles),
                 frames: history.frames.min(TAA_SAMPLES.into()) as u32,
@@ -142,7 +137,6 @@ impl TaaPlan<'_> {
             let sets = [&frame.targets.set, &history.sets[(history.frames % 2) as usize]];
             pass.dispatch(step, &sets, &push, frame.tiles(PIXEL_TILE))?;
         }
-        motion.record_copies(commands);
         Ok(())
     }
 
