@@ -101,26 +101,15 @@ impl<'a> TransferPass<'a> {
 
     /// Copies the start of one buffer to the start of another.
     pub fn copy(&mut self, from: &Buffer, to: &Buffer, bytes: u64) {
-        self.copy_ranges(from, to, std::slice::from_ref(&(0..bytes)));
-    }
-
-    /// Copies byte ranges of one buffer to the same places in another, with one copy command. The ranges may come in
-    /// any order, and may overlap.
-    pub fn copy_ranges(&mut self, from: &Buffer, to: &Buffer, ranges: &[Range<u64>]) {
+        if bytes == 0 {
+            return;
+        }
         self.recorder.record(|recorder| {
-            let ranges = merge(ranges)?;
-            let (Some(first), Some(last)) = (ranges.first(), ranges.last()) else { return Ok(()) };
             require!(from.raw != to.raw, "\"{}\" cannot be copied onto itself", to.name);
-            // They are sorted, so if the last fits they all do.
-            from.range(last.start, last.end - last.start)?;
-            to.range(last.start, last.end - last.start)?;
-            let bounds = first.start..last.end;
-            self.touched.enter(recorder, &[(Access::Read(from), bounds.clone()), (Access::Write(to), bounds)])?;
-
-            let copy =
-                |&Range { start, end }| vk::BufferCopy { src_offset: start, dst_offset: start, size: end - start };
-            let copies: Vec<_> = ranges.iter().map(copy).collect();
-            // SAFETY: the buffers differ, and every range is inside both, is not empty, and overlaps no other.
+            let accesses = [(Access::Read(from), from.range(0, bytes)?), (Access::Write(to), to.range(0, bytes)?)];
+            self.touched.enter(recorder, &accesses)?;
+            let copies = [vk::BufferCopy::default().size(bytes)];
+            // SAFETY: the range is inside both buffers, and they differ.
             unsafe { recorder.context.device().cmd_copy_buffer(recorder.commands, from.raw, to.raw, &copies) };
             Ok(())
         });
@@ -190,23 +179,6 @@ impl<'a> TransferPass<'a> {
             Ok(Readback { span, submission: Arc::clone(&recorder.submission) })
         })
     }
-}
-
-/// The same bytes, as sorted ranges of which none is empty or touches another.
-fn merge(ranges: &[Range<u64>]) -> Result<Vec<Range<u64>>, Error> {
-    for range in ranges {
-        require!(range.start <= range.end, "the range {range:?} ends before it starts");
-    }
-    let mut merged: Vec<_> = ranges.iter().filter(|range| !range.is_empty()).cloned().collect();
-    merged.sort_unstable_by_key(|range| range.start);
-    merged.dedup_by(|next, kept| {
-        let touches = next.start <= kept.end;
-        if touches {
-            kept.end = kept.end.max(next.end);
-        }
-        touches
-    });
-    Ok(merged)
 }
 
 impl Drop for TransferPass<'_> {

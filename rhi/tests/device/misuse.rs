@@ -13,11 +13,9 @@ fn bad_transfers_fail_the_submit_and_change_nothing() {
     let ((device, mut queue), (other, _)) = (open(), open());
     let (buffer, undeclared, foreign) = (scratch(&device, 16), scratch(&device, 16), scratch(&other, 16));
     let image = device.image(&image_desc([2, 2], 1, vk::ImageUsageFlags::SAMPLED)).unwrap();
-    let short = scratch(&device, 8);
     let mut attempt = |word, transfer: &dyn Fn(&mut TransferPass)| {
         let mut encoder = queue.begin().unwrap();
-        let accesses = [Access::Write(&buffer), Access::Write(&short), Access::WriteImage(&image)];
-        let mut pass = encoder.transfer("attempt", &accesses);
+        let mut pass = encoder.transfer("attempt", &[Access::Write(&buffer), Access::WriteImage(&image)]);
         pass.fill(&buffer, 0, 16, word);
         transfer(&mut pass);
         drop(pass);
@@ -30,12 +28,6 @@ fn bad_transfers_fail_the_submit_and_change_nothing() {
     assert_misuse(attempt(2, &|pass| pass.upload(&undeclared, 0, b"a")), "not declared Write");
     assert_misuse(attempt(2, &|pass| pass.upload(&foreign, 0, b"a")), "another device");
     assert_misuse(attempt(2, &|pass| pass.fill(&buffer, 2, 4, 0)), "whole words");
-    assert_misuse(attempt(2, &|pass| pass.copy_ranges(&short, &buffer, &[7..9, 0..1])), "2 bytes at 7");
-    assert_misuse(attempt(2, &|pass| pass.copy_ranges(&buffer, &short, &[0..1, 7..9])), "2 bytes at 7");
-    assert_misuse(attempt(2, &|pass| pass.copy_ranges(&buffer, &buffer, &[0..1, 2..3])), "onto itself");
-    assert_misuse(attempt(2, &|pass| pass.copy_ranges(&undeclared, &buffer, &[0..1, 2..3])), "not declared Read");
-    let backwards = std::ops::Range { start: 3, end: 2 };
-    assert_misuse(attempt(2, &|pass| pass.copy_ranges(&short, &buffer, &[0..1, backwards.clone()])), "ends before");
     assert_misuse(attempt(2, &|pass| pass.copy_to_image(&buffer, &[4], &image)), "do not fit");
     assert_misuse(attempt(2, &|pass| pass.copy_to_image(&buffer, &[1], &image)), "mid-texel");
     assert_misuse(attempt(2, &|pass| pass.copy_to_image(&buffer, &[0, 0], &image)), "only 1 levels");

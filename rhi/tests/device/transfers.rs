@@ -21,21 +21,6 @@ fn transfers_of_one_pass_land_in_written_order() {
 }
 
 #[test]
-fn only_the_ranges_named_are_copied() {
-    let (device, mut queue) = open();
-    let [from, to] = [12, 14].map(|bytes| scratch(&device, bytes));
-    let mut encoder = queue.begin().unwrap();
-    let mut pass = encoder.transfer("copy", &[Access::Write(&from), Access::Write(&to)]);
-    pass.upload(&from, 0, b"abcdefghijkl");
-    pass.upload(&to, 0, b"..............");
-    pass.copy_ranges(&from, &to, &[]);
-    pass.copy_ranges(&from, &to, &[11..12, 3..7, 0..1, 9..9, 4..5, 7..8]);
-    pass.upload(&from, 11, b"!");
-    drop(pass);
-    assert_eq!(finish(encoder, &to), b"a..defgh...l..");
-}
-
-#[test]
 fn odd_levels_come_back_even_after_an_abandoned_first_use() {
     let (device, mut queue) = open();
     let image = device.image(&image_desc([5, 3], 3, vk::ImageUsageFlags::SAMPLED)).unwrap();
