@@ -62,14 +62,14 @@ impl Scene {
     }
 
     fn conform(&mut self, id: InstanceId, draw: &Draw) -> Result<()> {
-        let Instance { world_from_model, pose, style, .. } = self.instances[id];
+        let Instance { world_from_model, style, .. } = self.instances[id];
         let Draw { material, layers, casts_shadows, receives_shadows, .. } = *draw;
         let variant = draw.variant.map(|variant| variant as u32);
         let wanted = Style { visible: true, material, variant, layers, casts_shadows, receives_shadows, ..style };
         if world_from_model != draw.world_from_model {
             self.set_transform(id, draw.world_from_model)?;
         }
-        if pose != draw.pose {
+        if self.instances[id].pose.as_deref() != draw.pose.as_ref() {
             self.set_pose(id, draw.pose)?;
         }
         if style != wanted {

@@ -10,23 +10,23 @@ use super::{
 };
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
 
-/// What a move reads comes first, to lie in as few cache lines as it can.
+/// What a move needs comes last, next to the version that the slot map checks, to lie in as few cache lines as it can.
 #[repr(C)]
 pub(super) struct Instance {
-    pub world_from_model: Affine3A,
-    pub model: ModelId,
-    pub reservation: Reservation,
-    /// What `world_from_model` was rounded from, if it was.
-    pub precise: Option<Box<DAffine3>>,
-    pub pose: Option<Pose>,
+    tag: u64,
+    /// One for each of the model's light nodes.
+    pub lights: Vec<LightId>,
     pub style: Style,
     /// Whether it is among the scene's `reposed`.
     pub is_reposed: bool,
     /// Whether it stands for an immediate draw.
     pub is_a_draw: bool,
-    /// One for each of the model's light nodes.
-    pub lights: Vec<LightId>,
-    tag: u64,
+    pub reservation: Reservation,
+    pub model: ModelId,
+    pub pose: Option<Box<Pose>>,
+    /// What `world_from_model` was rounded from, if it was.
+    pub precise: Option<Box<DAffine3>>,
+    pub world_from_model: Affine3A,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,29 +94,40 @@ impl Scene {
     }
 
     pub fn set_transform(&mut self, id: InstanceId, world_from_model: Affine3A) -> Result<()> {
+        check_transform(&world_from_model)?;
         self.move_instance(id, world_from_model, None)
     }
 
     /// All of them, or none.
     pub fn set_transforms(&mut self, moves: &[(InstanceId, Affine3A)]) -> Result<()> {
-        // This loop also brings each instance into the cache, with many waits for memory under way at once.
-        for (id, world_from_model) in moves {
-            check_transform(world_from_model)?;
-            self.instances.get(*id).ok_or(Error::Removed("instance"))?;
+        moves.iter().try_for_each(|(_, world_from_model)| check_transform(world_from_model))?;
+        // A loop this short has many waits for memory under way at once, and leaves the instances in the cache.
+        let mut are_all_there = true;
+        for (id, _) in moves {
+            are_all_there &=
+                std::hint::black_box(self.instances.get(*id).map(|it| it.reservation.slots.start)).is_some();
+        }
+        if !are_all_there {
+            return Err(Error::Removed("instance"));
         }
         moves.iter().try_for_each(|&(id, world_from_model)| self.move_instance(id, world_from_model, None))
     }
 
     pub fn set_precise_transform(&mut self, id: InstanceId, world_from_model: DAffine3) -> Result<()> {
+        check_transform(&world_from_model.as_affine3a())?;
         self.move_instance(id, world_from_model.as_affine3a(), Some(Box::new(world_from_model)))
     }
 
+    #[inline]
     fn move_instance(&mut self, id: InstanceId, rounded: Affine3A, precise: Option<Box<DAffine3>>) -> Result<()> {
-        check_transform(&rounded)?;
         let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
         instance.world_from_model = rounded;
         instance.precise = precise;
-        instance.place(Edit::Transform, &self.models[instance.model], &mut self.objects, &mut self.lights);
+        let model = &self.models[instance.model];
+        match model.sole_node.filter(|_| instance.pose.is_none()) {
+            Some(node) => instance.slots().clone().for_each(|slot| self.objects.move_to(slot, rounded * node)),
+            None => instance.place(Edit::Transform, model, &mut self.objects, &mut self.lights),
+        }
         Ok(())
     }
 
@@ -155,14 +166,14 @@ impl Scene {
     }
 
     pub fn placement(&self, id: InstanceId) -> Result<Placement> {
-        let Instance { model, world_from_model, pose, style, tag, .. } =
+        let Instance { model, world_from_model, ref pose, style, tag, .. } =
             *self.instances.get(id).ok_or(Error::Removed("instance"))?;
         let Style { material, layers, visible, casts_shadows, receives_shadows, .. } = style;
         let variant = style.variant.map(|variant| variant as usize);
         Ok(Placement {
             model,
             world_from_model,
-            pose,
+            pose: pose.as_deref().copied(),
             material,
             variant,
             layers,
@@ -223,7 +234,7 @@ impl Scene {
         self.owners.forget(instance.slots());
         self.owners.note(&reservation.slots, id);
         self.objects.release(std::mem::replace(&mut instance.reservation, reservation));
-        instance.pose = instance.pose.filter(|pose| pose.validate(model.artifact.animations.len()).is_ok());
+        instance.pose = instance.pose.take().filter(|pose| pose.validate(model.artifact.animations.len()).is_ok());
         instance.pose.iter().for_each(|pose| model.prepare_bounds(pose.clips()));
         for surplus in instance.lights.drain(model.light_nodes.len().min(instance.lights.len())..) {
             self.lights.remove(surplus);

@@ -27,6 +27,9 @@ pub(crate) struct Model {
     /// What the nodes before each one place.
     pub(super) node_starts: Vec<ObjectCounts>,
     pub(super) counts: ObjectCounts,
+    /// The matrix at rest of the one node that places anything. Most of what a game moves has only one, and is moved
+    /// without a walk over its nodes. `None` if the model is far, or has lights, copies, or several such nodes.
+    pub(super) sole_node: Option<Affine3A>,
     pub(super) light_nodes: Vec<usize>,
     /// In the order of their lenses.
     pub(super) camera_nodes: Vec<usize>,
@@ -80,8 +83,14 @@ impl Model {
             |primitive: &Primitive| primitive.deformation.as_ref().map(JointBounds::of).unwrap_or_default();
         let primitive_bounds: Vec<_> =
             artifact.primitives.iter().map(Primitive::bounds).map(|(min, max)| Bounds { min, max }).collect();
+        let near_rest = if is_far { Vec::new() } else { compose(nodes) };
+        let sole_node = match having(|node| node.mesh.is_some() || node.light.is_some())[..] {
+            [index] if nodes[index].light.is_none() && nodes[index].copies.is_empty() => near_rest.get(index).copied(),
+            _ => None,
+        };
         Self {
             name,
+            sole_node,
             materials: Vec::new(),
             added_materials: BTreeSet::new(),
             instances: HashSet::default(),
@@ -90,7 +99,7 @@ impl Model {
             counts,
             light_nodes: having(|node| node.light.is_some()).into_iter().filter(|&node| !hidden[node]).collect(),
             camera_nodes,
-            near_rest: if is_far { Vec::new() } else { compose(nodes) },
+            near_rest,
             far_rest: if is_far { compose(nodes) } else { Vec::new() },
             hidden: if hidden.contains(&true) { hidden } else { Vec::new() },
             moving_nodes: artifact.animations.iter().map(|clip| moving_subtrees(clip, &ends, &carries)).collect(),

@@ -15,10 +15,15 @@ use crate::{
 /// Further than this from the origin, squared distances overflow. Whatever a node tree carries there is not drawn.
 const WORLD_EDGE: f32 = 1e18;
 
+/// What a move needs comes first, to lie in as few cache lines as it can.
 #[derive(Clone, PartialEq)]
+#[repr(C)]
 pub(crate) struct SceneObject {
     pub world_from_local: Affine3A,
     pub local_bounds: Bounds,
+    pub is_mirrored: bool,
+    pub casts_shadows: bool,
+    pub receives_shadows: bool,
     pub model: ModelId,
     pub mesh: u32,
     pub primitive: u32,
@@ -26,8 +31,6 @@ pub(crate) struct SceneObject {
     /// Given here, on the CPU, so that triangle ids, and with them depth ties, never depend on the GPU's timing.
     pub clusters: Range<u32>,
     pub layer_mask: u16,
-    pub casts_shadows: bool,
-    pub receives_shadows: bool,
 }
 
 impl SceneObject {
@@ -36,10 +39,12 @@ impl SceneObject {
     pub fn bounds(&self) -> Option<Bounds> {
         within_the_world(&self.local_bounds, &self.world_from_local)
     }
+}
 
-    pub fn is_mirrored(&self) -> bool {
-        self.world_from_local.as_daffine3().matrix3.determinant() < 0.0
-    }
+/// In double precision, where no product of finite floats overflows or vanishes.
+#[inline]
+pub(super) fn mirrors(matrix: &Affine3A) -> bool {
+    matrix.matrix3.as_dmat3().determinant() < 0.0
 }
 
 #[inline]
@@ -171,6 +176,7 @@ impl SceneObjects {
     }
 
     /// Does nothing to an empty slot.
+    #[inline]
     pub(super) fn move_to(&mut self, slot: u32, world_from_local: Affine3A) {
         self.waiting.push((slot, world_from_local));
         if self.waiting.len() == BATCH {
@@ -181,7 +187,10 @@ impl SceneObjects {
     fn make_moves(&mut self) {
         touch(self.waiting.iter().map(|&(slot, _)| {
             let object = self.slots[slot as usize].as_ref();
-            (object.map(|it| (it.world_from_local.x_axis, it.local_bounds.min.x)), self.states[slot as usize])
+            (
+                object.map(|it| (it.world_from_local.x_axis.x, it.world_from_local.translation.x)),
+                self.states[slot as usize],
+            )
         }));
         for index in 0..self.waiting.len() {
             let (slot, matrix) = self.waiting[index];
@@ -194,9 +203,9 @@ impl SceneObjects {
         let Some(object) = self.slots[slot as usize].as_mut().filter(|it| it.world_from_local != matrix) else {
             return;
         };
-        let was_mirrored = object.is_mirrored();
+        let was_mirrored = std::mem::replace(&mut object.is_mirrored, mirrors(&matrix));
         let previous = std::mem::replace(&mut object.world_from_local, matrix);
-        let Some(bounds) = object.bounds().filter(|_| object.is_mirrored() == was_mirrored) else {
+        let Some(bounds) = object.bounds().filter(|_| object.is_mirrored == was_mirrored) else {
             return self.note_replaced(slot, Some(previous));
         };
         let world_from_local = matrix.to_cols_array_2d();

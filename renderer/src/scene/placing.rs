@@ -7,7 +7,7 @@ use super::{
     SceneLight,
     instances::Instance,
     model::Model,
-    objects::{SceneObject, SceneObjects},
+    objects::{SceneObject, SceneObjects, mirrors},
     precision::Matrix,
 };
 use crate::{Bounds, LightId};
@@ -37,7 +37,7 @@ impl Instance {
 
     pub fn world_from_node(&self, model: &Model, node: usize) -> Affine3A {
         fn find<M: Matrix>(instance: &Instance, model: &Model, node: usize) -> Affine3A {
-            (M::world_from_model(instance) * model.model_from_node(node, instance.pose.as_ref())).rounded()
+            (M::world_from_model(instance) * model.model_from_node(node, instance.pose.as_deref())).rounded()
         }
         if model.is_far() { find::<DAffine3>(self, model, node) } else { find::<Affine3A>(self, model, node) }
     }
@@ -49,7 +49,7 @@ impl Instance {
             let node = &model.artifact.nodes[index];
             if let Some(mesh) = model.shown_mesh(index).filter(|_| !skips_skins || node.skin.is_none()) {
                 let places = places(world_from_model * model_from_node, &node.copies).map(M::rounded);
-                let animated_bounds = |part| model.animated_bounds(self.pose.as_ref()?, index, part);
+                let animated_bounds = |part| model.animated_bounds(self.pose.as_deref()?, index, part);
                 match edit {
                     Edit::Pose | Edit::Transform => self.move_objects(model, index, mesh, places, objects),
                     Edit::Style | Edit::Whole => {
@@ -63,13 +63,13 @@ impl Instance {
         };
         match (edit, &self.pose) {
             (Edit::Pose, Some(pose)) => model.visit_moving(pose, place),
-            (_, pose) => model.visit_all(pose.as_ref(), place),
+            (_, pose) => model.visit_all(pose.as_deref(), place),
         }
     }
 
     /// Their origins and their boxes follow the pose, so their objects are made again after any edit.
     fn place_far_skins(&self, model: &Model, objects: &mut SceneObjects) {
-        let Some((skeleton, pose)) = model.skeleton.as_ref().zip(self.pose.as_ref()) else { return };
+        let Some((skeleton, pose)) = model.skeleton.as_ref().zip(self.pose.as_deref()) else { return };
         let skins = model.far_skins(pose);
         for index in skeleton.parts.chunk_by(|a, b| a.node == b.node).map(|of_node| of_node[0].node as usize) {
             let node = &model.artifact.nodes[index];
@@ -116,6 +116,7 @@ impl Instance {
                 let material = model.artifact.meshes[mesh].material(within, self.style.variant);
                 let object = SceneObject {
                     world_from_local,
+                    is_mirrored: mirrors(&world_from_local),
                     local_bounds: local_bounds.grown(self.style.displacement),
                     model: self.model,
                     mesh: mesh as u32,

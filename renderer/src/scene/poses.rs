@@ -18,9 +18,13 @@ impl Scene {
         let model = &mut self.models[instance.model];
         pose.iter().try_for_each(|pose| pose.validate(model.artifact.animations.len()))?;
         let pose = pose.map(|pose| pose.within(&model.artifact.animations));
-        let before = std::mem::replace(&mut instance.pose, pose);
+        let before = instance.pose.as_deref().copied();
         if before == pose {
             return Ok(());
+        }
+        match (&mut instance.pose, pose) {
+            (Some(held), Some(pose)) => **held = pose,
+            (held, pose) => *held = pose.map(Box::new),
         }
         let deforms = model.skeleton.is_some();
         if deforms && !std::mem::replace(&mut instance.is_reposed, true) {
@@ -40,7 +44,11 @@ impl Scene {
 
     pub fn posed_instance(&self, id: InstanceId) -> Option<PosedInstance<'_>> {
         let instance = self.instances.get(id).filter(|it| self.models[it.model].skeleton.is_some())?;
-        Some(PosedInstance { model: instance.model, pose: instance.pose.as_ref()?, first_slot: instance.slots().start })
+        Some(PosedInstance {
+            model: instance.model,
+            pose: instance.pose.as_deref()?,
+            first_slot: instance.slots().start,
+        })
     }
 
     /// A deformed part's own bounds are of all its clips' poses, which is far too much room to frame it by.
@@ -48,7 +56,7 @@ impl Scene {
         let mut in_pose = HashMap::default();
         for instance in self.instances.values() {
             let model = &self.models[instance.model];
-            let Some((skeleton, pose)) = model.skeleton.as_ref().zip(instance.pose.as_ref()) else { continue };
+            let Some((skeleton, pose)) = model.skeleton.as_ref().zip(instance.pose.as_deref()) else { continue };
             let far_skins = model.far_skins(pose);
             for part in &skeleton.parts {
                 let bounds = model.bounds_in_pose(part, pose, &far_skins).grown(instance.style.displacement);

@@ -73,7 +73,7 @@ impl<'a> ResidentObject<'a> {
             flags: deformation.flags
                 | flag(self.casts_shadows(), OBJECT_CASTS_SHADOWS)
                 | flag(source.receives_shadows, OBJECT_RECEIVES_SHADOWS)
-                | flag(source.is_mirrored(), OBJECT_MIRRORED)
+                | flag(source.is_mirrored, OBJECT_MIRRORED)
                 | flag(!self.is_transparent(), u32::from(source.layer_mask) << OBJECT_FIRST_LAYER),
             deformation: deformation.parameters,
         }
