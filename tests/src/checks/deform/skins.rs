@@ -169,18 +169,22 @@ fn under_taa(context: &mut Context) -> Result<Outcome> {
     (view.taa, view.shadows, view.shading) = (true, false, Shading::Normals);
     let mut stage = context.stage(Setup::Default, &Shot::new(view).with_at(worm::glb(), place(0))?)?;
     stage.add_instance(stage.models[0], place(0))?;
+    let swung = |frame: u8| Pose::new(LINEAR, 0.6 + 0.04 * f32::from(frame));
     let mut swing = |takes_turns: bool| -> Result<Bitmap> {
         stage.renderer.reset_history(stage.views[0])?;
         for frame in 0..12u8 {
             for (turn, &instance) in (0..).zip(&stage.instances) {
                 stage.renderer.set_visible(instance, turn == if takes_turns { frame % 2 } else { 0 })?;
-                stage.renderer.set_pose(instance, Some(Pose::new(LINEAR, 0.6 + 0.04 * f32::from(frame))))?;
+                stage.renderer.set_pose(instance, Some(swung(frame)))?;
             }
             stage.renderer.render(stage.views[0])?;
         }
         Ok(stage.renderer.read_picture(stage.views[0])?.into())
     };
     let (smeared, picture) = (swing(true)?, swing(false)?);
+    let moving = stage.bytes_of(Category::Targets);
+    stage.renderer.render(stage.views[0])?;
+    let freed = moving - stage.bytes_of(Category::Targets);
     let (expected, aliased) =
         (stage.draw_changed(taa::averaged)?.color, stage.draw_changed(|it| it.taa = false)?.color);
     let mut outcome = Outcome::of(Rule::Shown, &picture, &expected, &smeared);
@@ -192,10 +196,20 @@ fn under_taa(context: &mut Context) -> Result<Outcome> {
         Bound::AtMost(0.75),
     );
 
-    let posed = stage.bytes_of(Category::Targets);
-    stage.instances.iter().try_for_each(|&instance| stage.renderer.set_pose(instance, None))?;
-    stage.draw()?;
-    let freed = posed - stage.bytes_of(Category::Targets);
-    outcome.measure("bytes of earlier vertices that rest frees", freed, Bound::MoreThan(10_000.0));
+    let positions = size_of_val(&stage.renderer.model(stage.models[0])?.primitives[0].positions[..]) as f64;
+    let of_one_worm = Bound::Between(positions, 1.5 * positions);
+    outcome.measure("bytes of earlier vertices that standing still frees", freed, of_one_worm);
+
+    // A worm that has just been shown has no more of a past than one that has just been added.
+    stage.instances.iter().try_for_each(|&instance| stage.renderer.set_visible(instance, false))?;
+    stage.renderer.reset_history(stage.views[0])?;
+    for frame in 0..12 {
+        let newcomer = stage.renderer.add_instance(stage.models[0], place(0))?;
+        stage.renderer.set_pose(newcomer, Some(swung(frame)))?;
+        stage.renderer.render(stage.views[0])?;
+        stage.renderer.remove_instance(newcomer)?;
+    }
+    let of_newcomers = stage.renderer.read_picture(stage.views[0])?.into();
+    outcome.compare("shown-again", Rule::IDENTICAL, &smeared, &of_newcomers, Some(&picture));
     Ok(outcome)
 }

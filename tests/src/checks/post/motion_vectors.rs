@@ -1,5 +1,5 @@
-//! What TAA knows of the frame before: where each thing was when this view last saw it, and nothing of rigid things
-//! that stood still.
+//! What TAA knows of the frame before: where each thing was when this view last saw it, and nothing of things that
+//! stood still.
 
 use dapple::{Camera, InstanceId, Material, MaterialId, MeshData, Pose, Projection, Shading, View, ViewId};
 use glam::{Affine3A, Vec3};
@@ -16,7 +16,7 @@ use crate::{
 
 pub const CASES: &[Case] = &[
     Case("rates", ONCE, "Two views that are drawn at different rates each follow every kind of motion.", rates),
-    Case("memory", ONCE, "A view's history takes no memory for rigid instances that stand still.", memory),
+    Case("memory", ONCE, "A view's history takes no memory for instances that stand still, posed or not.", memory),
 ];
 
 /// Each has a square of the picture, from the left.
@@ -63,10 +63,8 @@ impl Cast {
         Ok(renderer.set_pose(self.instances[4], Some(Pose::new(worm::LINEAR, 0.6 + 0.02 * step as f32)))?)
     }
 
-    /// A hidden skin that stayed posed would keep its earlier vertices.
     fn leave(&self, stage: &mut Stage) -> Result<()> {
-        self.instances.iter().try_for_each(|&instance| stage.renderer.set_visible(instance, false))?;
-        Ok(stage.renderer.set_pose(self.instances[4], None)?)
+        Ok(self.instances.iter().try_for_each(|&instance| stage.renderer.set_visible(instance, false))?)
     }
 }
 
@@ -127,12 +125,17 @@ fn rates(context: &mut Context) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// The bytes that a view takes for TAA while one cast moves, beside this many still combs.
+/// The bytes that a view takes for TAA while one cast moves, beside this many still combs and a tenth as many
+/// posed worms.
 fn bytes_of_history(context: &mut Context, still: u32) -> Result<f64> {
     let mut stage = context.stage(Setup::Default, &setting())?;
     let cast = Cast::add(&mut stage)?;
     let out_of_sight = Affine3A::from_translation(Vec3::Y * 9.0);
     (0..still).try_for_each(|_| stage.add_instance(stage.models[0], out_of_sight).map(drop))?;
+    for _ in 0..still / 10 {
+        let worm = stage.add_instance(stage.models[1], out_of_sight)?;
+        stage.renderer.set_pose(worm, Some(Pose::new(worm::LINEAR, 0.3)))?;
+    }
     let mut bytes_in_motion = |taa: bool| -> Result<f64> {
         stage.settings()?.taa = taa;
         for step in 0..4 {

@@ -37,6 +37,7 @@ const MAIN_LAYER: u16 = 2;
 const PASSES: &[&str] = &[
     "update",
     "scatter",
+    "keep vertices",
     "pose",
     "skinning",
     "displace",
