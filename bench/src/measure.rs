@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use dapple::{Renderer, Result, SubmitTimings, ViewId, rhi::FRAMES_IN_FLIGHT};
+use dapple::{Renderer, Result, SubmitTimings, ViewId, rhi::MOST_FRAME_SUBMITS};
 use serde::Serialize;
 
 use crate::{
@@ -149,7 +149,7 @@ fn time_passes(runner: &mut Runner<impl Advance>, frames: u32) -> Result<Vec<Pas
 
 /// Each frame starts on an idle device, so none of its time is spent waiting.
 fn time_cpu(runner: &mut Runner<impl Advance>, frames: u32) -> Result<Option<f64>> {
-    if runner.renderer.view(runner.view)?.samples as usize >= FRAMES_IN_FLIGHT {
+    if runner.renderer.view(runner.view)?.samples > MOST_FRAME_SUBMITS {
         return Ok(None);
     }
     runner.lead_in()?;

@@ -60,7 +60,7 @@ pub use command::{
     attachments::{Attachments, Blend, DEPTH_FORMAT, Outputs},
     compute_pass::ComputePass,
     encoder::Encoder,
-    pacing::FRAMES_IN_FLIGHT,
+    pacing::{FRAMES_IN_FLIGHT, MOST_FRAME_SUBMITS},
     queue::Queue,
     raster_pass::RasterPass,
     transfer_pass::TransferPass,

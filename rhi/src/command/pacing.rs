@@ -9,9 +9,10 @@ use std::collections::VecDeque;
 /// [`Queue::begin`](crate::Queue::begin) blocks. A submit outside any frame counts as one.
 pub const FRAMES_IN_FLIGHT: usize = 3;
 
-/// A frame closes at either limit. Work that follows a frame, such as loading a level, would otherwise join it, never
-/// wait, and hold command buffers and staging memory without bound.
-const MOST_FRAME_SUBMITS: u32 = 32;
+/// A frame closes after this many submits. Work that follows a frame, such as loading a level, would otherwise join it,
+/// never wait, and hold command buffers and staging memory without bound.
+pub const MOST_FRAME_SUBMITS: u32 = 32;
+/// It closes too once it has uploaded and read back this much.
 const MOST_FRAME_STAGED_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]

@@ -196,7 +196,8 @@ fn under_taa(context: &mut Context) -> Result<Outcome> {
         Bound::AtMost(0.75),
     );
 
-    let positions = size_of_val(&stage.renderer.model(stage.models[0])?.primitives[0].positions[..]) as f64;
+    let primitives = &stage.renderer.model(stage.models[0])?.primitives;
+    let positions = primitives.iter().map(|it| size_of_val(&it.positions[..])).sum::<usize>() as f64;
     let of_one_worm = Bound::Between(positions, 1.5 * positions);
     outcome.measure("bytes of earlier vertices that standing still frees", freed, of_one_worm);
 
