@@ -23,7 +23,8 @@ pub(super) struct JointBounds {
 
 impl JointBounds {
     pub fn of(deformation: &Deformation) -> Self {
-        let (positions, influences) = (&deformation.positions, deformation.influences());
+        let positions = &deformation.positions;
+        let influences = deformation.influences();
         let around = |points: &[[f32; 3]]| points.iter().copied().map(point).reduce(Bounds::union);
         let mut of_joints =
             std::collections::BTreeMap::from_iter(around(positions).filter(|_| influences == 0).map(|all| (0, all)));
@@ -79,7 +80,8 @@ impl Model {
         weights: &[(f32, f32)],
         moved: impl Fn(usize, usize, Bounds) -> Bounds,
     ) -> Bounds {
-        let (primitive, joint_bounds) = (part.primitive as usize, &self.joint_bounds[part.primitive as usize]);
+        let primitive = part.primitive as usize;
+        let joint_bounds = &self.joint_bounds[part.primitive as usize];
         let scaled = |(offsets, &(least, most)): (&Bounds, &(f32, f32))| {
             let by = |weight: f32| point(offsets.min * weight).union(point(offsets.max * weight));
             by(least).union(by(most))
@@ -122,7 +124,8 @@ impl MotionRange {
                 }
                 Property::Rotation => range.fixed = None,
                 Property::Scale => {
-                    (range.fixed, range.stretch) = (None, range.stretch.max(high.max(-low).max_element()))
+                    range.fixed = None;
+                    range.stretch = range.stretch.max(high.max(-low).max_element());
                 }
                 _ => {}
             }

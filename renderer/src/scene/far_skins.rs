@@ -24,7 +24,8 @@ impl Model {
     /// One for each of the artifact's skins if [`Self::has_far_skins`], and otherwise none.
     pub fn far_skins(&self, pose: &Pose) -> Vec<FarSkin> {
         let Some(skeleton) = self.skeleton.as_ref().filter(|_| self.has_far_skins()) else { return Vec::new() };
-        let (nodes, clip) = (&self.artifact.nodes, &self.artifact.animations[pose.animation].channels);
+        let nodes = &self.artifact.nodes;
+        let clip = &self.artifact.animations[pose.animation].channels;
         let find = |posed: &[DAffine3], node: Option<u32>| {
             node.and_then(|node| skeleton.node_index(node)).map_or(DAffine3::IDENTITY, |index| posed[index as usize])
         };

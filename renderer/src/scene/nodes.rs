@@ -14,7 +14,8 @@ use crate::{
 impl Model {
     /// Visits every node, in order. Each that has a mesh or a light comes with its `model_from_node`.
     pub(super) fn visit_all<M: Matrix>(&self, pose: Option<&Pose>, mut visit: impl FnMut(usize, M)) {
-        let (at_rest, mut next) = (M::model_from_rest(self), 0);
+        let at_rest = M::model_from_rest(self);
+        let mut next = 0;
         if let Some(pose) = pose {
             self.visit_moving(pose, |node, matrix| {
                 (next..node).for_each(|still| visit(still, at_rest[still]));
@@ -27,7 +28,8 @@ impl Model {
 
     /// Visits only the nodes that a pose's clips move, and that carry something, in order.
     pub(super) fn visit_moving<M: Matrix>(&self, pose: &Pose, mut visit: impl FnMut(usize, M)) {
-        let (mut channels, mut posed) = (&self.artifact.animations[pose.animation].channels[..], Vec::<M>::new());
+        let mut channels = &self.artifact.animations[pose.animation].channels[..];
+        let mut posed = Vec::<M>::new();
         let subtrees = self.moving_subtrees(pose);
         for (index, subtree) in subtrees.iter().enumerate() {
             if index % BATCH == 0 {
@@ -88,7 +90,8 @@ impl Model {
     pub(super) fn weights(&self, node: usize, pose: &Pose) -> Vec<f32> {
         let rest = &self.artifact.nodes[node].weights;
         pose.moments().fold(rest.clone(), |so_far, moment| {
-            let (mut own, clip) = (rest.clone(), &self.artifact.animations[moment.animation].channels);
+            let mut own = rest.clone();
+            let clip = &self.artifact.animations[moment.animation].channels;
             channels_of(clip, node).iter().for_each(|channel| channel.apply_to_weights(moment.time, &mut own));
             so_far.into_iter().zip(own).map(|(so_far, own)| so_far.lerp(own, moment.share)).collect()
         })

@@ -59,7 +59,8 @@ impl Scene {
             self.instances.get(instance).filter(|it| since <= era && slot - first < it.slots().len() as u32)?;
         // Its model may have been replaced since.
         self.owners.held.get(&placed.slots().start).filter(|&&now| now == owner)?;
-        let (model, index) = (&self.models[placed.model], u64::from(slot - first));
+        let model = &self.models[placed.model];
+        let index = u64::from(slot - first);
         let node = model.node_starts.partition_point(|start| start.objects <= index).checked_sub(1)?;
         let parts = model.artifact.meshes[model.artifact.nodes[node].mesh? as usize].parts.len();
         let within = (index - model.node_starts[node].objects) as usize;

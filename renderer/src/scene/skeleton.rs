@@ -42,8 +42,9 @@ impl Skeleton {
         }
         let nodes: Vec<_> = (0..).zip(is_needed).filter_map(|(node, is_needed)| is_needed.then_some(node)).collect();
 
-        let (mut morphing, mut parts, mut track_count) =
-            (Vec::new(), Vec::new(), TRACKS_OF_A_NODE * nodes.len() as u32);
+        let mut morphing = Vec::new();
+        let mut parts = Vec::new();
+        let mut track_count = TRACKS_OF_A_NODE * nodes.len() as u32;
         for ((index, node), is_hidden) in (0..).zip(&artifact.nodes).zip(artifact.hidden_nodes()) {
             let Some(mesh) = node.mesh.filter(|_| !is_hidden) else { continue };
             for (part, mesh_part) in (0..).zip(&artifact.meshes[mesh as usize].parts) {

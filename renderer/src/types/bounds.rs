@@ -38,7 +38,9 @@ impl Bounds {
     /// A box around this one's image, with room for rounding.
     #[inline]
     pub(crate) fn transformed(&self, matrix: &Affine3A) -> Self {
-        let (axes, min, max) = (matrix.matrix3.abs(), Vec3A::from(self.min), Vec3A::from(self.max));
+        let axes = matrix.matrix3.abs();
+        let min = Vec3A::from(self.min);
+        let max = Vec3A::from(self.max);
         let center = matrix.transform_point3a(min.midpoint(max));
         let rounding = (axes * min.midpoint(max).abs() + center.abs()) * f32::EPSILON;
         let half_extent = axes * ((max - min) * 0.5) + rounding;

@@ -96,7 +96,9 @@ impl Texture {
     /// The same, for bytes that shaders read as they are, from 0 to 1.
     pub fn data(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self> {
         let mut image = Image::default();
-        (image.width, image.height, image.rgba) = (width, height, rgba.into());
+        image.width = width;
+        image.height = height;
+        image.rgba = rgba.into();
         Self::of_data(image)
     }
 

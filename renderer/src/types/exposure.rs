@@ -111,7 +111,9 @@ impl Metering {
     pub fn exposure(&self) -> Option<f32> {
         let lit: f64 = self.bins.iter().map(|bin| bin.count).sum();
         let [from, to] = MIDDLE.map(|share| share * lit);
-        let (mut darker, mut stops, mut highlight) = (0.0, 0.0, None);
+        let mut darker = 0.0;
+        let mut stops = 0.0;
+        let mut highlight = None;
         for bin in &self.bins {
             let in_the_middle = (darker + bin.count).clamp(from, to) - f64::clamp(darker, from, to);
             stops += in_the_middle * f64::from(bin.brightness).log2();

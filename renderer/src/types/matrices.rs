@@ -55,8 +55,10 @@ impl CameraMatrices {
     pub(crate) fn of(view: &View, frustum: &Frustum, clip_space: ClipSpace) -> Self {
         let (top, [at_near, at_far]) = clip_space.landmarks();
         let per_pixel = Vec2::new(2.0 / view.width as f32, 2.0 * top as f32 / view.height as f32);
-        let (scale, axis) = (frustum.focal_lengths * per_pixel, frustum.axis * per_pixel * Vec2::new(1.0, -1.0));
-        let (near, far) = (f64::from(frustum.near), f64::from(frustum.far));
+        let scale = frustum.focal_lengths * per_pixel;
+        let axis = frustum.axis * per_pixel * Vec2::new(1.0, -1.0);
+        let near = f64::from(frustum.near);
+        let far = f64::from(frustum.far);
         let (w, [slope, constant]) = if frustum.orthographic {
             let step = (at_far - at_near) / (far - near);
             (Vec4::W, [-step, at_near - step * near])
@@ -64,7 +66,8 @@ impl CameraMatrices {
             let step = (at_near - at_far) / (near.recip() - far.recip());
             (Vec4::NEG_Z, [step / far - at_far, step])
         };
-        let (x, y) = (Vec4::X * scale.x + w * axis.x, Vec4::Y * scale.y + w * axis.y);
+        let x = Vec4::X * scale.x + w * axis.x;
+        let y = Vec4::Y * scale.y + w * axis.y;
         let z = DVec4::new(0.0, 0.0, slope, constant).as_vec4();
         let Camera { position, rotation, .. } = view.camera;
         let world_from_view = DMat4::from_rotation_translation(rotation.as_dquat().normalize(), position.as_dvec3());
@@ -131,10 +134,13 @@ fn lens(matrix: DMat4, clip_space: ClipSpace) -> Result<(Projection, f64, f64)> 
     );
 
     let (top, depths) = clip_space.landmarks();
-    let (x, y, z) = (matrix.row(0) / scale, matrix.row(1) / scale * top, matrix.row(2) / scale);
+    let x = matrix.row(0) / scale;
+    let y = matrix.row(1) / scale * top;
+    let z = matrix.row(2) / scale;
     ensure!(x.x > 0.0, "the projection matrix flips or flattens X, which must go right");
     ensure!(y.y > 0.0, "the projection matrix flips or flattens Y, if it is for {clip_space:?}; is it for another?");
-    let (in_z, in_w) = (DVec2::new(x.z, y.z), DVec2::new(x.w, y.w));
+    let in_z = DVec2::new(x.z, y.z);
+    let in_w = DVec2::new(x.w, y.w);
     let (offset, shear) = if orthographic { (-in_w, in_z) } else { (in_z, in_w) };
     let scales = DVec2::new(x.x, y.y);
     let skew = (DVec2::new(x.y, y.x).abs().max(shear.abs()) / scales).max_element();

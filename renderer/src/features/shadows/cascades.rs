@@ -123,7 +123,8 @@ mod tests {
     #[test]
     fn each_slice_of_the_view_is_inside_its_cascade() {
         let perspective = view_from(Vec3::new(3.0, 10.0, 40.0), Vec3::ZERO);
-        let (min, max) = (Vec2::new(0.2, -0.9), Vec2::new(0.7, -0.1));
+        let min = Vec2::new(0.2, -0.9);
+        let max = Vec2::new(0.7, -0.1);
         for projection in [
             perspective.camera.projection,
             Projection::Orthographic { half_height: 12.0 },
@@ -131,7 +132,8 @@ mod tests {
             Projection::OrthographicOffCenter { min: min * 50.0, max: max * 50.0 },
         ] {
             let view = View { camera: perspective.camera.with_projection(projection), ..perspective.clone() };
-            let (cascades, axes) = (Cascades::fit(&view, SCENE), Axes::of_camera(&view));
+            let cascades = Cascades::fit(&view, SCENE);
+            let axes = Axes::of_camera(&view);
             let frustum = Frustum::of_camera(&view, Some(SCENE));
             let mut near = frustum.near;
             assert_eq!(cascades.views(SUN, 512).count(), 4);

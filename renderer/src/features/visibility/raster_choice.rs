@@ -64,7 +64,9 @@ mod tests {
     fn auto_follows_the_kind_of_device() {
         let edge = |(name, kind, vendor_id): (&str, _, _)| {
             let mut device = DeviceInfo::default();
-            (device.name, device.kind, device.vendor_id) = (name.into(), kind, vendor_id);
+            device.name = name.into();
+            device.kind = kind;
+            device.vendor_id = vendor_id;
             device.subpixel_bits = 8;
             RasterSplit::choose(Raster::Auto, &device)
         };
@@ -82,7 +84,8 @@ mod tests {
     fn the_rasterisers_are_mixed_only_where_they_snap_alike() {
         let edges = |subpixel_bits| {
             let mut device = DeviceInfo::default();
-            (device.vendor_id, device.subpixel_bits) = (0x1002, subpixel_bits);
+            device.vendor_id = 0x1002;
+            device.subpixel_bits = subpixel_bits;
             [Raster::Auto, Raster::SplitAt(32), Raster::Fixed].map(|raster| RasterSplit::choose(raster, &device))
         };
         assert_eq!(edges(8), [AtEdge(48), AtEdge(32), AllFixedFunction]);

@@ -352,7 +352,9 @@ mod tests {
         fn every_object_stays_in_one_group_that_holds_it(
             edits in prop::collection::vec((0..400u32, prop::option::weighted(0.8, any_member()), 0..20u8), 1..900),
         ) {
-            let (mut groups, mut truth, mut uploaded) = (Groups::default(), HashMap::new(), HashMap::<_, (Vec<u32>, _, _)>::new());
+            let mut groups = Groups::default();
+            let mut truth = HashMap::new();
+            let mut uploaded = HashMap::<_, (Vec<u32>, _, _)>::new();
             for (slot, edit, settle) in edits {
                 groups.set(slot, edit);
                 truth.insert(slot, edit);
@@ -360,7 +362,8 @@ mod tests {
                     continue;
                 }
                 for GroupChange { group: index, has_new_members } in groups.settle() {
-                    let (group, index) = (&groups.groups[index as usize], index as usize);
+                    let group = &groups.groups[index as usize];
+                    let index = index as usize;
                     let members = if has_new_members { group.members.clone() } else { uploaded.remove(&index).map(|(members, ..)| members).unwrap() };
                     uploaded.insert(index, (members, group.aabb.map(|aabb| aabb.bounds()), group.bin));
                 }

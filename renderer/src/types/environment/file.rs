@@ -127,15 +127,16 @@ mod tests {
     fn a_budget_is_judged_by_the_header() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1024 +X 2048\n").unwrap();
-        let (refusal, needed) =
-            (|budget| Environment::load_within(&file, budget).unwrap_err(), Levels::of_width(2048).bytes());
+        let refusal = |budget| Environment::load_within(&file, budget).unwrap_err();
+        let needed = Levels::of_width(2048).bytes();
         assert!(refusal(needed - 1).is_out_of_memory(), "{}", refusal(needed - 1));
         assert!(refusal(needed).to_string().contains("cut short"));
     }
 
     #[test]
     fn a_refusal_names_the_file_and_the_reason() {
-        let (folder, hdr) = (tempfile::tempdir().unwrap(), encoded(image::ImageFormat::Hdr));
+        let folder = tempfile::tempdir().unwrap();
+        let hdr = encoded(image::ImageFormat::Hdr);
         for (bytes, said) in [
             (&b"\x89PNG"[..], "neither"),
             (b"", "neither"),

@@ -43,7 +43,8 @@ impl Environment {
     /// 65,504, where a half float overflows.
     pub fn new(width: u32, height: u32, texels: &[[f32; 3]]) -> Result<Self> {
         check_size(width, height)?;
-        let (given, wanted) = (texels.len(), width as usize * height as usize);
+        let given = texels.len();
+        let wanted = width as usize * height as usize;
         ensure!(given == wanted, "an environment of {width}x{height} has {wanted} texels, not {given}");
         Ok(Self::of(Panorama::resampled([width, height], texels)))
     }

@@ -36,7 +36,8 @@ impl Panorama {
         let width = fitting_width(size[0]);
         let radiance = |texel: &[f32; 3]| Vec3::from(texel.map(repaired));
         let scale = (source.iter().map(|it| radiance(it).max_element()).fold(0.0, f32::max) / BRIGHTEST).max(1.0);
-        let (columns, rows) = (overlaps(size[0], width), overlaps(size[1], width / 2));
+        let columns = overlaps(size[0], width);
+        let rows = overlaps(size[1], width / 2);
         let texel = |rows: &[(usize, f32)], columns: &[(usize, f32)]| {
             let row = |&(y, share): &(usize, f32)| {
                 let row = &source[y * size[0] as usize..];
@@ -58,7 +59,8 @@ fn repaired(value: f32) -> f32 {
 /// For each of `to` cells, those of `from` that lie under it, with their shares of it.
 fn overlaps(from: u32, to: u32) -> Vec<Vec<(usize, f32)>> {
     let under = |cell: u32| {
-        let (start, end) = (cell * from, (cell + 1) * from);
+        let start = cell * from;
+        let end = (cell + 1) * from;
         let share = |other: u32| (end.min((other + 1) * to) - start.max(other * to)) as f32 / from as f32;
         (start / to..end.div_ceil(to)).map(|other| (other as usize, share(other))).collect()
     };
@@ -87,7 +89,8 @@ mod tests {
 
         #[test]
         fn a_sun_keeps_its_light_at_any_size(width in 1..90u32, height in 1..70u32, at: usize, power in 0..12) {
-            let (mut texels, sun) = (vec![[0.0; 3]; (width * height) as usize], 10f32.powi(power));
+            let mut texels = vec![[0.0; 3]; (width * height) as usize];
+            let sun = 10f32.powi(power);
             texels[at % (width * height) as usize] = [sun; 3];
             let kept = mean_red(&Panorama::resampled([width, height], &texels)) * texels.len() as f64 / f64::from(sun);
             prop_assert!((kept - 1.0).abs() < 2e-3, "{kept}");

@@ -27,7 +27,8 @@ struct Reader {
 pub(super) fn parse(bytes: &[u8]) -> Result<Lut, (usize, String)> {
     // A byte-order mark overrides UTF-8. Bytes that fit no encoding do no harm in titles and comments.
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let (mut reader, mut last) = (Reader::default(), 1);
+    let mut reader = Reader::default();
+    let mut last = 1;
     for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().take(5).collect();
         if let Some((first, rest)) = words.split_first() {

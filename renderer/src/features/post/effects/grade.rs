@@ -104,7 +104,8 @@ impl Pass for Grade {
         let (entries, _) = match uploaded {
             Some(uploaded) if uploaded.1.is_clone_of(&self.lut) => uploaded,
             _ => {
-                let (first, second) = (size_of_val(curves) as u64, size_of_val(cube) as u64);
+                let first = size_of_val(curves) as u64;
+                let second = size_of_val(cube) as u64;
                 let buffer = frame.device.buffer("look-up table", Category::Textures, first + second)?;
                 let ranges = [(0, cast_slice(curves)), (first, cast_slice(cube))];
                 frame.encoder.transfer("grade", &[Write(&buffer)]).upload_ranges(&buffer, &ranges);

@@ -63,7 +63,8 @@ impl Lut {
 
     /// A cube over inputs from 0 to 1, from `size`³ entries. Red changes fastest, then green.
     pub fn new(size: u32, entries: Vec<Vec3>) -> Result<Self, LutError> {
-        let (wanted, given) = (Self::entry_count(size)?, entries.len());
+        let wanted = Self::entry_count(size)?;
+        let given = entries.len();
         if given != wanted as usize {
             return Err(LutError::Invalid(format!("a cube of size {size} has {wanted} entries, not {given}")));
         }
@@ -81,7 +82,8 @@ impl Lut {
 
     /// Reads a `.cube` file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LutError> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        let path = path.as_ref();
+        let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| match file.metadata()?.len() {
             0..=MOST_FILE_BYTES => file.take(MOST_FILE_BYTES).read_to_end(&mut bytes),
             _ => Err(io::ErrorKind::FileTooLarge.into()),

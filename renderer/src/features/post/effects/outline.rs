@@ -123,7 +123,10 @@ impl Pass for Outline {
         if self.needs() == Needs::Color {
             return Ok(());
         }
-        let (normals, objects, depth, size) = (frame.normals()?, frame.objects()?, frame.depth()?, frame.size());
+        let normals = frame.normals()?;
+        let objects = frame.objects()?;
+        let depth = frame.depth()?;
+        let size = frame.size();
         let (set, marks) = match sized {
             Some(sized) => sized,
             None => sized.insert((
