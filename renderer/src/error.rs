@@ -127,7 +127,8 @@ fn describe_attempts(attempts: u32, last_failure: Option<&Error>) -> String {
 }
 
 impl Error {
-    /// Whether memory ran out, or a budget refused it. Nothing has changed, and the call may succeed once there is room.
+    /// Whether memory ran out, or a budget refused it. Nothing has changed, and the call may succeed once there is
+    /// room.
     pub fn is_out_of_memory(&self) -> bool {
         match self {
             Self::Device(error) => error.is_out_of_memory(),

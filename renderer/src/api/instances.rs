@@ -28,8 +28,8 @@ impl Renderer {
         self.world.scene.set_transforms(moves)
     }
 
-    /// Moves an instance in double precision, for a [far](crate::compiler::Contents::is_far) model. Its nodes are composed with
-    /// this before they are rounded, so a transform that brings them near the origin loses nothing.
+    /// Moves an instance in double precision, for a [far](crate::compiler::Contents::is_far) model. Its nodes are
+    /// composed with this before they are rounded, so a transform that brings them near the origin loses nothing.
     pub fn set_precise_transform(&mut self, instance: InstanceId, world_from_model: DAffine3) -> Result<()> {
         self.world.scene.set_precise_transform(instance, world_from_model)
     }
@@ -71,8 +71,8 @@ impl Renderer {
         self.world.scene.set_variant(instance, variant)
     }
 
-    /// Gives an instance a number of the caller's own, such as its entity's, to find it by when it is picked. It is 0 at
-    /// first.
+    /// Gives an instance a number of the caller's own, such as its entity's, to find it by when it is picked. It is 0
+    /// at first.
     pub fn set_tag(&mut self, instance: InstanceId, tag: u64) -> Result<()> {
         self.world.scene.set_tag(instance, tag)
     }

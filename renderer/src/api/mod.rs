@@ -73,7 +73,8 @@ impl Renderer {
         self.device.run(&mut self.world, work)
     }
 
-    /// Follows every edit of a model, a material or a texture. A lost device's successor is built from the scene itself.
+    /// Follows every edit of a model, a material or a texture. A lost device's successor is built from the scene
+    /// itself.
     fn hand_over_assets(&mut self) {
         match self.device.state_mut() {
             Some(state) => self.world.hand_over_assets(state),

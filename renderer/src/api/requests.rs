@@ -60,8 +60,8 @@ impl Renderer {
         self.request(view, |reader| reader.pick(pixel))
     }
 
-    /// A request's answer, if it has come. It never blocks, and asking again after the answer is an error. If the device
-    /// was lost first, the error is [`Error::RequestLost`], and a new request draws the picture again.
+    /// A request's answer, if it has come. It never blocks, and asking again after the answer is an error. If the
+    /// device was lost first, the error is [`Error::RequestLost`], and a new request draws the picture again.
     pub fn poll<T>(&self, request: &mut Request<T>) -> Result<Poll<T>> {
         let answer = request.answer(self.device.state().map(|state| &state.requests), &self.world.scene, false)?;
         Ok(answer.map_or(Poll::Pending, Poll::Ready))

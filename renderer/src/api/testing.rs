@@ -1,4 +1,5 @@
-//! What the project's own tests and command need of a renderer. It is no part of the API, and may change in any release.
+//! What the project's own tests and command need of a renderer. It is no part of the API, and may change in any
+//! release.
 
 use crate::{
     Environment, MaterialId, Options, Picture, Renderer, Result, features::outputs::read_level, frame::DeviceState,

@@ -11,7 +11,7 @@ use crate::{
     DeviceInfo, Result, Statistics, View,
     gpu::{Buffer, Gpu, Linked, Links, PipelineKey, ScratchPool, Uploads, WorkListLayout, WorkLists},
     resident::{ResidentScene, SceneBuffers, materials::MaterialKind},
-    scene::Scene,
+    scene::{ObjectChanges, Scene},
 };
 
 /// What a frame is for, which decides how far it goes.
@@ -22,6 +22,16 @@ pub(crate) enum Purpose {
     /// One sample, without the host's passes, that ends with its histogram. It overwrites the view's last picture.
     Metering,
     Picture,
+}
+
+/// One set of the scene's changes, for the features that follow objects.
+#[derive(Clone, Copy)]
+pub(crate) struct SceneUpdate<'a> {
+    pub gpu: &'a Gpu,
+    pub scene: &'a Scene,
+    /// Its objects are already in their groups.
+    pub resident: &'a ResidentScene,
+    pub changes: &'a ObjectChanges,
 }
 
 /// What is drawn: one sample of one view. It is the same while the frame is planned and recorded.

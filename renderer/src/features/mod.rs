@@ -1,5 +1,5 @@
-//! The renderer's features. Each folder owns its state, its memory, its pipelines and its passes, and has its shaders in
-//! the folder of the same name under `shaders/glsl`.
+//! The renderer's features. Each folder owns its state, its memory, its pipelines and its passes, and has its shaders
+//! in the folder of the same name under `shaders/glsl`.
 //!
 //! A feature takes part in a frame through plain functions, which `frame` calls in written order:
 //!
@@ -23,5 +23,5 @@ pub(crate) mod transparency;
 pub(crate) mod visibility;
 
 pub(crate) use camera::{SampleCamera, ViewDeformation};
-pub(crate) use context::{Frame, PipelineNeeds, Prepare, Purpose, Subject};
+pub(crate) use context::{Frame, PipelineNeeds, Prepare, Purpose, SceneUpdate, Subject};
 pub(crate) use targets::{COLOR_FORMAT, Targets};

@@ -4,6 +4,7 @@ use super::state::DeviceState;
 use crate::{
     Result, View,
     features::{
+        SceneUpdate,
         post::{MotionSource, VertexCopies},
         transparency::TransparentObjects,
     },
@@ -30,13 +31,14 @@ impl DeviceState {
         let reshaped = materials.custom.take_reshaped(scene.time);
         let reshaped = reshaped.into_iter().flat_map(|material| scene.slots_with_material(material)).collect();
         objects.place(changes, |slot| ResidentObject::find(scene, models, materials, slot), |aabb| casters.note(aabb));
-        features.transparent.update(scene, resident, changes);
 
-        let deformed = features.deform.update(gpu, scene, resident, changes, view, reshaped)?;
+        let update = SceneUpdate { gpu, scene, resident, changes };
+        features.transparent.update(update);
+        let deformed = features.deform.update(update, view, reshaped)?;
         let groups = &resident.objects.groups;
         deformed.reshaped.iter().filter_map(|&slot| groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
         casters.seal();
-        let source = MotionSource { gpu, scene, resident, deform: &features.deform, changes, deformed: &deformed };
+        let source = MotionSource { update, deform: &features.deform, deformed: &deformed };
         for view in views.values_mut() {
             view.features.taa.note_changes(source, &mut features.vertex_copies)?;
         }

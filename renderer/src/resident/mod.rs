@@ -158,7 +158,8 @@ impl ResidentScene {
         self.objects.commit();
     }
 
-    /// Gives back the memory of every table, and closes the gaps among materials. Every object must then be placed again.
+    /// Gives back the memory of every table, and closes the gaps among materials. Every object must then be placed
+    /// again.
     pub fn release_tables(&mut self, scene: &Scene) {
         self.materials.repack(scene);
         self.objects = Objects::default();

@@ -58,7 +58,8 @@ impl Model {
         })
     }
 
-    /// A box for each deformed part. They hold at every time and for every blend, so posing an instance changes no bounds.
+    /// A box for each deformed part. They hold at every time and for every blend, so posing an instance changes no
+    /// bounds.
     pub(super) fn bounds_in_clips(&self, clips: ClipSet) -> Vec<Bounds> {
         let Some(skeleton) = &self.skeleton else { return Vec::new() };
         let ranges: Vec<_> = skeleton.nodes.iter().map(|&node| MotionRange::of(&self.artifact, node, clips)).collect();

@@ -1,4 +1,5 @@
-//! Posing instances. Nodes are posed here. Skins and morph targets are left to the device, which is told whose they are.
+//! Posing instances. Nodes are posed here. Skins and morph targets are left to the device, which is told whose they
+//! are.
 
 use foldhash::HashMap;
 

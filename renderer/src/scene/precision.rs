@@ -1,7 +1,7 @@
 //! The two precisions in which a model's nodes are composed.
 //!
-//! Most models use single precision, which is all that the device has. A far one uses double, from its file's numbers to
-//! its instance's transform, and each result is rounded once: large terms that cancel then leave no error behind.
+//! Most models use single precision, which is all that the device has. A far one uses double, from its file's numbers
+//! to its instance's transform, and each result is rounded once: large terms that cancel then leave no error behind.
 
 use std::ops::Mul;
 

@@ -21,8 +21,8 @@ pub struct Camera {
     pub near: Option<f32>,
     /// Nothing further is drawn. `None` reaches the whole scene.
     pub far: Option<f32>,
-    /// The width over the height of a view that must not be cropped, as a file's camera may give. In a narrower picture,
-    /// a centred projection keeps that view's width, and shows more above and below.
+    /// The width over the height of a view that must not be cropped, as a file's camera may give. In a narrower
+    /// picture, a centred projection keeps that view's width, and shows more above and below.
     pub min_aspect: Option<f32>,
 }
 

@@ -16,7 +16,8 @@ use crate::{Result, error::ensure};
 pub struct Pose {
     /// An index into the artifact's animations.
     pub animation: usize,
-    /// In seconds. Before a channel's first key and after its last, that key holds, unless it is [looping](Self::looping).
+    /// In seconds. Before a channel's first key and after its last, that key holds, unless it is
+    /// [looping](Self::looping).
     pub time: f32,
     /// May pass the room for them, which is refused when the pose is used.
     other_count: u16,

@@ -127,7 +127,8 @@ pub(crate) fn depth_to_distance([a, b, c, d]: [f32; 4], depth: f32) -> f32 {
     if depth > 0.0 { (a + b * depth) / (c + d * depth) } else { f32::INFINITY }
 }
 
-/// Whether a view may draw something within a box. It errs towards yes, by far more than rounding and snapping can move a vertex.
+/// Whether a view may draw something within a box. It errs towards yes, by far more than rounding and snapping can move
+/// a vertex.
 pub(crate) fn may_see(view: &shared::View, bounds: &Bounds) -> bool {
     let center = bounds.center() - Vec3::from(view.origin);
     let slack = 1e-4 * (center.abs() + bounds.half_extent()).max_element() + 1e-6 * bounds.center().abs().max_element();

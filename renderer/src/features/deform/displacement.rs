@@ -13,10 +13,8 @@ use foldhash::HashMap;
 use super::{Arenas, Deformed, arena::VertexArena, skinning::Skinning};
 use crate::{
     MaterialShader, Result,
-    features::{Frame, Prepare},
-    gpu::{Commands, Gpu, Linked, Links, PipelineKey, dispatch_rows},
-    resident::ResidentScene,
-    scene::{ObjectChanges, Scene},
+    features::{Frame, Prepare, SceneUpdate},
+    gpu::{Commands, Linked, Links, PipelineKey, dispatch_rows},
     util::RangeAllocator,
 };
 
@@ -58,14 +56,8 @@ impl Displacement {
         self.stale.clear();
     }
 
-    pub fn update(
-        &mut self,
-        gpu: &Gpu,
-        scene: &Scene,
-        resident: &ResidentScene,
-        changes: &ObjectChanges,
-        deformed: &mut Deformed,
-    ) -> Result<()> {
+    pub fn update(&mut self, update: SceneUpdate, deformed: &mut Deformed) -> Result<()> {
+        let SceneUpdate { gpu, scene, resident, changes } = update;
         for &slot in &changes.replaced {
             let object = resident.object(scene, slot).filter(|it| it.material.kind.displacing_shader().is_some());
             let bytes = object.map(|object| object.primitive.vertex_bytes);

@@ -13,14 +13,13 @@ use dapple_shaders::shared::{OBJECT_DISPLACED, OBJECT_POSED};
 
 use crate::{
     Result, View,
-    features::{Frame, PipelineNeeds, Prepare, ViewDeformation},
+    features::{Frame, PipelineNeeds, Prepare, SceneUpdate, ViewDeformation},
     gpu::{Buffer, Commands, Gpu, Links, PipelineKey},
     resident::{
-        ResidentScene,
         materials::{MaterialKind, flag},
         objects::Deformation,
     },
-    scene::{ObjectChanges, Scene, SceneObject},
+    scene::SceneObject,
 };
 use displacement::{Displacement, DisplacementPlan};
 use skinning::{Skinning, SkinningPlan};
@@ -81,19 +80,11 @@ impl Deform {
 
     /// Follows the scene's changes, and makes room for every deformed object. `reshaped` are the slots whose custom
     /// material may now give another shape.
-    pub fn update(
-        &mut self,
-        gpu: &Gpu,
-        scene: &Scene,
-        resident: &ResidentScene,
-        changes: &ObjectChanges,
-        view: &View,
-        reshaped: Vec<u32>,
-    ) -> Result<Deformed> {
+    pub fn update(&mut self, update: SceneUpdate, view: &View, reshaped: Vec<u32>) -> Result<Deformed> {
         let mut deformed = Deformed { reshaped, relocated: Vec::new() };
-        self.skinning.update(gpu, scene, resident, changes, &mut deformed)?;
-        self.displacement.update(gpu, scene, resident, changes, &mut deformed)?;
-        self.wobble.update(scene, resident, changes, view, &mut deformed);
+        self.skinning.update(update, &mut deformed)?;
+        self.displacement.update(update, &mut deformed)?;
+        self.wobble.update(update, view, &mut deformed);
         Ok(deformed)
     }
 

@@ -16,10 +16,10 @@ use slotmap::SecondaryMap;
 use super::{Deformed, arena::VertexArena};
 use crate::{
     InstanceId, ModelId, Pose, Result,
-    features::{Frame, Prepare, Subject},
-    gpu::{Commands, Gpu, Linked, Links, PipelineKey, dispatch_rows},
+    features::{Frame, Prepare, SceneUpdate, Subject},
+    gpu::{Commands, Linked, Links, PipelineKey, dispatch_rows},
     resident::ResidentScene,
-    scene::{Model, ObjectChanges, Scene},
+    scene::{Model, Scene},
     util::RangeAllocator,
 };
 
@@ -77,14 +77,8 @@ impl Skinning {
         self.stale.clear();
     }
 
-    pub fn update(
-        &mut self,
-        gpu: &Gpu,
-        scene: &Scene,
-        resident: &ResidentScene,
-        changes: &ObjectChanges,
-        deformed: &mut Deformed,
-    ) -> Result<()> {
+    pub fn update(&mut self, update: SceneUpdate, deformed: &mut Deformed) -> Result<()> {
+        let SceneUpdate { gpu, scene, resident, changes } = update;
         // Those that go come first, since others may have taken their slots.
         let at_rest = changes.reposed.iter().filter(|&&id| scene.posed_instance(id).is_none());
         for &id in changes.unposed.iter().chain(at_rest) {

@@ -11,9 +11,8 @@ use slotmap::SecondaryMap;
 use super::Deformed;
 use crate::{
     Bounds, ModelId, Shading, View,
-    features::ViewDeformation,
-    resident::ResidentScene,
-    scene::{Model, ObjectChanges, Scene, SceneObject},
+    features::{SceneUpdate, ViewDeformation},
+    scene::{Model, SceneObject},
 };
 
 #[derive(Default)]
@@ -38,14 +37,8 @@ struct Wave {
 }
 
 impl Wobble {
-    pub fn update(
-        &mut self,
-        scene: &Scene,
-        resident: &ResidentScene,
-        changes: &ObjectChanges,
-        view: &View,
-        deformed: &mut Deformed,
-    ) {
+    pub fn update(&mut self, update: SceneUpdate, view: &View, deformed: &mut Deformed) {
+        let SceneUpdate { scene, resident, changes, .. } = update;
         let slots: Vec<_> = if self.is_in_use {
             changes.moves.iter().map(|moved| moved.slot).chain(changes.replaced.iter().copied()).collect()
         } else if view.shading == Shading::Wobble {

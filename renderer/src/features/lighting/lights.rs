@@ -1,4 +1,5 @@
-//! The lights as shading reads them, and for each tile of the picture a bit for each point or spot light that reaches it.
+//! The lights as shading reads them, and for each tile of the picture a bit for each point or spot light that reaches
+//! it.
 
 use std::ops::Range;
 

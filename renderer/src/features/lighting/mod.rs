@@ -33,8 +33,8 @@ pub(crate) struct LightingPlan {
     shade: ShadePlan,
 }
 
-/// `environment` is the view's own, and `shadow_views` says where each light's are. `transparent_lobes` are those of the
-/// transparent phase, which is lit by the same code.
+/// `environment` is the view's own, and `shadow_views` says where each light's are. `transparent_lobes` are those of
+/// the transparent phase, which is lit by the same code.
 pub(crate) fn prepare(
     cx: &mut Prepare,
     environment: Option<&ResidentEnvironment>,

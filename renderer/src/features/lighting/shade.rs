@@ -33,7 +33,8 @@ impl ShadePlan {
         let bin_count = bins.last().map_or(1, |(index, _)| index + 1);
         let first_list = cx.lists.next();
         if bin_count > 1 {
-            // A list for each bin, and the pool that they take their room from. A tile is in at most one for each pixel.
+            // A list for each bin, and the pool that they take their room from. A tile is in at most one for each
+            // pixel.
             let pool_bytes =
                 4 * cx.tile_count(PIXEL_TILE) * u64::from((bins.len() as u32).min(PIXEL_TILE * PIXEL_TILE));
             for _ in 0..=bin_count {

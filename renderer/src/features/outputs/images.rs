@@ -1,4 +1,5 @@
-//! Turns the visibility buffer into images of depth, normals and object ids, which exist only while something reads them.
+//! Turns the visibility buffer into images of depth, normals and object ids, which exist only while something reads
+//! them.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -1,7 +1,8 @@
 //! What motion vectors need of a view's last frame, for the objects that have moved since and no others.
 //!
 //! Earlier matrices come from the scene's changes, and go up as a short sorted list. Earlier vertices exist only on the
-//! device, so the frame that is about to deform an object first copies its positions, for each view that will want them.
+//! device, so the frame that is about to deform an object first copies its positions, for each view that will want
+//! them.
 
 use dapple_rhi::Category;
 use dapple_shaders::{
@@ -14,12 +15,11 @@ use glam::Vec3;
 use crate::{
     Result,
     features::{
-        Prepare,
+        Prepare, SceneUpdate,
         deform::{Deform, Deformed},
     },
     gpu::{Buffer, Commands, Gpu, GrowableBuffer, Linked, Links, dispatch_rows},
-    resident::ResidentScene,
-    scene::{ObjectChanges, PackedMatrix, Scene},
+    scene::PackedMatrix,
 };
 
 /// The most that one workgroup copies.
@@ -70,17 +70,14 @@ pub(crate) struct VertexCopiesPlan<'a> {
 /// One set of the scene's changes, with where the vertices that it will overwrite are.
 #[derive(Clone, Copy)]
 pub(crate) struct MotionSource<'a> {
-    pub gpu: &'a Gpu,
-    pub scene: &'a Scene,
-    pub resident: &'a ResidentScene,
+    pub update: SceneUpdate<'a>,
     pub deform: &'a Deform,
-    pub changes: &'a ObjectChanges,
     pub deformed: &'a Deformed,
 }
 
 impl Motion {
     pub fn note(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
-        let MotionSource { changes, deformed, .. } = source;
+        let MotionSource { update: SceneUpdate { changes, .. }, deformed, .. } = source;
         for slot in &changes.replaced {
             match changes.restyled.get(slot) {
                 Some(&previous) => self.note_move(*slot, previous),
@@ -141,7 +138,7 @@ impl Motion {
 
     /// Asks for the positions of the objects that are being reshaped for the first time since the view's last frame.
     fn keep_vertices(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
-        let MotionSource { gpu, scene, resident, deform, deformed, .. } = source;
+        let MotionSource { update: SceneUpdate { gpu, scene, resident, .. }, deform, deformed } = source;
         let mut wanted = Vec::new();
         let mut end = 0;
         for &slot in &deformed.reshaped {

@@ -59,7 +59,8 @@ struct Update<'a> {
 }
 
 impl SharedShadows {
-    /// `cascades` are the view's own. Transparent surfaces mark no receivers, so with any in view, maps are drawn whole.
+    /// `cascades` are the view's own. Transparent surfaces mark no receivers, so with any in view, maps are drawn
+    /// whole.
     pub fn prepare<'a>(
         &'a mut self,
         cx: &mut Prepare,

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    features::Subject,
-    resident::{ResidentScene, objects::ResidentObject},
-    scene::{ObjectChanges, Scene},
+    features::{SceneUpdate, Subject},
+    resident::objects::ResidentObject,
     types::may_see,
 };
 
@@ -31,7 +30,8 @@ pub(super) struct TransparentDraw {
 }
 
 impl TransparentObjects {
-    pub fn update(&mut self, scene: &Scene, resident: &ResidentScene, changes: &ObjectChanges) {
+    pub fn update(&mut self, update: SceneUpdate) {
+        let SceneUpdate { scene, resident, changes, .. } = update;
         for &slot in &changes.replaced {
             match resident.object(scene, slot).filter(ResidentObject::is_transparent) {
                 Some(object) => self.0.insert(slot, TransparentDraw::of(slot, object)),

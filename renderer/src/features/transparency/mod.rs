@@ -1,8 +1,8 @@
 //! The transparent phase: blended surfaces, glass, lines, points, and materials that shade for themselves.
 //!
-//! It is order-independent (OIT), by a k-buffer: a first pass finds the depths of each pixel's nearest surfaces, a second
-//! shades each into the attachment of its rank, and a third lays those over the picture. With glass there are two
-//! rounds. What is behind a pixel's nearest glass comes first, so that the glass can refract it.
+//! It is order-independent (OIT), by a k-buffer: a first pass finds the depths of each pixel's nearest surfaces, a
+//! second shades each into the attachment of its rank, and a third lays those over the picture. With glass there are
+//! two rounds. What is behind a pixel's nearest glass comes first, so that the glass can refract it.
 
 mod draws;
 mod oit;

@@ -91,7 +91,8 @@ impl Trip<'_> {
         for list in lists {
             let size = list.key.target.size;
             draws.bind(self.pipeline(Program::RASTER_FIXED, list), &self.sets(list)?, &push(list))?;
-            // The viewport is the whole guard band, so the hardware clips exactly the triangles that compute cannot snap.
+            // The viewport is the whole guard band, so the hardware clips exactly the triangles that compute cannot
+            // snap.
             draws.pass.viewport(size.map(|side| (side / 2) as f32 - GUARD_BAND as f32), [2.0 * GUARD_BAND as f32; 2]);
             draws.pass.scissor(size);
             draws.pass.cull_back_faces(!list.key.bin.double_sided);
