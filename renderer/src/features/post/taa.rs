@@ -76,6 +76,8 @@ impl Taa {
         if let Some(history) = &mut self.0 {
             history.frames = 0;
             history.camera = None;
+            // It hears of no changes until its next frame, so what it knows of slots would go stale.
+            history.motion = Motion::default();
         }
     }
 

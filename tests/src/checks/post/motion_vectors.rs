@@ -1,7 +1,9 @@
 //! What TAA knows of the frame before: where each thing was when this view last saw it, and nothing of things that
 //! stood still.
 
-use dapple::{Camera, InstanceId, Material, MaterialId, MeshData, Pose, Projection, Shading, View, ViewId};
+use dapple::{
+    Camera, InstanceId, Material, MaterialId, MeshData, Pose, Projection, Shading, View, ViewId, rhi::Category,
+};
 use glam::{Affine3A, Vec3};
 
 use super::taa::{averaged, error};
@@ -155,5 +157,18 @@ fn memory(context: &mut Context) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     outcome.measure("bytes of history beside 100 still instances", few, Bound::MoreThan(0.0));
     outcome.measure("beside 1,000", many, Bound::AtMost(few));
+
+    // What was kept for a view would outlive its objects, once the view no longer follows them.
+    let mut stage = context.stage(Setup::Default, &setting())?;
+    let cast = Cast::add(&mut stage)?;
+    let [fast, slow] = [stage.views[0], stage.add_view(|_| ())?];
+    for (step, views) in [(0, &[fast, slow][..]), (1, &[fast])] {
+        cast.go_to(&mut stage, step)?;
+        stage.renderer.render_frame(views, &[])?;
+    }
+    let before = stage.bytes_of(Category::Targets);
+    stage.renderer.reset_history(slow)?;
+    let freed = before - stage.bytes_of(Category::Targets);
+    outcome.measure("bytes of earlier vertices that a reset drops", freed, Bound::MoreThan(0.0));
     Ok(outcome)
 }
