@@ -1,7 +1,8 @@
 //! Groups: nearby objects of one raster bin, which culling tests as one box.
 //!
-//! An edit refits only its own group. Everything is grouped afresh once edits have made the groups much worse, so that
-//! cost is shared between many edits.
+//! An edit refits only its own group. A newcomer fills a gap only if that is nearby, so it does not stretch a compact
+//! group. Everything is grouped afresh once edits have made the groups much worse, and only after edits in proportion
+//! to the scene, so that many share that cost.
 
 use std::ops::{AddAssign, SubAssign};
 
@@ -88,7 +89,10 @@ pub(crate) struct GroupChange {
 pub(crate) struct BinGroups {
     pub key: RasterBin,
     pub worst_case: WorstCase,
-    groups_with_room: Vec<u32>,
+    /// Those that were full, and have lost a member since.
+    groups_with_gaps: Vec<u32>,
+    /// The one that takes whatever suits no gap.
+    open_group: Option<u32>,
 }
 
 #[derive(Default)]
@@ -100,8 +104,10 @@ pub(crate) struct Groups {
     bin_indices: Interner<RasterBin>,
     totals: Totals,
     stale: Vec<u32>,
+    /// Since the groups were last made afresh.
     joins_and_leaves: usize,
-    /// As they were when the groups were last made afresh.
+    moves: usize,
+    /// As they were then.
     fresh_members: usize,
     fresh_area: f32,
 }
@@ -152,6 +158,7 @@ impl Groups {
         let group = &mut self.groups[membership.group as usize];
         group.member_aabbs[membership.index as usize] = now;
         group.aabb = group.aabb.filter(|aabb| !aabb.may_shrink(before.aabb, now)).map(|aabb| aabb.union(now));
+        self.moves += 1;
         self.mark_stale(membership.group);
         Some(before)
     }
@@ -161,9 +168,10 @@ impl Groups {
         if self.stale.is_empty() {
             return Vec::new();
         }
-        if self.joins_and_leaves <= self.fresh_members / 2 {
+        let many = self.fresh_members / 2;
+        if self.joins_and_leaves <= many {
             let changed = self.refit();
-            if self.totals.total().area <= 2.0 * self.fresh_area {
+            if self.joins_and_leaves + self.moves <= many || self.totals.total().area <= 2.0 * self.fresh_area {
                 return changed;
             }
         }
@@ -206,13 +214,21 @@ impl Groups {
     fn join(&mut self, slot: u32, Member { aabb, bin: key, clusters, casts_shadows }: Member) -> Membership {
         let bin_index = self.bin_indices.acquire(key);
         if bin_index as usize == self.bins.len() {
-            self.bins.push(BinGroups { key, worst_case: WorstCase::default(), groups_with_room: Vec::new() });
+            self.bins.push(BinGroups {
+                key,
+                worst_case: WorstCase::default(),
+                groups_with_gaps: Vec::new(),
+                open_group: None,
+            });
         }
         let bin = &mut self.bins[bin_index as usize];
         bin.key = key;
-        let index = bin.groups_with_room.pop().unwrap_or_else(|| {
-            self.groups.push(Group { bin: bin_index, ..Default::default() });
-            self.groups.len() as u32 - 1
+        let with_a_gap = bin.groups_with_gaps.last().copied().filter(|&index| self.groups[index as usize].suits(aabb));
+        let index = with_a_gap.unwrap_or_else(|| {
+            *bin.open_group.get_or_insert_with(|| {
+                self.groups.push(Group { bin: bin_index, ..Default::default() });
+                self.groups.len() as u32 - 1
+            })
         });
         let group = &mut self.groups[index as usize];
         let membership = Membership { group: index, index: group.members.len() as u8, clusters, casts_shadows };
@@ -221,8 +237,11 @@ impl Groups {
         group.member_aabbs.push(aabb);
         group.worst_case += worst_case;
         bin.worst_case += worst_case;
-        if group.members.len() < GROUP_SIZE {
-            bin.groups_with_room.push(index);
+        if group.members.len() == GROUP_SIZE {
+            match with_a_gap {
+                Some(_) => bin.groups_with_gaps.pop(),
+                None => bin.open_group.take(),
+            };
         }
         self.note_new_members(index);
         membership
@@ -232,7 +251,7 @@ impl Groups {
         let group = &mut self.groups[membership.group as usize];
         let bin = &mut self.bins[group.bin as usize];
         if group.members.len() == GROUP_SIZE {
-            bin.groups_with_room.push(membership.group);
+            bin.groups_with_gaps.push(membership.group);
         }
         group.members.swap_remove(membership.index as usize);
         group.member_aabbs.swap_remove(membership.index as usize);
@@ -283,6 +302,14 @@ impl Groups {
         }
         self.joins_and_leaves = 0;
         self.fresh_members = order.len();
+    }
+}
+
+impl Group {
+    /// Whether a newcomer would leave it about as compact.
+    fn suits(&self, newcomer: Aabb) -> bool {
+        let Some(members) = self.member_aabbs.iter().copied().reduce(Aabb::union) else { return true };
+        members.union(newcomer).bounds().radius() <= 1.5 * members.bounds().radius()
     }
 }
 
@@ -343,6 +370,32 @@ mod tests {
         assert!(
             groups.groups.iter().all(|group| group.aabb.unwrap().bounds().half_extent() == Vec3::new(4.0, 0.5, 4.0))
         );
+    }
+
+    #[test]
+    fn a_few_far_flung_edits_change_a_few_groups() {
+        let in_cell = |cell: u32| Some(member([(cell % 128) as f32, 0.0, (cell / 128) as f32], false, 1));
+        let mut groups = Groups::default();
+        (0..128 * 128).for_each(|slot| _ = groups.set(slot, in_cell(slot)));
+        groups.settle();
+        let compact =
+            |groups: &Groups| groups.groups.iter().filter(|it| it.aabb.unwrap().bounds().radius() < 12.0).count();
+        assert_eq!(compact(&groups), 256);
+
+        for frame in 0..100 {
+            for slot in (5 * frame..5 * frame + 5).map(|index| index * 2477 % 16_384) {
+                groups.set(slot, None);
+                groups.set(slot, in_cell(slot * 7919 % 16_384));
+            }
+            assert!(groups.settle().len() <= 7, "frame {frame}");
+        }
+        assert_eq!(compact(&groups), 256, "newcomers have stretched them");
+
+        for frame in 0..10 {
+            groups.set(0, in_cell(16_383 * (frame % 2)));
+            groups.set(16_383, in_cell(16_383 * (1 - frame % 2)));
+            assert!(groups.settle().len() <= 2, "frame {frame}");
+        }
     }
 
     proptest! {
