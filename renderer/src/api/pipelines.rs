@@ -1,6 +1,7 @@
 //! Compiling pipelines before a frame needs them.
 
-use crate::{Renderer, Result, ViewId};
+use super::world::HeldView;
+use crate::{Renderer, Result, ViewId, features::ViewExtras};
 
 /// Pipelines. A frame compiles those that it lacks before it is drawn, which takes a few tenths of a second for each on
 /// a driver that has not seen it. These calls do that earlier. They never change a picture.
@@ -29,7 +30,9 @@ impl Renderer {
     pub fn begin_compile_pipelines(&mut self, view: ViewId) -> Result<()> {
         self.view(view)?.validate()?;
         self.run(|state, world| {
-            state.begin_compile_pipelines(&world.scene, world.uploads.artifacts(), &world.views[view].settings);
+            let HeldView { settings, capture, passes, .. } = &mut world.views[view];
+            let extras = ViewExtras { is_captured: capture.is_some(), has_passes: !passes.as_mut_slice().is_empty() };
+            state.begin_compile_pipelines(&world.scene, world.uploads.artifacts(), settings, extras);
             Ok(())
         })
     }

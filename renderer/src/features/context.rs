@@ -80,10 +80,18 @@ pub(crate) struct Frame<'a> {
 pub(crate) struct PipelineNeeds<'a> {
     pub device: &'a DeviceInfo,
     pub view: &'a View,
+    pub extras: ViewExtras,
     pub materials: &'a [MaterialKind],
     /// Lines and points go through the transparent phase, whatever their material.
     pub has_lines_or_points: bool,
     pub has_rigs: bool,
+}
+
+/// What has been added to a view, beside its settings.
+#[derive(Clone, Copy)]
+pub(crate) struct ViewExtras {
+    pub is_captured: bool,
+    pub has_passes: bool,
 }
 
 impl Subject<'_> {

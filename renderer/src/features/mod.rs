@@ -23,5 +23,5 @@ pub(crate) mod transparency;
 pub(crate) mod visibility;
 
 pub(crate) use camera::{SampleCamera, ViewDeformation};
-pub(crate) use context::{Frame, PipelineNeeds, Prepare, Purpose, SceneUpdate, Subject};
+pub(crate) use context::{Frame, PipelineNeeds, Prepare, Purpose, SceneUpdate, Subject, ViewExtras};
 pub(crate) use targets::{COLOR_FORMAT, Targets};

@@ -9,7 +9,7 @@ use super::{Features, ViewFeatures, demand::Demand, pipelines};
 use crate::{
     Artifact, Bundle, Error, ModelId, Options, Result, View, ViewId, WindowId,
     features::{
-        PipelineNeeds, Targets,
+        PipelineNeeds, Targets, ViewExtras,
         deform::Deform,
         host::PassResources,
         outputs::{PictureReader, Requests},
@@ -95,6 +95,7 @@ impl DeviceState {
         scene: &'a Scene,
         coming: impl Iterator<Item = &'a Artifact>,
         view: &View,
+        extras: ViewExtras,
     ) {
         let coming: Vec<_> = coming.collect();
         let of_coming = coming.iter().flat_map(|artifact| &artifact.materials).map(|it| MaterialKind::of(it, None));
@@ -106,6 +107,7 @@ impl DeviceState {
         let needs = PipelineNeeds {
             device: self.gpu.device.info(),
             view,
+            extras,
             materials: &materials,
             has_lines_or_points: primitives().any(|primitive| primitive.topology != Topology::Triangles),
             has_rigs: primitives().any(|primitive| primitive.deformation.is_some()),
@@ -139,6 +141,8 @@ impl DeviceState {
 
     /// Gives back all that frames keep for speed, or that has grown for a larger scene. Every picture stays.
     pub fn release_caches<'a>(&mut self, scene: &Scene, settings: impl Fn(ViewId) -> &'a View) -> Result<()> {
+        // Before anything can fail, since the scene may have packed its slots.
+        self.has_every_object = false;
         // Reports that are on their way hold staging memory.
         self.wait()?;
         self.scratch = ScratchPool::default();
@@ -148,7 +152,6 @@ impl DeviceState {
         self.views.retain(|_, state| state.features.outputs.last_picture.is_some());
         self.views.iter_mut().for_each(|(id, state)| state.features.release_caches(settings(id)));
         self.resident.release_tables(scene);
-        self.has_every_object = false;
         self.peak_demand = Demand::default();
         self.is_short_of_memory = true;
         Ok(())

@@ -39,10 +39,15 @@ impl BackgroundCompiler {
             let shared = self.backlog.clone();
             let device = device.clone();
             let builder = thread::Builder::new().name("dapple pipelines".into());
-            // Without threads, whoever first needs a pipeline compiles it.
             let Ok(thread) = builder.spawn(move || work(&shared, &device)) else { break };
             self.threads.push(thread);
             backlog.workers += 1;
+        }
+        // No thread could be started, and a caller may be waiting for nothing to be pending.
+        if backlog.workers == 0 && wanted > 0 {
+            backlog.workers = 1;
+            drop(backlog);
+            work(&self.backlog, device);
         }
     }
 }

@@ -84,6 +84,8 @@ impl Skinning {
         for &id in changes.unposed.iter().chain(at_rest) {
             self.remove(id, deformed);
         }
+        // It holds something here only after a frame that failed.
+        self.stale.retain(|&id| self.blocks.contains_key(id));
         for &id in &changes.reposed {
             if !self.blocks.contains_key(id) {
                 self.add(scene, resident, id, deformed);
@@ -180,11 +182,7 @@ impl Skinning {
     }
 
     fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) {
-        let Some(Block { bytes, slots, is_stale }) = self.blocks.remove(id) else { return };
-        // Only after a frame that failed, so the search is rare.
-        if is_stale {
-            self.stale.retain(|&stale| stale != id);
-        }
+        let Some(Block { bytes, slots, .. }) = self.blocks.remove(id) else { return };
         self.arena.blocks.free(bytes);
         for slot in &slots {
             self.offsets.remove(slot);

@@ -99,6 +99,13 @@ impl OutputsPlan<'_> {
 }
 
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
-    let programs = [Program::OUTPUT_SURFACES, Program::PICK].into_iter().filter(|_| needs.view.outputs);
-    programs.chain(needs.view.debug.map(|_| Program::DEBUG_VIEW)).map(PipelineKey::from).collect()
+    let PipelineNeeds { view, extras, .. } = needs;
+    let programs = [
+        (Program::OUTPUT_DEPTH, extras.has_passes),
+        (Program::OUTPUT_SURFACES, extras.has_passes || view.outputs),
+        (Program::PICK, view.outputs),
+        (Program::CAPTURE, extras.is_captured),
+        (Program::DEBUG_VIEW, view.debug.is_some()),
+    ];
+    programs.into_iter().filter(|&(_, is_needed)| is_needed).map(|(program, _)| program.into()).collect()
 }

@@ -1,7 +1,9 @@
 //! Pipelines that are compiled before a frame needs them. The calls that make pipelines are counted, and nothing is timed.
 
-use dapple::{AlphaMode, Camera, Light, Material, MaterialId, MeshData, ModelId, Options, Renderer, View};
-use glam::{Affine3A, Vec3};
+use dapple::{
+    AlphaMode, Camera, Light, Material, MaterialId, MeshData, ModelId, Options, Point, Renderer, View, effects::Outline,
+};
+use glam::{Affine3A, Vec3, Vec4};
 
 use crate::{
     Bitmap, Bound, Context, Outcome, RasterPath, Result,
@@ -119,6 +121,7 @@ fn ahead(context: &mut Context) -> Result<Outcome> {
     let mut stage = open(&mut renderer, context)?;
     stage.draw()?;
     let wardrobe = Wardrobe::add(&mut stage)?;
+    stage.renderer.add_pass(stage.views[0], Point::Post, Outline::around([], Vec4::ONE))?;
     stage.renderer.begin_compile_pipelines(stage.views[0])?;
     stage.renderer.finish_pipelines()?;
 
