@@ -85,7 +85,6 @@ impl Scene {
         if let Some(material) = instance.style.material {
             self.materials[material].users.remove(&id);
         }
-        self.owners.forget(instance.slots());
         self.objects.release(instance.reservation);
         for light in instance.lights {
             self.lights.remove(light);
@@ -231,7 +230,6 @@ impl Scene {
                 self.reposed.push(id);
             }
         }
-        self.owners.forget(instance.slots());
         self.owners.note(&reservation.slots, id);
         self.objects.release(std::mem::replace(&mut instance.reservation, reservation));
         instance.pose = instance.pose.take().filter(|pose| pose.validate(model.artifact.animations.len()).is_ok());

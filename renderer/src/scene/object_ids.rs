@@ -1,48 +1,63 @@
 //! From the ids in a frame's pixels back to the scene. An object's id is one more than its slot.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::ops::Range;
 
 use super::Scene;
 use crate::{InstanceId, Object};
 
-/// Which instance holds which slots, and since when. Slots are used again, so a frame notes [`Self::era`].
+/// Which instance holds each slot, and since when. Slots are used again, so a picture notes the [`Self::generation`]
+/// that it was drawn in.
 #[derive(Default)]
 pub(crate) struct Owners {
-    /// By first slot.
-    held: BTreeMap<u32, (InstanceId, u64)>,
-    pub era: u64,
-    /// As `held` was before the slots were last packed, for the pictures of these eras.
-    unpacked: BTreeMap<u32, (InstanceId, u64)>,
-    unpacked_eras: Range<u64>,
+    /// By slot. An entry outlives its instance's claim, until another takes the slot.
+    held: Vec<Option<Owner>>,
+    /// Rises whenever slots are given out.
+    pub generation: u64,
+    /// As `held` was before the slots were last packed, for the pictures of these generations.
+    unpacked: Vec<Option<Owner>>,
+    unpacked_generations: Range<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Owner {
+    instance: InstanceId,
+    /// The generation in which the instance got its slots.
+    since: u64,
+    /// Which of the instance's objects this is.
+    index: u32,
 }
 
 impl Owners {
     pub(super) fn note(&mut self, slots: &Range<u32>, instance: InstanceId) {
-        if !slots.is_empty() {
-            self.era += 1;
-            self.held.insert(slots.start, (instance, self.era));
-        }
+        self.generation += 1;
+        let since = self.generation;
+        self.fill(slots, (0..).map(|index| Some(Owner { instance, since, index })));
     }
 
     pub(super) fn begin_packing(&mut self) {
-        self.era += 1;
-        self.unpacked_eras = self.unpacked_eras.end..self.era;
+        self.generation += 1;
+        self.unpacked_generations = self.unpacked_generations.end..self.generation;
         self.unpacked = std::mem::take(&mut self.held);
     }
 
     pub(super) fn note_packed(&mut self, from: &Range<u32>, to: &Range<u32>) {
-        self.held.extend(self.unpacked.get(&from.start).filter(|_| !from.is_empty()).map(|&owner| (to.start, owner)));
+        let owners = self.unpacked[from.start as usize..from.end as usize].to_vec();
+        self.fill(to, owners);
     }
 
-    fn in_era(&self, era: u64) -> Option<&BTreeMap<u32, (InstanceId, u64)>> {
-        let is_packed = era >= self.unpacked_eras.end;
-        if is_packed { Some(&self.held) } else { self.unpacked_eras.contains(&era).then_some(&self.unpacked) }
+    fn fill(&mut self, slots: &Range<u32>, owners: impl IntoIterator<Item = Option<Owner>>) {
+        self.held.resize(self.held.len().max(slots.end as usize), None);
+        self.held[slots.start as usize..slots.end as usize].iter_mut().zip(owners).for_each(|(held, new)| *held = new);
     }
 
-    pub(super) fn forget(&mut self, slots: &Range<u32>) {
-        if !slots.is_empty() {
-            self.held.remove(&slots.start);
-        }
+    /// `None` if the slot has been given out again since that generation.
+    fn of_slot(&self, slot: u32, generation: u64) -> Option<Owner> {
+        let owners = match &self.unpacked_generations {
+            unpacked if generation >= unpacked.end => &self.held,
+            unpacked if unpacked.contains(&generation) => &self.unpacked,
+            _ => return None,
+        };
+        owners.get(slot as usize)?.filter(|owner| owner.since <= generation)
     }
 }
 
@@ -51,16 +66,15 @@ impl Scene {
         self.instances.get(instance).map_or(0..0, |it| it.slots().start + 1..it.slots().end + 1)
     }
 
-    /// What had this id in a frame of this era, unless it has gone since.
-    pub fn object(&self, id: u32, era: u64) -> Option<Object> {
-        let slot = id.checked_sub(1)?;
-        let (&first, &owner @ (instance, since)) = self.owners.in_era(era)?.range(..=slot).next_back()?;
-        let placed =
-            self.instances.get(instance).filter(|it| since <= era && slot - first < it.slots().len() as u32)?;
+    /// What had this id in a picture of this generation, unless it has gone since.
+    pub fn object(&self, id: u32, generation: u64) -> Option<Object> {
+        let owner @ Owner { instance, index, .. } = self.owners.of_slot(id.checked_sub(1)?, generation)?;
+        let placed = self.instances.get(instance)?;
         // Its model may have been replaced since.
-        self.owners.held.get(&placed.slots().start).filter(|&&now| now == owner)?;
+        let slot_now = placed.slots().clone().nth(index as usize)?;
+        self.owners.held[slot_now as usize].filter(|&now| now == owner)?;
         let model = &self.models[placed.model];
-        let index = u64::from(slot - first);
+        let index = u64::from(index);
         let node = model.node_starts.partition_point(|start| start.objects <= index).checked_sub(1)?;
         let parts = model.artifact.meshes[model.artifact.nodes[node].mesh? as usize].parts.len();
         let within = (index - model.node_starts[node].objects) as usize;

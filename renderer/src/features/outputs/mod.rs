@@ -41,7 +41,7 @@ pub(crate) struct LastPicture {
     /// Whether the output images hold its normals and object ids.
     has_surfaces: bool,
     /// Slots are used again, so its object ids mean what they did at this point in the scene's life.
-    era: u64,
+    generation: u64,
 }
 
 pub(crate) struct OutputsPlan<'a> {
@@ -67,7 +67,7 @@ impl ViewOutputs {
             distance_from_depth: cx.camera.frustum.distance_from_depth(),
             camera: cx.camera.record,
             has_surfaces: of_picture.surfaces,
-            era: cx.scene.owners.era,
+            generation: cx.scene.owners.generation,
         });
         let of_sample = if cx.is_last_sample() { of_picture } else { passes_want(false) };
         Ok(OutputsPlan { own: self, of_sample, of_picture, finished })

@@ -30,11 +30,11 @@ impl<'a> PictureReader<'a> {
     pub fn objects(self) -> Result<Reading<ObjectPicture>> {
         let [width, height] = self.targets.size;
         let ids = &self.surfaces()?.objects;
-        let era = self.last.era;
+        let generation = self.last.generation;
         Ok(Reading::new(vec![copy_image(self.gpu, ids, 0)?], move |bytes, scene| {
             let pixels: Vec<u32> = pod_collect_to_vec(&bytes[0]);
             let ids: BTreeSet<_> = pixels.chunk_by(u32::eq).map(|run| run[0]).collect();
-            let objects = ids.into_iter().filter_map(|id| Some((id, scene.object(id, era)?))).collect();
+            let objects = ids.into_iter().filter_map(|id| Some((id, scene.object(id, generation)?))).collect();
             ObjectPicture { width, height, pixels, objects }
         }))
     }
@@ -64,7 +64,7 @@ impl<'a> PictureReader<'a> {
             let id: u32 = pod_read_unaligned(id);
             let depth: f32 = pod_read_unaligned(&bytes[1]);
             (id != 0).then(|| Hit {
-                object: scene.object(id, last.era),
+                object: scene.object(id, last.generation),
                 position: position(&last.camera, pixel, depth),
                 normal: pod_read_unaligned::<Vec3>(normal).normalize_or_zero(),
                 distance: depth_to_distance(last.distance_from_depth, depth),
