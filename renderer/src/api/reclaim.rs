@@ -18,7 +18,7 @@ use crate::{
 pub(super) enum Claim<'a> {
     /// To draw a view with these settings, or to read it.
     View(ViewId, &'a View),
-    /// For a moment, after which less is held than before.
+    /// For a swap that ends with less held than before it.
     Passing,
     /// For good. It gets only what frames can spare, so that the last accepted state still draws.
     Lasting,
@@ -26,9 +26,9 @@ pub(super) enum Claim<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
-    /// Nothing that can be read is lost.
+    /// Shadow maps, tables and work lists. Nothing that a caller can read is lost.
     Caches,
-    /// Those again, with whatever pictures and slots the settings and the scene have left behind.
+    /// The caches, and also pictures of a view's old size, outputs that are no longer wanted, and gaps among slots.
     Outdated,
 }
 

@@ -10,8 +10,15 @@ use crate::{Artifact, Error, Event, ModelId, Renderer, Result, frame::DeviceStat
 /// Oldest first, and at most one for each model.
 #[derive(Default)]
 pub(crate) struct PendingUploads {
-    in_order: BTreeMap<u64, (ModelId, Artifact)>,
+    in_order: BTreeMap<u64, PendingUpload>,
     places: HashMap<ModelId, u64>,
+}
+
+pub(super) struct PendingUpload {
+    /// Among the others.
+    place: u64,
+    model: ModelId,
+    artifact: Artifact,
 }
 
 impl PendingUploads {
@@ -20,29 +27,28 @@ impl PendingUploads {
     }
 
     pub fn artifacts(&self) -> impl Iterator<Item = &Artifact> {
-        self.in_order.values().map(|(_, artifact)| artifact)
+        self.in_order.values().map(|upload| &upload.artifact)
     }
 
     fn oldest(&self) -> Option<ModelId> {
-        self.in_order.first_key_value().map(|(_, &(model, _))| model)
+        self.in_order.first_key_value().map(|(_, upload)| upload.model)
     }
 
     fn get(&self, model: ModelId) -> Option<&Artifact> {
-        Some(&self.in_order[self.places.get(&model)?].1)
+        Some(&self.in_order[self.places.get(&model)?].artifact)
     }
 
     fn next_place(&self) -> u64 {
         self.in_order.last_key_value().map_or(0, |(last, _)| last + 1)
     }
 
-    fn insert(&mut self, model: ModelId, (place, artifact): (u64, Artifact)) {
-        self.places.insert(model, place);
-        self.in_order.insert(place, (model, artifact));
+    fn insert(&mut self, upload: PendingUpload) {
+        self.places.insert(upload.model, upload.place);
+        self.in_order.insert(upload.place, upload);
     }
 
-    fn remove(&mut self, model: ModelId) -> Option<(u64, Artifact)> {
-        let place = self.places.remove(&model)?;
-        Some((place, self.in_order.remove(&place)?.1))
+    fn remove(&mut self, model: ModelId) -> Option<PendingUpload> {
+        self.in_order.remove(&self.places.remove(&model)?)
     }
 }
 
@@ -55,17 +61,16 @@ impl Renderer {
         let claim = if shrinks && bytes == u64::MAX { Claim::Passing } else { Claim::Lasting };
         let place = self.world.uploads.next_place();
         let earlier = self.abandon_upload(model);
-        self.world.uploads.insert(model, (place, artifact));
+        self.world.uploads.insert(PendingUpload { place, model, artifact });
         let offered = self.with_memory(claim, |state, world| world.advance_upload(state, model, &mut bytes));
         if offered.is_err() {
             self.world.uploads.remove(model);
-            earlier.into_iter().for_each(|earlier| self.world.uploads.insert(model, earlier));
+            earlier.into_iter().for_each(|earlier| self.world.uploads.insert(earlier));
         }
         offered.map(drop)
     }
 
-    /// Returns its place in the order, and its contents.
-    pub(super) fn abandon_upload(&mut self, model: ModelId) -> Option<(u64, Artifact)> {
+    pub(super) fn abandon_upload(&mut self, model: ModelId) -> Option<PendingUpload> {
         if let Some(state) = self.device.state_mut() {
             state.uploads.remove(model);
         }
@@ -117,7 +122,7 @@ impl World {
     fn check_replacement(&self, id: ModelId, artifact: &Artifact) -> Result<()> {
         self.scene.check_replacement(id, artifact)?;
         let Some(limit) = artifact.profile.logical_byte_limit() else { return Ok(()) };
-        let others = self.uploads.in_order.values().filter(|(model, _)| *model != id).map(|(_, other)| other);
+        let others = self.uploads.in_order.values().filter(|other| other.model != id).map(|other| &other.artifact);
         let counted = self.scene.models.values().map(|model| &model.artifact).chain(others).chain([artifact]);
         let bounded = counted.filter(|it| it.profile.logical_byte_limit().is_some());
         let wanted = bounded.map(|it| it.logical_size().bytes).sum();

@@ -23,8 +23,8 @@ impl Demand {
             scene.objects.held.objects,
             scene.objects.held.clusters,
             scene.materials.len() as u64,
-            deform.counts().posed,
-            deform.counts().displaced,
+            deform.posed_instances() as u64,
+            deform.displaced_objects() as u64,
             sides.map(|side| side * side).fold(0, u64::saturating_add),
             views.map(pixels).fold(0, u64::saturating_add),
         ];

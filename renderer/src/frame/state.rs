@@ -34,7 +34,7 @@ pub(crate) struct DeviceState {
     pub swapchains: SecondaryMap<WindowId, Swapchain>,
     /// The most that its frames have been asked for since its caches were last given back.
     pub peak_demand: Demand,
-    /// From then until its frames have taken their memory again, nothing is taken for speed alone.
+    /// Set when the caches are given back. Until frames have their memory again, nothing is taken for speed alone.
     pub is_short_of_memory: bool,
     pub(super) scratch: ScratchPool,
     /// False at first, and whenever the tables have been given back or did not fit.

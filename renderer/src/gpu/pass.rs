@@ -42,7 +42,8 @@ pub(crate) struct Dispatches<'c> {
 }
 
 pub(crate) struct Draws<'c> {
-    pub pass: RasterPass<'c>,
+    /// For dynamic state, and the draws themselves.
+    pub raw: RasterPass<'c>,
     pipelines: &'c mut Pipelines,
 }
 
@@ -112,12 +113,12 @@ impl<'c> PassBuilder<'c, '_> {
     /// Draws over `area` pixels, with fragment shaders that write buffers.
     pub fn raster(self, area: [u32; 2]) -> Draws<'c> {
         let Commands { encoder, pipelines } = self.commands;
-        Draws { pass: encoder.raster(self.name, area, &self.accesses.list()), pipelines }
+        Draws { raw: encoder.raster(self.name, area, &self.accesses.list()), pipelines }
     }
 
     pub fn raster_into(self, attachments: Attachments) -> Draws<'c> {
         let Commands { encoder, pipelines } = self.commands;
-        Draws { pass: encoder.raster_into(self.name, attachments, &self.accesses.list()), pipelines }
+        Draws { raw: encoder.raster_into(self.name, attachments, &self.accesses.list()), pipelines }
     }
 }
 
@@ -169,8 +170,8 @@ impl Dispatches<'_> {
 
 impl Draws<'_> {
     pub fn bind(&mut self, pipeline: PipelineKey, sets: &[&Set], push: &impl Pod) -> Result<()> {
-        self.pass.bind(self.pipelines.get(pipeline)?.raster()?, sets);
-        self.pass.push(push);
+        self.raw.bind(self.pipelines.get(pipeline)?.raster()?, sets);
+        self.raw.push(push);
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct AssetChanges {
     /// Added, given another definition, or removed.
     pub materials: Vec<MaterialId>,
     /// Custom materials with new parameters, or other textures in their slots.
-    pub retuned: BTreeSet<MaterialId>,
+    pub new_inputs: BTreeSet<MaterialId>,
     pub removed_models: Vec<ModelId>,
     pub removed_textures: Vec<TextureId>,
 }

@@ -104,7 +104,7 @@ impl Scene {
 
     pub fn write_parameters(&mut self, id: MaterialId, offset: usize, bytes: &[u8]) -> Result<()> {
         if self.custom_mut(id)?.write(offset, bytes)? {
-            self.asset_changes.retuned.insert(id);
+            self.asset_changes.new_inputs.insert(id);
         }
         Ok(())
     }
@@ -130,7 +130,7 @@ impl Scene {
         if let Some(new) = texture {
             self.textures[new].readers.insert(id);
         }
-        self.asset_changes.retuned.insert(id);
+        self.asset_changes.new_inputs.insert(id);
         Ok(())
     }
 
@@ -138,7 +138,7 @@ impl Scene {
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
         for reader in self.textures.remove(id).ok_or(Error::Removed("texture"))?.readers {
             self.custom_mut(reader)?.textures.iter_mut().for_each(|slot| *slot = slot.filter(|&held| held != id));
-            self.asset_changes.retuned.insert(reader);
+            self.asset_changes.new_inputs.insert(reader);
         }
         self.asset_changes.removed_textures.push(id);
         Ok(())

@@ -26,23 +26,23 @@ impl Scene {
     pub fn set_draws(&mut self, draws: &[Draw]) -> Result<()> {
         let is_kept = |(id, draw): &(&InstanceId, &Draw)| self.model_of(**id) == Some(draw.model);
         let kept = self.drawn.iter().zip(draws).take_while(is_kept).count();
-        let inherited = self.hand_over(kept, &draws[kept..]);
-        let added = draws[kept..].iter().zip(&inherited).try_for_each(|(draw, inherited)| {
-            let id = inherited.map_or_else(|| self.add_instance(draw.model, draw.world_from_model), Ok)?;
+        let reused = self.reuse_instances(kept, &draws[kept..]);
+        let added = draws[kept..].iter().zip(&reused).try_for_each(|(draw, reused)| {
+            let id = reused.map_or_else(|| self.add_instance(draw.model, draw.world_from_model), Ok)?;
             self.instances[id].is_a_draw = true;
             self.drawn.push(id);
             Ok(())
         });
-        let result = added.and_then(|()| (0..draws.len()).try_for_each(|i| self.conform(self.drawn[i], &draws[i])));
+        let result = added.and_then(|()| (0..draws.len()).try_for_each(|i| self.match_draw(self.drawn[i], &draws[i])));
         if result.is_err() {
-            self.drawn.extend(inherited.into_iter().flatten());
-            self.hand_over(0, &[]);
+            self.drawn.extend(reused.into_iter().flatten());
+            self.reuse_instances(0, &[]);
         }
         result
     }
 
-    /// Gives each of `heirs` the next instance of its model among `drawn[from..]`, and removes those left over.
-    fn hand_over(&mut self, from: usize, heirs: &[Draw]) -> Vec<Option<InstanceId>> {
+    /// Gives each of `later_draws` the next instance of its model among `drawn[from..]`, and removes those left over.
+    fn reuse_instances(&mut self, from: usize, later_draws: &[Draw]) -> Vec<Option<InstanceId>> {
         let earlier = self.drawn.split_off(from);
         let mut spare = HashMap::<ModelId, VecDeque<_>>::default();
         for &id in &earlier {
@@ -50,18 +50,18 @@ impl Scene {
                 spare.entry(model).or_default().push_back(id);
             }
         }
-        let inherited: Vec<_> = heirs.iter().map(|draw| spare.get_mut(&draw.model)?.pop_front()).collect();
+        let reused: Vec<_> = later_draws.iter().map(|draw| spare.get_mut(&draw.model)?.pop_front()).collect();
         // In the order of the draws, not of the map, since it decides which handles and slots are used next.
-        let taken: HashSet<_> = inherited.iter().flatten().collect();
+        let taken: HashSet<_> = reused.iter().flatten().collect();
         earlier.into_iter().filter(|id| !taken.contains(id)).for_each(|id| drop(self.remove_instance(id)));
-        inherited
+        reused
     }
 
     fn model_of(&self, id: InstanceId) -> Option<ModelId> {
         self.instances.get(id).map(|instance| instance.model)
     }
 
-    fn conform(&mut self, id: InstanceId, draw: &Draw) -> Result<()> {
+    fn match_draw(&mut self, id: InstanceId, draw: &Draw) -> Result<()> {
         let Instance { world_from_model, style, .. } = self.instances[id];
         let Draw { material, layers, casts_shadows, receives_shadows, .. } = *draw;
         let variant = draw.variant.map(|variant| variant as u32);
@@ -83,8 +83,8 @@ impl Scene {
         users.iter().any(|&user| !self.instances[user].is_a_draw)
     }
 
-    /// Frees something for removal.
-    pub(super) fn withdraw(&mut self, users: BTreeSet<InstanceId>, what: &'static str) -> Result<()> {
+    /// Frees something for removal, unless one of its `users` is the caller's own instance.
+    pub(super) fn remove_draws_using(&mut self, users: BTreeSet<InstanceId>, what: &'static str) -> Result<()> {
         if self.is_held(&users) {
             return Err(Error::InUse(what));
         }

@@ -46,7 +46,7 @@ impl Scene {
 
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
         ensure!(!self.material(id)?.is_the_models, "a model's own material goes with the model");
-        self.withdraw(self.users_of(&[id]), "material")?;
+        self.remove_draws_using(self.users_of(&[id]), "material")?;
         self.forget_material(id);
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Scene {
         for &texture in material.custom.iter().flat_map(|custom| custom.textures.iter().flatten()) {
             self.textures[texture].readers.remove(&id);
         }
-        self.asset_changes.retuned.remove(&id);
+        self.asset_changes.new_inputs.remove(&id);
         self.asset_changes.materials.push(id);
     }
 }

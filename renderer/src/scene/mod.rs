@@ -76,7 +76,7 @@ impl Scene {
         let materials: Vec<_> = model.every_material().collect();
         let mut users = self.users_of(&materials);
         users.extend(&model.instances);
-        self.withdraw(users, "model")?;
+        self.remove_draws_using(users, "model")?;
         materials.into_iter().for_each(|material| self.forget_material(material));
         self.models.remove(id);
         self.asset_changes.removed_models.push(id);

@@ -145,7 +145,8 @@ impl SceneObjects {
         self.make_moves();
         let held = &mut self.slots[slot as usize];
         if *held != object {
-            // An instance's slots are emptied before another takes them, so two objects in a row are the same one.
+            // A slot is emptied before another instance takes it. So if it stays filled, its object has only been
+            // restyled.
             let previous = held.as_ref().filter(|_| object.is_some()).map(|held| held.world_from_local);
             *held = object;
             self.note_replaced(slot, previous);

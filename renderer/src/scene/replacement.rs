@@ -22,7 +22,7 @@ impl Scene {
 
     pub fn replace_model(&mut self, id: ModelId, artifact: Artifact) -> Result<()> {
         self.check_replacement(id, &artifact)?;
-        self.withdraw(self.users_of(surplus_materials(&self.models[id], &artifact)), "material")?;
+        self.remove_draws_using(self.users_of(surplus_materials(&self.models[id], &artifact)), "material")?;
         let old = &self.models[id];
         let new = Model::new(old.name.clone(), artifact);
         let instances: BTreeSet<_> = old.instances.iter().copied().collect();

@@ -114,9 +114,12 @@ impl Deform {
         self.wobble.of_view(view)
     }
 
-    /// How many instances are posed, and how many objects displaced.
-    pub fn counts(&self) -> Arenas<u64> {
-        Arenas { posed: self.skinning.count() as u64, displaced: self.displacement.count() as u64 }
+    pub fn posed_instances(&self) -> usize {
+        self.skinning.count()
+    }
+
+    pub fn displaced_objects(&self) -> usize {
+        self.displacement.count()
     }
 
     pub fn prepare(&mut self, cx: &mut Prepare) -> Result<DeformPlan<'_>> {

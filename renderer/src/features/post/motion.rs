@@ -32,9 +32,10 @@ const ALIGNMENT: u64 = 16;
 pub(super) struct Motion {
     /// By slot.
     changed: HashMap<u32, Change>,
-    /// One for each set of changes that reshaped something anew. Mostly a view sees only one between its frames.
+    /// Earlier positions. There is a buffer for each frame, of any view, that has first deformed something since this
+    /// view was drawn; mostly that is one.
     kept_vertices: Vec<Buffer>,
-    /// The first of those from the last frame, since what moved then mostly goes on.
+    /// The memory of the first of those buffers, which is kept while things go on being deformed.
     spare: GrowableBuffer,
 }
 

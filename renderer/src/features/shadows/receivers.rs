@@ -26,7 +26,7 @@ impl Receivers {
     pub fn new(cx: &mut Prepare, lights: &[LightViews]) -> Result<Self> {
         let bytes =
             lights.iter().flat_map(|light| &light.views).map(|view| pyramid_bytes(view.size, RECEIVER_TEXEL)).sum();
-        // Its pipeline too, but for a software device, where compiling takes the cores that would draw.
+        // The pipeline is compiled early too, so that no later frame stalls. A software device has no cores to spare.
         if bytes > 0 && cx.gpu.device.info().kind != DeviceKind::Software {
             cx.pipelines.push(Program::MARK_RECEIVERS.into());
         }

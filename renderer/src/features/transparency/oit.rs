@@ -86,10 +86,10 @@ fn draw(commands: &mut Commands, frame: &Frame, own: &OitTargets, draws: &[Trans
             &materials.sets(draw.table, &[&own.sampling], draw.custom)?,
             &OitPass { object: draw.slot, is_line_or_point: draw.is_line_or_point.into(), ..common },
         )?;
-        pass.pass.cull_back_faces(draw.culls_back_faces);
+        pass.raw.cull_back_faces(draw.culls_back_faces);
         // A line or a point is drawn as a quad.
         let vertices = if draw.is_line_or_point { 6 } else { 3 };
-        pass.pass.draw(vertices * CLUSTER_TRIANGLES, draw.clusters);
+        pass.raw.draw(vertices * CLUSTER_TRIANGLES, draw.clusters);
     }
     Ok(())
 }

@@ -179,7 +179,7 @@ impl Batcher<'_> {
         }
         let draw = DrawCommand { vertex_count: 3 * CLUSTER_TRIANGLES, ..Default::default() };
         self.draws.extend(cluster_lists.iter().map(|_| draw));
-        let objects = self.groups.groups.len() * GROUP_OBJECTS as usize * views.len();
+        let objects = (self.groups.count() * GROUP_OBJECTS) as usize * views.len();
         let skips_groups = objects <= self.tuning.ungrouped_objects as usize;
         Batch { views, surviving_groups, first_draw, raster_lists, phase, skips_groups }
     }

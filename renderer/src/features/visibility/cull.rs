@@ -32,7 +32,7 @@ pub(super) fn programs(skips_groups: bool) -> impl Iterator<Item = Program> {
 }
 
 pub(super) fn record(commands: &mut Commands, frame: &Frame, plan: &VisibilityPlan, batch: &Batch) -> Result<()> {
-    let group_count = frame.resident.objects.groups.groups.len() as u32;
+    let group_count = frame.resident.objects.groups.count();
     let mut step = |name, program: Program, work| {
         let mut pass = commands.pass(name);
         let push = constants(&mut pass, frame, plan, batch);
@@ -71,7 +71,7 @@ fn constants(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan, batch
         draws: pass.write(&plan.draws).at(batch.first_draw),
         triangle_counts: pass.write(&plan.triangle_counts),
         drawn: pass.write(&plan.drawn_clusters),
-        group_count: frame.resident.objects.groups.groups.len() as u32,
+        group_count: frame.resident.objects.groups.count(),
         first_view: batch.views.start,
         pyramid_view: if uses_last_pyramid { plan.views.len() as u32 } else { CAMERA_VIEW },
         flags: tests | flag(batch.skips_groups, CULL_SKIPS_GROUPS),

@@ -44,8 +44,9 @@ pub(crate) struct VisibilityPlan<'a> {
     pub split: RasterSplit,
     /// The camera, and then the shadow views that are drawn.
     views: Vec<shared::View>,
-    /// Both are the table of those views, which ends with the pyramid's camera. They lead to different buffers.
+    /// `views` on the device, followed by the last frame's camera. It leads to the visibility buffer and the pyramid.
     camera_table: Linked<Ref<shared::View>>,
+    /// The same table, as it leads to the shadow maps and their receivers.
     shadow_table: Linked<Ref<shared::View>>,
     first_phase: Batch,
     second_phase: Option<Batch>,

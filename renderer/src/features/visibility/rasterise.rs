@@ -19,7 +19,7 @@ use crate::{
     resident::ResidentScene,
 };
 
-/// What one trip over a batch's lists writes.
+/// What a raster pass writes.
 #[derive(Clone, Copy, PartialEq)]
 enum Output {
     ShadowDepth,
@@ -30,8 +30,8 @@ enum Output {
     Id,
 }
 
-/// One trip over a batch's lists.
-struct Trip<'a> {
+/// Draws every list of a batch, to one output.
+struct RasterJob<'a> {
     frame: &'a Frame<'a>,
     plan: &'a VisibilityPlan<'a>,
     batch: &'a Batch,
@@ -44,19 +44,19 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, plan: &VisibilityPl
         _ => ["camera clusters", "camera tiles", "camera fixed function"],
     };
     for &output in outputs(batch.phase, plan.has_int64_atomics) {
-        let trip = Trip { frame, plan, batch, output };
+        let job = RasterJob { frame, plan, batch, output };
         if plan.split.uses_compute() {
-            trip.in_compute(commands, clusters, &[Program::RASTER_CLUSTERS])?;
-            trip.in_compute(commands, tiles, &[Program::RASTER_TILES, Program::RASTER_SPILLED])?;
+            job.in_compute(commands, clusters, &[Program::RASTER_CLUSTERS])?;
+            job.in_compute(commands, tiles, &[Program::RASTER_TILES, Program::RASTER_SPILLED])?;
         }
         if plan.split.uses_fixed_function() {
-            trip.in_fixed_function(commands, fixed_function)?;
+            job.in_fixed_function(commands, fixed_function)?;
         }
     }
     Ok(())
 }
 
-impl Trip<'_> {
+impl RasterJob<'_> {
     fn in_compute(&self, commands: &mut Commands, name: &'static str, programs: &[Program]) -> Result<()> {
         let mut pass = commands.pass(name);
         let push = self.declare(&mut pass);
@@ -93,10 +93,10 @@ impl Trip<'_> {
             draws.bind(self.pipeline(Program::RASTER_FIXED, list), &self.sets(list)?, &push(list))?;
             // The viewport is the whole guard band, so the hardware clips exactly the triangles that compute cannot
             // snap.
-            draws.pass.viewport(size.map(|side| (side / 2) as f32 - GUARD_BAND as f32), [2.0 * GUARD_BAND as f32; 2]);
-            draws.pass.scissor(size);
-            draws.pass.cull_back_faces(!list.key.bin.double_sided);
-            draws.pass.draw_indirect(&self.plan.draws, (list.draw * size_of::<DrawCommand>()) as u64);
+            draws.raw.viewport(size.map(|side| (side / 2) as f32 - GUARD_BAND as f32), [2.0 * GUARD_BAND as f32; 2]);
+            draws.raw.scissor(size);
+            draws.raw.cull_back_faces(!list.key.bin.double_sided);
+            draws.raw.draw_indirect(&self.plan.draws, (list.draw * size_of::<DrawCommand>()) as u64);
         }
         Ok(())
     }

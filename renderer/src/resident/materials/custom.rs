@@ -108,7 +108,7 @@ impl CustomMaterials {
     }
 
     /// Takes a material's parameters, and the textures in its slots.
-    pub(super) fn retune(&mut self, scene: &Scene, id: MaterialId) {
+    pub(super) fn take_inputs(&mut self, scene: &Scene, id: MaterialId) {
         let Some((placed, custom)) = self.placed.get_mut(id).zip(scene.custom(id).ok()) else { return };
         let is_rebound = std::mem::replace(&mut placed.textures, custom.textures) != custom.textures;
         let first_parameter = placed.words.start as u32;

@@ -31,7 +31,7 @@ pub(crate) struct Materials {
     pub custom: CustomMaterials,
     placed: SecondaryMap<MaterialId, ResidentMaterial>,
     slots: RangeAllocator,
-    /// The first is always there, for the background.
+    /// Bin 0 is always there, for the background.
     shade_bins: Interner<ShadeBin>,
     textures_in_use: Interner<ModelTexture>,
 }
@@ -40,7 +40,7 @@ pub(crate) struct ResidentMaterial {
     pub slot: u32,
     pub kind: MaterialKind,
     pub raster_bin: RasterBin,
-    /// The first for a material of the transparent phase.
+    /// 0 for a material of the transparent phase, which is shaded elsewhere.
     pub shade_bin: u32,
     /// Its texture table.
     pub table: u32,
@@ -93,7 +93,7 @@ impl Materials {
         let mut unused = Unused::default();
         let changed: BTreeSet<_> = changes.materials.iter().copied().collect();
         // All leave before any returns, or a model's new images would inherit the sets of its old ones.
-        let old_slots: Vec<_> = changed.iter().map(|&id| self.withdraw(id, &mut unused)).collect();
+        let old_slots: Vec<_> = changed.iter().map(|&id| self.unplace(id, &mut unused)).collect();
         for (id, old_slot) in changed.into_iter().zip(old_slots) {
             if scene.materials.contains_key(id) {
                 let slot = old_slot.unwrap_or_else(|| self.slots.allocate(1).start as u32);
@@ -103,7 +103,7 @@ impl Materials {
             }
         }
         self.records.truncate(self.slots.end() as usize);
-        changes.retuned.iter().for_each(|&id| self.custom.retune(scene, id));
+        changes.new_inputs.iter().for_each(|&id| self.custom.take_inputs(scene, id));
         unused.textures.retain(|&texture| !self.uses_texture(texture));
         unused.shaders.retain(|shader| !self.custom.uses_shader(shader));
         unused
@@ -167,7 +167,7 @@ impl Materials {
     }
 
     /// Gives up all of a material's shares, and returns its slot.
-    fn withdraw(&mut self, id: MaterialId, unused: &mut Unused) -> Option<u32> {
+    fn unplace(&mut self, id: MaterialId, unused: &mut Unused) -> Option<u32> {
         let placed = self.placed.remove(id)?;
         self.tables.release(&placed.bindings);
         for texture in placed.bindings.textures.iter().flatten() {

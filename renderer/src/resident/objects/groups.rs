@@ -113,6 +113,10 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
+    pub fn count(&self) -> u32 {
+        self.groups.len() as u32
+    }
+
     /// Around every object, once the groups have settled.
     pub fn bounds(&self) -> Option<Bounds> {
         self.totals.total().aabb.map(|aabb| aabb.bounds())

@@ -35,9 +35,9 @@ pub(crate) struct Objects {
     cluster_owners: MirroredBuffer<u32>,
     group_records: MirroredBuffer<shared::Group>,
     group_members: MirroredBuffer<u32>,
-    /// By slot. An empty one counts in the first, which is always shaded.
+    /// Each slot's shade bin; 0 if it is empty.
     shade_bins: Vec<u32>,
-    /// How many objects each further shade bin has, if any.
+    /// How many objects each shade bin has, if any. Bin 0 also shades the background, so it is not counted.
     shade_bin_users: BTreeMap<u32, u32>,
 }
 
