@@ -196,9 +196,10 @@ fn under_taa(context: &mut Context) -> Result<Outcome> {
         Bound::AtMost(0.75),
     );
 
-    let primitives = &stage.renderer.model(stage.models[0])?.primitives;
-    let positions = primitives.iter().map(|it| size_of_val(&it.positions[..])).sum::<usize>() as f64;
-    let of_one_worm = Bound::Between(positions, 1.5 * positions);
+    // One worm's body, and nothing of its bead, which moves as a whole.
+    let skinned = stage.renderer.model(stage.models[0])?.primitives.iter().filter(|it| it.deformation.is_some());
+    let positions = skinned.map(|it| size_of_val(&it.positions[..])).sum::<usize>() as f64;
+    let of_one_worm = Bound::Between(positions, positions + 16.0);
     outcome.measure("bytes of earlier vertices that standing still frees", freed, of_one_worm);
 
     // A worm that has just been shown has no more of a past than one that has just been added.
