@@ -89,13 +89,14 @@ impl Queue {
     /// [`FRAMES_IN_FLIGHT`] before this one has finished, and frees what has retired.
     pub fn begin(&mut self) -> Result<Encoder<'_>, Error> {
         self.abandon_recording();
-        if let Some(value) = self.pacing.must_finish()
-            && self.in_flight.front().is_some_and(|oldest| oldest.submission <= value)
-        {
-            self.context.wait(value)?;
+        let must_finish = self.pacing.must_finish().unwrap_or(0);
+        if self.in_flight.front().is_some_and(|oldest| oldest.submission <= must_finish) {
+            self.context.wait(must_finish)?;
         }
         self.collect()?;
-        if self.idle.is_empty() {
+        // Enough for the slowest device, so that the first hiccup of a fast one makes nothing in a steady frame.
+        let may_be_unfinished = lock(&self.context.timeline).submitted - must_finish;
+        while (self.idle.len() + self.in_flight.len()) as u64 <= may_be_unfinished {
             self.idle.push_back(CommandBuffer::new(&self.context)?);
         }
 

@@ -93,7 +93,8 @@ pub(crate) struct Timeline {
     pub submitted: u64,
     /// Whether a recording is open, which will have the next value.
     pub recording: bool,
-    completed: u64,
+    /// The furthest value that the device is known to have passed.
+    pub completed: u64,
     /// Dropped objects, each with the value that frees it, in that order.
     retired: VecDeque<(u64, Vec<Object>)>,
 }

@@ -193,7 +193,11 @@ impl Readback {
         let context = &block.buffer.owned.context;
         context.calls.check_loss()?;
         let unsubmitted = || Error::Misuse("a readback's encoder was not submitted".to_owned());
-        context.wait(*self.submission.get().ok_or_else(unsubmitted)?)?;
+        let submission = *self.submission.get().ok_or_else(unsubmitted)?;
+        let is_known_ready = lock(&context.timeline).completed >= submission;
+        if !is_known_ready {
+            context.wait(submission)?;
+        }
         context.instance.messages.take()?;
         // SAFETY: the span is mapped, coherent and ours alone, and the device has finished writing it.
         let read = unsafe { std::slice::from_raw_parts(block.mapped.add(*offset as usize).as_ptr(), *bytes) }.to_vec();

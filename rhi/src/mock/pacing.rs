@@ -93,6 +93,41 @@ fn steady_frames_make_nothing_new() {
 }
 
 #[test]
+fn command_buffers_are_made_at_the_same_calls_whatever_the_pace_of_the_device() {
+    let made_by_each_submit = |device_keeps_up: bool| -> Vec<usize> {
+        let mut rig = Rig::new();
+        rig.faults.record(true);
+        let submit = |index: usize| {
+            if index.is_multiple_of(4) {
+                rig.queue.start_frame();
+            }
+            rig.submit(&[0]);
+            if device_keeps_up {
+                COUNTER.set(Ok(rig.device.last_submit()));
+            }
+            rig.faults.take_recorded().iter().filter(|it| it.call == "vkCreateCommandPool").count()
+        };
+        (0..20).map(submit).collect()
+    };
+    let expected = [[0; 3].as_slice(), &[1; 9], &[0; 8]].concat();
+    assert_eq!([false, true].map(made_by_each_submit), [expected.clone(), expected]);
+}
+
+#[test]
+fn a_readback_that_is_known_to_be_ready_is_not_waited_for() {
+    for (is_ready, waits) in [(false, vec![1]), (true, vec![])] {
+        let mut rig = Rig::new();
+        let mut encoder = rig.queue.begin().unwrap();
+        let readback = encoder.transfer("read", &[Access::Read(&rig.buffer)]).read_buffer(&rig.buffer, 0, 4).unwrap();
+        encoder.submit().unwrap();
+        COUNTER.set(Ok(is_ready.into()));
+        assert_eq!(readback.is_ready(), is_ready);
+        readback.wait().unwrap();
+        assert_eq!(rig.submit(&[]), waits);
+    }
+}
+
+#[test]
 fn timings_that_nobody_takes_are_dropped_oldest_first() {
     let mut rig = Rig::new();
     rig.queue.set_timing(true);
