@@ -89,13 +89,14 @@ impl DeviceState {
         passes: &mut [HeldPass],
     ) -> Result<()> {
         let Inputs { job: Job { view, purpose, .. }, scene, scene_buffers, has_memory_to_spare } = inputs;
-        let Self { gpu, resident, features, scratch, .. } = self;
+        let Self { gpu, resident, features, scratch, unreported_upload_bytes, .. } = self;
         let jitter = state.features.taa.jitter(view, sample);
         let camera = &SampleCamera::new(view, resident.objects.groups.bounds(), jitter, features.deform.of_view(view));
         let subject =
             Subject { scene, resident, scene_buffers, view, targets: &state.targets, camera, sample, purpose };
 
         let mut cx = Prepare::new(subject, gpu, scratch, has_memory_to_spare);
+        cx.statistics.uploaded_bytes += *unreported_upload_bytes;
         let mut plans = prepare(&mut cx, features, &mut state.features, passes)?;
         let frame = cx.finish()?;
         if purpose == Purpose::Reserving {
@@ -105,6 +106,7 @@ impl DeviceState {
         record(&mut commands, &frame, &mut plans)?;
         commands.submit()?;
         commit(plans);
+        *unreported_upload_bytes = if purpose == Purpose::Metering { frame.statistics.uploaded_bytes } else { 0 };
         drop(frame);
         resident.commit();
         Ok(())

@@ -22,7 +22,7 @@ pub struct Statistics {
     pub spilled_clusters: u64,
     /// Texture tables that were bound in turn for shading.
     pub texture_tables: u32,
-    /// What went to the device for edits since the last frame: the records of objects, their groups, materials,
+    /// What went to the device for edits since the last picture: the records of objects, their groups, materials,
     /// parameters and poses. It is 0 if nothing has changed. Models and images are uploaded apart from frames.
     pub uploaded_bytes: u64,
 }
