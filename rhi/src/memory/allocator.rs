@@ -24,7 +24,7 @@ const BLOCK_BYTES: u64 = 16 << 20;
 const SMALL_BLOCK_BYTES: u64 = 4 << 20;
 /// A block is at most this fraction of the budget, so that its free room adds little to it.
 const BLOCKS_IN_BUDGET: u64 = 16;
-/// Past this, small resources share blocks whatever the budget, since drivers may allow only 4,096 allocations.
+/// Past this, small resources share blocks whatever that wastes, since drivers may allow only 4,096 allocations.
 const MOST_UNSHARED: usize = 1024;
 
 pub(crate) struct Memory {
@@ -32,6 +32,8 @@ pub(crate) struct Memory {
     /// Exists only while something is allocated, because it never gives up its last block.
     allocator: Option<Allocator>,
     allocations: usize,
+    /// How many of those have memory of their own.
+    unshared: usize,
     /// The bytes of windows' images, which the driver allocates for itself, in each heap.
     driver_owned: [u64; vk::MAX_MEMORY_HEAPS],
 }
@@ -101,6 +103,7 @@ impl Memory {
             ledger: Ledger::new(heaps.collect(), budget),
             allocator: None,
             allocations: 0,
+            unshared: 0,
             driver_owned: [0; vk::MAX_MEMORY_HEAPS],
         }
     }
@@ -131,8 +134,11 @@ impl Memory {
             location = MemoryLocation::Unknown;
             requirements.memory_type_bits &= types_in(&context.physical, heap);
         }
+        // Resources come in many of one size, such as the cube maps of lights.
+        let packs_badly = block.checked_rem(requirements.size).is_some_and(|left_over| left_over > block / 8);
+        let is_better_unshared = packs_badly || largest_block < block;
         // Memory of its own goes back to the driver with the resource, and has no free room.
-        let dedicated = requirements.size >= block / 2 || (largest_block < block && self.allocations < MOST_UNSHARED);
+        let dedicated = requirements.size >= block / 2 || (is_better_unshared && self.unshared < MOST_UNSHARED);
         let desc = AllocationCreateDesc {
             name,
             requirements,
@@ -146,6 +152,7 @@ impl Memory {
         let charge = Charge { category, asset, heap, bytes: raw.size() };
         self.ledger.enter(charge);
         self.allocations += 1;
+        self.unshared += usize::from(raw.is_dedicated());
         context.counters().bytes.add(charge.bytes);
         self.ledger.set_reserved(heap, allocator.capacity() + self.driver_owned.iter().sum::<u64>());
         Ok(Allocation { charge, raw })
@@ -154,6 +161,7 @@ impl Memory {
     pub fn free(&mut self, allocation: Allocation) {
         self.ledger.release(allocation.charge);
         self.allocations -= 1;
+        self.unshared -= usize::from(allocation.raw.is_dedicated());
         // Freeing fails only for another allocator's allocation.
         if let Some(allocator) = &mut self.allocator
             && allocator.free(allocation.raw).is_ok()

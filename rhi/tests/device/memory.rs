@@ -91,3 +91,14 @@ fn buffers_of_any_size_are_aligned_and_impossible_ones_are_named() {
     assert!(matches!(&error, Error::OutOfMemory { what, bytes: u64::MAX, .. } if what == "the moon"), "{error}");
     device.check_validation().unwrap();
 }
+
+#[test]
+fn resources_of_one_size_leave_little_of_their_blocks_unused() {
+    for kib in [1000, 2400, 3400, 4500, 6144, 7500] {
+        let (device, _queue) = open();
+        let _buffers: Vec<_> = (0..24).map(|_| scratch(&device, kib << 10)).collect();
+        let ledger = device.ledger();
+        // The last block may be nearly empty.
+        assert!(ledger.reserved <= ledger.live * 8 / 7 + 16 * MIB, "{kib} KiB: {ledger:?}");
+    }
+}
