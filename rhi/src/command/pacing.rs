@@ -35,9 +35,9 @@ pub(crate) struct Unit {
 }
 
 impl Pacing {
-    /// The submit that must have finished before another recording begins.
-    pub fn must_finish(&self) -> Option<u64> {
-        self.closed.len().checked_sub(FRAMES_IN_FLIGHT).map(|index| self.closed[index])
+    /// The submit that must have finished before another recording begins; 0 for none.
+    pub fn must_finish(&self) -> u64 {
+        self.closed.len().checked_sub(FRAMES_IN_FLIGHT).map_or(0, |index| self.closed[index])
     }
 
     /// Opens a frame, and returns the one before if this closes it.

@@ -89,7 +89,7 @@ impl Queue {
     /// [`FRAMES_IN_FLIGHT`] before this one has finished, and frees what has retired.
     pub fn begin(&mut self) -> Result<Encoder<'_>, Error> {
         self.abandon_recording();
-        let must_finish = self.pacing.must_finish().unwrap_or(0);
+        let must_finish = self.pacing.must_finish();
         if self.in_flight.front().is_some_and(|oldest| oldest.submission <= must_finish) {
             self.context.wait(must_finish)?;
         }

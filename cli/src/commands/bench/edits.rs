@@ -12,7 +12,7 @@ use dapple::{
     glam::{Affine3A, Vec3},
 };
 use dapple_bench::{Device, EditCost, EditTimer, EditWorkload, Settings, looping_time};
-use dapple_fixtures::{Benchmark, Size};
+use dapple_fixtures::Benchmark;
 use serde::Serialize;
 
 use super::{Bench, DEFAULTS, ROUNDS, Session, moving, suite};
@@ -64,7 +64,7 @@ impl Bench {
         self.admit(device)?;
         let software = device.kind == DeviceKind::Software;
         let size = self.choice.size(software);
-        let edit_scale = self.edit_scale.map_or(share_of_full(size), f64::from);
+        let edit_scale = f64::from(self.edit_scale.unwrap_or(size.scale()));
         let frames = self.frames.unwrap_or(FRAMES).get();
 
         session.show("generating city");
@@ -147,14 +147,6 @@ impl Bench {
     fn stage_model(&self, model: Model) -> Result<Stage> {
         let renderer = Renderer::new(&self.scene.renderer_options())?;
         Stage::of_models(&self.scene, DEFAULTS, vec![model], named_environment(&self.scene)?, renderer)
-    }
-}
-
-fn share_of_full(size: Size) -> f64 {
-    match size {
-        Size::Small => 1.0 / 16.0,
-        Size::Huge => 10.0,
-        _ => 1.0,
     }
 }
 

@@ -76,9 +76,9 @@ impl Taa {
         if let Some(history) = &mut self.0 {
             history.frames = 0;
             history.camera = None;
-            // It hears of no changes until its next frame, so what it knows of slots would go stale.
-            history.motion = Motion::default();
         }
+        // It hears of no changes until its next frame, so what it knows of slots would go stale.
+        self.forget_motion();
     }
 
     pub fn release_if_unused(&mut self, view: &View) {
