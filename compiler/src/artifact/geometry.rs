@@ -73,6 +73,8 @@ pub struct Mesh {
     pub parts: Vec<MeshPart>,
     /// The materials that its parts have in the model's variants, sorted by part and then by variant.
     pub variants: Vec<VariantMaterial>,
+    /// The names of its first morph targets, from the file's `extras.targetNames`.
+    pub target_names: Vec<String>,
 }
 
 impl Mesh {

@@ -10,7 +10,7 @@ use super::Layers;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
-    /// The file's name for it, or empty. Of equal materials, the first one's name is kept.
+    /// The file's name for it, or empty.
     pub name: String,
     /// Colour and alpha factors.
     pub base_color: [f32; 4],
@@ -26,6 +26,9 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
+    /// Positive pulls the surface towards the camera, so that it wins over one in the same plane; negative pushes it
+    /// away. Finite, and 0 by default.
+    pub depth_bias: f32,
     /// Whether back faces are drawn and cast shadows.
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, without lighting.
@@ -55,6 +58,7 @@ impl Default for Material {
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             alpha_mode: AlphaMode::Opaque,
+            depth_bias: 0.0,
             double_sided: false,
             unlit: false,
             base_color_map: None,
@@ -104,6 +108,17 @@ pub enum AlphaMode {
     },
     /// Alpha blends. Its shadow is that of a mask with a cutoff of 0.5.
     Blend,
+    /// Its colour, times its alpha, is added to what is behind it, as for sparks and flames.
+    Additive,
+    /// Its colour has been multiplied by its alpha already, and is added to what the alpha leaves of what is behind it.
+    Premultiplied,
+}
+
+impl AlphaMode {
+    /// Whether what is behind the surface can show through it in part.
+    pub const fn blends(self) -> bool {
+        matches!(self, Self::Blend | Self::Additive | Self::Premultiplied)
+    }
 }
 
 /// An image, and how a material reads it.

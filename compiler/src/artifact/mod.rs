@@ -7,6 +7,7 @@ mod image;
 mod layers;
 mod logical;
 mod material;
+mod names;
 mod precision;
 mod profile;
 mod sampling;
@@ -58,16 +59,11 @@ impl Artifact {
 }
 
 impl Contents {
-    /// The index of the first clip of this name.
-    pub fn animation_named(&self, name: &str) -> Option<usize> {
-        self.animations.iter().position(|clip| clip.name == name)
-    }
-
-    /// For each node, whether it or one of its ancestors is [hidden](Node::hidden).
+    /// For each node, whether it is [hidden](Node::hidden), or [inherits](Node::visibility_parent) that.
     pub fn hidden_nodes(&self) -> Vec<bool> {
         let mut hidden = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            hidden.push(node.hidden || node.parent.is_some_and(|parent| hidden[parent as usize]));
+            hidden.push(node.hidden || node.visibility_parent().is_some_and(|parent| hidden[parent as usize]));
         }
         hidden
     }
@@ -91,7 +87,7 @@ pub struct Contents {
     pub primitives: Vec<Primitive>,
     /// Sets of primitives with their materials.
     pub meshes: Vec<Mesh>,
-    /// Distinct materials.
+    /// Materials. Those that are equal, names included, are stored once.
     pub materials: Vec<Material>,
     /// Distinct images. Those that no material uses come last.
     pub images: Vec<Image>,

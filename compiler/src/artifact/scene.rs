@@ -33,6 +33,15 @@ pub struct Node {
     /// The rest pose in double precision, which only a [far](crate::Contents::is_far) model needs. It rounds to
     /// `transform`.
     pub precise: Option<Box<PreciseTransform>>,
+    /// For an extra root, the file's node whose skinned mesh it draws. Such roots come last, in those nodes' order.
+    pub draws_for: Option<u32>,
+}
+
+impl Node {
+    /// The earlier node that hides this one along with itself: its parent, or the node that it draws for.
+    pub fn visibility_parent(&self) -> Option<u32> {
+        self.parent.or(self.draws_for)
+    }
 }
 
 /// A node's transform, relative to its parent.

@@ -26,7 +26,7 @@ record!(Deformation {
     target_tangents
 });
 codes!(Topology { 0 => Topology::Triangles, 1 => Topology::Lines, 2 => Topology::Points });
-record!(Mesh { name, parts } since_2 { variants });
+record!(Mesh { name, parts } since_2 { variants } since_4 { target_names });
 record!(VariantMaterial { part, variant, material });
 record!(MeshPart { primitive, material });
 

@@ -24,7 +24,7 @@ record!(Material {
     layers.diffuse_transmission_color,
     layers.diffuse_transmission_map,
     layers.diffuse_transmission_color_map,
-});
+} since_4 { depth_bias });
 record!(Layers {
     ior,
     specular,
@@ -82,6 +82,8 @@ impl Wire for AlphaMode {
             Self::Opaque => (0u32, None),
             Self::Mask { cutoff } => (1, Some(cutoff)),
             Self::Blend => (2, None),
+            Self::Additive => (3, None),
+            Self::Premultiplied => (4, None),
         };
         code.write(out);
         cutoff.write(out);
@@ -92,11 +94,17 @@ impl Wire for AlphaMode {
             (0, None) => Ok(Self::Opaque),
             (1, Some(cutoff)) => Ok(Self::Mask { cutoff }),
             (2, None) => Ok(Self::Blend),
+            (3, None) => Ok(Self::Additive),
+            (4, None) => Ok(Self::Premultiplied),
             (1, None) => Err(DecodeError::new("a MASK lacks its cutoff")),
-            (0 | 2, Some(cutoff)) => {
+            (0 | 2..=4, Some(cutoff)) => {
                 Err(DecodeError::new(format_args!("it has a cutoff of {cutoff}, but is not MASK")))
             }
             (code, _) => Err(DecodeError::unknown_code(code)),
         }
+    }
+
+    fn version(&self) -> u32 {
+        if matches!(self, Self::Additive | Self::Premultiplied) { 4 } else { 1 }
     }
 }

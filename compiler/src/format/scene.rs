@@ -8,7 +8,8 @@ use crate::{
     PunctualLight, Skin,
 };
 
-record!(Node { name, parent, transform, mesh, copies, camera, light } since_2 { skin, weights } since_3 { hidden, precise });
+record!(Node { name, parent, transform, mesh, copies, camera, light }
+    since_2 { skin, weights } since_3 { hidden, precise } since_4 { draws_for });
 record!(Skin { joints });
 record!(Joint { node, node_from_mesh });
 record!(PunctualLight { name, kind, color, intensity, range });

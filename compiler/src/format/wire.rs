@@ -75,7 +75,7 @@ pub trait Wire: Sized {
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError>;
 
-    /// The earliest version of the format that can hold it, if it is a section's record.
+    /// The earliest version of the format that can hold it, if it is a section's record or one of its first fields.
     fn version(&self) -> u32 {
         1
     }
@@ -200,8 +200,8 @@ impl<T: Wire> Wire for Option<T> {
 
 /// Encodes a struct as the named fields, in the order given here and not the order of its declaration.
 ///
-/// A section's record states its length, so it may end with fields `since_2`, and then with fields `since_3`. It stops
-/// after the last version in which a field differs from that of the type's `Default`.
+/// A section's record states its length, so it may end with fields `since_2`, then `since_3`, and so on. It stops
+/// after the last version in which a field differs from that of the type's `Default`, or whose codes it uses.
 ///
 /// A struct within a record has no length, and cannot grow. Its list ends with `..`, which leaves its new fields to the
 /// record: `since_3 { inner.field }`.
@@ -227,6 +227,7 @@ macro_rules! record {
         $type:ty { $($field:ident),+ $(,)? }
         $(since_2 { $($second:ident),+ $(,)? })?
         $(since_3 { $($($third:ident).+),+ $(,)? })?
+        $(since_4 { $($fourth:ident),+ $(,)? })?
     ) => {
         impl $crate::format::wire::Wire for $type {
             fn write(&self, out: &mut Vec<u8>) {
@@ -236,6 +237,9 @@ macro_rules! record {
                 })?
                 $(if self.version() >= 3 {
                     $($crate::format::wire::Wire::write(&self.$($third).+, out);)+
+                })?
+                $(if self.version() >= 4 {
+                    $($crate::format::wire::Wire::write(&self.$fourth, out);)+
                 })?
             }
 
@@ -250,6 +254,10 @@ macro_rules! record {
                     $(record.$($third).+ = reader.field(stringify!($($third).+))?;)+
                     written = 3;
                 })?
+                $(if reader.left() > 0 {
+                    $(record.$fourth = reader.field(stringify!($fourth))?;)+
+                    written = 4;
+                })?
                 match record.version() == written {
                     true => Ok(record),
                     false => Err($crate::format::wire::DecodeError::new("it ends with fields that are all defaults")),
@@ -258,6 +266,9 @@ macro_rules! record {
 
             fn version(&self) -> u32 {
                 let default = Self::default();
+                if $($crate::format::wire::Wire::version(&self.$field) == 4)||+ $($(|| self.$fourth != default.$fourth)+)? {
+                    return 4;
+                }
                 $(if $(self.$($third).+ != default.$($third).+)||+ {
                     return 3;
                 })?

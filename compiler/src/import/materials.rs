@@ -22,10 +22,11 @@ pub struct MaterialTable {
 }
 
 impl MaterialTable {
-    /// Call it once equal images are merged, since materials may differ only in those.
+    /// Call it once equal images are merged, since materials may differ only in those. Those with different names stay
+    /// apart, so that a host can find and edit each.
     pub fn merge_equals(&mut self) {
         // `Debug` prints floats exactly and cannot miss a field.
-        let keys = self.materials.iter().map(|item| format!("{:?}", Material { name: String::new(), ..*item }));
+        let keys = self.materials.iter().map(|item| format!("{item:?}"));
         let numbers = distinct::number(keys);
         distinct::keep_firsts(&mut self.materials, &numbers);
         self.slots.values_mut().for_each(|slot| *slot = numbers[*slot as usize]);
@@ -109,6 +110,7 @@ impl Reader<'_> {
             normal_scale: json.normal_texture.as_ref().and_then(|info| info.scale).map_or(1.0, |scale| scale.0),
             occlusion_strength: self.fraction(occlusion_strength, "occlusionTexture.strength"),
             alpha_mode: self.alpha_mode(json),
+            depth_bias: 0.0,
             double_sided: json.double_sided,
             unlit: extensions.unlit.is_some(),
             base_color_map: self.map(&pbr.base_color_texture, "pbrMetallicRoughness.baseColorTexture")?,

@@ -77,8 +77,11 @@ impl<'a> Plan<'a> {
         let document = source.document;
         let json = &document.meshes[wanted.mesh.get()];
         let mut mesh = Mesh { name: json.name.clone().unwrap_or_default(), ..Mesh::default() };
-        let records = mesh.name.len() + json.primitives.len() * size_of::<Primitive>();
+        let target_names = &json.target_names[..json.target_names.len().min(nodes::target_count(json))];
+        let names: usize = target_names.iter().map(|name| size_of::<String>() + name.len()).sum();
+        let records = mesh.name.len() + names + json.primitives.len() * size_of::<Primitive>();
         budget.charge(records as u64, format_args!("meshes[{}]", wanted.mesh))?;
+        mesh.target_names = target_names.to_vec();
         let weights = wanted.rest_weights(document, nodes::target_count(json));
         for (i, json) in json.primitives.iter().enumerate() {
             let place = format!("meshes[{}].primitives[{i}]", wanted.mesh);

@@ -56,7 +56,6 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
     let mut skin_index = HashMap::default();
     let mut skin_roots = HashMap::default();
     let target_counts: Vec<_> = document.meshes.iter().map(target_count).collect();
-    let mut is_hidden = Vec::with_capacity(tree.scene.len());
     for &i in &tree.scene {
         let json = &document.nodes[i as usize];
         let extensions = json.extensions.as_deref();
@@ -67,8 +66,6 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
             hidden: extensions.and_then(|it| it.visibility.as_ref()?.visible) == Some(false),
             ..Node::default()
         };
-        let hidden = node.hidden || node.parent.is_some_and(|parent| is_hidden[parent as usize]);
-        is_hidden.push(hidden);
         if let Some(camera) = json.camera {
             lookup(&document.cameras, "cameras", camera, format_args!("nodes[{i}].camera"))?;
             node.camera = Some(camera.0);
@@ -88,7 +85,11 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
                     // A skin places its vertices in the world, whatever their node's transform.
                     let last = skinned.len();
                     skin_roots.insert(nodes.len() as u32, (tree.scene.len() + last) as u32);
-                    skinned.push(Node { name: node.name.clone(), hidden, ..Node::default() });
+                    skinned.push(Node {
+                        name: node.name.clone(),
+                        draws_for: Some(nodes.len() as u32),
+                        ..Node::default()
+                    });
                     &mut skinned[last]
                 } else {
                     &mut node

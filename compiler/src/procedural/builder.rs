@@ -28,7 +28,15 @@ use crate::{
 #[must_use]
 pub struct ModelBuilder {
     images: Vec<Image>,
-    meshes: Vec<(MeshData, Material, Vec<Affine3A>)>,
+    meshes: Vec<PlacedMesh>,
+}
+
+#[derive(Clone, Debug)]
+struct PlacedMesh {
+    mesh: MeshData,
+    material: Material,
+    copies: Vec<Affine3A>,
+    name: String,
 }
 
 impl ModelBuilder {
@@ -50,7 +58,15 @@ impl ModelBuilder {
 
     /// Adds a mesh that is stored once and drawn at each of several places.
     pub fn mesh_at(mut self, mesh: MeshData, material: Material, places: impl IntoIterator<Item = Affine3A>) -> Self {
-        self.meshes.push((mesh, material, places.into_iter().collect()));
+        self.meshes.push(PlacedMesh { mesh, material, copies: places.into_iter().collect(), name: String::new() });
+        self
+    }
+
+    /// Names the node of the mesh that was added last, for [`Contents::node_named`].
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        if let Some(last) = self.meshes.last_mut() {
+            last.name = name.into();
+        }
         self
     }
 
@@ -64,7 +80,7 @@ impl ModelBuilder {
             validate::image(image, &format_args!("images[{i}]"))?;
         }
         let mut contents = Contents { images: self.images, ..Contents::default() };
-        for (i, (mesh, material, copies)) in (0..).zip(self.meshes) {
+        for (i, PlacedMesh { mesh, material, copies, name }) in (0..).zip(self.meshes) {
             validate::material(&material, contents.images.len(), &format_args!("meshes[{i}].material"))?;
             validate::mesh_data(&mesh, &material, &format_args!("meshes[{i}]"))?;
             contents.primitives.push(primitive(mesh, &material)?);
@@ -72,7 +88,7 @@ impl ModelBuilder {
             contents.meshes.push(Mesh { parts: vec![MeshPart { primitive: i, material: i }], ..Mesh::default() });
             let mesh = (!copies.is_empty()).then_some(i);
             let copies = if copies == [Affine3A::IDENTITY] { Vec::new() } else { copies };
-            contents.nodes.push(Node { mesh, copies, ..Node::default() });
+            contents.nodes.push(Node { name, mesh, copies, ..Node::default() });
         }
         Artifact::new(contents)
     }

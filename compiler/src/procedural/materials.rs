@@ -22,6 +22,11 @@ impl Material {
         Self { unlit: true, ..Self::matte(color) }
     }
 
+    /// Sets the name that [`Contents::material_named`](crate::Contents::material_named) finds it by.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     /// Sets the roughness, from 0 to 1.
     pub fn with_roughness(self, roughness: f32) -> Self {
         Self { roughness, ..self }
@@ -35,6 +40,11 @@ impl Material {
     /// Sets what alpha means.
     pub fn with_alpha_mode(self, alpha_mode: AlphaMode) -> Self {
         Self { alpha_mode, ..self }
+    }
+
+    /// Sets the [depth bias](Self::depth_bias).
+    pub fn with_depth_bias(self, depth_bias: f32) -> Self {
+        Self { depth_bias, ..self }
     }
 
     /// Sets whether back faces are drawn.

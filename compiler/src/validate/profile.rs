@@ -58,6 +58,8 @@ fn is_masked(material: &Material) -> bool {
 fn material(material: &Material, i: usize, profile: Profile) -> Result<(), Error> {
     let layers = material.layers;
     require!(layers == Layers::default(), ("contents.materials[{i}].layers"), layers, "be the default in {profile}");
+    let bias = material.depth_bias;
+    require!(bias == 0.0, ("contents.materials[{i}].depth_bias"), bias, "be zero in {profile}");
     match material.alpha_mode {
         AlphaMode::Mask { cutoff } if profile == Profile::GlbMasked1 => {
             require!(

@@ -22,6 +22,16 @@ pub(super) fn nodes(contents: &Contents) -> Result<(), Error> {
             parent,
             "be the previous node or one of its ancestors"
         );
+        let drawn_before = i.checked_sub(1).and_then(|previous| contents.nodes[previous].draws_for);
+        let is_files_own = |it: u32| (it as usize) < i && contents.nodes[it as usize].draws_for.is_none();
+        require!(
+            node.draws_for.map_or(drawn_before.is_none(), |it| {
+                parent.is_none() && is_files_own(it) && drawn_before < Some(it)
+            }),
+            ("contents.nodes[{i}].draws_for"),
+            node.draws_for,
+            "be set only for roots that come last, and name the nodes before them in order"
+        );
         if let NodeTransform::Parts { rotation, .. } = node.transform {
             require!(unit(&rotation.to_array()), ("contents.nodes[{i}].transform"), rotation, "have a unit rotation");
         }

@@ -15,6 +15,7 @@ mod logical;
 mod materials;
 mod morphs;
 mod mutation;
+mod names;
 mod precision;
 mod profiles;
 mod refusals;

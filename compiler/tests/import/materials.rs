@@ -42,7 +42,7 @@ fn equal_images_materials_and_primitives_are_stored_once() {
     let mut gltf = Gltf::square();
     let same_texel = png(1, png::ColorType::Grayscale, png::BitDepth::Eight, &[9], |_| {});
     let mut parts = Vec::new();
-    for (name, image, height) in [("a", texel([9, 9, 9, 255]), 0.0), ("b", same_texel, 0.0), ("c", texel([8; 4]), 1.0)]
+    for (name, image, height) in [("a", texel([9, 9, 9, 255]), 0.0), ("a", same_texel, 0.0), ("c", texel([8; 4]), 1.0)]
     {
         let (texture, positions) = (gltf.texture(&image), gltf.floats(&[[0.0; 3], [1.0; 3], [2.0, height, 0.0]]));
         let material = gltf.push("materials", json!({"name": name, "emissiveTexture": {"index": texture}}));

@@ -128,7 +128,7 @@ fn a_hidden_node_is_kept_and_hides_its_descendants_and_their_skins() {
         let file = gltf.clone().with(list, json!(["KHR_node_visibility"])).import().to_bytes();
         let artifact = Artifact::from_bytes("", &file).unwrap();
         // The two joints, the hidden node, its skinned child, and the root that draws that.
-        assert!(artifact.nodes.iter().map(|node| node.hidden).eq([false, false, true, false, true]));
+        assert!(artifact.nodes.iter().map(|node| node.hidden).eq([false, false, true, false, false]));
         assert_eq!(artifact.hidden_nodes(), [false, false, true, true, true]);
         assert_eq!((artifact.nodes[4].mesh, warnings(&artifact).as_str()), (Some(0), ""));
     }

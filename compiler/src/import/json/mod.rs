@@ -1,7 +1,8 @@
-//! glTF's JSON, as lean structs of only what is read. Everything else, such as `extras`, is skipped without
+//! glTF's JSON, as lean structs of only what is read. Everything else, such as most `extras`, is skipped without
 //! recursion or memory, so nesting needs no limit.
 
 mod extensions;
+mod extras;
 mod keywords;
 mod schema;
 mod values;

@@ -145,6 +145,8 @@ pub struct Mesh {
     pub name: Option<String>,
     pub primitives: Vec<Primitive>,
     pub weights: Vec<Number>,
+    #[serde(rename = "extras", deserialize_with = "super::extras::target_names")]
+    pub target_names: Vec<String>,
 }
 
 #[derive(Deserialize)]

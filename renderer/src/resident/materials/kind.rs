@@ -3,7 +3,7 @@
 use dapple_shaders::shared::LOBE_TRANSMISSION;
 
 use super::lobes;
-use crate::{AlphaMode, Material, MaterialShader, resident::textures::mask_cutoff};
+use crate::{Material, MaterialShader, resident::textures::mask_cutoff};
 
 /// All of a material that decides which pipelines it needs. It is known before the material is on any device.
 #[derive(Clone)]
@@ -49,7 +49,7 @@ impl MaterialKind {
             is_masked: mask_cutoff(material).is_some(),
             lobes,
             transmits,
-            is_transparent: material.alpha_mode == AlphaMode::Blend || transmits || shades,
+            is_transparent: material.alpha_mode.blends() || transmits || shades,
             shader: shader.cloned(),
         }
     }

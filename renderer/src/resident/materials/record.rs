@@ -9,7 +9,7 @@ use dapple_shaders::shared::{
 
 use super::{ResidentMaterial, lobes};
 use crate::{
-    AlphaMode, Mips,
+    Mips,
     resident::textures::{
         ModelTexture, TextureBindings, TextureTables, level_count, mask_cutoff, mask_sampler, normal_levels,
         sampler_desc, texture_keys,
@@ -58,7 +58,7 @@ pub(super) fn record(
         emissive: material.emissive,
         flags: flag(material.unlit, MATERIAL_UNLIT)
             | flag(kind.surface_shader().is_some(), MATERIAL_CUSTOM)
-            | flag(material.alpha_mode == AlphaMode::Blend, MATERIAL_BLENDS)
+            | flag(material.alpha_mode.blends(), MATERIAL_BLENDS)
             | flag(source.custom.as_ref().is_some_and(|it| it.writes_depth), MATERIAL_HIDES)
             | flag(kind.transmits, MATERIAL_TRANSMITS)
             | flag(kind.lobes & LOBE_DIFFUSE_TRANSMISSION != 0, MATERIAL_TRANSLUCENT),

@@ -63,7 +63,7 @@ fn base_color_key(material: &Material, map: &TextureMap, only_averages: bool) ->
     let painted = |role| TextureKey::painted(map.image, role, &map.sampler);
     match (0..=255u8).find(|&alpha| f32::from(alpha) / 255.0 * material.base_color[3] >= cutoff) {
         _ if only_averages => TextureKey::plain(map.image, MIP_WEIGHTED),
-        _ if material.alpha_mode == AlphaMode::Blend => painted(MIP_BLENDED),
+        _ if material.alpha_mode.blends() => painted(MIP_BLENDED),
         Some(first @ 1..) => TextureKey { first_passing: first.into(), ..painted(MIP_COVERAGE) },
         _ => TextureKey::plain(map.image, MIP_WEIGHTED),
     }
