@@ -9,6 +9,7 @@ mod exposure;
 mod frames;
 mod hosting;
 mod instances;
+mod materials;
 mod passes;
 mod pipelines;
 mod reclaim;

@@ -58,6 +58,7 @@ impl World {
     pub fn hand_over_assets(&mut self, state: &mut DeviceState) {
         let changes = self.scene.take_asset_changes();
         state.apply_assets(&self.scene, &changes);
+        self.scene.refresh_objects_of(&std::mem::take(&mut state.resident.materials.effects.regrouped));
     }
 
     /// Hands the scene's changes to the device, and has it render a view.

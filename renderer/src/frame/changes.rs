@@ -1,5 +1,7 @@
 //! Hands the scene's changes to everything that follows objects, once before a view's samples.
 
+use std::mem::take;
+
 use super::state::DeviceState;
 use crate::{
     Result, View,
@@ -32,8 +34,13 @@ impl DeviceState {
         let reshaped = reshaped.into_iter().flat_map(|material| scene.slots_with_material(material)).collect();
         objects.place(changes, |slot| ResidentObject::find(scene, models, materials, slot), |aabb| casters.note(aabb));
 
+        let recut = scene.slots_drawn_with(&take(&mut materials.effects.recut));
+        recut.into_iter().filter_map(|slot| objects.groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
+        let reshaded = scene.slots_drawn_with(&take(&mut materials.effects.reshaded));
+        reshaded.iter().for_each(|&slot| objects.reshade(slot, ResidentObject::find(scene, models, materials, slot)));
+
         let update = SceneUpdate { gpu, scene, resident, changes };
-        features.transparent.update(update);
+        features.transparent.update(update, &reshaded);
         let deformed = features.deform.update(update, view, reshaped)?;
         let groups = &resident.objects.groups;
         deformed.reshaped.iter().filter_map(|&slot| groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));

@@ -50,7 +50,7 @@ impl ResidentScene {
         };
         let budget = options.device.budget;
         for (id, model) in &scene.models {
-            let keys = resident.texture_keys(scene, id, &model.artifact);
+            let keys = resident.texture_keys_in_use(scene, id);
             let uploaded = readmit(gpu, budget, |gpu| Upload::whole(gpu, &model.name, &model.artifact, &keys))?;
             resident.models.insert(id, uploaded);
         }
@@ -66,6 +66,14 @@ impl ResidentScene {
         let added = scene.models[id].added_materials.iter().map(|&added| &scene.materials[added].material);
         let materials = artifact.materials.iter().chain(added);
         let keys = materials.flat_map(|material| texture_keys(material, artifact, self.materials.mips));
+        keys.flatten().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Every texture that a model's materials read now.
+    fn texture_keys_in_use(&self, scene: &Scene, id: ModelId) -> Vec<TextureKey> {
+        let model = &scene.models[id];
+        let materials = model.every_material().map(|material| &scene.materials[material].material);
+        let keys = materials.flat_map(|material| texture_keys(material, &model.artifact, self.materials.mips));
         keys.flatten().collect::<BTreeSet<_>>().into_iter().collect()
     }
 

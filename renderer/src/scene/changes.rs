@@ -13,6 +13,8 @@ use crate::{Bounds, InstanceId, MaterialId, ModelId, TextureId};
 pub(crate) struct AssetChanges {
     /// Added, given another definition, or removed.
     pub materials: Vec<MaterialId>,
+    /// Edited in place. The device's side works out what that means for their objects.
+    pub edited_materials: BTreeSet<MaterialId>,
     /// Custom materials with new parameters, or other textures in their slots.
     pub new_inputs: BTreeSet<MaterialId>,
     pub removed_models: Vec<ModelId>,

@@ -12,10 +12,27 @@ pub(crate) struct SceneMaterial {
     /// The model whose images its maps name.
     pub images_of: Option<ModelId>,
     pub custom: Option<CustomState>,
-    /// False for one that the caller added.
-    pub(super) is_the_models: bool,
+    pub(super) owner: Owner,
     /// The instances that were given it by handle.
     pub(super) users: HashSet<InstanceId>,
+    pub(super) copies: BTreeSet<MaterialId>,
+}
+
+/// Who may remove a material.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Caller,
+    Model,
+    /// It is one instance's private copy of a model's material.
+    Copy {
+        of: MaterialId,
+    },
+}
+
+impl SceneMaterial {
+    pub(super) fn new(material: Material, images_of: Option<ModelId>, owner: Owner) -> Self {
+        Self { material, images_of, custom: None, owner, users: HashSet::default(), copies: BTreeSet::new() }
+    }
 }
 
 impl Scene {
@@ -31,8 +48,8 @@ impl Scene {
         images_of: Option<ModelId>,
         custom: Option<CustomState>,
     ) -> MaterialId {
-        let users = HashSet::default();
-        let id = self.materials.insert(SceneMaterial { material, images_of, custom, is_the_models: false, users });
+        let id =
+            self.materials.insert(SceneMaterial { custom, ..SceneMaterial::new(material, images_of, Owner::Caller) });
         if let Some(model) = images_of {
             self.models[model].added_materials.insert(id);
         }
@@ -45,7 +62,7 @@ impl Scene {
     }
 
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
-        ensure!(!self.material(id)?.is_the_models, "a model's own material goes with the model");
+        ensure!(self.material(id)?.owner == Owner::Caller, "a model's own material goes with the model");
         self.remove_draws_using(self.users_of(&[id]), "material")?;
         self.forget_material(id);
         Ok(())
@@ -72,6 +89,12 @@ impl Scene {
     /// It must have no users.
     pub(super) fn forget_material(&mut self, id: MaterialId) {
         let Some(material) = self.materials.remove(id) else { return };
+        material.copies.iter().for_each(|&copy| self.forget_material(copy));
+        if let Owner::Copy { of } = material.owner
+            && let Some(original) = self.materials.get_mut(of)
+        {
+            original.copies.remove(&id);
+        }
         if let Some(model) = material.images_of {
             self.models[model].added_materials.remove(&id);
         }

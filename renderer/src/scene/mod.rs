@@ -10,6 +10,7 @@ mod custom;
 mod draws;
 mod far_skins;
 mod instances;
+mod material_edits;
 mod materials;
 mod model;
 mod nodes;

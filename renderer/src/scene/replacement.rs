@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
-
-use super::{Scene, materials::SceneMaterial, model::Model};
+use super::{
+    Scene,
+    materials::{Owner, SceneMaterial},
+    model::Model,
+};
 use crate::{Artifact, Error, MaterialId, ModelId, Result};
 
 impl Scene {
@@ -57,14 +59,11 @@ impl Scene {
         }
         for (index, material) in artifact.materials.iter().cloned().enumerate() {
             match handles.get(index) {
-                Some(&handle) => self.materials[handle].material = material,
-                None => handles.push(self.materials.insert(SceneMaterial {
-                    material,
-                    images_of: Some(id),
-                    custom: None,
-                    is_the_models: true,
-                    users: HashSet::default(),
-                })),
+                Some(&handle) => {
+                    self.replace_material(handle, material);
+                    self.asset_changes.materials.extend(&self.materials[handle].copies);
+                }
+                None => handles.push(self.materials.insert(SceneMaterial::new(material, Some(id), Owner::Model))),
             }
         }
         self.models[id].materials = handles;

@@ -30,9 +30,10 @@ pub(super) struct TransparentDraw {
 }
 
 impl TransparentObjects {
-    pub fn update(&mut self, update: SceneUpdate) {
+    /// `reshaded` are the slots whose material has been edited, and is now drawn in another way.
+    pub fn update(&mut self, update: SceneUpdate, reshaded: &[u32]) {
         let SceneUpdate { scene, resident, changes, .. } = update;
-        for &slot in &changes.replaced {
+        for &slot in changes.replaced.iter().chain(reshaded) {
             match resident.object(scene, slot).filter(ResidentObject::is_transparent) {
                 Some(object) => self.0.insert(slot, TransparentDraw::of(slot, object)),
                 None => self.0.remove(&slot),

@@ -2,6 +2,7 @@
 //! and the custom bin that it needs. Each of those goes with its last user.
 
 mod custom;
+mod edits;
 mod kind;
 mod lobes;
 mod record;
@@ -20,6 +21,7 @@ use crate::{
     util::{Interner, RangeAllocator},
 };
 use custom::{CustomMaterials, ResidentCustom};
+use edits::EditEffects;
 
 pub(crate) use kind::{MaterialKind, RasterBin, ShadeBin};
 pub(crate) use record::flag;
@@ -29,6 +31,7 @@ pub(crate) struct Materials {
     pub records: MirroredBuffer<shared::Material>,
     pub tables: TextureTables,
     pub custom: CustomMaterials,
+    pub effects: EditEffects,
     placed: SecondaryMap<MaterialId, ResidentMaterial>,
     slots: RangeAllocator,
     /// Bin 0 is always there, for the background.
@@ -65,6 +68,7 @@ impl Materials {
             records: MirroredBuffer::new("materials"),
             tables: TextureTables::new(gpu)?,
             custom: CustomMaterials::default(),
+            effects: EditEffects::default(),
             placed: SecondaryMap::new(),
             slots: RangeAllocator::default(),
             shade_bins: Interner::default(),
@@ -103,6 +107,7 @@ impl Materials {
             }
         }
         self.records.truncate(self.slots.end() as usize);
+        changes.edited_materials.iter().for_each(|&id| self.edit(scene, id, &mut unused));
         changes.new_inputs.iter().for_each(|&id| self.custom.take_inputs(scene, id));
         unused.textures.retain(|&texture| !self.uses_texture(texture));
         unused.shaders.retain(|shader| !self.custom.uses_shader(shader));
@@ -134,15 +139,19 @@ impl Materials {
     }
 
     fn place(&mut self, scene: &Scene, id: MaterialId, slot: u32) {
+        let custom = scene.materials[id].custom.as_ref().map(|custom| self.custom.add(id, custom));
+        self.place_with(scene, id, slot, custom);
+    }
+
+    fn place_with(&mut self, scene: &Scene, id: MaterialId, slot: u32, custom: Option<ResidentCustom>) {
         let source = &scene.materials[id];
         let material = &source.material;
         let kind = MaterialKind::of(material, source.custom.as_ref().map(|custom| &custom.shader));
-        let bindings = Box::new(record::bindings(scene, source, self.mips));
+        let bindings = Box::new(record::bindings(scene, scene.original(id), self.mips));
         let table = self.tables.acquire(&bindings);
         for &texture in bindings.textures.iter().flatten() {
             self.textures_in_use.acquire(texture);
         }
-        let custom = source.custom.as_ref().map(|custom| self.custom.add(id, custom));
         let shade_bin =
             ShadeBin { table, custom: kind.surface_shader().and(custom).map(|it| it.bin), lobes: kind.lobes };
         let tests_an_image = kind.is_masked && bindings.textures[MAP_BASE_COLOR as usize].is_some();
@@ -169,14 +178,18 @@ impl Materials {
     /// Gives up all of a material's shares, and returns its slot.
     fn unplace(&mut self, id: MaterialId, unused: &mut Unused) -> Option<u32> {
         let placed = self.placed.remove(id)?;
+        self.release_shares(&placed, unused);
+        self.custom.remove(id);
+        unused.shaders.extend(placed.kind.shader);
+        Some(placed.slot)
+    }
+
+    fn release_shares(&mut self, placed: &ResidentMaterial, unused: &mut Unused) {
         self.tables.release(&placed.bindings);
         for texture in placed.bindings.textures.iter().flatten() {
             self.textures_in_use.release(texture);
             unused.textures.push(*texture);
         }
         self.shade_bins.release(&self.shade_bin(placed.shade_bin));
-        self.custom.remove(id);
-        unused.shaders.extend(placed.kind.shader);
-        Some(placed.slot)
     }
 }

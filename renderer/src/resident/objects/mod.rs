@@ -178,13 +178,15 @@ impl Objects {
                 self.cluster_owners.fill(clusters.clone(), slot);
             }
         }
-        self.set_shade_bin(slot, object.filter(|it| !it.is_transparent()).map_or(0, |it| it.material.shade_bin));
+        self.reshade(slot, object);
         let member = object.and_then(|object| object.member());
         let before = self.groups.set(slot, member);
         before.into_iter().chain(member).filter(|it| it.casts_shadows).for_each(|caster| note_caster(caster.aabb));
     }
 
-    fn set_shade_bin(&mut self, slot: u32, bin: u32) {
+    /// Counts a slot in its object's shade bin, and in no other.
+    pub fn reshade(&mut self, slot: u32, object: Option<ResidentObject>) {
+        let bin = object.filter(|it| !it.is_transparent()).map_or(0, |it| it.material.shade_bin);
         if self.shade_bins.len() <= slot as usize {
             self.shade_bins.resize(slot as usize + 1, 0);
         }

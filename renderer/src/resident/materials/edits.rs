@@ -1,0 +1,55 @@
+//! A material that is edited in place, and what that means for the objects that are drawn with it.
+
+use std::collections::BTreeSet;
+
+use dapple_shaders::shared::{self, MAP_BASE_COLOR, MAP_COUNT};
+
+use super::{Materials, ResidentMaterial, Unused};
+use crate::{MaterialId, scene::Scene};
+
+/// Materials whose objects must hear of an edit. Most edits put a material in none of these.
+#[derive(Default)]
+pub(crate) struct EditEffects {
+    /// Their objects belong in other groups, or have other records. The scene is told, since it lists such objects.
+    pub regrouped: BTreeSet<MaterialId>,
+    /// Their objects are shaded by another dispatch or draw, and cast the same shadows.
+    pub reshaded: BTreeSet<MaterialId>,
+    /// Their masks cut other holes, so their objects' shadows are stale.
+    pub recut: BTreeSet<MaterialId>,
+}
+
+impl Materials {
+    /// The new shares are taken before the old are given up, so whatever is in both keeps its slot and its set.
+    pub(super) fn edit(&mut self, scene: &Scene, id: MaterialId, unused: &mut Unused) {
+        let Some(old) = self.placed.remove(id) else { return };
+        let old_record = self.records.items()[old.slot as usize];
+        self.place_with(scene, id, old.slot, old.custom);
+
+        let new = &self.placed[id];
+        if grouping(&old) != grouping(new) {
+            self.effects.regrouped.insert(id);
+        }
+        if shading(&old) != shading(new) {
+            self.effects.reshaded.insert(id);
+        }
+        if new.kind.is_masked && mask(&old, &old_record) != mask(new, &self.records.items()[new.slot as usize]) {
+            self.effects.recut.insert(id);
+        }
+        self.release_shares(&old, unused);
+    }
+}
+
+fn grouping(it: &ResidentMaterial) -> impl PartialEq + use<> {
+    (it.raster_bin, it.casts_shadows, it.kind.is_transparent)
+}
+
+fn shading(it: &ResidentMaterial) -> impl PartialEq + use<> {
+    (it.shade_bin, it.table, it.is_volume, it.kind.identity())
+}
+
+/// All that the alpha test reads.
+fn mask(it: &ResidentMaterial, record: &shared::Material) -> impl PartialEq + use<> {
+    let shared::TextureMap { u_from_uv, v_from_uv, uv_set, .. } = record.maps[MAP_BASE_COLOR as usize];
+    let image = (it.bindings.textures[MAP_BASE_COLOR as usize], it.bindings.samplers[MAP_COUNT as usize]);
+    (record.mask.cutoff, record.base_color[3], image, u_from_uv, v_from_uv, uv_set)
+}
