@@ -118,6 +118,6 @@ impl Renderer {
 
     /// Removes a light.
     pub fn remove_light(&mut self, light: LightId) -> Result<Light> {
-        self.world.scene.lights.remove(light).map(|placed| placed.light).ok_or(Error::Removed("light"))
+        self.world.scene.remove_light(light)
     }
 }

@@ -12,6 +12,7 @@ mod instances;
 mod materials;
 mod passes;
 mod pipelines;
+mod posing;
 mod reclaim;
 mod requests;
 pub mod testing;

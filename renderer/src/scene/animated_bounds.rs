@@ -6,17 +6,17 @@
 use dapple_compiler::{Deformation, NodeTransform, Property};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
-use super::{far_skins::FarSkin, model::Model, nodes::channels_of, skeleton::DeformedPart};
-use crate::{Artifact, Bounds, Pose, types::ClipSet};
+use super::{far_skins::FarSkin, model::Model, nodes::channels_of, overrides::Posture, skeleton::DeformedPart};
+use crate::{Artifact, Bounds, types::ClipSet};
 
 /// As a share of a box's reach: more than the device's rounding, and than weights may miss 1 by.
-const SLACK: f32 = 1e-4;
+pub(super) const SLACK: f32 = 1e-4;
 
 /// The boxes of one primitive, in its own space.
 #[derive(Default)]
 pub(super) struct JointBounds {
     /// Each joint with the box of the vertices that it moves. Without a skin there is one box, around them all.
-    of_joints: Vec<(u32, Bounds)>,
+    pub of_joints: Vec<(u32, Bounds)>,
     /// The box of each morph target's offsets.
     of_targets: Vec<Bounds>,
 }
@@ -46,16 +46,39 @@ impl JointBounds {
 
 impl Model {
     /// A tight box around a part in one pose. `far_skins` are the model's in that pose.
-    pub(super) fn bounds_in_pose(&self, part: &DeformedPart, pose: &Pose, far_skins: &[FarSkin]) -> Bounds {
-        let weights: Vec<_> = self.weights(part.node as usize, pose).into_iter().map(|it| (it, it)).collect();
+    pub(super) fn bounds_in_pose(&self, part: &DeformedPart, posture: Posture, far_skins: &[FarSkin]) -> Bounds {
+        let weights: Vec<_> = self.weights(part.node as usize, posture).into_iter().map(|it| (it, it)).collect();
         self.deformed_bounds(part, &weights, |skin, index, aabb| {
             if let Some(far) = far_skins.get(skin) {
                 return aabb.transformed(&far.joints[index]);
             }
             let joint = &self.artifact.skins[skin].joints[index];
-            let model_from_node = joint.node.map(|node| self.model_from_node::<Affine3A>(node as usize, Some(pose)));
-            aabb.transformed(&(model_from_node.unwrap_or_default() * joint.node_from_mesh))
+            aabb.transformed(&self.given_matrix(skin, index, posture).unwrap_or_else(|| {
+                let model_from_node = joint.node.map(|node| self.composed::<Affine3A>(node as usize, posture));
+                model_from_node.unwrap_or_default() * joint.node_from_mesh
+            }))
         })
+    }
+
+    /// The skinning matrix that the host has given one of a skin's joints.
+    pub(super) fn given_matrix(&self, skin: usize, joint: usize, posture: Posture) -> Option<Affine3A> {
+        posture.overrides?.matrix(self.skeleton.as_ref()?.joints_of(skin).start + joint)
+    }
+
+    /// The furthest that a part's morph targets move any vertex, in one pose.
+    pub(super) fn morph_reach(&self, part: &DeformedPart, posture: Posture) -> f32 {
+        let targets = &self.joint_bounds[part.primitive as usize].of_targets;
+        if targets.is_empty() {
+            return 0.0;
+        }
+        let weights = self.weights(part.node as usize, posture);
+        targets.iter().zip(weights).map(|(offsets, weight)| offsets.furthest_distance(Vec3::ZERO) * weight.abs()).sum()
+    }
+
+    /// `None` for a part that has only morph targets.
+    pub(super) fn skin_of(&self, part: &DeformedPart) -> Option<usize> {
+        let deformation = self.artifact.primitives[part.primitive as usize].deformation.as_ref()?;
+        self.artifact.nodes[part.node as usize].skin.filter(|_| !deformation.joints.is_empty()).map(|it| it as usize)
     }
 
     /// A box for each deformed part. They hold at every time and for every blend, so posing an instance changes no
@@ -88,10 +111,9 @@ impl Model {
             by(least).union(by(most))
         };
         let morph = joint_bounds.of_targets.iter().zip(weights).map(scaled).fold(point(Vec3::ZERO), minkowski_sum);
-        let is_skinned = self.artifact.primitives[primitive].deformation.as_ref().is_some_and(|it| it.influences() > 0);
-        let skin = self.artifact.nodes[part.node as usize].skin.filter(|_| is_skinned);
+        let skin = self.skin_of(part);
         let place = |&(joint, aabb): &(u32, Bounds)| match skin {
-            Some(skin) => moved(skin as usize, joint as usize, minkowski_sum(aabb, morph)),
+            Some(skin) => moved(skin, joint as usize, minkowski_sum(aabb, morph)),
             None => minkowski_sum(aabb, morph),
         };
         let bounds =
@@ -101,21 +123,19 @@ impl Model {
 }
 
 /// All that some clips can do to one node.
-struct MotionRange {
-    translations: Bounds,
+pub(super) struct MotionRange {
+    pub translations: Bounds,
     /// Its rotation and scale, unless they change.
     fixed: Option<Mat3A>,
     /// The most that it lengthens anything.
-    stretch: f32,
+    pub stretch: f32,
 }
 
 impl MotionRange {
-    fn of(artifact: &Artifact, node: u32, clips: ClipSet) -> Self {
+    pub fn of(artifact: &Artifact, node: u32, clips: ClipSet) -> Self {
         let transform = artifact.nodes[node as usize].transform;
         let Affine3A { matrix3: matrix, translation } = transform.parent_from_node();
-        // The largest sum of a row bounds the largest eigenvalue, and is exact for a rotation and a scale.
-        let stretch = ((matrix.transpose() * matrix).abs() * glam::Vec3A::ONE).max_element().sqrt();
-        let mut range = Self { translations: point(translation), fixed: Some(matrix), stretch };
+        let mut range = Self { translations: point(translation), fixed: Some(matrix), stretch: stretch(matrix) };
         let channels = clips.iter().flat_map(|clip| channels_of(&artifact.animations[clip].channels, node as usize));
         for channel in channels.filter(|_| matches!(transform, NodeTransform::Parts { .. })) {
             let (low, high) = channel.range();
@@ -145,6 +165,12 @@ impl MotionRange {
             None => (self.translations, (core.furthest_distance(Vec3::ZERO) + radius) * self.stretch),
         }
     }
+}
+
+/// The most that a matrix lengthens anything. The largest sum of a row bounds the largest eigenvalue, and is exact for a
+/// rotation and a scale.
+pub(super) fn stretch(matrix: Mat3A) -> f32 {
+    ((matrix.transpose() * matrix).abs() * glam::Vec3A::ONE).max_element().sqrt()
 }
 
 fn weight_ranges(artifact: &Artifact, part: &DeformedPart, clips: ClipSet) -> Vec<(f32, f32)> {

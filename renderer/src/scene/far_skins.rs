@@ -5,8 +5,7 @@
 
 use glam::{Affine3A, DAffine3, DVec3};
 
-use super::{model::Model, nodes::channels_of};
-use crate::Pose;
+use super::{model::Model, overrides::Posture, precision::Matrix};
 
 /// One skin in one pose.
 pub(crate) struct FarSkin {
@@ -22,16 +21,15 @@ impl Model {
     }
 
     /// One for each of the artifact's skins if [`Self::has_far_skins`], and otherwise none.
-    pub fn far_skins(&self, pose: &Pose) -> Vec<FarSkin> {
+    pub fn far_skins(&self, posture: Posture) -> Vec<FarSkin> {
         let Some(skeleton) = self.skeleton.as_ref().filter(|_| self.has_far_skins()) else { return Vec::new() };
         let nodes = &self.artifact.nodes;
-        let clip = &self.artifact.animations[pose.animation].channels;
         let find = |posed: &[DAffine3], node: Option<u32>| {
             node.and_then(|node| skeleton.node_index(node)).map_or(DAffine3::IDENTITY, |index| posed[index as usize])
         };
         let mut posed = Vec::with_capacity(skeleton.nodes.len());
         for node in skeleton.nodes.iter().map(|&node| node as usize) {
-            let local: DAffine3 = self.parent_from_node(node, channels_of(clip, node), pose);
+            let local = DAffine3::parent_from_node(self.local_transform::<DAffine3>(node, posture));
             posed.push(find(&posed, nodes[node].parent) * local);
         }
 
@@ -42,8 +40,11 @@ impl Model {
                 followed[skin as usize] = self.joint_bounds[part.primitive as usize].a_followed_joint();
             }
         }
-        let skins = self.artifact.skins.iter().zip(followed).map(|(skin, followed)| {
-            let joints = skin.joints.iter().map(|joint| find(&posed, joint.node) * joint.node_from_mesh.as_daffine3());
+        let skins = self.artifact.skins.iter().zip(followed).enumerate().map(|(index, (skin, followed))| {
+            let joints = skin.joints.iter().enumerate().map(|(within, joint)| {
+                let composed = || find(&posed, joint.node) * joint.node_from_mesh.as_daffine3();
+                self.given_matrix(index, within, posture).map_or_else(composed, |given| given.as_daffine3())
+            });
             let origin = joints.clone().nth(followed).unwrap_or_default().translation;
             let from_origin = |joint: DAffine3| (DAffine3::from_translation(-origin) * joint).as_affine3a();
             FarSkin { origin, joints: joints.map(from_origin).collect() }

@@ -4,8 +4,11 @@ use glam::{Affine3A, DAffine3};
 
 use super::{
     Scene, SceneLight,
+    attachments::Child,
     model::Model,
     objects::{Reservation, SceneObjects},
+    overrides::Overrides,
+    parts::PartEdits,
     placing::Edit,
 };
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
@@ -16,14 +19,19 @@ pub(super) struct Instance {
     tag: u64,
     /// One for each of the model's light nodes.
     pub lights: Vec<LightId>,
+    pub parts: Option<Box<PartEdits>>,
     pub style: Style,
     /// Whether it is among the scene's `reposed`.
     pub is_reposed: bool,
     /// Whether it stands for an immediate draw.
     pub is_a_draw: bool,
+    /// Whether it hangs on another, and whether anything hangs on it.
+    pub is_attached: bool,
+    pub has_children: bool,
     pub reservation: Reservation,
     pub model: ModelId,
     pub pose: Option<Box<Pose>>,
+    pub overrides: Option<Box<Overrides>>,
     /// What `world_from_model` was rounded from, if it was.
     pub precise: Option<Box<DAffine3>>,
     pub world_from_model: Affine3A,
@@ -65,6 +73,10 @@ impl Scene {
             pose: None,
             is_reposed: false,
             is_a_draw: false,
+            is_attached: false,
+            has_children: false,
+            overrides: None,
+            parts: None,
             reservation,
             lights,
             tag: 0,
@@ -77,18 +89,22 @@ impl Scene {
     }
 
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
+        let instance = self.instances.get(id).ok_or(Error::Removed("instance"))?;
+        if instance.is_attached || instance.has_children {
+            self.detach(Child::Instance(id));
+            self.detach_children(id, 0);
+        }
+        self.forget_part_edits(id);
         let instance = self.instances.remove(id).ok_or(Error::Removed("instance"))?;
         self.models[instance.model].instances.remove(&id);
-        if instance.pose.is_some() || instance.is_reposed {
+        if instance.posture().deforms() || instance.is_reposed {
             self.unposed.push(id);
         }
         if let Some(material) = instance.style.material {
             self.materials[material].users.remove(&id);
         }
         self.objects.release(instance.reservation);
-        for light in instance.lights {
-            self.lights.remove(light);
-        }
+        instance.lights.into_iter().for_each(|light| drop(self.remove_light(light)));
         Ok(())
     }
 
@@ -101,13 +117,13 @@ impl Scene {
     pub fn set_transforms(&mut self, moves: &[(InstanceId, Affine3A)]) -> Result<()> {
         moves.iter().try_for_each(|(_, world_from_model)| check_transform(world_from_model))?;
         // A loop this short has many waits for memory under way at once, and leaves the instances in the cache.
-        let mut are_all_there = true;
+        let mut are_all_free = true;
         for (id, _) in moves {
-            are_all_there &=
-                std::hint::black_box(self.instances.get(*id).map(|it| it.reservation.slots.start)).is_some();
+            let found = self.instances.get(*id).map(|it| (it.is_attached, it.reservation.slots.start));
+            are_all_free &= matches!(std::hint::black_box(found), Some((false, _)));
         }
-        if !are_all_there {
-            return Err(Error::Removed("instance"));
+        if !are_all_free {
+            moves.iter().try_for_each(|&(id, _)| self.check_free(id))?;
         }
         moves.iter().try_for_each(|&(id, world_from_model)| self.move_instance(id, world_from_model, None))
     }
@@ -119,36 +135,45 @@ impl Scene {
 
     #[inline]
     fn move_instance(&mut self, id: InstanceId, rounded: Affine3A, precise: Option<Box<DAffine3>>) -> Result<()> {
-        let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
+        self.check_free(id)?;
+        self.put_instance(id, rounded, precise);
+        self.carry_attachments(id);
+        Ok(())
+    }
+
+    #[inline]
+    fn check_free(&self, id: InstanceId) -> Result<()> {
+        let instance = self.instances.get(id).ok_or(Error::Removed("instance"))?;
+        ensure!(
+            !instance.is_attached,
+            "an attached instance goes where its parent does; detach it, or change its offset"
+        );
+        Ok(())
+    }
+
+    /// Leaves behind whatever is attached to it.
+    #[inline]
+    pub(super) fn put_instance(&mut self, id: InstanceId, rounded: Affine3A, precise: Option<Box<DAffine3>>) {
+        let instance = &mut self.instances[id];
         instance.world_from_model = rounded;
         instance.precise = precise;
         let model = &self.models[instance.model];
-        match model.sole_node.filter(|_| instance.pose.is_none()) {
+        match model.sole_node.filter(|_| instance.posture().is_rest()) {
             Some(node) => instance.slots().clone().for_each(|slot| self.objects.move_to(slot, rounded * node)),
             None => instance.place(Edit::Transform, model, &mut self.objects, &mut self.lights),
         }
-        Ok(())
     }
 
     pub fn restyle(&mut self, id: InstanceId, change: impl FnOnce(&mut Style)) -> Result<()> {
         let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
         let old_material = instance.style.material;
         change(&mut instance.style);
-        if instance.style.material != old_material {
-            if let Some(old) = old_material {
-                self.materials[old].users.remove(&id);
-            }
-            if let Some(new) = instance.style.material {
-                self.materials[new].users.insert(id);
-            }
-        }
+        let new_material = instance.style.material;
         let custom = instance.style.material.and_then(|material| self.materials.get(material)?.custom.as_ref());
         instance.style.displacement = custom.map_or(0.0, |custom| custom.displacement);
         instance.place(Edit::Style, &self.models[instance.model], &mut self.objects, &mut self.lights);
-        for &light in &instance.lights {
-            if let Some(light) = self.lights.get_mut(light) {
-                light.shining = instance.style.visible;
-            }
+        if new_material != old_material {
+            old_material.into_iter().chain(new_material).for_each(|material| self.note_use(id, material));
         }
         Ok(())
     }
@@ -185,7 +210,9 @@ impl Scene {
 
     pub fn instance_lights(&self, id: InstanceId) -> Result<Vec<LightId>> {
         let instance = self.instances.get(id).ok_or(Error::Removed("instance"))?;
-        Ok(instance.lights.iter().copied().filter(|&light| self.lights.contains_key(light)).collect())
+        let model = &self.models[instance.model];
+        let shown = instance.lights.iter().zip(&model.light_nodes).filter(|(_, node)| !instance.hides(model, **node));
+        Ok(shown.map(|(&light, _)| light).filter(|&light| self.lights.contains_key(light)).collect())
     }
 
     pub fn instance_cameras(&self, id: InstanceId) -> Result<Vec<Camera>> {
@@ -220,23 +247,25 @@ impl Scene {
         Ok(true)
     }
 
-    /// Moves an instance over to its model's new contents.
-    pub(super) fn refit_instance(&mut self, id: InstanceId, reservation: Reservation) {
+    /// Moves an instance over to its model's new contents. What it has by node or by joint stays only if they are
+    /// [rigged alike](Model::is_rigged_like).
+    pub(super) fn refit_instance(&mut self, id: InstanceId, reservation: Reservation, is_rigged_alike: bool) {
+        if self.instances[id].posture().deforms() || self.instances[id].is_reposed {
+            self.unposed.push(id);
+            self.note_reposed(id);
+        }
+        if !is_rigged_alike {
+            self.instances[id].overrides = None;
+            self.forget_part_edits(id);
+        }
         let instance = &mut self.instances[id];
         let model = &mut self.models[instance.model];
-        if instance.pose.is_some() || instance.is_reposed {
-            self.unposed.push(id);
-            if !std::mem::replace(&mut instance.is_reposed, true) {
-                self.reposed.push(id);
-            }
-        }
+        instance.parts.iter_mut().for_each(|edits| edits.follow(model));
         self.owners.note(&reservation.slots, id);
         self.objects.release(std::mem::replace(&mut instance.reservation, reservation));
         instance.pose = instance.pose.take().filter(|pose| pose.validate(model.artifact.animations.len()).is_ok());
         instance.pose.iter().for_each(|pose| model.prepare_bounds(pose.clips()));
-        for surplus in instance.lights.drain(model.light_nodes.len().min(instance.lights.len())..) {
-            self.lights.remove(surplus);
-        }
+        let surplus = instance.lights.split_off(model.light_nodes.len().min(instance.lights.len()));
         for (index, light) in model.lights().enumerate() {
             match instance.lights.get(index).map(|&handle| self.lights.get_mut(handle)) {
                 Some(Some(held)) if held.light.is_sun() == light.is_sun() => {
@@ -249,6 +278,8 @@ impl Scene {
             }
         }
         instance.place(Edit::Whole, model, &mut self.objects, &mut self.lights);
+        surplus.into_iter().for_each(|light| drop(self.remove_light(light)));
+        self.refit_to_overrides(id);
     }
 }
 

@@ -5,10 +5,12 @@
 //! and textures know their users, so no edit has to search the scene.
 
 mod animated_bounds;
+mod attachments;
 mod changes;
 mod custom;
 mod draws;
 mod far_skins;
+mod host_poses;
 mod instances;
 mod material_edits;
 mod materials;
@@ -16,26 +18,33 @@ mod model;
 mod nodes;
 mod object_ids;
 mod objects;
+mod overrides;
+mod parts;
 mod placing;
 mod poses;
 mod precision;
+mod reach;
 mod replacement;
 mod skeleton;
 
 use dapple_shaders::limits::LIGHTS;
+use glam::{Affine3A, Vec3};
 use slotmap::SlotMap;
 
 use crate::{Artifact, Error, InstanceId, Light, LightId, MaterialId, ModelId, Result, TextureId};
+use attachments::Attachments;
 use custom::SceneTexture;
 use instances::Instance;
 use object_ids::Owners;
 use objects::SceneObjects;
 
+pub(crate) use attachments::Child;
 pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix};
 pub(crate) use custom::CustomState;
 pub(crate) use materials::SceneMaterial;
 pub(crate) use model::Model;
 pub(crate) use objects::SceneObject;
+pub(crate) use overrides::Posture;
 pub(crate) use skeleton::Skeleton;
 
 #[derive(Default)]
@@ -51,6 +60,7 @@ pub(crate) struct Scene {
     instances: SlotMap<InstanceId, Instance>,
     /// The instances that stand for the last frame's immediate draws, in their order.
     pub drawn: Vec<InstanceId>,
+    attachments: Attachments,
     asset_changes: AssetChanges,
     unposed: Vec<InstanceId>,
     reposed: Vec<InstanceId>,
@@ -58,8 +68,15 @@ pub(crate) struct Scene {
 
 pub(crate) struct SceneLight {
     pub light: Light,
-    /// False while the instance that it came with is hidden.
+    /// False while the instance that it came with, or its node there, is hidden.
     shining: bool,
+}
+
+impl SceneLight {
+    fn put_at(&mut self, world_from_light: &Affine3A) {
+        self.light.position = world_from_light.translation.into();
+        self.light.direction = (-Vec3::from(world_from_light.z_axis)).normalize_or(Vec3::NEG_Z);
+    }
 }
 
 impl Scene {
@@ -88,6 +105,11 @@ impl Scene {
         light.validate()?;
         self.admit_lights(1)?;
         Ok(self.lights.insert(SceneLight { light, shining: true }))
+    }
+
+    pub fn remove_light(&mut self, id: LightId) -> Result<Light> {
+        self.detach(Child::Light(id));
+        self.lights.remove(id).map(|placed| placed.light).ok_or(Error::Removed("light"))
     }
 
     fn admit_lights(&self, more: usize) -> Result<()> {

@@ -8,12 +8,14 @@ use glam::{Affine3A, DAffine3};
 
 use super::{
     animated_bounds::JointBounds,
-    nodes::{carriers, moving_subtrees, subtree_ends},
+    nodes::{carriers, carrying_subtrees, moved_nodes, subtree_ends},
     objects::ObjectCounts,
+    overrides::Posture,
     precision::compose,
+    reach::Reach,
     skeleton::{DeformedPart, Skeleton},
 };
-use crate::{Artifact, Bounds, InstanceId, Light, MaterialId, Pose, types::ClipSet};
+use crate::{Artifact, Bounds, InstanceId, Light, MaterialId, Result, error::ensure, types::ClipSet};
 
 pub(crate) struct Model {
     pub name: String,
@@ -30,6 +32,8 @@ pub(crate) struct Model {
     /// The matrix at rest of the one node that places anything. Most of what a game moves has only one, and is moved
     /// without a walk over its nodes. `None` if the model is far, or has lights, copies, or several such nodes.
     pub(super) sole_node: Option<Affine3A>,
+    /// Those with a mesh or a light.
+    pub(super) placing_nodes: Vec<usize>,
     pub(super) light_nodes: Vec<usize>,
     /// In the order of their lenses.
     pub(super) camera_nodes: Vec<usize>,
@@ -42,7 +46,16 @@ pub(crate) struct Model {
     pub(super) carries: Vec<bool>,
     /// For each clip, the subtrees of such nodes that it moves.
     pub(super) moving_nodes: Vec<Vec<Range<usize>>>,
+    /// The same for the nodes of its skeleton, for just its joints, and for the nodes of its deformed parts.
+    pub(super) skeleton_subtrees: Vec<Range<usize>>,
+    pub(super) joint_subtrees: Vec<Range<usize>>,
+    pub(super) deformed_subtrees: Vec<Range<usize>>,
+    /// For each node, the end of the range of it and its descendants.
+    pub(super) subtree_ends: Vec<usize>,
+    /// Each node with a skinned mesh, and the extra root that draws it, in order.
+    skin_roots: Vec<(usize, usize)>,
     pub skeleton: Option<Skeleton>,
+    pub(super) reach: Option<Box<Reach>>,
     /// For each primitive, if there is a skeleton.
     pub(super) joint_bounds: Vec<JointBounds>,
     /// The bounds of the skeleton's parts, for each set of clips that an instance has played.
@@ -63,9 +76,9 @@ impl Model {
         let is_far = artifact.is_far();
         let mut node_starts = Vec::with_capacity(nodes.len());
         let mut counts = ObjectCounts::default();
-        for (node, is_hidden) in nodes.iter().zip(&hidden) {
+        for node in nodes {
             node_starts.push(counts);
-            if let Some(mesh) = node.mesh.filter(|_| !is_hidden) {
+            if let Some(mesh) = node.mesh {
                 let copies = node.copies.len().max(1) as u64;
                 let parts = artifact.meshes[mesh as usize].parts.len() as u64;
                 counts.objects = counts.objects.saturating_add(copies * parts);
@@ -84,7 +97,10 @@ impl Model {
         let primitive_bounds: Vec<_> =
             artifact.primitives.iter().map(Primitive::bounds).map(|(min, max)| Bounds { min, max }).collect();
         let near_rest = if is_far { Vec::new() } else { compose(nodes) };
-        let sole_node = match having(|node| node.mesh.is_some() || node.light.is_some())[..] {
+        let subtrees = |nodes: &mut dyn Iterator<Item = u32>| carrying_subtrees(nodes, &ends, &carries);
+        let joints = artifact.skins.iter().flat_map(|skin| &skin.joints);
+        let placing_nodes = having(|node| node.mesh.is_some() || node.light.is_some());
+        let sole_node = match placing_nodes[..] {
             [index] if nodes[index].light.is_none() && nodes[index].copies.is_empty() => near_rest.get(index).copied(),
             _ => None,
         };
@@ -97,12 +113,23 @@ impl Model {
             primitive_bounds,
             node_starts,
             counts,
-            light_nodes: having(|node| node.light.is_some()).into_iter().filter(|&node| !hidden[node]).collect(),
+            placing_nodes,
+            light_nodes: having(|node| node.light.is_some()),
             camera_nodes,
             near_rest,
             far_rest: if is_far { compose(nodes) } else { Vec::new() },
             hidden: if hidden.contains(&true) { hidden } else { Vec::new() },
-            moving_nodes: artifact.animations.iter().map(|clip| moving_subtrees(clip, &ends, &carries)).collect(),
+            moving_nodes: artifact.animations.iter().map(|clip| subtrees(&mut moved_nodes(clip))).collect(),
+            skeleton_subtrees: subtrees(&mut skeleton.iter().flat_map(|it| &it.nodes).copied()),
+            joint_subtrees: subtrees(&mut joints.filter_map(|joint| joint.node)),
+            deformed_subtrees: subtrees(&mut skeleton.iter().flat_map(|it| &it.parts).map(|part| part.node)),
+            subtree_ends: ends,
+            skin_roots: nodes
+                .iter()
+                .enumerate()
+                .filter_map(|(root, it)| Some((it.draws_for? as usize, root)))
+                .collect(),
+            reach: None,
             carries,
             joint_bounds: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(joint_bounds)).collect(),
             skeleton,
@@ -120,9 +147,35 @@ impl Model {
         !self.far_rest.is_empty()
     }
 
-    /// The mesh that a node draws, unless it is hidden.
-    pub(super) fn shown_mesh(&self, node: usize) -> Option<usize> {
-        self.artifact.nodes[node].mesh.filter(|_| self.hidden.get(node) != Some(&true)).map(|mesh| mesh as usize)
+    /// Whether a node is hidden in an instance that has not said otherwise.
+    pub(super) fn hides(&self, node: usize) -> bool {
+        self.hidden.get(node) == Some(&true)
+    }
+
+    pub(super) fn check_node(&self, node: usize) -> Result<()> {
+        let count = self.artifact.nodes.len();
+        ensure!(node < count, "there is no node {node}: the model has {count}");
+        Ok(())
+    }
+
+    /// The extra root that draws a node's skinned mesh.
+    pub(super) fn skin_root(&self, node: usize) -> Option<usize> {
+        self.skin_roots.binary_search_by_key(&node, |it| it.0).ok().map(|index| self.skin_roots[index].1)
+    }
+
+    /// The node that has the mesh and the morph weights that a file gave to `node`.
+    pub(super) fn drawing_node(&self, node: usize) -> Result<usize> {
+        self.check_node(node)?;
+        Ok(self.skin_root(node).unwrap_or(node))
+    }
+
+    /// Whether indices of nodes, parts, joints and morph targets mean the same in both.
+    pub(super) fn is_rigged_like(&self, other: &Self) -> bool {
+        let shape = |model: &Self, node: &Node| {
+            (node.parent, node.weights.len(), node.mesh.map(|mesh| model.artifact.meshes[mesh as usize].parts.len()))
+        };
+        let [own, others] = [self, other].map(|model| model.artifact.nodes.iter().map(move |node| shape(model, node)));
+        self.skeleton == other.skeleton && own.eq(others)
     }
 
     /// A light for each of `light_nodes`, not yet in its place.
@@ -139,9 +192,10 @@ impl Model {
     }
 
     /// `None` for a part that is not deformed.
-    pub(super) fn animated_bounds(&self, pose: &Pose, node: usize, part: usize) -> Option<Bounds> {
+    pub(super) fn animated_bounds(&self, posture: Posture, node: usize, part: usize) -> Option<Bounds> {
         let index = self.skeleton.as_ref()?.part_index(node, part)?;
-        Some(self.animated_bounds.get(&pose.clips())?[index])
+        let overridden = posture.overrides.and_then(|it| it.bounds.get(index).copied());
+        overridden.or_else(|| Some(self.animated_bounds.get(&posture.clips?.clips())?[index]))
     }
 
     /// One for each of its node's copies, from an instance's first slot.

@@ -1,6 +1,8 @@
 //! Puts an instance's objects and lights where its nodes are, in its model's precision.
 
-use glam::{Affine3A, DAffine3, Vec3};
+use std::ops::Range;
+
+use glam::{Affine3A, DAffine3};
 use slotmap::SlotMap;
 
 use super::{
@@ -8,6 +10,7 @@ use super::{
     instances::Instance,
     model::Model,
     objects::{SceneObject, SceneObjects, mirrors},
+    overrides::Posture,
     precision::Matrix,
 };
 use crate::{Bounds, LightId};
@@ -17,69 +20,106 @@ type Lights = SlotMap<LightId, SceneLight>;
 /// What has changed of an instance.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Edit {
-    /// Its pose, within the same clips: only the nodes that they move get new matrices.
-    Pose,
-    /// Every node gets a new matrix.
+    /// Its nodes get new matrices.
     Transform,
-    /// Its objects are made again, and its lights stay where they are.
+    /// Its objects are made again, and its lights shine or not where they are.
     Style,
     Whole,
 }
 
 impl Instance {
+    pub fn posture(&self) -> Posture<'_> {
+        Posture { clips: self.pose.as_deref(), overrides: self.overrides.as_deref() }
+    }
+
     pub fn place(&self, edit: Edit, model: &Model, objects: &mut SceneObjects, lights: &mut Lights) {
-        if !model.is_far() {
-            return self.place_nodes::<Affine3A>(edit, model, objects, lights);
-        }
-        self.place_nodes::<DAffine3>(edit, model, objects, lights);
-        self.place_far_skins(model, objects);
+        self.place_some(edit, None, model, objects, lights);
+    }
+
+    /// Places only these subtrees of nodes, which are in order.
+    pub fn place_within(
+        &self,
+        edit: Edit,
+        subtrees: &[Range<usize>],
+        model: &Model,
+        objects: &mut SceneObjects,
+        lights: &mut Lights,
+    ) {
+        self.place_some(edit, Some(subtrees), model, objects, lights);
     }
 
     pub fn world_from_node(&self, model: &Model, node: usize) -> Affine3A {
         fn find<M: Matrix>(instance: &Instance, model: &Model, node: usize) -> Affine3A {
-            (M::world_from_model(instance) * model.model_from_node(node, instance.pose.as_deref())).rounded()
+            (M::world_from_model(instance) * model.model_from_node(node, instance.posture())).rounded()
         }
         if model.is_far() { find::<DAffine3>(self, model, node) } else { find::<Affine3A>(self, model, node) }
     }
 
-    fn place_nodes<M: Matrix>(&self, edit: Edit, model: &Model, objects: &mut SceneObjects, lights: &mut Lights) {
+    fn place_some(
+        &self,
+        edit: Edit,
+        subtrees: Option<&[Range<usize>]>,
+        model: &Model,
+        objects: &mut SceneObjects,
+        lights: &mut Lights,
+    ) {
+        if !model.is_far() {
+            return self.place_nodes::<Affine3A>(edit, subtrees, model, objects, lights);
+        }
+        self.place_nodes::<DAffine3>(edit, subtrees, model, objects, lights);
+        self.place_far_skins(model, objects);
+    }
+
+    fn place_nodes<M: Matrix>(
+        &self,
+        edit: Edit,
+        subtrees: Option<&[Range<usize>]>,
+        model: &Model,
+        objects: &mut SceneObjects,
+        lights: &mut Lights,
+    ) {
         let world_from_model = M::world_from_model(self);
-        let skips_skins = model.has_far_skins() && self.pose.is_some();
+        let posture = self.posture();
+        let skips_skins = model.has_far_skins() && posture.deforms();
         let place = |index: usize, model_from_node: M| {
             let node = &model.artifact.nodes[index];
-            if let Some(mesh) = model.shown_mesh(index).filter(|_| !skips_skins || node.skin.is_none()) {
+            if let Some(mesh) = node.mesh.filter(|_| !skips_skins || node.skin.is_none()) {
                 let places = places(world_from_model * model_from_node, &node.copies).map(M::rounded);
-                let animated_bounds = |part| model.animated_bounds(self.pose.as_deref()?, index, part);
+                let animated_bounds = |part| model.animated_bounds(posture, index, part);
                 match edit {
-                    Edit::Pose | Edit::Transform => self.move_objects(model, index, mesh, places, objects),
+                    Edit::Transform => self.move_objects(model, index, mesh as usize, places, objects),
                     Edit::Style | Edit::Whole => {
-                        self.make_objects(model, index, mesh, places, animated_bounds, objects)
+                        self.make_objects(model, index, mesh as usize, places, animated_bounds, objects)
                     }
                 }
             }
-            if node.light.is_some() && edit != Edit::Style {
-                self.place_light(model, index, (world_from_model * model_from_node).rounded(), lights);
+            if let Some(light) = node.light.and_then(|_| self.light_of(model, index, lights)) {
+                light.shining = self.style.visible && !self.hides(model, index);
+                if edit != Edit::Style {
+                    light.put_at(&(world_from_model * model_from_node).rounded());
+                }
             }
         };
-        match (edit, &self.pose) {
-            (Edit::Pose, Some(pose)) => model.visit_moving(pose, place),
-            (_, pose) => model.visit_all(pose.as_deref(), place),
+        match subtrees {
+            Some(subtrees) => model.visit_subtrees(posture, subtrees, place),
+            None => model.visit_all(posture, place),
         }
     }
 
     /// Their origins and their boxes follow the pose, so their objects are made again after any edit.
     fn place_far_skins(&self, model: &Model, objects: &mut SceneObjects) {
-        let Some((skeleton, pose)) = model.skeleton.as_ref().zip(self.pose.as_deref()) else { return };
-        let skins = model.far_skins(pose);
+        let posture = self.posture();
+        let Some(skeleton) = model.skeleton.as_ref().filter(|_| posture.deforms()) else { return };
+        let skins = model.far_skins(posture);
         for index in skeleton.parts.chunk_by(|a, b| a.node == b.node).map(|of_node| of_node[0].node as usize) {
             let node = &model.artifact.nodes[index];
             let skin = node.skin.and_then(|skin| skins.get(skin as usize));
-            let Some((skin, mesh)) = skin.zip(model.shown_mesh(index)) else { continue };
+            let Some((skin, mesh)) = skin.zip(node.mesh) else { continue };
             let at_origin = |place: DAffine3| (place * DAffine3::from_translation(skin.origin)).rounded();
             let places = places(DAffine3::world_from_model(self), &node.copies).map(at_origin);
             let hull =
-                |part| Some(model.bounds_in_pose(&skeleton.parts[skeleton.part_index(index, part)?], pose, &skins));
-            self.make_objects(model, index, mesh, places, hull, objects);
+                |part| Some(model.bounds_in_pose(&skeleton.parts[skeleton.part_index(index, part)?], posture, &skins));
+            self.make_objects(model, index, mesh as usize, places, hull, objects);
         }
     }
 
@@ -109,37 +149,36 @@ impl Instance {
     ) {
         let mut slot = self.reservation.slots.start + model.node_starts[node].objects as u32;
         let mut cluster = self.reservation.clusters.start + model.node_starts[node].clusters as u32;
+        let is_shown = self.style.visible && !self.hides(model, node);
         for world_from_local in places {
             for (within, mesh_part) in model.artifact.meshes[mesh].parts.iter().enumerate() {
                 let primitive = mesh_part.primitive as usize;
                 let local_bounds = deformed_bounds(within).unwrap_or(model.primitive_bounds[primitive]);
                 let material = model.artifact.meshes[mesh].material(within, self.style.variant);
+                let worn = self.worn_by(node, within);
                 let object = SceneObject {
                     world_from_local,
                     is_mirrored: mirrors(&world_from_local),
-                    local_bounds: local_bounds.grown(self.style.displacement),
+                    local_bounds: local_bounds.grown(worn.map_or(0.0, |it| it.displacement)),
                     model: self.model,
                     mesh: mesh as u32,
                     primitive: mesh_part.primitive,
-                    material: self.style.material.unwrap_or(model.materials[material as usize]),
+                    material: worn.map_or(model.materials[material as usize], |it| it.material),
                     clusters: cluster..cluster + model.artifact.primitives[primitive].clusters.len() as u32,
                     layer_mask: self.style.layers,
                     casts_shadows: self.style.casts_shadows,
                     receives_shadows: self.style.receives_shadows,
                 };
                 cluster = object.clusters.end;
-                objects.set(slot, self.style.visible.then_some(object));
+                objects.set(slot, is_shown.then_some(object));
                 slot += 1;
             }
         }
     }
 
-    fn place_light(&self, model: &Model, node: usize, world_from_node: Affine3A, lights: &mut Lights) {
-        let index = model.light_nodes.binary_search(&node).ok();
-        if let Some(SceneLight { light, .. }) = index.and_then(|index| lights.get_mut(self.lights[index])) {
-            light.position = world_from_node.translation.into();
-            light.direction = (-Vec3::from(world_from_node.z_axis)).normalize_or(Vec3::NEG_Z);
-        }
+    /// `None` if the caller has removed it.
+    fn light_of<'a>(&self, model: &Model, node: usize, lights: &'a mut Lights) -> Option<&'a mut SceneLight> {
+        lights.get_mut(self.lights[model.light_nodes.binary_search(&node).ok()?])
     }
 }
 

@@ -3,13 +3,13 @@
 
 use foldhash::HashMap;
 
-use super::{Scene, placing::Edit};
+use super::{Scene, overrides::Posture, placing::Edit};
 use crate::{Bounds, Error, InstanceId, ModelId, Pose, Result};
 
 /// An instance with skins or morph targets, out of its rest pose.
 pub(crate) struct PosedInstance<'a> {
     pub model: ModelId,
-    pub pose: &'a Pose,
+    pub posture: Posture<'a>,
     pub first_slot: u32,
 }
 
@@ -28,28 +28,35 @@ impl Scene {
             (held, pose) => *held = pose.map(Box::new),
         }
         let deforms = model.skeleton.is_some();
-        if deforms && !std::mem::replace(&mut instance.is_reposed, true) {
-            self.reposed.push(id);
-        }
-        let edit = match pose {
+        match pose {
             // Other clips move other nodes, and reach other bounds.
-            Some(pose) if before.map_or(!deforms, |before| before.clips() == pose.clips()) => Edit::Pose,
+            Some(pose) if before.map_or(!deforms, |before| before.clips() == pose.clips()) => {
+                let moved = model.moving_subtrees(&pose);
+                instance.place_within(Edit::Transform, &moved, model, &mut self.objects, &mut self.lights);
+            }
             _ => {
                 pose.iter().for_each(|pose| model.prepare_bounds(pose.clips()));
-                Edit::Whole
+                instance.place(Edit::Whole, model, &mut self.objects, &mut self.lights);
             }
-        };
-        instance.place(edit, model, &mut self.objects, &mut self.lights);
+        }
+        if deforms {
+            self.refit_to_overrides(id);
+            self.note_reposed(id);
+        }
+        self.carry_attachments(id);
         Ok(())
     }
 
     pub fn posed_instance(&self, id: InstanceId) -> Option<PosedInstance<'_>> {
         let instance = self.instances.get(id).filter(|it| self.models[it.model].skeleton.is_some())?;
-        Some(PosedInstance {
-            model: instance.model,
-            pose: instance.pose.as_deref()?,
-            first_slot: instance.slots().start,
-        })
+        let posture = Some(instance.posture()).filter(Posture::deforms)?;
+        Some(PosedInstance { model: instance.model, posture, first_slot: instance.slots().start })
+    }
+
+    pub(super) fn note_reposed(&mut self, id: InstanceId) {
+        if !std::mem::replace(&mut self.instances[id].is_reposed, true) {
+            self.reposed.push(id);
+        }
     }
 
     /// A deformed part's own bounds are of all its clips' poses, which is far too much room to frame it by.
@@ -57,10 +64,12 @@ impl Scene {
         let mut in_pose = HashMap::default();
         for instance in self.instances.values() {
             let model = &self.models[instance.model];
-            let Some((skeleton, pose)) = model.skeleton.as_ref().zip(instance.pose.as_deref()) else { continue };
-            let far_skins = model.far_skins(pose);
+            let posture = instance.posture();
+            let Some(skeleton) = model.skeleton.as_ref().filter(|_| posture.deforms()) else { continue };
+            let far_skins = model.far_skins(posture);
             for part in &skeleton.parts {
-                let bounds = model.bounds_in_pose(part, pose, &far_skins).grown(instance.style.displacement);
+                let displacement = instance.worn_by(part.node as usize, part.part as usize).map(|it| it.displacement);
+                let bounds = model.bounds_in_pose(part, posture, &far_skins).grown(displacement.unwrap_or(0.0));
                 in_pose.extend(model.slots_of(part).map(|slot| (instance.slots().start + slot, bounds)));
             }
         }

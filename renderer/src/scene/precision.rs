@@ -12,7 +12,7 @@ use super::{instances::Instance, model::Model};
 
 pub(super) trait Matrix: Copy + Mul<Output = Self> {
     /// A node's transform, in the parts that channels change.
-    type Transform;
+    type Transform: From<NodeTransform>;
 
     const IDENTITY: Self;
 

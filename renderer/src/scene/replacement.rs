@@ -42,12 +42,17 @@ impl Scene {
         }
 
         let old = std::mem::replace(&mut self.models[id], new);
+        let is_rigged_alike = self.models[id].is_rigged_like(&old);
         self.models[id].instances = old.instances;
         self.models[id].added_materials = old.added_materials;
         self.replace_materials(id, old.materials);
-        for (instance, reservation) in instances.into_iter().zip(reservations) {
-            self.refit_instance(instance, reservation);
+        for (&instance, reservation) in instances.iter().zip(reservations) {
+            self.refit_instance(instance, reservation, is_rigged_alike);
         }
+        // One may hang on another, so none is carried until all fit the new contents.
+        let node_count = self.models[id].artifact.nodes.len();
+        instances.iter().for_each(|&instance| self.detach_children(instance, node_count));
+        instances.iter().for_each(|&instance| self.carry_attachments(instance));
         Ok(())
     }
 

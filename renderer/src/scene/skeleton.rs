@@ -1,6 +1,9 @@
 //! Which of a model's nodes and parts its skins and morph targets involve, and the numbers of their tracks.
 
+use std::ops::Range;
+
 use dapple_compiler::{Channel, NodeTransform, Property};
+use dapple_shaders::shared::NONE;
 
 use crate::Artifact;
 
@@ -8,6 +11,7 @@ use crate::Artifact;
 const TRACKS_OF_A_NODE: u32 = 3;
 const WEIGHTS_IN_A_TRACK: u32 = 4;
 
+#[derive(PartialEq)]
 pub(crate) struct Skeleton {
     /// Joints and their ancestors, in order.
     pub nodes: Vec<u32>,
@@ -16,9 +20,16 @@ pub(crate) struct Skeleton {
     pub track_count: u32,
     /// In order.
     pub parts: Vec<DeformedPart>,
+    /// For each joint of each skin, its place among `nodes`; `NONE` for one outside the scene.
+    pub joint_nodes: Vec<u32>,
+    /// Where each skin's joints start among those, and where the last one's end.
+    skin_starts: Vec<usize>,
+    /// Each joint's node, skin and index, in order.
+    joints_by_node: Vec<[u32; 3]>,
 }
 
-/// A primitive that clips deform, under one node. That node's copies share it.
+/// A primitive that poses deform, under one node. That node's copies share it.
+#[derive(PartialEq)]
 pub(crate) struct DeformedPart {
     pub node: u32,
     /// Among those of the node's mesh.
@@ -27,9 +38,9 @@ pub(crate) struct DeformedPart {
 }
 
 impl Skeleton {
-    /// `None` if no clip could deform anything that is shown.
+    /// `None` if no pose could deform anything.
     pub fn of(artifact: &Artifact) -> Option<Self> {
-        if artifact.animations.is_empty() || artifact.primitives.iter().all(|it| it.deformation.is_none()) {
+        if artifact.primitives.iter().all(|it| it.deformation.is_none()) {
             return None;
         }
         let mut is_needed = vec![false; artifact.nodes.len()];
@@ -45,8 +56,8 @@ impl Skeleton {
         let mut morphing = Vec::new();
         let mut parts = Vec::new();
         let mut track_count = TRACKS_OF_A_NODE * nodes.len() as u32;
-        for ((index, node), is_hidden) in (0..).zip(&artifact.nodes).zip(artifact.hidden_nodes()) {
-            let Some(mesh) = node.mesh.filter(|_| !is_hidden) else { continue };
+        for (index, node) in (0..).zip(&artifact.nodes) {
+            let Some(mesh) = node.mesh else { continue };
             for (part, mesh_part) in (0..).zip(&artifact.meshes[mesh as usize].parts) {
                 if artifact.primitives[mesh_part.primitive as usize].deformation.is_some() {
                     parts.push(DeformedPart { node: index, part, primitive: mesh_part.primitive });
@@ -57,7 +68,43 @@ impl Skeleton {
                 track_count += (node.weights.len() as u32).div_ceil(WEIGHTS_IN_A_TRACK);
             }
         }
-        (!parts.is_empty()).then_some(Self { nodes, morphing, track_count, parts })
+
+        let mut joint_nodes = Vec::new();
+        let mut skin_starts = vec![0];
+        let mut joints_by_node = Vec::new();
+        for (index, skin) in (0..).zip(&artifact.skins) {
+            let place = |node: u32| nodes.binary_search(&node).ok();
+            joint_nodes.extend(skin.joints.iter().map(|it| it.node.and_then(place).map_or(NONE, |it| it as u32)));
+            skin_starts.push(joint_nodes.len());
+            joints_by_node.extend((0..).zip(&skin.joints).filter_map(|(joint, it)| Some([it.node?, index, joint])));
+        }
+        joints_by_node.sort_unstable();
+        let skeleton = Self { nodes, morphing, track_count, parts, joint_nodes, skin_starts, joints_by_node };
+        Some(skeleton).filter(|it| !it.parts.is_empty())
+    }
+
+    /// Where a skin's joints are among all the model's.
+    pub fn joints_of(&self, skin: usize) -> Range<usize> {
+        self.skin_starts[skin]..self.skin_starts[skin + 1]
+    }
+
+    /// Each skin that has a node as a joint, with that joint's index.
+    pub fn joints_at(&self, node: usize) -> impl Iterator<Item = (usize, usize)> {
+        let from = &self.joints_by_node[self.joints_by_node.partition_point(|it| (it[0] as usize) < node)..];
+        from.iter().take_while(move |it| it[0] as usize == node).map(|it| (it[1] as usize, it[2] as usize))
+    }
+
+    /// Where a node's first morph weight is among the numbers of all weights' tracks.
+    pub fn first_weight(&self, node: usize) -> Option<usize> {
+        Some(self.weights_before(self.first_weight_track(node as u32)?))
+    }
+
+    pub fn weight_count(&self) -> usize {
+        self.weights_before(self.track_count)
+    }
+
+    fn weights_before(&self, track: u32) -> usize {
+        (track as usize - TRACKS_OF_A_NODE as usize * self.nodes.len()) * WEIGHTS_IN_A_TRACK as usize
     }
 
     /// A node's place among `nodes`.

@@ -2,6 +2,7 @@
 //! anything on a device.
 
 mod atmosphere;
+mod attachment;
 mod bounds;
 mod camera;
 mod custom_material;
@@ -23,6 +24,7 @@ mod save;
 mod shading;
 mod statistics;
 mod surfaces;
+mod transform;
 mod view;
 
 pub(crate) use custom_material::Channels;
@@ -32,6 +34,7 @@ pub(crate) use pose::ClipSet;
 pub(crate) use projection::{Axes, Frustum, depth_to_distance, fitted_near, may_see, sample_offset};
 
 pub use atmosphere::{Fog, Sky};
+pub use attachment::Attachment;
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use custom_material::{CustomMaterial, Texture, Value};
@@ -50,4 +53,5 @@ pub use pose::Pose;
 pub use shading::Shading;
 pub use statistics::{Statistics, Triangles};
 pub use surfaces::{Hit, NormalPicture, Object, ObjectPicture};
+pub use transform::Transform;
 pub use view::{DebugView, Raster, Tonemap, View, ViewId};

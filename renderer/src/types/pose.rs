@@ -34,7 +34,7 @@ pub(crate) struct Moment {
 }
 
 /// A pose's clips, in order of index and without repeats.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ClipSet([Option<usize>; Pose::MAX_CLIPS]);
 
 impl Pose {

@@ -39,6 +39,10 @@ declare::shared_constants! {
     KEYS_STEP = 0;
     KEYS_LINEAR = 1;
     KEYS_CUBIC = 2;
+
+    /// The sizes of `GivenTransform` and `GivenMatrix`.
+    GIVEN_TRANSFORM_WORDS = 10;
+    GIVEN_MATRIX_WORDS = 12;
 }
 
 declare::shared_structs! {
@@ -86,10 +90,29 @@ declare::shared_structs! {
         padding: u32,
     }
 
+    /// A node's transform from the host. One whose first number has the bits of `NONE` is not given, and the same goes
+    /// for a matrix and a weight.
+    struct GivenTransform {
+        /// Of any length.
+        rotation: [f32; 4],
+        translation: [f32; 3],
+        scale: [f32; 3],
+    }
+
+    /// A joint's skinning matrix from the CPU.
+    struct GivenMatrix {
+        model_from_mesh: [[f32; 3]; 4],
+    }
+
     /// One instance to pose in this frame.
     struct Posing {
         /// The address of the instance's block of memory.
         block: u64,
+        /// What takes the place of the clips' values: for each of the rig's nodes, each number of its weights' tracks,
+        /// and each joint. An address is zero if there is none of that kind.
+        transforms: Ref<GivenTransform>,
+        weights: Ref<f32>,
+        matrices: Ref<GivenMatrix>,
         /// The clips that it blends, and then `NONE`.
         clips: [u32; 4],
         times: [f32; 4],

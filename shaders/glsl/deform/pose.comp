@@ -1,6 +1,7 @@
 #version 460
 // Animates the instances of one model, in two dispatches. First a thread for each track samples and blends the clips,
 // as in appendix C of the glTF 2.0 specification. Then a thread for each joint walks up to its root to find its matrix.
+// Either takes what the host has given, where it has.
 
 #include "common/work_list.glsl"
 #include "deform/interface.glsl"
@@ -66,7 +67,20 @@ vec4 sample_channel(RigChannel channel, float time, bool is_rotation, vec4 rest)
     return is_rotation ? unit_or(value, rest) : value;
 }
 
-void blend_track(Posing posing, uint track) {
+mat4x3 matrix_of(vec3 translation, vec4 rotation, vec3 scale) {
+    mat3 axes = mat3(scale.x, 0.0, 0.0, 0.0, scale.y, 0.0, 0.0, 0.0, scale.z);
+    for (uint i = 0; i < 3; i++) {
+        axes[i] += 2.0 * cross(rotation.xyz, cross(rotation.xyz, axes[i]) + rotation.w * axes[i]);
+    }
+    return mat4x3(axes[0], axes[1], axes[2], translation);
+}
+
+// Reads a number as an integer, since Metal's fast math assumes that there is no NaN.
+bool is_given(uint64_t list, uint word) {
+    return list != 0 && uint_Ref(list).at[word] != NONE;
+}
+
+vec4 blended_track(Posing posing, uint track) {
     bool is_rotation = track < 3 * pass.rig.node_count && track % 3 == 1 && pass.rig.nodes.at[track / 3].is_matrix == 0;
     vec4 rest = pass.rig.rest.at[track], blended = rest;
     for (uint i = 0; i < BLENDED_CLIPS && posing.clips[i] != NONE; i++) {
@@ -79,32 +93,47 @@ void blend_track(Posing posing, uint track) {
         float share = posing.shares[i];
         blended = i == 0 ? value : is_rotation ? slerp(blended, value, share) : mix(blended, value, share);
     }
-    vec4_Mut(posing.block).at[track] = blended;
+    return blended;
+}
+
+vec4 given_track(Posing posing, uint node, uint within) {
+    GivenTransform given = posing.transforms.at[node];
+    vec4 rotation = normalize(given.rotation);
+    if (pass.rig.nodes.at[node].is_matrix != 0) {
+        return transpose(matrix_of(given.translation, rotation, given.scale))[within];
+    }
+    return within == 1 ? rotation : vec4(within == 0 ? given.translation : given.scale, 0.0);
+}
+
+vec4 track_value(Posing posing, uint track) {
+    uint node = track / 3;
+    if (node < pass.rig.node_count) {
+        bool is_overridden = is_given(uint64_t(posing.transforms), node * GIVEN_TRANSFORM_WORDS);
+        return is_overridden ? given_track(posing, node, track % 3) : blended_track(posing, track);
+    }
+    vec4 weights = blended_track(posing, track);
+    for (uint i = 0, first = 4 * (track - 3 * pass.rig.node_count); i < 4; i++) {
+        if (is_given(uint64_t(posing.weights), first + i)) {
+            weights[i] = posing.weights.at[first + i];
+        }
+    }
+    return weights;
 }
 
 mat4x3 parent_from_node(vec4_Ref tracks, uint node) {
     mat3x4 own = mat3x4(tracks.at[3 * node], tracks.at[3 * node + 1], tracks.at[3 * node + 2]);
-    if (pass.rig.nodes.at[node].is_matrix != 0) {
-        return transpose(own);
-    }
-    vec3 axis = own[1].xyz;
-    mat3 axes = mat3(own[2].x, 0.0, 0.0, 0.0, own[2].y, 0.0, 0.0, 0.0, own[2].z);
-    for (uint i = 0; i < 3; i++) {
-        axes[i] += 2.0 * cross(axis, cross(axis, axes[i]) + own[1].w * axes[i]);
-    }
-    return mat4x3(axes[0], axes[1], axes[2], own[0].xyz);
+    return pass.rig.nodes.at[node].is_matrix != 0 ? transpose(own) : matrix_of(own[0].xyz, own[1], own[2].xyz);
 }
 
-// Writes a joint's skinning matrix, as three rows, after the instance's tracks.
-void find_joint(Posing posing, uint joint) {
+mat4x3 skinning_matrix(Posing posing, uint joint) {
+    if (is_given(uint64_t(posing.matrices), joint * GIVEN_MATRIX_WORDS)) {
+        return posing.matrices.at[joint].model_from_mesh;
+    }
     mat4x3 matrix = pass.rig.joints.at[joint].node_from_mesh;
     for (uint node = pass.rig.joints.at[joint].node; node != NONE; node = pass.rig.nodes.at[node].parent) {
         matrix = parent_from_node(vec4_Ref(posing.block), node) * mat4(matrix);
     }
-    mat3x4 rows = transpose(matrix);
-    for (uint i = 0; i < 3; i++) {
-        vec4_Mut(posing.block).at[pass.rig.track_count + 3 * joint + i] = rows[i];
-    }
+    return matrix;
 }
 
 void main() {
@@ -115,8 +144,12 @@ void main() {
     }
     Posing posing = pass.posings.at[thread / each];
     if (FINDS_JOINTS) {
-        find_joint(posing, thread % each);
+        // Each is three rows, after the instance's tracks.
+        mat3x4 rows = transpose(skinning_matrix(posing, thread % each));
+        for (uint i = 0; i < 3; i++) {
+            vec4_Mut(posing.block).at[pass.rig.track_count + 3 * (thread % each) + i] = rows[i];
+        }
     } else {
-        blend_track(posing, thread % each);
+        vec4_Mut(posing.block).at[thread % each] = track_value(posing, thread % each);
     }
 }

@@ -1,25 +1,26 @@
 //! Skins and morph targets. Each posed instance has a block of memory, and three passes fill the blocks whose pose has
-//! changed: the clips' tracks, then the joints' matrices, then the vertices.
+//! changed: the clips' tracks, then the joints' matrices, then the vertices. What a host has overridden goes up with
+//! the frame, and takes the place of those tracks and matrices.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use bytemuck::{bytes_of, cast_slice};
+use dapple_rhi::Category;
 use dapple_shaders::{
     Program, Ref,
     limits::POSE_THREADS,
-    shared::{MorphAttributesPass, NONE, PosePass, Posing, SkinningPass},
+    shared::{GivenMatrix, MorphAttributesPass, NONE, PosePass, Posing, SkinningPass},
 };
 use foldhash::HashMap;
-use glam::Mat4;
 use slotmap::SecondaryMap;
 
 use super::{Deformed, arena::VertexArena};
 use crate::{
-    InstanceId, ModelId, Pose, Result,
+    InstanceId, ModelId, Result,
     features::{Frame, Prepare, SceneUpdate, Subject},
     gpu::{Commands, Linked, Links, PipelineKey, dispatch_rows},
     resident::ResidentScene,
-    scene::{Model, Scene},
+    scene::{Model, Posture, Scene},
     util::RangeAllocator,
 };
 
@@ -58,8 +59,6 @@ struct Run {
     model: ModelId,
     first: usize,
     count: u32,
-    /// False for a far model, whose joints are uploaded.
-    finds_joints: bool,
 }
 
 /// The two passes of `pose.comp`.
@@ -117,7 +116,7 @@ impl Skinning {
         self.blocks.len()
     }
 
-    pub fn prepare(&self, cx: &mut Prepare) -> Result<SkinningPlan> {
+    pub fn prepare<'a>(&self, cx: &mut Prepare<'a, '_>) -> Result<SkinningPlan> {
         let Subject { scene, resident, .. } = **cx;
         let stale = self.stale.iter().filter_map(|&id| Some((scene.posed_instance(id)?, self.blocks.get(id)?)));
         let mut stale: Vec<_> = stale.collect();
@@ -129,20 +128,32 @@ impl Skinning {
         let arena = self.arena.buffer(cx.gpu);
         let mut links = Links::default();
         let base: u64 = links.address(&arena);
+        let given: Vec<_> = stale.iter().map(|(it, _)| given(&scene.models[it.model], it.posture)).collect();
+        let given_bytes = given.iter().flatten().map(|list| list.len() as u64).sum();
+        let overrides = cx.scratch("overridden poses", Category::WorkLists, given_bytes)?;
+        let overrides_base: u64 = links.address(&overrides);
+        let mut given = given.into_iter();
+        let mut lists = Vec::new();
+        let mut end = 0;
+        let mut place = |list: Cow<'a, [u8]>| {
+            if list.is_empty() {
+                return 0;
+            }
+            let offset = end;
+            end += list.len() as u64;
+            lists.push((offset, list));
+            overrides_base + offset
+        };
+
         let mut posings = Vec::with_capacity(stale.len());
         let mut runs = Vec::new();
         for of_model in stale.chunk_by(|a, b| a.0.model == b.0.model) {
             let id = of_model[0].0.model;
-            let model = &scene.models[id];
             let Some(rig) = &resident.models[id].rig else { continue };
-            let finds_joints = !model.has_far_skins();
-            runs.push(Run { model: id, first: posings.len(), count: of_model.len() as u32, finds_joints });
+            runs.push(Run { model: id, first: posings.len(), count: of_model.len() as u32 });
             let mut regions = Vec::new();
-            for (instance, Block { bytes, .. }) in of_model {
-                posings.push(posing(base + bytes.start, instance.pose));
-                if !finds_joints {
-                    regions.push((bytes.start + rig.joints_offset, far_joints(model, instance.pose)));
-                }
+            for ((instance, Block { bytes, .. }), given) in of_model.iter().zip(&mut given) {
+                posings.push(posing(base + bytes.start, instance.posture, given.map(&mut place)));
                 for morphed in rig.parts.iter().filter_map(|part| part.attributes.as_ref()) {
                     let primitive = morphed.primitive(base + bytes.start);
                     regions.push((bytes.start + morphed.primitive_offset, bytes_of(&primitive).to_vec()));
@@ -150,6 +161,7 @@ impl Skinning {
             }
             cx.uploads.write_regions(&arena, regions);
         }
+        cx.uploads.write_regions(&overrides, lists);
         Ok(SkinningPlan { posings: links.stored_in(&cx.upload("poses", &posings)?), runs })
     }
 
@@ -205,8 +217,7 @@ impl SkinningPlan {
             for (run, rig) in runs() {
                 let each = match step {
                     PoseStep::SampleTracks => rig.record.track_count,
-                    PoseStep::FindJoints if run.finds_joints => rig.record.joint_count,
-                    PoseStep::FindJoints => continue,
+                    PoseStep::FindJoints => rig.record.joint_count,
                 };
                 let push = PosePass { rig: rig.record, posings: posings.at(run.first), count: run.count, padding: 0 };
                 let workgroups = run.count.saturating_mul(each).div_ceil(POSE_THREADS);
@@ -245,9 +256,17 @@ pub(super) fn pipelines() -> [PipelineKey; 4] {
     [tracks, joints, Program::SKINNING.into(), Program::MORPH_ATTRIBUTES.into()]
 }
 
-fn posing(block: u64, pose: &Pose) -> Posing {
-    let mut posing = Posing { block, clips: [NONE; 4], ..Default::default() };
-    for (place, moment) in pose.moments().enumerate() {
+/// The addresses are those of what is [`given`].
+fn posing(block: u64, posture: Posture, [transforms, weights, matrices]: [u64; 3]) -> Posing {
+    let mut posing = Posing {
+        block,
+        transforms: transforms.into(),
+        weights: weights.into(),
+        matrices: matrices.into(),
+        clips: [NONE; 4],
+        ..Default::default()
+    };
+    for (place, moment) in posture.clips.iter().flat_map(|pose| pose.moments()).enumerate() {
         posing.clips[place] = moment.animation as u32;
         posing.times[place] = moment.time;
         posing.shares[place] = moment.share;
@@ -255,9 +274,15 @@ fn posing(block: u64, pose: &Pose) -> Posing {
     posing
 }
 
-/// Three rows for each joint.
-fn far_joints(model: &Model, pose: &Pose) -> Vec<u8> {
-    let joints = model.far_skins(pose).into_iter().flat_map(|skin| skin.joints);
-    let rows: Vec<_> = joints.flat_map(|joint| [0, 1, 2].map(|row| Mat4::from(joint).row(row))).collect();
-    cast_slice(&rows).to_vec()
+/// The transforms, weights and matrices that the CPU has for an instance. It has all the matrices of a far model.
+fn given<'a>(model: &Model, posture: Posture<'a>) -> [Cow<'a, [u8]>; 3] {
+    let lists =
+        posture.overrides.map(|it| [cast_slice(&it.skeleton), cast_slice(&it.weights), cast_slice(&it.matrices)]);
+    let [transforms, weights, matrices] = lists.unwrap_or_default().map(Cow::Borrowed);
+    if !model.has_far_skins() {
+        return [transforms, weights, matrices];
+    }
+    let joints = model.far_skins(posture).into_iter().flat_map(|skin| skin.joints);
+    let matrices: Vec<_> = joints.map(|joint| GivenMatrix { model_from_mesh: joint.to_cols_array_2d() }).collect();
+    [Cow::default(), weights, cast_slice(&matrices).to_vec().into()]
 }

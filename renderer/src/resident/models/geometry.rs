@@ -78,7 +78,7 @@ impl GeometryWriter {
             let record = self.record(artifact, self.next_primitive as u32);
             let mut ranges = if self.written == 0 { vec![(layout.record, bytes_of(&record))] } else { vec![] };
             let mut before = 0;
-            for (array, offset) in streams(artifact, primitive).zip(&layout.offsets) {
+            for (array, offset) in streams(primitive).zip(&layout.offsets) {
                 let start = self.written.saturating_sub(before).min(array.len());
                 let length = (*bytes).min((array.len() - start) as u64);
                 ranges.push((offset + start as u64, &array[start..][..length as usize]));
@@ -147,7 +147,7 @@ impl GeometryWriter {
         let base = self.geometry.buffers[layout.buffer].address();
         let primitive = &artifact.primitives[index as usize];
         move |stream| {
-            if stream.bytes(artifact, primitive).is_empty() { 0 } else { base + layout.offsets[stream as usize] }
+            if stream.bytes(primitive).is_empty() { 0 } else { base + layout.offsets[stream as usize] }
         }
     }
 
@@ -179,10 +179,8 @@ fn lay_out(artifact: &Artifact) -> (Vec<Layout>, Vec<u64>) {
         };
         let record = take(size_of::<shared::Primitive>(), ALIGNMENT);
         let alignments = std::iter::repeat_n(ALIGNMENT, Stream::ALL.len()).chain(std::iter::repeat(1));
-        let offsets = streams(artifact, primitive)
-            .zip(alignments)
-            .map(|(array, alignment)| take(array.len(), alignment))
-            .collect();
+        let offsets =
+            streams(primitive).zip(alignments).map(|(array, alignment)| take(array.len(), alignment)).collect();
         Layout { buffer, record, offsets }
     };
     (artifact.primitives.iter().map(place).collect(), sizes)

@@ -21,8 +21,6 @@ pub(crate) struct ResidentRig {
     pub record: shared::Rig,
     /// For each of the skeleton's parts.
     pub parts: Vec<RigPart>,
-    /// Where the joints' matrices are in a block.
-    pub joints_offset: u64,
     pub block_bytes: u64,
     buffer: StaticBuffer,
 }
@@ -162,12 +160,7 @@ impl RigWriter {
         let PackedRig { skeleton, bytes, offsets } = packed;
         let buffer = StaticBuffer::new(device, "rig", Category::Geometry, bytes.len() as u64)?;
         let [rest, nodes, joints, clip_starts, channels, times, values] = offsets.map(|it| buffer.address() + it);
-        let mut skin_starts = Vec::new();
-        let mut joint_count = 0;
-        for skin in &artifact.skins {
-            skin_starts.push(joint_count);
-            joint_count += skin.joints.len() as u64;
-        }
+        let joint_count = skeleton.joint_nodes.len() as u64;
         let record = shared::Rig {
             rest: rest.into(),
             nodes: nodes.into(),
@@ -188,7 +181,8 @@ impl RigWriter {
         for part in &skeleton.parts {
             let addresses = geometry.addresses(part.primitive);
             let clusters = &artifact.primitives[part.primitive as usize].clusters;
-            let first_joint = artifact.nodes[part.node as usize].skin.map_or(0, |skin| skin_starts[skin as usize]);
+            let skin = artifact.nodes[part.node as usize].skin;
+            let first_joint = skin.map_or(0, |skin| skeleton.joints_of(skin as usize).start as u64);
             let vertices_offset = block_bytes + (BOX_BYTES * clusters.len() as u64).next_multiple_of(ALIGNMENT);
             block_bytes = vertices_offset + addresses.vertex_bytes;
             let skinning = SkinningPass {
@@ -221,7 +215,7 @@ impl RigWriter {
             });
             parts.push(RigPart { skinning, attributes });
         }
-        Ok(Self { rig: ResidentRig { record, parts, joints_offset, block_bytes, buffer }, bytes, uploaded: 0 })
+        Ok(Self { rig: ResidentRig { record, parts, block_bytes, buffer }, bytes, uploaded: 0 })
     }
 
     /// Uploads the next `bytes`, less what it spends.

@@ -2,8 +2,6 @@
 
 use bytemuck::cast_slice;
 
-use crate::Artifact;
-
 /// Positions, normals and tangents come first and together, so that a deformed copy of them has the same offsets.
 #[derive(Clone, Copy)]
 pub(super) enum Stream {
@@ -55,11 +53,9 @@ impl Stream {
     ];
 
     /// Empty if the primitive has none.
-    pub fn bytes<'a>(self, artifact: &Artifact, primitive: &'a dapple_compiler::Primitive) -> &'a [u8] {
-        // Only a clip can pose a model, so without one its skins and targets take none of the device's memory.
-        let posable = Some(primitive).filter(|_| !artifact.animations.is_empty());
-        let deformation = posable.and_then(|it| it.deformation.as_ref());
-        let morphs = posable.and_then(|it| it.attribute_morphs.as_ref());
+    pub fn bytes(self, primitive: &dapple_compiler::Primitive) -> &[u8] {
+        let deformation = primitive.deformation.as_ref();
+        let morphs = primitive.attribute_morphs.as_ref();
         let bytes = match self {
             Self::Positions => Some(cast_slice(&primitive.positions)),
             Self::Normals => Some(cast_slice(&primitive.normals)),
@@ -87,10 +83,7 @@ impl Stream {
 }
 
 /// The bytes of each of [`Stream::ALL`], and then of each further UV set.
-pub(super) fn streams<'a>(
-    artifact: &Artifact,
-    primitive: &'a dapple_compiler::Primitive,
-) -> impl Iterator<Item = &'a [u8]> {
+pub(super) fn streams(primitive: &dapple_compiler::Primitive) -> impl Iterator<Item = &[u8]> {
     let further_uvs = primitive.uv_sets.iter().skip(1).map(|set| cast_slice(set));
-    Stream::ALL.map(|stream| stream.bytes(artifact, primitive)).into_iter().chain(further_uvs)
+    Stream::ALL.map(|stream| stream.bytes(primitive)).into_iter().chain(further_uvs)
 }
