@@ -77,11 +77,11 @@ pub use features::host::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult
 pub use features::outputs::Request;
 pub use features::post::effects;
 pub use types::{
-    Attachment, AutoExposure, Bounds, Camera, CameraMatrices, Capacities, ClipSpace, CustomMaterial, DebugView,
-    DepthPicture, Draw, Environment, Event, Fog, Hit, InstanceId, Light, LightId, LinearPicture, MaterialId, Metering,
-    Mips, ModelId, NormalPicture, Object, ObjectPicture, Options, Picture, Placement, Plane, Pose, Projection, Raster,
-    Recovery, Shading, Shadows, Sky, Statistics, Texture, TextureId, Tonemap, Transform, Triangles, Value, View,
-    ViewId, WindowId,
+    Attachment, AutoExposure, Bounds, Camera, CameraMatrices, Capacities, ClipSpace, Composition, CustomMaterial,
+    DebugView, DepthPicture, Draw, Environment, Event, FirstPerson, Fog, Hit, InstanceId, Light, LightId,
+    LinearPicture, MaterialId, Metering, Mips, ModelId, MotionPicture, NormalPicture, Object, ObjectPicture, Options,
+    Picture, Placement, Plane, Pose, Projection, Raster, Recovery, Shading, Shadows, Sky, Statistics, Texture,
+    TextureId, Tonemap, Transform, Triangles, Value, View, ViewId, Viewport, WindowId,
 };
 
 /// Property tests take the same cases on every run.

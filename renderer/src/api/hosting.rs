@@ -1,8 +1,8 @@
 //! The host's own device and images, and the handles of ours.
 
-use dapple_rhi::{Device, HostDevice, HostImage, Image};
+use dapple_rhi::{Device, HostDevice, HostImage, Image, vk};
 
-use crate::{Error, Options, Renderer, Result, ViewId, features::Targets};
+use crate::{Options, Renderer, Result, ViewId, error::ensure, frame::DeviceState};
 
 /// One of a view's images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,14 +12,40 @@ pub enum ViewImage {
     Picture,
     /// The colour before tone mapping: `R16G16B16A16_SFLOAT`, exposed and premultiplied, without the background.
     Linear,
+    /// The depth of opaque surfaces: `D32_SFLOAT`, from 1 at the near plane to 0 at the far one and for the background.
+    /// The first-person layer's is from 63/64 to 1. It is made when it is asked for.
+    Depth,
+    /// The [motion vectors](crate::MotionPicture) of a view with [`View::motion`](crate::View::motion):
+    /// `R16G16_SFLOAT`.
+    Motion,
 }
 
 impl ViewImage {
-    fn of(self, targets: &Targets) -> &Image {
-        match self {
-            Self::Picture => &targets.picture,
-            Self::Linear => &targets.color,
-        }
+    fn of(self, state: &mut DeviceState, view: ViewId) -> Result<Image> {
+        let held = &mut state.views[view];
+        Ok(match self {
+            Self::Picture => held.targets.picture.clone(),
+            Self::Linear => held.targets.color.clone(),
+            Self::Depth => held.features.outputs.export_depth(&mut state.gpu, &held.targets)?.image.clone(),
+            Self::Motion => state.reader(view)?.motion_image()?.clone(),
+        })
+    }
+
+    /// Refuses an image that would change what the values mean.
+    fn check_target(self, size: [u32; 2], to: &HostImage) -> Result<()> {
+        use vk::Format as F;
+        let formats: &[F] = match self {
+            Self::Picture | Self::Linear => return Ok(()),
+            Self::Depth => &[F::D32_SFLOAT, F::R32_SFLOAT],
+            Self::Motion => &[F::R16G16_SFLOAT, F::R32G32_SFLOAT, F::R16G16B16A16_SFLOAT, F::R32G32B32A32_SFLOAT],
+        };
+        ensure!(to.size() == size, "the host's image is {:?}, and {self:?} needs the picture's {size:?}", to.size());
+        ensure!(
+            formats.contains(&to.format()),
+            "the host's image is {:?}, and {self:?} needs one of {formats:?}",
+            to.format()
+        );
+        Ok(())
     }
 }
 
@@ -57,11 +83,14 @@ impl Renderer {
     /// # Ok::<(), dapple::Error>(())
     /// ```
     pub fn view_image(&mut self, view: ViewId, which: ViewImage) -> Result<Image> {
-        self.with_picture(view, |state, _| Ok(which.of(&state.views[view].targets).clone()))
+        self.with_picture(view, |state, _| which.of(state, view))
     }
 
     /// Copies a view's last picture into the host's image, between that image's waits and signals, without blocking.
     /// Returns the value of the device's own timeline at which it is done. An image of an earlier device is refused.
+    ///
+    /// Colours are stretched to fit. Depth and motion need an image of the picture's size: `D32_SFLOAT` or `R32_SFLOAT`
+    /// for depth, and two or four floats of 16 or 32 bits for motion.
     ///
     /// # Safety
     ///
@@ -69,8 +98,16 @@ impl Renderer {
     #[allow(unsafe_code)]
     pub unsafe fn copy_to_host(&mut self, view: ViewId, which: ViewImage, to: &HostImage) -> Result<u64> {
         self.with_picture(view, |state, _| {
+            let held = &mut state.views[view];
+            which.check_target(held.targets.size, to)?;
+            if which == ViewImage::Depth {
+                let depth = held.features.outputs.export_depth(&mut state.gpu, &held.targets)?;
+                // SAFETY: the caller's promises are the same, and these depths are from 0 to 1.
+                return Ok(unsafe { state.gpu.queue.copy_depths_to_host(&depth.texels, to) }?);
+            }
+            let image = which.of(state, view)?;
             // SAFETY: the caller's promises are the same.
-            unsafe { state.gpu.queue.copy_to_host(which.of(&state.views[view].targets), to) }.map_err(Error::from)
+            Ok(unsafe { state.gpu.queue.copy_to_host(&image, to) }?)
         })
     }
 }

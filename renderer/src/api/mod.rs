@@ -4,6 +4,7 @@
 //! the only one that writes to both.
 
 mod assets;
+mod compositions;
 mod custom_materials;
 mod exposure;
 mod frames;

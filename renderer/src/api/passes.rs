@@ -27,12 +27,12 @@ impl Renderer {
         self.world.views.get_mut(pass.view()).and_then(|held| held.passes.remove(pass)).ok_or(Error::Removed("pass"))
     }
 
-    /// Makes a view's next frame owe nothing to earlier ones, as a cut needs under [`View::taa`](crate::View::taa)
-    /// or an [exposure that adapts](crate::AutoExposure::adapting).
+    /// Makes a view's next frame owe nothing to earlier ones, as a cut needs under [`View::taa`](crate::View::taa),
+    /// [`View::motion`](crate::View::motion) or an [exposure that adapts](crate::AutoExposure::adapting).
     pub fn reset_history(&mut self, view: ViewId) -> Result<()> {
         self.world.view_mut(view)?.eye = None;
         if let Some(held) = self.device.state_mut().and_then(|state| state.views.get_mut(view)) {
-            held.features.taa.forget_frames();
+            held.features.forget_frames();
         }
         Ok(())
     }

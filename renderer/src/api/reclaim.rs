@@ -139,13 +139,12 @@ fn release_outdated(state: &mut DeviceState, world: &mut World, claim: Claim) ->
         if has_old_picture {
             state.release_view(id);
         }
-        let without_outputs = state.views.get_mut(id).filter(|_| !view.outputs);
-        let had_surfaces = without_outputs.is_some_and(|held| held.features.outputs.release_surfaces());
+        let had_outputs = state.views.get_mut(id).is_some_and(|held| held.features.outputs.release_unwanted(view));
         if let Some(capture) = world.views[id].capture.as_mut().filter(|_| has_old_capture) {
             state.resident.set_capture(&world.scene, capture.texture, None);
             capture.last = None;
         }
-        has_released |= has_old_picture || has_old_capture || had_surfaces;
+        has_released |= has_old_picture || has_old_capture || had_outputs;
     }
     has_released
 }

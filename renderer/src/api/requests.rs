@@ -3,7 +3,8 @@
 use std::task::Poll;
 
 use crate::{
-    DepthPicture, Error, Hit, LinearPicture, NormalPicture, ObjectPicture, Picture, Renderer, Request, Result, ViewId,
+    DepthPicture, Error, Hit, LinearPicture, MotionPicture, NormalPicture, ObjectPicture, Picture, Renderer, Request,
+    Result, ViewId,
     features::outputs::{PictureReader, Reading},
 };
 
@@ -43,6 +44,11 @@ impl Renderer {
     /// What [`read_depth`](Self::read_depth) gives.
     pub fn request_depth(&mut self, view: ViewId) -> Result<Request<DepthPicture>> {
         self.request(view, |reader| reader.depth())
+    }
+
+    /// What [`read_motion`](Self::read_motion) gives.
+    pub fn request_motion(&mut self, view: ViewId) -> Result<Request<MotionPicture>> {
+        self.request(view, |reader| reader.motion())
     }
 
     /// What [`read_normals`](Self::read_normals) gives.

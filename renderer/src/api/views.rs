@@ -2,7 +2,7 @@
 
 use super::{reclaim::Claim, world::HeldView};
 use crate::{
-    DepthPicture, Error, LinearPicture, Picture, Renderer, Result, Statistics, View, ViewId,
+    DepthPicture, Error, LinearPicture, MotionPicture, Picture, Renderer, Result, Statistics, View, ViewId,
     features::{
         Purpose,
         host::ViewPasses,
@@ -80,6 +80,11 @@ impl Renderer {
     /// The picture's depth.
     pub fn read_depth(&mut self, view: ViewId) -> Result<DepthPicture> {
         self.read(view, |reader| reader.depth())
+    }
+
+    /// The motion vectors of a picture that was drawn with [`View::motion`].
+    pub fn read_motion(&mut self, view: ViewId) -> Result<MotionPicture> {
+        self.read(view, |reader| reader.motion())
     }
 
     /// What the picture took.

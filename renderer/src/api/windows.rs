@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use dapple_rhi::{Device, PresentMode, Presented, Swapchain, Window};
+use dapple_rhi::{Device, Image, PresentMode, Presented, Swapchain, Window};
 
 use super::reclaim::Claim;
-use crate::{Error, Renderer, Result, ViewId, WindowId};
+use crate::{Error, Renderer, Result, ViewId, WindowId, frame::DeviceState};
 
 /// All that is needed to make its swapchain, on any device.
 #[derive(Clone)]
@@ -18,6 +18,13 @@ pub(super) struct HeldWindow {
 impl HeldWindow {
     fn swapchain(&self, device: &Device) -> Result<Swapchain> {
         Ok(device.swapchain(Arc::clone(&self.handle), self.size, self.mode)?)
+    }
+
+    pub fn present(&self, state: &mut DeviceState, window: WindowId, picture: &Image) -> Result<Presented> {
+        if !state.swapchains.contains_key(window) {
+            state.swapchains.insert(window, self.swapchain(&state.gpu.device)?);
+        }
+        Ok(state.swapchains[window].present(&mut state.gpu.queue, picture)?)
     }
 }
 
@@ -71,7 +78,7 @@ impl Renderer {
 
     /// The mode in use after any fall-back. It is `None` until a picture has been shown with the present settings.
     pub fn present_mode(&self, window: WindowId) -> Result<Option<PresentMode>> {
-        self.windows.get(window).ok_or(Error::Removed("window"))?;
+        self.window(window)?;
         Ok(self.device.state().and_then(|state| state.swapchains.get(window)?.present_mode()))
     }
 
@@ -87,15 +94,17 @@ impl Renderer {
     /// Shows a view's last picture, with the bytes that [`read_picture`](Self::read_picture) gives, stretched if it is
     /// not the window's size. A picture that was lost with the device is drawn again.
     pub fn present(&mut self, view: ViewId, window: WindowId) -> Result<Presented> {
-        let held = self.windows.get(window).ok_or(Error::Removed("window"))?.clone();
+        let held = self.window(window)?.clone();
         let settings = self.world.last_settings(view)?;
         self.with_memory(Claim::Lasting, |state, world| {
             world.restore_picture(state, view, &settings)?;
-            if !state.swapchains.contains_key(window) {
-                state.swapchains.insert(window, held.swapchain(&state.gpu.device)?);
-            }
-            Ok(state.swapchains[window].present(&mut state.gpu.queue, &state.views[view].targets.picture)?)
+            let picture = state.views[view].targets.picture.clone();
+            held.present(state, window, &picture)
         })
+    }
+
+    pub(super) fn window(&self, window: WindowId) -> Result<&HeldWindow> {
+        self.windows.get(window).ok_or(Error::Removed("window"))
     }
 
     fn window_mut(&mut self, window: WindowId) -> Result<(&mut HeldWindow, Option<&mut Swapchain>)> {

@@ -1,11 +1,11 @@
 //! The camera of one sample.
 
-use dapple_shaders::shared::{self, FrameConstants};
+use dapple_shaders::shared::{self, FirstPersonLens, FrameConstants};
 use glam::{Mat4, Vec2};
 
 use crate::{
     Bounds, View,
-    types::{Axes, Frustum},
+    types::{Axes, Frustum, depth_to_distance},
 };
 
 /// How a view moves vertices as it fetches them, in its shadows too. The default is not at all.
@@ -26,6 +26,15 @@ pub(crate) struct SampleCamera {
     pub deformation: ViewDeformation,
     pub frustum: Frustum,
     pub axes: Axes,
+    pub first_person: Option<Lens>,
+}
+
+/// The camera with one of its lenses.
+#[derive(Clone, Copy)]
+pub(crate) struct Lens {
+    /// Jittered, and with no addresses.
+    pub record: shared::View,
+    pub frustum: Frustum,
 }
 
 impl ViewDeformation {
@@ -38,28 +47,67 @@ impl SampleCamera {
     pub fn new(view: &View, scene: Option<Bounds>, jitter: Vec2, deformation: ViewDeformation) -> Self {
         let frustum = Frustum::of_camera(view, scene);
         let axes = Axes::of_camera(view);
-        let mut record = deformation.applied_to(frustum.record(view.camera.position, axes, view.size(), -jitter));
-        record.layer_mask = view.layers.into();
-        record.clip_plane = view.clip_plane.map_or([0.0; 4], |plane| plane.in_clip_space(&record).into());
-        Self { record, jitter, deformation, frustum, axes }
+        let record = |frustum: &Frustum, layers: u16| {
+            let mut record = deformation.applied_to(frustum.record(view.camera.position, axes, view.size(), -jitter));
+            record.layer_mask = layers.into();
+            record.mip_scale = view.mip_bias.exp2();
+            record.clip_plane = view.clip_plane.map_or([0.0; 4], |plane| plane.in_clip_space(&record).into());
+            record
+        };
+        let first_person = view.first_person.map(|lens| {
+            let frustum = frustum.with_lens(&lens, view.height);
+            Lens { record: record(&frustum, lens.layers), frustum }
+        });
+        let excluded_layers = first_person.map_or(0, |lens| lens.record.layer_mask);
+        let record = shared::View { excluded_layers, ..record(&frustum, view.layers) };
+        Self { record, jitter, deformation, frustum, axes, first_person }
     }
 
     pub fn without_jitter(&self) -> shared::View {
-        let jittered = Mat4::from_cols_array_2d(&self.record.clip_from_relative);
-        let matrix = Mat4::from_translation(self.jitter.extend(0.0)) * jittered;
-        shared::View { clip_from_relative: matrix.to_cols_array_2d(), ..self.record }
+        shared::View { clip_from_relative: self.unjittered_matrix(&self.frustum).to_cols_array_2d(), ..self.record }
+    }
+
+    /// To a frustum's clip space, from the world less the camera's position.
+    pub fn unjittered_matrix(&self, frustum: &Frustum) -> Mat4 {
+        let record = frustum.record(self.record.origin.into(), self.axes, self.record.size, Vec2::ZERO);
+        Mat4::from_cols_array_2d(&record.clip_from_relative)
+    }
+
+    /// The lens that gave a depth in the visibility buffer.
+    pub fn lens_of(&self, depth: f32) -> Lens {
+        self.first_person.filter(|_| depth > 1.0).unwrap_or(Lens { record: self.record, frustum: self.frustum })
+    }
+
+    /// How far along the view a depth in the visibility buffer is.
+    pub fn distances(&self) -> impl Fn(f32) -> f32 + use<> {
+        let [world, first_person] = [0.0, f32::MAX].map(|depth| self.lens_of(depth).frustum.distance_from_depth());
+        move |depth| depth_to_distance(if depth > 1.0 { first_person } else { world }, depth)
     }
 
     /// The frame's constants, as far as they follow from the camera.
-    pub fn constants(&self) -> FrameConstants {
+    pub fn constants(&self, view: &View) -> FrameConstants {
         let center = Vec2::from(self.record.size.map(|side| side as f32)) / 2.0;
         FrameConstants {
             view_from_world: self.axes.view_from_world().to_cols_array_2d(),
             distance_from_depth: self.frustum.distance_from_depth(),
             focal_lengths: self.frustum.focal_lengths.into(),
-            axis_pixel: (center + self.frustum.axis).into(),
+            axis_pixel: (center + self.frustum.axis - view.jitter).into(),
+            first_person: self.first_person.map(Lens::constants).unwrap_or_default(),
             orthographic: self.frustum.orthographic.into(),
             ..Default::default()
+        }
+    }
+}
+
+impl Lens {
+    fn constants(self) -> FirstPersonLens {
+        FirstPersonLens {
+            clip_from_relative: self.record.clip_from_relative,
+            clip_plane: self.record.clip_plane,
+            distance_from_depth: self.frustum.distance_from_depth(),
+            focal_lengths: self.frustum.focal_lengths.into(),
+            near: self.frustum.near,
+            far: self.frustum.far,
         }
     }
 }

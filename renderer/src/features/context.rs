@@ -131,7 +131,7 @@ impl<'a, 'g> Prepare<'a, 'g> {
             subject,
             gpu,
             has_memory_to_spare,
-            constants: FrameConstants { scene, ..subject.camera.constants() },
+            constants: FrameConstants { scene, ..subject.camera.constants(subject.view) },
             links,
             uploads,
             lists: WorkListLayout::default(),

@@ -47,7 +47,7 @@ impl DeviceState {
         casters.seal();
         let source = MotionSource { update, deform: &features.deform, deformed: &deformed };
         for view in views.values_mut() {
-            view.features.taa.note_changes(source, &mut features.vertex_copies)?;
+            view.features.motion.note_changes(source, &mut features.vertex_copies)?;
         }
 
         let mut vertices = Links::default();
@@ -67,7 +67,7 @@ impl DeviceState {
         self.features.vertex_copies = VertexCopies::default();
         self.features.transparent = TransparentObjects::default();
         self.features.shadows.casters.note_everywhere();
-        self.views.values_mut().for_each(|view| view.features.taa.forget_motion());
+        self.views.values_mut().for_each(|view| view.features.motion.forget_objects());
         scene.every_object()
     }
 }

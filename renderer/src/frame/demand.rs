@@ -13,8 +13,16 @@ impl Demand {
         // Counted again for each setting that takes memory of its own.
         let pixels = |view: &View| {
             let has_environment = view.environment.is_some();
-            let settings =
-                [true, view.taa, view.outputs, view.shadows, view.samples > 1, has_environment, view.has_ssao()];
+            let settings = [
+                true,
+                view.taa,
+                view.outputs,
+                view.motion,
+                view.shadows,
+                view.samples > 1,
+                has_environment,
+                view.has_ssao(),
+            ];
             view.pixels().saturating_mul(settings.into_iter().map(u64::from).sum())
         };
         let sides =

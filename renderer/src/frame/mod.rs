@@ -17,8 +17,11 @@ use crate::{
         deform::{self, Deform, DeformPlan},
         host::{HeldPass, HostPlan, PassResources},
         lighting::{self, Environments, LightingPlan, ResidentEnvironment},
-        outputs::{self, OutputsPlan, ViewOutputs, debug_view},
-        post::{self, Accumulation, HistogramPlan, Histograms, Taa, TaaPlan, VertexCopies, VertexCopiesPlan, tonemap},
+        outputs::{self, Canvases, OutputsPlan, ViewOutputs, debug_view},
+        post::{
+            self, Accumulation, HistogramPlan, Histograms, MotionPlan, Taa, TaaPlan, VertexCopies, VertexCopiesPlan,
+            ViewMotion, tonemap,
+        },
         shadows::{self, ShadowMaps, ShadowPlan, SharedShadows},
         transparency::{self, OitTargets, TransparencyPlan, TransparentObjects},
         visibility::{self, ViewVisibility, VisibilityPlan},
@@ -40,6 +43,7 @@ pub(crate) struct Features {
     pub transparent: TransparentObjects,
     pub host: PassResources,
     pub vertex_copies: VertexCopies,
+    pub canvases: Canvases,
 }
 
 /// What the features keep for one view, at one size.
@@ -50,6 +54,7 @@ pub(crate) struct ViewFeatures {
     pub oit: Option<OitTargets>,
     pub outputs: ViewOutputs,
     pub histograms: Histograms,
+    pub motion: ViewMotion,
     pub taa: Taa,
 }
 
@@ -65,6 +70,7 @@ struct Plans<'a> {
     outputs: OutputsPlan<'a>,
     histogram: HistogramPlan<'a>,
     accumulation: Accumulation,
+    motion: MotionPlan<'a>,
     taa: TaaPlan<'a>,
 }
 
@@ -86,6 +92,7 @@ fn prepare<'a>(
     let outputs = own.outputs.prepare(cx, |is_last_sample| host.wanted_outputs(is_last_sample))?;
     let histogram = own.histograms.prepare(cx)?;
     let accumulation = Accumulation::prepare(cx)?;
+    let motion = own.motion.prepare(cx)?;
     let taa = own.taa.prepare(cx)?;
     Ok(Plans {
         vertex_copies,
@@ -98,6 +105,7 @@ fn prepare<'a>(
         outputs,
         histogram,
         accumulation,
+        motion,
         taa,
     })
 }
@@ -117,6 +125,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
     plans.visibility.draw_shadow_views(commands, frame)?;
     plans.lighting.shade(commands, frame)?;
     plans.outputs.record(commands, frame)?;
+    plans.motion.record(commands, frame, plans.outputs.images().motion.as_ref())?;
     host(commands, Point::AfterOpaque)?;
     plans.transparency.record(commands, frame)?;
     host(commands, Point::AfterTransparent)?;
@@ -125,7 +134,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
         debug_view::record(commands, frame, plans.visibility.split)?;
         plans.accumulation.record(commands, frame)?;
         if frame.is_last_sample() {
-            plans.taa.record(commands, frame)?;
+            plans.taa.record(commands, frame, plans.motion.previous.as_ref())?;
             host(commands, Point::Post)?;
             tonemap::record(commands, frame)?;
             host(commands, Point::AfterFinish)?;
@@ -144,6 +153,7 @@ fn commit(plans: Plans) {
     plans.host.commit();
     plans.outputs.commit();
     plans.histogram.commit();
+    plans.motion.commit();
     plans.taa.commit();
 }
 
@@ -170,6 +180,7 @@ impl ViewFeatures {
             oit: None,
             outputs: ViewOutputs::default(),
             histograms: Histograms::default(),
+            motion: ViewMotion::default(),
             taa: Taa::default(),
         })
     }
@@ -182,6 +193,13 @@ impl ViewFeatures {
         self.outputs.images.depth = None;
         self.histograms.clear();
         self.taa.release_if_unused(view);
-        self.taa.forget_motion();
+        self.motion.release_if_unused(view);
+        self.motion.forget_objects();
+    }
+
+    /// The next frame owes nothing to earlier ones.
+    pub fn forget_frames(&mut self) {
+        self.motion = ViewMotion::default();
+        self.taa.forget_frames();
     }
 }

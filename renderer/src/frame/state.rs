@@ -12,7 +12,7 @@ use crate::{
         PipelineNeeds, Targets, ViewExtras,
         deform::Deform,
         host::PassResources,
-        outputs::{PictureReader, Requests},
+        outputs::{Canvases, PictureReader, Requests},
         post::VertexCopies,
         shadows::{self, ShadowMaps},
         visibility::ViewVisibility,
@@ -79,6 +79,7 @@ impl DeviceState {
         if self.views_of_frame.is_empty() || views.iter().any(|view| self.views_of_frame.contains(view)) {
             self.views_of_frame.clear();
             self.gpu.queue.start_frame();
+            self.features.canvases.begin_frame();
         }
         self.views_of_frame.extend(views);
     }
@@ -137,6 +138,7 @@ impl DeviceState {
         self.views.remove(view);
         self.views_of_frame.clear();
         self.features.host.release_view(view);
+        self.features.canvases = Canvases::default();
         if self.views.is_empty() {
             self.features.shadows.maps = ShadowMaps::default();
         }
@@ -150,6 +152,7 @@ impl DeviceState {
         self.wait()?;
         self.scratch = ScratchPool::default();
         self.features.shadows.maps = ShadowMaps::default();
+        self.features.canvases = Canvases::default();
         self.features.deform = Deform::default();
         self.features.vertex_copies = VertexCopies::default();
         self.views.retain(|_, state| state.features.outputs.last_picture.is_some());

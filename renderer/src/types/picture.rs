@@ -1,5 +1,7 @@
 //! What is read back. Rows run from the top.
 
+use glam::Vec2;
+
 use crate::{NormalPicture, ObjectPicture};
 
 /// Eight bits a channel. A view's picture is tone-mapped sRGB with straight alpha.
@@ -38,6 +40,20 @@ pub struct DepthPicture {
     pub pixels: Vec<f32>,
 }
 
+/// How each pixel's opaque surface, or the sky, has moved since the view's frame before, in the last sample drawn.
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+pub struct MotionPicture {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// From where a point is to where it was, in pixels right and down, to the precision of half floats. Neither
+    /// frame's jitter is in it. All are zero in a view's first frame, and after a loss, a resize or
+    /// [`reset_history`](crate::Renderer::reset_history).
+    pub pixels: Vec<Vec2>,
+}
+
 macro_rules! debug_as_size {
     ($($name:ident),*) => {$(
         impl std::fmt::Debug for $name {
@@ -47,4 +63,4 @@ macro_rules! debug_as_size {
         }
     )*};
 }
-debug_as_size!(Picture, LinearPicture, DepthPicture, NormalPicture, ObjectPicture);
+debug_as_size!(Picture, LinearPicture, DepthPicture, MotionPicture, NormalPicture, ObjectPicture);

@@ -1,9 +1,9 @@
 //! The matrices of views. Clip X and Y are pixels from the centre, and depth grows towards the eye.
 
-use dapple_shaders::shared;
+use dapple_shaders::{limits::FIRST_PERSON_DEPTH_BITS, shared};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use crate::{Bounds, Projection, View};
+use crate::{Bounds, FirstPerson, Projection, View};
 
 /// The furthest that a caster is pushed back by its slope, so that one seen nearly edge-on still casts.
 const SLOPE_BIAS_TEXELS: f32 = 12.0;
@@ -44,12 +44,14 @@ pub(crate) struct Frustum {
     pub near: f32,
     /// May be infinite in perspective.
     pub far: f32,
+    /// The depth at the near plane: 1, but for the first-person lens.
+    pub nearest_depth: f32,
 }
 
 impl Frustum {
     /// With square pixels, around its axis.
     pub fn centered(orthographic: bool, focal_length: f32, near: f32, far: f32) -> Self {
-        Self { orthographic, focal_lengths: Vec2::splat(focal_length), axis: Vec2::ZERO, near, far }
+        Self { orthographic, focal_lengths: Vec2::splat(focal_length), axis: Vec2::ZERO, near, far, nearest_depth: 1.0 }
     }
 
     pub fn of_camera(view: &View, scene: Option<Bounds>) -> Self {
@@ -73,7 +75,19 @@ impl Frustum {
             // A far plane beyond the scene would only cost depth its precision.
             far = far.min(reach.max(near).max(size.y / 2.0 / focal_lengths.y) * 1.01);
         }
-        Self { orthographic, focal_lengths, axis, near, far }
+        Self { orthographic, focal_lengths, axis, near, far, nearest_depth: 1.0 }
+    }
+
+    /// A camera's frustum with another lens, for a picture of this height. Its axis and its pixels' shape stay.
+    pub fn with_lens(&self, lens: &FirstPerson, height: u32) -> Self {
+        let focal_length = height as f32 / 2.0 / (lens.vertical_fov / 2.0).tan();
+        Self {
+            focal_lengths: self.focal_lengths / self.focal_lengths.y * focal_length,
+            near: lens.near,
+            far: lens.far,
+            nearest_depth: (1u64 << FIRST_PERSON_DEPTH_BITS) as f32,
+            ..*self
+        }
     }
 
     /// Along the view's axes, the point at a distance that is seen so many pixels from the picture's centre.
@@ -81,13 +95,13 @@ impl Frustum {
         ((pixels - self.axis) / self.focal_lengths * if self.orthographic { 1.0 } else { distance }).extend(distance)
     }
 
-    /// Depth is `x * distance + y`, over the distance in perspective. It is 1 at the near plane and 0 at the far one.
+    /// Depth is `x * distance + y`, over the distance in perspective. It is 0 at the far plane.
     fn depth_terms(&self) -> Vec2 {
         let Self { near, far, .. } = *self;
         if self.orthographic {
             Vec2::new(-1.0, far) / (far - near)
         } else {
-            Vec2::new(-near / (far - near), near / (1.0 - near / far))
+            Vec2::new(-near / (far - near), near / (1.0 - near / far)) * self.nearest_depth
         }
     }
 
@@ -107,7 +121,8 @@ impl Frustum {
             origin: origin.into(),
             near_w: if self.orthographic { 0.5 } else { self.near },
             size,
-            nearest_depth: 1.0,
+            nearest_depth: self.nearest_depth,
+            mip_scale: 1.0,
             range: f32::MAX,
             focal_length: self.focal_lengths.max_element(),
             ..Default::default()

@@ -1,9 +1,9 @@
 //! One camera's picture, and how it is drawn.
 
 use dapple_shaders::limits::{IMAGE_SIDE, TAA_SAMPLES};
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
-use crate::{AutoExposure, Camera, Environment, Fog, Plane, Result, Shading, Sky, error::ensure};
+use crate::{AutoExposure, Camera, Environment, FirstPerson, Fog, Plane, Result, Shading, Sky, error::ensure};
 
 slotmap::new_key_type! {
     /// Names a [`View`] of a renderer.
@@ -46,6 +46,14 @@ pub struct View {
     pub taa: bool,
     /// Whether the picture's normals and object ids are kept, to be read or [picked](crate::Renderer::pick).
     pub outputs: bool,
+    /// Whether the picture's [motion vectors](crate::MotionPicture) are kept, with or without TAA.
+    pub motion: bool,
+    /// For the host's own temporal filter or upscaler: where each pixel is sampled, in pixels right of and below its
+    /// centre, each from -0.5 to 0.5. The picture moves the other way. It must be zero under [`taa`](Self::taa).
+    pub jitter: Vec2,
+    /// Added to the mip level of every texture that the camera reads, from -16 to 16. An upscaler wants about
+    /// log₂(this view's width / its output's) − 1.
+    pub mip_bias: f32,
     /// Paints opaque surfaces by how they were drawn, in place of their shading.
     pub debug: Option<DebugView>,
     /// Whether any light casts shadows.
@@ -54,6 +62,8 @@ pub struct View {
     pub shadow_distance: Option<f32>,
     /// It shows the instances whose [layers](crate::Renderer::set_layers) share a bit with these. 1 by default.
     pub layers: u16,
+    /// Instances that are seen through a lens of their own, in front of all others.
+    pub first_person: Option<FirstPerson>,
     /// It shows only what is in front of this. What is behind still casts shadows.
     pub clip_plane: Option<Plane>,
     /// Changes speed, not the picture, but for what [`Raster::Fixed`] says.
@@ -134,10 +144,14 @@ impl View {
             samples: 1,
             taa: false,
             outputs: false,
+            motion: false,
+            jitter: Vec2::ZERO,
+            mip_bias: 0.0,
             debug: None,
             shadows: true,
             shadow_distance: None,
             layers: 1,
+            first_person: None,
             clip_plane: None,
             raster: Raster::default(),
             cull: true,
@@ -155,9 +169,19 @@ impl View {
         Self { outputs, ..self }
     }
 
+    /// The same, with or without [`motion`](Self::motion) vectors.
+    pub fn with_motion(self, motion: bool) -> Self {
+        Self { motion, ..self }
+    }
+
+    /// The same, with a first-person layer.
+    pub fn with_first_person(self, first_person: FirstPerson) -> Self {
+        Self { first_person: Some(first_person), ..self }
+    }
+
     /// Checks every field, as rendering does first.
     pub fn validate(&self) -> Result<()> {
-        let Self { width, height, ambient, background, exposure, samples, .. } = *self;
+        let Self { width, height, ambient, background, exposure, samples, jitter, mip_bias, .. } = *self;
         let sides = 1..=IMAGE_SIDE;
         ensure!(
             sides.contains(&width) && sides.contains(&height),
@@ -172,6 +196,10 @@ impl View {
         ensure!(is_amount(exposure), "the exposure is {exposure}; it must be 0 or more");
         let most = Self::MAX_SAMPLES;
         ensure!((1..=most).contains(&samples), "{samples} samples were asked for; there may be from 1 to {most}");
+        let is_within_a_pixel = jitter.abs().cmple(Vec2::splat(0.5)).all();
+        ensure!(is_within_a_pixel, "the jitter is {jitter}; each part must be from -0.5 to 0.5");
+        ensure!(!self.taa || jitter == Vec2::ZERO, "the jitter is {jitter}; it must be zero, since TAA has its own");
+        ensure!(mip_bias.abs() <= 16.0, "the mip bias is {mip_bias}; it must be from -16 to 16");
         if let Some(distance) = self.shadow_distance {
             ensure!(distance > 0.0, "the shadow distance is {distance}; it must be above 0");
         }
@@ -180,6 +208,7 @@ impl View {
         self.environment.iter().try_for_each(Environment::validate)?;
         self.sky.iter().try_for_each(Sky::validate)?;
         self.fog.iter().try_for_each(Fog::validate)?;
+        self.first_person.iter().try_for_each(|lens| lens.validate(&self.camera))?;
         self.camera.validate()
     }
 
@@ -194,6 +223,14 @@ impl View {
     /// Only physical shading is lit by the environment.
     pub(crate) fn has_ssao(&self) -> bool {
         self.shading == Shading::default() && self.environment.as_ref().is_some_and(|it| it.occlusion)
+    }
+
+    pub(crate) fn follows_motion(&self) -> bool {
+        self.taa || self.motion
+    }
+
+    pub(crate) fn shows_sky(&self) -> bool {
+        self.sky.is_some() || self.environment.as_ref().is_some_and(|it| it.visible)
     }
 
     pub(crate) fn premultiplied_background(&self) -> Vec4 {

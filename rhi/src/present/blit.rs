@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stages};
 
 use crate::{
-    Access, Category, DEPTH_FORMAT, Device, Error, Image, ImageDesc, Queue,
+    Access, Category, DEPTH_FORMAT, Device, Encoder, Error, Image, ImageDesc, Queue,
     command::{access::PassKind, recorder::Recorder},
     device::context::Context,
     error::require,
@@ -59,6 +59,51 @@ impl HostImage {
     pub fn then_signal(mut self, semaphore: vk::Semaphore, value: u64) -> Self {
         self.signals.push(semaphore_info(semaphore, value));
         self
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// What its texels hold.
+    pub fn format(&self) -> vk::Format {
+        self.format
+    }
+
+    pub(super) fn check(&self, context: &Arc<Context>) -> Result<(), Error> {
+        require!(self.context.ptr_eq(&Arc::downgrade(context)), "the host's image belongs to another device");
+        let fits = self.size.iter().all(|side| (1..=context.physical.info.largest_image).contains(side));
+        require!(fits, "the host's image cannot be of size {:?}", self.size);
+        let is_a_start = matches!(self.layout, vk::ImageLayout::UNDEFINED | vk::ImageLayout::PREINITIALIZED);
+        require!(!is_a_start, "an image cannot be left in {:?}", self.layout);
+        Ok(())
+    }
+
+    /// Records `write`, which is given the image and its layout meanwhile, between the image's two transitions.
+    pub(super) fn overwrite(
+        &self,
+        recorder: &mut Recorder,
+        aspect: vk::ImageAspectFlags,
+        write: impl FnOnce(&mut Recorder, vk::Image, vk::ImageLayout),
+    ) {
+        let transition = vk::ImageMemoryBarrier2::default()
+            .src_stage_mask(Stages::ALL_COMMANDS)
+            .src_access_mask(Flags::MEMORY_WRITE)
+            .dst_stage_mask(Stages::ALL_COMMANDS)
+            .dst_access_mask(Flags::MEMORY_READ | Flags::MEMORY_WRITE)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .image(self.raw)
+            .subresource_range(vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1));
+        let meanwhile = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
+        recorder.barriers(&[], &[transition.new_layout(meanwhile)]);
+        write(recorder, self.raw, meanwhile);
+        recorder.barriers(&[], &[transition.old_layout(meanwhile).new_layout(self.layout)]);
+    }
+
+    pub(super) fn submit(&self, encoder: Encoder) -> Result<u64, Error> {
+        encoder.submit_between(&self.waits, &self.signals)
     }
 }
 
@@ -123,21 +168,19 @@ impl Queue {
         let accesses: Vec<_> = intermediate.iter().map(Access::WriteImage).chain([Access::ReadImage(from)]).collect();
         recorder.begin_pass(PassKind::Transfer, name, &accesses);
         recorder.record(|recorder| {
-            // SAFETY: the pass declared both of our images, `check` passed, and the caller vouches for `to`.
-            unsafe { record(recorder, from, to, intermediate.as_ref()) };
+            to.overwrite(recorder, vk::ImageAspectFlags::COLOR, |recorder, _, layout| {
+                // SAFETY: the pass declared both of our images, `check` passed, and the caller vouches for `to`.
+                unsafe { record(recorder, from, to, layout, intermediate.as_ref()) }
+            });
             Ok(())
         });
-        encoder.submit_between(&to.waits, &to.signals)
+        to.submit(encoder)
     }
 }
 
 fn check(context: &Arc<Context>, from: &Image, to: &HostImage) -> Result<(), Error> {
-    use vk::{FormatFeatureFlags as Can, ImageLayout as Layout};
-    require!(to.context.ptr_eq(&Arc::downgrade(context)), "the host's image belongs to another device");
-    let fits = to.size.iter().all(|side| (1..=context.physical.info.largest_image).contains(side));
-    require!(fits, "the host's image cannot be of size {:?}", to.size);
-    let is_a_start = matches!(to.layout, Layout::UNDEFINED | Layout::PREINITIALIZED);
-    require!(!is_a_start, "an image cannot be left in {:?}", to.layout);
+    use vk::FormatFeatureFlags as Can;
+    to.check(context)?;
     // Integer formats cannot be filtered or blended, and a blit must not mix them with others.
     let can = |format, needed| format != DEPTH_FORMAT && context.format_features(format).contains(needed);
     let source = from.format();
@@ -149,19 +192,14 @@ fn check(context: &Arc<Context>, from: &Image, to: &HostImage) -> Result<(), Err
     Ok(())
 }
 
-unsafe fn record(recorder: &mut Recorder, from: &Image, to: &HostImage, intermediate: Option<&Image>) {
-    use vk::ImageLayout as Layout;
-    let color = vk::ImageAspectFlags::COLOR;
-    let level = vk::ImageSubresourceLayers::default().aspect_mask(color).layer_count(1);
-    let transition = vk::ImageMemoryBarrier2::default()
-        .src_stage_mask(Stages::ALL_COMMANDS)
-        .src_access_mask(Flags::MEMORY_WRITE)
-        .dst_stage_mask(Stages::ALL_COMMANDS)
-        .dst_access_mask(Flags::MEMORY_READ | Flags::MEMORY_WRITE)
-        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .image(to.raw)
-        .subresource_range(vk::ImageSubresourceRange::default().aspect_mask(color).level_count(1).layer_count(1));
+unsafe fn record(
+    recorder: &mut Recorder,
+    from: &Image,
+    to: &HostImage,
+    theirs: vk::ImageLayout,
+    intermediate: Option<&Image>,
+) {
+    let level = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
     let corners = |[x, y]: [u32; 2]| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
     let blit = vk::ImageBlit::default()
         .src_subresource(level)
@@ -170,10 +208,8 @@ unsafe fn record(recorder: &mut Recorder, from: &Image, to: &HostImage, intermed
         .dst_offsets(corners(to.size));
     let filter = if from.size() == to.size { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
     let commands = recorder.commands;
-    let ours = Layout::GENERAL;
-    let theirs = Layout::TRANSFER_DST_OPTIMAL;
+    let ours = vk::ImageLayout::GENERAL;
 
-    recorder.barriers(&[], &[transition.new_layout(theirs)]);
     let (image, layout) = intermediate.map_or((to.raw, theirs), |intermediate| (intermediate.0.raw, ours));
     // SAFETY: each region is a whole level, of images that are in these layouts and whose formats can be blitted.
     unsafe { recorder.context.device().cmd_blit_image(commands, from.0.raw, ours, image, layout, &[blit], filter) };
@@ -184,5 +220,4 @@ unsafe fn record(recorder: &mut Recorder, from: &Image, to: &HostImage, intermed
         // SAFETY: the intermediate has the size and the texels of the target.
         unsafe { recorder.context.device().cmd_copy_image(commands, image, ours, to.raw, theirs, &[copy]) };
     }
-    recorder.barriers(&[], &[transition.old_layout(theirs).new_layout(to.layout)]);
 }

@@ -5,6 +5,7 @@
 //! blits and presents, and the public `swapchain` replaces both whenever the window outgrows or loses them.
 
 pub(crate) mod blit;
+mod depths;
 pub(crate) mod raw_swapchain;
 pub(crate) mod surface;
 pub(crate) mod swapchain;

@@ -40,6 +40,21 @@ crate::declare::shared_structs! {
         bounds_margin: f32,
         /// A camera with a clip plane draws where the plane's dot product with (X, Y, Z, W) is not negative.
         clip_plane: [f32; 4],
+        /// A camera leaves out the objects whose layer masks share a bit with this: another lens draws them.
+        excluded_layers: u32,
+        /// Two to the power of its mip bias, which scales the alpha test's derivatives.
+        mip_scale: f32,
+        padding: [u32; 2],
+    }
+
+    /// What the first-person layer's view has in place of the camera's own. Zeros if there is none.
+    struct FirstPersonLens {
+        clip_from_relative: [[f32; 4]; 4],
+        clip_plane: [f32; 4],
+        distance_from_depth: [f32; 4],
+        focal_lengths: [f32; 2],
+        near: f32,
+        far: f32,
     }
 
     /// A list that one pass fills and the next is dispatched from.
@@ -103,6 +118,7 @@ crate::declare::shared_structs! {
     /// Shaders name its fields directly, as `frame.exposure`.
     struct FrameConstants: Ptr {
         camera: View,
+        first_person: FirstPersonLens,
         /// Rows are the camera's right, down and forward.
         view_from_world: [[f32; 3]; 3],
         ambient: [f32; 3],
@@ -110,7 +126,7 @@ crate::declare::shared_structs! {
         distance_from_depth: [f32; 4],
         /// Pixels for each unit of length where W = 1, across and down.
         focal_lengths: [f32; 2],
-        /// Where the camera's axis meets the picture, from its top left corner and without jitter.
+        /// Where the camera's axis meets the picture, from its top left corner, with only the host's jitter.
         axis_pixel: [f32; 2],
         /// The linear depth at which each cascade ends.
         cascade_ends: [f32; 4],
@@ -124,7 +140,7 @@ crate::declare::shared_structs! {
         local_light_count: u32,
         exposure: f32,
         /// Scales texture derivatives. It is below 1 where samples are averaged, since each stands for less than a
-        /// pixel.
+        /// pixel, and it includes the view's mip bias.
         gradient_scale: f32,
         /// The suns' shadows fade out towards this linear depth.
         shadow_distance: f32,

@@ -29,6 +29,8 @@ crate::declare::shared_constants! {
     /// Vertices are snapped up to this many pixels from a view's centre. It is half of the largest viewport that
     /// every device offers, and a power of two, so snapped positions pass through the viewport transform exactly.
     GUARD_BAND = IMAGE_SIDE / 2;
+    /// First-person depths are multiplied by two to this power, which lifts them all above the world's.
+    FIRST_PERSON_DEPTH_BITS = 48;
     /// The side of the tiles that lights are binned into.
     LIGHT_TILE = 16;
     /// The side of a workgroup in passes that run once for each pixel or texel.

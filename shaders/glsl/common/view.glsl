@@ -1,5 +1,6 @@
 // From an object's vertices to a view's pixels. It is all `precise`, so that every shader gets the same bits.
 
+#include "common/first_person.glsl"
 #include "common/interface.glsl"
 
 const int SUBPIXELS = 1 << SUBPIXEL_BITS;
@@ -80,8 +81,13 @@ uvec2 divide_up(uvec2 n, uint d) {
     return (n + d - 1) / d;
 }
 
-// Linear depth: the distance along the camera's axis.
+// Linear depth: the distance along the camera's axis, by one lens's terms.
+float distance_from_depth(vec4 terms, float depth) {
+    return (terms.x + terms.y * depth) / (terms.z + terms.w * depth);
+}
+
+// The same, by the lens that the depth is of.
 float distance_from_depth(FrameConstants_Ptr frame, float depth) {
-    vec4 k = frame.distance_from_depth;
-    return (k.x + k.y * depth) / (k.z + k.w * depth);
+    vec4 terms = is_first_person(depth) ? frame.first_person.distance_from_depth : frame.distance_from_depth;
+    return distance_from_depth(terms, depth);
 }

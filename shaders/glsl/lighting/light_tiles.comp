@@ -11,21 +11,39 @@ const uint THREADS = 64;
 layout(local_size_x = THREADS) in;
 layout(push_constant, scalar) uniform Push { LightTilesPass pass; };
 
-shared uint nearest_bits, furthest_bits;
+shared uint nearest_bits, furthest_bits, shows_first_person;
 shared uint reached[LIGHTS / 32];
 
 float distance_along_view(uint depth_bits) {
     return distance_from_depth(pass.frame, uintBitsToFloat(depth_bits));
 }
 
+// Marks the lights that reach an AABB around what a lens shows in this tile, between two distances. The AABB is in view
+// space, with a pixel to spare for jitter.
+void mark_lights(vec2 focal_lengths, vec2 distances) {
+    vec2 spread = pass.frame.orthographic != 0 ? vec2(1.0) : distances;
+    vec2 first = (vec2(gl_WorkGroupID.xy * LIGHT_TILE) - pass.frame.axis_pixel - 1.0) / focal_lengths;
+    vec2 last = first + float(LIGHT_TILE + 2) / focal_lengths;
+    vec3 low = vec3(min(first * spread.x, first * spread.y), distances.x);
+    vec3 high = vec3(max(last * spread.x, last * spread.y), distances.y);
+    for (uint i = gl_LocalInvocationIndex; i < pass.frame.local_light_count; i += THREADS) {
+        Light light = pass.frame.lights.at[pass.frame.sun_count + i];
+        vec3 position = pass.frame.view_from_world * (light.position - pass.frame.camera.origin);
+        if (distance(position, clamp(position, low, high)) * light.inverse_range < 1.0) {
+            atomicOr(reached[i / 32], 1u << (i % 32));
+        }
+    }
+}
+
 void main() {
     View camera = pass.frame.camera;
     uint thread = gl_LocalInvocationIndex;
-    uint light_count = pass.frame.local_light_count, word_count = light_word_count(pass.frame);
+    uint word_count = light_word_count(pass.frame);
     bool has_transparency = pass.frame.has_transparency != 0;
     if (thread == 0) {
         nearest_bits = 0;
         furthest_bits = NONE;
+        shows_first_person = 0;
     }
     for (uint word = thread; word < word_count; word += THREADS) {
         reached[word] = 0;
@@ -37,6 +55,10 @@ void main() {
     for (uint i = thread; i < LIGHT_TILE * LIGHT_TILE; i += THREADS) {
         uvec2 pixel = min(corner + uvec2(i % LIGHT_TILE, i / LIGHT_TILE), camera.size - 1);
         uint bits = load_visibility(camera, ivec2(pixel)).y;
+        if (is_first_person(uintBitsToFloat(bits))) {
+            atomicOr(shows_first_person, 1);
+            continue;
+        }
         nearest = max(nearest, bits);
         furthest = min(furthest, bits == 0 && !has_transparency ? NONE : bits);
     }
@@ -48,25 +70,16 @@ void main() {
     }
     barrier();
 
-    if (nearest_bits != 0 || has_transparency) {
-        // An AABB around the tile's surfaces, in view space, with a pixel to spare for jitter.
+    if (furthest_bits != NONE) {
         vec2 distances = vec2(distance_along_view(nearest_bits) * 0.999, distance_along_view(furthest_bits) * 1.001);
         if (has_transparency) {
             // A transparent surface may lie anywhere in front of the opaque ones.
             distances = vec2(0.0, furthest_bits == 0 ? 1e18 : distances.y);
         }
-        vec2 spread = pass.frame.orthographic != 0 ? vec2(1.0) : distances;
-        vec2 first = (vec2(corner) - pass.frame.axis_pixel - 1.0) / pass.frame.focal_lengths;
-        vec2 last = first + float(LIGHT_TILE + 2) / pass.frame.focal_lengths;
-        vec3 low = vec3(min(first * spread.x, first * spread.y), distances.x);
-        vec3 high = vec3(max(last * spread.x, last * spread.y), distances.y);
-        for (uint i = thread; i < light_count; i += THREADS) {
-            Light light = pass.frame.lights.at[pass.frame.sun_count + i];
-            vec3 position = pass.frame.view_from_world * (light.position - camera.origin);
-            if (distance(position, clamp(position, low, high)) * light.inverse_range < 1.0) {
-                atomicOr(reached[i / 32], 1u << (i % 32));
-            }
-        }
+        mark_lights(pass.frame.focal_lengths, distances);
+    }
+    if (shows_first_person != 0 || (has_transparency && pass.frame.first_person.far > 0.0)) {
+        mark_lights(pass.frame.first_person.focal_lengths, vec2(0.0, pass.frame.first_person.far));
     }
     barrier();
 

@@ -58,6 +58,7 @@ void main() {
 
     vec4 color = vec4(0.0);
     if (shows_triangle(visibility)) {
+        camera = camera_of(pass.frame, visibility);
         Shape shape = load_shape(scene, camera, visibility.x, pixel, pass.frame.gradient_scale);
         color = vec4(shade(camera, pixel, load_custom_surface_point(scene, camera, shape, pixel)), 1.0);
     } else if (pass.frame.atmosphere.has_sky != 0 || shows_environment()) {

@@ -24,18 +24,25 @@ const float THICKNESS = 1.5;
 // The sine of the least elevation at which a sample occludes. It hides the error of taking depths at pixels' centres.
 const float LEAST_RISE = 0.08;
 
+// Whether this thread's pixel is of the first-person layer. The picture does not show how that layer and the world lie
+// to each other, so neither occludes the other.
+bool in_first_person;
+
 // The width and height of a pixel, in the world, at a distance from the camera.
 vec2 pixel_size(float distance) {
-    return (pass.frame.orthographic != 0 ? 1.0 : distance) / pass.frame.focal_lengths;
+    vec2 focal_lengths = in_first_person ? pass.frame.first_person.focal_lengths : pass.frame.focal_lengths;
+    return (pass.frame.orthographic != 0 ? 1.0 : distance) / focal_lengths;
 }
 
 // A pixel's position in view space: right, down and forward. W is zero where nothing is seen.
 vec4 view_position(View camera, ivec2 pixel) {
-    uint bits = load_visibility(camera, clamp(pixel, ivec2(0), ivec2(camera.size) - 1)).y;
-    if (bits == 0 || any(greaterThanEqual(uvec2(pixel), camera.size))) {
+    uvec2 visibility = load_visibility(camera, clamp(pixel, ivec2(0), ivec2(camera.size) - 1));
+    if (visibility.y == 0 || is_first_person(visibility) != in_first_person
+        || any(greaterThanEqual(uvec2(pixel), camera.size))) {
         return vec4(0.0);
     }
-    float distance = distance_from_depth(pass.frame, uintBitsToFloat(bits));
+    vec4 terms = in_first_person ? pass.frame.first_person.distance_from_depth : pass.frame.distance_from_depth;
+    float distance = distance_from_depth(terms, uintBitsToFloat(visibility.y));
     return vec4((vec2(pixel) + 0.5 - pass.frame.axis_pixel) * pixel_size(distance), distance, 1.0);
 }
 
@@ -125,6 +132,7 @@ float denoise(View camera, ivec2 pixel, vec3 here, vec3 normal) {
 void main() {
     View camera = pass.frame.camera;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    in_first_person = is_first_person(load_visibility(camera, min(pixel, ivec2(camera.size) - 1)));
     vec4 here = view_position(camera, pixel);
     if (here.w == 0.0) {
         return;

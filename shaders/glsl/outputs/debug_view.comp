@@ -51,6 +51,7 @@ void main() {
     if (!shows_triangle(visibility)) {
         return;
     }
+    camera = camera_of(pass.frame, visibility);
     Shape shape = load_shape(scene, camera, visibility.x, pixel, 1.0);
     vec3 forward = transpose(pass.frame.view_from_world)[2];
     vec3 color = pass.shown == DEBUG_CLUSTERS ? cluster_color(visibility.x / CLUSTER_TRIANGLES)

@@ -1,4 +1,5 @@
-//! The shaders that give out more than a view's picture: depth, normals, object ids, captures and debug views.
+//! The shaders that give out more than a view's picture: depth, normals, object ids, captures, compositions and
+//! debug views.
 
 use crate::{Mut, Ref, SetKind::StorageImages, declare, shared::FrameConstants};
 
@@ -7,6 +8,7 @@ declare::programs! {
     OUTPUT_SURFACES = "outputs/output_surfaces.comp" { sets: &[StorageImages] };
     PICK = "outputs/pick.comp" { sets: &[StorageImages] };
     CAPTURE = "outputs/capture.comp" { sets: &[StorageImages] };
+    COMPOSE = "outputs/compose.comp" { sets: &[StorageImages] };
     DEBUG_VIEW = "outputs/debug_view.comp" { sets: &[StorageImages] };
 }
 
@@ -20,10 +22,26 @@ declare::shared_constants! {
 }
 
 declare::shared_structs! {
-    /// `output_depth.comp` and `output_surfaces.comp`.
+    /// `output_depth.comp`.
+    struct DepthPass {
+        visibility: Ref<[u32; 2]>,
+        depths: Mut<f32>,
+        size: [u32; 2],
+    }
+
+    /// `output_surfaces.comp`.
     struct OutputPass {
         frame: Ref<FrameConstants>,
-        depths: Mut<u32>,
+    }
+
+    /// `compose.comp`, for one rectangle of the canvas.
+    struct ComposePass {
+        /// With straight alpha.
+        background: [f32; 4],
+        origin: [u32; 2],
+        size: [u32; 2],
+        /// 0 to fill the rectangle with the background.
+        has_picture: u32,
     }
 
     /// `pick.comp`.

@@ -20,7 +20,7 @@ void main() {
     vec4 normal = vec4(0.0);
     uint object = 0;
     if (shows_triangle(visibility)) {
-        Shape shape = load_shape(scene, camera, visibility.x, pixel, 1.0);
+        Shape shape = load_shape(scene, camera_of(pass.frame, visibility), visibility.x, pixel, 1.0);
         normal = vec4(shape.normal * shape.side, 1.0);
         object = scene.cluster_owners.at[visibility.x / CLUSTER_TRIANGLES] + 1;
     }

@@ -7,6 +7,7 @@ declare::programs! {
     ACCUMULATE = "post/accumulate.comp" { sets: &[StorageImages] };
     TONEMAP = "post/tonemap.comp" { sets: &[StorageImages] };
     KEEP_VERTICES = "post/keep_vertices.comp" {};
+    MOTION_VECTORS = "post/motion_vectors.comp" {};
     TAA = "post/taa.comp" { sets: &[StorageImages; 2] };
     BLOOM = "post/bloom.comp" { is_for_a_pass: true };
     OUTLINE = "post/outline.comp" { is_for_a_pass: true };
@@ -32,6 +33,11 @@ declare::shared_constants! {
     TONEMAP_NEUTRAL = 1;
     TONEMAP_ACES = 2;
     TONEMAP_AGX = 3;
+
+    /// What a `Reprojection` is for.
+    REPROJECT_WORLD = 0;
+    REPROJECT_SKY = 1;
+    REPROJECT_FIRST_PERSON = 2;
 }
 
 declare::shared_structs! {
@@ -79,20 +85,37 @@ declare::shared_structs! {
         padding: [u32; 2],
     }
 
-    /// The objects that have moved or changed their shape since a view's last frame.
+    /// How the camera has moved since a view's last frame.
+    struct Reprojection {
+        /// From this frame's clip space to the last one's, both without jitter.
+        previous_from_current: [[f32; 4]; 4],
+    }
+
+    /// What has changed since a view's last frame: its camera, and the objects that have moved or changed their shape.
     struct PreviousFrame {
+        /// One for each `REPROJECT_` constant.
+        reprojections: Ref<Reprojection>,
         /// In increasing order.
         slots: Ref<u32>,
         /// One for each of those slots.
         objects: Ref<MovedObject>,
         count: u32,
-        padding: u32,
+        /// 0 if there is no last frame to follow.
+        is_known: u32,
+        /// Where this sample is, from a pixel's centre.
+        jitter: [f32; 2],
+    }
+
+    /// `motion_vectors.comp`.
+    struct MotionVectorsPass {
+        frame: Ref<FrameConstants>,
+        previous: PreviousFrame,
+        /// Two half floats for each pixel.
+        vectors: Mut<u32>,
     }
 
     /// `taa.comp`.
     struct TaaPass {
-        /// From this frame's clip space to the last one's, both without jitter.
-        previous_from_current: [[f32; 4]; 4],
         frame: Ref<FrameConstants>,
         previous: PreviousFrame,
         /// For each pixel of a still tile, the mean of its samples, as four half floats.

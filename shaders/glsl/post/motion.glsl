@@ -23,19 +23,30 @@ vec3 motion_vector(Shape shape, MovedObject then) {
     return turned + (then.world_from_local[3] - now.world_from_local[3]);
 }
 
-// Moves a pixel's place and depth, in the camera's clip space with a W of 1, to where its point was.
-vec4 previous_clip(FrameConstants_Ptr frame, PreviousFrame previous, vec4 clip, ivec2 pixel) {
-    View camera = frame.camera;
-    uvec2 visibility = load_visibility(camera, pixel);
+// How far a pixel's object has moved its point since, in the camera's clip space without jitter and with a W of 1.
+vec4 object_motion(FrameConstants_Ptr frame, PreviousFrame previous, uvec2 visibility, ivec2 pixel) {
     if (previous.count == 0 || !shows_triangle(visibility)) {
-        return clip;
+        return vec4(0.0);
     }
     SceneTables scene = frame.scene;
     uint moved = find_moved(previous, scene.cluster_owners.at[visibility.x / CLUSTER_TRIANGLES]);
     if (moved == NONE) {
-        return clip;
+        return vec4(0.0);
     }
+    View camera = camera_of(frame, visibility);
     Shape shape = load_shape(scene, camera, visibility.x, pixel, 0.0);
     vec4 change = camera.clip_from_relative * vec4(motion_vector(shape, previous.objects.at[moved]), 0.0);
-    return clip + change / clip_from_relative(camera, shape.position).w;
+    change.xy += previous.jitter * change.w;
+    return change / clip_from_relative(camera, shape.position).w;
+}
+
+// Where a point was in the last frame's clip space. It is now at `place`, in pixels from the centre and without jitter,
+// and it is as deep as what `pixel` shows and moves with that.
+vec4 previous_clip(FrameConstants_Ptr frame, PreviousFrame previous, vec2 place, ivec2 pixel) {
+    View camera = frame.camera;
+    uvec2 visibility = load_visibility(camera, pixel);
+    vec4 clip = vec4(place, uintBitsToFloat(visibility.y), 1.0) + object_motion(frame, previous, visibility, pixel);
+    uint kind =
+        visibility.y == 0 ? REPROJECT_SKY : is_first_person(visibility) ? REPROJECT_FIRST_PERSON : REPROJECT_WORLD;
+    return previous.reprojections.at[kind].previous_from_current * clip;
 }

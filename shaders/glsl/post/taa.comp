@@ -102,9 +102,8 @@ vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
         nearest = max(nearest, depth);
     }
     vec2 center = 0.5 * vec2(size), here = vec2(pixel) + 0.5 - center;
-    vec4 clip = pass.previous_from_current
-        * previous_clip(pass.frame, pass.previous, vec4(here, uintBitsToFloat(nearest), 1.0), nearest_pixel);
-    if (any(greaterThanEqual(abs(clip.xy), center * clip.w))) {
+    vec4 clip = previous_clip(pass.frame, pass.previous, here, nearest_pixel);
+    if (pass.frames == 0 || any(greaterThanEqual(abs(clip.xy), center * clip.w))) {
         return color;
     }
     vec2 there = clip.xy / clip.w;

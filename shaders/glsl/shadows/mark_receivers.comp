@@ -107,7 +107,7 @@ void main() {
     if (!shows_triangle(visibility)) {
         return;
     }
-    Shape shape = load_shape(scene, camera, visibility.x, pixel, 0.0);
+    Shape shape = load_shape(scene, camera_of(pass.frame, visibility), visibility.x, pixel, 0.0);
     if ((shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) == 0) {
         return;
     }

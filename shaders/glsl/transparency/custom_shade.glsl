@@ -55,8 +55,8 @@ float api_linear_depth(float depth) {
 
 // Unprojects the opaque depth: the point at that distance which lands on the pixel's centre.
 vec3 api_opaque_position(vec2 screen_uv) {
-    View camera = this_frame().camera;
-    float distance = api_linear_depth(api_opaque_depth(screen_uv));
+    float depth = api_opaque_depth(screen_uv), distance = api_linear_depth(depth);
+    View camera = camera_with_lens(this_frame(), is_first_person(depth));
     vec2 place = vec2(pixel_at(camera, screen_uv)) + 0.5 - view_center(camera);
     mat3 world_from_view = transpose(this_frame().view_from_world);
     vec4 ahead = clip_from_relative(camera, world_from_view[2] * distance);

@@ -53,7 +53,8 @@ declare::shared_structs! {
         is_line_or_point: u32,
         /// 1 to draw each pixel's nearest glass and what is in front of it, and 0 for everything else.
         is_in_front: u32,
-        padding: u32,
+        /// 1 to draw it through the first-person lens.
+        is_first_person: u32,
     }
 
     /// `refraction_mips.comp`.

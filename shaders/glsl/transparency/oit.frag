@@ -66,12 +66,13 @@ vec4 shade(View camera, ivec2 pixel, Object object, api_Fragment fragment) {
 }
 
 void main() {
-    View camera = pass.frame.camera;
+    View camera = camera_with_lens(pass.frame, pass.is_first_person != 0);
     SceneTables scene = pass.frame.scene;
     ivec2 pixel = min(ivec2(gl_FragCoord.xy), ivec2(camera.size) - 1);
     uint_Mut depths = uint_Mut(uint64_t(pass.depths) + uint64_t(pixel_index(camera, pixel)) * (4 * OIT_WORDS));
-    uint depth = floatBitsToUint(max(gl_FragCoord.z, 1e-30));
-    if (gl_HelperInvocation || depth < load_visibility(camera, pixel).y || is_clipped(camera, pixel, gl_FragCoord.z)
+    float z = gl_FragCoord.z * (pass.is_first_person != 0 ? FIRST_PERSON_DEPTH : 1.0);
+    uint depth = floatBitsToUint(max(z, 1e-30));
+    if (gl_HelperInvocation || depth < load_visibility(camera, pixel).y || is_clipped(camera, pixel, z)
         || (!SORTS && !is_drawn_now(depths, depth))) {
         discard;
     }

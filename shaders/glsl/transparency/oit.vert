@@ -38,7 +38,7 @@ vec4 load_clip(View camera, PlacedCluster placed, uint slot) {
 }
 
 void main() {
-    View camera = pass.frame.camera;
+    View camera = camera_with_lens(pass.frame, pass.is_first_person != 0);
     Object object = pass.frame.scene.objects.at[pass.object];
     uint corners = pass.is_line_or_point != 0 ? 6 : 3, corner = uint(gl_VertexIndex) % corners;
     uint cluster = object.first_cluster + uint(gl_InstanceIndex), index = uint(gl_VertexIndex) / corners;
@@ -54,5 +54,7 @@ void main() {
             clip = load_clip(camera, placed, slots[corner]);
         }
     }
+    // The hardware clips depths above 1, so `oit.frag` scales the first-person layer's up again.
+    clip.z /= pass.is_first_person != 0 ? FIRST_PERSON_DEPTH : 1.0;
     gl_Position = vec4(clip.xy / view_center(camera), clip.zw);
 }

@@ -22,6 +22,12 @@ void main() {
     if (pass.level == 0) {
         color = imageLoad(color_image, texel);
         depth = uintBitsToFloat(load_visibility(camera, texel).y);
+        if (is_first_person(depth)) {
+            // Depths are averaged, so all must be of the camera's own lens.
+            vec3 ahead = transpose(pass.frame.view_from_world)[2] * distance_from_depth(pass.frame, depth);
+            vec4 clip = clip_from_relative(camera, ahead);
+            depth = clamp(clip.z / clip.w, 0.0, 1.0);
+        }
     } else {
         RefractionLevel finer = refraction_level(camera, pass.level - 1);
         for (int i = 0; i < 16; i++) {

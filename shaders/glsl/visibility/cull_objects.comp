@@ -23,7 +23,8 @@ void main() {
         uint member = pass.group_members.at[item.x * GROUP_OBJECTS + gl_LocalInvocationIndex];
         Object object = pass.scene.objects.at[member];
         uint sought = view == CAMERA_VIEW ? pass.views.at[view].layer_mask << OBJECT_FIRST_LAYER : OBJECT_CASTS_SHADOWS;
-        bool wanted = (object.flags & sought) != 0;
+        uint excluded = pass.views.at[view].excluded_layers << OBJECT_FIRST_LAYER;
+        bool wanted = (object.flags & sought) != 0 && (object.flags & excluded) == 0;
         Aabb aabb = object_aabb(pass.views.at[view], object, object.center, object.half_extent);
         if (wanted && survives(view, aabb)) {
             first_cluster = object.first_cluster;

@@ -72,7 +72,7 @@ void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
     }
 #if DISCARDS
     View view = pass.views.at[target.view];
-    Shape shape = load_shape(pass.scene, view, setup.id, pixel, 1.0);
+    Shape shape = load_shape(pass.scene, view, setup.id, pixel, view.mip_scale);
     if (hook_discards(describe_fragment(pass.scene, view, shape, pixel, WRITE == WRITE_SHADOW))) {
         return;
     }

@@ -108,6 +108,7 @@ RasterTarget load_target(uint view_index, View view, PlacedCluster placed) {
     Mask mask = Mask(vec2(0.0), 0.0, 0.0, NONE);
     if (MASKED) {
         mask = pass.scene.materials.at[placed.object.material].mask;
+        mask.size *= view.mip_scale;
     }
     return RasterTarget(view.target, view_index, view.size.x, view.nearest_depth, mask);
 }

@@ -53,7 +53,7 @@ void main() {
     if (MASKED) {
         Mask mask = pass.scene.materials.at[placed.object.material].mask;
         MaskPlanes m = mask_planes(pass.scene, placed, corners, planes);
-        mask_settings = vec4(mask.size, mask.cutoff, mask.last_level);
+        mask_settings = vec4(mask.size * view.mip_scale, mask.cutoff, mask.last_level);
         mask_slots = mask.slots;
         mask_inverse_w = m.inverse_w;
         mask_u = vec4(m.u, m.first.x);

@@ -166,7 +166,7 @@ impl HostPlan<'_> {
     pub fn wanted_outputs(&self, is_last_sample: bool) -> WantedOutputs {
         let runs = |point: Point| point != Point::BeforeFrame && (is_last_sample || point.is_for_each_sample());
         let needs = self.passes.iter().filter(|held| runs(held.point)).map(|held| held.needs).max().unwrap_or_default();
-        WantedOutputs { depth: needs >= Needs::Depth, surfaces: needs >= Needs::Surfaces }
+        WantedOutputs { depth: needs >= Needs::Depth, surfaces: needs >= Needs::Surfaces, motion: false }
     }
 
     pub fn record(

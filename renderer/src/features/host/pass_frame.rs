@@ -44,7 +44,7 @@ impl<'a> PassFrame<'a, '_> {
     }
 
     /// The depth of opaque surfaces, in [`DEPTH_FORMAT`](crate::rhi::DEPTH_FORMAT), to sample or to test against. It is
-    /// a copy: what a pass writes to it is seen only by later passes.
+    /// a copy: what a pass writes to it is seen only by later passes. The first-person layer has depths from 63/64 to 1.
     pub fn depth(&self) -> Result<&'a Image> {
         self.output(Needs::Depth, self.outputs.depth.as_ref().map(|it| &it.image))
     }
@@ -58,6 +58,14 @@ impl<'a> PassFrame<'a, '_> {
     /// `R32_UINT`, to load: the id of the opaque [`Object`](crate::Object) in each pixel, or 0.
     pub fn objects(&self) -> Result<&'a Image> {
         self.output(Needs::Surfaces, self.outputs.surfaces.as_ref().map(|it| &it.objects))
+    }
+
+    /// `R16G16_SFLOAT`, to sample or draw to: the [motion vectors](crate::MotionPicture) of a view that has
+    /// [`View::motion`]. What a pass draws to it goes to the host, and not to Dapple's own TAA.
+    pub fn motion(&self) -> Result<&'a Image> {
+        ensure!(self.point != Point::BeforeFrame, "there are no motion vectors before the frame");
+        let missing = || Error::Invalid("its view must have View::motion for it to read motion vectors".into());
+        self.outputs.motion.as_ref().filter(|_| self.view.motion).ok_or_else(missing)
     }
 
     /// The ids of an instance's objects in this frame. There are none once it has been removed.

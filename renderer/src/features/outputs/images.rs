@@ -1,35 +1,24 @@
-//! Turns the visibility buffer into images of depth, normals and object ids, which exist only while something reads
-//! them.
+//! Turns the visibility buffer into images of depth, normals and object ids, and holds the motion vectors. Each exists
+//! only while something reads it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use dapple_rhi::{
-    Access::{Read, WriteImage},
-    Category, DEPTH_FORMAT, Image, ImageDesc, Set, vk,
-};
-use dapple_shaders::{
-    Program,
-    limits::{IMAGE_TILE, PIXEL_TILE},
-    shared::OutputPass,
-};
+use dapple_rhi::{Category, Image, ImageDesc, Set, vk};
+use dapple_shaders::{Program, limits::PIXEL_TILE, shared::OutputPass};
 
+use super::depth::DepthImage;
 use crate::{
     Result,
     features::Frame,
-    gpu::{Buffer, Commands, Gpu},
+    gpu::{Commands, Gpu},
 };
 
 pub(crate) struct OutputImages {
     pub depth: Option<DepthImage>,
     pub surfaces: Option<SurfaceImages>,
+    pub motion: Option<Image>,
     /// Differs whenever any of a view's images does, its colour and picture included.
     pub generation: u64,
-}
-
-pub(crate) struct DepthImage {
-    /// Compute cannot write a depth format, so the image is copied from here.
-    texels: Buffer,
-    pub image: Image,
 }
 
 pub(crate) struct SurfaceImages {
@@ -39,10 +28,11 @@ pub(crate) struct SurfaceImages {
     pub(super) set: Set,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct WantedOutputs {
     pub depth: bool,
     pub surfaces: bool,
+    pub motion: bool,
 }
 
 fn next_generation() -> u64 {
@@ -52,7 +42,7 @@ fn next_generation() -> u64 {
 
 impl Default for OutputImages {
     fn default() -> Self {
-        Self { depth: None, surfaces: None, generation: next_generation() }
+        Self { depth: None, surfaces: None, motion: None, generation: next_generation() }
     }
 }
 
@@ -63,10 +53,7 @@ impl OutputImages {
             gpu.device.image(&ImageDesc::new(name, Category::Targets, format, size, usage | Usage::SAMPLED))
         };
         if wanted.depth && self.depth.is_none() {
-            let texels =
-                Buffer::new(&gpu.device, "depth output texels", Category::Targets, 4 * u64::from(size[0] * size[1]))?;
-            let image = image("depth output", DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?;
-            self.depth = Some(DepthImage { texels, image });
+            self.depth = Some(DepthImage::new(gpu, size)?);
             self.generation = next_generation();
         }
         if wanted.surfaces && self.surfaces.is_none() {
@@ -76,28 +63,27 @@ impl OutputImages {
             self.surfaces = Some(SurfaceImages { normals, objects, set });
             self.generation = next_generation();
         }
+        if wanted.motion && self.motion.is_none() {
+            // A host's pass may draw the motion of what it adds.
+            self.motion = Some(image("motion vectors", vk::Format::R16G16_SFLOAT, Usage::COLOR_ATTACHMENT)?);
+            self.generation = next_generation();
+        }
         Ok(())
     }
 
     pub(super) fn trim(&mut self, wanted: WantedOutputs) {
         self.depth.take_if(|_| !wanted.depth);
         self.surfaces.take_if(|_| !wanted.surfaces);
+        self.motion.take_if(|_| !wanted.motion);
     }
 
     pub(super) fn record(&self, commands: &mut Commands, frame: &Frame, wanted: WantedOutputs) -> Result<()> {
-        if let Some(DepthImage { texels, image }) = self.depth.as_ref().filter(|_| wanted.depth) {
-            let mut pass = commands.pass("depth output");
-            let push = OutputPass { frame: pass.read_linked(&frame.constants), depths: pass.write(texels) };
-            pass.dispatch(Program::OUTPUT_DEPTH, &[], &push, frame.tiles(IMAGE_TILE))?;
-            commands.encoder.transfer("depth output", &[Read(texels), WriteImage(image)]).copy_to_image(
-                texels,
-                &[0],
-                image,
-            );
+        if let Some(depth) = self.depth.as_ref().filter(|_| wanted.depth) {
+            depth.record(commands, frame.targets)?;
         }
         if let Some(SurfaceImages { normals, objects, set }) = self.surfaces.as_ref().filter(|_| wanted.surfaces) {
             let mut pass = commands.pass("surface outputs");
-            let push = OutputPass { frame: pass.read_linked(&frame.constants), ..Default::default() };
+            let push = OutputPass { frame: pass.read_linked(&frame.constants) };
             pass.write_image(normals);
             pass.write_image(objects);
             pass.dispatch(Program::OUTPUT_SURFACES, &[set], &push, frame.tiles(PIXEL_TILE))?;

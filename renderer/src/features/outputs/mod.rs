@@ -1,22 +1,27 @@
-//! What a frame gives beside its picture: images of depth, normals and object ids, debug views, captures for custom
-//! materials, and everything that is read back. Each costs nothing until something asks for it.
+//! What a frame gives beside its picture: images of depth, normals, object ids and motion, debug views, captures for
+//! custom materials, compositions of several views, and everything that is read back. Each costs nothing until
+//! something asks for it.
 
 pub(crate) mod capture;
+mod compose;
 pub(crate) mod debug_view;
+mod depth;
 mod images;
 mod picking;
 mod readback;
 mod request;
 
-use dapple_shaders::{Program, shared};
+use dapple_shaders::Program;
 use glam::Vec4;
 
 use crate::{
-    Result,
-    features::{Frame, PipelineNeeds, Prepare, Purpose},
-    gpu::{Commands, PipelineKey},
+    Error, Result, View,
+    features::{Frame, PipelineNeeds, Prepare, Purpose, SampleCamera, Targets},
+    gpu::{Commands, Gpu, PipelineKey},
 };
 
+pub(crate) use compose::Canvases;
+pub(crate) use depth::DepthImage;
 pub(crate) use images::{OutputImages, WantedOutputs};
 pub(crate) use readback::{PictureReader, read_level};
 pub(crate) use request::{Reading, Requests};
@@ -28,6 +33,8 @@ pub(crate) struct ViewOutputs {
     pub images: OutputImages,
     /// `None` until a whole picture has been submitted.
     pub last_picture: Option<LastPicture>,
+    /// The host has asked for that picture's depth image, and so will likely want the next one's.
+    has_exported_depth: bool,
 }
 
 /// What reading a picture back needs to know of how it was drawn.
@@ -35,11 +42,11 @@ pub(crate) struct ViewOutputs {
 pub(crate) struct LastPicture {
     /// Premultiplied.
     background: Vec4,
-    distance_from_depth: [f32; 4],
     /// The last sample's.
-    camera: shared::View,
+    camera: SampleCamera,
     /// Whether the output images hold its normals and object ids.
     has_surfaces: bool,
+    has_motion: bool,
     /// Slots are used again, so its object ids mean what they did at this point in the scene's life.
     generation: u64,
 }
@@ -61,11 +68,12 @@ impl ViewOutputs {
     ) -> Result<OutputsPlan<'_>> {
         let mut of_picture = passes_want(true);
         of_picture.surfaces |= cx.view.outputs;
+        of_picture.motion = cx.view.motion;
         self.images.grow(cx.gpu, cx.view.size(), of_picture)?;
         let finished = (cx.is_last_sample() && cx.purpose == Purpose::Picture).then(|| LastPicture {
             background: cx.view.premultiplied_background(),
-            distance_from_depth: cx.camera.frustum.distance_from_depth(),
-            camera: cx.camera.record,
+            camera: *cx.camera,
+            has_motion: of_picture.motion,
             has_surfaces: of_picture.surfaces,
             generation: cx.scene.owners.generation,
         });
@@ -73,10 +81,25 @@ impl ViewOutputs {
         Ok(OutputsPlan { own: self, of_sample, of_picture, finished })
     }
 
-    /// Returns whether it had normals and object ids.
-    pub fn release_surfaces(&mut self) -> bool {
-        self.last_picture.iter_mut().for_each(|last| last.has_surfaces = false);
-        self.images.surfaces.take().is_some()
+    /// Fills the depth image from the last picture, in a submit of its own.
+    pub fn export_depth(&mut self, gpu: &mut Gpu, targets: &Targets) -> Result<&DepthImage> {
+        self.images.grow(gpu, targets.size, WantedOutputs { depth: true, ..Default::default() })?;
+        self.has_exported_depth = true;
+        let depth = self.images.depth.as_ref().ok_or(Error::NotRendered)?;
+        let mut commands = gpu.begin()?;
+        depth.record(&mut commands, targets)?;
+        commands.submit()?;
+        Ok(depth)
+    }
+
+    /// Gives back the images that these settings do not ask for, and returns whether there were any.
+    pub fn release_unwanted(&mut self, view: &View) -> bool {
+        if let Some(last) = &mut self.last_picture {
+            last.has_surfaces &= view.outputs;
+            last.has_motion &= view.motion;
+        }
+        let had_surfaces = self.images.surfaces.take_if(|_| !view.outputs).is_some();
+        self.images.motion.take_if(|_| !view.motion).is_some() || had_surfaces
     }
 }
 
@@ -93,7 +116,8 @@ impl OutputsPlan<'_> {
         self.own.last_picture = self.finished;
         // Until now they belonged to the last picture.
         if self.finished.is_some() {
-            self.own.images.trim(self.of_picture);
+            let depth = std::mem::take(&mut self.own.has_exported_depth) || self.of_picture.depth;
+            self.own.images.trim(WantedOutputs { depth, ..self.of_picture });
         }
     }
 }
@@ -101,7 +125,7 @@ impl OutputsPlan<'_> {
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let PipelineNeeds { view, extras, .. } = needs;
     let programs = [
-        (Program::OUTPUT_DEPTH, extras.has_passes),
+        (Program::OUTPUT_DEPTH, extras.has_passes || view.motion),
         (Program::OUTPUT_SURFACES, extras.has_passes || view.outputs),
         (Program::PICK, view.outputs),
         (Program::CAPTURE, extras.is_captured),

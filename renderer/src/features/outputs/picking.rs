@@ -15,7 +15,7 @@ use super::{
     readback::{PictureReader, copy_image, from_halves},
     request::Reading,
 };
-use crate::{Error, Hit, NormalPicture, ObjectPicture, Result, error::ensure, gpu::Buffer, types::depth_to_distance};
+use crate::{Error, Hit, NormalPicture, ObjectPicture, Result, error::ensure, gpu::Buffer};
 
 impl<'a> PictureReader<'a> {
     pub fn normals(self) -> Result<Reading<NormalPicture>> {
@@ -65,9 +65,9 @@ impl<'a> PictureReader<'a> {
             let depth: f32 = pod_read_unaligned(&bytes[1]);
             (id != 0).then(|| Hit {
                 object: scene.object(id, last.generation),
-                position: position(&last.camera, pixel, depth),
+                position: position(&last.camera.lens_of(depth).record, pixel, depth),
                 normal: pod_read_unaligned::<Vec3>(normal).normalize_or_zero(),
-                distance: depth_to_distance(last.distance_from_depth, depth),
+                distance: last.camera.distances()(depth),
             })
         }))
     }

@@ -6,16 +6,15 @@ use dapple_rhi::{
     Access::{Read, ReadImage},
     Image, Readback, vk,
 };
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 use half::f16;
 
 use super::{LastPicture, ViewOutputs, images::OutputImages, request::Reading};
 use crate::{
-    DepthPicture, Error, LinearPicture, Picture, Result,
+    DepthPicture, Error, LinearPicture, MotionPicture, Picture, Result,
     features::Targets,
     gpu::Gpu,
     resident::textures::{DEEP_FORMAT, level_size},
-    types::depth_to_distance,
 };
 
 /// A view that has a picture. Each method submits a copy, and does not wait for it.
@@ -52,11 +51,25 @@ impl<'a> PictureReader<'a> {
         let bytes = 8 * u64::from(width * height);
         let texels = encoder.transfer("read depth", &[Read(visibility)]).read_buffer(visibility, 0, bytes)?;
         encoder.submit()?;
-        let terms = self.last.distance_from_depth;
+        let distance_of = self.last.camera.distances();
         Ok(Reading::new(vec![texels], move |bytes, _| {
-            let distance = |[_, depth]: [f32; 2]| depth_to_distance(terms, depth);
+            let distance = |[_, depth]: [f32; 2]| distance_of(depth);
             DepthPicture { width, height, pixels: pod_collect_to_vec(&bytes[0]).into_iter().map(distance).collect() }
         }))
+    }
+
+    pub fn motion(self) -> Result<Reading<MotionPicture>> {
+        let [width, height] = self.targets.size;
+        let image = self.motion_image()?;
+        Ok(Reading::new(vec![copy_image(self.gpu, image, 0)?], move |bytes, _| {
+            let vector = |halves: [u16; 2]| Vec2::from(halves.map(|bits| f16::from_bits(bits).to_f32()));
+            MotionPicture { width, height, pixels: pod_collect_to_vec(&bytes[0]).into_iter().map(vector).collect() }
+        }))
+    }
+
+    pub fn motion_image(&self) -> Result<&'a Image> {
+        let missing = || Error::Invalid("this picture has no motion vectors; set View::motion and render".into());
+        self.images.motion.as_ref().filter(|_| self.last.has_motion).ok_or_else(missing)
     }
 }
 

@@ -5,6 +5,7 @@ mod accumulate;
 pub mod effects;
 mod histogram;
 mod motion;
+mod motion_vectors;
 mod taa;
 pub(crate) mod tonemap;
 
@@ -15,6 +16,7 @@ use crate::{features::PipelineNeeds, gpu::PipelineKey};
 pub(crate) use accumulate::Accumulation;
 pub(crate) use histogram::{HistogramPlan, Histograms};
 pub(crate) use motion::{MotionSource, VertexCopies, VertexCopiesPlan};
+pub(crate) use motion_vectors::{MotionPlan, ViewMotion};
 pub(crate) use taa::{Taa, TaaPlan};
 
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
@@ -22,6 +24,8 @@ pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let mut keys = vec![Program::TONEMAP.into()];
     keys.extend(view.auto_exposure.map(|_| Program::HISTOGRAM.into()));
     keys.extend((view.samples > 1).then(|| Program::ACCUMULATE.into()));
-    keys.extend(taa::pipelines().into_iter().chain([Program::KEEP_VERTICES.into()]).filter(|_| view.taa));
+    keys.extend(view.follows_motion().then(|| Program::KEEP_VERTICES.into()));
+    keys.extend(view.motion.then(|| Program::MOTION_VECTORS.into()));
+    keys.extend(taa::pipelines().into_iter().filter(|_| view.taa));
     keys
 }

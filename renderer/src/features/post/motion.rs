@@ -97,6 +97,7 @@ impl Motion {
         self.keep_vertices(source, copies)
     }
 
+    /// The objects' share of the record.
     pub fn prepare(&self, cx: &mut Prepare) -> Result<Linked<PreviousFrame>> {
         let mut links = Links::default();
         let kept: Vec<u64> = self.kept_vertices.iter().map(|buffer| links.address(buffer)).collect();
@@ -117,7 +118,7 @@ impl Motion {
             slots: links.address(&cx.upload("moved slots", &slots)?),
             objects: links.address(&cx.upload("moved objects", &objects)?),
             count: slots.len() as u32,
-            padding: 0,
+            ..Default::default()
         };
         Ok(links.with(previous))
     }
@@ -171,7 +172,7 @@ impl Motion {
     }
 
     fn take_buffer(&mut self, gpu: &Gpu, bytes: u64) -> Result<Buffer> {
-        let name = "TAA's earlier vertices";
+        let name = "earlier vertices";
         if !self.kept_vertices.is_empty() {
             return Buffer::new(&gpu.device, name, Category::Targets, bytes);
         }

@@ -4,11 +4,10 @@ use dapple_rhi::{Category, Image, ImageDesc, Set, vk};
 use dapple_shaders::{
     Program,
     limits::{PIXEL_TILE, TAA_SAMPLES},
-    shared::{self, PreviousFrame, TaaPass},
+    shared::{PreviousFrame, TaaPass},
 };
-use glam::{DMat4, Mat4, Vec2, Vec3};
+use glam::Vec2;
 
-use super::motion::{Motion, MotionSource, VertexCopies};
 use crate::{
     Result, View,
     features::{COLOR_FORMAT, Frame, Prepare, Purpose},
@@ -34,16 +33,11 @@ struct History {
     tiles: Buffer,
     /// How many frames it holds.
     frames: u64,
-    /// The camera of the last of them, without jitter.
-    camera: Option<shared::View>,
-    motion: Motion,
 }
 
 pub(crate) struct TaaPlan<'a> {
     /// `None` unless this sample ends a picture with TAA.
-    work: Option<(&'a mut History, Linked<PreviousFrame>)>,
-    /// Without jitter.
-    camera: shared::View,
+    history: Option<&'a mut History>,
 }
 
 impl Taa {
@@ -51,34 +45,18 @@ impl Taa {
     pub fn jitter(&self, view: &View, sample: u32) -> Vec2 {
         let offset = sample_offset(sample, view.samples);
         if !view.taa {
-            return offset;
+            return offset + view.jitter;
         }
         let place = self.0.as_ref().map_or(0, History::place_in_cycle);
         let shifted = offset + sample_offset(place * STRIDE % TAA_SAMPLES, TAA_SAMPLES);
         shifted - shifted.round()
     }
 
-    /// Every view hears of every change, since each may have been drawn at another time.
-    pub fn note_changes(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
-        let with_a_past = self.0.as_mut().filter(|history| history.camera.is_some());
-        with_a_past.map_or(Ok(()), |history| history.motion.note(source, copies))
-    }
-
-    /// In the next frame, only the camera is taken to have moved.
-    pub fn forget_motion(&mut self) {
-        if let Some(history) = &mut self.0 {
-            history.motion = Motion::default();
-        }
-    }
-
     /// The next frame owes nothing to earlier ones.
     pub fn forget_frames(&mut self) {
         if let Some(history) = &mut self.0 {
             history.frames = 0;
-            history.camera = None;
         }
-        // It hears of no changes until its next frame, so what it knows of slots would go stale.
-        self.forget_motion();
     }
 
     pub fn release_if_unused(&mut self, view: &View) {
@@ -90,10 +68,7 @@ impl Taa {
         if cx.view.taa && self.0.is_none() {
             self.0 = Some(History::new(cx)?);
         }
-        // Earlier samples take the memory too, so that a refusal comes before anything is drawn.
-        let motion = self.0.as_ref().map(|history| history.motion.prepare(cx)).transpose()?;
-        let work = self.0.as_mut().zip(motion).filter(|_| cx.is_last_sample() && cx.purpose == Purpose::Picture);
-        Ok(TaaPlan { work, camera: cx.camera.without_jitter() })
+        Ok(TaaPlan { history: self.0.as_mut().filter(|_| cx.is_last_sample() && cx.purpose == Purpose::Picture) })
     }
 }
 
@@ -109,8 +84,6 @@ impl History {
             means: buffer("TAA means", 8 * cx.view.pixels())?,
             tiles: buffer("TAA tiles", 4 * u64::from(TAA_SAMPLES + 1) * cx.tile_count(PIXEL_TILE))?,
             frames: 0,
-            camera: None,
-            motion: Motion::default(),
         })
     }
 
@@ -120,16 +93,18 @@ impl History {
 }
 
 impl TaaPlan<'_> {
-    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
-        let Some((history, moved)) = &self.work else { return Ok(()) };
-        let reprojection = history.camera.map(|previous| reprojection(&previous, &self.camera)).filter(Mat4::is_finite);
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        frame: &Frame,
+        previous: Option<&Linked<PreviousFrame>>,
+    ) -> Result<()> {
+        let (Some(history), Some(previous)) = (&self.history, previous) else { return Ok(()) };
         for step in pipelines() {
             let mut pass = commands.pass("taa");
             let push = TaaPass {
-                // Zero puts everything behind the previous camera.
-                previous_from_current: reprojection.unwrap_or(Mat4::ZERO).to_cols_array_2d(),
                 frame: pass.read_linked(&frame.constants),
-                previous: pass.read_linked(moved),
+                previous: pass.read_linked(previous),
                 means: pass.write(&history.means),
                 tiles: pass.write(&history.tiles),
                 frames: history.frames.min(TAA_SAMPLES.into()) as u32,
@@ -143,10 +118,8 @@ impl TaaPlan<'_> {
     }
 
     pub fn commit(self) {
-        if let Some((history, _)) = self.work {
+        if let Some(history) = self.history {
             history.frames += 1;
-            history.camera = Some(self.camera);
-            history.motion.commit();
         }
     }
 }
@@ -154,11 +127,4 @@ impl TaaPlan<'_> {
 /// One blends into the history, and the next copies that back, since the blend reads its neighbours' colours.
 pub(super) fn pipelines() -> [PipelineKey; 2] {
     [false, true].map(|copies_back| PipelineKey::new(Program::TAA, [copies_back.into()]))
-}
-
-/// In double precision, since the two are nearly inverses.
-fn reprojection(previous: &shared::View, current: &shared::View) -> Mat4 {
-    let matrix = |camera: &shared::View| Mat4::from_cols_array_2d(&camera.clip_from_relative).as_dmat4();
-    let moved = Vec3::from(current.origin).as_dvec3() - Vec3::from(previous.origin).as_dvec3();
-    (matrix(previous) * DMat4::from_translation(moved) * matrix(current).inverse()).as_mat4()
 }

@@ -51,6 +51,7 @@ impl Cascades {
 
         let scene_radius = quarter_octave(scene.radius(), f32::ceil).max(1e-12);
         let mut cascades = Self { spheres: Vec::new(), ends: [f32::MAX; CASCADES as usize] };
+        let lens = view.first_person.map(|lens| frustum.with_lens(&lens, view.height));
         let mut near = start;
         for index in 0..CASCADES as usize {
             let share = (index + 1) as f32 / CASCADES as f32;
@@ -63,7 +64,13 @@ impl Cascades {
                 along = (near.midpoint(far) * (1.0 + spread * spread)).min(far);
             }
             let center = frustum.point(Vec2::ZERO, along);
-            let slice = corners.iter().flat_map(|&pixels| [near, far].map(|distance| frustum.point(pixels, distance)));
+            let corners_of = |frustum: Frustum, distances: [f32; 2]| {
+                corners.iter().flat_map(move |&pixels| distances.map(|distance| frustum.point(pixels, distance)))
+            };
+            // The first-person layer may be nearer than the camera's near plane, and outside its field of view.
+            let from = if index == 0 { 0.0 } else { near };
+            let held = lens.filter(|lens| lens.far > from).map(|lens| corners_of(lens, [from, far.min(lens.far)]));
+            let slice = corners_of(frustum, [near, far]).chain(held.into_iter().flatten());
             let radius = slice.map(|point| point.as_dvec3().distance(center.as_dvec3()) as f32).fold(0.0, f32::max);
             if radius >= scene_radius {
                 cascades.spheres.push((scene.center(), scene_radius));

@@ -27,6 +27,8 @@ pub(super) struct TransparentDraw {
     pub is_line_or_point: bool,
     pub culls_back_faces: bool,
     pub reads_opaque_color: bool,
+    /// In the view that it is listed for.
+    pub is_first_person: bool,
 }
 
 impl TransparentObjects {
@@ -45,15 +47,20 @@ impl TransparentObjects {
         self.0.is_empty()
     }
 
-    /// Those that the camera may see, furthest first, and then by slot so that ties never change places.
+    /// Those that the camera may see, furthest first, and then by slot so that ties never change places. The
+    /// first-person layer is nearest.
     pub(super) fn in_view(&self, Subject { view, resident, camera, .. }: &Subject) -> Vec<TransparentDraw> {
         let with_distance = |draw: &TransparentDraw| {
             let bounds = resident.objects.groups.aabb_of(draw.slot)?.bounds();
-            let is_seen = draw.layer_mask & view.layers != 0 && (!view.cull || may_see(&camera.record, &bounds));
-            is_seen.then(|| ((bounds.center() - view.camera.position).dot(camera.axes.forward), *draw))
+            let lens = camera.first_person.as_ref().filter(|it| it.record.layer_mask & u32::from(draw.layer_mask) != 0);
+            let record = lens.map_or(&camera.record, |lens| &lens.record);
+            let is_seen =
+                u32::from(draw.layer_mask) & record.layer_mask != 0 && (!view.cull || may_see(record, &bounds));
+            let draw = TransparentDraw { is_first_person: lens.is_some(), ..*draw };
+            is_seen.then(|| ((bounds.center() - view.camera.position).dot(camera.axes.forward), draw))
         };
         let mut draws: Vec<_> = self.0.values().filter_map(with_distance).collect();
-        draws.sort_by(|a, b| b.0.total_cmp(&a.0));
+        draws.sort_by(|a, b| a.1.is_first_person.cmp(&b.1.is_first_person).then(b.0.total_cmp(&a.0)));
         draws.into_iter().map(|(_, draw)| draw).collect()
     }
 }
@@ -70,6 +77,7 @@ impl TransparentDraw {
             is_line_or_point: primitive.is_line_or_point,
             // A volume's far side is part of its thickness.
             culls_back_faces: !primitive.is_line_or_point && (!material.raster_bin.double_sided || material.is_volume),
+            is_first_person: false,
             reads_opaque_color: material.kind.shader.as_ref().is_some_and(|it| it.hooks().reads_opaque_color),
         }
     }

@@ -84,7 +84,12 @@ fn draw(commands: &mut Commands, frame: &Frame, own: &OitTargets, draws: &[Trans
         pass.bind(
             pipeline(frame.view, draw.lobes, materials.custom.shader(draw.custom), step),
             &materials.sets(draw.table, &[&own.sampling], draw.custom)?,
-            &OitPass { object: draw.slot, is_line_or_point: draw.is_line_or_point.into(), ..common },
+            &OitPass {
+                object: draw.slot,
+                is_line_or_point: draw.is_line_or_point.into(),
+                is_first_person: draw.is_first_person.into(),
+                ..common
+            },
         )?;
         pass.raw.cull_back_faces(draw.culls_back_faces);
         // A line or a point is drawn as a quad.

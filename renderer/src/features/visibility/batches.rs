@@ -40,6 +40,8 @@ pub(super) struct Batch {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
+    /// The camera's first-person lens. It comes before the rest, so that the depth pyramid has what it hides.
+    FirstPerson,
     /// The camera, for what the last frame's depth does not hide.
     First,
     /// The camera again, for what that depth wrongly hid.

@@ -57,7 +57,7 @@ fn constants(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan, batch
         _ if !frame.view.cull => 0,
         Phase::First => CULL_BY_VIEW | CULL_NOTES_DRAWN | flag(has_last_pyramid, CULL_BY_OCCLUSION),
         Phase::Second => CULL_BY_VIEW | CULL_BY_OCCLUSION | CULL_SKIPS_DRAWN,
-        Phase::Shadows => CULL_BY_VIEW,
+        Phase::FirstPerson | Phase::Shadows => CULL_BY_VIEW,
     };
     let uses_last_pyramid = batch.phase == Phase::First && tests & CULL_BY_OCCLUSION != 0;
     let lists = pass.write_linked(&frame.lists.first);

@@ -48,6 +48,8 @@ pub(crate) struct VisibilityPlan<'a> {
     camera_table: Linked<Ref<shared::View>>,
     /// The same table, as it leads to the shadow maps and their receivers.
     shadow_table: Linked<Ref<shared::View>>,
+    /// With a table of its own, in which the lens stands where the camera would.
+    first_person: Option<(Batch, Linked<Ref<shared::View>>)>,
     first_phase: Batch,
     second_phase: Option<Batch>,
     shadow_batches: Vec<Batch>,
@@ -100,6 +102,7 @@ impl ViewVisibility {
             draws: Vec::new(),
         };
         let first_phase = batcher.camera(&camera.record, Phase::First);
+        let first_person = camera.first_person.map(|it| (batcher.camera(&it.record, Phase::FirstPerson), it.record));
         let second_phase = view.cull.then(|| batcher.camera(&camera.record, Phase::Second));
         let shadow_batches = batcher.shadows(&mut views[1..]);
         let draws = batcher.draws;
@@ -108,6 +111,11 @@ impl ViewVisibility {
         // It is always there, so that a view's second frame needs no more memory than its first.
         let pyramid_camera = with_addresses(self.pyramid_camera.unwrap_or(camera.record), &mut camera_links);
         let table = cx.upload("drawn views", &[&views[..], &[pyramid_camera]].concat())?;
+        let first_person = first_person.map(|(batch, record)| {
+            let table = cx.upload("first-person view", &[with_addresses(record, &mut camera_links)])?;
+            Ok::<_, Error>((batch, camera_links.clone().stored_in(&table)))
+        });
+        let first_person = first_person.transpose()?;
         let mut zeroed = |name, bytes| {
             let buffer = cx.scratch(name, Category::WorkLists, bytes)?;
             cx.uploads.fill(&buffer, bytes, 0);
@@ -122,6 +130,7 @@ impl ViewVisibility {
             camera_table: camera_links.stored_in(&table),
             shadow_table: shadow_links.stored_in(&table),
             views,
+            first_person,
             first_phase,
             second_phase,
             shadow_batches,
@@ -141,6 +150,7 @@ impl VisibilityPlan<'_> {
     pub fn draw_camera(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
         let camera = [ViewRun { first: CAMERA_VIEW, views: &self.views[..1] }];
         clear::record(commands, &self.camera_table, &camera)?;
+        self.first_person.iter().try_for_each(|(batch, _)| self.draw(commands, frame, batch))?;
         self.draw(commands, frame, &self.first_phase)?;
         if let Some(newly_visible) = &self.second_phase {
             depth_pyramid::record(commands, "depth pyramid", &self.camera_table, &camera)?;
@@ -183,11 +193,16 @@ impl VisibilityPlan<'_> {
     }
 
     fn batches(&self) -> impl Iterator<Item = &Batch> {
-        std::iter::once(&self.first_phase).chain(&self.second_phase).chain(&self.shadow_batches)
+        let first_person = self.first_person.iter().map(|(batch, _)| batch);
+        first_person.chain([&self.first_phase]).chain(&self.second_phase).chain(&self.shadow_batches)
     }
 
     fn table_of(&self, batch: &Batch) -> &Linked<Ref<shared::View>> {
-        if batch.phase == Phase::Shadows { &self.shadow_table } else { &self.camera_table }
+        match (batch.phase, &self.first_person) {
+            (Phase::Shadows, _) => &self.shadow_table,
+            (Phase::FirstPerson, Some((_, table))) => table,
+            _ => &self.camera_table,
+        }
     }
 }
 

@@ -1,0 +1,144 @@
+//! Motion vectors: where each pixel's point was in its view's last frame. TAA follows them, and a view may keep them.
+//!
+//! A point moves with its object, which `motion` follows, and with the camera. The camera's share is one matrix from
+//! this frame's clip space to the last one's.
+
+use dapple_rhi::{
+    Access::{Read, WriteImage},
+    Category, Image,
+};
+use dapple_shaders::{
+    Program,
+    limits::PIXEL_TILE,
+    shared::{MotionVectorsPass, PreviousFrame, Reprojection},
+};
+use glam::{DMat4, DVec3, Mat4};
+
+use super::motion::{Motion, MotionSource, VertexCopies};
+use crate::{
+    Result, View,
+    features::{Frame, Prepare, Purpose, SampleCamera},
+    gpu::{Buffer, Commands, Linked, Links},
+    types::Frustum,
+};
+
+/// What one view keeps of its last frame. It holds nothing unless the view has TAA or motion vectors.
+#[derive(Default)]
+pub(crate) struct ViewMotion {
+    /// `None` if there is no last frame to follow.
+    camera: Option<Projections>,
+    objects: Motion,
+}
+
+/// One frame's camera, without jitter.
+#[derive(Clone, Copy)]
+struct Projections {
+    origin: DVec3,
+    /// In the order of the `REPROJECT_` constants.
+    clip_from_relative: [Mat4; 3],
+}
+
+pub(crate) struct MotionPlan<'a> {
+    own: &'a mut ViewMotion,
+    /// `None` for a view that follows no motion.
+    pub previous: Option<Linked<PreviousFrame>>,
+    /// Not every device can store to the image's format, so it is copied from here.
+    texels: Option<Buffer>,
+    /// `None` unless this sample ends a picture that the next will follow.
+    finished: Option<Projections>,
+}
+
+impl ViewMotion {
+    /// Every view hears of every change, since each may have been drawn at another time.
+    pub fn note_changes(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
+        if self.camera.is_some() { self.objects.note(source, copies) } else { Ok(()) }
+    }
+
+    /// In the next frame, only the camera is taken to have moved.
+    pub fn forget_objects(&mut self) {
+        self.objects = Motion::default();
+    }
+
+    pub fn release_if_unused(&mut self, view: &View) {
+        if !view.follows_motion() {
+            *self = Self::default();
+        }
+    }
+
+    pub fn prepare(&mut self, cx: &mut Prepare) -> Result<MotionPlan<'_>> {
+        self.release_if_unused(cx.view);
+        if !cx.view.follows_motion() {
+            return Ok(MotionPlan { own: self, previous: None, texels: None, finished: None });
+        }
+        let now = Projections::of(cx.view, cx.camera);
+        let known = self.camera.and_then(|then| then.reprojections_of(&now));
+        let mut links = Links::default();
+        let objects = *links.include(&self.objects.prepare(cx)?);
+        let previous = PreviousFrame {
+            // Zeros put everything behind the previous camera.
+            reprojections: links.address(&cx.upload("reprojections", &known.unwrap_or_default())?),
+            jitter: cx.camera.jitter.into(),
+            is_known: known.is_some().into(),
+            ..objects
+        };
+        let texels = cx.view.motion.then(|| cx.scratch("motion texels", Category::Targets, 4 * cx.view.pixels()));
+        Ok(MotionPlan {
+            own: self,
+            previous: Some(links.with(previous)),
+            texels: texels.transpose()?,
+            finished: (cx.is_last_sample() && cx.purpose == Purpose::Picture).then_some(now),
+        })
+    }
+}
+
+impl Projections {
+    fn of(view: &View, camera: &SampleCamera) -> Self {
+        let world = camera.frustum;
+        // The sky is infinitely far, wherever the far plane is. `shade.comp` gives parallel rays a lens to see it by.
+        let sky = match world.orthographic {
+            false => Frustum { far: f32::INFINITY, ..world },
+            true if view.shows_sky() => Frustum::centered(false, view.height as f32, 1.0, f32::INFINITY),
+            true => world,
+        };
+        let first_person = camera.first_person.map_or(world, |lens| lens.frustum);
+        Self {
+            origin: view.camera.position.as_dvec3(),
+            clip_from_relative: [world, sky, first_person].map(|frustum| camera.unjittered_matrix(&frustum)),
+        }
+    }
+
+    /// In double precision, since the two are nearly inverses.
+    fn reprojections_of(&self, now: &Self) -> Option<[Reprojection; 3]> {
+        let moved = DMat4::from_translation(now.origin - self.origin);
+        let matrices: [Mat4; 3] = std::array::from_fn(|index| {
+            let [then, now] = [self, now].map(|camera| camera.clip_from_relative[index].as_dmat4());
+            (then * moved * now.inverse()).as_mat4()
+        });
+        let record = |matrix: Mat4| Reprojection { previous_from_current: matrix.to_cols_array_2d() };
+        matrices.iter().all(Mat4::is_finite).then(|| matrices.map(record))
+    }
+}
+
+impl MotionPlan<'_> {
+    /// Fills `image`, if the view keeps its motion vectors.
+    pub fn record(&self, commands: &mut Commands, frame: &Frame, image: Option<&Image>) -> Result<()> {
+        let (Some(previous), Some(texels), Some(image)) = (&self.previous, &self.texels, image) else { return Ok(()) };
+        let mut pass = commands.pass("motion vectors");
+        let push = MotionVectorsPass {
+            frame: pass.read_linked(&frame.constants),
+            previous: pass.read_linked(previous),
+            vectors: pass.write(texels),
+        };
+        pass.dispatch(Program::MOTION_VECTORS, &[], &push, frame.tiles(PIXEL_TILE))?;
+        let mut pass = commands.encoder.transfer("motion vectors", &[Read(texels), WriteImage(image)]);
+        pass.copy_to_image(texels, &[0], image);
+        Ok(())
+    }
+
+    pub fn commit(self) {
+        if self.finished.is_some() {
+            self.own.camera = self.finished;
+            self.own.objects.commit();
+        }
+    }
+}
