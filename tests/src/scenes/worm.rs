@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use dapple::Pose;
+use dapple::{Pose, Transform};
 use dapple_fixtures::{Deformation, Geometry, Glb, Interpolation, Keys, Material, Node, NodeId, Rotation};
 use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3, Vec4};
 
@@ -12,7 +12,7 @@ pub const STEP: usize = 2;
 pub const COLOR: [f32; 3] = [0.9, 0.5, 0.3];
 /// Every channel has these keys.
 const TIMES: [f32; 3] = [0.0, 0.5, 2.0];
-const JOINTS: usize = 8;
+pub const JOINTS: usize = 8;
 const TARGETS: usize = 5;
 const JOINT_LENGTH: f32 = 0.15;
 /// What its skeleton hangs from: a matrix that no parts could give.
@@ -193,39 +193,86 @@ pub fn add(glb: &mut Glb, under: Option<NodeId>) {
     }
 }
 
+/// Every number of one pose.
+#[derive(Clone, Copy)]
+pub struct Stance {
+    pub root: Affine3A,
+    pub joints: [Transform; JOINTS],
+    pub weights: [f32; TARGETS],
+    /// On the last joint.
+    pub bead: Affine3A,
+}
+
+impl Stance {
+    /// No moments are the rest pose.
+    pub fn of(moments: &[Moment]) -> Self {
+        let joint = |joint| {
+            let [place, turn, size] =
+                [Track::Translation, Track::Rotation, Track::Scale].map(|track| track(joint).blended(moments));
+            Transform { translation: place.truncate(), rotation: Quat::from_vec4(turn), scale: size.truncate() }
+        };
+        Self {
+            root: Affine3A::from_cols_array(&ROOT),
+            joints: std::array::from_fn(joint),
+            weights: std::array::from_fn(|target| Track::Weight(target).blended(moments).x),
+            bead: Affine3A::IDENTITY,
+        }
+    }
+
+    pub fn model_from_joints(&self) -> [Affine3A; JOINTS] {
+        let mut model_from_joint = self.root;
+        self.joints.map(|Transform { translation, rotation, scale }| {
+            model_from_joint *= Affine3A::from_scale_rotation_translation(scale, rotation, translation);
+            model_from_joint
+        })
+    }
+
+    /// The last joint, in the model's space.
+    pub fn tip(&self) -> Affine3A {
+        self.model_from_joints()[JOINTS - 1]
+    }
+
+    pub fn skinning_matrices(&self) -> [Affine3A; JOINTS] {
+        let joints = self.model_from_joints();
+        std::array::from_fn(|joint| joints[joint] * inverse_bind(joint))
+    }
+
+    /// The skin alone, as plain geometry.
+    pub fn body(&self) -> Geometry {
+        let matrices = self.skinning_matrices().map(Mat4::from);
+        let (mut geometry, deformation) = body();
+        for (vertex, influences) in deformation.influences.iter().enumerate() {
+            for ((positions, normals), weight) in deformation.targets.iter().zip(self.weights) {
+                geometry.positions[vertex] += positions[vertex] * weight;
+                geometry.normals[vertex] += normals[vertex] * weight;
+            }
+            let matrix = influences.iter().map(|&(joint, weight)| matrices[usize::from(joint)] * weight).sum();
+            place_vertex(&mut geometry, vertex, matrix);
+        }
+        geometry
+    }
+
+    pub fn frozen_glb(&self) -> Glb {
+        super::model(&self.frozen(Vec3::ZERO), &paint())
+    }
+
+    fn frozen(&self, shift: Vec3) -> Geometry {
+        let (mut geometry, mut bead) = (self.body().translated(shift), bead().translated(shift));
+        (0..bead.positions.len()).for_each(|vertex| place_vertex(&mut bead, vertex, (self.tip() * self.bead).into()));
+        geometry.append(&bead);
+        geometry
+    }
+}
+
+fn place_vertex(geometry: &mut Geometry, vertex: usize, matrix: Mat4) {
+    geometry.positions[vertex] = (matrix * geometry.positions[vertex].extend(1.0)).truncate();
+    geometry.normals[vertex] = (Mat3A::from_mat4(matrix).inverse().transpose() * geometry.normals[vertex]).normalize();
+}
+
 /// The worm and its bead in a pose, as plain geometry. No moments are the rest pose. `shift` then moves each of the
 /// two in its own space.
 pub fn frozen(moments: &[Moment], shift: Vec3) -> Geometry {
-    let mut model_from_joint = Affine3A::from_cols_array(&ROOT);
-    let matrices: [_; JOINTS] = std::array::from_fn(|joint| {
-        let [place, turn, size] =
-            [Track::Translation, Track::Rotation, Track::Scale].map(|track| track(joint).blended(moments));
-        model_from_joint *=
-            Affine3A::from_scale_rotation_translation(size.truncate(), Quat::from_vec4(turn), place.truncate());
-        Mat4::from(model_from_joint * inverse_bind(joint))
-    });
-    let place = |geometry: &mut Geometry, vertex: usize, matrix: Mat4| {
-        geometry.positions[vertex] = (matrix * geometry.positions[vertex].extend(1.0)).truncate();
-        geometry.normals[vertex] =
-            (Mat3A::from_mat4(matrix).inverse().transpose() * geometry.normals[vertex]).normalize();
-    };
-    let (mut geometry, deformation) = body();
-    for (vertex, influences) in deformation.influences.iter().enumerate() {
-        for (target, (positions, normals)) in deformation.targets.iter().enumerate() {
-            let weight = Track::Weight(target).blended(moments).x;
-            geometry.positions[vertex] += positions[vertex] * weight;
-            geometry.normals[vertex] += normals[vertex] * weight;
-        }
-        place(
-            &mut geometry,
-            vertex,
-            influences.iter().map(|&(joint, weight)| matrices[usize::from(joint)] * weight).sum(),
-        );
-    }
-    let (mut geometry, mut bead) = (geometry.translated(shift), bead().translated(shift));
-    (0..bead.positions.len()).for_each(|vertex| place(&mut bead, vertex, model_from_joint.into()));
-    geometry.append(&bead);
-    geometry
+    Stance::of(moments).frozen(shift)
 }
 
 pub fn frozen_glb(moments: &[Moment], shift: Vec3) -> Glb {

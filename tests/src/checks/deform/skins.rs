@@ -45,13 +45,13 @@ const POSES: [&[Moment]; 6] = [
 ];
 
 /// The second is mirrored.
-fn place(index: usize) -> Affine3A {
+pub fn place(index: usize) -> Affine3A {
     let scale = Affine3A::from_scale(Vec3::new(if index == 1 { -1.0 } else { 1.0 }, 1.0, 1.0));
     Affine3A::from_translation(Vec3::new(index as f32 * 0.8 - 2.0, 0.1, (index % 2) as f32 * 0.6 - 0.3)) * scale
 }
 
 /// A floor under a spot. A sun's cascades would be fitted to the room that the clips may take, which a frozen worm lacks.
-fn setting() -> Result<Shot> {
+pub fn setting() -> Result<Shot> {
     let mut view = stage::view(Camera::look_at(Vec3::new(0.3, 2.6, 4.2), Vec3::Y * 0.4, 0.7));
     view.ambient = Vec3::splat(0.1);
     let spot = Light::spot(Vec3::new(-1.5, 5.0, 3.0), Vec3::new(1.5, -5.0, -3.0), 80.0, 0.6, 0.7);

@@ -2,8 +2,10 @@
 //! or the same thing made another way. The built-in scenes are pinned by their hashes, and the study draws one for
 //! people to look at.
 
+pub mod attachments;
 pub mod from_memory;
 pub mod instances;
 pub mod nodes;
+pub mod parts;
 pub mod pinned_fixtures;
 pub mod study;
