@@ -199,7 +199,7 @@ impl ViewFeatures {
 
     /// The next frame owes nothing to earlier ones.
     pub fn forget_frames(&mut self) {
-        self.motion = ViewMotion::default();
+        self.motion.forget_frames();
         self.taa.forget_frames();
     }
 }

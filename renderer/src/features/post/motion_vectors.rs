@@ -18,7 +18,7 @@ use super::motion::{Motion, MotionSource, VertexCopies};
 use crate::{
     Result, View,
     features::{Frame, Prepare, Purpose, SampleCamera},
-    gpu::{Buffer, Commands, Linked, Links},
+    gpu::{Buffer, Commands, GrowableBuffer, Linked, Links},
     types::Frustum,
 };
 
@@ -28,6 +28,9 @@ pub(crate) struct ViewMotion {
     /// `None` if there is no last frame to follow.
     camera: Option<Projections>,
     objects: Motion,
+    reprojections: GrowableBuffer,
+    /// Not every device can store to the motion image's format, so it is copied from here.
+    texels: GrowableBuffer,
 }
 
 /// One frame's camera, without jitter.
@@ -42,7 +45,7 @@ pub(crate) struct MotionPlan<'a> {
     own: &'a mut ViewMotion,
     /// `None` for a view that follows no motion.
     pub previous: Option<Linked<PreviousFrame>>,
-    /// Not every device can store to the image's format, so it is copied from here.
+    /// `None` unless the view keeps its motion vectors.
     texels: Option<Buffer>,
     /// `None` unless this sample ends a picture that the next will follow.
     finished: Option<Projections>,
@@ -59,7 +62,16 @@ impl ViewMotion {
         self.objects = Motion::default();
     }
 
+    /// In the next frame, nothing is.
+    pub fn forget_frames(&mut self) {
+        self.camera = None;
+        self.forget_objects();
+    }
+
     pub fn release_if_unused(&mut self, view: &View) {
+        if !view.motion {
+            self.texels.release();
+        }
         if !view.follows_motion() {
             *self = Self::default();
         }
@@ -74,19 +86,25 @@ impl ViewMotion {
         let known = self.camera.and_then(|then| then.reprojections_of(&now));
         let mut links = Links::default();
         let objects = *links.include(&self.objects.prepare(cx)?);
+        // Zeros put everything behind the previous camera.
+        let records = known.unwrap_or_default();
+        self.reprojections.fit(&cx.gpu.device, "reprojections", Category::Targets, size_of_val(&records) as u64)?;
+        let reprojections = self.reprojections.or_empty(cx.gpu);
+        cx.uploads.write(&reprojections, &records);
+        if cx.view.motion {
+            self.texels.fit(&cx.gpu.device, "motion texels", Category::Targets, 4 * cx.view.pixels())?;
+        }
         let previous = PreviousFrame {
-            // Zeros put everything behind the previous camera.
-            reprojections: links.address(&cx.upload("reprojections", &known.unwrap_or_default())?),
+            reprojections: links.address(&reprojections),
             jitter: cx.camera.jitter.into(),
             is_known: known.is_some().into(),
             ..objects
         };
-        let texels = cx.view.motion.then(|| cx.scratch("motion texels", Category::Targets, 4 * cx.view.pixels()));
         Ok(MotionPlan {
-            own: self,
             previous: Some(links.with(previous)),
-            texels: texels.transpose()?,
+            texels: cx.view.motion.then(|| self.texels.or_empty(cx.gpu)),
             finished: (cx.is_last_sample() && cx.purpose == Purpose::Picture).then_some(now),
+            own: self,
         })
     }
 }
