@@ -10,6 +10,7 @@ mod exposure;
 mod frames;
 mod hosting;
 mod instances;
+mod looks;
 mod materials;
 mod passes;
 mod pipelines;

@@ -73,6 +73,11 @@ impl SampleCamera {
         Mat4::from_cols_array_2d(&record.clip_from_relative)
     }
 
+    /// That of the first-person lens, or the camera's own.
+    pub fn frustum_of(&self, is_first_person: bool) -> Frustum {
+        self.first_person.filter(|_| is_first_person).map_or(self.frustum, |lens| lens.frustum)
+    }
+
     /// The lens that gave a depth in the visibility buffer.
     pub fn lens_of(&self, depth: f32) -> Lens {
         self.first_person.filter(|_| depth > 1.0).unwrap_or(Lens { record: self.record, frustum: self.frustum })

@@ -84,6 +84,8 @@ pub(crate) struct PipelineNeeds<'a> {
     pub materials: &'a [MaterialKind],
     /// Lines and points go through the transparent phase, whatever their material.
     pub has_lines_or_points: bool,
+    /// So does whatever fades, and it casts its shadows in another way.
+    pub has_fades: bool,
     pub has_rigs: bool,
 }
 

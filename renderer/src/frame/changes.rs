@@ -31,7 +31,11 @@ impl DeviceState {
 
         let ResidentScene { models, materials, objects, .. } = resident;
         let reshaped = materials.custom.take_reshaped(scene.time);
-        let reshaped = reshaped.into_iter().flat_map(|material| scene.slots_with_material(material)).collect();
+        let reshaped = reshaped.into_iter().flat_map(|material| scene.slots_with_material(material));
+        let follows_data = |&slot: &u32| {
+            ResidentObject::find(scene, models, materials, slot).is_some_and(|it| it.is_shaped_by_instance_data())
+        };
+        let reshaped = reshaped.chain(changes.looks.new_data.iter().copied().filter(follows_data)).collect();
         objects.place(changes, |slot| ResidentObject::find(scene, models, materials, slot), |aabb| casters.note(aabb));
 
         let recut = scene.slots_drawn_with(&take(&mut materials.effects.recut));
@@ -43,7 +47,8 @@ impl DeviceState {
         features.transparent.update(update, &reshaded);
         let deformed = features.deform.update(update, view, reshaped)?;
         let groups = &resident.objects.groups;
-        deformed.reshaped.iter().filter_map(|&slot| groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
+        let recast = deformed.reshaped.iter().chain(&changes.looks.faded);
+        recast.filter_map(|&slot| groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
         casters.seal();
         let source = MotionSource { update, deform: &features.deform, deformed: &deformed };
         for view in views.values_mut() {

@@ -114,6 +114,7 @@ impl DeviceState {
             extras,
             materials: &materials,
             has_lines_or_points: primitives().any(|primitive| primitive.topology != Topology::Triangles),
+            has_fades: scene.looks.has_fading(),
             has_rigs: primitives().any(|primitive| primitive.deformation.is_some()),
         };
         self.gpu.pipelines.begin_compile(pipelines(&needs));

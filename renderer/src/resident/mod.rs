@@ -149,6 +149,8 @@ impl ResidentScene {
             materials: vertices.address(&materials),
             cluster_owners: vertices.address(&objects.cluster_owners),
             parameters: vertices.address(&parameters),
+            looks: vertices.address(&objects.looks.records),
+            look_rows: vertices.address(&objects.looks.rows),
         };
         Ok(SceneBuffers { tables: vertices.with(tables), groups: objects.groups, group_members: objects.group_members })
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::Scene;
+use super::{Scene, looks::LookChanges};
 use crate::{Bounds, InstanceId, MaterialId, ModelId, TextureId};
 
 /// Models, materials and textures that have changed. These are taken after each such edit, so that memory goes at once.
@@ -33,6 +33,7 @@ pub(crate) struct ObjectChanges {
     pub unposed: Vec<InstanceId>,
     /// Instances whose skins or morph targets have a new pose, or are back at rest.
     pub reposed: Vec<InstanceId>,
+    pub looks: LookChanges,
 }
 
 /// The columns of an affine matrix, as shaders read them.
@@ -58,7 +59,8 @@ impl Scene {
                 instance.is_reposed = false;
             }
         }
-        ObjectChanges { unposed: std::mem::take(&mut self.unposed), reposed, ..self.objects.take_changes() }
+        let looks = self.take_look_changes();
+        ObjectChanges { looks, unposed: std::mem::take(&mut self.unposed), reposed, ..self.objects.take_changes() }
     }
 
     /// The changes that lead from an empty scene to this one.
@@ -66,6 +68,7 @@ impl Scene {
         ObjectChanges {
             replaced: self.objects.filled_slots().collect(),
             reposed: self.instances.keys().filter(|&id| self.posed_instance(id).is_some()).collect(),
+            looks: self.looks.every_row(),
             ..ObjectChanges::default()
         }
     }

@@ -18,6 +18,7 @@ impl Scene {
             draw.material.map(|material| self.material(material)).transpose()?;
             draw.pose.iter().try_for_each(|pose| pose.validate(model.artifact.animations.len()))?;
             check_variant(model, draw.variant)?;
+            draw.look.validate()?;
             check_transform(&draw.world_from_model)
         })
     }
@@ -75,7 +76,7 @@ impl Scene {
         if style != wanted {
             self.restyle(id, |style| *style = wanted)?;
         }
-        Ok(())
+        self.edit_look(id, |_| draw.look)
     }
 
     /// A draw's frame is over, so only the caller's own instances can hold on to something.

@@ -40,6 +40,8 @@ pub(super) struct Instance {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Style {
     pub visible: bool,
+    /// Whether its look has a fade of zero, which hides it too.
+    pub is_faded_out: bool,
     pub casts_shadows: bool,
     pub receives_shadows: bool,
     pub material: Option<MaterialId>,
@@ -58,6 +60,7 @@ impl Scene {
         let lights = model.lights().map(|light| self.lights.insert(SceneLight { light, shining: true })).collect();
         let style = Style {
             visible: true,
+            is_faded_out: false,
             casts_shadows: true,
             receives_shadows: true,
             material: None,
@@ -97,6 +100,7 @@ impl Scene {
         self.forget_part_edits(id);
         let instance = self.instances.remove(id).ok_or(Error::Removed("instance"))?;
         self.models[instance.model].instances.remove(&id);
+        self.looks.remove(id);
         if instance.posture().deforms() || instance.is_reposed {
             self.unposed.push(id);
         }
@@ -204,6 +208,7 @@ impl Scene {
             visible,
             casts_shadows,
             receives_shadows,
+            look: self.looks.of_instance(id),
             tag,
         })
     }
@@ -274,12 +279,20 @@ impl Scene {
                 Some(Some(held)) => held.light = light,
                 // The caller removed it.
                 Some(None) => {}
-                None => instance.lights.push(self.lights.insert(SceneLight { light, shining: instance.style.visible })),
+                None => {
+                    instance.lights.push(self.lights.insert(SceneLight { light, shining: instance.style.is_shown() }))
+                }
             }
         }
         instance.place(Edit::Whole, model, &mut self.objects, &mut self.lights);
         surplus.into_iter().for_each(|light| drop(self.remove_light(light)));
         self.refit_to_overrides(id);
+    }
+}
+
+impl Style {
+    pub fn is_shown(&self) -> bool {
+        self.visible && !self.is_faded_out
     }
 }
 

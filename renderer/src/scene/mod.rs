@@ -12,6 +12,7 @@ mod draws;
 mod far_skins;
 mod host_poses;
 mod instances;
+mod looks;
 mod material_edits;
 mod materials;
 mod model;
@@ -41,6 +42,7 @@ use objects::SceneObjects;
 pub(crate) use attachments::Child;
 pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix};
 pub(crate) use custom::CustomState;
+pub(crate) use looks::{Looks, ObjectLook};
 pub(crate) use materials::SceneMaterial;
 pub(crate) use model::Model;
 pub(crate) use objects::SceneObject;
@@ -57,6 +59,7 @@ pub(crate) struct Scene {
     pub time: f32,
     pub objects: SceneObjects,
     pub owners: Owners,
+    pub looks: Looks,
     instances: SlotMap<InstanceId, Instance>,
     /// The instances that stand for the last frame's immediate draws, in their order.
     pub drawn: Vec<InstanceId>,

@@ -50,6 +50,11 @@ impl Owners {
         self.held[slots.start as usize..slots.end as usize].iter_mut().zip(owners).for_each(|(held, new)| *held = new);
     }
 
+    /// The instance that holds a slot, or was the last to.
+    pub(super) fn instance_in(&self, slot: u32) -> Option<InstanceId> {
+        self.held.get(slot as usize)?.map(|owner| owner.instance)
+    }
+
     /// `None` if the slot has been given out again since that generation.
     fn of_slot(&self, slot: u32, generation: u64) -> Option<Owner> {
         let owners = match &self.unpacked_generations {

@@ -94,7 +94,7 @@ impl Instance {
                 }
             }
             if let Some(light) = node.light.and_then(|_| self.light_of(model, index, lights)) {
-                light.shining = self.style.visible && !self.hides(model, index);
+                light.shining = self.style.is_shown() && !self.hides(model, index);
                 if edit != Edit::Style {
                     light.put_at(&(world_from_model * model_from_node).rounded());
                 }
@@ -149,7 +149,7 @@ impl Instance {
     ) {
         let mut slot = self.reservation.slots.start + model.node_starts[node].objects as u32;
         let mut cluster = self.reservation.clusters.start + model.node_starts[node].clusters as u32;
-        let is_shown = self.style.visible && !self.hides(model, node);
+        let is_shown = self.style.is_shown() && !self.hides(model, node);
         for world_from_local in places {
             for (within, mesh_part) in model.artifact.meshes[mesh].parts.iter().enumerate() {
                 let primitive = mesh_part.primitive as usize;

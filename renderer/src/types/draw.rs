@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 
-use crate::{MaterialId, ModelId, Pose};
+use crate::{Look, MaterialId, ModelId, Pose};
 
 /// A model in one place, for one call of [`Renderer::render_frame`](crate::Renderer::render_frame). It looks as an
 /// instance with the same settings does, and its model's lights shine.
@@ -38,6 +38,8 @@ pub struct Draw {
     pub casts_shadows: bool,
     /// True at first.
     pub receives_shadows: bool,
+    /// Its tint, emission, fade and data.
+    pub look: Look,
 }
 
 impl Draw {
@@ -52,6 +54,7 @@ impl Draw {
             layers: 1,
             casts_shadows: true,
             receives_shadows: true,
+            look: Look::default(),
         }
     }
 
@@ -63,6 +66,11 @@ impl Draw {
     /// The same, at a moment of one of its clips.
     pub fn with_pose(self, pose: Pose) -> Self {
         Self { pose: Some(pose), ..self }
+    }
+
+    /// The same, with this tint, emission, fade and data.
+    pub fn with_look(self, look: Look) -> Self {
+        Self { look, ..self }
     }
 
     /// The same, in one of its material variants.

@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 
-use crate::{MaterialId, ModelId, Pose};
+use crate::{Look, MaterialId, ModelId, Pose};
 
 /// An instance as it stands, from [`Renderer::instance`](crate::Renderer::instance). Each field but the model has a
 /// setter there.
@@ -41,6 +41,8 @@ pub struct Placement {
     pub casts_shadows: bool,
     /// Whether shadows fall on it.
     pub receives_shadows: bool,
+    /// Its tint, emission, fade and data.
+    pub look: Look,
     /// The caller's own number for it.
     pub tag: u64,
 }

@@ -1,5 +1,7 @@
 //! The matrices of views. Clip X and Y are pixels from the centre, and depth grows towards the eye.
 
+use std::ops::RangeInclusive;
+
 use dapple_shaders::{limits::FIRST_PERSON_DEPTH_BITS, shared};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
@@ -7,6 +9,10 @@ use crate::{Bounds, FirstPerson, Projection, View};
 
 /// The furthest that a caster is pushed back by its slope, so that one seen nearly edge-on still casts.
 const SLOPE_BIAS_TEXELS: f32 = 12.0;
+/// The share of its distance that a depth bias of 1 moves a surface by. Less could be lost in rounding.
+const PERSPECTIVE_BIASES: RangeInclusive<f32> = 1.0 / 8192.0..=1.0 / 64.0;
+/// The same, as a share of an orthographic view's range of depths: sixteen steps of a float.
+const LEAST_ORTHOGRAPHIC_BIAS: f32 = 8.0 * f32::EPSILON;
 
 /// A view's axes in the world.
 #[derive(Clone, Copy)]
@@ -102,6 +108,22 @@ impl Frustum {
             Vec2::new(-1.0, far) / (far - near)
         } else {
             Vec2::new(-near / (far - near), near / (1.0 - near / far)) * self.nearest_depth
+        }
+    }
+
+    /// What is added to clip Z to bring a surface nearer by `bias` times the width of a pixel where it is. Two
+    /// triangles in one plane differ by what snapping does to their vertices, which is also in proportion to that width.
+    pub fn depth_offset(&self, bias: f32) -> f32 {
+        let Vec2 { x: slope, y: constant } = self.depth_terms();
+        let focal_length = self.focal_lengths.min_element();
+        match self.orthographic {
+            _ if bias == 0.0 => 0.0,
+            true => bias * (-slope / focal_length).max(LEAST_ORTHOGRAPHIC_BIAS),
+            // Compounded, so that no bias takes a surface past the eye or past infinity.
+            false => {
+                let step = focal_length.recip().clamp(*PERSPECTIVE_BIASES.start(), *PERSPECTIVE_BIASES.end());
+                constant * (bias * step.ln_1p()).exp_m1()
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 #include "common/shape.glsl"
 
 api_Fragment describe_fragment(SceneTables scene, View view, Shape shape, ivec2 pixel, bool is_shadow) {
-    begin_material(scene, shape.placed.object.material);
+    begin_material(scene, shape.placed.object);
     Barycentrics barycentrics = shape.barycentrics;
     mat3x2 uvs = load_uvs(shape.placed, FIRST_UV_SET, shape.corners);
     mat4 rows = transpose(view.clip_from_relative);

@@ -1,7 +1,7 @@
 // What a custom material sees; `docs/materials.md` describes it. The material's text is compiled after the renderer's.
 // In it, `api_` is put before the names that are declared here, and `user_` before any that the renderer also uses.
 
-#include "common/interface.glsl"
+#include "common/looks.glsl"
 
 // A material's compiler defines these by the hooks that it has, and MATERIAL_SET, the set of its textures.
 #ifndef DISPLACES
@@ -63,12 +63,17 @@ float api_opaque_depth(vec2 screen_uv);
 float api_linear_depth(float depth);
 vec3 api_opaque_position(vec2 screen_uv);
 
-uint64_t scene_parameters, own_parameters;
+uint64_t scene_parameters, own_parameters, own_look;
 
-// Points `parameters` and `scene_time` at a material's data. Call it before any hook.
-void begin_material(SceneTables scene, uint material) {
+// Points `parameters`, `scene_time` and `instance_data` at an object's data. Call it before any hook.
+void begin_material(SceneTables scene, Object object) {
     scene_parameters = uint64_t(scene.parameters);
-    own_parameters = scene_parameters + 4ul * scene.materials.at[material].first_parameter;
+    own_parameters = scene_parameters + 4ul * scene.materials.at[object.material].first_parameter;
+    own_look = has_look(object) ? uint64_t(look_of(scene, object.first_cluster)) : 0ul;
+}
+
+float api_instance_data(int index) {
+    return own_look != 0 && uint(index) < INSTANCE_FLOATS ? float_Ref(own_look).at[index] : 0.0;
 }
 
 float api_scene_time() {

@@ -14,6 +14,10 @@ crate::declare::shared_constants! {
     /// A skin or morph targets move the object's vertices. Unless it is displaced too, its clusters' AABBs lie before
     /// the vertices, in reverse order.
     OBJECT_POSED = 16;
+    /// The object's instance has a `Look`.
+    OBJECT_HAS_LOOK = 32;
+    /// The object takes that look's tint.
+    OBJECT_TINTED = 64;
     /// An object's layer mask is its flags from this bit on. One that is drawn in the transparent phase has none set.
     OBJECT_FIRST_LAYER = 16;
 
@@ -39,6 +43,7 @@ crate::declare::shared_constants! {
     MAP_DIFFUSE_TRANSMISSION_COLOR = 18;
     MAP_COUNT = 19;
     MATERIAL_BYTES = size_of::<super::Material>() as u32;
+    LOOK_BYTES = size_of::<super::Look>() as u32;
     MATERIAL_UNLIT = 1 << MAP_COUNT;
     /// The material has a custom shader, which may change its normal.
     MATERIAL_CUSTOM = 2 << MAP_COUNT;
@@ -50,6 +55,10 @@ crate::declare::shared_constants! {
     MATERIAL_TRANSMITS = 16 << MAP_COUNT;
     /// The material has diffuse transmission, so it takes light on both of its sides.
     MATERIAL_TRANSLUCENT = 32 << MAP_COUNT;
+    /// The material blends by adding its light, and covers nothing.
+    MATERIAL_ADDITIVE = 64 << MAP_COUNT;
+    /// The material blends, and its colour has been multiplied by its alpha already.
+    MATERIAL_PREMULTIPLIED = 128 << MAP_COUNT;
 
     /// How surfaces are shaded: physically, or in one of the twenty modes.
     SHADING_PBR = 0;

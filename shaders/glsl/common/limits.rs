@@ -44,6 +44,8 @@ crate::declare::shared_constants! {
     TABLE_SAMPLERS = 128;
     /// Textures of a custom material, beside its maps. Each takes one of a stage's samplers.
     TEXTURE_SLOTS = 4;
+    /// Floats that each instance has for custom materials. With its colours and its fade, they fill a cache line.
+    INSTANCE_FLOATS = 8;
     /// The bytes of a custom material's parameters, which are uploaded whole when any changes.
     PARAMETER_BYTES = 1 << 16;
 }

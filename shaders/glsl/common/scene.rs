@@ -135,6 +135,16 @@ crate::declare::shared_structs! {
         lobes: LobeFactors,
     }
 
+    /// What an instance has of its own, as `dapple::Look` describes it.
+    struct Look {
+        /// It comes first, so that its address is the record's.
+        data: [f32; 8],
+        tint: [f32; 3],
+        emissive_boost: f32,
+        glow: [f32; 3],
+        fade: f32,
+    }
+
     /// The addresses of the scene's tables.
     struct SceneTables {
         objects: Ref<Object>,
@@ -143,5 +153,8 @@ crate::declare::shared_structs! {
         cluster_owners: Ref<u32>,
         /// The scene's time, as a float, and then each custom material's parameters.
         parameters: Ref<u32>,
+        looks: Ref<Look>,
+        /// For each object with `OBJECT_HAS_LOOK`, which of those is its instance's.
+        look_rows: Ref<u32>,
     }
 }

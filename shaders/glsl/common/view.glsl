@@ -35,6 +35,13 @@ vec4 clip_from_relative(View view, vec3 position) {
     return result;
 }
 
+// A material's depth bias. The offset is added to clip Z, so it moves no pixel, and planes stay planes.
+View with_depth_offset(View view, float offset) {
+    precise float moved = view.clip_from_relative[3].z + offset;
+    view.clip_from_relative[3].z = moved;
+    return view;
+}
+
 vec2 view_center(View view) {
     return vec2(view.size) * 0.5;
 }

@@ -13,7 +13,7 @@ void main() {
     Object object = pass.scene.objects.at[job.object];
     Primitive primitive = object.primitive.at[0];
     float reach = pass.scene.materials.at[object.material].displacement;
-    begin_material(pass.scene, object.material);
+    begin_material(pass.scene, object);
 
     uint index = (gl_WorkGroupID.z * DISPATCH_ROW + gl_WorkGroupID.x) * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
     if (index >= primitive.vertex_count) {

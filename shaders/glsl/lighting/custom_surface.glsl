@@ -1,4 +1,5 @@
-// Calls a custom material's `surface` hook, which may change what the base material gave.
+// Calls a custom material's `surface` hook, which may change what the base material gave, and applies the instance's
+// look to the result.
 
 #include "common/custom_fragment.glsl"
 #include "lighting/surface_point.glsl"
@@ -18,6 +19,18 @@ SurfacePoint with_surface(SurfacePoint point, api_Surface surface) {
     return point;
 }
 
+SurfacePoint with_look(SurfacePoint point, Look_Ptr look, bool takes_tint) {
+    point.albedo *= takes_tint ? look.tint : vec3(1.0);
+    point.emissive *= look.emissive_boost;
+    // An unlit surface shows its albedo alone.
+    if (point.unlit) {
+        point.albedo += look.glow;
+    } else {
+        point.emissive += look.glow;
+    }
+    return point;
+}
+
 SurfacePoint load_custom_surface_point(SceneTables scene, View camera, Shape shape, ivec2 pixel) {
     SurfacePoint point = load_surface_point(scene, shape);
 #if HAS_SURFACE
@@ -25,5 +38,9 @@ SurfacePoint load_custom_surface_point(SceneTables scene, View camera, Shape sha
     hook_surface(describe_fragment(scene, camera, shape, pixel, false), surface);
     point = with_surface(point, surface);
 #endif
+    Object object = shape.placed.object;
+    if (has_look(object)) {
+        point = with_look(point, look_of(scene, object.first_cluster), (object.flags & OBJECT_TINTED) != 0);
+    }
     return point;
 }

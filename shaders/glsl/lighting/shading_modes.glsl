@@ -1,5 +1,6 @@
 // The twenty shading modes. Each is a function of one point of one surface; none reads the frame.
 
+#include "common/bayer.glsl"
 #include "common/color.glsl"
 #include "common/interface.glsl"
 #include "lighting/brdf.glsl"
@@ -107,12 +108,10 @@ vec3 crosshatch(vec3 base, float cosine, ivec2 pixel) {
     return first || second ? INK : mix(PAPER, base, 0.8);
 }
 
-// Bayer, "An Optimum Method for Two-Level Rendition of Continuous-Tone Pictures", 1973. The choice between two levels
-// is made in linear light, so an area keeps its brightness.
+// The choice between two levels is made in linear light, so an area keeps its brightness.
 vec3 dither(vec3 color, ivec2 pixel) {
     const float STEPS = 4.0;
-    int crossed = pixel.x ^ pixel.y;
-    int rank = (crossed & 1) << 3 | (pixel.y & 1) << 2 | (crossed & 2) | (pixel.y & 2) >> 1;
+    int rank = bayer_rank(pixel) / 4;
     vec3 level = min(floor(srgb_from_linear(color) * STEPS), STEPS - 1.0);
     vec3 below = linear_from_srgb(level / STEPS), above = linear_from_srgb((level + 1.0) / STEPS);
     return mix(below, above, greaterThan(color, mix(below, above, (float(rank) + 0.5) / 16.0)));

@@ -38,7 +38,7 @@ vec4 load_clip(View camera, PlacedCluster placed, uint slot) {
 }
 
 void main() {
-    View camera = camera_with_lens(pass.frame, pass.is_first_person != 0);
+    View camera = with_depth_offset(camera_with_lens(pass.frame, pass.is_first_person != 0), pass.depth_offset);
     Object object = pass.frame.scene.objects.at[pass.object];
     uint corners = pass.is_line_or_point != 0 ? 6 : 3, corner = uint(gl_VertexIndex) % corners;
     uint cluster = object.first_cluster + uint(gl_InstanceIndex), index = uint(gl_VertexIndex) / corners;

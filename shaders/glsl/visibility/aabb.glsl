@@ -19,7 +19,7 @@ Aabb object_aabb(View view, Object object, vec3 center, vec3 half_extent) {
 }
 
 // A cluster's AABB, after posing and displacement. `index` is the cluster's among all that are placed.
-Aabb cluster_aabb(SceneTables scene, View view, PlacedCluster placed, uint index) {
+Aabb cluster_aabb(Material_Ref materials, View view, PlacedCluster placed, uint index) {
     Object object = placed.object;
     vec3 center = placed.cluster.center, half_extent = placed.cluster.half_extent;
     uint moved_by = object.flags & (OBJECT_POSED | OBJECT_DISPLACED);
@@ -28,7 +28,7 @@ Aabb cluster_aabb(SceneTables scene, View view, PlacedCluster placed, uint index
         center = 0.5 * (corners.at[1] + corners.at[0]);
         half_extent = 0.5 * (corners.at[1] - corners.at[0]);
     } else if (moved_by == OBJECT_DISPLACED) {
-        half_extent += scene.materials.at[object.material].displacement;
+        half_extent += materials.at[object.material].displacement;
     } else if (moved_by != 0) {
         center = object.center;
         half_extent = object.half_extent;

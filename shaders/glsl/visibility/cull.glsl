@@ -10,6 +10,11 @@ layout(push_constant, scalar) uniform Push { CullPass pass; };
 const uint GROUP_LIST = 0;
 const uint RUN_LIST = 1;
 
+// Every box is tested as though it had the largest depth bias in the scene, so that no material need be read.
+View load_view(uint index) {
+    return with_depth_offset(pass.views.at[index], pass.depth_offset);
+}
+
 bool survives(uint view_index, View view, Aabb aabb, ProjectedAabb projection) {
     if ((pass.flags & CULL_BY_VIEW) == 0) {
         return true;
@@ -24,7 +29,7 @@ bool survives(uint view_index, View view, Aabb aabb, ProjectedAabb projection) {
     } else if (pass.pyramid_view != CAMERA_VIEW) {
         // The first phase tests against the previous frame's pyramid, from that frame's camera. The second phase draws
         // whatever this guess culls wrongly.
-        view = pass.views.at[pass.pyramid_view];
+        view = load_view(pass.pyramid_view);
         projection = project_aabb(view, aabb);
         projection.pixels.low = min(projection.pixels.low, ivec2(view.size) - 1);
         projection.pixels.high = max(projection.pixels.high, projection.pixels.low);
@@ -33,6 +38,6 @@ bool survives(uint view_index, View view, Aabb aabb, ProjectedAabb projection) {
 }
 
 bool survives(uint view_index, Aabb aabb) {
-    View view = pass.views.at[view_index];
+    View view = load_view(view_index);
     return survives(view_index, view, aabb, project_aabb(view, aabb));
 }

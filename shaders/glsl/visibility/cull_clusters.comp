@@ -34,13 +34,13 @@ void main() {
 
     if (run < item_count(pass.survivors, RUN_LIST)) {
         uvec2 item = item_pairs(pass.survivors, RUN_LIST).at[run];
-        Object object = pass.scene.objects.at[pass.scene.cluster_owners.at[item.x]];
+        Object object = pass.objects.at[pass.cluster_owners.at[item.x]];
         placed = item.x + gl_LocalInvocationIndex % RUN_CLUSTERS;
         view_index = unpack_view(item);
         if (placed - object.first_cluster < object.cluster_count) {
-            View view = pass.views.at[view_index];
+            View view = load_view(view_index);
             PlacedCluster cluster = load_cluster(object, placed);
-            Aabb aabb = cluster_aabb(pass.scene, view, cluster, placed);
+            Aabb aabb = cluster_aabb(pass.materials, view, cluster, placed);
             ProjectedAabb projection = project_aabb(view, aabb);
             if (survives(view_index, view, aabb, projection) && (view_index != CAMERA_VIEW || claim(placed))) {
                 list = view.first_list + unpack_rest(item);

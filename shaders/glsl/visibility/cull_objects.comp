@@ -21,7 +21,7 @@ void main() {
     uint first_cluster = 0, runs = 0;
     if (gl_LocalInvocationIndex < pass.groups.at[item.x].count) {
         uint member = pass.group_members.at[item.x * GROUP_OBJECTS + gl_LocalInvocationIndex];
-        Object object = pass.scene.objects.at[member];
+        Object object = pass.objects.at[member];
         uint sought = view == CAMERA_VIEW ? pass.views.at[view].layer_mask << OBJECT_FIRST_LAYER : OBJECT_CASTS_SHADOWS;
         uint excluded = pass.views.at[view].excluded_layers << OBJECT_FIRST_LAYER;
         bool wanted = (object.flags & sought) != 0 && (object.flags & excluded) == 0;

@@ -5,6 +5,7 @@
 #extension GL_EXT_shader_atomic_int64 : require
 #endif
 
+#include "common/bayer.glsl"
 #include "common/custom_fragment.glsl"
 #include "common/textures.glsl"
 #include "visibility/interface.glsl"
@@ -13,6 +14,7 @@ layout(push_constant, scalar) uniform Push { RasterPass pass; };
 layout(constant_id = 0) const uint WRITE = WRITE_SHADOW;
 layout(constant_id = 1) const bool MASKED = false;
 layout(constant_id = 2) const bool CLIPPED = false;
+layout(constant_id = 3) const bool FADES = false;
 
 // Where and how a cluster is drawn: its view's visibility buffer or shadow map, and its material's alpha test.
 struct RasterTarget {
@@ -56,6 +58,11 @@ void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
         return;
     }
     if (CLIPPED && is_clipped(pass.views.at[CAMERA_VIEW], pixel, depth)) {
+        return;
+    }
+    // A fading caster covers its share of the texels, and PCF averages them. All of its surfaces leave the same ones
+    // open, so its shadow is no darker where they overlap.
+    if (FADES && float(bayer_rank(pixel)) + 0.5 > 64.0 * look_of(pass.scene, setup.id / CLUSTER_TRIANGLES).fade) {
         return;
     }
     // Positive floats order as their bits do.

@@ -4,7 +4,7 @@ use crate::{
     Mut, Program, Ref,
     SetKind::TextureTable,
     Stage, declare,
-    shared::{SceneTables, View, WorkList},
+    shared::{Material, Object, SceneTables, View, WorkList},
 };
 
 declare::programs! {
@@ -123,7 +123,10 @@ declare::shared_structs! {
 
     /// The three culling shaders. View 0 is the camera.
     struct CullPass {
-        scene: SceneTables,
+        /// Three of the `SceneTables`. All of them would not fit among the push constants.
+        objects: Ref<Object>,
+        materials: Ref<Material>,
+        cluster_owners: Ref<u32>,
         groups: Ref<Group>,
         group_members: Ref<u32>,
         views: Ref<View>,
@@ -144,7 +147,8 @@ declare::shared_structs! {
         flags: u32,
         /// Clusters with edges of this many pixels go to the fixed-function path. Zero sends all, below zero none.
         fixed_function_edge: f32,
-        padding: u32,
+        /// The largest `RasterPass::depth_offset` of any list, and at least zero.
+        depth_offset: f32,
     }
 
     /// Both rasterisers, for one list of clusters.
@@ -156,7 +160,8 @@ declare::shared_structs! {
         /// Clusters whose tiles did not all fit.
         spilled: Mut<WorkList>,
         double_sided: u32,
-        padding: u32,
+        /// Added to clip Z, for a depth bias. Zero in shadow maps.
+        depth_offset: f32,
     }
 
     /// `depth_pyramid.comp`.

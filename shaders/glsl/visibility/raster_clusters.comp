@@ -106,7 +106,7 @@ void main() {
     }
     uint thread = gl_LocalInvocationIndex;
     uvec2 item = item_pairs(pass.clusters, 0).at[WORKGROUP_INDEX];
-    View view = pass.views.at[unpack_view(item)];
+    View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
     PlacedCluster placed = load_cluster(pass.scene, item.x);
 
     if (thread == 0) {

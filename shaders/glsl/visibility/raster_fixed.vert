@@ -37,7 +37,7 @@ void main() {
     if (index >= placed.cluster.triangle_count) {
         return;
     }
-    View view = pass.views.at[unpack_view(item)];
+    View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
     uvec3 corners = load_corners(placed, index);
     Triangle triangle = load_triangle(view, placed, corners);
     if (is_empty(pixels_to_draw(view, triangle, pass.double_sided != 0, WRITE == WRITE_SHADOW))) {

@@ -12,7 +12,7 @@ void main() {
         return;
     }
     uvec2 item = item_pairs(pass.clusters, 0).at[uint_Ref(pass.spilled.at[0].items).at[WORKGROUP_INDEX]];
-    View view = pass.views.at[unpack_view(item)];
+    View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
     PlacedCluster placed = load_cluster(pass.scene, item.x);
     uint index = min(gl_LocalInvocationIndex, placed.cluster.triangle_count - 1);
     uvec3 corners = load_corners(placed, index);

@@ -33,7 +33,7 @@ void main() {
     }
     uint thread = gl_LocalInvocationIndex;
     uvec2 item = item_pairs(pass.tiles, 0).at[WORKGROUP_INDEX];
-    View view = pass.views.at[unpack_view(item)];
+    View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
     PlacedCluster placed = load_cluster(pass.scene, item.x / CLUSTER_TRIANGLES);
     uvec3 corners = load_corners(placed, item.x % CLUSTER_TRIANGLES);
     Triangle triangle = load_triangle(view, placed, corners);

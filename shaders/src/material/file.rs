@@ -29,13 +29,21 @@ fn version() -> [u8; 32] {
     digest.finalize().into()
 }
 
-fn flags(hooks: &mut Hooks) -> [&mut bool; 7] {
-    let Hooks { displaces, discards, has_surface, shades, reads_time, reads_textures, reads_opaque_color } = hooks;
-    [displaces, discards, has_surface, shades, reads_time, reads_textures, reads_opaque_color]
+fn flags(hooks: &mut Hooks) -> [&mut bool; 8] {
+    [
+        &mut hooks.displaces,
+        &mut hooks.discards,
+        &mut hooks.has_surface,
+        &mut hooks.shades,
+        &mut hooks.reads_time,
+        &mut hooks.reads_textures,
+        &mut hooks.reads_opaque_color,
+        &mut hooks.reads_instance_data,
+    ]
 }
 
 pub(super) fn encode(source: SourceDigest, mut hooks: Hooks, modules: &Modules) -> Vec<u8> {
-    let mut bytes = [&MAGIC[..], &version(), &source, &flags(&mut hooks).map(|flag| u8::from(*flag)), &[0]].concat();
+    let mut bytes = [&MAGIC[..], &version(), &source, &flags(&mut hooks).map(|flag| u8::from(*flag))].concat();
     for spirv in hooks.modules().filter_map(|(program, variant)| modules.get(&program.module_name(variant))) {
         bytes.extend([spirv.len() as u32].iter().chain(spirv).flat_map(|word| word.to_le_bytes()));
     }

@@ -66,6 +66,8 @@ pub struct Hooks {
     pub reads_textures: bool,
     /// It calls `opaque_color`, so the opaque phase is captured for it.
     pub reads_opaque_color: bool,
+    /// It calls `instance_data`.
+    pub reads_instance_data: bool,
 }
 
 impl Hooks {

@@ -78,6 +78,7 @@ impl Source<'_> {
             reads_time: calls("scene_time"),
             reads_textures: calls("read_texture") || calls("read_texture_level"),
             reads_opaque_color: calls("opaque_color"),
+            reads_instance_data: calls("instance_data"),
         })
     }
 

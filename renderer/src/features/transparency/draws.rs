@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use crate::{
+    InstanceId,
     features::{SceneUpdate, Subject},
     resident::objects::ResidentObject,
     types::may_see,
@@ -27,6 +30,14 @@ pub(super) struct TransparentDraw {
     pub is_line_or_point: bool,
     pub culls_back_faces: bool,
     pub reads_opaque_color: bool,
+    pub is_additive: bool,
+    /// Whether it may add more light than it covers.
+    pub adds_light: bool,
+    pub depth_bias: f32,
+    /// Its instance, if that is fading.
+    fading: Option<InstanceId>,
+    /// As `OitPass` describes it. It is given for each view.
+    pub fade_key: u32,
     /// In the view that it is listed for.
     pub is_first_person: bool,
 }
@@ -61,12 +72,19 @@ impl TransparentObjects {
         };
         let mut draws: Vec<_> = self.0.values().filter_map(with_distance).collect();
         draws.sort_by(|a, b| a.1.is_first_person.cmp(&b.1.is_first_person).then(b.0.total_cmp(&a.0)));
-        draws.into_iter().map(|(_, draw)| draw).collect()
+        // An instance's last draw is its nearest, and gives it its key. One that is all additive has no front.
+        let fade_keys: HashMap<_, _> = (1..)
+            .zip(&draws)
+            .filter_map(|(key, (_, draw))| Some((draw.fading.filter(|_| !draw.is_additive)?, key)))
+            .collect();
+        let fade_key = |draw: TransparentDraw| draw.fading.and_then(|it| fade_keys.get(&it).copied()).unwrap_or(0);
+        draws.into_iter().map(|(_, draw)| TransparentDraw { fade_key: fade_key(draw), ..draw }).collect()
     }
 }
 
 impl TransparentDraw {
-    fn of(slot: u32, ResidentObject { source, material, primitive }: ResidentObject) -> Self {
+    fn of(slot: u32, object: ResidentObject) -> Self {
+        let ResidentObject { source, material, primitive, .. } = object;
         Self {
             slot,
             custom: material.custom.map(|it| it.bin),
@@ -79,6 +97,11 @@ impl TransparentDraw {
             culls_back_faces: !primitive.is_line_or_point && (!material.raster_bin.double_sided || material.is_volume),
             is_first_person: false,
             reads_opaque_color: material.kind.shader.as_ref().is_some_and(|it| it.hooks().reads_opaque_color),
+            is_additive: material.kind.is_additive,
+            adds_light: material.kind.is_additive || material.kind.is_premultiplied,
+            depth_bias: material.raster_bin.depth_bias(),
+            fading: object.look.filter(|look| look.is_fading).map(|look| look.instance),
+            fade_key: 0,
         }
     }
 }

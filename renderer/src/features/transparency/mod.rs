@@ -1,8 +1,12 @@
-//! The transparent phase: blended surfaces, glass, lines, points, and materials that shade for themselves.
+//! The transparent phase: blended surfaces, glass, lines, points, fading instances, and materials that shade for
+//! themselves.
 //!
 //! It is order-independent (OIT), by a k-buffer: a first pass finds the depths of each pixel's nearest surfaces, a
 //! second shades each into the attachment of its rank, and a third lays those over the picture. With glass there are
 //! two rounds. What is behind a pixel's nearest glass comes first, so that the glass can refract it.
+//!
+//! A fading instance takes one place in a pixel, however many surfaces it has there. Two passes before the others list
+//! each pixel's nearest fading instances and find the front of each, and whatever lies behind its own front is left out.
 
 mod draws;
 mod oit;
@@ -62,7 +66,8 @@ impl TransparencyPlan<'_> {
 }
 
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
-    let kinds = needs.materials.iter().filter(|kind| kind.is_transparent || needs.has_lines_or_points);
+    let takes_any = needs.has_lines_or_points || needs.has_fades;
+    let kinds = needs.materials.iter().filter(|kind| kind.is_transparent || takes_any);
     let mut keys: Vec<_> =
         kinds.flat_map(|kind| oit::pipelines(needs.view, kind.lobes, kind.shader.as_ref())).collect();
     if !keys.is_empty() {

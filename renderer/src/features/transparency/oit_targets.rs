@@ -3,7 +3,7 @@
 use dapple_rhi::{Bound, Category, Image, ImageDesc, Set, vk};
 use dapple_shaders::{
     SetKind,
-    limits::{OIT_LAYERS, OIT_WORDS},
+    limits::{FRONT_WORDS, OIT_LAYERS, OIT_WORDS},
     shared::{LOBE_TRANSMISSION, RefractionTexel},
 };
 
@@ -20,11 +20,14 @@ use crate::{
 pub(super) struct OitNeeds {
     pub opaque_color: bool,
     pub refraction: bool,
+    pub fronts: bool,
 }
 
 pub(crate) struct OitTargets {
     /// For each pixel, the depths of its nearest surfaces and of its nearest glass.
     pub(super) depths: Buffer,
+    /// For each pixel, the fronts of its nearest fading instances. Empty until one fades.
+    pub(super) fronts: Buffer,
     /// Each pixel's nearest surface, its second nearest, and so on.
     pub(super) layers: [Image; OIT_LAYERS as usize],
     /// The layers as storage images, two in each set.
@@ -45,6 +48,7 @@ impl OitNeeds {
         Self {
             opaque_color: draws.iter().any(|draw| draw.reads_opaque_color),
             refraction: draws.iter().any(|draw| draw.lobes & LOBE_TRANSMISSION != 0),
+            fronts: draws.iter().any(|draw| draw.fade_key != 0),
         }
     }
 }
@@ -56,6 +60,7 @@ impl OitTargets {
         let meets = OitNeeds {
             opaque_color: needs.opaque_color || met.opaque_color,
             refraction: needs.refraction || met.refraction,
+            fronts: needs.fronts || met.fronts,
         };
         let suitable = held.take().filter(|held| held.meets == meets);
         Ok(held.insert(suitable.map_or_else(|| Self::new(gpu, color, meets), Ok)?))
@@ -79,6 +84,7 @@ impl OitTargets {
         let refraction_texels: u64 = refraction_levels(size).filter(|_| meets.refraction).map(texels).sum();
         Ok(Self {
             depths: buffer("OIT depths", 4 * u64::from(OIT_WORDS) * texels(size))?,
+            fronts: buffer("fading fronts", if meets.fronts { 4 * u64::from(FRONT_WORDS) * texels(size) } else { 0 })?,
             refraction: buffer("refraction mips", refraction_texels * size_of::<RefractionTexel>() as u64)?,
             layer_sets: [
                 gpu.storage_set("nearer layers", [&layers[0], &layers[1]])?,

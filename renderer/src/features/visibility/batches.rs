@@ -187,6 +187,13 @@ impl Batcher<'_> {
     }
 }
 
+impl RasterList {
+    /// Shadow maps ignore it.
+    pub fn depth_bias(&self) -> f32 {
+        if self.key.target.is_camera { self.key.bin.depth_bias() } else { 0.0 }
+    }
+}
+
 impl Batch {
     pub fn surviving_runs(&self) -> usize {
         self.surviving_groups + 1

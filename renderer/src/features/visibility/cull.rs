@@ -9,7 +9,7 @@ use dapple_shaders::{
 
 use super::{
     VisibilityPlan,
-    batches::{Batch, Phase},
+    batches::{Batch, Phase, RasterList},
 };
 use crate::{
     Result,
@@ -60,9 +60,13 @@ fn constants(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan, batch
         Phase::FirstPerson | Phase::Shadows => CULL_BY_VIEW,
     };
     let uses_last_pyramid = batch.phase == Phase::First && tests & CULL_BY_OCCLUSION != 0;
+    let largest_bias = batch.raster_lists.iter().map(RasterList::depth_bias).fold(0.0, f32::max);
     let lists = pass.write_linked(&frame.lists.first);
+    let scene = pass.read_linked(&frame.scene_buffers.tables);
     CullPass {
-        scene: pass.read_linked(&frame.scene_buffers.tables),
+        objects: scene.objects,
+        materials: scene.materials,
+        cluster_owners: scene.cluster_owners,
         groups: pass.read(&frame.scene_buffers.groups),
         group_members: pass.read(&frame.scene_buffers.group_members),
         views: pass.read_linked(plan.table_of(batch)),
@@ -76,6 +80,6 @@ fn constants(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan, batch
         pyramid_view: if uses_last_pyramid { plan.views.len() as u32 } else { CAMERA_VIEW },
         flags: tests | flag(batch.skips_groups, CULL_SKIPS_GROUPS),
         fixed_function_edge: plan.split.fixed_function_edge(),
-        padding: 0,
+        depth_offset: frame.camera.frustum_of(batch.phase == Phase::FirstPerson).depth_offset(largest_bias),
     }
 }

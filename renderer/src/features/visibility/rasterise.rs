@@ -16,7 +16,10 @@ use crate::{
     MaterialShader, Result, View,
     features::{Frame, PipelineNeeds},
     gpu::{Commands, PassBuilder, PipelineKey},
-    resident::ResidentScene,
+    resident::{
+        ResidentScene,
+        materials::{MaterialKind, RasterBin},
+    },
 };
 
 /// What a raster pass writes.
@@ -106,6 +109,7 @@ impl RasterJob<'_> {
         let scene = pass.read_linked(&self.frame.scene_buffers.tables);
         let views = pass.write_linked(self.plan.table_of(self.batch));
         let lists = pass.write_linked(&self.frame.lists.first);
+        let frustum = self.frame.camera.frustum_of(self.batch.phase == Phase::FirstPerson);
         move |list| shared::RasterPass {
             scene,
             views,
@@ -113,13 +117,13 @@ impl RasterJob<'_> {
             tiles: lists.at(list.tiles),
             spilled: lists.at(list.spilled),
             double_sided: list.key.bin.double_sided.into(),
-            padding: 0,
+            depth_offset: frustum.depth_offset(list.depth_bias()),
         }
     }
 
     fn pipeline(&self, program: Program, list: &RasterList) -> PipelineKey {
         let shader = self.frame.resident.materials.custom.shader(list.key.bin.custom);
-        pipeline(program, self.output, self.frame.view, list.key.bin.masked, shader)
+        pipeline(program, self.output, self.frame.view, list.key.bin, shader)
     }
 
     fn sets(&self, list: &RasterList) -> Result<Vec<&Set>> {
@@ -134,31 +138,33 @@ pub(super) fn batch_pipelines(
     batch: &Batch,
 ) -> Vec<PipelineKey> {
     let bins = batch.raster_lists.iter().map(|list| list.key.bin);
-    let kinds = bins.map(|bin| (bin.masked, resident.materials.custom.shader(bin.custom)));
+    let kinds = bins.map(|bin| (bin, resident.materials.custom.shader(bin.custom)));
     every_pipeline(plan.split, outputs(batch.phase, plan.has_int64_atomics), view, kinds)
 }
 
 pub(super) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let phases = [Phase::First].into_iter().chain(needs.view.shadows.then_some(Phase::Shadows));
     let all: Vec<_> = phases.flat_map(|phase| outputs(phase, needs.device.features.int64_atomics)).copied().collect();
-    let kinds = needs.materials.iter().map(|kind| (kind.is_masked, kind.raster_shader()));
+    let bin = |kind: &MaterialKind, fades| RasterBin { masked: kind.is_masked, fades, ..RasterBin::default() };
+    let kinds = [false].into_iter().chain(needs.has_fades.then_some(true));
+    let kinds = kinds.flat_map(|fades| needs.materials.iter().map(move |it| (bin(it, fades), it.raster_shader())));
     every_pipeline(RasterSplit::choose(needs.view.raster, needs.device), &all, needs.view, kinds)
 }
 
-/// `kinds` are whether each bin is masked, and the shader with which it discards.
+/// `kinds` are each bin, and the shader with which it discards.
 fn every_pipeline<'a>(
     split: RasterSplit,
     outputs: &[Output],
     view: &View,
-    kinds: impl Iterator<Item = (bool, Option<&'a MaterialShader>)>,
+    kinds: impl Iterator<Item = (RasterBin, Option<&'a MaterialShader>)>,
 ) -> Vec<PipelineKey> {
     let in_compute = [Program::RASTER_CLUSTERS, Program::RASTER_TILES, Program::RASTER_SPILLED];
     let programs = in_compute.into_iter().filter(|_| split.uses_compute());
     let programs = programs.chain(split.uses_fixed_function().then_some(Program::RASTER_FIXED));
     let mut keys = Vec::new();
-    for (is_masked, shader) in kinds {
+    for (bin, shader) in kinds {
         for program in programs.clone() {
-            keys.extend(outputs.iter().map(|&output| pipeline(program, output, view, is_masked, shader)));
+            keys.extend(outputs.iter().map(|&output| pipeline(program, output, view, bin, shader)));
         }
     }
     keys
@@ -168,7 +174,7 @@ fn pipeline(
     program: Program,
     output: Output,
     view: &View,
-    is_masked: bool,
+    bin: RasterBin,
     shader: Option<&MaterialShader>,
 ) -> PipelineKey {
     let write = match output {
@@ -178,7 +184,8 @@ fn pipeline(
         Output::Id => WRITE_ID,
     };
     let is_clipped = output != Output::ShadowDepth && view.clip_plane.is_some();
-    PipelineKey::new(program, [write, is_masked.into(), is_clipped.into()]).with_material(shader)
+    let fades = output == Output::ShadowDepth && bin.fades;
+    PipelineKey::new(program, [write, bin.masked.into(), is_clipped.into(), fades.into()]).with_material(shader)
 }
 
 fn outputs(phase: Phase, has_int64_atomics: bool) -> &'static [Output] {

@@ -44,7 +44,7 @@ fn grouping(it: &ResidentMaterial) -> impl PartialEq + use<> {
 }
 
 fn shading(it: &ResidentMaterial) -> impl PartialEq + use<> {
-    (it.shade_bin, it.table, it.is_volume, it.kind.identity())
+    (it.shade_bin, it.table, it.is_volume, it.kind.is_additive, it.kind.is_premultiplied, it.kind.identity())
 }
 
 /// All that the alpha test reads.

@@ -3,7 +3,7 @@
 use dapple_shaders::shared::LOBE_TRANSMISSION;
 
 use super::lobes;
-use crate::{Material, MaterialShader, resident::textures::mask_cutoff};
+use crate::{AlphaMode, Material, MaterialShader, resident::textures::mask_cutoff};
 
 /// All of a material that decides which pipelines it needs. It is known before the material is on any device.
 #[derive(Clone)]
@@ -16,11 +16,14 @@ pub(crate) struct MaterialKind {
     pub transmits: bool,
     /// Whether it is drawn in the transparent phase.
     pub is_transparent: bool,
+    /// Whether it only adds light there, and so needs no place in a pixel's order.
+    pub is_additive: bool,
+    pub is_premultiplied: bool,
     pub shader: Option<MaterialShader>,
 }
 
 /// What must be the same for triangles to be rasterised together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RasterBin {
     pub masked: bool,
     pub double_sided: bool,
@@ -28,6 +31,16 @@ pub(crate) struct RasterBin {
     pub table: u32,
     /// The bin of its custom material, if that discards.
     pub custom: Option<u32>,
+    /// The bits of their material's depth bias.
+    pub depth_bias_bits: u32,
+    /// Whether their instances are fading, and so cast a part of a shadow.
+    pub fades: bool,
+}
+
+impl RasterBin {
+    pub fn depth_bias(&self) -> f32 {
+        f32::from_bits(self.depth_bias_bits)
+    }
 }
 
 /// What must be the same for pixels to be shaded together.
@@ -50,6 +63,8 @@ impl MaterialKind {
             lobes,
             transmits,
             is_transparent: material.alpha_mode.blends() || transmits || shades,
+            is_additive: material.alpha_mode == AlphaMode::Additive,
+            is_premultiplied: material.alpha_mode == AlphaMode::Premultiplied,
             shader: shader.cloned(),
         }
     }

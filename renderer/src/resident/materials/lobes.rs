@@ -5,7 +5,7 @@ use dapple_shaders::shared::{
     LOBE_TRANSMISSION, LobeFactors,
 };
 
-use crate::{Layers, Material};
+use crate::{AlphaMode, Layers, Material};
 
 /// What an index of refraction of 0 stands for. Floats cannot tell its Fresnel term or its bending from infinity's.
 const INFINITE_IOR: f32 = 1e9;
@@ -20,7 +20,8 @@ pub(super) fn in_use(material: &Material) -> u32 {
         (LOBE_SPECULAR, specular(it) != specular(&plain)),
         (LOBE_CLEARCOAT, it.clearcoat > 0.0),
         (LOBE_SHEEN, it.sheen_color != plain.sheen_color),
-        (LOBE_TRANSMISSION, it.transmission > 0.0),
+        // What lies behind an additive surface shows whole already.
+        (LOBE_TRANSMISSION, it.transmission > 0.0 && material.alpha_mode != AlphaMode::Additive),
         (LOBE_IRIDESCENCE, it.iridescence > 0.0),
         (LOBE_ANISOTROPY, it.anisotropy > 0.0),
         (LOBE_DIFFUSE_TRANSMISSION, it.diffuse_transmission > 0.0),
@@ -32,7 +33,8 @@ pub(super) fn in_use(material: &Material) -> u32 {
 pub(super) fn casts_shadows(material: &Material) -> bool {
     let has_opaque_parts = material.layers.transmission_map.is_some()
         || material.metallic > 0.5 && material.metallic_roughness_map.is_none();
-    material.unlit || material.layers.transmission <= 0.5 || has_opaque_parts
+    material.alpha_mode != AlphaMode::Additive
+        && (material.unlit || material.layers.transmission <= 0.5 || has_opaque_parts)
 }
 
 pub(super) fn factors(it: &Layers) -> LobeFactors {

@@ -162,6 +162,8 @@ impl Materials {
                 double_sided: material.double_sided,
                 table: if tests_an_image { table } else { 0 },
                 custom: kind.raster_shader().and(custom).map(|it| it.bin),
+                depth_bias_bits: material.depth_bias.to_bits(),
+                fades: false,
             },
             shade_bin: self.shade_bins.acquire(if kind.is_transparent { ShadeBin::default() } else { shade_bin }),
             table,

@@ -3,8 +3,9 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use dapple_shaders::shared::{
-    self, LOBE_DIFFUSE_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL, MATERIAL_BLENDS,
-    MATERIAL_CUSTOM, MATERIAL_HIDES, MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
+    self, LOBE_DIFFUSE_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL, MATERIAL_ADDITIVE,
+    MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_HIDES, MATERIAL_PREMULTIPLIED, MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS,
+    MATERIAL_UNLIT, MIP_COVERAGE, NONE,
 };
 
 use super::{ResidentMaterial, lobes};
@@ -59,6 +60,8 @@ pub(super) fn record(
         flags: flag(material.unlit, MATERIAL_UNLIT)
             | flag(kind.surface_shader().is_some(), MATERIAL_CUSTOM)
             | flag(material.alpha_mode.blends(), MATERIAL_BLENDS)
+            | flag(kind.is_additive, MATERIAL_ADDITIVE)
+            | flag(kind.is_premultiplied, MATERIAL_PREMULTIPLIED)
             | flag(source.custom.as_ref().is_some_and(|it| it.writes_depth), MATERIAL_HIDES)
             | flag(kind.transmits, MATERIAL_TRANSMITS)
             | flag(kind.lobes & LOBE_DIFFUSE_TRANSMISSION != 0, MATERIAL_TRANSLUCENT),

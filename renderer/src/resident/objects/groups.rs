@@ -348,12 +348,7 @@ mod tests {
 
     fn member(at: [f32; 3], masked: bool, clusters: u32) -> Member {
         let bounds = Bounds { min: Vec3::from(at), max: Vec3::from(at) + 1.0 };
-        Member {
-            aabb: bounds.into(),
-            bin: RasterBin { masked, double_sided: false, table: 0, custom: None },
-            clusters,
-            casts_shadows: true,
-        }
+        Member { aabb: bounds.into(), bin: RasterBin { masked, ..RasterBin::default() }, clusters, casts_shadows: true }
     }
 
     fn any_member() -> impl Strategy<Value = Member> {

@@ -3,6 +3,7 @@
 
 mod aabb;
 mod groups;
+mod looks;
 mod record;
 mod table;
 mod totals;
@@ -22,6 +23,7 @@ use crate::{
     util::{BATCH, touch},
 };
 use groups::GroupChange;
+use looks::{LookBuffers, LookTable};
 use table::ObjectTable;
 
 pub(crate) use aabb::Aabb;
@@ -31,6 +33,7 @@ pub(crate) use record::{Deformation, ResidentObject};
 pub(crate) struct Objects {
     pub groups: Groups,
     table: ObjectTable,
+    looks: LookTable,
     /// The slot of each placed cluster's object, which leads from a triangle id back to a record.
     cluster_owners: MirroredBuffer<u32>,
     group_records: MirroredBuffer<shared::Group>,
@@ -46,6 +49,7 @@ pub(crate) struct ObjectBuffers {
     pub cluster_owners: Buffer,
     pub groups: Buffer,
     pub group_members: Buffer,
+    pub looks: LookBuffers,
 }
 
 /// Finds what is in a slot.
@@ -58,6 +62,7 @@ impl Default for Objects {
         Self {
             groups: Groups::default(),
             table: ObjectTable::default(),
+            looks: LookTable::default(),
             cluster_owners: MirroredBuffer::new("cluster owners"),
             group_records: MirroredBuffer::new("groups"),
             group_members: MirroredBuffer::new("group members"),
@@ -72,6 +77,7 @@ impl Objects {
     pub fn clear(&mut self) {
         self.groups = Groups::default();
         self.table.clear();
+        self.looks.clear();
         self.cluster_owners.truncate(0);
         self.group_records.truncate(0);
         self.group_members.truncate(0);
@@ -102,7 +108,7 @@ impl Objects {
         }
     }
 
-    /// Writes the records of changed objects, and of those in `relocated`, whose deformation has a new address.
+    /// Writes changed looks, and the records of changed objects and of those in `relocated`, whose deformation has a new address.
     pub fn write_records<'a>(
         &mut self,
         device: &Device,
@@ -111,14 +117,16 @@ impl Objects {
         relocated: &[u32],
         record: impl Fn(u32) -> Option<(ResidentObject<'a>, Deformation)>,
     ) -> Result<()> {
-        let mut rewritten = [&changes.replaced, relocated].concat();
+        self.looks.write(&scene.looks, &changes.looks.rows);
+        let mut rewritten = [&changes.replaced, relocated, &changes.looks.relinked].concat();
         rewritten.sort_unstable();
         rewritten.dedup();
         let last_filled = rewritten.iter().rev().find(|&&slot| scene.objects.get(slot).is_some());
         if self.table.begin(device, last_filled.map_or(0, |last| last + 1))? {
             rewritten = scene.objects.filled_slots().collect();
         } else {
-            let is_only_moved = |slot| relocated.is_empty() || rewritten.binary_search(&slot).is_err();
+            let are_all_replaced = relocated.is_empty() && changes.looks.relinked.is_empty();
+            let is_only_moved = |slot| are_all_replaced || rewritten.binary_search(&slot).is_err();
             for moved in changes.moves.iter().filter(|moved| is_only_moved(moved.slot)) {
                 self.table.write_matrix(moved.slot, moved.world_from_local);
             }
@@ -127,6 +135,7 @@ impl Objects {
         for slot in rewritten {
             if let Some((object, deformation)) = record(slot) {
                 self.table.write(slot, object.record(deformation));
+                object.look.into_iter().for_each(|look| self.looks.link(slot, look.row));
             }
         }
         Ok(())
@@ -139,11 +148,13 @@ impl Objects {
             cluster_owners: self.cluster_owners.prepare(gpu)?,
             groups: self.group_records.prepare(gpu)?,
             group_members: self.group_members.prepare(gpu)?,
+            looks: self.looks.prepare(gpu)?,
         })
     }
 
     pub fn upload<'a>(&'a self, uploads: &mut Uploads<'a>) {
         self.table.upload(uploads);
+        self.looks.upload(uploads);
         self.cluster_owners.upload(uploads);
         self.group_records.upload(uploads);
         self.group_members.upload(uploads);
@@ -156,6 +167,7 @@ impl Objects {
 
     pub fn commit(&mut self) {
         self.table.commit();
+        self.looks.commit();
         self.cluster_owners.commit();
         self.group_records.commit();
         self.group_members.commit();

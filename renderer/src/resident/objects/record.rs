@@ -2,16 +2,19 @@
 
 use dapple_shaders::{
     Ref,
-    shared::{self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_MIRRORED, OBJECT_RECEIVES_SHADOWS},
+    shared::{
+        self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_HAS_LOOK, OBJECT_MIRRORED, OBJECT_RECEIVES_SHADOWS,
+        OBJECT_TINTED,
+    },
 };
 
 use super::groups::Member;
 use crate::{
     resident::{
-        materials::{Materials, ResidentMaterial, flag},
+        materials::{Materials, RasterBin, ResidentMaterial, flag},
         models::{Models, PrimitiveAddresses},
     },
-    scene::{Scene, SceneObject},
+    scene::{ObjectLook, Scene, SceneObject},
 };
 
 #[derive(Clone, Copy)]
@@ -19,6 +22,7 @@ pub(crate) struct ResidentObject<'a> {
     pub source: &'a SceneObject,
     pub material: &'a ResidentMaterial,
     pub primitive: &'a PrimitiveAddresses,
+    pub look: Option<ObjectLook>,
 }
 
 /// How an object's vertices differ from its primitive's. The default is not at all.
@@ -37,12 +41,22 @@ impl<'a> ResidentObject<'a> {
     pub fn find(scene: &'a Scene, models: &'a Models, materials: &'a Materials, slot: u32) -> Option<Self> {
         let source = scene.objects.get(slot)?;
         let primitive = &models[source.model].geometry.primitives[source.primitive as usize];
-        Some(Self { source, material: materials.get(source.material), primitive })
+        Some(Self { source, material: materials.get(source.material), primitive, look: scene.look_of(slot) })
     }
 
     /// Whether it is drawn in the transparent phase, and not into the visibility buffer.
     pub fn is_transparent(&self) -> bool {
-        self.material.kind.is_transparent || self.primitive.is_line_or_point
+        self.material.kind.is_transparent || self.primitive.is_line_or_point || self.is_fading()
+    }
+
+    /// Whether its instance's data can change what is drawn where, and so its shadows.
+    pub fn is_shaped_by_instance_data(&self) -> bool {
+        let hooks = self.material.kind.shader.as_ref().map(|shader| shader.hooks()).unwrap_or_default();
+        hooks.reads_instance_data && (hooks.displaces || hooks.discards)
+    }
+
+    fn is_fading(&self) -> bool {
+        self.look.is_some_and(|look| look.is_fading)
     }
 
     fn casts_shadows(&self) -> bool {
@@ -53,14 +67,14 @@ impl<'a> ResidentObject<'a> {
     pub(super) fn member(&self) -> Option<Member> {
         Some(Member {
             aabb: self.source.bounds()?.into(),
-            bin: self.material.raster_bin,
+            bin: RasterBin { fades: self.is_fading() && self.casts_shadows(), ..self.material.raster_bin },
             clusters: self.source.clusters.len() as u32,
             casts_shadows: self.casts_shadows(),
         })
     }
 
     pub(super) fn record(&self, deformation: Deformation) -> shared::Object {
-        let Self { source, material, primitive } = self;
+        let Self { source, material, primitive, look } = self;
         shared::Object {
             world_from_local: source.world_from_local.to_cols_array_2d(),
             center: source.local_bounds.center().into(),
@@ -74,6 +88,8 @@ impl<'a> ResidentObject<'a> {
                 | flag(self.casts_shadows(), OBJECT_CASTS_SHADOWS)
                 | flag(source.receives_shadows, OBJECT_RECEIVES_SHADOWS)
                 | flag(source.is_mirrored, OBJECT_MIRRORED)
+                | flag(look.is_some(), OBJECT_HAS_LOOK)
+                | flag(look.is_some_and(|look| look.takes_tint), OBJECT_TINTED)
                 | flag(!self.is_transparent(), u32::from(source.layer_mask) << OBJECT_FIRST_LAYER),
             deformation: deformation.parameters,
         }

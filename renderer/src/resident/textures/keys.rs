@@ -62,6 +62,8 @@ fn base_color_key(material: &Material, map: &TextureMap, only_averages: bool) ->
     let Some(cutoff) = mask_cutoff(material) else { return TextureKey::plain(map.image, MIP_COLOR) };
     let painted = |role| TextureKey::painted(map.image, role, &map.sampler);
     match (0..=255u8).find(|&alpha| f32::from(alpha) / 255.0 * material.base_color[3] >= cutoff) {
+        // Its colour counts by its alpha already, and where that is zero it may still give light.
+        _ if material.alpha_mode == AlphaMode::Premultiplied => TextureKey::plain(map.image, MIP_COLOR),
         _ if only_averages => TextureKey::plain(map.image, MIP_WEIGHTED),
         _ if material.alpha_mode.blends() => painted(MIP_BLENDED),
         Some(first @ 1..) => TextureKey { first_passing: first.into(), ..painted(MIP_COVERAGE) },

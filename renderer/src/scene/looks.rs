@@ -1,0 +1,210 @@
+//! Instances' looks. They lie in a table of their own, with a row for each instance that has been given one, so that a
+//! new tint touches no object, however many the instance has.
+
+use std::ops::Range;
+
+use slotmap::SecondaryMap;
+
+use super::{Scene, materials::Owner};
+use crate::{Error, InstanceId, Look, MaterialId, ModelId, Result, error::ensure};
+
+#[derive(Default)]
+pub(crate) struct Looks {
+    /// Without gaps: the last takes the place of one that is removed.
+    rows: Vec<Row>,
+    row_of: SecondaryMap<InstanceId, u32>,
+    /// It may name a row twice, or one that has gone.
+    changed: Vec<u32>,
+    /// The models' own materials that ignore tints.
+    untinted: SecondaryMap<MaterialId, ()>,
+}
+
+struct Row {
+    look: Look,
+    instance: InstanceId,
+    news: News,
+}
+
+/// What has happened to a row since the changes were last taken.
+#[derive(Clone, Copy, Default)]
+struct News {
+    is_listed: bool,
+    is_relinked: bool,
+    has_new_fade: bool,
+    has_new_data: bool,
+}
+
+/// Looks that have changed since the last frame.
+#[derive(Default)]
+pub(crate) struct LookChanges {
+    /// The rows to write, in order.
+    pub rows: Vec<u32>,
+    /// Slots whose [`ObjectLook`] has another row, or has begun or ceased to take tints.
+    pub relinked: Vec<u32>,
+    /// Slots that have another fade.
+    pub faded: Vec<u32>,
+    /// Slots that have other instance data.
+    pub new_data: Vec<u32>,
+}
+
+/// What an object has of its instance's look.
+#[derive(Clone, Copy)]
+pub(crate) struct ObjectLook {
+    pub instance: InstanceId,
+    pub row: u32,
+    pub takes_tint: bool,
+    pub is_fading: bool,
+}
+
+impl Looks {
+    pub fn count(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    pub fn row(&self, row: u32) -> &Look {
+        &self.rows[row as usize].look
+    }
+
+    pub fn has_fading(&self) -> bool {
+        self.rows.iter().any(|row| row.look.is_fading())
+    }
+
+    pub(super) fn of_instance(&self, id: InstanceId) -> Look {
+        self.row_of.get(id).map_or_else(Look::default, |&row| *self.row(row))
+    }
+
+    pub(super) fn remove(&mut self, id: InstanceId) {
+        let Some(row) = self.row_of.remove(id) else { return };
+        self.rows.swap_remove(row as usize);
+        if let Some(moved) = self.rows.get_mut(row as usize) {
+            self.row_of[moved.instance] = row;
+            moved.news.is_listed = false;
+            self.touch(row).news.is_relinked = true;
+        }
+    }
+
+    /// The changes that lead from no looks to these, once every object is placed again.
+    pub(super) fn every_row(&self) -> LookChanges {
+        LookChanges { rows: (0..self.count()).collect(), ..LookChanges::default() }
+    }
+
+    fn add(&mut self, instance: InstanceId) -> u32 {
+        let row = self.count();
+        let news = News { is_relinked: true, ..News::default() };
+        self.rows.push(Row { look: Look::default(), instance, news });
+        self.row_of.insert(instance, row);
+        row
+    }
+
+    #[inline]
+    fn touch(&mut self, index: u32) -> &mut Row {
+        let row = &mut self.rows[index as usize];
+        if !std::mem::replace(&mut row.news.is_listed, true) {
+            self.changed.push(index);
+        }
+        row
+    }
+}
+
+impl Scene {
+    /// Changes the same part of each instance's look: all of them, or none.
+    pub fn edit_looks<T: Copy>(&mut self, edits: &[(InstanceId, T)], edit: impl Fn(Look, T) -> Look) -> Result<()> {
+        for &(id, value) in edits {
+            edit(Look::default(), value).validate()?;
+            // Rows go with their instances, and are far smaller to read.
+            if !self.looks.row_of.contains_key(id) && !self.instances.contains_key(id) {
+                return Err(Error::Removed("instance"));
+            }
+        }
+        edits.iter().try_for_each(|&(id, value)| self.edit_look(id, |look| edit(look, value)))
+    }
+
+    /// The instance must be there, and the new look valid.
+    #[inline]
+    pub(super) fn edit_look(&mut self, id: InstanceId, edit: impl FnOnce(Look) -> Look) -> Result<()> {
+        let old = self.looks.of_instance(id);
+        let new = edit(old);
+        if new == old {
+            return Ok(());
+        }
+        let row = self.looks.row_of.get(id).copied().unwrap_or_else(|| self.looks.add(id));
+        let Row { look, news, .. } = self.looks.touch(row);
+        *look = new;
+        news.has_new_fade |= new.fade != old.fade;
+        news.has_new_data |= new.data != old.data;
+        if (new.fade == 0.0) != (old.fade == 0.0) {
+            self.restyle(id, |style| style.is_faded_out = new.fade == 0.0)?;
+        }
+        if new.is_fading() != old.is_fading() {
+            // Its objects pass between the visibility buffer and the transparent phase.
+            self.slots_of(id).for_each(|slot| self.objects.refresh(slot));
+        }
+        Ok(())
+    }
+
+    pub fn set_tinted_materials(&mut self, id: ModelId, tinted: Option<&[usize]>) -> Result<()> {
+        let model = self.models.get(id).ok_or(Error::Removed("model"))?;
+        let count = model.materials.len();
+        for index in tinted.unwrap_or_default() {
+            ensure!(*index < count, "there is no material {index} to tint: the model has {count}");
+        }
+        for &material in &model.materials {
+            match tinted {
+                Some(_) => self.looks.untinted.insert(material, ()),
+                None => self.looks.untinted.remove(material),
+            };
+        }
+        for &index in tinted.unwrap_or_default() {
+            self.looks.untinted.remove(model.materials[index]);
+        }
+        for &instance in &model.instances {
+            if let Some(&row) = self.looks.row_of.get(instance) {
+                self.looks.touch(row).news.is_relinked = true;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn tinted_materials(&self, id: ModelId) -> Result<Vec<usize>> {
+        let materials = &self.model(id)?.materials;
+        Ok((0..materials.len()).filter(|&index| !self.looks.untinted.contains_key(materials[index])).collect())
+    }
+
+    /// `None` for an empty slot, or one whose instance was never given a look.
+    pub fn look_of(&self, slot: u32) -> Option<ObjectLook> {
+        if self.looks.rows.is_empty() {
+            return None;
+        }
+        let instance = self.owners.instance_in(slot)?;
+        let row = *self.looks.row_of.get(instance)?;
+        let material = self.objects.get(slot)?.material;
+        let original = if let Owner::Copy { of } = self.materials[material].owner { of } else { material };
+        let takes_tint = !self.looks.untinted.contains_key(original);
+        Some(ObjectLook { instance, row, takes_tint, is_fading: self.looks.row(row).is_fading() })
+    }
+
+    pub(super) fn take_look_changes(&mut self) -> LookChanges {
+        let mut rows = std::mem::take(&mut self.looks.changed);
+        rows.sort_unstable();
+        rows.dedup();
+        rows.retain(|&row| row < self.looks.count());
+        // What changed in one frame mostly changes in the next.
+        self.looks.changed.reserve(rows.len());
+        let mut changes = LookChanges::default();
+        for &row in &rows {
+            let Row { instance, ref mut news, .. } = self.looks.rows[row as usize];
+            let News { is_relinked, has_new_fade, has_new_data, .. } = std::mem::take(news);
+            let LookChanges { relinked, faded, new_data, .. } = &mut changes;
+            for (is_news, slots) in [(is_relinked, relinked), (has_new_fade, faded), (has_new_data, new_data)] {
+                if is_news {
+                    slots.extend(self.slots_of(instance));
+                }
+            }
+        }
+        LookChanges { rows, ..changes }
+    }
+
+    fn slots_of(&self, id: InstanceId) -> Range<u32> {
+        self.instances[id].slots().clone()
+    }
+}
