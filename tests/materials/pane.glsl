@@ -12,6 +12,6 @@ vec4 shade(Fragment fragment, Surface surface) {
     case 2: return vec4(opaque_color(fragment.screen_uv + parameters.offset).rgb, 1.0);
     case 3: return vec4(vec3(linear_depth(opaque_depth(fragment.screen_uv)) - fragment.distance), 1.0);
     case 4: return vec4(abs(opaque_position(fragment.screen_uv)), 1.0);
-    default: return parameters.color;
+    default: return parameters.color + vec4(instance_data(4), 0.0, 0.0, 0.0);
     }
 }

@@ -7,6 +7,7 @@ mod deform;
 mod edits;
 mod host;
 mod lighting;
+mod looks;
 mod materials;
 mod outputs;
 mod post;
@@ -80,6 +81,10 @@ pub fn checks() -> Vec<Check> {
         ("layers", materials::diffuse_transmission::CASES),
         ("environment", lighting::environment::CASES),
         ("transparency", transparency::oit_and_glass::CASES),
+        ("looks", looks::tints::CASES),
+        ("looks", looks::fades::CASES),
+        ("looks", looks::blending::CASES),
+        ("looks", looks::depth_bias::CASES),
         ("skins", deform::skins::CASES),
         ("morphs", deform::morph_targets::CASES),
         ("poses", deform::host_poses::CASES),
@@ -130,6 +135,7 @@ pub fn checks() -> Vec<Check> {
         ("recovery", reliability::device_loss::CASES),
         ("recovery", host::immediate_draws::WITH_OWN_DEVICES),
         ("recovery", transparency::oit_and_glass::WITH_OWN_DEVICES),
+        ("recovery", looks::tints::WITH_OWN_DEVICES),
         ("recovery", post::auto_exposure::WITH_OWN_DEVICES),
         ("recovery", scene::nodes::WITH_OWN_DEVICES),
         ("recovery", deform::host_poses::WITH_OWN_DEVICES),
