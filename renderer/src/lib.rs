@@ -79,7 +79,7 @@ pub use features::post::effects;
 pub use types::{
     Attachment, AutoExposure, Bounds, Camera, CameraMatrices, Capacities, ClipSpace, Composition, CustomMaterial,
     DebugView, DepthPicture, Draw, Environment, Event, FirstPerson, Fog, Hit, InstanceId, Light, LightId,
-    LinearPicture, Look, MaterialId, Metering, Mips, ModelId, MotionPicture, NormalPicture, Object, ObjectPicture,
+    LinearPicture, Look, Map, MaterialId, Metering, Mips, ModelId, MotionPicture, NormalPicture, Object, ObjectPicture,
     Options, Picture, Placement, Plane, Pose, Projection, Raster, Recovery, Shading, Shadows, Sky, Statistics, Texture,
     TextureId, Tonemap, Transform, Triangles, Value, View, ViewId, Viewport, WindowId,
 };

@@ -60,6 +60,7 @@ pub use command::{
     attachments::{Attachments, Blend, DEPTH_FORMAT, Outputs},
     compute_pass::ComputePass,
     encoder::Encoder,
+    image_copies::ImageRegion,
     pacing::{FRAMES_IN_FLIGHT, MOST_FRAME_SUBMITS},
     queue::Queue,
     raster_pass::RasterPass,

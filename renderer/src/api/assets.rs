@@ -2,12 +2,12 @@
 
 use dapple_compiler::Contents;
 
-use super::reclaim::Claim;
 use crate::{Artifact, Bundle, Error, Material, MaterialId, ModelId, Renderer, Result, scene::CustomState};
 
 /// Models.
 impl Renderer {
-    /// Uploads a model and makes its mips. Nothing is drawn until it has an instance.
+    /// Uploads a model and makes its mips. Nothing is drawn until it has an instance. An image that another model has
+    /// already is stored once.
     pub fn add_model(&mut self, artifact: Artifact) -> Result<ModelId> {
         self.add_named_model("", artifact)
     }
@@ -82,19 +82,15 @@ impl Renderer {
         self.admit_material(material, images_of, None)
     }
 
-    /// Its textures are made first, so that a refusal leaves the scene as it was.
     pub(super) fn admit_material(
         &mut self,
         material: Material,
         images_of: Option<ModelId>,
         custom: Option<CustomState>,
     ) -> Result<MaterialId> {
-        self.world.scene.check_material(&material, images_of)?;
-        self.with_memory(Claim::Lasting, |state, world| match images_of {
-            Some(model) => state.resident.add_textures_for(&mut state.gpu, &world.scene, &material, model),
-            None => Ok(()),
-        })?;
-        let id = self.world.scene.add_material(material, images_of, custom);
+        let definition = material.into();
+        self.make_textures_for(&definition, images_of)?;
+        let id = self.world.scene.add_material(definition.material, images_of, custom);
         self.hand_over_assets();
         Ok(id)
     }

@@ -1,12 +1,8 @@
-//! Custom materials, their parameters and their textures.
+//! Custom materials, their parameters and their slots.
 
-use super::{
-    reclaim::Claim,
-    world::{Capture, World},
-};
 use crate::{
-    CustomMaterial, Error, MaterialId, MaterialShader, Renderer, Result, Texture, TextureId, Value, ViewId,
-    error::ensure, frame::DeviceState, resident::models::upload_texture, scene::CustomState,
+    CustomMaterial, MaterialId, MaterialShader, Renderer, Result, TextureId, Value, error::ensure, frame::DeviceState,
+    scene::CustomState,
 };
 
 /// Custom materials. They are given to instances and removed like any other.
@@ -57,41 +53,6 @@ impl Renderer {
     pub fn set_time(&mut self, seconds: f32) -> Result<()> {
         ensure!(seconds.is_finite(), "the time is {seconds}, which is not finite");
         self.world.scene.time = seconds;
-        Ok(())
-    }
-}
-
-/// Textures for custom materials.
-impl Renderer {
-    /// Uploads an image, and makes its mips.
-    pub fn add_texture(&mut self, texture: Texture) -> Result<TextureId> {
-        let uploaded = self.with_memory(Claim::Lasting, |state, _| upload_texture(&mut state.gpu, &texture))?;
-        let id = self.world.scene.add_texture(Some(texture));
-        if let Some(state) = self.device.state_mut() {
-            state.resident.textures.insert(id, uploaded);
-        }
-        Ok(id)
-    }
-
-    /// Makes a view a capture target: from now on, each rendering of it also goes into this texture.
-    ///
-    /// It holds linear light over the view's background, with the exposure taken out and before tone mapping. It has
-    /// no mips, is clamped at its edges, and is white until the view is next rendered. Render that view before those
-    /// that show it. After a loss it is drawn again without being asked.
-    pub fn capture(&mut self, view: ViewId) -> Result<TextureId> {
-        let World { scene, views, .. } = &mut self.world;
-        let held = views.get_mut(view).ok_or(Error::Removed("view"))?;
-        Ok(held.capture.get_or_insert_with(|| Capture { texture: scene.add_texture(None), last: None }).texture)
-    }
-
-    /// Removes an image or ends a capture, and empties the slots that held it. Removing a view does this too.
-    pub fn remove_texture(&mut self, texture: TextureId) -> Result<()> {
-        let is_a_capture = self.world.scene.textures.get(texture).is_some_and(|it| it.image.is_none());
-        self.world.scene.remove_texture(texture)?;
-        for held in self.world.views.values_mut().filter(|_| is_a_capture) {
-            held.capture.take_if(|capture| capture.texture == texture);
-        }
-        self.hand_over_assets();
         Ok(())
     }
 }

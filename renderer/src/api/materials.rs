@@ -1,7 +1,11 @@
 //! Reading standard materials back, and editing them in place.
 
 use super::reclaim::Claim;
-use crate::{Error, Material, MaterialId, ModelId, Renderer, Result};
+use crate::{
+    Error, Map, Material, MaterialId, ModelId, Renderer, Result, TextureId,
+    frame::DeviceState,
+    scene::{Definition, Scene},
+};
 
 /// Editing materials. All of this also works on the base of a custom material.
 impl Renderer {
@@ -41,19 +45,43 @@ impl Renderer {
 
     /// The same, with a whole new definition. Its maps name the images of the same model as before.
     pub fn replace_material(&mut self, material: MaterialId, definition: Material) -> Result<()> {
+        self.redefine(material, Definition::edited(self.world.scene.material(material)?, definition))
+    }
+
+    /// Has one of a material's maps read a texture, or with `None` takes that map away.
+    ///
+    /// The map gets the texture's sampler, and keeps any UV set and transform that it had. Its `image` becomes
+    /// `u32::MAX`, and an edit that gives it another goes back to the model's images.
+    pub fn set_map(&mut self, material: MaterialId, map: Map, texture: Option<TextureId>) -> Result<()> {
+        self.redefine(material, self.world.scene.with_map(material, map, texture)?)
+    }
+
+    /// The texture that a map reads. It is `None` too for a map that reads an image of a model.
+    pub fn map(&self, material: MaterialId, map: Map) -> Result<Option<TextureId>> {
+        Ok(self.world.scene.material(material)?.textures[map as usize])
+    }
+
+    fn redefine(&mut self, material: MaterialId, definition: Definition) -> Result<()> {
         let held = self.world.scene.material(material)?;
-        if held.material == definition {
+        if held.material != definition.material || held.textures != definition.textures {
+            self.make_textures_for(&definition, held.images_of)?;
+            self.world.scene.replace_material(material, definition);
+            self.hand_over_assets();
+        }
+        Ok(())
+    }
+
+    /// Checks a material and makes its textures before it joins the scene, so that a refusal leaves that as it was.
+    pub(super) fn make_textures_for(&mut self, definition: &Definition, images_of: Option<ModelId>) -> Result<()> {
+        self.world.scene.check_material(definition, images_of)?;
+        let missing =
+            |state: &DeviceState, scene: &Scene| state.resident.missing_textures(scene, definition, images_of);
+        if self.device.state().is_none_or(|state| missing(state, &self.world.scene).is_empty()) {
             return Ok(());
         }
-        let images_of = held.images_of;
-        self.world.scene.check_material(&definition, images_of)?;
-        if let Some(model) = images_of {
-            self.with_memory(Claim::Lasting, |state, world| {
-                state.resident.add_textures_for(&mut state.gpu, &world.scene, &definition, model)
-            })?;
-        }
-        self.world.scene.replace_material(material, definition);
-        self.hand_over_assets();
-        Ok(())
+        self.with_memory(Claim::Lasting, |state, world| {
+            let missing = missing(state, &world.scene);
+            state.resident.add_textures(&mut state.gpu, &world.scene, &missing)
+        })
     }
 }

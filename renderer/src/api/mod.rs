@@ -18,6 +18,7 @@ mod posing;
 mod reclaim;
 mod requests;
 pub mod testing;
+mod textures;
 mod threads;
 mod uploads;
 mod views;

@@ -141,7 +141,7 @@ fn release_outdated(state: &mut DeviceState, world: &mut World, claim: Claim) ->
         }
         let had_outputs = state.views.get_mut(id).is_some_and(|held| held.features.outputs.release_unwanted(view));
         if let Some(capture) = world.views[id].capture.as_mut().filter(|_| has_old_capture) {
-            state.resident.set_capture(&world.scene, capture.texture, None);
+            state.resident.rebind_texture(&world.scene, capture.texture, None);
             capture.last = None;
         }
         has_released |= has_old_picture || has_old_capture || had_outputs;

@@ -5,18 +5,7 @@ use crate::{
     Environment, MaterialId, Options, Picture, Renderer, Result, features::outputs::read_level, frame::DeviceState,
 };
 
-pub use crate::types::Tuning;
-
-/// One of a material's five main maps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Map {
-    BaseColor,
-    MetallicRoughness,
-    Normal,
-    Occlusion,
-    Emissive,
-}
+pub use crate::types::{Map, Tuning};
 
 /// Sizes that force the paths which large scenes take.
 pub fn tuning(options: &mut Options) -> &mut Tuning {
@@ -27,11 +16,9 @@ pub fn tuning(options: &mut Options) -> &mut Tuning {
 pub fn read_levels(renderer: &mut Renderer, material: MaterialId, map: Map) -> Result<Vec<Picture>> {
     renderer.run(|state, world| {
         world.scene.material(material)?;
+        state.update_textures(&world.scene)?;
         let DeviceState { gpu, resident, .. } = state;
-        let Some(texture) = resident.materials.get(material).bindings.textures[map as usize] else {
-            return Ok(Vec::new());
-        };
-        let image = &resident.models[texture.model].textures[&texture.key];
+        let Some(image) = resident.map_image(&world.scene, material, map) else { return Ok(Vec::new()) };
         (0..image.levels()).map(|level| read_level(gpu, image, level)?.wait(&world.scene)).collect()
     })
 }

@@ -103,11 +103,12 @@ impl World {
         // The caller may have added materials since the last step.
         self.check_replacement(id, &artifact)?;
         let keys = state.resident.texture_keys(&self.scene, id, &artifact);
+        let pool = &mut state.resident.pool;
         let mut upload = match begun {
             Some(upload) => upload,
-            None => Upload::begin(&state.gpu.device, &self.scene.models[id].name, &artifact, &keys)?,
+            None => Upload::begin(&state.gpu.device, pool, &self.scene.models[id].name, &artifact, &keys)?,
         };
-        upload.want(&keys)?;
+        upload.want(pool, &keys)?;
         if *bytes == 0 || !upload.advance(&mut state.gpu, bytes)? {
             state.uploads.insert(id, upload);
             return Ok(false);

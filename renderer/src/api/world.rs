@@ -64,6 +64,7 @@ impl World {
     /// Hands the scene's changes to the device, and has it render a view.
     pub fn render(&mut self, state: &mut DeviceState, id: ViewId, view: &View, purpose: Purpose) -> Result<()> {
         self.hand_over_assets(state);
+        state.update_textures(&self.scene)?;
         let changes = self.scene.take_object_changes();
         let held = &mut self.views[id];
         let capture = held.capture.as_mut().filter(|_| purpose == Purpose::Picture);

@@ -39,7 +39,7 @@ pub(crate) struct DeviceState {
     pub(super) scratch: ScratchPool,
     /// False at first, and whenever the tables have been given back or did not fit.
     pub(super) has_every_object: bool,
-    /// What metering has uploaded since the last picture. It is reported with the next, which it was done for.
+    /// What metering and updates of textures have uploaded since the last picture. It is reported with the next, which it was done for.
     pub(super) unreported_upload_bytes: u64,
     /// Those that have been rendered in the frame that is open.
     views_of_frame: Vec<ViewId>,
@@ -71,6 +71,12 @@ impl DeviceState {
 
     pub fn apply_assets(&mut self, scene: &Scene, changes: &AssetChanges) {
         self.resident.apply_assets(&mut self.gpu, scene, changes);
+    }
+
+    /// Submits the regions of textures that have changed. What that uploads is reported with the next picture.
+    pub fn update_textures(&mut self, scene: &Scene) -> Result<()> {
+        self.unreported_upload_bytes += self.resident.update_textures(&mut self.gpu, scene)?;
+        Ok(())
     }
 
     /// These views are about to be rendered. A frame, with its copies and presents, lasts until one of its views comes

@@ -35,7 +35,9 @@ impl DeviceState {
     pub fn render(&mut self, scene: &Scene, changes: ObjectChanges, passes: &mut [HeldPass], job: Job) -> Result<()> {
         let Job { id, view, capture, .. } = job;
         let scene_buffers = &self.take_in(scene, changes, view)?;
-        let image = capture.map(|texture| capture::image_for(&self.gpu, view, self.resident.textures.image(texture)));
+        let image = capture.map(|texture| {
+            capture::image_for(&self.gpu, view, self.resident.textures.image(texture), scene.reads_mips_of(texture))
+        });
         let image = image.transpose()?;
         self.render_at_its_size(
             Inputs { job, scene, scene_buffers, has_memory_to_spare: !self.is_short_of_memory },
@@ -43,7 +45,7 @@ impl DeviceState {
         )?;
         if let Some((texture, image)) = capture.zip(image) {
             capture::submit(&mut self.gpu, view, &self.views[id].targets, &image)?;
-            self.resident.set_capture(scene, texture, Some(image));
+            self.resident.set_capture(&self.gpu, scene, texture, image);
         }
         self.gpu.pipelines.save_new();
         Ok(())

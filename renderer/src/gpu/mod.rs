@@ -5,6 +5,7 @@
 //! gives it, and declares the access in the same call. An address that is stored in memory comes from [`Links`], which
 //! remembers the buffer for whichever pass reads that memory. `clippy.toml` forbids the way round.
 
+mod assets;
 mod background;
 mod buffer;
 mod compilation;
@@ -23,6 +24,7 @@ use dapple_shaders::SetKind;
 use crate::{Bundle, Capacities, Result};
 use pipelines::Pipelines;
 
+pub(crate) use assets::{new_asset, step_bytes};
 pub(crate) use buffer::{Buffer, BufferFamily, FamilyBuffer, Linked, Links, StaticBuffer};
 pub(crate) use compilation::PipelineKey;
 pub(crate) use growable::GrowableBuffer;

@@ -5,30 +5,31 @@
 //! straight after the edit, and cannot fail. Changes to objects are applied by the next frame, which takes whatever
 //! memory the tables then need.
 
+mod maps;
 pub(crate) mod materials;
 pub(crate) mod models;
 pub(crate) mod objects;
 pub(crate) mod textures;
 
-use std::collections::BTreeSet;
-
 use dapple_rhi::{Error::OverBudget, Image};
 use dapple_shaders::{Program, shared::SceneTables};
 
 use crate::{
-    Artifact, Error, Material, ModelId, Options, Result, TextureId,
+    Error, Map, MaterialId, ModelId, Options, Result,
     gpu::{Buffer, Gpu, Linked, Links, Uploads},
     scene::{AssetChanges, Scene},
 };
-use materials::Materials;
-use models::{Models, ResidentModel, Upload, upload_texture};
+use materials::{Materials, Sources};
+use models::{Models, ResidentModel, Upload};
 use objects::{Objects, ResidentObject};
-use textures::{ModelTexture, SlotTexture, SlotTextures, TextureKey, picture_sampler, texture_keys};
+use textures::{OwnTexture, OwnTextures, TextureOwner, TexturePool, TextureUse};
 
 pub(crate) struct ResidentScene {
     pub models: Models,
     pub materials: Materials,
-    pub textures: SlotTextures,
+    pub textures: OwnTextures,
+    /// Finds the textures that models share.
+    pub pool: TexturePool,
     pub objects: Objects,
 }
 
@@ -45,50 +46,24 @@ impl ResidentScene {
         let mut resident = Self {
             models: Models::default(),
             materials: Materials::new(gpu, options.mips)?,
-            textures: SlotTextures::default(),
+            textures: OwnTextures::default(),
+            pool: TexturePool::default(),
             objects: Objects::default(),
         };
         let budget = options.device.budget;
+        let keys = maps::keys_by_owner(scene, scene.materials.keys(), options.mips);
+        let keys_of = |owner| keys.get(&owner).map_or(&[][..], Vec::as_slice);
         for (id, model) in &scene.models {
-            let keys = resident.texture_keys_in_use(scene, id);
-            let uploaded = readmit(gpu, budget, |gpu| Upload::whole(gpu, &model.name, &model.artifact, &keys))?;
+            let (pool, keys) = (&mut resident.pool, keys_of(TextureOwner::Model(id)));
+            let uploaded = readmit(gpu, budget, |gpu| Upload::whole(gpu, pool, &model.name, &model.artifact, keys))?;
             resident.models.insert(id, uploaded);
         }
         for (id, texture) in scene.textures.iter().filter_map(|(id, it)| Some((id, it.image.as_ref()?))) {
-            resident.textures.insert(id, readmit(gpu, budget, |gpu| upload_texture(gpu, texture))?);
+            let keys = keys_of(TextureOwner::Own(id));
+            resident.textures.insert(id, readmit(gpu, budget, |gpu| OwnTexture::upload(gpu, texture, keys))?);
         }
-        resident.materials.repack(scene);
+        resident.materials.repack(Sources { scene, models: &resident.models, textures: &resident.textures });
         Ok(resident)
-    }
-
-    /// Every texture that a model needs with these contents, for its own materials and the caller's.
-    pub fn texture_keys(&self, scene: &Scene, id: ModelId, artifact: &Artifact) -> Vec<TextureKey> {
-        let added = scene.models[id].added_materials.iter().map(|&added| &scene.materials[added].material);
-        let materials = artifact.materials.iter().chain(added);
-        let keys = materials.flat_map(|material| texture_keys(material, artifact, self.materials.mips));
-        keys.flatten().collect::<BTreeSet<_>>().into_iter().collect()
-    }
-
-    /// Every texture that a model's materials read now.
-    fn texture_keys_in_use(&self, scene: &Scene, id: ModelId) -> Vec<TextureKey> {
-        let model = &scene.models[id];
-        let materials = model.every_material().map(|material| &scene.materials[material].material);
-        let keys = materials.flat_map(|material| texture_keys(material, &model.artifact, self.materials.mips));
-        keys.flatten().collect::<BTreeSet<_>>().into_iter().collect()
-    }
-
-    /// Makes the textures that a material will need, before it joins the scene.
-    pub fn add_textures_for(
-        &mut self,
-        gpu: &mut Gpu,
-        scene: &Scene,
-        material: &Material,
-        model: ModelId,
-    ) -> Result<()> {
-        let artifact = &scene.models[model].artifact;
-        let keys: Vec<_> = texture_keys(material, artifact, self.materials.mips).into_iter().flatten().collect();
-        // A model whose first contents are still on their way has no images.
-        self.models.get_mut(model).map_or(Ok(()), |resident| resident.add_textures(gpu, artifact, &keys))
     }
 
     /// Swaps in the contents that the scene has just given a model.
@@ -103,32 +78,23 @@ impl ResidentScene {
         self.models.insert(id, model);
         self.apply_assets(gpu, scene, changes);
         // Materials may have been removed while it was on its way.
-        self.models[id].textures.retain(|&key, _| self.materials.uses_texture(ModelTexture { model: id, key }));
+        self.models[id]
+            .textures
+            .retain(|key| self.materials.uses_texture(TextureUse { owner: TextureOwner::Model(id), key }));
     }
 
     pub fn apply_assets(&mut self, gpu: &mut Gpu, scene: &Scene, changes: &AssetChanges) {
-        let unused = self.materials.apply(scene, changes);
-        for ModelTexture { model, key } in unused.textures {
-            if let Some(model) = self.models.get_mut(model) {
-                model.textures.remove(&key);
-            }
-        }
+        let unused = self.materials.apply(Sources { scene, models: &self.models, textures: &self.textures }, changes);
+        self.remove_unused(&unused);
         unused.shaders.iter().for_each(|shader| gpu.pipelines.retire(shader));
         changes.removed_models.iter().for_each(|&model| drop(self.models.remove(model)));
         changes.removed_textures.iter().for_each(|&texture| self.textures.remove(texture));
     }
 
-    /// Gives a capture its latest picture, or with `None` takes its image away.
-    pub fn set_capture(&mut self, scene: &Scene, id: TextureId, image: Option<Image>) {
-        // A capture keeps its image for as long as it keeps its size.
-        let is_rebound = self.textures.image(id).map(Image::size) != image.as_ref().map(Image::size);
-        match image {
-            Some(image) => self.textures.insert(id, SlotTexture { image, sampler: picture_sampler() }),
-            None => self.textures.remove(id),
-        }
-        for &reader in &scene.textures[id].readers {
-            self.materials.custom.note_new_texels(reader, is_rebound);
-        }
+    /// The image that one of a material's maps reads.
+    pub fn map_image<'a>(&'a self, scene: &'a Scene, material: MaterialId, map: Map) -> Option<&'a Image> {
+        let sources = Sources { scene, models: &self.models, textures: &self.textures };
+        Some(&sources.texture(self.materials.get(material).uses[map as usize]?)?.image)
     }
 
     /// What is in a slot, with its material and its geometry.
@@ -139,8 +105,7 @@ impl ResidentScene {
     /// Takes the memory and makes the sets that the next frame needs. `vertices` are the buffers that the objects'
     /// records lead to.
     pub fn prepare(&mut self, gpu: &Gpu, mut vertices: Links) -> Result<SceneBuffers> {
-        let image = |texture: ModelTexture| &self.models[texture.model].textures[&texture.key];
-        self.materials.tables.prepare(gpu, image)?;
+        self.materials.tables.prepare(gpu)?;
         let parameters = self.materials.custom.prepare(gpu, &self.textures, &mut self.materials.tables)?;
         let materials = self.materials.records.prepare(gpu)?;
         let objects = self.objects.prepare(gpu)?;
@@ -171,7 +136,7 @@ impl ResidentScene {
     /// Gives back the memory of every table, and closes the gaps among materials. Every object must then be placed
     /// again.
     pub fn release_tables(&mut self, scene: &Scene) {
-        self.materials.repack(scene);
+        self.materials.repack(Sources { scene, models: &self.models, textures: &self.textures });
         self.objects = Objects::default();
     }
 }
@@ -181,7 +146,7 @@ pub(crate) const PROGRAMS: [Program; 5] =
     [Program::SCATTER, Program::MIP_AVERAGE, Program::MIP_HISTOGRAM, Program::MIP_THRESHOLD, Program::MIP_ENCODE];
 
 /// What was accepted once, perhaps when there was more room for its scratch, must not be lost now.
-fn readmit<T>(gpu: &mut Gpu, budget: Option<u64>, restore: impl Fn(&mut Gpu) -> Result<T>) -> Result<T> {
+fn readmit<T>(gpu: &mut Gpu, budget: Option<u64>, mut restore: impl FnMut(&mut Gpu) -> Result<T>) -> Result<T> {
     match restore(gpu) {
         Err(Error::Device(OverBudget { by_driver: false, .. })) => {
             gpu.device.set_budget(None);

@@ -1,11 +1,7 @@
-//! What custom materials hold, and the textures that they read.
-
-use std::collections::BTreeSet;
+//! What custom materials hold.
 
 use super::Scene;
-use crate::{
-    CustomMaterial, Error, MaterialId, MaterialShader, Parameter, Result, Texture, TextureId, Value, error::ensure,
-};
+use crate::{CustomMaterial, Error, MaterialId, MaterialShader, Parameter, Result, TextureId, Value, error::ensure};
 
 pub(crate) struct CustomState {
     pub shader: MaterialShader,
@@ -13,13 +9,6 @@ pub(crate) struct CustomState {
     pub textures: [Option<TextureId>; CustomMaterial::TEXTURE_SLOTS],
     pub displacement: f32,
     pub writes_depth: bool,
-}
-
-pub(crate) struct SceneTexture {
-    /// `None` for the capture of a view, whose texels exist only on the device.
-    pub image: Option<Texture>,
-    /// The materials that have it in a slot.
-    pub readers: BTreeSet<MaterialId>,
 }
 
 impl CustomState {
@@ -86,7 +75,7 @@ impl Scene {
         self.material(id)?.custom.as_ref().ok_or_else(not_custom)
     }
 
-    fn custom_mut(&mut self, id: MaterialId) -> Result<&mut CustomState> {
+    pub(super) fn custom_mut(&mut self, id: MaterialId) -> Result<&mut CustomState> {
         self.materials.get_mut(id).ok_or(Error::Removed("material"))?.custom.as_mut().ok_or_else(not_custom)
     }
 
@@ -106,41 +95,6 @@ impl Scene {
         if self.custom_mut(id)?.write(offset, bytes)? {
             self.asset_changes.new_inputs.insert(id);
         }
-        Ok(())
-    }
-
-    pub fn add_texture(&mut self, image: Option<Texture>) -> TextureId {
-        self.textures.insert(SceneTexture { image, readers: BTreeSet::new() })
-    }
-
-    pub fn set_texture(&mut self, id: MaterialId, slot: usize, texture: Option<TextureId>) -> Result<()> {
-        const SLOTS: usize = CustomMaterial::TEXTURE_SLOTS;
-        ensure!(slot < SLOTS, "there is no texture slot {slot}: they are 0 to {}", SLOTS - 1);
-        if texture.is_some_and(|texture| !self.textures.contains_key(texture)) {
-            return Err(Error::Removed("texture"));
-        }
-        let slots = &mut self.custom_mut(id)?.textures;
-        let old = std::mem::replace(&mut slots[slot], texture);
-        if old == texture {
-            return Ok(());
-        }
-        if let Some(old) = old.filter(|_| !slots.contains(&old)) {
-            self.textures[old].readers.remove(&id);
-        }
-        if let Some(new) = texture {
-            self.textures[new].readers.insert(id);
-        }
-        self.asset_changes.new_inputs.insert(id);
-        Ok(())
-    }
-
-    /// Empties the slots that held it.
-    pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
-        for reader in self.textures.remove(id).ok_or(Error::Removed("texture"))?.readers {
-            self.custom_mut(reader)?.textures.iter_mut().for_each(|slot| *slot = slot.filter(|&held| held != id));
-            self.asset_changes.new_inputs.insert(reader);
-        }
-        self.asset_changes.removed_textures.push(id);
         Ok(())
     }
 }

@@ -5,12 +5,16 @@ use std::collections::BTreeSet;
 use super::{
     Scene,
     materials::{Owner, SceneMaterial},
+    textures::Definition,
 };
 use crate::{InstanceId, Material, MaterialId};
 
 impl Scene {
-    /// `material` must have been [checked](Self::check_material), and its textures made. Its copies take it whole.
-    pub fn replace_material(&mut self, id: MaterialId, material: Material) {
+    /// It must have been [checked](Self::check_material), and its textures made. Its copies take it whole.
+    pub fn replace_material(&mut self, id: MaterialId, Definition { material, textures }: Definition) {
+        self.stop_reading(id);
+        self.materials[id].textures = textures;
+        self.start_reading(id);
         for id in self.materials[id].copies.clone().into_iter().chain([id]) {
             self.materials[id].material.clone_from(&material);
             self.asset_changes.edited_materials.insert(id);

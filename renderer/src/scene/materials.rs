@@ -4,13 +4,19 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::{Scene, custom::CustomState};
+use super::{
+    Scene,
+    custom::CustomState,
+    textures::{self, Definition, MapTextures},
+};
 use crate::{Error, InstanceId, Material, MaterialId, ModelId, Result, error::ensure};
 
 pub(crate) struct SceneMaterial {
     pub material: Material,
     /// The model whose images its maps name.
     pub images_of: Option<ModelId>,
+    /// What its maps read in place of those images.
+    pub textures: MapTextures,
     pub custom: Option<CustomState>,
     pub(super) owner: Owner,
     /// The instances that were given it by handle.
@@ -31,14 +37,22 @@ pub(super) enum Owner {
 
 impl SceneMaterial {
     pub(super) fn new(material: Material, images_of: Option<ModelId>, owner: Owner) -> Self {
-        Self { material, images_of, custom: None, owner, users: HashSet::default(), copies: BTreeSet::new() }
+        Self {
+            material,
+            images_of,
+            textures: MapTextures::default(),
+            custom: None,
+            owner,
+            users: HashSet::default(),
+            copies: BTreeSet::new(),
+        }
     }
 }
 
 impl Scene {
-    pub fn check_material(&self, material: &Material, images_of: Option<ModelId>) -> Result<()> {
+    pub fn check_material(&self, definition: &Definition, images_of: Option<ModelId>) -> Result<()> {
         let model = images_of.map(|id| self.model(id)).transpose()?;
-        Ok(material.validate(model.map_or(0, |model| model.artifact.images.len()))?)
+        textures::validate(&definition.material, &definition.textures, model.map_or(0, |it| it.artifact.images.len()))
     }
 
     /// It must have been [checked](Self::check_material).
@@ -98,7 +112,7 @@ impl Scene {
         if let Some(model) = material.images_of {
             self.models[model].added_materials.remove(&id);
         }
-        for &texture in material.custom.iter().flat_map(|custom| custom.textures.iter().flatten()) {
+        for texture in material.every_texture() {
             self.textures[texture].readers.remove(&id);
         }
         self.asset_changes.new_inputs.remove(&id);

@@ -27,6 +27,7 @@ mod precision;
 mod reach;
 mod replacement;
 mod skeleton;
+mod textures;
 
 use dapple_shaders::limits::LIGHTS;
 use glam::{Affine3A, Vec3};
@@ -34,10 +35,10 @@ use slotmap::SlotMap;
 
 use crate::{Artifact, Error, InstanceId, Light, LightId, MaterialId, ModelId, Result, TextureId};
 use attachments::Attachments;
-use custom::SceneTexture;
 use instances::Instance;
 use object_ids::Owners;
 use objects::SceneObjects;
+use textures::SceneTexture;
 
 pub(crate) use attachments::Child;
 pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix};
@@ -48,6 +49,7 @@ pub(crate) use model::Model;
 pub(crate) use objects::SceneObject;
 pub(crate) use overrides::Posture;
 pub(crate) use skeleton::Skeleton;
+pub(crate) use textures::{Definition, MapTextures};
 
 #[derive(Default)]
 pub(crate) struct Scene {

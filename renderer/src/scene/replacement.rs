@@ -6,6 +6,7 @@ use super::{
     Scene,
     materials::{Owner, SceneMaterial},
     model::Model,
+    textures,
 };
 use crate::{Artifact, Error, MaterialId, ModelId, Result};
 
@@ -17,7 +18,8 @@ impl Scene {
             return Err(Error::InUse("material, which the new model lacks,"));
         }
         for &added in &model.added_materials {
-            self.materials[added].material.validate(artifact.images.len())?;
+            let added = &self.materials[added];
+            textures::validate(&added.material, &added.textures, artifact.images.len())?;
         }
         Ok(())
     }
@@ -65,7 +67,7 @@ impl Scene {
         for (index, material) in artifact.materials.iter().cloned().enumerate() {
             match handles.get(index) {
                 Some(&handle) => {
-                    self.replace_material(handle, material);
+                    self.replace_material(handle, material.into());
                     self.asset_changes.materials.extend(&self.materials[handle].copies);
                 }
                 None => handles.push(self.materials.insert(SceneMaterial::new(material, Some(id), Owner::Model))),

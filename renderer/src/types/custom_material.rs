@@ -1,9 +1,8 @@
-//! Custom materials, and the textures and values that they are given.
+//! Custom materials, and the values that they are given.
 
-use dapple_compiler::{Contents, Image, Sampler};
 use glam::{IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 
-use crate::{Artifact, Material, MaterialShader, ModelId, ParameterKind, Result, error::ensure};
+use crate::{Material, MaterialShader, ModelId, ParameterKind, Result, error::ensure};
 
 /// A [`MaterialShader`], and what it is drawn with. `docs/materials.md` describes the GLSL.
 ///
@@ -61,61 +60,6 @@ impl CustomMaterial {
     /// Whether, in the transparent phase, it hides every transparent surface behind it, its own included.
     pub fn with_depth_writes(self, writes_depth: bool) -> Self {
         Self { writes_depth, ..self }
-    }
-}
-
-/// An image for the slots of custom materials. It gets mips.
-#[derive(Clone, Debug)]
-pub struct Texture {
-    /// Holds the image and nothing else, so that it is validated and uploaded as a model's are.
-    pub(crate) artifact: Artifact,
-    pub(crate) channels: Channels,
-    pub(crate) sampler: Sampler,
-}
-
-/// What a texture's bytes mean.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Channels {
-    Data,
-    Color,
-    ColorAndOpacity,
-}
-
-impl Texture {
-    /// From four bytes a texel, from the top row, with colour in sRGB. Shaders read linear light.
-    pub fn color(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self> {
-        Ok(Self { channels: Channels::Color, ..Self::data(width, height, rgba)? })
-    }
-
-    /// The same, where alpha is opacity. Colour counts by its alpha in the mips, and where that is zero it is replaced
-    /// by the nearest visible colour, so filtering shows no rim.
-    pub fn color_with_opacity(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self> {
-        Ok(Self { channels: Channels::ColorAndOpacity, ..Self::data(width, height, rgba)? })
-    }
-
-    /// The same, for bytes that shaders read as they are, from 0 to 1.
-    pub fn data(width: u32, height: u32, rgba: impl Into<Vec<u8>>) -> Result<Self> {
-        let mut image = Image::default();
-        image.width = width;
-        image.height = height;
-        image.rgba = rgba.into();
-        Self::of_data(image)
-    }
-
-    /// The same, with 16 bits a channel.
-    pub fn data16(width: u32, height: u32, rgba: &[u16]) -> Result<Self> {
-        Self::of_data(Image::from_rgba16(width, height, rgba))
-    }
-
-    fn of_data(image: Image) -> Result<Self> {
-        let mut contents = Contents::default();
-        contents.images.push(image);
-        Ok(Self { artifact: Artifact::new(contents)?, channels: Channels::Data, sampler: Sampler::default() })
-    }
-
-    /// In place of smooth and repeating.
-    pub fn with_sampler(self, sampler: Sampler) -> Self {
-        Self { sampler, ..self }
     }
 }
 

@@ -9,7 +9,7 @@ slotmap::new_key_type! {
     pub struct InstanceId;
     /// Names a light of a renderer.
     pub struct LightId;
-    /// Names a texture for custom materials: an image, or the picture of a view.
+    /// Names a texture: an image, or the picture of a view.
     pub struct TextureId;
     /// Names a window of a renderer.
     pub struct WindowId;

@@ -22,26 +22,29 @@ mod picture;
 mod placement;
 mod pose;
 mod projection;
+mod regions;
 #[cfg(feature = "save")]
 mod save;
 mod shading;
 mod statistics;
 mod surfaces;
+mod texture;
 mod transform;
 mod view;
 
-pub(crate) use custom_material::Channels;
 pub(crate) use event::Events;
 pub(crate) use exposure::Eye;
 pub(crate) use pose::ClipSet;
 pub(crate) use projection::{Axes, Frustum, depth_to_distance, fitted_near, may_see, sample_offset};
+pub(crate) use regions::{Region, Regions};
+pub(crate) use texture::{Channels, byte_planes};
 
 pub use atmosphere::{Fog, Sky};
 pub use attachment::Attachment;
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
 pub use composition::{Composition, Viewport};
-pub use custom_material::{CustomMaterial, Texture, Value};
+pub use custom_material::{CustomMaterial, Value};
 pub use draw::Draw;
 pub use environment::Environment;
 pub use event::Event;
@@ -59,5 +62,6 @@ pub use pose::Pose;
 pub use shading::Shading;
 pub use statistics::{Statistics, Triangles};
 pub use surfaces::{Hit, NormalPicture, Object, ObjectPicture};
+pub use texture::{Map, Texture};
 pub use transform::Transform;
 pub use view::{DebugView, Raster, Tonemap, View, ViewId};

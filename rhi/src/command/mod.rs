@@ -10,6 +10,7 @@ pub(crate) mod access;
 pub(crate) mod attachments;
 pub(crate) mod compute_pass;
 pub(crate) mod encoder;
+pub(crate) mod image_copies;
 pub(crate) mod pacing;
 pub(crate) mod queue;
 pub(crate) mod raster_pass;

@@ -15,22 +15,22 @@ use crate::{
 };
 
 /// Images are tracked whole.
-const WHOLE: Range<u64> = 0..u64::MAX;
-const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
+pub(super) const WHOLE: Range<u64> = 0..u64::MAX;
+pub(super) const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 /// Transfers, which take effect in written order. An empty range does nothing.
 pub struct TransferPass<'a> {
     pub(crate) recorder: &'a mut Recorder,
-    touched: Touched,
+    pub(super) touched: Touched,
 }
 
 /// The bounds of what has been read, and of what has been written, in each resource since the last barrier.
 #[derive(Default)]
-struct Touched(HashMap<(Resource, Usage), Range<u64>>);
+pub(super) struct Touched(HashMap<(Resource, Usage), Range<u64>>);
 
 impl Touched {
     /// Checks that one command's accesses were declared, and orders it after the commands that it may overlap.
-    fn enter(&mut self, recorder: &mut Recorder, accesses: &[(Access, Range<u64>)]) -> Result<(), Error> {
+    pub fn enter(&mut self, recorder: &mut Recorder, accesses: &[(Access, Range<u64>)]) -> Result<(), Error> {
         for (access, range) in accesses {
             let (resource, usage) = recorder.check_declared(*access)?;
             let overlaps = |earlier| {

@@ -87,6 +87,7 @@ impl Owned {
         let memory = unsafe { allocation.raw.memory() };
         let mapped = allocation.raw.mapped_ptr().map(NonNull::cast);
         let placement = MemoryBinding { memory, offset: allocation.raw.offset(), mapped };
+        *lock(&self.asset) = request.asset;
         self.keep(Object::Memory(Box::new(allocation)));
         Ok(placement)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Device, device::context::Context, lock};
+use crate::{Device, Image, device::context::Context, lock};
 
 /// Keeps an asset's name and state in the ledger while more may be charged to it, even if it has no bytes.
 pub(crate) struct Account {
@@ -23,6 +23,14 @@ impl Device {
     #[doc(hidden)]
     pub fn set_candidate(&self, id: u64, candidate: bool) {
         lock(&self.context.memory).ledger.set_candidate(id, candidate);
+    }
+
+    /// Moves the charge for one of this device's images to this clone's asset, as when another that shared it has gone.
+    #[doc(hidden)]
+    pub fn take_charge_of(&self, image: &Image) {
+        if Arc::ptr_eq(&self.context, &image.0.owned.context) {
+            image.0.owned.charge_to(self.asset());
+        }
     }
 
     pub(crate) fn asset(&self) -> Option<u64> {

@@ -184,10 +184,19 @@ impl Ledger {
         }
     }
 
-    pub fn enter(&mut self, charge: Charge) {
-        if let Some(id) = charge.asset {
-            self.asset(id).report.bytes += charge.bytes;
+    /// From one asset to another. Either may be none.
+    pub fn move_bytes(&mut self, bytes: u64, from: Option<u64>, to: Option<u64>) {
+        if let Some(id) = to {
+            self.asset(id).report.bytes += bytes;
         }
+        if let Some(id) = from {
+            self.asset(id).report.bytes -= bytes;
+            self.forget_if_unused(id);
+        }
+    }
+
+    pub fn enter(&mut self, charge: Charge) {
+        self.move_bytes(charge.bytes, None, charge.asset);
         *self.total_for(charge.category) += charge.bytes;
         self.totals.by_category[charge.category as usize].1 += charge.bytes;
         self.totals.by_heap[charge.heap].used += charge.bytes;
@@ -196,10 +205,7 @@ impl Ledger {
     }
 
     pub fn retire(&mut self, charge: Charge) {
-        if let Some(id) = charge.asset {
-            self.asset(id).report.bytes -= charge.bytes;
-            self.forget_if_unused(id);
-        }
+        self.move_bytes(charge.bytes, charge.asset, None);
         *self.total_for(charge.category) -= charge.bytes;
         self.totals.by_category[charge.category as usize].1 -= charge.bytes;
         self.totals.retiring += charge.bytes;

@@ -1,6 +1,9 @@
 //! Ownership of Vulkan objects: each is destroyed only after the last submit that could have used it.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex},
+};
 
 use ash::vk;
 
@@ -10,7 +13,7 @@ use crate::{
     diagnostics::outstanding::{Counter, Counters},
     error::require,
     lock,
-    memory::allocator::Allocation,
+    memory::{allocator::Allocation, ledger::Charge},
 };
 
 pub(crate) enum Object {
@@ -46,18 +49,30 @@ impl Object {
 pub(crate) struct Owned {
     pub context: Arc<Context>,
     objects: Vec<Object>,
+    /// The asset that its memory is charged to, which may not be the one that it was allocated for.
+    pub asset: Mutex<Option<u64>>,
     /// Known to be in no unfinished submit or open recording, so it need not wait for them.
     pub idle: bool,
 }
 
 impl Owned {
     pub fn new(context: &Arc<Context>) -> Self {
-        Self { context: Arc::clone(context), objects: Vec::new(), idle: false }
+        Self { context: Arc::clone(context), objects: Vec::new(), asset: Mutex::default(), idle: false }
     }
 
     pub fn keep(&mut self, object: Object) {
         object.counters(self.context.counters()).for_each(|counter| counter.add(1));
         self.objects.push(object);
+    }
+
+    pub fn charge_to(&self, asset: Option<u64>) {
+        let mut held = lock(&self.asset);
+        for object in &self.objects {
+            if let Object::Memory(allocation) = object {
+                lock(&self.context.memory).ledger.move_bytes(allocation.charge.bytes, *held, asset);
+            }
+        }
+        *held = asset;
     }
 
     pub fn check_device(&self, context: &Arc<Context>, what: &str) -> Result<(), Error> {
@@ -69,9 +84,10 @@ impl Owned {
 impl Drop for Owned {
     fn drop(&mut self) {
         let objects = std::mem::take(&mut self.objects);
+        let asset = *lock(&self.asset);
         for object in &objects {
             if let Object::Memory(allocation) = object {
-                lock(&self.context.memory).ledger.retire(allocation.charge);
+                lock(&self.context.memory).ledger.retire(Charge { asset, ..allocation.charge });
             }
         }
         let mut timeline = lock(&self.context.timeline);

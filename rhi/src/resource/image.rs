@@ -160,6 +160,10 @@ impl Image {
         self.0.format
     }
 
+    pub(crate) fn is_compressed(&self) -> bool {
+        is_bc7(self.0.format)
+    }
+
     /// The copy between a level that exists and tightly packed bytes at `offset`, and how many bytes those are.
     pub(crate) fn level_copy(&self, level: u32, offset: u64) -> (vk::BufferImageCopy, u64) {
         let [width, height] = self.0.size.map(|side| (side >> level).max(1));
@@ -169,7 +173,7 @@ impl Image {
             .buffer_offset(offset)
             .image_subresource(layers.mip_level(level))
             .image_extent(vk::Extent3D { width, height, depth: 1 });
-        let side = if is_bc7(self.0.format) { BLOCK_SIDE } else { 1 };
+        let side = if self.is_compressed() { BLOCK_SIDE } else { 1 };
         (copy, u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side)) * self.0.texel_bytes)
     }
 }

@@ -53,7 +53,7 @@ declare::shared_structs! {
         weight: f32,
     }
 
-    /// The four mip shaders, for one level of one image.
+    /// The four mip shaders, for a region of one level of one image.
     struct MipPass {
         /// Level 0 as it was imported.
         source: Ref<u32>,
@@ -66,6 +66,9 @@ declare::shared_structs! {
         /// `ALPHA_STEPS` counts for each level. The first becomes that level's threshold.
         histograms: Mut<u32>,
         size: [u32; 2],
+        /// The texels of the level to work on: from `start`, up to but without `end`.
+        start: [u32; 2],
+        end: [u32; 2],
         level: u32,
         level_count: u32,
         /// A `MIP_` constant.

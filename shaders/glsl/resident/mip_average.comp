@@ -15,8 +15,9 @@ vec3 shares(uint index, uint size, uint finer_size) {
 }
 
 void main() {
-    uvec2 texel = gl_GlobalInvocationID.xy, size = level_size(pass.level), finer_size = level_size(pass.level - 1);
-    if (any(greaterThanEqual(texel, size))) {
+    uvec2 texel = pass.start + gl_GlobalInvocationID.xy;
+    uvec2 size = level_size(pass.level), finer_size = level_size(pass.level - 1);
+    if (any(greaterThanEqual(texel, pass.end))) {
         return;
     }
     vec3 across = shares(texel.x, size.x, finer_size.x), down = shares(texel.y, size.y, finer_size.y);

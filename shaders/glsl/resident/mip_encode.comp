@@ -80,8 +80,8 @@ vec4 encode(uvec2 texel) {
 }
 
 void main() {
-    uvec2 texel = gl_GlobalInvocationID.xy;
-    if (any(greaterThanEqual(texel, level_size(pass.level)))) {
+    uvec2 texel = pass.start + gl_GlobalInvocationID.xy;
+    if (any(greaterThanEqual(texel, pass.end))) {
         return;
     }
     uint index = texel_index(0, pass.level, texel);

@@ -8,8 +8,8 @@
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 
 void main() {
-    uvec2 texel = gl_GlobalInvocationID.xy;
-    if (any(greaterThanEqual(texel, level_size(pass.level)))) {
+    uvec2 texel = pass.start + gl_GlobalInvocationID.xy;
+    if (any(greaterThanEqual(texel, pass.end))) {
         return;
     }
     if (pass.level == 0) {

@@ -15,8 +15,7 @@ use dapple_shaders::{
 
 use crate::{
     Environment, Result, View,
-    gpu::{Gpu, StaticBuffer},
-    resident::models::step_bytes,
+    gpu::{Gpu, StaticBuffer, step_bytes},
     types::environment::{Levels, Panorama},
 };
 

@@ -9,7 +9,7 @@ use slotmap::SecondaryMap;
 use crate::{
     CustomMaterial, Hooks, MaterialId, MaterialShader, Result, TextureId,
     gpu::{Buffer, Gpu, MirroredBuffer},
-    resident::textures::{SlotTextures, TextureTables, picture_sampler},
+    resident::textures::{OwnTextures, TextureTables, picture_sampler},
     scene::{CustomState, Scene},
     util::{Interner, RangeAllocator},
 };
@@ -139,13 +139,13 @@ impl CustomMaterials {
     }
 
     /// Makes the descriptor set of each bin whose textures have changed, and returns the buffer of parameters.
-    pub fn prepare(&mut self, gpu: &Gpu, textures: &SlotTextures, tables: &mut TextureTables) -> Result<Buffer> {
+    pub fn prepare(&mut self, gpu: &Gpu, textures: &OwnTextures, tables: &mut TextureTables) -> Result<Buffer> {
         while let Some(&index) = self.without_a_set.first() {
             let material = self.bin_keys.get(index).and_then(|key| key.textures_of);
             let slots = material.map(|id| self.placed[id].textures).unwrap_or_default().map(|id| textures.get(id?));
-            let wanted = slots.map(|texture| texture.map_or_else(picture_sampler, |texture| texture.sampler));
+            let wanted = slots.map(|texture| texture.map_or_else(picture_sampler, |texture| texture.slot_sampler));
             let (samplers, white) = tables.samplers(&gpu.device, &wanted)?;
-            let images = slots.map(|texture| texture.map_or(white, |texture| &texture.image));
+            let images = slots.map(|texture| texture.map_or(white, |texture| texture.slot_image()));
             let bound = [Bound::Images(&images), Bound::Samplers(&samplers)];
             let set = gpu.device.set("texture slots", gpu.pipelines.material_layout(), &bound)?;
             self.bins.entry(index).and_modify(|bin| bin.set = Some(set));

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use dapple_shaders::shared::{self, MAP_BASE_COLOR, MAP_COUNT};
 
-use super::{Materials, ResidentMaterial, Unused};
-use crate::{MaterialId, scene::Scene};
+use super::{Materials, ResidentMaterial, Sources, Unused};
+use crate::{MaterialId, TextureId, resident::textures::TextureOwner, scene::Scene};
 
 /// Materials whose objects must hear of an edit. Most edits put a material in none of these.
 #[derive(Default)]
@@ -20,10 +20,10 @@ pub(crate) struct EditEffects {
 
 impl Materials {
     /// The new shares are taken before the old are given up, so whatever is in both keeps its slot and its set.
-    pub(super) fn edit(&mut self, scene: &Scene, id: MaterialId, unused: &mut Unused) {
+    pub(super) fn edit(&mut self, sources: Sources, id: MaterialId, unused: &mut Unused) {
         let Some(old) = self.placed.remove(id) else { return };
         let old_record = self.records.items()[old.slot as usize];
-        self.place_with(scene, id, old.slot, old.custom);
+        self.place_with(sources, id, old.slot, old.custom);
 
         let new = &self.placed[id];
         if grouping(&old) != grouping(new) {
@@ -36,6 +36,33 @@ impl Materials {
             self.effects.recut.insert(id);
         }
         self.release_shares(&old, unused);
+    }
+
+    /// A texture has other images, or none.
+    pub fn rebind(&mut self, sources: Sources, texture: TextureId) -> Unused {
+        let mut unused = Unused::default();
+        for reader in sources.scene.readers_of(texture) {
+            self.edit(sources, reader, &mut unused);
+            self.custom.note_new_texels(reader, true);
+        }
+        unused.textures.retain(|&texture| !self.uses_texture(texture));
+        unused
+    }
+
+    /// A texture's images hold other texels.
+    pub fn note_new_texels(&mut self, scene: &Scene, texture: TextureId) {
+        let is_cut_by_it = |it: &ResidentMaterial| {
+            let owner = it.uses[MAP_BASE_COLOR as usize].map(|mask| mask.owner);
+            it.kind.is_masked && owner == Some(TextureOwner::Own(texture))
+        };
+        for reader in scene.readers_of(texture) {
+            if self.placed.get(reader).is_some_and(is_cut_by_it) {
+                self.effects.recut.insert(reader);
+            }
+            if scene.materials[reader].custom.as_ref().is_some_and(|custom| custom.textures.contains(&Some(texture))) {
+                self.custom.note_new_texels(reader, false);
+            }
+        }
     }
 }
 

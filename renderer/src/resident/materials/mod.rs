@@ -16,15 +16,15 @@ use slotmap::SecondaryMap;
 use crate::{
     MaterialId, MaterialShader, Mips, Result,
     gpu::{Gpu, MirroredBuffer},
-    resident::textures::{ModelTexture, TextureBindings, TextureTables},
-    scene::{AssetChanges, Scene},
+    resident::textures::{MapUses, TextureBindings, TextureTables, TextureUse, texture_uses},
+    scene::AssetChanges,
     util::{Interner, RangeAllocator},
 };
 use custom::{CustomMaterials, ResidentCustom};
 use edits::EditEffects;
 
 pub(crate) use kind::{MaterialKind, RasterBin, ShadeBin};
-pub(crate) use record::flag;
+pub(crate) use record::{Sources, flag};
 
 pub(crate) struct Materials {
     pub mips: Mips,
@@ -36,7 +36,7 @@ pub(crate) struct Materials {
     slots: RangeAllocator,
     /// Bin 0 is always there, for the background.
     shade_bins: Interner<ShadeBin>,
-    textures_in_use: Interner<ModelTexture>,
+    textures_in_use: Interner<TextureUse>,
 }
 
 pub(crate) struct ResidentMaterial {
@@ -51,13 +51,15 @@ pub(crate) struct ResidentMaterial {
     /// Whether it refracts through a thickness.
     pub is_volume: bool,
     pub casts_shadows: bool,
+    /// What it asks for, and what that is on the device.
+    pub uses: Box<MapUses>,
     pub bindings: Box<TextureBindings>,
 }
 
 /// What has lost its last material.
 #[derive(Default)]
 pub(crate) struct Unused {
-    pub textures: Vec<ModelTexture>,
+    pub textures: Vec<TextureUse>,
     pub shaders: Vec<MaterialShader>,
 }
 
@@ -77,7 +79,7 @@ impl Materials {
     }
 
     /// Places all of a scene's materials afresh, with no gaps and no memory on the device.
-    pub fn repack(&mut self, scene: &Scene) {
+    pub fn repack(&mut self, sources: Sources) {
         self.records.truncate(0);
         self.records.release();
         self.tables.clear();
@@ -87,27 +89,28 @@ impl Materials {
         self.textures_in_use = Interner::default();
         self.shade_bins = Interner::default();
         self.shade_bins.acquire(ShadeBin::default());
-        for id in scene.materials.keys() {
+        for id in sources.scene.materials.keys() {
             let slot = self.slots.allocate(1).start as u32;
-            self.place(scene, id, slot);
+            self.place(sources, id, slot);
         }
     }
 
-    pub fn apply(&mut self, scene: &Scene, changes: &AssetChanges) -> Unused {
+    pub fn apply(&mut self, sources: Sources, changes: &AssetChanges) -> Unused {
+        let scene = sources.scene;
         let mut unused = Unused::default();
         let changed: BTreeSet<_> = changes.materials.iter().copied().collect();
-        // All leave before any returns, or a model's new images would inherit the sets of its old ones.
+        // All leave before any returns, so that a model's new images take the slots of its old ones.
         let old_slots: Vec<_> = changed.iter().map(|&id| self.unplace(id, &mut unused)).collect();
         for (id, old_slot) in changed.into_iter().zip(old_slots) {
             if scene.materials.contains_key(id) {
                 let slot = old_slot.unwrap_or_else(|| self.slots.allocate(1).start as u32);
-                self.place(scene, id, slot);
+                self.place(sources, id, slot);
             } else if let Some(slot) = old_slot.map(u64::from) {
                 self.slots.free(slot..slot + 1);
             }
         }
         self.records.truncate(self.slots.end() as usize);
-        changes.edited_materials.iter().for_each(|&id| self.edit(scene, id, &mut unused));
+        changes.edited_materials.iter().for_each(|&id| self.edit(sources, id, &mut unused));
         changes.new_inputs.iter().for_each(|&id| self.custom.take_inputs(scene, id));
         unused.textures.retain(|&texture| !self.uses_texture(texture));
         unused.shaders.retain(|shader| !self.custom.uses_shader(shader));
@@ -126,7 +129,7 @@ impl Materials {
         self.shade_bins.get(index).unwrap_or_default()
     }
 
-    pub fn uses_texture(&self, texture: ModelTexture) -> bool {
+    pub fn uses_texture(&self, texture: TextureUse) -> bool {
         self.textures_in_use.contains(&texture)
     }
 
@@ -138,18 +141,21 @@ impl Materials {
         Ok(sets)
     }
 
-    fn place(&mut self, scene: &Scene, id: MaterialId, slot: u32) {
-        let custom = scene.materials[id].custom.as_ref().map(|custom| self.custom.add(id, custom));
-        self.place_with(scene, id, slot, custom);
+    fn place(&mut self, sources: Sources, id: MaterialId, slot: u32) {
+        let custom = sources.scene.materials[id].custom.as_ref().map(|custom| self.custom.add(id, custom));
+        self.place_with(sources, id, slot, custom);
     }
 
-    fn place_with(&mut self, scene: &Scene, id: MaterialId, slot: u32, custom: Option<ResidentCustom>) {
-        let source = &scene.materials[id];
+    fn place_with(&mut self, sources: Sources, id: MaterialId, slot: u32, custom: Option<ResidentCustom>) {
+        let scene = sources.scene;
+        let (source, original) = (&scene.materials[id], scene.original(id));
         let material = &source.material;
         let kind = MaterialKind::of(material, source.custom.as_ref().map(|custom| &custom.shader));
-        let bindings = Box::new(record::bindings(scene, scene.original(id), self.mips));
-        let table = self.tables.acquire(&bindings);
-        for &texture in bindings.textures.iter().flatten() {
+        let uses = Box::new(texture_uses(scene, &original.material, &original.textures, original.images_of, self.mips));
+        let images = uses.map(|texture| sources.texture(texture?));
+        let bindings = Box::new(record::bindings(&original.material, &uses, &images));
+        let table = self.tables.acquire(&bindings, &images);
+        for &texture in uses.iter().flatten() {
             self.textures_in_use.acquire(texture);
         }
         let shade_bin =
@@ -171,9 +177,10 @@ impl Materials {
             is_volume: kind.transmits && material.layers.thickness > 0.0,
             casts_shadows: lobes::casts_shadows(material),
             kind,
+            uses,
             bindings,
         };
-        self.records.set(slot, record::record(scene, source, &placed, &self.tables));
+        self.records.set(slot, record::record(source, &placed, &images, &self.tables));
         self.placed.insert(id, placed);
     }
 
@@ -188,7 +195,7 @@ impl Materials {
 
     fn release_shares(&mut self, placed: &ResidentMaterial, unused: &mut Unused) {
         self.tables.release(&placed.bindings);
-        for texture in placed.bindings.textures.iter().flatten() {
+        for texture in placed.uses.iter().flatten() {
             self.textures_in_use.release(texture);
             unused.textures.push(*texture);
         }

@@ -10,10 +10,13 @@ use dapple_shaders::shared::{
 
 use super::{ResidentMaterial, lobes};
 use crate::{
-    Mips,
-    resident::textures::{
-        ModelTexture, TextureBindings, TextureTables, level_count, mask_cutoff, mask_sampler, normal_levels,
-        sampler_desc, texture_keys,
+    Material,
+    resident::{
+        models::Models,
+        textures::{
+            MapUses, OwnTextures, StoredTexture, TextureBindings, TextureOwner, TextureTables, TextureUse, level_count,
+            mask_cutoff, mask_sampler, sampler_desc,
+        },
     },
     scene::{Scene, SceneMaterial},
 };
@@ -22,38 +25,51 @@ use crate::{
 /// coverage is never tested against its last three levels, and from far away it is sampled sparsely but fairly.
 const UNTESTED_LEVELS: u32 = 3;
 
+/// Where materials find their definitions and their textures.
+#[derive(Clone, Copy)]
+pub(crate) struct Sources<'a> {
+    pub scene: &'a Scene,
+    pub models: &'a Models,
+    pub textures: &'a OwnTextures,
+}
+
+/// The texture of each of a material's maps.
+pub(super) type MapImages<'a> = [Option<&'a StoredTexture>; MAP_COUNT as usize];
+
+impl<'a> Sources<'a> {
+    /// `None` for one that has not been made, such as a capture with no picture. A map without one is left out.
+    pub fn texture(self, TextureUse { owner, key }: TextureUse) -> Option<&'a StoredTexture> {
+        match owner {
+            TextureOwner::Model(model) => self.models.get(model)?.textures.get(key),
+            TextureOwner::Own(id) => self.textures.get(id)?.in_role(key),
+        }
+    }
+}
+
 /// The textures and samplers of a material's maps.
-pub(super) fn bindings(scene: &Scene, source: &SceneMaterial, mips: Mips) -> TextureBindings {
-    let material = &source.material;
-    let mut bindings = TextureBindings::default();
-    if let Some(model) = source.images_of {
-        let keys = texture_keys(material, &scene.models[model].artifact, mips);
-        bindings.textures = keys.map(|key| Some(ModelTexture { model, key: key? }));
+pub(super) fn bindings(material: &Material, uses: &MapUses, images: &MapImages) -> TextureBindings {
+    let mut bindings = TextureBindings { textures: images.map(|it| Some(it?.serial)), ..Default::default() };
+    for ((sampler, map), image) in bindings.samplers.iter_mut().zip(material.maps()).zip(images) {
+        *sampler = image.and(map).map(|map| sampler_desc(&map.sampler, true));
     }
-    for (sampler, map) in bindings.samplers.iter_mut().zip(material.maps()) {
-        *sampler = map.map(|map| sampler_desc(&map.sampler, true));
-    }
-    let mask_map = material.base_color_map.filter(|_| mask_cutoff(material).is_some());
-    bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| mask_sampler(&map.sampler, keeps_coverage(&bindings)));
+    let mask_map = images[MAP_BASE_COLOR as usize].and(mask_cutoff(material)).and(material.base_color_map);
+    bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| mask_sampler(&map.sampler, keeps_coverage(uses)));
     bindings
 }
 
-fn keeps_coverage(bindings: &TextureBindings) -> bool {
-    bindings.textures[MAP_BASE_COLOR as usize].is_some_and(|texture| texture.key.role == MIP_COVERAGE)
+fn keeps_coverage(uses: &MapUses) -> bool {
+    uses[MAP_BASE_COLOR as usize].is_some_and(|texture| texture.key.role == MIP_COVERAGE)
 }
 
 pub(super) fn record(
-    scene: &Scene,
     source: &SceneMaterial,
     placed: &ResidentMaterial,
+    images: &MapImages,
     tables: &TextureTables,
 ) -> shared::Material {
     let material = &source.material;
-    let ResidentMaterial { kind, bindings, table, .. } = placed;
-    let image_of = |map: u32| {
-        let texture = bindings.textures[map as usize]?;
-        Some(&scene.models[texture.model].artifact.images[texture.key.image as usize])
-    };
+    let ResidentMaterial { kind, uses, bindings, table, .. } = placed;
+    let normal_levels = |map: u32| images[map as usize].map(|it| it.normal_levels).unwrap_or_default();
     let mut record = shared::Material {
         base_color: material.base_color,
         emissive: material.emissive,
@@ -74,8 +90,8 @@ pub(super) fn record(
         lobes: lobes::factors(&material.layers),
         first_parameter: placed.custom.map_or(0, |custom| custom.first_parameter),
         displacement: source.custom.as_ref().map_or(0.0, |custom| custom.displacement),
-        normal_levels: image_of(MAP_NORMAL).map(normal_levels::of).unwrap_or_default(),
-        clearcoat_normal_levels: image_of(MAP_CLEARCOAT_NORMAL).map(normal_levels::of).unwrap_or_default(),
+        normal_levels: normal_levels(MAP_NORMAL),
+        clearcoat_normal_levels: normal_levels(MAP_CLEARCOAT_NORMAL),
         ..Default::default()
     };
     for (index, map) in material.maps().enumerate() {
@@ -86,10 +102,10 @@ pub(super) fn record(
             record.flags |= 1 << index;
         }
     }
-    if let Some(image) = image_of(MAP_BASE_COLOR).filter(|_| kind.is_masked) {
-        let size = [image.width, image.height];
-        let sharpness = if keeps_coverage(bindings) { FRAC_1_SQRT_2 } else { 1.0 };
-        let untested = if keeps_coverage(bindings) { UNTESTED_LEVELS } else { 0 };
+    if let Some(mask) = images[MAP_BASE_COLOR as usize].filter(|_| kind.is_masked) {
+        let size = mask.image.size();
+        let sharpness = if keeps_coverage(uses) { FRAC_1_SQRT_2 } else { 1.0 };
+        let untested = if keeps_coverage(uses) { UNTESTED_LEVELS } else { 0 };
         record.mask.size = size.map(|side| side as f32 * sharpness);
         // A little above zero still tells the sampler that the image is minified.
         let last_level = (level_count(size) - 1).saturating_sub(untested);

@@ -1,7 +1,5 @@
 //! An upload: a model's memory, admitted and taken at once, and then filled a step at a time.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use dapple_rhi::Device;
 
 use super::{
@@ -11,14 +9,9 @@ use super::{
 };
 use crate::{
     Artifact, Result,
-    gpu::Gpu,
-    resident::textures::{TextureKey, TextureWriter},
+    gpu::{Gpu, new_asset, step_bytes},
+    resident::textures::{ModelTextures, TextureKey, TexturePool, TextureWriter},
 };
-
-/// The most that one submit uploads, which bounds staging and scratch memory.
-const SUBMIT_BYTES: u64 = 16 << 20;
-/// The least, however tight the budget.
-const SMALLEST_SUBMIT_BYTES: u64 = 64 << 10;
 
 pub(crate) struct Upload {
     device: Device,
@@ -26,37 +19,50 @@ pub(crate) struct Upload {
     artifact: Artifact,
     geometry: GeometryWriter,
     rig: Option<RigWriter>,
-    textures: TextureWriter,
+    textures: ModelTextures,
+    texture_writer: TextureWriter,
 }
 
 impl Upload {
-    pub fn begin(device: &Device, name: &str, artifact: &Artifact, keys: &[TextureKey]) -> Result<Self> {
-        static ASSETS: AtomicU64 = AtomicU64::new(1);
-        let asset = ASSETS.fetch_add(1, Ordering::Relaxed);
+    pub fn begin(
+        device: &Device,
+        pool: &mut TexturePool,
+        name: &str,
+        artifact: &Artifact,
+        keys: &[TextureKey],
+    ) -> Result<Self> {
+        let asset = new_asset();
+        let device = device.for_asset(asset, name);
+        let mut textures = ModelTextures::new(&device, artifact);
+        let mut texture_writer = TextureWriter::default();
         let what = if name.is_empty() { "a model".to_owned() } else { format!("model {name:?}") };
         let rig = PackedRig::of(artifact);
-        let bytes = GeometryWriter::bytes(artifact) + TextureWriter::bytes(device, artifact, keys);
+        let bytes = GeometryWriter::bytes(artifact) + textures.share(pool, keys, &mut texture_writer);
         device.admit(&what, bytes + rig.as_ref().map_or(0, PackedRig::bytes))?;
 
-        let device = device.for_asset(asset, name);
-        let mut textures = TextureWriter::default();
         let geometry = GeometryWriter::new(&device, artifact)?;
         let rig = rig.map(|rig| RigWriter::new(&device, artifact, rig, &geometry)).transpose()?;
-        textures.want(&device, artifact, keys)?;
+        textures.want(pool, keys, &mut texture_writer)?;
         device.set_candidate(asset, true);
-        Ok(Self { geometry, rig, textures, artifact: artifact.clone(), device, asset })
+        Ok(Self { geometry, rig, textures, texture_writer, artifact: artifact.clone(), device, asset })
     }
 
     /// All in one call.
-    pub fn whole(gpu: &mut Gpu, name: &str, artifact: &Artifact, keys: &[TextureKey]) -> Result<ResidentModel> {
-        let mut upload = Self::begin(&gpu.device, name, artifact, keys)?;
+    pub fn whole(
+        gpu: &mut Gpu,
+        pool: &mut TexturePool,
+        name: &str,
+        artifact: &Artifact,
+        keys: &[TextureKey],
+    ) -> Result<ResidentModel> {
+        let mut upload = Self::begin(&gpu.device, pool, name, artifact, keys)?;
         upload.advance(gpu, &mut { u64::MAX })?;
         Ok(upload.accept())
     }
 
     /// Adds whichever of these textures it lacks.
-    pub fn want(&mut self, keys: &[TextureKey]) -> Result<()> {
-        self.textures.want(&self.device, &self.artifact, keys)
+    pub fn want(&mut self, pool: &mut TexturePool, keys: &[TextureKey]) -> Result<()> {
+        self.textures.want(pool, keys, &mut self.texture_writer)
     }
 
     /// Uploads up to `bytes`, less what it spends, and returns whether that was all. After an error it is of no use.
@@ -67,30 +73,25 @@ impl Upload {
             let mut commands = gpu.begin()?;
             self.geometry.write(&mut commands.encoder, &self.artifact, &mut left);
             self.rig.iter_mut().for_each(|rig| rig.write(&mut commands.encoder, &mut left));
-            self.textures.write(&self.device, &mut commands, &self.artifact, &mut left)?;
+            self.texture_writer.write(&self.device, &mut commands, &self.artifact.images, &mut left)?;
             commands.submit()?;
+            self.texture_writer.commit();
             *bytes -= step - left;
         }
         Ok(self.is_done())
     }
 
     fn is_done(&self) -> bool {
-        self.geometry.is_done() && self.rig.iter().all(RigWriter::is_done) && self.textures.is_done()
+        self.geometry.is_done() && self.rig.iter().all(RigWriter::is_done) && self.texture_writer.is_done()
     }
 
     pub fn accept(self) -> ResidentModel {
         self.device.set_candidate(self.asset, false);
         ResidentModel {
-            device: self.device,
             asset: self.asset,
             geometry: self.geometry.finish(),
             rig: self.rig.map(RigWriter::finish),
-            textures: self.textures.finish(),
+            textures: self.textures,
         }
     }
-}
-
-/// A step's staging and scratch come to about five times what it uploads.
-pub(crate) fn step_bytes(device: &Device) -> u64 {
-    (device.available_bytes() / 8).clamp(SMALLEST_SUBMIT_BYTES, SUBMIT_BYTES)
 }

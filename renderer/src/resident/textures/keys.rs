@@ -6,9 +6,30 @@ use dapple_shaders::shared::{
     MIP_NORMAL, MIP_WEIGHTED,
 };
 
-use crate::{AlphaMode, Artifact, Material, Mips, TextureMap};
+use crate::{
+    AlphaMode, Artifact, Material, Mips, ModelId, Texture, TextureId, TextureMap,
+    scene::{MapTextures, Scene},
+    types::Channels,
+};
 
-/// What makes one texture differ from another of the same model.
+/// Whose image a texture is made from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum TextureOwner {
+    Model(ModelId),
+    Own(TextureId),
+}
+
+/// A texture, as a material asks for it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TextureUse {
+    pub owner: TextureOwner,
+    pub key: TextureKey,
+}
+
+/// In the order of `Material::maps`.
+pub(crate) type MapUses = [Option<TextureUse>; MAP_COUNT as usize];
+
+/// What makes one texture differ from another of the same owner.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TextureKey {
     pub image: u32,
@@ -19,8 +40,21 @@ pub(crate) struct TextureKey {
 }
 
 impl TextureKey {
+    /// A capture is made from no image, and is the same in every role.
+    pub const CAPTURE: Self = Self::plain(u32::MAX, MIP_DATA);
+
+    /// The role in which custom materials read an image.
+    pub fn of_slots(texture: &Texture) -> Self {
+        match texture.channels {
+            Channels::Data => Self::plain(0, MIP_DATA),
+            Channels::Normals => Self::plain(0, MIP_NORMAL),
+            Channels::Color => Self::plain(0, MIP_COLOR),
+            Channels::ColorAndOpacity => Self::painted(0, MIP_BLENDED, &texture.sampler),
+        }
+    }
+
     /// For a role that has no cutoff.
-    pub fn plain(image: u32, role: u32) -> Self {
+    const fn plain(image: u32, role: u32) -> Self {
         Self { image, role, first_passing: 0, repeats: [false; 2] }
     }
 
@@ -30,12 +64,12 @@ impl TextureKey {
     }
 
     /// For a role in which hidden texels take their neighbours' colour.
-    pub fn painted(image: u32, role: u32, sampler: &Sampler) -> Self {
+    fn painted(image: u32, role: u32, sampler: &Sampler) -> Self {
         Self { repeats: sampler.wrap.map(|wrap| wrap == Wrap::Repeat), ..Self::plain(image, role) }
     }
 }
 
-/// The texture of each of a material's maps, in the order of `Material::maps`.
+/// The texture of each of a material's maps that names one of these images, in the order of `Material::maps`.
 pub(crate) fn texture_keys(
     material: &Material,
     images_of: &Artifact,
@@ -45,17 +79,43 @@ pub(crate) fn texture_keys(
     let mut maps = material.maps();
     std::array::from_fn(|index| {
         let map = maps.next()??;
-        let index = index as u32;
-        let plain = |role| TextureKey::plain(map.image, role);
-        let is_color = Material::COLOR_MAPS.contains(&index);
-        // Compressed levels are the file's own, whatever they are used for.
-        let is_compressed = !images_of.images[map.image as usize].bc7_levels.is_empty();
-        Some(match index {
-            MAP_BASE_COLOR if !is_compressed => base_color_key(material, map, only_averages),
-            MAP_NORMAL | MAP_CLEARCOAT_NORMAL if !is_compressed => plain(MIP_NORMAL),
-            _ => plain(if is_color { MIP_COLOR } else { MIP_DATA }),
-        })
+        let is_compressed = !images_of.images.get(map.image as usize)?.bc7_levels.is_empty();
+        Some(map_key(material, index as u32, map, is_compressed, only_averages))
     })
+}
+
+/// What each of a material's maps reads: one of `textures`, or else an image of `images_of`.
+pub(crate) fn texture_uses(
+    scene: &Scene,
+    material: &Material,
+    textures: &MapTextures,
+    images_of: Option<ModelId>,
+    mips: Mips,
+) -> MapUses {
+    let of_model = images_of.map(|model| (model, texture_keys(material, &scene.models[model].artifact, mips)));
+    let mut maps = material.maps();
+    std::array::from_fn(|index| {
+        let map = maps.next()??;
+        let Some(id) = textures[index] else {
+            let (model, keys) = of_model.as_ref()?;
+            return Some(TextureUse { owner: TextureOwner::Model(*model), key: keys[index]? });
+        };
+        let key = match scene.textures[id].image {
+            Some(_) => TextureKey { image: 0, ..map_key(material, index as u32, map, false, mips != Mips::Coverage) },
+            None => TextureKey::CAPTURE,
+        };
+        Some(TextureUse { owner: TextureOwner::Own(id), key })
+    })
+}
+
+/// Compressed levels are the file's own, whatever they are used for.
+fn map_key(material: &Material, index: u32, map: &TextureMap, is_compressed: bool, only_averages: bool) -> TextureKey {
+    let plain = |role| TextureKey::plain(map.image, role);
+    match index {
+        MAP_BASE_COLOR if !is_compressed => base_color_key(material, map, only_averages),
+        MAP_NORMAL | MAP_CLEARCOAT_NORMAL if !is_compressed => plain(MIP_NORMAL),
+        _ => plain(if Material::COLOR_MAPS.contains(&index) { MIP_COLOR } else { MIP_DATA }),
+    }
 }
 
 fn base_color_key(material: &Material, map: &TextureMap, only_averages: bool) -> TextureKey {

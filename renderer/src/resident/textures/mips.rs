@@ -1,153 +1,50 @@
-//! Textures: an image in one role, with its levels made in compute.
+//! Makes a texture's levels in compute: all of them, or just the texels that depend on some regions of the first.
 //!
 //! The levels are made in a buffer and then copied, so textures need neither storage usage nor a second format.
 
-use std::collections::{HashMap, VecDeque, hash_map::Entry};
+use std::ops::Range;
 
-use dapple_compiler::blocks;
-use dapple_rhi::{Access, Category, Device, Encoder, Image, ImageDesc, vk};
+use dapple_compiler::Image as Source;
+use dapple_rhi::{Access, Category, Device, Image, ImageRegion};
 use dapple_shaders::{
     Program,
     limits::{ALPHA_STEPS, PIXEL_TILE},
-    shared::{MIP_COVERAGE, MipPass, MipTexel},
+    shared::{MIP_BLENDED, MIP_COVERAGE, MIP_NORMAL, MipPass, MipTexel},
 };
 
-use super::keys::TextureKey;
+use super::{
+    keys::TextureKey,
+    stored::{DEEP_FORMAT, is_deep, kept_levels, level_count, level_size},
+};
 use crate::{
-    Artifact, Result,
+    Result,
     gpu::{Buffer, Commands, Linked, Links},
+    types::{Region, Regions},
 };
-
-pub(crate) type ModelTextures = HashMap<TextureKey, Image>;
-
-/// The levels that a texture gets as they are. Any that it is to have are otherwise made here.
-fn kept_levels<'a>(device: &Device, artifact: &'a Artifact, key: TextureKey) -> &'a [Vec<u8>] {
-    if device.info().features.block_compression { &artifact.images[key.image as usize].bc7_levels } else { &[] }
-}
-
-/// Vulkan does not promise it, though desktop drivers and MoltenVK have it.
-pub(crate) const DEEP_FORMAT: vk::Format = vk::Format::R16G16B16A16_UNORM;
-
-/// Whether a texture has 16 bits a channel.
-fn is_deep(device: &Device, artifact: &Artifact, key: TextureKey) -> bool {
-    !key.is_srgb() && !artifact.images[key.image as usize].low_bytes.is_empty() && device.can_filter(DEEP_FORMAT)
-}
-
-pub(crate) fn level_count(size: [u32; 2]) -> u32 {
-    size[0].max(size[1]).ilog2() + 1
-}
-
-pub(crate) fn level_size(size: [u32; 2], level: u32) -> [u32; 2] {
-    size.map(|side| (side >> level).max(1))
-}
-
-#[derive(Default)]
-pub(crate) struct TextureWriter {
-    textures: ModelTextures,
-    waiting: VecDeque<TextureKey>,
-    /// One whose first level is partly uploaded.
-    started: Option<Job>,
-}
-
-impl TextureWriter {
-    /// The textures, and the scratch memory of the largest.
-    pub fn bytes(device: &Device, artifact: &Artifact, keys: &[TextureKey]) -> u64 {
-        let sizes = || keys.iter().map(|&key| Sizes::of(device, artifact, key));
-        sizes().map(|sizes| sizes.encoded).sum::<u64>() + sizes().map(|sizes| sizes.scratch()).max().unwrap_or(0)
-    }
-
-    /// Takes memory for whichever of these textures it lacks.
-    pub fn want(&mut self, device: &Device, artifact: &Artifact, keys: &[TextureKey]) -> Result<()> {
-        for &key in keys {
-            if let Entry::Vacant(place) = self.textures.entry(key) {
-                let source = &artifact.images[key.image as usize];
-                let size = [source.width, source.height];
-                let kept = kept_levels(device, artifact, key).len() as u32;
-                place.insert(
-                    device.image(
-                        &ImageDesc::new(
-                            &format!("image {} {:?}", key.image, source.name),
-                            Category::Textures,
-                            match (kept > 0, key.is_srgb()) {
-                                (false, false) if is_deep(device, artifact, key) => DEEP_FORMAT,
-                                (false, false) => vk::Format::R8G8B8A8_UNORM,
-                                (false, true) => vk::Format::R8G8B8A8_SRGB,
-                                (true, false) => vk::Format::BC7_UNORM_BLOCK,
-                                (true, true) => vk::Format::BC7_SRGB_BLOCK,
-                            },
-                            size,
-                            vk::ImageUsageFlags::SAMPLED,
-                        )
-                        .with_levels(if kept > 0 { kept } else { level_count(size) }),
-                    )?,
-                );
-                self.waiting.push_back(key);
-            }
-        }
-        Ok(())
-    }
-
-    /// Uploads the next `bytes`, less what it spends, and makes the levels of each image that this completes.
-    pub fn write(
-        &mut self,
-        device: &Device,
-        commands: &mut Commands,
-        artifact: &Artifact,
-        bytes: &mut u64,
-    ) -> Result<()> {
-        let mut complete = Vec::new();
-        while *bytes > 0 {
-            let mut job = match (self.started.take(), self.waiting.front()) {
-                (Some(job), _) => job,
-                // An image that will not be finished waits, so that its scratch is not held beside that of the others.
-                (None, Some(&key)) if complete.is_empty() || Sizes::of(device, artifact, key).source <= *bytes => {
-                    self.waiting.pop_front();
-                    Job::new(device, artifact, key, &self.textures[&key])?
-                }
-                _ => break,
-            };
-            if job.upload(&mut commands.encoder, artifact, bytes) {
-                complete.push(job);
-            } else {
-                self.started = Some(job);
-            }
-        }
-        if complete.is_empty() { Ok(()) } else { make_levels(commands, &complete) }
-    }
-
-    pub fn is_done(&self) -> bool {
-        self.waiting.is_empty() && self.started.is_none()
-    }
-
-    pub fn finish(self) -> ModelTextures {
-        self.textures
-    }
-}
 
 /// The bytes that making one texture takes.
-struct Sizes {
-    source: u64,
-    histograms: u64,
+pub(super) struct Sizes {
+    pub source: u64,
+    pub histograms: u64,
     averages: u64,
-    encoded: u64,
+    pub encoded: u64,
     level_offsets: Vec<u64>,
     /// Whether the source is every level already.
-    is_kept: bool,
+    pub is_kept: bool,
 }
 
 impl Sizes {
-    fn of(device: &Device, artifact: &Artifact, key: TextureKey) -> Self {
+    pub fn of(device: &Device, image: &Source, key: TextureKey) -> Self {
         let mut level_offsets = Vec::new();
         let mut encoded = 0;
-        for level in kept_levels(device, artifact, key) {
+        for level in kept_levels(device, image) {
             level_offsets.push(encoded);
             encoded += level.len() as u64;
         }
         if encoded > 0 {
             return Self { source: encoded, histograms: 0, averages: 0, encoded, level_offsets, is_kept: true };
         }
-        let image = &artifact.images[key.image as usize];
-        let texel_bytes = if is_deep(device, artifact, key) { 8 } else { 4 };
+        let texel_bytes = if is_deep(device, image, key) { 8 } else { 4 };
         let size = [image.width, image.height];
         let source = texel_bytes * u64::from(image.width * image.height);
         for [width, height] in (0..level_count(size)).map(|level| level_size(size, level)) {
@@ -159,82 +56,65 @@ impl Sizes {
         Self { source, histograms, averages, encoded, level_offsets, is_kept: false }
     }
 
+    /// What a [`MipChain`] takes beside its input.
+    pub fn working(&self) -> u64 {
+        self.histograms + self.averages + self.encoded_copy()
+    }
+
     fn made_levels(&self) -> u32 {
         if self.is_kept { 0 } else { self.level_offsets.len() as u32 }
     }
 
-    fn scratch(&self) -> u64 {
-        self.source + self.histograms + self.averages + self.encoded_scratch()
-    }
-
-    fn encoded_scratch(&self) -> u64 {
+    fn encoded_copy(&self) -> u64 {
         if self.is_kept { 0 } else { self.encoded }
     }
 }
 
-struct Job {
+/// The buffers that lead from an image's texels to a texture's levels.
+pub(super) struct MipChain {
+    /// Level 0 as the CPU has it, with any low bytes after it; or all the levels of a compressed image.
+    pub input: Buffer,
+    pub sizes: Sizes,
     key: TextureKey,
     texture: Image,
-    sizes: Sizes,
-    /// What is uploaded for a compressed or 16-bit image, in place of its `rgba`.
-    prepared: Option<Vec<u8>>,
-    uploaded: u64,
-    /// The histograms, then level 0.
-    input: Buffer,
+    /// The histograms, and then the averages.
+    sums: Buffer,
     encoded: Buffer,
-    /// For level 0.
+    /// For all of level 0.
     push: Linked<MipPass>,
 }
 
-impl Job {
-    fn new(device: &Device, artifact: &Artifact, key: TextureKey, texture: &Image) -> Result<Self> {
-        let sizes = Sizes::of(device, artifact, key);
-        let scratch =
-            |bytes| Buffer::new(device, &format!("the mips of image {}", key.image), Category::Scratch, bytes);
-        let input = scratch(sizes.histograms + sizes.source)?;
-        let averages = scratch(sizes.averages)?;
-        let encoded = scratch(sizes.encoded_scratch())?;
-        let image = &artifact.images[key.image as usize];
-        let is_deep = texture.format() == DEEP_FORMAT;
+impl MipChain {
+    pub fn new(
+        device: &Device,
+        category: Category,
+        input: Buffer,
+        sizes: Sizes,
+        key: TextureKey,
+        texture: &Image,
+    ) -> Result<Self> {
+        let buffer = |bytes| Buffer::new(device, &format!("the mips of image {}", key.image), category, bytes);
+        let sums = buffer(sizes.histograms + sizes.averages)?;
+        let encoded = buffer(sizes.encoded_copy())?;
         let mut links = Links::default();
-        let histograms: u64 = links.address(&input);
-        let source = histograms + sizes.histograms;
+        let source: u64 = links.address(&input);
+        let histograms: u64 = links.address(&sums);
         let push = MipPass {
             source: source.into(),
-            low_bytes: if is_deep { source + image.rgba.len() as u64 } else { 0 }.into(),
-            averages: links.address(&averages),
+            low_bytes: if texture.format() == DEEP_FORMAT { source + sizes.source / 2 } else { 0 }.into(),
+            averages: (histograms + sizes.histograms).into(),
             encoded: links.address(&encoded),
             histograms: histograms.into(),
             size: texture.size(),
+            start: [0; 2],
+            end: texture.size(),
             level: 0,
             level_count: sizes.made_levels(),
             role: key.role,
             first_passing: key.first_passing,
             repeats: key.repeats.map(u32::from),
         };
-        let prepared = match image.bc7_levels.first() {
-            Some(_) if sizes.is_kept => Some(image.bc7_levels.concat()),
-            Some(first) => Some(blocks::decode_bc7(first, push.size)),
-            None => is_deep.then(|| [&image.rgba[..], &image.low_bytes].concat()),
-        };
-        Ok(Self { key, texture: texture.clone(), sizes, prepared, uploaded: 0, input, encoded, push: links.with(push) })
-    }
-
-    /// Returns whether all of level 0 has now gone.
-    fn upload(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) -> bool {
-        let length = (*bytes).min(self.sizes.source - self.uploaded);
-        let source = self.prepared.as_ref().unwrap_or(&artifact.images[self.key.image as usize].rgba);
-        let texels = &source[self.uploaded as usize..][..length as usize];
-        let mut pass = encoder.transfer("upload image", &[Access::Write(&self.input)]);
-        if self.uploaded == 0 {
-            pass.fill(&self.input, 0, self.sizes.histograms, 0);
-        }
-        pass.upload(&self.input, self.sizes.histograms + self.uploaded, texels);
-        // Histograms are not uploaded, but many small masks would otherwise take far more scratch than a step allows.
-        let spent = length + if self.uploaded == 0 { self.sizes.histograms / 4 } else { 0 };
-        *bytes = bytes.saturating_sub(spent);
-        self.uploaded += length;
-        self.uploaded == self.sizes.source
+        Ok(Self { input, sizes, key, texture: texture.clone(), sums, encoded, push: links.with(push) })
     }
 
     fn levels(&self) -> &Buffer {
@@ -242,34 +122,98 @@ impl Job {
     }
 }
 
-/// The jobs share their barriers.
-fn make_levels(commands: &mut Commands, jobs: &[Job]) -> Result<()> {
-    // Runs a program over the levels of each job that `wanted` picks.
-    let mut run = |name, program, wanted: &dyn Fn(&MipPass) -> bool| -> Result<()> {
-        let mut pass = commands.pass(name);
-        let firsts: Vec<_> = jobs.iter().map(|job| pass.write_linked(&job.push)).collect();
-        let levels =
-            firsts.into_iter().flat_map(|first| (0..first.level_count).map(move |level| MipPass { level, ..first }));
-        let mut pass = pass.compute();
-        for push in levels.filter(wanted) {
-            let tiles = level_size(push.size, push.level).map(|side| side.div_ceil(PIXEL_TILE));
-            let [across, down] = if program == Program::MIP_THRESHOLD { [1, 1] } else { tiles };
-            pass.dispatch(program, &[], &push, [across, down, 1])?;
-        }
-        Ok(())
-    };
-    for level in 1..jobs.iter().map(|job| job.sizes.made_levels()).max().unwrap_or(0) {
-        run("average mips", Program::MIP_AVERAGE, &|push| push.level == level)?;
-    }
-    run("count alpha", Program::MIP_HISTOGRAM, &|push| push.role == MIP_COVERAGE)?;
-    run("find thresholds", Program::MIP_THRESHOLD, &|push| push.role == MIP_COVERAGE && push.level == 0)?;
-    run("encode mips", Program::MIP_ENCODE, &|_| true)?;
+/// What is to be made of one texture, level by level.
+pub(super) struct Remake<'a> {
+    chain: &'a MipChain,
+    averaged: Vec<Regions>,
+    encoded: Vec<Regions>,
+}
 
-    let copies: Vec<_> =
-        jobs.iter().flat_map(|job| [Access::Read(job.levels()), Access::WriteImage(&job.texture)]).collect();
-    let mut copy = commands.encoder.transfer("copy mips", &copies);
-    for job in jobs {
-        copy.copy_to_image(job.levels(), &job.sizes.level_offsets, &job.texture);
+impl<'a> Remake<'a> {
+    /// `changed` must be all of level 0, unless the chain holds the averages of the rest from an earlier time.
+    pub fn new(chain: &'a MipChain, changed: Regions) -> Self {
+        let size = |level| level_size(chain.texture.size(), level);
+        let mut averaged = vec![changed];
+        for finer in 0..chain.sizes.level_offsets.len() as u32 - 1 {
+            averaged.push(averaged[finer as usize].map(|region| region.coarser(size(finer))));
+        }
+        let encoded = |(level, averaged): (u32, &Regions)| match chain.key.role {
+            // A hidden texel may take its colour from the coarsest level, and a mask's threshold is the whole level's.
+            MIP_BLENDED | MIP_COVERAGE => Regions::whole(size(level)),
+            // A texel's variance takes in its neighbours'.
+            MIP_NORMAL if level > 0 => averaged.map(|region| region.with_neighbours(size(level))),
+            _ => averaged.clone(),
+        };
+        Self { chain, encoded: (0..).zip(&averaged).map(encoded).collect(), averaged }
+    }
+
+    fn keeps_coverage(&self) -> bool {
+        self.chain.key.role == MIP_COVERAGE
+    }
+}
+
+/// The textures share their barriers.
+pub(super) fn make_levels(commands: &mut Commands, remakes: &[Remake]) -> Result<()> {
+    let masks = || remakes.iter().filter(|it| it.keeps_coverage());
+    if masks().next().is_some() {
+        let writes: Vec<_> = masks().map(|it| Access::Write(&it.chain.sums)).collect();
+        let mut pass = commands.encoder.transfer("clear histograms", &writes);
+        masks().for_each(|it| pass.fill(&it.chain.sums, 0, it.chain.sizes.histograms, 0));
+    }
+
+    for level in 1..remakes.iter().map(|it| it.chain.sizes.made_levels()).max().unwrap_or(0) {
+        run(commands, "average mips", Program::MIP_AVERAGE, remakes.iter(), level..level + 1)?;
+    }
+    run(commands, "count alpha", Program::MIP_HISTOGRAM, masks(), 0..u32::MAX)?;
+    run(commands, "find thresholds", Program::MIP_THRESHOLD, masks(), 0..1)?;
+    run(commands, "encode mips", Program::MIP_ENCODE, remakes.iter(), 0..u32::MAX)?;
+    if !remakes.is_empty() {
+        copy_levels(commands, remakes);
     }
     Ok(())
+}
+
+/// One pass, of a program over some levels of each texture. There is none if there are no textures.
+fn run<'a>(
+    commands: &mut Commands,
+    name: &'static str,
+    program: Program,
+    remakes: impl Iterator<Item = &'a Remake<'a>>,
+    levels: Range<u32>,
+) -> Result<()> {
+    let mut pass = commands.pass(name);
+    let firsts: Vec<_> = remakes.map(|it| (it, pass.write_linked(&it.chain.push))).collect();
+    if firsts.is_empty() {
+        return Ok(());
+    }
+    let mut pass = pass.compute();
+    for (remake, first) in firsts {
+        let regions = if program == Program::MIP_AVERAGE { &remake.averaged } else { &remake.encoded };
+        for level in levels.start..levels.end.min(first.level_count) {
+            for region @ Region { start, end } in regions[level as usize].iter() {
+                let tiles = region.size().map(|side| side.div_ceil(PIXEL_TILE));
+                let [across, down] = if program == Program::MIP_THRESHOLD { [1, 1] } else { tiles };
+                pass.dispatch(program, &[], &MipPass { level, start, end, ..first }, [across, down, 1])?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn copy_levels(commands: &mut Commands, remakes: &[Remake]) {
+    let accesses: Vec<_> = remakes
+        .iter()
+        .flat_map(|it| [Access::Read(it.chain.levels()), Access::WriteImage(&it.chain.texture)])
+        .collect();
+    let mut pass = commands.encoder.transfer("copy mips", &accesses);
+    for Remake { chain, encoded, .. } in remakes {
+        if chain.sizes.is_kept {
+            pass.copy_to_image(chain.levels(), &chain.sizes.level_offsets, &chain.texture);
+        } else {
+            let regions: Vec<_> = ((0..).zip(encoded))
+                .flat_map(|(level, regions)| regions.iter().map(move |it| ImageRegion::new(level, it.start, it.size())))
+                .collect();
+            pass.copy_regions_to_image(chain.levels(), &chain.sizes.level_offsets, &chain.texture, &regions);
+        }
+    }
 }

@@ -15,6 +15,11 @@ pub(crate) fn of(image: &Image) -> NormalLevels {
     NormalLevels { size, unit_length, have_variance: image.bc7_levels.is_empty().into() }
 }
 
+/// A picture's alpha is no variance, and its colours need not be of unit length, so nothing tells of variance.
+pub(crate) fn of_capture(size: [u32; 2]) -> NormalLevels {
+    NormalLevels { size: size.map(|side| side as f32), unit_length: 0.0, have_variance: 0 }
+}
+
 /// How short compression, or the author, has left the normals of level 0, but for a few. Only a mean that is shorter
 /// still tells of variance.
 fn shortest_normal(level: &[u8]) -> f32 {

@@ -17,25 +17,23 @@ use dapple_shaders::{
 };
 use foldhash::{HashMap, HashSet};
 
-use super::{keys::TextureKey, samplers::sampler_desc};
-use crate::{ModelId, Result, gpu::Gpu, util::Interner};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct ModelTexture {
-    pub model: ModelId,
-    pub key: TextureKey,
-}
+use super::{
+    samplers::sampler_desc,
+    stored::{Serial, StoredTexture},
+};
+use crate::{Result, gpu::Gpu, util::Interner};
 
 /// What one material needs bound: a texture for each map, and a sampler for each map and then the alpha test.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct TextureBindings {
-    pub textures: [Option<ModelTexture>; MAP_COUNT as usize],
+    pub textures: [Option<Serial>; MAP_COUNT as usize],
     pub samplers: [Option<SamplerDesc>; MAP_COUNT as usize + 1],
 }
 
 #[derive(Default)]
 struct TextureTable {
-    textures: Interner<ModelTexture>,
+    textures: Interner<Serial>,
+    images: HashMap<Serial, Image>,
     samplers: Interner<SamplerDesc>,
     /// Without descriptor indexing, what is bound. Its order then takes the place of slots.
     fixed: Option<Box<TextureBindings>>,
@@ -93,8 +91,8 @@ impl TextureTables {
         1 + self.further_in_use
     }
 
-    /// Adds a material with these bindings, and returns the table that holds them.
-    pub fn acquire(&mut self, bindings: &TextureBindings) -> u32 {
+    /// Adds a material with these bindings, which name these textures, and returns the table that holds them.
+    pub fn acquire(&mut self, bindings: &TextureBindings, textures: &[Option<&StoredTexture>]) -> u32 {
         if *bindings == TextureBindings::default() {
             return 0;
         }
@@ -106,8 +104,9 @@ impl TextureTables {
         let table = &mut self.tables[index as usize];
         self.further_in_use += u32::from(index > 0 && table.is_empty());
         table.fixed = self.images_per_table.is_none().then(|| Box::new(*bindings));
-        for &texture in bindings.textures.iter().flatten() {
-            table.textures.acquire(texture);
+        for texture in textures.iter().flatten() {
+            table.textures.acquire(texture.serial);
+            table.images.insert(texture.serial, texture.image.clone());
         }
         for &sampler in bindings.samplers.iter().flatten() {
             table.samplers.acquire(sampler);
@@ -129,7 +128,9 @@ impl TextureTables {
         let table = &mut self.tables[index as usize];
         table.fixed = None;
         for texture in bindings.textures.iter().flatten() {
-            table.textures.release(texture);
+            if table.textures.release(texture).is_some() {
+                table.images.remove(texture);
+            }
         }
         for sampler in bindings.samplers.iter().flatten() {
             table.samplers.release(sampler);
@@ -142,16 +143,16 @@ impl TextureTables {
 
     /// Where a texture and a sampler are in a table, as `TextureMap::slots` packs them. Without descriptor indexing,
     /// shaders find both by the map's number.
-    pub fn slots(&self, table: u32, texture: Option<ModelTexture>, sampler: Option<SamplerDesc>) -> Option<u32> {
+    pub fn slots(&self, table: u32, texture: Option<Serial>, sampler: Option<SamplerDesc>) -> Option<u32> {
         let table = &self.tables[table as usize];
         Some(table.textures.index_of(&texture?)? | table.samplers.index_of(&sampler?)? << 16)
     }
 
     /// Makes the descriptor set of each table that has changed and is in use.
-    pub fn prepare<'a>(&mut self, gpu: &Gpu, image: impl Fn(ModelTexture) -> &'a Image) -> Result<()> {
+    pub fn prepare(&mut self, gpu: &Gpu) -> Result<()> {
         while let Some(&index) = self.without_a_set.first() {
             if index == 0 || !self.tables[index as usize].is_empty() {
-                self.tables[index as usize].set = Some(self.make_set(gpu, index, &image)?);
+                self.tables[index as usize].set = Some(self.make_set(gpu, index)?);
             }
             self.without_a_set.pop_first();
         }
@@ -187,7 +188,7 @@ impl TextureTables {
         index
     }
 
-    fn make_set<'a>(&mut self, gpu: &Gpu, index: u32, image: impl Fn(ModelTexture) -> &'a Image) -> Result<Set> {
+    fn make_set(&mut self, gpu: &Gpu, index: u32) -> Result<Set> {
         let table = &self.tables[index as usize];
         let (textures, samplers): (Vec<_>, Vec<_>) = if table.fixed.is_some() || table.is_empty() {
             let bindings = table.fixed.as_deref().copied().unwrap_or_default();
@@ -195,10 +196,11 @@ impl TextureTables {
         } else {
             (table.textures.slots().collect(), table.samplers.slots().collect())
         };
+        let images: Vec<_> = textures.into_iter().map(|texture| table.images.get(&texture?).cloned()).collect();
         let plain = sampler_desc(&Default::default(), false);
         let wanted: Vec<_> = samplers.into_iter().map(|desc| desc.unwrap_or(plain)).collect();
         let (samplers, white) = self.samplers(&gpu.device, &wanted)?;
-        let images: Vec<_> = textures.into_iter().map(|texture| texture.map_or(white, |it| image(it))).collect();
+        let images: Vec<_> = images.iter().map(|image| image.as_ref().unwrap_or(white)).collect();
         let layout = gpu.pipelines.layout(SetKind::TextureTable);
         Ok(gpu.device.set("texture table", layout, &[Bound::Images(&images), Bound::Samplers(&samplers)])?)
     }

@@ -1,0 +1,106 @@
+//! Transfers of parts of images, and between their levels.
+
+use ash::vk::{self, FormatFeatureFlags as Can};
+
+use super::transfer_pass::{GENERAL, TransferPass, WHOLE};
+use crate::{Access, Buffer, Image, error::require};
+
+/// A rectangle of one level of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImageRegion {
+    /// The mip level.
+    pub level: u32,
+    /// Its top left texel.
+    pub origin: [u32; 2],
+    /// Its width and height, neither of which may be zero.
+    pub size: [u32; 2],
+}
+
+impl ImageRegion {
+    /// `size` texels, from `origin` to the right and down.
+    pub const fn new(level: u32, origin: [u32; 2], size: [u32; 2]) -> Self {
+        Self { level, origin, size }
+    }
+}
+
+impl TransferPass<'_> {
+    /// Copies some regions of uncompressed levels, which `from` holds whole, as for
+    /// [`copy_to_image`](Self::copy_to_image).
+    pub fn copy_regions_to_image(&mut self, from: &Buffer, level_offsets: &[u64], to: &Image, regions: &[ImageRegion]) {
+        if regions.is_empty() {
+            return;
+        }
+        self.recorder.record(|recorder| {
+            let (image, name) = (&to.0, &to.0.name);
+            require!(!to.is_compressed(), "\"{name}\" is compressed, so its levels are copied whole");
+            let mut copies = Vec::with_capacity(regions.len());
+            for region @ &ImageRegion { level, origin: [x, y], size: [width, height] } in regions {
+                let offset = level_offsets.get(level as usize).filter(|_| level < image.levels);
+                let offset = offset.copied().filter(|offset| offset.is_multiple_of(image.texel_bytes));
+                require!(offset.is_some(), "\"{name}\" has no level {level} that starts at a whole texel");
+                let (whole, bytes) = to.level_copy(level, offset.unwrap_or(0));
+                from.range(whole.buffer_offset, bytes)?;
+                let extent = whole.image_extent;
+                let fits = |start: u32, length: u32, side| length > 0 && start.saturating_add(length) <= side;
+                require!(
+                    fits(x, width, extent.width) && fits(y, height, extent.height),
+                    "\"{name}\" has no {region:?}"
+                );
+                let first = u64::from(y) * u64::from(extent.width) + u64::from(x);
+                copies.push(vk::BufferImageCopy {
+                    buffer_offset: whole.buffer_offset + first * image.texel_bytes,
+                    buffer_row_length: extent.width,
+                    image_offset: vk::Offset3D { x: x as i32, y: y as i32, z: 0 },
+                    image_extent: vk::Extent3D { width, height, depth: 1 },
+                    ..whole
+                });
+            }
+            self.touched.enter(recorder, &[(Access::Read(from), WHOLE), (Access::WriteImage(to), WHOLE)])?;
+            let device = recorder.context.device();
+            // SAFETY: each region is inside a level that is inside the buffer; a declared image is in its layout.
+            unsafe { device.cmd_copy_buffer_to_image(recorder.commands, from.raw, image.raw, GENERAL, &copies) };
+            Ok(())
+        });
+    }
+
+    /// Copies level 0 to the start of a buffer, tightly packed.
+    pub fn copy_from_image(&mut self, from: &Image, to: &Buffer) {
+        self.recorder.record(|recorder| {
+            let (copy, bytes) = from.level_copy(0, 0);
+            self.touched
+                .enter(recorder, &[(Access::ReadImage(from), WHOLE), (Access::Write(to), to.range(0, bytes)?)])?;
+            let device = recorder.context.device();
+            // SAFETY: the level fits the buffer; a declared image is in its layout.
+            unsafe { device.cmd_copy_image_to_buffer(recorder.commands, from.0.raw, GENERAL, to.raw, &[copy]) };
+            Ok(())
+        });
+    }
+
+    /// Fills each level after the first from the one before it, with a linear filter.
+    pub fn blit_levels(&mut self, image: &Image) {
+        self.recorder.record(|recorder| {
+            let needed = Can::BLIT_SRC | Can::BLIT_DST | Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::COLOR_ATTACHMENT;
+            let can = recorder.context.format_features(image.format()).contains(needed);
+            require!(can, "\"{}\" is {:?}, which cannot be blitted with a filter", image.0.name, image.format());
+            for level in 1..image.levels() {
+                self.touched.enter(recorder, &[(Access::WriteImage(image), WHOLE)])?;
+                let [from, to] = [level - 1, level].map(|level| image.level_copy(level, 0).0);
+                let corners = |vk::Extent3D { width, height, .. }| {
+                    [vk::Offset3D::default(), vk::Offset3D { x: width as i32, y: height as i32, z: 1 }]
+                };
+                let blit = vk::ImageBlit::default()
+                    .src_subresource(from.image_subresource)
+                    .src_offsets(corners(from.image_extent))
+                    .dst_subresource(to.image_subresource)
+                    .dst_offsets(corners(to.image_extent));
+                let (device, raw) = (recorder.context.device(), image.0.raw);
+                // SAFETY: these are two whole levels of a declared image, whose format allows this.
+                unsafe {
+                    device.cmd_blit_image(recorder.commands, raw, GENERAL, raw, GENERAL, &[blit], vk::Filter::LINEAR)
+                };
+            }
+            Ok(())
+        });
+    }
+}
