@@ -6,3 +6,4 @@ pub mod layers;
 pub mod lighting;
 pub mod mips;
 pub mod ray_cast;
+pub mod reprojection;

@@ -3,6 +3,7 @@
 //! stall, so the calls that wait and that compile pipelines are counted.
 
 pub mod camera_matrices;
+pub mod frame_outputs;
 pub mod frames_in_flight;
 pub mod immediate_draws;
 pub mod passes;

@@ -5,12 +5,12 @@
 use std::sync::Arc;
 
 use dapple::{
-    DeviceSetup, HostDevice, HostHandles, HostImage, Picture, ViewImage,
+    DeviceSetup, HostDevice, HostHandles, HostImage, Renderer, ViewImage,
     rhi::{Access, Category, Device, DeviceOptions, ImageDesc, Outstanding, Queue, RawDevice, vk},
 };
 
 use crate::{
-    Bitmap, Context, Error, Outcome, Result,
+    Bitmap, Context, Outcome, Result,
     checks::{Case, ONCE},
     rig::Rig,
     rule::Rule,
@@ -33,7 +33,7 @@ fn hand_over(context: &mut Context) -> Result<Outcome> {
 
     let mut host = Host::open(&options.device)?;
     rig.renderer.recover_on(host.lend(&options.device)?)?;
-    outcome.compare("in-the-hosts-image", Rule::IDENTICAL, &host.receive(&mut rig)?, &own, Some(&control));
+    outcome.compare("in-the-hosts-image", Rule::IDENTICAL, &host.picture(&mut rig)?, &own, Some(&control));
 
     rig.renderer.lose_device();
     let waits = [rig.renderer.render(rig.view), rig.renderer.recover()];
@@ -42,25 +42,25 @@ fn hand_over(context: &mut Context) -> Result<Outcome> {
     drop(host);
     let mut host = Host::open(&options.device)?;
     rig.renderer.recover_on(host.lend(&options.device)?)?;
-    outcome.compare("handed-over", Rule::IDENTICAL, &host.receive(&mut rig)?, &own, Some(&control));
+    outcome.compare("handed-over", Rule::IDENTICAL, &host.picture(&mut rig)?, &own, Some(&control));
     drop((rig, host));
     let left = options.device.faults.outstanding();
     outcome.require(format!("nothing is left (found {left:?})"), left == Outstanding::default());
     Ok(outcome)
 }
 
-struct Host {
+pub(super) struct Host {
     device: Arc<Device>,
     queue: Queue,
 }
 
 impl Host {
-    fn open(options: &DeviceOptions) -> dapple::Result<Self> {
+    pub fn open(options: &DeviceOptions) -> dapple::Result<Self> {
         let (device, queue) = Device::open(options)?;
         Ok(Self { device: Arc::new(device), queue })
     }
 
-    fn lend(&self, options: &DeviceOptions) -> dapple::Result<HostDevice> {
+    pub fn lend(&self, options: &DeviceOptions) -> dapple::Result<HostDevice> {
         let RawDevice { entry, instance, physical_device, device, queue, .. } = self.device.raw();
         // SAFETY: the handles are those of a live Vulkan 1.3 instance.
         let enabled = unsafe { DeviceSetup::query(instance, physical_device, options) }?;
@@ -71,28 +71,35 @@ impl Host {
         Ok(unsafe { HostDevice::new(handles, enabled, self.device.clone()) }?)
     }
 
-    /// Has the last picture copied into an image of the host's, and reads that with the host's own submit.
-    fn receive(&mut self, rig: &mut Rig) -> Result<Bitmap> {
-        let guest = rig.renderer.rhi_device().cloned().ok_or(Error::Missing("device"))?;
-        let (view, mut picture) = (rig.view, rig.renderer.read_picture(rig.view)?);
-        let mut copy = |picture: &mut Picture| -> dapple::Result<()> {
-            let (format, size) = (vk::Format::B8G8R8A8_SRGB, [picture.width, picture.height]);
-            let (category, usage) = (Category::Targets, vk::ImageUsageFlags::empty());
-            let image = self.device.image(&ImageDesc::new("the host's", category, format, size, usage))?;
-            // Its first pass gives it a layout, which would discard what came before.
-            let mut encoder = self.queue.begin()?;
-            encoder.transfer("lay out", &[]);
-            let laid_out = encoder.submit()?;
-            let target = HostImage::new(&guest, image.raw(), format, size).after(self.device.raw().timeline, laid_out);
-            // SAFETY: the image is as described, and outlives the read below, which comes later on the same queue.
-            unsafe { rig.renderer.copy_to_host(view, ViewImage::Picture, &target) }?;
-            let mut encoder = self.queue.begin()?;
-            let bytes = encoder.transfer("read", &[Access::ReadImage(&image)]).read_image(&image, 0)?;
-            encoder.submit()?;
-            picture.pixels = bytes.wait()?.chunks(4).map(|it| [it[2], it[1], it[0], it[3]]).collect();
-            Ok(())
-        };
-        copy(&mut picture)?;
-        Ok(picture.into())
+    /// Has `copy` fill an image of the host's, and reads that with the host's own submit.
+    pub fn receive(
+        &mut self,
+        renderer: &mut Renderer,
+        format: vk::Format,
+        size: [u32; 2],
+        copy: impl FnOnce(&mut Renderer, &HostImage) -> dapple::Result<u64>,
+    ) -> dapple::Result<Vec<u8>> {
+        let guest = renderer.rhi_device().cloned().ok_or(dapple::Error::Removed("device"))?;
+        let (category, usage) = (Category::Targets, vk::ImageUsageFlags::empty());
+        let image = self.device.image(&ImageDesc::new("the host's", category, format, size, usage))?;
+        // Its first pass gives it a layout, which would discard what came before.
+        let mut encoder = self.queue.begin()?;
+        encoder.transfer("lay out", &[]);
+        let laid_out = encoder.submit()?;
+        copy(renderer, &HostImage::new(&guest, image.raw(), format, size).after(self.device.raw().timeline, laid_out))?;
+        let mut encoder = self.queue.begin()?;
+        let bytes = encoder.transfer("read", &[Access::ReadImage(&image)]).read_image(&image, 0)?;
+        encoder.submit()?;
+        Ok(bytes.wait()?)
+    }
+
+    /// The last picture, by way of an sRGB image.
+    fn picture(&mut self, rig: &mut Rig) -> Result<Bitmap> {
+        let (view, own) = (rig.view, rig.read()?);
+        // SAFETY: the image is as described, and outlives the read, which comes later on the same queue.
+        let copy =
+            |renderer: &mut Renderer, to: &HostImage| unsafe { renderer.copy_to_host(view, ViewImage::Picture, to) };
+        let bytes = self.receive(&mut rig.renderer, vk::Format::B8G8R8A8_SRGB, [own.width, own.height], copy)?;
+        Ok(Bitmap { pixels: bytes.chunks(4).map(|it| [it[2], it[1], it[0], it[3]]).collect(), ..own })
     }
 }

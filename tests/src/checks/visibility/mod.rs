@@ -4,5 +4,6 @@
 
 pub mod cameras;
 pub mod cracks;
+pub mod first_person;
 pub mod occlusion_culling;
 pub mod raster_paths;
