@@ -99,6 +99,27 @@ fn a_normal_map_gets_tangents_along_u() {
 }
 
 #[test]
+fn vertices_keep_their_numbers_when_tangents_split_them() {
+    // Mirrored about its middle column, whose vertices then need a tangent for each side.
+    let mut plane = MeshData::plane(Vec2::ONE, [2, 2]);
+    plane.uvs.iter_mut().for_each(|uv| uv.x = (uv.x - 0.5).abs());
+    let mut model = ModelBuilder::new();
+    let bumps = model.add_image(1, 1, [128, 128, 255, 255]);
+    let artifact = model.mesh(plane.clone(), Material::default().with_normal_map(bumps)).build().unwrap();
+    let built = &artifact.primitives[0];
+    assert_eq!(built.split_from, [1, 4, 7]);
+    assert!(built.positions.iter().zip(&plane.positions).all(|(&built, &given)| Vec3::from(built) == given));
+    let source = |&vertex: &u32| vertex.checked_sub(9).map_or(vertex, |copy| built.split_from[copy as usize]);
+    assert_eq!(built.indices.iter().map(source).collect::<Vec<_>>(), plane.indices);
+    for triangle in built.indices.chunks(3) {
+        let side = triangle.iter().map(|&vertex| built.positions[vertex as usize][0]).sum::<f32>().signum();
+        assert!(triangle.iter().all(|&vertex| built.tangents[vertex as usize][0] == side));
+    }
+    let saved = dapple_compiler::Artifact::from_bytes("plane.dapple", &artifact.to_bytes()).unwrap();
+    assert_eq!(saved.primitives, artifact.primitives);
+}
+
+#[test]
 fn bad_data_is_refused_by_place_even_after_edits() {
     type Spoil = fn(&mut MeshData);
     let cases: [(&str, Spoil); 8] = [

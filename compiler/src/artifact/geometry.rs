@@ -37,6 +37,9 @@ pub struct Primitive {
     pub deformation: Option<Deformation>,
     /// How a pose changes its colours and UVs. Only present beside morph targets.
     pub attribute_morphs: Option<AttributeMorphs>,
+    /// A mesh from memory keeps its vertices' numbers. Those that needed several tangents have copies at the end, and
+    /// this is the vertex that each of those came from, in order.
+    pub split_from: Vec<u32>,
 }
 
 /// Lines and points are held as triangles without area, so that they are clustered and posed as any others.

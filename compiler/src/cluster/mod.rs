@@ -2,6 +2,7 @@
 
 #[cfg(feature = "meshopt")]
 mod connected;
+pub(crate) mod morton;
 mod spatial;
 
 use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};

@@ -13,7 +13,7 @@ record!(Primitive {
     clusters,
     cluster_vertices,
     cluster_triangles
-} since_2 { topology, deformation } since_3 { attribute_morphs });
+} since_2 { topology, deformation } since_3 { attribute_morphs } since_4 { split_from });
 record!(AttributeMorphs { colors, target_colors, uvs, target_uvs });
 record!(Deformation {
     positions,

@@ -3,9 +3,8 @@
 use glam::Affine3A;
 
 use super::MeshData;
-use super::mesh_data::collect;
 use crate::surface::frames::{self, TangentFrames};
-use crate::surface::welding;
+use crate::surface::splits;
 use crate::{
     Artifact, Clusteriser, Contents, Error, Image, Material, Mesh, MeshPart, Node, Primitive, Profile, validate,
 };
@@ -82,7 +81,7 @@ impl ModelBuilder {
         let mut contents = Contents { images: self.images, ..Contents::default() };
         for (i, PlacedMesh { mesh, material, copies, name }) in (0..).zip(self.meshes) {
             validate::material(&material, contents.images.len(), &format_args!("meshes[{i}].material"))?;
-            validate::mesh_data(&mesh, &material, &format_args!("meshes[{i}]"))?;
+            validate::mesh_data(&mesh, Some(&material), &format_args!("meshes[{i}]"))?;
             contents.primitives.push(primitive(mesh, &material)?);
             contents.materials.push(material);
             contents.meshes.push(Mesh { parts: vec![MeshPart { primitive: i, material: i }], ..Mesh::default() });
@@ -95,17 +94,13 @@ impl ModelBuilder {
 }
 
 fn primitive(mesh: MeshData, material: &Material) -> Result<Primitive, Error> {
-    let mut primitive = Primitive {
-        positions: collect(mesh.positions),
-        indices: mesh.indices,
-        normals: collect(mesh.normals),
-        uv_sets: if mesh.uvs.is_empty() { Vec::new() } else { vec![collect(mesh.uvs)] },
-        colors: collect(mesh.colors),
-        ..Primitive::default()
-    };
+    let mut primitive = mesh.into_bare_primitive();
+    let mut completed = primitive.clone();
     // The only repair that can arise, of a zero normal, is one that `MeshData` promises.
-    if frames::complete(&mut primitive, TangentFrames::for_material(material), Profile::default(), &mut |_, _| ()) {
-        welding::weld(&mut primitive);
+    if frames::complete(&mut completed, TangentFrames::for_material(material), Profile::default(), &mut |_, _| ()) {
+        splits::take_frames(&mut primitive, &completed);
+    } else {
+        primitive = completed;
     }
     primitive.build_clusters(Clusteriser::default())?;
     Ok(primitive)

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use glam::{Affine3A, DMat3, DVec3, Vec2, Vec3, Vec4};
 
-use crate::surface::frames::{area_vector, unit_or_up};
-use crate::{Artifact, Error, Material, ModelBuilder};
+use crate::cluster::morton;
+use crate::surface::frames::{area_vector, repair_normals, unit_or_up};
+use crate::{Artifact, Error, Material, ModelBuilder, Primitive, validate};
 
 /// An indexed list of triangles. Each attribute is empty or has one value for each position.
 ///
@@ -133,6 +134,30 @@ impl MeshData {
     /// As [`ModelBuilder::build`].
     pub fn into_model(self, material: Material) -> Result<Artifact, Error> {
         ModelBuilder::new().mesh(self, material).build()
+    }
+
+    /// For a renderer that is about to fit the clusters' bounds itself: they are left at zero, and it has no tangents.
+    #[doc(hidden)]
+    pub fn into_unbounded_primitive(self) -> Result<Primitive, Error> {
+        validate::mesh_data(&self, None, &"mesh")?;
+        let mut primitive = self.into_bare_primitive();
+        validate::triangle_counts(&primitive, &"mesh")?;
+        repair_normals(&mut primitive, &mut |_, _| ());
+        morton::cluster_without_bounds(&mut primitive);
+        validate::cluster_count(&primitive, &"mesh")?;
+        Ok(primitive)
+    }
+
+    /// Without clusters or tangents.
+    pub(super) fn into_bare_primitive(self) -> Primitive {
+        Primitive {
+            positions: collect(self.positions),
+            indices: self.indices,
+            normals: collect(self.normals),
+            uv_sets: if self.uvs.is_empty() { Vec::new() } else { vec![collect(self.uvs)] },
+            colors: collect(self.colors),
+            ..Primitive::default()
+        }
     }
 
     /// Whether every list can be indexed.

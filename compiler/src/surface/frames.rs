@@ -103,7 +103,7 @@ pub fn renormalise(primitive: &mut Primitive) {
 }
 
 /// A zero normal becomes the area-weighted mean of its faces' normals.
-fn repair_normals(primitive: &mut Primitive, warn: Warn<'_>) {
+pub fn repair_normals(primitive: &mut Primitive, warn: Warn<'_>) {
     let Primitive { positions, indices, normals, .. } = primitive;
     let mut face_sums = None;
     for (i, normal) in normals.iter_mut().enumerate() {

@@ -12,6 +12,7 @@ use crate::{Cluster, Error, Primitive, Topology};
 pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     triangles(primitive, at)?;
     attributes(primitive, at)?;
+    splits(primitive, at)?;
     clusters(primitive, at)?;
     let has_its_form = |&[a, b, c, _]: &[u8; 4]| match primitive.topology {
         Topology::Triangles => true,
@@ -29,6 +30,13 @@ pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), E
 /// The rules of positions and indices alone.
 pub(crate) fn triangles(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     let Primitive { positions, indices, .. } = primitive;
+    triangle_counts(primitive, at)?;
+    within_coordinate_limit(positions, format_args!("{at}.positions"))?;
+    each(indices, format_args!("{at}.indices"), "index a position", |&index| (index as usize) < positions.len())
+}
+
+pub(crate) fn triangle_counts(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    let Primitive { positions, indices, .. } = primitive;
     let vertex_count = positions.len();
     let most = PRIMITIVE_CLUSTERS as usize * CLUSTER_TRIANGLES as usize * 3;
     require!(vertex_count <= most, ("{at}.positions.len()"), vertex_count, "be at most {most}");
@@ -38,8 +46,13 @@ pub(crate) fn triangles(primitive: &Primitive, at: &dyn Display) -> Result<(), E
         indices.len(),
         "be a multiple of three, from 3 to {most}"
     );
-    within_coordinate_limit(positions, format_args!("{at}.positions"))?;
-    each(indices, format_args!("{at}.indices"), "index a position", |&index| (index as usize) < vertex_count)
+    Ok(())
+}
+
+pub(crate) fn cluster_count(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    let count = primitive.clusters.len();
+    require!(count <= PRIMITIVE_CLUSTERS as usize, ("{at}.clusters.len()"), count, "be at most {PRIMITIVE_CLUSTERS}");
+    Ok(())
 }
 
 pub(super) fn within_coordinate_limit<T: Copy + Debug + Into<[f32; 3]>>(
@@ -78,10 +91,28 @@ fn attributes(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     Ok(())
 }
 
+fn splits(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    let Primitive { positions, split_from, deformation, .. } = primitive;
+    let count = split_from.len();
+    let most = if deformation.is_some() { 0 } else { positions.len() - 1 };
+    require!(count <= most, ("{at}.split_from.len()"), count, "be at most {most}");
+    let (sources, copies) = positions.split_at(positions.len() - count);
+    for (i, (&source, copy)) in split_from.iter().zip(copies).enumerate() {
+        let is_its_source = sources.get(source as usize) == Some(copy);
+        require!(
+            is_its_source,
+            ("{at}.split_from[{i}]"),
+            source,
+            "name a vertex that is no copy, at the same position"
+        );
+    }
+    require!(split_from.is_sorted(), ("{at}.split_from"), "another order", "be sorted");
+    Ok(())
+}
+
 fn clusters(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     let Primitive { positions, indices, clusters, cluster_vertices, cluster_triangles, .. } = primitive;
-    let count = clusters.len();
-    require!(count <= PRIMITIVE_CLUSTERS as usize, ("{at}.clusters.len()"), count, "be at most {PRIMITIVE_CLUSTERS}");
+    cluster_count(primitive, at)?;
     each(cluster_vertices, format_args!("{at}.cluster_vertices"), "index a position", |&vertex| {
         (vertex as usize) < positions.len()
     })?;

@@ -6,7 +6,7 @@ use super::geometry::within_coordinate_limit;
 use super::{each, finite_and_not_negative};
 use crate::{Error, Material, MeshData};
 
-pub(crate) fn mesh_data(mesh: &MeshData, material: &Material, at: &dyn Display) -> Result<(), Error> {
+pub(crate) fn mesh_data(mesh: &MeshData, material: Option<&Material>, at: &dyn Display) -> Result<(), Error> {
     let MeshData { positions, indices, normals, uvs, colors } = mesh;
     let count = positions.len();
     let corners = indices.len();
@@ -17,9 +17,10 @@ pub(crate) fn mesh_data(mesh: &MeshData, material: &Material, at: &dyn Display) 
     for (name, length) in [("normals", normals.len()), ("uvs", uvs.len()), ("colors", colors.len())] {
         require!(length == 0 || length == count, ("{at}.{name}.len()"), length, "be zero or {count}, as positions are");
     }
-    let is_mapped = material.maps().any(|map| map.is_some());
+    let maps = || material.into_iter().flat_map(Material::maps).flatten();
+    let is_mapped = maps().next().is_some();
     require!(!is_mapped || !uvs.is_empty(), ("{at}.uvs.len()"), 0, "be {count}, since the material has a map");
-    for map in material.maps().flatten() {
+    for map in maps() {
         require!(map.uv_set == 0, ("{at}.material"), map, "read UV set 0, the only one of a mesh from memory");
     }
     within_coordinate_limit(positions, format_args!("{at}.positions"))?;

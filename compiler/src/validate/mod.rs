@@ -19,7 +19,7 @@ mod scene;
 
 use std::fmt::{Arguments, Debug};
 
-pub(crate) use geometry::triangles;
+pub(crate) use geometry::{cluster_count, triangle_counts, triangles};
 pub(crate) use material::{image, material};
 pub(crate) use mesh_data::mesh_data;
 
