@@ -76,7 +76,7 @@ pub use error::{Error, Result};
 pub use features::host::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point};
 pub use features::outputs::Request;
 pub use features::post::effects;
-pub use types::{
+pub use types::{Decal, DecalId, Line, LineStyle, LinesId, Sprite, SpriteBlend, SpriteStyle, SpritesId, 
     Attachment, AutoExposure, Bounds, Camera, CameraMatrices, Capacities, ClipSpace, Composition, CustomMaterial,
     DebugView, DepthPicture, Draw, Environment, Event, FirstPerson, Fog, Hit, InstanceId, Light, LightId,
     LinearPicture, Look, Map, MaterialId, Metering, Mips, ModelId, MotionPicture, NormalPicture, Object, ObjectPicture,

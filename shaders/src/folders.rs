@@ -45,6 +45,8 @@ mod deform;
 mod lighting;
 #[path = "../glsl/outputs/interface.rs"]
 mod outputs;
+#[path = "../glsl/overlays/interface.rs"]
+mod overlays;
 #[path = "../glsl/post/interface.rs"]
 mod post;
 #[path = "../glsl/resident/interface.rs"]
@@ -56,7 +58,7 @@ mod transparency;
 #[path = "../glsl/visibility/interface.rs"]
 mod visibility;
 
-folders!(common, resident, deform, visibility, shadows, lighting, transparency, post, outputs);
+folders!(common, resident, deform, visibility, shadows, lighting, transparency, overlays, post, outputs);
 
 /// Every shared struct, each after the ones it holds.
 pub fn all_layouts() -> Vec<Layout> {

@@ -12,6 +12,7 @@ mod hosting;
 mod instances;
 mod looks;
 mod materials;
+mod overlays;
 mod passes;
 mod pipelines;
 mod posing;

@@ -11,7 +11,7 @@ use crate::{
     DeviceInfo, Result, Statistics, View,
     gpu::{Buffer, Gpu, Linked, Links, PipelineKey, ScratchPool, Uploads, WorkListLayout, WorkLists},
     resident::{ResidentScene, SceneBuffers, materials::MaterialKind},
-    scene::{ObjectChanges, Scene},
+    scene::{ObjectChanges, Scene, overlays::SceneOverlays},
 };
 
 /// What a frame is for, which decides how far it goes.
@@ -87,6 +87,7 @@ pub(crate) struct PipelineNeeds<'a> {
     /// So does whatever fades, and it casts its shadows in another way.
     pub has_fades: bool,
     pub has_rigs: bool,
+    pub overlays: &'a SceneOverlays,
 }
 
 /// What has been added to a view, beside its settings.

@@ -16,6 +16,7 @@ pub(crate) mod deform;
 pub(crate) mod host;
 pub(crate) mod lighting;
 pub(crate) mod outputs;
+pub(crate) mod overlays;
 pub(crate) mod post;
 pub(crate) mod shadows;
 mod targets;

@@ -4,8 +4,9 @@ use crate::{View, features::deform::Deform, scene::Scene};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Demand {
-    /// Objects, clusters, materials, posed instances, displaced objects, shadow texels and pixels.
-    amounts: [u64; 7],
+    /// Objects, clusters, materials, posed instances, displaced objects, sprites, lines, decals,
+    /// shadow texels and pixels.
+    amounts: [u64; 10],
 }
 
 impl Demand {
@@ -33,6 +34,9 @@ impl Demand {
             scene.materials.len() as u64,
             deform.posed_instances() as u64,
             deform.displaced_objects() as u64,
+            scene.overlays.sprites.item_count() as u64,
+            scene.overlays.lines.item_count() as u64,
+            scene.overlays.decals.count() as u64,
             sides.map(|side| side * side).fold(0, u64::saturating_add),
             views.map(pixels).fold(0, u64::saturating_add),
         ];

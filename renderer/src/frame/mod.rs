@@ -18,6 +18,7 @@ use crate::{
         host::{HeldPass, HostPlan, PassResources},
         lighting::{self, Environments, LightingPlan, ResidentEnvironment},
         outputs::{self, Canvases, OutputsPlan, ViewOutputs, debug_view},
+        overlays::{self, LineLayer, Overlays, OverlaysPlan},
         post::{
             self, Accumulation, HistogramPlan, Histograms, MotionPlan, Taa, TaaPlan, VertexCopies, VertexCopiesPlan,
             ViewMotion, tonemap,
@@ -41,6 +42,7 @@ pub(crate) struct Features {
     pub shadows: SharedShadows,
     pub environments: Environments,
     pub transparent: TransparentObjects,
+    pub overlays: Overlays,
     pub host: PassResources,
     pub vertex_copies: VertexCopies,
     pub canvases: Canvases,
@@ -52,6 +54,7 @@ pub(crate) struct ViewFeatures {
     pub cascades: ShadowMaps,
     pub environment: Option<Arc<ResidentEnvironment>>,
     pub oit: Option<OitTargets>,
+    pub line_layer: Option<LineLayer>,
     pub outputs: ViewOutputs,
     pub histograms: Histograms,
     pub motion: ViewMotion,
@@ -66,6 +69,7 @@ struct Plans<'a> {
     shadows: ShadowPlan<'a>,
     visibility: VisibilityPlan<'a>,
     lighting: LightingPlan,
+    overlays: OverlaysPlan<'a>,
     host: HostPlan<'a>,
     outputs: OutputsPlan<'a>,
     histogram: HistogramPlan<'a>,
@@ -88,6 +92,7 @@ fn prepare<'a>(
     let shadows = shared.shadows.prepare(cx, &mut own.cascades, transparency.has_draws())?;
     let visibility = own.visibility.prepare(cx, &shadows.stale)?;
     let lighting = lighting::prepare(cx, own.environment.as_deref(), &shadows.views_of, transparency.lobes())?;
+    let overlays = shared.overlays.prepare(cx, &mut own.line_layer)?;
     let host = shared.host.prepare(cx, passes)?;
     let outputs = own.outputs.prepare(cx, |is_last_sample| host.wanted_outputs(is_last_sample))?;
     let histogram = own.histograms.prepare(cx)?;
@@ -101,6 +106,7 @@ fn prepare<'a>(
         shadows,
         visibility,
         lighting,
+        overlays,
         host,
         outputs,
         histogram,
@@ -123,11 +129,15 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
     plans.lighting.bin_lights(commands, frame)?;
     plans.shadows.mark_receivers(commands, frame)?;
     plans.visibility.draw_shadow_views(commands, frame)?;
+    plans.overlays.decals.record(commands, frame)?;
     plans.lighting.shade(commands, frame)?;
     plans.outputs.record(commands, frame)?;
     plans.motion.record(commands, frame, plans.outputs.images().motion.as_ref())?;
     host(commands, Point::AfterOpaque)?;
-    plans.transparency.record(commands, frame)?;
+    let sprites = &plans.overlays.sprites;
+    sprites.sort(commands, frame)?;
+    plans.transparency.record(commands, frame, |commands, layers| sprites.draw_into_layers(commands, frame, layers))?;
+    sprites.draw_in_front(commands, frame, plans.transparency.depths())?;
     host(commands, Point::AfterTransparent)?;
     plans.histogram.record(commands, frame)?;
     if frame.purpose == Purpose::Picture {
@@ -137,6 +147,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
             plans.taa.record(commands, frame, plans.motion.previous.as_ref())?;
             host(commands, Point::Post)?;
             tonemap::record(commands, frame)?;
+            plans.overlays.lines.record(commands, frame)?;
             host(commands, Point::AfterFinish)?;
         }
     }
@@ -150,6 +161,7 @@ fn commit(plans: Plans) {
     plans.deform.commit();
     plans.shadows.commit();
     plans.visibility.commit();
+    plans.overlays.commit();
     plans.host.commit();
     plans.outputs.commit();
     plans.histogram.commit();
@@ -165,6 +177,7 @@ fn pipelines(needs: &PipelineNeeds) -> impl Iterator<Item = PipelineKey> {
         shadows::pipelines(needs),
         lighting::pipelines(needs),
         transparency::pipelines(needs),
+        overlays::pipelines(needs),
         outputs::pipelines(needs),
         post::pipelines(needs),
     ];
@@ -178,6 +191,7 @@ impl ViewFeatures {
             cascades: ShadowMaps::default(),
             environment: None,
             oit: None,
+            line_layer: None,
             outputs: ViewOutputs::default(),
             histograms: Histograms::default(),
             motion: ViewMotion::default(),
@@ -190,6 +204,7 @@ impl ViewFeatures {
         self.cascades = ShadowMaps::default();
         self.environment = None;
         self.oit = None;
+        self.line_layer = None;
         self.outputs.images.depth = None;
         self.histograms.clear();
         self.taa.release_if_unused(view);

@@ -12,6 +12,7 @@ use crate::{
         PipelineNeeds, Targets, ViewExtras,
         deform::Deform,
         host::PassResources,
+        overlays::Overlays,
         outputs::{Canvases, PictureReader, Requests},
         post::VertexCopies,
         shadows::{self, ShadowMaps},
@@ -70,6 +71,9 @@ impl DeviceState {
     }
 
     pub fn apply_assets(&mut self, scene: &Scene, changes: &AssetChanges) {
+        if !changes.removed_textures.is_empty() {
+            self.features.overlays.release_textures();
+        }
         self.resident.apply_assets(&mut self.gpu, scene, changes);
     }
 
@@ -119,6 +123,7 @@ impl DeviceState {
             view,
             extras,
             materials: &materials,
+            overlays: &scene.overlays,
             has_lines_or_points: primitives().any(|primitive| primitive.topology != Topology::Triangles),
             has_fades: scene.looks.has_fading(),
             has_rigs: primitives().any(|primitive| primitive.deformation.is_some()),
@@ -161,6 +166,7 @@ impl DeviceState {
         self.features.shadows.maps = ShadowMaps::default();
         self.features.canvases = Canvases::default();
         self.features.deform = Deform::default();
+        self.features.overlays = Overlays::default();
         self.features.vertex_copies = VertexCopies::default();
         self.views.retain(|_, state| state.features.outputs.last_picture.is_some());
         self.views.iter_mut().for_each(|(id, state)| state.features.release_caches(settings(id)));

@@ -19,6 +19,7 @@ mod model;
 mod nodes;
 mod object_ids;
 mod objects;
+pub(crate) mod overlays;
 mod overrides;
 mod parts;
 mod placing;
@@ -38,6 +39,7 @@ use attachments::Attachments;
 use instances::Instance;
 use object_ids::Owners;
 use objects::SceneObjects;
+use overlays::SceneOverlays;
 use textures::SceneTexture;
 
 pub(crate) use attachments::Child;
@@ -61,6 +63,7 @@ pub(crate) struct Scene {
     pub time: f32,
     pub objects: SceneObjects,
     pub owners: Owners,
+    pub overlays: SceneOverlays,
     pub looks: Looks,
     instances: SlotMap<InstanceId, Instance>,
     /// The instances that stand for the last frame's immediate draws, in their order.

@@ -127,6 +127,7 @@ impl Scene {
             }
         }
         self.textures.remove(id);
+        self.overlays.forget_texture(id);
         self.asset_changes.removed_textures.push(id);
         Ok(())
     }

@@ -178,6 +178,13 @@ impl Image {
     }
 }
 
+/// An image equals its clones, and no other.
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl Drop for ImageInner {
     fn drop(&mut self) {
         lock(&self.owned.context.pending_transitions).waiting.remove(&self.serial);

@@ -161,5 +161,11 @@ crate::declare::shared_structs! {
         dfg_table: Ref<[f32; 3]>,
         /// SSAO's result: for each pixel, the share of the environment's light that reaches it. Zero without SSAO.
         ambient_occlusion: Ref<f32>,
+        /// The decal buffer, as `overlays/decal_buffer.glsl` lays it out. Zero if no decal is in view.
+        decal_tiles: Ref<u32>,
+        decal_texels: Ref<[u32; 2]>,
+        /// For each pixel, the bits of a float from 0 to 1: how much of it is sprites, which have no motion vectors. Zero
+        /// without sprites.
+        reactivity: Ref<u32>,
     }
 }

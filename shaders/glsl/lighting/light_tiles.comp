@@ -4,6 +4,7 @@
 
 #include "common/light_masks.glsl"
 #include "common/subgroup.glsl"
+#include "common/tile_aabb.glsl"
 #include "lighting/interface.glsl"
 
 const uint THREADS = 64;
@@ -14,22 +15,13 @@ layout(push_constant, scalar) uniform Push { LightTilesPass pass; };
 shared uint nearest_bits, furthest_bits, shows_first_person;
 shared uint reached[LIGHTS / 32];
 
-float distance_along_view(uint depth_bits) {
-    return distance_from_depth(pass.frame, uintBitsToFloat(depth_bits));
-}
-
-// Marks the lights that reach an AABB around what a lens shows in this tile, between two distances. The AABB is in view
-// space, with a pixel to spare for jitter.
+// Marks the lights that reach what a lens shows in this tile, between two distances.
 void mark_lights(vec2 focal_lengths, vec2 distances) {
-    vec2 spread = pass.frame.orthographic != 0 ? vec2(1.0) : distances;
-    vec2 first = (vec2(gl_WorkGroupID.xy * LIGHT_TILE) - pass.frame.axis_pixel - 1.0) / focal_lengths;
-    vec2 last = first + float(LIGHT_TILE + 2) / focal_lengths;
-    vec3 low = vec3(min(first * spread.x, first * spread.y), distances.x);
-    vec3 high = vec3(max(last * spread.x, last * spread.y), distances.y);
+    TileAabb tile = tile_aabb(pass.frame, gl_WorkGroupID.xy, LIGHT_TILE, focal_lengths, distances);
     for (uint i = gl_LocalInvocationIndex; i < pass.frame.local_light_count; i += THREADS) {
         Light light = pass.frame.lights.at[pass.frame.sun_count + i];
         vec3 position = pass.frame.view_from_world * (light.position - pass.frame.camera.origin);
-        if (distance(position, clamp(position, low, high)) * light.inverse_range < 1.0) {
+        if (distance(position, clamp(position, tile.low, tile.high)) * light.inverse_range < 1.0) {
             atomicOr(reached[i / 32], 1u << (i % 32));
         }
     }
@@ -71,7 +63,7 @@ void main() {
     barrier();
 
     if (furthest_bits != NONE) {
-        vec2 distances = vec2(distance_along_view(nearest_bits) * 0.999, distance_along_view(furthest_bits) * 1.001);
+        vec2 distances = tile_distances(pass.frame, nearest_bits, furthest_bits);
         if (has_transparency) {
             // A transparent surface may lie anywhere in front of the opaque ones.
             distances = vec2(0.0, furthest_bits == 0 ? 1e18 : distances.y);

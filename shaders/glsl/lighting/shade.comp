@@ -7,6 +7,7 @@
 #include "lighting/interface.glsl"
 #include "lighting/pixel_bin.glsl"
 #include "lighting/shading.glsl"
+#include "overlays/apply_decals.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 layout(push_constant, scalar) uniform Push { ShadePass pass; };
@@ -60,7 +61,9 @@ void main() {
     if (shows_triangle(visibility)) {
         camera = camera_of(pass.frame, visibility);
         Shape shape = load_shape(scene, camera, visibility.x, pixel, pass.frame.gradient_scale);
-        color = vec4(shade(camera, pixel, load_custom_surface_point(scene, camera, shape, pixel)), 1.0);
+        SurfacePoint point = load_custom_surface_point(scene, camera, shape, pixel);
+        apply_decals(pass.frame, camera, pixel, point);
+        color = vec4(shade(camera, pixel, point), 1.0);
     } else if (pass.frame.atmosphere.has_sky != 0 || shows_environment()) {
         color = vec4(sky_at(camera, pixel), 1.0);
     }

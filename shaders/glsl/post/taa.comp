@@ -22,6 +22,8 @@ layout(constant_id = 0) const bool COPIES_BACK = false;
 const float LEAST_SHARE = 0.1;
 // Resampling blurs the history, so it is replaced faster in motion.
 const float MOVING_SHARE = 0.2;
+// The weight of a pixel that is all sprites. They have no motion vectors, so history would all but hide a fast one.
+const float REACTIVE_SHARE = 0.9;
 // How many standard deviations the history may be from the neighbourhood's mean, when moving and when not.
 const vec2 DEVIATIONS = vec2(1.25, 3.0);
 
@@ -116,7 +118,11 @@ vec4 blend_with_history(vec4 color, ivec2 pixel, ivec2 size) {
     // What is brighter than white counts for less, or highlights would sparkle.
     float share = max(1.0 / float(pass.frames + 1), mix(LEAST_SHARE, MOVING_SHARE, motion));
     vec2 weights = vec2(share, 1.0 - share) / max(vec2(now.x, history.x), 1.0);
-    return clamp(rgb_from_ycocg(mix(history, now, weights.x / (weights.x + weights.y))), 0.0, LARGEST_HALF);
+    share = weights.x / (weights.x + weights.y);
+    if (uint64_t(pass.frame.reactivity) != 0) {
+        share = max(share, REACTIVE_SHARE * uintBitsToFloat(pass.frame.reactivity.at[pixel_index(camera, pixel)]));
+    }
+    return clamp(rgb_from_ycocg(mix(history, now, share)), 0.0, LARGEST_HALF);
 }
 
 void main() {

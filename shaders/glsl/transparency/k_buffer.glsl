@@ -23,6 +23,21 @@ void insert_sorted(uint_Mut largest, uint value) {
     }
 }
 
+// Whether a surface is unhidden, and on the side of the pixel's nearest glass that is being shaded.
+bool is_drawn_now(uint_Mut depths, uint depth, bool is_in_front) {
+    uint glass = depths.at[GLASS_SLOT], occluder = depths.at[OCCLUDER_SLOT] & ~LIGHTS_BACKGROUND;
+    return depth >= occluder && (glass != 0 && depth >= glass) == is_in_front;
+}
+
+// How many of a pixel's kept surfaces are in front of a depth.
+uint layer_of(uint_Mut depths, uint depth) {
+    uint layer = 0;
+    for (uint i = 0; i < OIT_LAYERS; i++) {
+        layer += uint(depths.at[i] > depth);
+    }
+    return layer;
+}
+
 // A fading instance shows only its front: in each pixel, its nearest surface that would hide the rest. A pixel keeps
 // the keys of its nearest OIT_LAYERS such instances, then the depths of their fronts, and then those triangles' ids.
 const uint FRONT_DEPTH = OIT_LAYERS, FRONT_ID = 2 * OIT_LAYERS;

@@ -35,21 +35,6 @@ void insert_depth(uint_Mut depths, uint depth, uint flags) {
     insert_sorted(depths, depth);
 }
 
-// Whether a surface is unhidden, and on the side of the pixel's nearest glass that this draw shades.
-bool is_drawn_now(uint_Mut depths, uint depth) {
-    uint glass = depths.at[GLASS_SLOT], occluder = depths.at[OCCLUDER_SLOT] & ~LIGHTS_BACKGROUND;
-    return depth >= occluder && (glass != 0 && depth >= glass) == (pass.step == OIT_IN_FRONT);
-}
-
-// How many of a pixel's kept surfaces are in front of a depth.
-uint layer_of(uint_Mut depths, uint depth) {
-    uint layer = 0;
-    for (uint i = 0; i < OIT_LAYERS; i++) {
-        layer += uint(depths.at[i] > depth);
-    }
-    return layer;
-}
-
 // The share of its light that this point gives. That is its alpha, unless a premultiplied colour is brighter.
 float presence(uint flags) {
     float brightest = (flags & MATERIAL_PREMULTIPLIED) != 0 ? largest(this_point.albedo + this_point.emissive) : 0.0;
@@ -104,7 +89,7 @@ void main() {
     uint depth = floatBitsToUint(max(z, 1e-30));
     uint opaque_depth = load_visibility(camera, pixel).y;
     if (gl_HelperInvocation || depth < opaque_depth || is_clipped(camera, pixel, z)
-        || (!SORTS && !is_drawn_now(depths, depth))) {
+        || (!SORTS && !is_drawn_now(depths, depth, pass.step == OIT_IN_FRONT))) {
         discard;
     }
     uint layer = SORTS ? 0 : layer_of(depths, depth);

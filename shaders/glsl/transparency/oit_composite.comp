@@ -2,6 +2,7 @@
 // Blends each pixel's OIT layers over the view's colour, in order of depth.
 
 #include "common/halves.glsl"
+#include "transparency/added_light.glsl"
 #include "transparency/k_buffer.glsl"
 
 layout(local_size_x = IMAGE_TILE, local_size_y = IMAGE_TILE) in;
@@ -16,15 +17,6 @@ vec4 over(vec4 top, vec4 below) {
     return top + below * (1.0 - top.a);
 }
 
-// The background goes behind the picture after tone mapping, where light with no alpha would be lost. So such light
-// takes in as little of the background as will hold it, and the sum is unchanged.
-vec4 with_alpha_for_its_light(vec4 color) {
-    vec3 background = pass.background.rgb;
-    vec3 needed = (color.rgb - background * color.a) / max(1.0 - background, 0.05);
-    float alpha = max(min(max(needed.r, max(needed.g, needed.b)), 1.0), color.a);
-    return vec4(color.rgb + background * (alpha - color.a), alpha);
-}
-
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(color_image);
     if (all(lessThan(pixel, size))) {
@@ -33,7 +25,7 @@ void main() {
         vec4 color = over(over(near, far), imageLoad(color_image, pixel));
         uint_Ref depths = uint_Ref(uint64_t(pass.depths) + uint64_t(pixel.y * size.x + pixel.x) * (4 * OIT_WORDS));
         if (uint64_t(pass.depths) != 0 && (depths.at[OCCLUDER_SLOT] & LIGHTS_BACKGROUND) != 0) {
-            color = with_alpha_for_its_light(color);
+            color = with_alpha_for_its_light(color, pass.background.rgb);
         }
         imageStore(color_image, pixel, min(color, LARGEST_HALF));
     }

@@ -17,12 +17,13 @@ use dapple_shaders::Program;
 use crate::{
     Result,
     features::{Frame, PipelineNeeds, Prepare, Subject},
-    gpu::{Commands, PipelineKey},
+    gpu::{Buffer, Commands, PipelineKey},
 };
 use draws::TransparentDraw;
 use oit_targets::OitNeeds;
 
 pub(crate) use draws::TransparentObjects;
+pub(crate) use oit::OitLayers;
 pub(crate) use oit_targets::OitTargets;
 
 pub(crate) struct TransparencyPlan<'a> {
@@ -60,8 +61,14 @@ impl TransparencyPlan<'_> {
         self.draws.iter().fold(0, |lobes, draw| lobes | draw.lobes)
     }
 
-    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
-        self.targets.iter().try_for_each(|targets| oit::record(commands, frame, targets, &self.draws))
+    /// The k-buffer, if there is anything to draw.
+    pub fn depths(&self) -> Option<&Buffer> {
+        self.targets.map(|targets| &targets.depths)
+    }
+
+    /// `between` may draw into the layers in each round, after the surfaces have and before they are composited.
+    pub fn record(&self, commands: &mut Commands, frame: &Frame, between: impl Fn(&mut Commands, OitLayers) -> Result<()>) -> Result<()> {
+        self.targets.iter().try_for_each(|targets| oit::record(commands, frame, targets, &self.draws, &between))
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     MaterialShader, Result, View,
     features::{Frame, outputs::capture},
-    gpu::{Commands, PipelineKey},
+    gpu::{Buffer, Commands, PipelineKey},
 };
 
 /// Bits of `OitPass::layer_mask`.
@@ -62,11 +62,23 @@ impl Step {
     }
 }
 
+/// What it takes to draw something between the transparent surfaces, in one round.
+#[derive(Clone, Copy)]
+pub(crate) struct OitLayers<'a> {
+    /// The layers, nearest first, and then the view's colour.
+    pub attachments: Attachments<'a>,
+    /// The k-buffer.
+    pub depths: &'a Buffer,
+    /// Whether the round is that of each pixel's nearest glass and what is in front of it.
+    pub is_in_front: bool,
+}
+
 pub(super) fn record(
     commands: &mut Commands,
     frame: &Frame,
     own: &OitTargets,
     draws: &[TransparentDraw],
+    between: impl Fn(&mut Commands, OitLayers) -> Result<()>,
 ) -> Result<()> {
     let needs = OitNeeds::of(draws);
     if needs.opaque_color {
@@ -84,6 +96,8 @@ pub(super) fn record(
             make_refraction_mips(commands, frame, own)?;
         }
         draw(commands, frame, own, draws, step)?;
+        let attachments = attachments(frame, own, None);
+        between(commands, OitLayers { attachments, depths: &own.depths, is_in_front: step == Step::InFront })?;
         composite(commands, frame, own, draws.iter().any(|draw| draw.adds_light))?;
     }
     Ok(())
@@ -102,11 +116,13 @@ fn pipeline(view: &View, lobes: u32, shader: Option<&MaterialShader>, step: Step
     PipelineKey::new(Program::OIT, [lobes, has_environment.into(), sorts.into()]).with_material(shader)
 }
 
-fn draw(commands: &mut Commands, frame: &Frame, own: &OitTargets, draws: &[TransparentDraw], step: Step) -> Result<()> {
-    let clear = step.shades().then_some([0.0; 4]);
+/// `clear` is for the layers alone.
+fn attachments<'a>(frame: &Frame<'a>, own: &'a OitTargets, clear: Option<[f32; 4]>) -> Attachments<'a> {
     let first = Attachments::color(&own.layers[0], clear);
-    let layers = own.layers[1..].iter().fold(first, |all, layer| all.and_color(layer, clear));
+    own.layers[1..].iter().fold(first, |all, layer| all.and_color(layer, clear)).and_color(&frame.targets.color, None)
+}
 
+fn draw(commands: &mut Commands, frame: &Frame, own: &OitTargets, draws: &[TransparentDraw], step: Step) -> Result<()> {
     let mut pass = commands.pass(step.name());
     let common = OitPass {
         background: frame.view.premultiplied_background().into(),
@@ -118,7 +134,7 @@ fn draw(commands: &mut Commands, frame: &Frame, own: &OitTargets, draws: &[Trans
         ..Default::default()
     };
     pass.read_image(&own.opaque);
-    let mut pass = pass.raster_into(layers.and_color(&frame.targets.color, None));
+    let mut pass = pass.raster_into(attachments(frame, own, step.shades().then_some([0.0; 4])));
 
     let materials = &frame.resident.materials;
     for (draw, layer_mask) in step.draws(draws) {

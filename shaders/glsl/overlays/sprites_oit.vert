@@ -1,0 +1,9 @@
+#version 460
+// The corners of sprites that are drawn into the OIT layers. A vertex shader stands for one pipeline, so this is a file
+// of its own.
+
+#include "overlays/sprite_vertex.glsl"
+
+void main() {
+    gl_Position = sprite_corner(uint(gl_VertexIndex));
+}
