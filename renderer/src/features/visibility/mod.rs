@@ -101,8 +101,8 @@ impl ViewVisibility {
             lists: &mut cx.lists,
             draws: Vec::new(),
         };
-        let first_phase = batcher.camera(&camera.record, Phase::First);
         let first_person = camera.first_person.map(|it| (batcher.camera(&it.record, Phase::FirstPerson), it.record));
+        let first_phase = batcher.camera(&camera.record, Phase::First);
         let second_phase = view.cull.then(|| batcher.camera(&camera.record, Phase::Second));
         let shadow_batches = batcher.shadows(&mut views[1..]);
         let draws = batcher.draws;
