@@ -73,15 +73,16 @@ pub use glam;
 pub use api::testing;
 pub use api::{Renderer, ViewImage, devices};
 pub use error::{Error, Result};
-pub use features::host::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point};
+pub use features::host::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Writes};
 pub use features::outputs::Request;
 pub use features::post::effects;
-pub use types::{Decal, DecalId, Line, LineStyle, LinesId, Sprite, SpriteBlend, SpriteStyle, SpritesId, 
+pub use types::{
     Attachment, AutoExposure, Bounds, Camera, CameraMatrices, Capacities, ClipSpace, Composition, CustomMaterial,
-    DebugView, DepthPicture, Draw, Environment, Event, FirstPerson, Fog, Hit, InstanceId, Light, LightId,
-    LinearPicture, Look, Map, MaterialId, Metering, Mips, ModelId, MotionPicture, NormalPicture, Object, ObjectPicture,
-    Options, Picture, Placement, Plane, Pose, Projection, Raster, Recovery, Shading, Shadows, Sky, Statistics, Texture,
-    TextureId, Tonemap, Transform, Triangles, Value, View, ViewId, Viewport, WindowId,
+    DebugView, Decal, DecalId, DepthPicture, Draw, Environment, Event, FirstPerson, Fog, Hit, InstanceId, Light,
+    LightId, Line, LineStyle, LinearPicture, LinesId, Look, Map, MaterialId, Metering, Mips, ModelId, MotionPicture,
+    NormalPicture, Object, ObjectPicture, Options, Picture, Placement, Plane, Pose, Projection, Raster, Recovery,
+    Shading, Shadows, Sky, Sprite, SpriteBlend, SpriteStyle, SpritesId, Statistics, Texture, TextureId, Tonemap,
+    Transform, Triangles, Value, View, ViewId, Viewport, WindowId,
 };
 
 /// Property tests take the same cases on every run.

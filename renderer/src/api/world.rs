@@ -64,6 +64,10 @@ impl World {
     /// Hands the scene's changes to the device, and has it render a view.
     pub fn render(&mut self, state: &mut DeviceState, id: ViewId, view: &View, purpose: Purpose) -> Result<()> {
         self.hand_over_assets(state);
+        if purpose == Purpose::Picture {
+            let passes = self.views[id].passes.as_mut_slice();
+            state.features.host.declare_writes(&state.gpu, &self.scene, &mut state.resident, passes)?;
+        }
         state.update_textures(&self.scene)?;
         let changes = self.scene.take_object_changes();
         let held = &mut self.views[id];

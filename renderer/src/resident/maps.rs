@@ -83,6 +83,13 @@ impl ResidentScene {
         Ok(updated.bytes)
     }
 
+    /// A pass is about to write a texture, in the next picture.
+    pub fn prepare_write(&mut self, scene: &Scene, id: TextureId) -> Result<()> {
+        self.textures.prepare_canvas(id, scene.texels(id)?)?;
+        self.materials.note_new_texels(scene, id);
+        Ok(())
+    }
+
     pub(super) fn remove_unused(&mut self, unused: &Unused) {
         unused.textures.iter().for_each(|&texture| self.remove_texture(texture));
     }

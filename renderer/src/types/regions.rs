@@ -71,7 +71,14 @@ impl Regions {
         Self(vec![Region::whole(size)])
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn add(&mut self, mut region: Region) {
+        if region.area() == 0 {
+            return;
+        }
         while let Some(index) = self.to_join(region) {
             region = region.union(self.0.swap_remove(index));
         }

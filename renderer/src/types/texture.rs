@@ -85,15 +85,20 @@ impl Texture {
 
     /// The region that an update of `length` channels of this many bits would write.
     pub(crate) fn check_update(&self, origin: [u32; 2], size: [u32; 2], length: usize, bits: u32) -> Result<Region> {
+        let region = self.check_region(origin, size, bits)?;
+        check_length(size, length)?;
+        Ok(region)
+    }
+
+    pub(crate) fn check_region(&self, origin: [u32; 2], size: [u32; 2], bits: u32) -> Result<Region> {
         let own_bits = if self.image.low_bytes.is_empty() { 8 } else { 16 };
-        ensure!(bits == own_bits, "rgba has {bits} bits a channel, and the texture has {own_bits}");
+        ensure!(bits == own_bits, "this writes {bits} bits a channel, and the texture has {own_bits}");
         let end = [0, 1].map(|axis| origin[axis].saturating_add(size[axis]));
         let whole = self.size();
         ensure!(
             end[0] <= whole[0] && end[1] <= whole[1],
             "a region of size {size:?} at origin {origin:?} does not fit the texture, whose size is {whole:?}"
         );
-        check_length(size, length)?;
         Ok(Region { start: origin, end })
     }
 

@@ -2,7 +2,10 @@
 
 use ash::vk;
 
-use crate::{Access, Attachments, ComputePass, Error, Queue, RasterPass, TransferPass, command::access::PassKind};
+use crate::{
+    Access, Attachments, ComputePass, Error, Queue, RasterPass, TransferPass,
+    command::access::{PassKind, full_barrier},
+};
 
 /// Records passes, which run in written order. Dropping it unsubmitted runs none of them.
 ///
@@ -35,6 +38,13 @@ impl Encoder<'_> {
         let accesses: Vec<_> = attachments.images().map(Access::WriteImage).chain(accesses.iter().copied()).collect();
         self.queue.recorder.begin_pass(PassKind::RasterInto, name, &accesses);
         RasterPass::new(&mut self.queue.recorder, attachments.size(), Some(attachments))
+    }
+
+    /// Orders every earlier pass before every later one, for what later passes use and cannot declare.
+    #[doc(hidden)]
+    pub fn barrier(&mut self, name: &'static str) {
+        let pass = self.transfer(name, &[]);
+        pass.recorder.barriers(&[full_barrier()], &[]);
     }
 
     /// The bytes uploaded and read back so far, for callers that split long uploads over several submits.

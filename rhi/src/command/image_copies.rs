@@ -3,7 +3,7 @@
 use ash::vk::{self, FormatFeatureFlags as Can};
 
 use super::transfer_pass::{GENERAL, TransferPass, WHOLE};
-use crate::{Access, Buffer, Image, error::require};
+use crate::{Access, Buffer, Error, Image, error::require, resource::image::ImageInner};
 
 /// A rectangle of one level of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,47 +32,32 @@ impl TransferPass<'_> {
             return;
         }
         self.recorder.record(|recorder| {
-            let (image, name) = (&to.0, &to.0.name);
-            require!(!to.is_compressed(), "\"{name}\" is compressed, so its levels are copied whole");
-            let mut copies = Vec::with_capacity(regions.len());
-            for region @ &ImageRegion { level, origin: [x, y], size: [width, height] } in regions {
-                let offset = level_offsets.get(level as usize).filter(|_| level < image.levels);
-                let offset = offset.copied().filter(|offset| offset.is_multiple_of(image.texel_bytes));
-                require!(offset.is_some(), "\"{name}\" has no level {level} that starts at a whole texel");
-                let (whole, bytes) = to.level_copy(level, offset.unwrap_or(0));
-                from.range(whole.buffer_offset, bytes)?;
-                let extent = whole.image_extent;
-                let fits = |start: u32, length: u32, side| length > 0 && start.saturating_add(length) <= side;
-                require!(
-                    fits(x, width, extent.width) && fits(y, height, extent.height),
-                    "\"{name}\" has no {region:?}"
-                );
-                let first = u64::from(y) * u64::from(extent.width) + u64::from(x);
-                copies.push(vk::BufferImageCopy {
-                    buffer_offset: whole.buffer_offset + first * image.texel_bytes,
-                    buffer_row_length: extent.width,
-                    image_offset: vk::Offset3D { x: x as i32, y: y as i32, z: 0 },
-                    image_extent: vk::Extent3D { width, height, depth: 1 },
-                    ..whole
-                });
-            }
+            let copies = region_copies(from, level_offsets, to, regions)?;
             self.touched.enter(recorder, &[(Access::Read(from), WHOLE), (Access::WriteImage(to), WHOLE)])?;
             let device = recorder.context.device();
             // SAFETY: each region is inside a level that is inside the buffer; a declared image is in its layout.
-            unsafe { device.cmd_copy_buffer_to_image(recorder.commands, from.raw, image.raw, GENERAL, &copies) };
+            unsafe { device.cmd_copy_buffer_to_image(recorder.commands, from.raw, to.0.raw, GENERAL, &copies) };
             Ok(())
         });
     }
 
-    /// Copies level 0 to the start of a buffer, tightly packed.
-    pub fn copy_from_image(&mut self, from: &Image, to: &Buffer) {
+    /// The same, the other way.
+    pub fn copy_regions_from_image(
+        &mut self,
+        from: &Image,
+        to: &Buffer,
+        level_offsets: &[u64],
+        regions: &[ImageRegion],
+    ) {
+        if regions.is_empty() {
+            return;
+        }
         self.recorder.record(|recorder| {
-            let (copy, bytes) = from.level_copy(0, 0);
-            self.touched
-                .enter(recorder, &[(Access::ReadImage(from), WHOLE), (Access::Write(to), to.range(0, bytes)?)])?;
+            let copies = region_copies(to, level_offsets, from, regions)?;
+            self.touched.enter(recorder, &[(Access::ReadImage(from), WHOLE), (Access::Write(to), WHOLE)])?;
             let device = recorder.context.device();
-            // SAFETY: the level fits the buffer; a declared image is in its layout.
-            unsafe { device.cmd_copy_image_to_buffer(recorder.commands, from.0.raw, GENERAL, to.raw, &[copy]) };
+            // SAFETY: each region is inside a level that is inside the buffer; a declared image is in its layout.
+            unsafe { device.cmd_copy_image_to_buffer(recorder.commands, from.0.raw, GENERAL, to.raw, &copies) };
             Ok(())
         });
     }
@@ -103,4 +88,35 @@ impl TransferPass<'_> {
             Ok(())
         });
     }
+}
+
+/// The copies between regions of an image and a buffer that holds whole levels. Each is inside both.
+fn region_copies(
+    buffer: &Buffer,
+    level_offsets: &[u64],
+    image: &Image,
+    regions: &[ImageRegion],
+) -> Result<Vec<vk::BufferImageCopy>, Error> {
+    let ImageInner { name, levels, texel_bytes, .. } = &*image.0;
+    require!(!image.is_compressed(), "\"{name}\" is compressed, so its levels are copied whole");
+    let mut copies = Vec::with_capacity(regions.len());
+    for region @ &ImageRegion { level, origin: [x, y], size: [width, height] } in regions {
+        let offset = level_offsets.get(level as usize).filter(|_| level < *levels);
+        let offset = offset.copied().filter(|offset| offset.is_multiple_of(*texel_bytes));
+        require!(offset.is_some(), "\"{name}\" has no level {level} that starts at a whole texel");
+        let (whole, bytes) = image.level_copy(level, offset.unwrap_or(0));
+        buffer.range(whole.buffer_offset, bytes)?;
+        let extent = whole.image_extent;
+        let fits = |start: u32, length: u32, side| length > 0 && start.saturating_add(length) <= side;
+        require!(fits(x, width, extent.width) && fits(y, height, extent.height), "\"{name}\" has no {region:?}");
+        let first = u64::from(y) * u64::from(extent.width) + u64::from(x);
+        copies.push(vk::BufferImageCopy {
+            buffer_offset: whole.buffer_offset + first * texel_bytes,
+            buffer_row_length: extent.width,
+            image_offset: vk::Offset3D { x: x as i32, y: y as i32, z: 0 },
+            image_extent: vk::Extent3D { width, height, depth: 1 },
+            ..whole
+        });
+    }
+    Ok(copies)
 }

@@ -15,12 +15,17 @@ use dapple_rhi::Device;
 use foldhash::HashMap;
 
 use crate::{
-    Error, FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Result, ViewId,
+    Error, FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Result, TextureId, ViewId,
+    Writes,
+    error::ensure,
     features::{
         Frame, Prepare, Purpose,
         outputs::{OutputImages, WantedOutputs},
     },
     gpu::{Commands, Gpu},
+    resident::{ResidentScene, textures::Serial},
+    scene::Scene,
+    types::Region,
 };
 
 /// One view's passes, in the order in which they were added.
@@ -37,6 +42,8 @@ pub(crate) struct HeldPass {
     point: Point,
     /// What it said that it reads, before this picture.
     needs: Needs,
+    /// What it said that it writes.
+    texture_writes: Vec<(TextureId, Region)>,
     pass: Box<dyn AnyPass>,
 }
 
@@ -46,6 +53,8 @@ struct Built {
     resources: Box<dyn Any + Send>,
     /// The generation of the view's images when it last recorded.
     images: Option<u64>,
+    /// The canvases that it was given then.
+    canvases: Vec<Serial>,
     /// It has recorded into a frame that has not been submitted.
     is_ahead: bool,
 }
@@ -53,6 +62,7 @@ struct Built {
 trait AnyPass: Any + Send {
     fn name(&self) -> &str;
     fn needs(&self) -> Needs;
+    fn writes(&self) -> Writes;
     fn build(&mut self, setup: &PassSetup) -> PassResult<Box<dyn Any + Send>>;
     fn record(&mut self, resources: &mut dyn Any, frame: &mut PassFrame) -> PassResult;
 }
@@ -64,6 +74,10 @@ impl<P: Pass> AnyPass for P {
 
     fn needs(&self) -> Needs {
         Pass::needs(self)
+    }
+
+    fn writes(&self) -> Writes {
+        Pass::writes(self)
     }
 
     fn build(&mut self, setup: &PassSetup) -> PassResult<Box<dyn Any + Send>> {
@@ -84,8 +98,16 @@ impl HeldPass {
     pub fn new<P: Pass>(view: ViewId, point: Point, pass: P) -> (PassId<P>, Self) {
         static SERIALS: AtomicU64 = AtomicU64::new(0);
         let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-        let held = Self { serial, view, point, needs: Needs::Color, pass: Box::new(pass) };
+        let held = Self { serial, view, point, needs: Needs::Color, texture_writes: Vec::new(), pass: Box::new(pass) };
         (PassId { view, serial, kind: PhantomData }, held)
+    }
+
+    /// Checks what it says that it writes, and readies that.
+    fn declare_writes(&mut self, scene: &Scene, resident: &mut ResidentScene) -> Result<()> {
+        let (writes, point) = (self.pass.writes(), self.point);
+        ensure!(writes.is_empty() || point == Point::BeforeFrame, "it writes the scene at {point:?}, not BeforeFrame");
+        self.texture_writes = writes.texture_regions(scene)?;
+        self.texture_writes.iter().try_for_each(|&(texture, _)| resident.prepare_write(scene, texture))
     }
 
     fn blame(&self, error: Box<dyn std::error::Error + Send + Sync>) -> Error {
@@ -122,6 +144,21 @@ impl ViewPasses {
 }
 
 impl PassResources {
+    /// Asks each pass what it writes in the next picture. It comes before the scene's changes are taken.
+    pub fn declare_writes(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        resident: &mut ResidentScene,
+        passes: &mut [HeldPass],
+    ) -> Result<()> {
+        passes.iter_mut().try_for_each(|held| {
+            // One that is built again may have to write everything again.
+            self.build(gpu, held)?;
+            held.declare_writes(scene, resident).map_err(|error| held.blame(error.into()))
+        })
+    }
+
     /// Builds whatever is missing.
     pub fn prepare<'a>(&'a mut self, cx: &Prepare, passes: &'a mut [HeldPass]) -> Result<HostPlan<'a>> {
         // The samples of one picture must agree on its images.
@@ -141,7 +178,10 @@ impl PassResources {
             let device = gpu.device.for_asset(u64::MAX - held.serial, held.pass.name());
             let setup = PassSetup { device: &device, shaders: gpu.pipelines.bundle() };
             let resources = held.pass.build(&setup).map_err(|it| held.blame(it))?;
-            all.insert(held.serial, Built { view: held.view, device, resources, images: None, is_ahead: false });
+            all.insert(
+                held.serial,
+                Built { view: held.view, device, resources, images: None, canvases: Vec::new(), is_ahead: false },
+            );
         }
         Ok(())
     }
@@ -182,6 +222,10 @@ impl HostPlan<'_> {
         for held in self.passes.iter_mut().filter(|held| held.point == point) {
             let built = self.built.get_mut(&held.serial).ok_or(Error::Removed("pass"))?;
             built.is_ahead = true;
+            let textures = &frame.resident.textures;
+            let canvases = held.texture_writes.iter().filter_map(|&(texture, _)| textures.canvas(texture));
+            let canvases: Vec<_> = canvases.map(|canvas| canvas.serial).collect();
+            let has_new_canvases = std::mem::replace(&mut built.canvases, canvases) != built.canvases;
             let mut own = PassFrame {
                 device: &built.device,
                 encoder: &mut commands.encoder,
@@ -191,12 +235,16 @@ impl HostPlan<'_> {
                 sample: frame.sample,
                 color: &frame.targets.color,
                 picture: &frame.targets.picture,
-                images_changed: built.images.replace(outputs.generation) != Some(outputs.generation),
+                images_changed: built.images.replace(outputs.generation) != Some(outputs.generation)
+                    || has_new_canvases,
                 needs: held.needs,
                 outputs,
                 scene: frame.scene,
+                textures,
+                texture_writes: &held.texture_writes,
             };
             held.pass.record(&mut *built.resources, &mut own).map_err(|error| held.blame(error))?;
+            textures.record_writes(commands, &held.texture_writes)?;
         }
         Ok(())
     }

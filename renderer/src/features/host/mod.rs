@@ -6,6 +6,7 @@
 mod camera;
 mod chain;
 mod pass_frame;
+mod writes;
 
 use std::marker::PhantomData;
 
@@ -17,6 +18,7 @@ pub(crate) use chain::{HeldPass, HostPlan, PassResources, ViewPasses};
 
 pub use camera::FrameCamera;
 pub use pass_frame::PassFrame;
+pub use writes::Writes;
 
 /// What a pass's hooks return. An [`rhi::Error`](crate::rhi::Error) for a lack of memory or a loss comes back from
 /// [`render`](crate::Renderer::render) as it is, and any other error as [`Error::Pass`](crate::Error::Pass).
@@ -69,6 +71,15 @@ pub trait Pass: Send + 'static {
     /// What it reads beside the colour and the picture. It is asked before each frame.
     fn needs(&self) -> Needs {
         Needs::Color
+    }
+
+    /// What it is about to write of the scene. It is asked before each picture, after any [`build`](Self::build), and
+    /// must be nothing unless the pass is at [`Point::BeforeFrame`].
+    ///
+    /// That picture and all later ones show what it writes, in mips and shadows too. The CPU does not hear of it: a lost
+    /// device's successor starts from the CPU's copy, and builds the pass again.
+    fn writes(&self) -> Writes {
+        Writes::new()
     }
 
     /// Makes its resources: when it is added, and before it next records whenever they have been dropped.

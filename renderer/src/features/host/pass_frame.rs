@@ -5,8 +5,8 @@ use std::ops::Range;
 use dapple_rhi::{Device, Encoder, Image};
 
 use crate::{
-    Error, FrameCamera, InstanceId, Needs, Point, Result, View, error::ensure, features::outputs::OutputImages,
-    scene::Scene,
+    Error, FrameCamera, InstanceId, Needs, Point, Result, TextureId, View, error::ensure,
+    features::outputs::OutputImages, resident::textures::OwnTextures, scene::Scene, types::Region,
 };
 
 /// A view's frame, at one point. Every image is the view's size, with rows from the top.
@@ -30,11 +30,15 @@ pub struct PassFrame<'a, 'e> {
     /// `R8G8B8A8_UNORM`, holding sRGB with straight alpha, once the frame is finished. It can be used in the same ways.
     pub picture: &'a Image,
     /// True when these resources first record, and whenever any of the view's images has been replaced since they last
-    /// did, as by a resize. It is the time to make sets, and images of the view's size.
+    /// did, as by a resize, or the textures that the pass writes have other images.
+    ///
+    /// It is the time to make sets, and images of the view's size.
     pub images_changed: bool,
     pub(crate) needs: Needs,
     pub(crate) outputs: &'a OutputImages,
     pub(crate) scene: &'a Scene,
+    pub(crate) textures: &'a OwnTextures,
+    pub(crate) texture_writes: &'a [(TextureId, Region)],
 }
 
 impl<'a> PassFrame<'a, '_> {
@@ -66,6 +70,14 @@ impl<'a> PassFrame<'a, '_> {
         ensure!(self.point != Point::BeforeFrame, "there are no motion vectors before the frame");
         let missing = || Error::Invalid("its view must have View::motion for it to read motion vectors".into());
         self.outputs.motion.as_ref().filter(|_| self.view.motion).ok_or_else(missing)
+    }
+
+    /// `R8G8B8A8_UNORM`, to load, store, sample or draw to: the texels of a texture that the pass
+    /// [writes](crate::Pass::writes), at that texture's size. Colour is in sRGB, as it was given, so a shader encodes it.
+    pub fn texture(&self, texture: TextureId) -> Result<&'a Image> {
+        let is_declared = self.texture_writes.iter().any(|&(written, _)| written == texture);
+        let undeclared = || Error::Invalid("its `writes` must name a texture for it to write that".into());
+        Ok(&self.textures.canvas(texture).filter(|_| is_declared).ok_or_else(undeclared)?.image)
     }
 
     /// The ids of an instance's objects in this frame. There are none once it has been removed.

@@ -12,9 +12,16 @@ use crate::Result;
 /// Vulkan does not promise it, though desktop drivers and MoltenVK have it.
 pub(crate) const DEEP_FORMAT: vk::Format = vk::Format::R16G16B16A16_UNORM;
 
-/// Tells stored textures apart. None is used twice.
+/// Tells images apart. None is used twice.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Serial(u64);
+
+impl Serial {
+    pub(super) fn new() -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        Self(SERIALS.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 pub(crate) struct StoredTexture {
     pub serial: Serial,
@@ -50,9 +57,7 @@ impl StoredTexture {
     }
 
     fn with(image: Image, normal_levels: NormalLevels) -> Self {
-        static SERIALS: AtomicU64 = AtomicU64::new(0);
-        let serial = Serial(SERIALS.fetch_add(1, Ordering::Relaxed));
-        Self { serial, image, normal_levels, is_filled: AtomicBool::new(false) }
+        Self { serial: Serial::new(), image, normal_levels, is_filled: AtomicBool::new(false) }
     }
 
     pub(super) fn is_filled(&self) -> bool {

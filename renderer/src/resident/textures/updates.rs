@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use dapple_rhi::{Access, Category, Device, Image};
 
 use super::{
+    canvas::Canvas,
     keys::TextureKey,
     mips::{MipChain, Remake, Sizes, make_levels},
     own::OwnTextures,
@@ -22,10 +23,12 @@ use crate::{
 
 /// What one texture keeps between updates.
 pub(super) struct Workspace {
-    /// Level 0 as the CPU has it, with any low bytes after it.
-    texels: Buffer,
+    /// Level 0 as the CPU has it, with any low bytes after it, and with what passes have written.
+    pub texels: Buffer,
+    /// For passes to write. Between frames it is the same as `texels`.
+    pub canvas: Option<Canvas>,
     /// Where `texels` is behind the CPU.
-    changed: Regions,
+    pub changed: Regions,
     roles: BTreeMap<TextureKey, Role>,
 }
 
@@ -57,16 +60,18 @@ impl Workspace {
         })
     }
 
-    fn remakes(&self, size: [u32; 2]) -> impl Iterator<Item = Remake<'_>> {
+    /// What is to be made again once these regions of `texels` have changed.
+    pub fn remakes(&self, size: [u32; 2], changed: &Regions) -> impl Iterator<Item = Remake<'_>> {
         self.roles.values().filter_map(move |role| match role.has_averages {
-            true if self.changed.iter().next().is_none() => None,
-            true => Some(Remake::new(&role.chain, self.changed.clone())),
+            true if changed.is_empty() => None,
+            true => Some(Remake::new(&role.chain, changed.clone())),
             false => Some(Remake::new(&role.chain, Regions::whole(size))),
         })
     }
 
     fn commit(&mut self) {
         self.changed = Regions::default();
+        self.canvas.iter_mut().for_each(|canvas| canvas.is_filled = true);
         self.roles.values_mut().for_each(|role| role.has_averages = true);
     }
 }
@@ -83,7 +88,8 @@ impl OwnTextures {
         let working = own.roles.keys().map(|&key| Sizes::of(&own.device, &texture.image, key).working());
         own.device.admit("a texture's updates", bytes + working.sum::<u64>())?;
         let texels = Buffer::new(&own.device, "the texels of a texture", Category::Textures, bytes)?;
-        let mut workspace = Workspace { texels, changed: Regions::whole(texture.size()), roles: BTreeMap::new() };
+        let mut workspace =
+            Workspace { texels, canvas: None, changed: Regions::whole(texture.size()), roles: BTreeMap::new() };
         for (&key, stored) in &own.roles {
             workspace.add_role(&own.device, texture, key, &stored.image)?;
         }
@@ -129,7 +135,9 @@ impl OwnTextures {
                 }
             }
         }
-        let remakes: Vec<_> = stale.flat_map(|(workspace, texture)| workspace.remakes(texture.size())).collect();
+        stale.clone().for_each(|(workspace, _)| workspace.update_canvas(&mut commands));
+        let remakes: Vec<_> =
+            stale.flat_map(|(workspace, texture)| workspace.remakes(texture.size(), &workspace.changed)).collect();
         make_levels(&mut commands, &remakes)?;
         commands.submit()?;
 
