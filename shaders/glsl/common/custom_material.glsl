@@ -63,17 +63,22 @@ float api_opaque_depth(vec2 screen_uv);
 float api_linear_depth(float depth);
 vec3 api_opaque_position(vec2 screen_uv);
 
-uint64_t scene_parameters, own_parameters, own_look;
+uint64_t scene_parameters, own_parameters, own_data;
+uint own_data_count;
 
 // Points `parameters`, `scene_time` and `instance_data` at an object's data. Call it before any hook.
 void begin_material(SceneTables scene, Object object) {
     scene_parameters = uint64_t(scene.parameters);
     own_parameters = scene_parameters + 4ul * scene.materials.at[object.material].first_parameter;
-    own_look = has_look(object) ? uint64_t(look_of(scene, object.first_cluster)) : 0ul;
+    // Lavapipe loads from a uniform address even in a branch that is not taken, so this is never null.
+    own_data = has_look(object) ? uint64_t(look_of(scene, object.first_cluster)) : scene_parameters;
+    own_data_count = has_look(object) ? INSTANCE_FLOATS : 0;
 }
 
 float api_instance_data(int index) {
-    return own_look != 0 && uint(index) < INSTANCE_FLOATS ? float_Ref(own_look).at[index] : 0.0;
+    bool is_there = uint(index) < own_data_count;
+    float value = float_Ref(own_data).at[is_there ? index : 0];
+    return is_there ? value : 0.0;
 }
 
 float api_scene_time() {

@@ -184,7 +184,7 @@ fn cost(context: &mut Context) -> Result<Outcome> {
     stage.renderer.set_fade(trucks[0], 0.9)?;
     stage.draw()?;
     let taken = (stage.bytes_of(Category::Targets) - before) / f64::from(super::SIZE[0] * super::SIZE[1]);
-    outcome.measure("bytes a pixel that the first fade takes", taken, Bound::Between(48.0, 49.0));
+    outcome.measure("bytes a pixel that the first fade takes", taken, Bound::Between(47.9, 48.1));
     stage.renderer.set_fade(trucks[0], 0.8)?;
     let statistics = stage.draw()?.statistics;
     outcome.measure("bytes uploaded as a fade goes on", statistics.uploaded_bytes as f64, Bound::Exactly(LOOK_BYTES));
