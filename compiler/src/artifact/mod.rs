@@ -8,6 +8,7 @@ mod layers;
 mod logical;
 mod material;
 mod names;
+mod pointers;
 mod precision;
 mod profile;
 mod sampling;
@@ -24,6 +25,7 @@ pub use logical::LogicalSize;
 #[cfg(feature = "import")]
 pub(crate) use logical::image_bytes;
 pub use material::*;
+pub use pointers::*;
 pub use precision::PreciseTransform;
 #[cfg(feature = "import")]
 pub(crate) use precision::{is_far, largest_term};

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec4, Quat, Vec4};
 
-use super::{Channel, Interpolation, NodeTransform, PreciseTransform, Property};
+use super::{Channel, Interpolation, NodeTransform, PointerChannel, PreciseTransform, Property};
 
 impl Channel {
     /// Sets this channel's property of `transform` to its value at `time`, in seconds.
@@ -67,7 +67,31 @@ impl Channel {
         values.skip(1).step_by(3).chain(handles).fold(none, widen)
     }
 
+    fn sample(&self, time: f32) -> Option<DVec4> {
+        let Self { interpolation, ref times, ref values, .. } = *self;
+        Keys { interpolation, times, values, are_rotations: self.property == Property::Rotation }.sample(time)
+    }
+}
+
+impl PointerChannel {
+    /// Its value at `time`, in seconds, which is finite. Outside its keys it holds the nearest one.
+    pub fn sample(&self, time: f32) -> Vec4 {
+        let Self { interpolation, ref times, ref values, .. } = *self;
+        let value = Keys { interpolation, times, values, are_rotations: false }.sample(time);
+        value.map(|value| value.as_vec4()).filter(|value| value.is_finite()).unwrap_or(self.rest.into())
+    }
+}
+
+struct Keys<'a> {
+    interpolation: Interpolation,
+    times: &'a [f32],
+    values: &'a [[f32; 4]],
+    are_rotations: bool,
+}
+
+impl Keys<'_> {
     /// The value at `time`, in double precision, where no product of finite keys overflows.
+    #[inline]
     fn sample(&self, time: f32) -> Option<DVec4> {
         let stored = |index: usize| self.values.get(index).map(|&value| Vec4::from(value).as_dvec4());
         let value = |key: usize| stored(if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key });
@@ -84,7 +108,7 @@ impl Channel {
         let to = value(next)?;
         Some(match self.interpolation {
             Interpolation::Step => from,
-            Interpolation::Linear if self.property == Property::Rotation => {
+            Interpolation::Linear if self.are_rotations => {
                 DQuat::from_vec4(from.try_normalize()?).slerp(DQuat::from_vec4(to.try_normalize()?), t).into()
             }
             Interpolation::Linear => from.lerp(to, t),

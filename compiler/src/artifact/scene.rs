@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::PreciseTransform;
+use super::{PointerChannel, PreciseTransform};
 
 /// A place in the scene's tree.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -167,7 +167,7 @@ pub enum LightKind {
     },
 }
 
-/// A clip that moves nodes and changes their morph weights.
+/// A clip: it moves nodes, changes their morph weights, and may animate other properties too.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Animation {
@@ -175,8 +175,10 @@ pub struct Animation {
     pub name: String,
     /// The time of its last key, in seconds.
     pub duration: f32,
-    /// What it animates, sorted by node.
+    /// Its changes to nodes' transforms and weights, sorted by node.
     pub channels: Vec<Channel>,
+    /// Its changes to anything else, sorted by target, with one for each.
+    pub pointers: Vec<PointerChannel>,
 }
 
 /// The keys of one property of one node.

@@ -5,6 +5,7 @@
 mod container;
 mod geometry;
 mod material;
+mod pointers;
 mod scene;
 mod wire;
 

@@ -13,7 +13,7 @@ record!(Node { name, parent, transform, mesh, copies, camera, light }
 record!(Skin { joints });
 record!(Joint { node, node_from_mesh });
 record!(PunctualLight { name, kind, color, intensity, range });
-record!(Animation { name, duration, channels });
+record!(Animation { name, duration, channels } since_4 { pointers });
 record!(Channel { node, property, interpolation, times, values });
 codes!(LightKind { 0 => LightKind::Sun, 1 => LightKind::Point, 2 => LightKind::Spot { inner_angle, outer_angle } });
 codes!(Property { 0 => Property::Translation, 1 => Property::Rotation, 2 => Property::Scale, 3 => Property::Weights { first } });

@@ -1,72 +1,169 @@
-//! Reads animations into clips, with a channel for each animated property of a node in the scene.
+//! Reads animations into clips, with a channel for each animated property of something in the scene.
+
+use std::collections::BTreeMap;
 
 use glam::Affine3A;
 
 use super::accessor::Accessor;
 use super::budget::Budget;
 use super::buffers::Source;
-use super::json::{self, AnimationSampler, Shape};
+use super::json::{self, AnimationSampler, Shape, Uint};
 use super::nodes::Nodes;
-use super::report::{Warnings, lookup, malformed, quoted};
-use super::tree::Tree;
-use crate::{Animation, Channel, Error, Interpolation, NodeTransform, Property};
+use super::pointers::weights::{self, Curve, Curves};
+use super::pointers::{self, Found, Pointer, Targets};
+use super::report::{Warnings, lookup, malformed};
+use crate::{Animation, Channel, Error, Interpolation, NodeTransform, PointerChannel, Property, Target};
+
+const UNDEFINED: &str = "it points at a property that its item does not have, and is not played";
 
 pub fn read(
     source: &Source<'_>,
-    tree: &Tree,
-    Nodes { list: nodes, skin_roots, .. }: &mut Nodes,
+    targets: &Targets<'_>,
+    nodes: &mut Nodes,
     budget: &mut Budget,
     warnings: &mut Warnings,
 ) -> Result<Vec<Animation>, Error> {
-    let document = source.document;
     let mut clips = Vec::new();
-    for (i, json) in document.animations.iter().enumerate() {
-        let mut clip = Animation { name: json.name.clone().unwrap_or_default(), ..Animation::default() };
+    for (i, json) in source.document.animations.iter().enumerate() {
+        let mut reader = ClipReader {
+            source,
+            targets,
+            nodes,
+            budget,
+            warnings,
+            channels: Vec::new(),
+            single_weights: Curves::new(),
+            pointers: BTreeMap::new(),
+        };
+        let mut duration = 0.0;
         for (j, json::Channel { sampler, target }) in json.channels.iter().enumerate() {
             let at = format!("animations[{i}].channels[{j}]");
             let sampler_at = format!("animations[{i}].samplers[{sampler}]");
             let sampler = lookup(&json.samplers, "the clip's samplers", *sampler, format_args!("{at}.sampler"))?;
-            let times = times(source, sampler, &sampler_at, budget)?;
-            clip.duration = times.iter().copied().fold(clip.duration, f32::max);
-
-            // A channel without a node belongs to an extension, which has its own warning.
-            let Some(node) = target.node else { continue };
-            let slot = *lookup(&tree.slots, "nodes", node, format_args!("{at}.target.node"))?;
-            let property = match target.path.as_str() {
-                "translation" => Property::Translation,
-                "rotation" => Property::Rotation,
-                "scale" => Property::Scale,
-                "weights" => {
-                    let drawing_node =
-                        slot.map(|slot| *skin_roots.get(&slot).unwrap_or(&slot)).filter(|_| !times.is_empty());
-                    if let Some(node) = drawing_node.filter(|&node| !nodes[node as usize].weights.is_empty()) {
-                        let rest = &nodes[node as usize].weights;
-                        let values = weights(source, sampler, &sampler_at, rest, times.len(), budget, warnings)?;
-                        clip.channels.extend((0..).step_by(4).zip(values).map(|(first, values)| Channel {
-                            node,
-                            property: Property::Weights { first },
-                            interpolation: interpolation(sampler).0,
-                            times: times.clone(),
-                            values,
-                        }));
-                    }
-                    continue;
-                }
-                other => {
-                    warnings.add(format_args!("{at}.target.path"), &format!("{} is not animated", quoted(other)));
-                    continue;
-                }
-            };
-            let Some(slot) = slot.filter(|_| !times.is_empty()) else { continue };
-            if let NodeTransform::Matrix(matrix) = nodes[slot as usize].transform {
-                nodes[slot as usize].transform = parts(matrix, node.0, warnings)?;
+            let times = times(source, sampler, &sampler_at, reader.budget)?;
+            duration = times.iter().copied().fold(duration, f32::max);
+            if let Some((pointer, place)) = pointers::of_channel(target, &at, reader.warnings) {
+                reader.channel(pointer, &place, Keys { sampler, at: sampler_at, times })?;
             }
-            clip.channels.push(channel(source, sampler, &sampler_at, slot, property, times, budget)?);
         }
-        clip.channels.sort_by_key(|channel| channel.node);
-        clips.push(clip);
+        let ClipReader { mut channels, single_weights, pointers, .. } = reader;
+        channels.extend(weights::join(&single_weights, &nodes.list));
+        channels.sort_by_key(|channel| channel.node);
+        let name = json.name.clone().unwrap_or_default();
+        clips.push(Animation { name, duration, channels, pointers: pointers.into_values().collect() });
     }
     Ok(clips)
+}
+
+/// A sampler whose times have been read.
+struct Keys<'a> {
+    sampler: &'a AnimationSampler,
+    at: String,
+    times: Vec<f32>,
+}
+
+/// Of two channels for one property, the later wins.
+struct ClipReader<'a> {
+    source: &'a Source<'a>,
+    targets: &'a Targets<'a>,
+    nodes: &'a mut Nodes,
+    budget: &'a mut Budget,
+    warnings: &'a mut Warnings,
+    channels: Vec<Channel>,
+    single_weights: Curves,
+    pointers: BTreeMap<Target, PointerChannel>,
+}
+
+impl<'a> ClipReader<'a> {
+    /// `place` is where the file names the target.
+    fn channel(&mut self, pointer: Pointer, place: &str, keys: Keys<'_>) -> Result<(), Error> {
+        let (Pointer::Transform(index, _) | Pointer::Weights(index) | Pointer::Weight(index, _)) = pointer else {
+            return self.property(pointer, place, keys);
+        };
+        let slot = *lookup(&self.targets.tree.slots, "nodes", index, place)?;
+        let Some(node) = slot.filter(|_| !keys.times.is_empty()) else { return Ok(()) };
+        let drawing_node = *self.nodes.skin_roots.get(&node).unwrap_or(&node);
+        match pointer {
+            Pointer::Transform(_, property) => self.transform(index, node, property, keys),
+            Pointer::Weight(_, target) => self.single_weight(drawing_node, target, place, keys),
+            _ => self.all_weights(drawing_node, &keys),
+        }
+    }
+
+    fn transform(&mut self, index: Uint, node: u32, property: Property, keys: Keys<'_>) -> Result<(), Error> {
+        let transform = &mut self.nodes.list[node as usize].transform;
+        if let NodeTransform::Matrix(matrix) = *transform {
+            *transform = parts(matrix, index.0, self.warnings)?;
+        }
+        let values = match property {
+            Property::Rotation => self.output(&keys, Shape::Vec4)?.normalized().floats(0.0)?,
+            _ => self.output(&keys, Shape::Vec3)?.floats(0.0)?,
+        };
+        let (interpolation, _) = interpolation(keys.sampler);
+        self.channels.push(Channel { node, property, interpolation, times: keys.times, values });
+        Ok(())
+    }
+
+    fn all_weights(&mut self, node: u32, Keys { sampler, at, times }: &Keys<'_>) -> Result<(), Error> {
+        let rest = &self.nodes.list[node as usize].weights;
+        if !rest.is_empty() {
+            let values = weights(self.source, sampler, at, rest, times.len(), self.budget, self.warnings)?;
+            self.channels.extend((0..).step_by(4).zip(values).map(|(first, values)| Channel {
+                node,
+                property: Property::Weights { first },
+                interpolation: interpolation(sampler).0,
+                times: times.clone(),
+                values,
+            }));
+        }
+        Ok(())
+    }
+
+    fn single_weight(&mut self, node: u32, target: Uint, place: &str, keys: Keys<'_>) -> Result<(), Error> {
+        if target.get() >= self.nodes.list[node as usize].weights.len() {
+            self.warnings.add(place, UNDEFINED);
+            return Ok(());
+        }
+        self.budget.charge(keys.times.len() as u64 * weights::BYTES_OF_A_KEY, place)?;
+        let values = self.output(&keys, Shape::Scalar)?.floats::<1>(0.0)?.into_flattened();
+        let curve = Curve { interpolation: interpolation(keys.sampler).0, times: keys.times, values };
+        self.single_weights.insert((node, target.0), curve);
+        Ok(())
+    }
+
+    fn property(&mut self, pointer: Pointer, place: &str, keys: Keys<'_>) -> Result<(), Error> {
+        let (target, rest, shape) = match self.targets.find(pointer, place)? {
+            Found::Target { target, rest, shape } if !keys.times.is_empty() => (target, rest, shape),
+            Found::Undefined => {
+                self.warnings.add(place, UNDEFINED);
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        let (mut interpolation, values_per_key) = interpolation(keys.sampler);
+        let mut values = self.output(&keys, shape)?.floats::<4>(0.0)?;
+        if matches!(target, Target::Visibility { .. }) {
+            if std::mem::replace(&mut interpolation, Interpolation::Step) != Interpolation::Step {
+                self.warnings.add(format_args!("{}.interpolation", keys.at), "visibility can only change in steps");
+            }
+            let shown = values.chunks(values_per_key).map(|key| key[values_per_key / 2][0] != 0.0);
+            values = shown.map(|shown| [f32::from(u8::from(shown)), 0.0, 0.0, 0.0]).collect();
+        }
+        // With the two companions that it may bring.
+        self.budget.charge(3 * size_of::<PointerChannel>() as u64, place)?;
+        self.targets.add_companions(pointer, keys.times[0], &mut self.pointers)?;
+        self.pointers.insert(target, PointerChannel { target, rest, interpolation, times: keys.times, values });
+        Ok(())
+    }
+
+    /// A sampler's values, which must be as many as its times need.
+    fn output(&mut self, Keys { sampler, at, times }: &Keys<'_>, shape: Shape) -> Result<Accessor<'a>, Error> {
+        let place = format!("{at}.output");
+        let count = times.len() * interpolation(sampler).1;
+        let accessor = Accessor::open(self.source, sampler.output, &[shape], &place)?;
+        self.budget.charge(count as u64 * size_of::<[f32; 4]>() as u64, &place)?;
+        accessor.with_count(count, "the input's times need", place)
+    }
 }
 
 /// glTF forbids a matrix on an animated node, but one without shear has only one reading.
@@ -137,25 +234,4 @@ fn weights(
     };
     let channel = |first: usize| (0..rows).map(|row| std::array::from_fn(|i| weight(row, first + i))).collect();
     Ok((0..rest.len()).step_by(4).map(channel).collect())
-}
-
-fn channel(
-    source: &Source<'_>,
-    sampler: &AnimationSampler,
-    at: &str,
-    node: u32,
-    property: Property,
-    times: Vec<f32>,
-    budget: &mut Budget,
-) -> Result<Channel, Error> {
-    let (interpolation, values_per_key) = interpolation(sampler);
-    let place = format!("{at}.output");
-    let count = times.len() * values_per_key;
-    let accessor = match property {
-        Property::Rotation => Accessor::open(source, sampler.output, &[Shape::Vec4], &place)?.normalized(),
-        _ => Accessor::open(source, sampler.output, &[Shape::Vec3], &place)?,
-    };
-    budget.charge(count as u64 * size_of::<[f32; 4]>() as u64, &place)?;
-    let values = accessor.with_count(count, "the input's times need", place)?.floats(0.0)?;
-    Ok(Channel { node, property, interpolation, times, values })
 }

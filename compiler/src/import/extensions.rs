@@ -19,6 +19,7 @@ const IN_THE_DEFAULT_PROFILE: &[&str] = &[
     #[cfg(feature = "meshopt")]
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",

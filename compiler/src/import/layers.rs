@@ -5,8 +5,9 @@ use super::materials::Reader;
 use crate::{Error, Layers, Material};
 
 impl Reader<'_> {
-    /// The maps of a layer that has no strength are not read, so that it costs nothing.
-    pub(super) fn layers(&mut self, json: &MaterialExtensions) -> Result<Layers, Error> {
+    /// The maps of a layer that has no strength are not read, so that it costs nothing, unless a clip may give it some.
+    pub(super) fn layers(&mut self, json: &MaterialExtensions, is_animated: bool) -> Result<Layers, Error> {
+        let is_set = |factor| is_animated || is_set(factor);
         let mut it = Layers::default();
         if let Some(json) = &json.ior {
             let is_legacy = json.ior.is_some_and(|ior| ior.0 == 0.0);
@@ -29,9 +30,10 @@ impl Reader<'_> {
             let scale = json.clearcoat_normal_texture.as_ref().and_then(|info| info.scale);
             it.clearcoat_normal_scale = scale.map_or(1.0, |scale| scale.0);
         }
-        if let Some(json) = json.sheen.as_ref().filter(|json| floats(json.sheen_color_factor, [0.0; 3]) != [0.0; 3]) {
+        let sheen_color = floats(json.sheen.as_ref().and_then(|json| json.sheen_color_factor), [0.0; 3]);
+        if let Some(json) = json.sheen.as_ref().filter(|_| is_animated || sheen_color != [0.0; 3]) {
             let mut read = self.within("sheen");
-            it.sheen_color = read.color(json.sheen_color_factor, "sheenColorFactor");
+            it.sheen_color = read.fractions(sheen_color, "sheenColorFactor");
             it.sheen_color_map = read.map(&json.sheen_color_texture, "sheenColorTexture")?;
             it.sheen_roughness = read.strength(json.sheen_roughness_factor, "sheenRoughnessFactor");
             it.sheen_roughness_map = read.map(&json.sheen_roughness_texture, "sheenRoughnessTexture")?;
@@ -54,10 +56,11 @@ impl Reader<'_> {
             it.anisotropy_rotation = json.anisotropy_rotation.map_or(0.0, |angle| angle.0);
             it.anisotropy_map = read.map(&json.anisotropy_texture, "anisotropyTexture")?;
         }
-        self.transmission(json, &mut it).map(|()| it)
+        self.transmission(json, is_animated, &mut it).map(|()| it)
     }
 
-    fn transmission(&mut self, json: &MaterialExtensions, it: &mut Layers) -> Result<(), Error> {
+    fn transmission(&mut self, json: &MaterialExtensions, is_animated: bool, it: &mut Layers) -> Result<(), Error> {
+        let is_set = |factor| is_animated || is_set(factor);
         if let Some(clear) = json.transmission.as_ref().filter(|json| is_set(json.transmission_factor)) {
             let mut read = self.within("transmission");
             it.transmission = read.strength(clear.transmission_factor, "transmissionFactor");
@@ -72,7 +75,7 @@ impl Reader<'_> {
             it.diffuse_transmission_color_map =
                 read.map(&json.diffuse_transmission_color_texture, "diffuseTransmissionColorTexture")?;
         }
-        let lets_light_in = it.transmission > 0.0 || it.diffuse_transmission > 0.0;
+        let lets_light_in = is_animated || it.transmission > 0.0 || it.diffuse_transmission > 0.0;
         if let Some(volume) = json.volume.as_ref().filter(|json| lets_light_in && is_set(json.thickness_factor)) {
             let mut read = self.within("volume");
             it.thickness = read.at_least(0.0, volume.thickness_factor, 0.0, "thicknessFactor");

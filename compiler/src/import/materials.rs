@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use dapple_shaders::limits::UV_SETS;
 use foldhash::{HashMap, HashSet};
 
-use super::images;
 use super::json::{self, Document, Number, TextureInfo, Uint, floats};
 use super::nodes::WantedMesh;
 use super::primitive::topology;
 use super::report::{Warnings, lookup, malformed};
+use super::{images, pointers};
+use crate::artifact::UvTransform;
 use crate::distinct;
+use crate::surface::frames::TangentFrames;
 use crate::{AlphaMode, Error, ErrorKind, Filter, Layers, Material, Profile, Sampler, TextureMap, Wrap};
 
 #[derive(Default)]
@@ -19,17 +21,31 @@ pub struct MaterialTable {
     pub materials: Vec<Material>,
     /// From the file's index, or `None` for the default material, to an index into `materials`.
     pub slots: HashMap<Option<Uint>, u32>,
+    /// The file's materials that some clip changes, each with whether its anisotropy does.
+    animated: HashMap<Uint, bool>,
 }
 
 impl MaterialTable {
     /// Call it once equal images are merged, since materials may differ only in those. Those with different names stay
-    /// apart, so that a host can find and edit each.
-    pub fn merge_equals(&mut self) {
+    /// apart, so that a host can edit each, and so do those that a clip changes. It gives each material's new index.
+    pub fn merge_equals(&mut self) -> Vec<u32> {
+        let animated: HashSet<u32> =
+            self.animated.keys().filter_map(|&it| self.slots.get(&Some(it))).copied().collect();
         // `Debug` prints floats exactly and cannot miss a field.
-        let keys = self.materials.iter().map(|item| format!("{item:?}"));
+        let keys = (0..).zip(&self.materials).map(|(slot, item)| (animated.get(&slot), format!("{item:?}")));
         let numbers = distinct::number(keys);
         distinct::keep_firsts(&mut self.materials, &numbers);
         self.slots.values_mut().for_each(|slot| *slot = numbers[*slot as usize]);
+        numbers
+    }
+
+    /// What a primitive needs under one of the file's materials, at any moment of a clip.
+    pub fn frames(&self, index: Option<Uint>) -> TangentFrames {
+        match TangentFrames::for_material(&self.materials[self.slots[&index] as usize]) {
+            mapped @ TangentFrames::Mapped { .. } => mapped,
+            _ if index.is_some_and(|it| self.animated.get(&it) == Some(&true)) => TangentFrames::Mapped { uv_set: 0 },
+            frames => frames,
+        }
     }
 }
 
@@ -64,12 +80,13 @@ pub fn read(
             }
         }
     }
-    let mut material_table = MaterialTable::default();
+    let mut material_table =
+        MaterialTable { animated: pointers::animated_materials(document), ..MaterialTable::default() };
     for index in used {
         material_table.slots.insert(index, material_table.materials.len() as u32);
         material_table.materials.push(match index {
             Some(i) => Reader { document, at: format!("materials[{i}]"), is_bounded, warnings }
-                .material(&document.materials[i.get()])?,
+                .material(&document.materials[i.get()], material_table.animated.contains_key(&i))?,
             None => Material::default(),
         });
     }
@@ -94,10 +111,10 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn material(&mut self, json: &json::Material) -> Result<Material, Error> {
+    fn material(&mut self, json: &json::Material, is_animated: bool) -> Result<Material, Error> {
         let pbr = &json.pbr_metallic_roughness;
         let extensions = &json.extensions;
-        let strength = extensions.emissive_strength.as_ref().and_then(|it| it.emissive_strength).map_or(1.0, |it| it.0);
+        let strength = emissive_strength(json);
         let [strength] = self.not_negative([strength], "extensions.KHR_materials_emissive_strength.emissiveStrength");
         let emissive = self.fractions(floats(json.emissive_factor, [0.0; 3]), "emissiveFactor");
         let occlusion_strength = json.occlusion_texture.as_ref().and_then(|info| info.strength);
@@ -122,7 +139,7 @@ impl Reader<'_> {
             layers: if self.is_bounded || extensions.unlit.is_some() {
                 Layers::default()
             } else {
-                self.layers(extensions)?
+                self.layers(extensions, is_animated)?
             },
         };
         match &extensions.specular_glossiness {
@@ -174,8 +191,7 @@ impl Reader<'_> {
             }
             None => Sampler::default(),
         };
-        let transform = &info.extensions.transform;
-        let uv_set = transform.tex_coord.unwrap_or(info.tex_coord).0;
+        let uv_set = info.extensions.transform.tex_coord.unwrap_or(info.tex_coord).0;
         if uv_set >= UV_SETS {
             let problem = format!("UV set {uv_set} is past the limit of {UV_SETS} sets");
             return Err(Error::new(
@@ -185,12 +201,20 @@ impl Reader<'_> {
                 "use a lower set",
             ));
         }
-        let [x, y] = floats(transform.offset, [0.0; 2]);
-        let [width, height] = floats(transform.scale, [1.0; 2]);
-        let (sin, cos) = transform.rotation.map_or(0.0, |angle| angle.0).sin_cos();
-        // V points down, so this turns UVs anticlockwise. Subtracting from zero avoids a negative zero.
-        let transform = [[cos * width, sin * height, x], [0.0 - sin * width, cos * height, y]];
-        Ok(Some(TextureMap { image: index.0, sampler, uv_set, transform }))
+        Ok(Some(TextureMap { image: index.0, sampler, uv_set, transform: uv_transform(info).rows() }))
+    }
+}
+
+pub fn emissive_strength(json: &json::Material) -> f32 {
+    json.extensions.emissive_strength.as_ref().and_then(|it| it.emissive_strength).map_or(1.0, |it| it.0)
+}
+
+pub fn uv_transform(info: &TextureInfo) -> UvTransform {
+    let json = &info.extensions.transform;
+    UvTransform {
+        offset: floats(json.offset, [0.0; 2]).into(),
+        rotation: json.rotation.map_or(0.0, |angle| angle.0),
+        scale: floats(json.scale, [1.0; 2]).into(),
     }
 }
 

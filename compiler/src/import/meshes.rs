@@ -91,7 +91,7 @@ impl<'a> Plan<'a> {
             };
             let material = material_table.slots[&json.material];
             warn_of_missing_uvs(json, &material_table.materials[material as usize], &place, warnings);
-            let mut frames = TangentFrames::for_material(&material_table.materials[material as usize]);
+            let mut frames = material_table.frames(json.material);
             for mapping in materials::mappings(json, profile) {
                 let part = mesh.parts.len() as u32;
                 let material = material_table.slots[&Some(mapping.material)];
@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
                     material,
                 }));
                 if !matches!(frames, TangentFrames::Mapped { .. }) {
-                    frames = frames.max(TangentFrames::for_material(&material_table.materials[material as usize]));
+                    frames = frames.max(material_table.frames(Some(mapping.material)));
                 }
             }
             let morphs = json.targets.iter().zip(&weights);

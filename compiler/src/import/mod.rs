@@ -22,6 +22,7 @@ mod meshopt;
 mod morphs;
 mod nodes;
 mod options;
+mod pointers;
 mod pose;
 mod primitive;
 mod progress;
@@ -106,12 +107,19 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
     let cameras = cameras::read(&document, warnings)?;
     let lights = lights::read(&document, warnings)?;
     let mut nodes = nodes::read(&source, &tree, budget, warnings)?;
-    let animations = animation::read(&source, &tree, &mut nodes, budget, warnings)?;
     let mut material_table = materials::read(&document, &nodes.meshes, profile, warnings)?;
+    let targets = pointers::Targets {
+        document: &document,
+        tree: &tree,
+        materials: &material_table,
+        lights: &lights,
+        cameras: &cameras,
+    };
+    let mut animations = animation::read(&source, &targets, &mut nodes, budget, warnings)?;
     read();
     let images =
         images::read(&source, resolver, &mut material_table.materials, options, budget, device_budget, warnings)?;
-    material_table.merge_equals();
+    pointers::renumber_materials(&mut animations, &material_table.merge_equals());
     if !profile.is_bounded() {
         draco::unpack(&mut source, &nodes.meshes, budget)?;
     }

@@ -63,7 +63,7 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
             name: json.name.clone().unwrap_or_default(),
             parent: tree.parents[i as usize].and_then(|parent| tree.slots[parent as usize]),
             transform: transform(json, i, warnings),
-            hidden: extensions.and_then(|it| it.visibility.as_ref()?.visible) == Some(false),
+            hidden: is_hidden(json),
             ..Node::default()
         };
         if let Some(camera) = json.camera {
@@ -118,6 +118,10 @@ pub fn read(source: &Source<'_>, tree: &Tree, budget: &mut Budget, warnings: &mu
         warnings.add("scenes", "the scene has no meshes");
     }
     Ok(Nodes { list: nodes, meshes: wanted, skins, skin_roots })
+}
+
+pub fn is_hidden(node: &json::Node) -> bool {
+    node.extensions.as_ref().and_then(|it| it.visibility.as_ref()?.visible) == Some(false)
 }
 
 fn check_targets(count: usize, mesh: Uint) -> Result<usize, Error> {

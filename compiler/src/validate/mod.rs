@@ -63,7 +63,7 @@ pub(crate) fn contents(contents: &Contents) -> Result<(), Error> {
         scene::light(light, &format_args!("contents.lights[{i}]"))?;
     }
     for (i, animation) in contents.animations.iter().enumerate() {
-        scene::animation(animation, &contents.nodes, &format_args!("contents.animations[{i}]"))?;
+        scene::animation(animation, contents, &format_args!("contents.animations[{i}]"))?;
     }
     profile::rules(contents)
 }

@@ -3,11 +3,13 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::fmt::Display;
 
+use dapple_shaders::shared::MAP_COUNT;
 use glam::Affine3A;
 
 use super::{each, finite, finite_and_not_negative, index, unit};
 use crate::{
-    Animation, Channel, Contents, Error, Interpolation, Lens, LightKind, Node, NodeTransform, Property, PunctualLight,
+    Animation, Channel, Contents, Error, Interpolation, Lens, LightKind, MaterialProperty, Node, NodeTransform,
+    PointerChannel, Property, PunctualLight, Target,
 };
 
 pub(super) fn nodes(contents: &Contents) -> Result<(), Error> {
@@ -102,16 +104,39 @@ pub(super) fn light(light: &PunctualLight, at: &dyn Display) -> Result<(), Error
     Ok(())
 }
 
-pub(super) fn animation(animation: &Animation, nodes: &[Node], at: &dyn Display) -> Result<(), Error> {
+pub(super) fn animation(animation: &Animation, contents: &Contents, at: &dyn Display) -> Result<(), Error> {
     let duration = animation.duration;
     require!(finite_and_not_negative(&[duration]), ("{at}.duration"), duration, "be finite and not negative");
     let mut previous = 0;
     for (i, item) in animation.channels.iter().enumerate() {
         require!(item.node >= previous, ("{at}.channels[{i}].node"), item.node, "be sorted, so at least {previous}");
         previous = item.node;
-        channel(item, duration, nodes, &format_args!("{at}.channels[{i}]"))?;
+        channel(item, duration, &contents.nodes, &format_args!("{at}.channels[{i}]"))?;
+    }
+    let mut previous = None;
+    for (i, item) in animation.pointers.iter().enumerate() {
+        let follows = previous.replace(item.target) < Some(item.target);
+        require!(follows, ("{at}.pointers[{i}].target"), item.target, "follow the one before it in order");
+        pointer(item, duration, contents, &format_args!("{at}.pointers[{i}]"))?;
     }
     Ok(())
+}
+
+fn pointer(channel: &PointerChannel, duration: f32, contents: &Contents, at: &dyn Display) -> Result<(), Error> {
+    let PointerChannel { target, rest, interpolation, times, values } = channel;
+    let (item, count) = match *target {
+        Target::Visibility { node } => (node, contents.nodes.len()),
+        Target::Material { material, .. } => (material, contents.materials.len()),
+        Target::Light { light, .. } => (light, contents.lights.len()),
+        Target::Lens { camera, .. } => (camera, contents.cameras.len()),
+    };
+    index(Some(item), count, format_args!("{at}.target"))?;
+    if let Target::Material { property: MaterialProperty::MapTransform { map, .. }, .. } = *target {
+        require!(map < MAP_COUNT, ("{at}.target"), target, "name one of a material's {MAP_COUNT} maps");
+    }
+    require!(finite(rest), ("{at}.rest"), rest, "be finite");
+    keys(times, values.len(), *interpolation, duration, at)?;
+    each(values, format_args!("{at}.values"), "be finite", |value| finite(value))
 }
 
 fn channel(channel: &Channel, duration: f32, nodes: &[Node], at: &dyn Display) -> Result<(), Error> {
@@ -126,6 +151,19 @@ fn channel(channel: &Channel, duration: f32, nodes: &[Node], at: &dyn Display) -
         let holds = matches!(transform, NodeTransform::Parts { .. });
         require!(holds, ("{at}.node"), node, "index a node whose transform is in parts");
     }
+    keys(times, values.len(), *interpolation, duration, at)?;
+    each(values, format_args!("{at}.values"), "be finite, with a W of zero if it is a vector", |value| {
+        finite(value) && (!is_vector || value[3] == 0.0)
+    })
+}
+
+fn keys(
+    times: &[f32],
+    values: usize,
+    interpolation: Interpolation,
+    duration: f32,
+    at: &dyn Display,
+) -> Result<(), Error> {
     require!(!times.is_empty(), ("{at}.times.len()"), 0, "be at least 1");
     let mut previous = f32::MIN;
     for (i, &time) in times.iter().enumerate() {
@@ -137,11 +175,9 @@ fn channel(channel: &Channel, duration: f32, nodes: &[Node], at: &dyn Display) -
         );
         previous = time;
     }
-    let count = times.len() * if *interpolation == Interpolation::Cubic { 3 } else { 1 };
-    require!(values.len() == count, ("{at}.values.len()"), values.len(), "be {count}");
-    each(values, format_args!("{at}.values"), "be finite, with a W of zero if it is a vector", |value| {
-        finite(value) && (!is_vector || value[3] == 0.0)
-    })
+    let count = times.len() * if interpolation == Interpolation::Cubic { 3 } else { 1 };
+    require!(values == count, ("{at}.values.len()"), values, "be {count}");
+    Ok(())
 }
 
 fn positive(value: f32) -> bool {

@@ -348,6 +348,19 @@ pub struct Channel {
 pub struct Target {
     pub node: Option<Uint>,
     pub path: String,
+    #[serde(default)]
+    pub extensions: TargetExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct TargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pub pointer: Option<AnimationPointer>,
+}
+
+#[derive(Deserialize)]
+pub struct AnimationPointer {
+    pub pointer: Option<String>,
 }
 
 #[derive(Deserialize)]
