@@ -70,8 +70,7 @@ uint own_data_count;
 void begin_material(SceneTables scene, Object object) {
     scene_parameters = uint64_t(scene.parameters);
     own_parameters = scene_parameters + 4ul * scene.materials.at[object.material].first_parameter;
-    // Lavapipe loads from a uniform address even in a branch that is not taken, so this is never null.
-    own_data = has_look(object) ? uint64_t(look_of(scene, object.first_cluster)) : scene_parameters;
+    own_data = uint64_t(look_of(scene, object));
     own_data_count = has_look(object) ? INSTANCE_FLOATS : 0;
 }
 

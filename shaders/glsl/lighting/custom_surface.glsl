@@ -40,7 +40,7 @@ SurfacePoint load_custom_surface_point(SceneTables scene, View camera, Shape sha
 #endif
     Object object = shape.placed.object;
     if (has_look(object)) {
-        point = with_look(point, look_of(scene, object.first_cluster), (object.flags & OBJECT_TINTED) != 0);
+        point = with_look(point, look_of(scene, object), (object.flags & OBJECT_TINTED) != 0);
     }
     return point;
 }

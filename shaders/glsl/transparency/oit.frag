@@ -150,7 +150,7 @@ void main() {
 
     vec4 color = shade(camera, pixel, shape.placed.object, fragment, flags);
     if (has_look(shape.placed.object)) {
-        color *= look_of(scene, id / CLUSTER_TRIANGLES).fade;
+        color *= look_of(scene, shape.placed.object).fade;
     }
     if (opaque_depth == 0 && (flags & (MATERIAL_ADDITIVE | MATERIAL_PREMULTIPLIED)) != 0) {
         atomicOr(depths.at[OCCLUDER_SLOT], LIGHTS_BACKGROUND);

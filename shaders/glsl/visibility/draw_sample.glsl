@@ -62,7 +62,7 @@ void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
     }
     // A fading caster covers its share of the texels, and PCF averages them. All of its surfaces leave the same ones
     // open, so its shadow is no darker where they overlap.
-    if (FADES && float(bayer_rank(pixel)) + 0.5 > 64.0 * look_of(pass.scene, setup.id / CLUSTER_TRIANGLES).fade) {
+    if (FADES && float(bayer_rank(pixel)) + 0.5 > 64.0 * fade_of(pass.scene, setup.id / CLUSTER_TRIANGLES)) {
         return;
     }
     // Positive floats order as their bits do.
