@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use dapple::{
-    Artifact, Camera, DepthPicture, InstanceId, Light, LightId, LightKind, Material, MaterialId, ModelId, Renderer,
-    Shadows, Statistics, Texture, TextureId, Tonemap, View, ViewId, rhi::Category,
+    Artifact, Camera, Decal, DecalId, DepthPicture, InstanceId, Light, LightId, LightKind, Line, LineStyle, LinesId,
+    Material, MaterialId, ModelId, Renderer, Shadows, Sprite, SpriteStyle, SpritesId, Statistics, Texture, TextureId,
+    Tonemap, View, ViewId, rhi::Category,
 };
 use dapple_fixtures::Glb;
 use glam::Affine3A;
@@ -94,6 +95,9 @@ pub(crate) struct Stage<'a> {
     pub lights: Vec<LightId>,
     pub materials: Vec<MaterialId>,
     textures: Vec<TextureId>,
+    pub sprites: Vec<SpritesId>,
+    pub lines: Vec<LinesId>,
+    pub decals: Vec<DecalId>,
     /// The shot's own is first.
     pub views: Vec<ViewId>,
 }
@@ -108,6 +112,9 @@ impl<'a> Stage<'a> {
             lights: Vec::new(),
             materials: Vec::new(),
             textures: Vec::new(),
+            sprites: Vec::new(),
+            lines: Vec::new(),
+            decals: Vec::new(),
             views,
         };
         for (artifact, place) in &shot.models {
@@ -159,6 +166,24 @@ impl<'a> Stage<'a> {
         let light = self.renderer.add_light(light)?;
         self.lights.push(light);
         Ok(light)
+    }
+
+    pub fn add_sprites(&mut self, style: SpriteStyle, sprites: &[Sprite]) -> Result<SpritesId> {
+        let batch = self.renderer.add_sprites(style, sprites)?;
+        self.sprites.push(batch);
+        Ok(batch)
+    }
+
+    pub fn add_lines(&mut self, style: LineStyle, lines: &[Line]) -> Result<LinesId> {
+        let batch = self.renderer.add_lines(style, lines)?;
+        self.lines.push(batch);
+        Ok(batch)
+    }
+
+    pub fn add_decal(&mut self, decal: Decal) -> Result<DecalId> {
+        let decal = self.renderer.add_decal(decal)?;
+        self.decals.push(decal);
+        Ok(decal)
     }
 
     /// Adds a changed copy of the first view.
@@ -238,6 +263,9 @@ impl Drop for Stage<'_> {
     /// A removal fails only if the check has made it already.
     fn drop(&mut self) {
         self.views.iter().for_each(|&view| drop(self.renderer.remove_view(view)));
+        self.sprites.iter().for_each(|&batch| drop(self.renderer.remove_sprites(batch)));
+        self.lines.iter().for_each(|&batch| drop(self.renderer.remove_lines(batch)));
+        self.decals.iter().for_each(|&decal| drop(self.renderer.remove_decal(decal)));
         self.lights.iter().for_each(|&light| drop(self.renderer.remove_light(light)));
         self.instances.iter().for_each(|&instance| drop(self.renderer.remove_instance(instance)));
         self.materials.iter().for_each(|&material| drop(self.renderer.remove_material(material)));

@@ -10,6 +10,7 @@ mod lighting;
 mod looks;
 mod materials;
 mod outputs;
+mod overlays;
 mod post;
 mod reliability;
 mod scene;
@@ -81,6 +82,10 @@ pub fn checks() -> Vec<Check> {
         ("layers", materials::diffuse_transmission::CASES),
         ("environment", lighting::environment::CASES),
         ("transparency", transparency::oit_and_glass::CASES),
+        ("sprites", overlays::sprites::CASES),
+        ("lines", overlays::lines::CASES),
+        ("decals", overlays::decals::CASES),
+        ("overlays", overlays::edits::CASES),
         ("looks", looks::tints::CASES),
         ("looks", looks::fades::CASES),
         ("looks", looks::blending::CASES),
@@ -142,6 +147,7 @@ pub fn checks() -> Vec<Check> {
         ("recovery", post::auto_exposure::WITH_OWN_DEVICES),
         ("recovery", scene::nodes::WITH_OWN_DEVICES),
         ("recovery", deform::host_poses::WITH_OWN_DEVICES),
+        ("recovery", overlays::edits::WITH_OWN_DEVICES),
         ("recovery", host::passes::LOSS_CASES),
         ("recovery", host::shared_device::CASES),
         ("recovery", host::frame_outputs::CASES),

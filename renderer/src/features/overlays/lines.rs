@@ -48,7 +48,8 @@ impl LineLayer {
     fn new(cx: &Prepare) -> Result<Self> {
         let name = "line layer";
         let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::COLOR_ATTACHMENT;
-        let image = cx.gpu.device.image(&ImageDesc::new(name, Category::Targets, COLOR_FORMAT, cx.view.size(), usage))?;
+        let image =
+            cx.gpu.device.image(&ImageDesc::new(name, Category::Targets, COLOR_FORMAT, cx.view.size(), usage))?;
         Ok(Self { set: cx.gpu.storage_set(name, [&image, &cx.targets.picture])?, image })
     }
 }
@@ -96,7 +97,8 @@ impl<'a> LinesPlan<'a> {
             far: frame.view.camera.far.map_or(f32::MAX, |far| far.min(f32::MAX)),
             ..Default::default()
         };
-        let push = |draw: &LineDraw| LinePass { lines: pass.read(&draw.lines), depth_test: draw.depth_test.into(), ..common };
+        let push =
+            |draw: &LineDraw| LinePass { lines: pass.read(&draw.lines), depth_test: draw.depth_test.into(), ..common };
         let pushes: Vec<_> = self.draws.iter().map(push).collect();
         let mut pass = pass.raster_into(Attachments::color(&layer.image, Some([0.0; 4])));
         for (draw, push) in self.draws.iter().zip(&pushes) {

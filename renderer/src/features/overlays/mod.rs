@@ -39,7 +39,11 @@ pub(crate) struct OverlaysPlan<'a> {
 
 impl Overlays {
     /// `line_layer` is the view's own.
-    pub fn prepare<'a>(&'a mut self, cx: &mut Prepare, line_layer: &'a mut Option<LineLayer>) -> Result<OverlaysPlan<'a>> {
+    pub fn prepare<'a>(
+        &'a mut self,
+        cx: &mut Prepare,
+        line_layer: &'a mut Option<LineLayer>,
+    ) -> Result<OverlaysPlan<'a>> {
         Ok(OverlaysPlan {
             decals: DecalsPlan::new(cx, &mut self.decal_textures)?,
             sprites: SpritesPlan::new(cx, &mut self.sprites, &mut self.sprite_textures)?,

@@ -38,7 +38,14 @@ impl SpriteOrder {
     }
 
     /// Sorts a run of `count` sprites, whose keys start at `first`.
-    pub fn record(&self, commands: &mut Commands, frame: &Frame, run: &Linked<SpriteRun>, first: usize, count: u32) -> Result<()> {
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        frame: &Frame,
+        run: &Linked<SpriteRun>,
+        first: usize,
+        count: u32,
+    ) -> Result<()> {
         let blocks = count.div_ceil(SORT_BLOCK);
         let merges = blocks.next_power_of_two().ilog2();
         let target = |merges_left: u32| if merges_left.is_multiple_of(2) { &self.sorted } else { &self.spare };

@@ -9,7 +9,10 @@ use dapple_rhi::{Attachments, Category};
 use dapple_shaders::{
     Program,
     limits::IMAGE_TILE,
-    shared::{SPRITE_ADDITIVE, SPRITE_ALPHA, SPRITE_PREMULTIPLIED, SpriteBatch, SpriteLightPass, SpritePass, SpriteRecord, SpriteRun},
+    shared::{
+        SPRITE_ADDITIVE, SPRITE_ALPHA, SPRITE_PREMULTIPLIED, SpriteBatch, SpriteLightPass, SpritePass, SpriteRecord,
+        SpriteRun,
+    },
 };
 
 use super::{
@@ -148,7 +151,13 @@ impl<'a> SpritesPlan<'a> {
         pass.dispatch(Program::SPRITE_LIGHT, &[&frame.targets.set], &push, frame.tiles(IMAGE_TILE))
     }
 
-    fn draw(&self, commands: &mut Commands, frame: &Frame, oit_depths: Option<&Buffer>, layers: Option<OitLayers>) -> Result<()> {
+    fn draw(
+        &self,
+        commands: &mut Commands,
+        frame: &Frame,
+        oit_depths: Option<&Buffer>,
+        layers: Option<OitLayers>,
+    ) -> Result<()> {
         let (name, program, attachments) = match layers {
             Some(layers) => ("oit sprites", Program::SPRITES_OIT, layers.attachments),
             None => ("sprites", Program::SPRITES, Attachments::color(&frame.targets.color, None)),

@@ -15,7 +15,11 @@ use crate::{
     Result, TextureId,
     features::Prepare,
     gpu::{Gpu, PassBuilder},
-    resident::{ResidentScene, textures::picture_sampler},
+    resident::{
+        ResidentScene,
+        textures::{picture_sampler, sampler_desc},
+    },
+    scene::Scene,
 };
 
 #[derive(Clone, PartialEq)]
@@ -36,6 +40,7 @@ pub(super) struct OverlayTable {
 
 /// The tables of one frame, as they are filled.
 pub(super) struct TablePacker<'a> {
+    scene: &'a Scene,
     resident: &'a ResidentScene,
     capacity: usize,
     tables: Vec<Vec<BoundTexture>>,
@@ -48,7 +53,7 @@ impl<'a> TablePacker<'a> {
         let is_indexed = cx.gpu.device.info().features.descriptor_indexing;
         let capacity = if is_indexed { TABLE_SAMPLERS } else { UNINDEXED_TEXTURES };
         let capacity = capacity.min(cx.gpu.capacities.tuning.table_images) as usize;
-        Self { resident: cx.resident, capacity, tables: Vec::new(), slots: SecondaryMap::new() }
+        Self { scene: cx.scene, resident: cx.resident, capacity, tables: Vec::new(), slots: SecondaryMap::new() }
     }
 
     /// Puts these in one table, and gives its index and their slots. That is `NONE` for a capture with no picture yet.
@@ -64,9 +69,12 @@ impl<'a> TablePacker<'a> {
 
     fn slot(&mut self, table: usize, id: TextureId) -> Option<u32> {
         if !self.slots.contains_key(id) {
-            let texture = self.resident.textures.get(id)?;
+            let image = self.resident.textures.image(id)?.clone();
+            // A decal on the ground is seen at a slant, and needs the anisotropy that a map has.
+            let texture = self.scene.textures[id].image.as_ref();
+            let sampler = texture.map_or_else(picture_sampler, |texture| sampler_desc(&texture.sampler, true));
             self.slots.insert(id, self.tables[table].len() as u32);
-            self.tables[table].push(BoundTexture { image: texture.slot_image().clone(), sampler: texture.slot_sampler });
+            self.tables[table].push(BoundTexture { image, sampler });
         }
         Some(self.slots[id])
     }
