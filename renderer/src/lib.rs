@@ -73,7 +73,9 @@ pub use glam;
 pub use api::testing;
 pub use api::{Renderer, ViewImage, devices};
 pub use error::{Error, Result};
-pub use features::host::{FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Writes};
+pub use features::host::{
+    FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, VertexBuffer, Writes,
+};
 pub use features::outputs::Request;
 pub use features::post::effects;
 pub use types::{
@@ -82,7 +84,7 @@ pub use types::{
     LightId, Line, LineStyle, LinearPicture, LinesId, Look, Map, MaterialId, Metering, Mips, ModelId, MotionPicture,
     NormalPicture, Object, ObjectPicture, Options, Picture, Placement, Plane, Pose, Projection, Raster, Recovery,
     Shading, Shadows, Sky, Sprite, SpriteBlend, SpriteStyle, SpritesId, Statistics, Texture, TextureId, Tonemap,
-    Transform, Triangles, Value, View, ViewId, Viewport, WindowId,
+    Transform, Triangles, Value, Vertices, View, ViewId, Viewport, WindowId,
 };
 
 /// Property tests take the same cases on every run.

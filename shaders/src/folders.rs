@@ -49,6 +49,8 @@ mod outputs;
 mod overlays;
 #[path = "../glsl/post/interface.rs"]
 mod post;
+#[path = "../glsl/refit/interface.rs"]
+mod refit;
 #[path = "../glsl/resident/interface.rs"]
 mod resident;
 #[path = "../glsl/shadows/interface.rs"]
@@ -58,7 +60,7 @@ mod transparency;
 #[path = "../glsl/visibility/interface.rs"]
 mod visibility;
 
-folders!(common, resident, deform, visibility, shadows, lighting, transparency, overlays, post, outputs);
+folders!(common, resident, refit, deform, visibility, shadows, lighting, transparency, overlays, post, outputs);
 
 /// Every shared struct, each after the ones it holds.
 pub fn all_layouts() -> Vec<Layout> {

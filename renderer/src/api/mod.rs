@@ -8,6 +8,7 @@ mod compositions;
 mod custom_materials;
 mod exposure;
 mod frames;
+mod geometry;
 mod hosting;
 mod instances;
 mod looks;

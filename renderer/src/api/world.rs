@@ -67,6 +67,9 @@ impl World {
         if purpose == Purpose::Picture {
             let passes = self.views[id].passes.as_mut_slice();
             state.features.host.declare_writes(&state.gpu, &self.scene, &mut state.resident, passes)?;
+            for write in passes.iter().flat_map(|pass| &pass.vertex_writes) {
+                state.features.refit.note(&state.resident, write.id(), self.scene.note_vertex_write(write));
+            }
         }
         state.update_textures(&self.scene)?;
         let changes = self.scene.take_object_changes();

@@ -87,6 +87,7 @@ pub(crate) struct PipelineNeeds<'a> {
     /// So does whatever fades, and it casts its shadows in another way.
     pub has_fades: bool,
     pub has_rigs: bool,
+    pub has_edited_meshes: bool,
     pub overlays: &'a SceneOverlays,
 }
 

@@ -18,6 +18,7 @@ pub(crate) mod lighting;
 pub(crate) mod outputs;
 pub(crate) mod overlays;
 pub(crate) mod post;
+pub(crate) mod refit;
 pub(crate) mod shadows;
 mod targets;
 pub(crate) mod transparency;

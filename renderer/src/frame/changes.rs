@@ -27,6 +27,9 @@ impl DeviceState {
 
     fn apply(&mut self, scene: &Scene, changes: &ObjectChanges, view: &View) -> Result<SceneBuffers> {
         let Self { gpu, resident, features, views, .. } = self;
+        if self.is_short_of_memory {
+            features.refit.upload_ahead(gpu, scene, resident)?;
+        }
         let casters = &mut features.shadows.casters;
 
         let ResidentScene { models, materials, objects, .. } = resident;

@@ -23,6 +23,7 @@ use crate::{
             self, Accumulation, HistogramPlan, Histograms, MotionPlan, Taa, TaaPlan, VertexCopies, VertexCopiesPlan,
             ViewMotion, tonemap,
         },
+        refit::{self, Refit, RefitPlan},
         shadows::{self, ShadowMaps, ShadowPlan, SharedShadows},
         transparency::{self, OitTargets, TransparencyPlan, TransparentObjects},
         visibility::{self, ViewVisibility, VisibilityPlan},
@@ -38,6 +39,7 @@ pub(crate) use submit::Job;
 /// What the features keep on one device, for all views.
 #[derive(Default)]
 pub(crate) struct Features {
+    pub refit: Refit,
     pub deform: Deform,
     pub shadows: SharedShadows,
     pub environments: Environments,
@@ -64,6 +66,7 @@ pub(crate) struct ViewFeatures {
 /// What each feature has decided for one sample.
 struct Plans<'a> {
     vertex_copies: VertexCopiesPlan<'a>,
+    refit: RefitPlan<'a>,
     deform: DeformPlan<'a>,
     transparency: TransparencyPlan<'a>,
     shadows: ShadowPlan<'a>,
@@ -87,6 +90,7 @@ fn prepare<'a>(
 ) -> Result<Plans<'a>> {
     shared.environments.hold(cx.gpu, cx.view, &mut own.environment)?;
     let vertex_copies = shared.vertex_copies.prepare(cx)?;
+    let refit = shared.refit.prepare(cx)?;
     let deform = shared.deform.prepare(cx)?;
     let transparency = transparency::prepare(cx, &shared.transparent, &mut own.oit)?;
     let shadows = shared.shadows.prepare(cx, &mut own.cascades, transparency.has_draws())?;
@@ -101,6 +105,7 @@ fn prepare<'a>(
     let taa = own.taa.prepare(cx)?;
     Ok(Plans {
         vertex_copies,
+        refit,
         deform,
         transparency,
         shadows,
@@ -118,12 +123,14 @@ fn prepare<'a>(
 
 fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<()> {
     let mut host = |commands: &mut Commands, point| plans.host.record(commands, frame, plans.outputs.images(), point);
-    if frame.sample == 0 {
-        host(commands, Point::BeforeFrame)?;
-    }
     frame.uploads.record(commands);
     frame.resident.objects.scatter(commands)?;
     plans.vertex_copies.record(commands)?;
+    plans.refit.upload(commands, frame);
+    if frame.sample == 0 {
+        host(commands, Point::BeforeFrame)?;
+    }
+    plans.refit.record(commands, frame)?;
     plans.deform.record(commands, frame)?;
     plans.visibility.draw_camera(commands, frame)?;
     plans.lighting.bin_lights(commands, frame)?;
@@ -158,6 +165,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
 /// Notes what the device will hold once the submitted frame has run.
 fn commit(plans: Plans) {
     plans.vertex_copies.commit();
+    plans.refit.commit();
     plans.deform.commit();
     plans.shadows.commit();
     plans.visibility.commit();
@@ -172,6 +180,7 @@ fn commit(plans: Plans) {
 /// Every pipeline that frames may ask for, to compile them ahead. One that is left out is compiled by its first frame.
 fn pipelines(needs: &PipelineNeeds) -> impl Iterator<Item = PipelineKey> {
     let of_features = [
+        refit::pipelines(needs),
         deform::pipelines(needs),
         visibility::pipelines(needs),
         shadows::pipelines(needs),

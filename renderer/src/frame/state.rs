@@ -12,9 +12,10 @@ use crate::{
         PipelineNeeds, Targets, ViewExtras,
         deform::Deform,
         host::PassResources,
-        overlays::Overlays,
         outputs::{Canvases, PictureReader, Requests},
+        overlays::Overlays,
         post::VertexCopies,
+        refit::Refit,
         shadows::{self, ShadowMaps},
         visibility::ViewVisibility,
     },
@@ -53,10 +54,11 @@ pub(crate) struct ViewState {
 
 impl DeviceState {
     pub fn new(mut gpu: Gpu, options: &Options, scene: &Scene) -> Result<Self> {
+        let resident = ResidentScene::new(&mut gpu, options, scene)?;
         Ok(Self {
-            resident: ResidentScene::new(&mut gpu, options, scene)?,
+            features: Features { refit: Refit::new(scene, &resident), ..Features::default() },
+            resident,
             gpu,
-            features: Features::default(),
             views: SecondaryMap::new(),
             uploads: SecondaryMap::new(),
             requests: Requests::default(),
@@ -126,6 +128,7 @@ impl DeviceState {
             overlays: &scene.overlays,
             has_lines_or_points: primitives().any(|primitive| primitive.topology != Topology::Triangles),
             has_fades: scene.looks.has_fading(),
+            has_edited_meshes: scene.every_edited().next().is_some(),
             has_rigs: primitives().any(|primitive| primitive.deformation.is_some()),
         };
         self.gpu.pipelines.begin_compile(pipelines(&needs));

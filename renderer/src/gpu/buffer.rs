@@ -39,7 +39,7 @@ impl StaticBuffer {
         self.0.address()
     }
 
-    /// For the submits that fill it.
+    /// For the submits that fill it, and for a frame that changes it and then puts a barrier before all its readers.
     pub fn to_fill(&self) -> &Buffer {
         &self.0
     }

@@ -29,7 +29,7 @@ pub(crate) use buffer::{Buffer, BufferFamily, FamilyBuffer, Linked, Links, Stati
 pub(crate) use compilation::PipelineKey;
 pub(crate) use growable::GrowableBuffer;
 pub(crate) use mirrored::MirroredBuffer;
-pub(crate) use pass::{Commands, PassBuilder};
+pub(crate) use pass::{Commands, Dispatches, PassBuilder};
 pub(crate) use recovery::{Derived, DeviceSlot};
 pub(crate) use scratch::ScratchPool;
 pub(crate) use uploads::Uploads;

@@ -55,7 +55,9 @@ impl ResidentScene {
         let keys_of = |owner| keys.get(&owner).map_or(&[][..], Vec::as_slice);
         for (id, model) in &scene.models {
             let (pool, keys) = (&mut resident.pool, keys_of(TextureOwner::Model(id)));
-            let uploaded = readmit(gpu, budget, |gpu| Upload::whole(gpu, pool, &model.name, &model.artifact, keys))?;
+            let uploaded = readmit(gpu, budget, |gpu| {
+                Upload::whole(gpu, pool, &model.name, &model.artifact, keys)?.with_edits(gpu, model)
+            })?;
             resident.models.insert(id, uploaded);
         }
         for (id, texture) in scene.textures.iter().filter_map(|(id, it)| Some((id, it.image.as_ref()?))) {

@@ -38,6 +38,22 @@ impl JointBounds {
         Self { of_joints: of_joints.into_iter().collect(), of_targets }
     }
 
+    /// Grows the boxes around some vertices that have moved. Returns whether any has grown.
+    pub fn include(&mut self, deformation: &Deformation, vertices: impl Iterator<Item = u32>) -> bool {
+        let influences = deformation.influences();
+        let mut has_grown = false;
+        for vertex in vertices.map(|vertex| vertex as usize) {
+            let own = (vertex * influences..(vertex + 1) * influences).filter(|&it| deformation.weights[it] > 0.0);
+            for joint in own.map(|it| deformation.joints[it]).chain((influences == 0).then_some(0)) {
+                let Ok(index) = self.of_joints.binary_search_by_key(&joint, |it| it.0) else { continue };
+                let aabb = &mut self.of_joints[index].1;
+                let grown = aabb.union(point(deformation.positions[vertex]));
+                has_grown |= std::mem::replace(aabb, grown) != grown;
+            }
+        }
+        has_grown
+    }
+
     /// A joint that moves some vertex, as an index into the skin.
     pub fn a_followed_joint(&self) -> usize {
         self.of_joints.last().map_or(0, |&(joint, _)| joint as usize)

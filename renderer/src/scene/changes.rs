@@ -34,6 +34,10 @@ pub(crate) struct ObjectChanges {
     /// Instances whose skins or morph targets have a new pose, or are back at rest.
     pub reposed: Vec<InstanceId>,
     pub looks: LookChanges,
+    /// Slots whose primitive has other vertices, and perhaps other bounds. They may be in any other list too.
+    pub edited: Vec<u32>,
+    /// Where each of those was or is changed, in the world, in a way that its shadow may show.
+    pub edited_places: Vec<(u32, Bounds)>,
 }
 
 /// The columns of an affine matrix, as shaders read them.
@@ -60,7 +64,10 @@ impl Scene {
             }
         }
         let looks = self.take_look_changes();
-        ObjectChanges { looks, unposed: std::mem::take(&mut self.unposed), reposed, ..self.objects.take_changes() }
+        let mut changes =
+            ObjectChanges { looks, unposed: std::mem::take(&mut self.unposed), reposed, ..self.objects.take_changes() };
+        self.take_geometry_changes(&mut changes);
+        changes
     }
 
     /// The changes that lead from an empty scene to this one.

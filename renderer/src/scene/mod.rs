@@ -10,6 +10,7 @@ mod changes;
 mod custom;
 mod draws;
 mod far_skins;
+mod geometry;
 mod host_poses;
 mod instances;
 mod looks;
@@ -45,6 +46,7 @@ use textures::SceneTexture;
 pub(crate) use attachments::Child;
 pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix};
 pub(crate) use custom::CustomState;
+pub(crate) use geometry::{EditedPrimitive, PrimitiveId, VertexChanges, VertexWrite, host_vertex_count, source_of};
 pub(crate) use looks::{Looks, ObjectLook};
 pub(crate) use materials::SceneMaterial;
 pub(crate) use model::Model;
@@ -72,6 +74,8 @@ pub(crate) struct Scene {
     asset_changes: AssetChanges,
     unposed: Vec<InstanceId>,
     reposed: Vec<InstanceId>,
+    /// Those whose objects have not yet been told of an edit.
+    edited_primitives: Vec<PrimitiveId>,
 }
 
 pub(crate) struct SceneLight {

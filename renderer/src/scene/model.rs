@@ -1,6 +1,9 @@
 //! A model, with what placing and posing it needs worked out once.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use dapple_compiler::{Node, Primitive};
 use foldhash::{HashMap, HashSet};
@@ -8,6 +11,7 @@ use glam::{Affine3A, DAffine3};
 
 use super::{
     animated_bounds::JointBounds,
+    geometry::EditedPrimitive,
     nodes::{carriers, carrying_subtrees, moved_nodes, subtree_ends},
     objects::ObjectCounts,
     overrides::Posture,
@@ -25,6 +29,8 @@ pub(crate) struct Model {
     /// Those that the caller added over its images.
     pub added_materials: BTreeSet<MaterialId>,
     pub(super) instances: HashSet<InstanceId>,
+    /// The primitives that differ from its artifact's.
+    pub edited: BTreeMap<u32, EditedPrimitive>,
     pub primitive_bounds: Vec<Bounds>,
     /// What the nodes before each one place.
     pub(super) node_starts: Vec<ObjectCounts>,
@@ -110,6 +116,7 @@ impl Model {
             materials: Vec::new(),
             added_materials: BTreeSet::new(),
             instances: HashSet::default(),
+            edited: BTreeMap::new(),
             primitive_bounds,
             node_starts,
             counts,
@@ -189,6 +196,12 @@ impl Model {
         if self.skeleton.is_some() && !self.animated_bounds.contains_key(&clips) {
             self.animated_bounds.insert(clips, self.bounds_in_clips(clips));
         }
+    }
+
+    /// Finds again all that was worked out from `joint_bounds`.
+    pub(super) fn follow_joint_bounds(&mut self) {
+        self.reach = None;
+        std::mem::take(&mut self.animated_bounds).into_keys().for_each(|clips| self.prepare_bounds(clips));
     }
 
     /// `None` for a part that is not deformed.

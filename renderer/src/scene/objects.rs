@@ -128,6 +128,24 @@ impl SceneObjects {
         Ok(Reservation { slots: narrow(slots), clusters: narrow(clusters) })
     }
 
+    /// Swaps each of these instances' cluster numbers for `count` new ones: all of them, or none.
+    pub(super) fn renumber_clusters(&mut self, ranges: &mut [Range<u32>], count: u64) -> Result<()> {
+        let others = self.held.clusters - ranges.iter().map(|range| range.len() as u64).sum::<u64>();
+        let wanted = (others + 1).saturating_add(count.saturating_mul(ranges.len() as u64));
+        Error::check_limit("placed clusters of up to 128 triangles", wanted, PLACED_CLUSTERS)?;
+        let new: Vec<_> = ranges.iter().map(|_| self.cluster_ranges.allocate(count)).collect();
+        if self.cluster_ranges.end() > PLACED_CLUSTERS.into() {
+            new.into_iter().for_each(|range| self.cluster_ranges.free(range));
+            return Err(Error::Limit { what: "placed clusters, less gaps", wanted, limit: PLACED_CLUSTERS.into() });
+        }
+        for (range, new) in ranges.iter_mut().zip(new) {
+            let old = std::mem::replace(range, new.start as u32..new.end as u32);
+            self.cluster_ranges.free(old.start.into()..old.end.into());
+        }
+        self.held.clusters = wanted - 1;
+        Ok(())
+    }
+
     /// Whether free slots or cluster numbers lie among those that are held. The device's tables span them too.
     pub(super) fn has_gaps(&self) -> bool {
         self.slot_ranges.has_holes() || self.cluster_ranges.has_holes()
@@ -150,6 +168,13 @@ impl SceneObjects {
             let previous = held.as_ref().filter(|_| object.is_some()).map(|held| held.world_from_local);
             *held = object;
             self.note_replaced(slot, previous);
+        }
+    }
+
+    /// It is no change by itself: the slot must also be listed as edited. Does nothing to an empty slot.
+    pub(super) fn set_local_bounds(&mut self, slot: u32, bounds: Bounds) {
+        if let Some(object) = &mut self.slots[slot as usize] {
+            object.local_bounds = bounds;
         }
     }
 

@@ -164,7 +164,7 @@ impl Instance {
                     mesh: mesh as u32,
                     primitive: mesh_part.primitive,
                     material: worn.map_or(model.materials[material as usize], |it| it.material),
-                    clusters: cluster..cluster + model.artifact.primitives[primitive].clusters.len() as u32,
+                    clusters: cluster..cluster + model.primitive(primitive).clusters.len() as u32,
                     layer_mask: self.style.layers,
                     casts_shadows: self.style.casts_shadows,
                     receives_shadows: self.style.receives_shadows,

@@ -75,7 +75,11 @@ impl Displacement {
         }
         if !self.blocks.is_empty() {
             let moved = changes.moves.iter().map(|moved| &moved.slot);
-            let touched = moved.chain(&changes.replaced).chain(&deformed.reshaped).chain(&deformed.relocated);
+            let touched = moved
+                .chain(&changes.replaced)
+                .chain(&changes.edited)
+                .chain(&deformed.reshaped)
+                .chain(&deformed.relocated);
             let stale: BTreeSet<_> = touched.copied().filter(|slot| self.blocks.contains_key(slot)).collect();
             self.stale.extend(&stale);
             deformed.reshaped.extend(stale);

@@ -78,7 +78,9 @@ impl Wobble {
 fn waves(model: &Model) -> Vec<Wave> {
     let of_mesh = |mesh: &dapple_compiler::Mesh| {
         let primitives = mesh.parts.iter().map(|part| part.primitive as usize);
-        let bounds = primitives.clone().map(|index| model.primitive_bounds[index]).reduce(Bounds::union)?;
+        // As it was built, so that the wave does not depend on which edits came before it was measured.
+        let boxes = primitives.clone().map(|index| model.artifact.primitives[index].bounds());
+        let bounds = boxes.map(|(min, max)| Bounds { min, max }).reduce(Bounds::union)?;
         let positions = primitives.flat_map(|index| &model.artifact.primitives[index].positions);
         Some(Wave::of_mesh(bounds, positions.map(|&position| Vec3::from(position))))
     };

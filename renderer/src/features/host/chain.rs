@@ -24,7 +24,7 @@ use crate::{
     },
     gpu::{Commands, Gpu},
     resident::{ResidentScene, textures::Serial},
-    scene::Scene,
+    scene::{Scene, VertexWrite},
     types::Region,
 };
 
@@ -44,6 +44,7 @@ pub(crate) struct HeldPass {
     needs: Needs,
     /// What it said that it writes.
     texture_writes: Vec<(TextureId, Region)>,
+    pub vertex_writes: Vec<VertexWrite>,
     pass: Box<dyn AnyPass>,
 }
 
@@ -98,7 +99,15 @@ impl HeldPass {
     pub fn new<P: Pass>(view: ViewId, point: Point, pass: P) -> (PassId<P>, Self) {
         static SERIALS: AtomicU64 = AtomicU64::new(0);
         let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-        let held = Self { serial, view, point, needs: Needs::Color, texture_writes: Vec::new(), pass: Box::new(pass) };
+        let held = Self {
+            serial,
+            view,
+            point,
+            needs: Needs::Color,
+            texture_writes: Vec::new(),
+            vertex_writes: Vec::new(),
+            pass: Box::new(pass),
+        };
         (PassId { view, serial, kind: PhantomData }, held)
     }
 
@@ -107,6 +116,8 @@ impl HeldPass {
         let (writes, point) = (self.pass.writes(), self.point);
         ensure!(writes.is_empty() || point == Point::BeforeFrame, "it writes the scene at {point:?}, not BeforeFrame");
         self.texture_writes = writes.texture_regions(scene)?;
+        writes.vertices.iter().try_for_each(|write| scene.check_vertex_write(write))?;
+        self.vertex_writes = writes.vertices;
         self.texture_writes.iter().try_for_each(|&(texture, _)| resident.prepare_write(scene, texture))
     }
 
@@ -240,7 +251,8 @@ impl HostPlan<'_> {
                 needs: held.needs,
                 outputs,
                 scene: frame.scene,
-                textures,
+                resident: frame.resident,
+                vertex_writes: &held.vertex_writes,
                 texture_writes: &held.texture_writes,
             };
             held.pass.record(&mut *built.resources, &mut own).map_err(|error| held.blame(error))?;

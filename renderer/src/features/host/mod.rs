@@ -6,6 +6,7 @@
 mod camera;
 mod chain;
 mod pass_frame;
+mod vertex_buffer;
 mod writes;
 
 use std::marker::PhantomData;
@@ -18,6 +19,7 @@ pub(crate) use chain::{HeldPass, HostPlan, PassResources, ViewPasses};
 
 pub use camera::FrameCamera;
 pub use pass_frame::PassFrame;
+pub use vertex_buffer::VertexBuffer;
 pub use writes::Writes;
 
 /// What a pass's hooks return. An [`rhi::Error`](crate::rhi::Error) for a lack of memory or a loss comes back from

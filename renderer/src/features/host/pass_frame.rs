@@ -5,8 +5,12 @@ use std::ops::Range;
 use dapple_rhi::{Device, Encoder, Image};
 
 use crate::{
-    Error, FrameCamera, InstanceId, Needs, Point, Result, TextureId, View, error::ensure,
-    features::outputs::OutputImages, resident::textures::OwnTextures, scene::Scene, types::Region,
+    Error, FrameCamera, InstanceId, ModelId, Needs, Point, Result, TextureId, VertexBuffer, View,
+    error::ensure,
+    features::outputs::OutputImages,
+    resident::ResidentScene,
+    scene::{Scene, VertexWrite},
+    types::Region,
 };
 
 /// A view's frame, at one point. Every image is the view's size, with rows from the top.
@@ -37,7 +41,8 @@ pub struct PassFrame<'a, 'e> {
     pub(crate) needs: Needs,
     pub(crate) outputs: &'a OutputImages,
     pub(crate) scene: &'a Scene,
-    pub(crate) textures: &'a OwnTextures,
+    pub(crate) resident: &'a ResidentScene,
+    pub(crate) vertex_writes: &'a [VertexWrite],
     pub(crate) texture_writes: &'a [(TextureId, Region)],
 }
 
@@ -77,7 +82,14 @@ impl<'a> PassFrame<'a, '_> {
     pub fn texture(&self, texture: TextureId) -> Result<&'a Image> {
         let is_declared = self.texture_writes.iter().any(|&(written, _)| written == texture);
         let undeclared = || Error::Invalid("its `writes` must name a texture for it to write that".into());
-        Ok(&self.textures.canvas(texture).filter(|_| is_declared).ok_or_else(undeclared)?.image)
+        Ok(&self.resident.textures.canvas(texture).filter(|_| is_declared).ok_or_else(undeclared)?.image)
+    }
+
+    /// The vertices of a primitive that the pass [writes](crate::Pass::writes), with every update so far.
+    pub fn vertices(&self, model: ModelId, primitive: usize) -> Result<VertexBuffer<'a>> {
+        let write = self.vertex_writes.iter().find(|write| (write.model, write.primitive) == (model, primitive));
+        let undeclared = || Error::Invalid("its `writes` must name a primitive for it to write its vertices".into());
+        Ok(VertexBuffer::of(self.scene, self.resident, write.ok_or_else(undeclared)?.id()))
     }
 
     /// The ids of an instance's objects in this frame. There are none once it has been removed.

@@ -1,7 +1,7 @@
 //! What motion vectors need of a view's last frame, for the objects that have moved since and no others.
 //!
 //! Earlier matrices come from the scene's changes, and go up as a short sorted list. Earlier vertices exist only on the
-//! device, so the frame that is about to deform an object first copies its positions, for each view that will want
+//! device, so the frame that is about to deform or edit an object first copies its positions, for each view that will want
 //! them.
 
 use dapple_rhi::Category;
@@ -19,6 +19,7 @@ use crate::{
         deform::{Deform, Deformed},
     },
     gpu::{Buffer, Commands, Gpu, GrowableBuffer, Linked, Links, dispatch_rows},
+    resident::objects::ResidentObject,
     scene::PackedMatrix,
 };
 
@@ -140,28 +141,46 @@ impl Motion {
 
     /// Asks for the positions of the objects that are being reshaped for the first time since the view's last frame.
     fn keep_vertices(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
-        let MotionSource { update: SceneUpdate { gpu, scene, resident, .. }, deform, deformed } = source;
+        let MotionSource { update: SceneUpdate { gpu, scene, resident, changes }, deform, deformed } = source;
+        if deformed.reshaped.is_empty() && changes.edited.is_empty() {
+            return Ok(());
+        }
+        let arenas = deform.arenas(gpu).link(&mut copies.links);
         let mut wanted = Vec::new();
         let mut end = 0;
-        for &slot in &deformed.reshaped {
-            let Some((from, object)) = deform.vertices_of(slot).zip(resident.object(scene, slot)) else { continue };
+        let mut take = |from: u64, vertex_count: u32| {
+            let (offset, bytes) = (end, size_of::<Vec3>() as u64 * u64::from(vertex_count));
+            wanted.push((from, offset..offset + bytes));
+            end += bytes.next_multiple_of(ALIGNMENT);
+            offset
+        };
+        // The objects that draw an edited primitive as it is share one copy of it.
+        let mut of_primitives = HashMap::default();
+        let with_own_vertices =
+            deformed.reshaped.iter().filter_map(|&slot| Some((slot, Some(deform.vertices_of(slot)?))));
+        let edited = changes.edited.iter().filter(|&&slot| deform.vertices_of(slot).is_none());
+        for (slot, own) in with_own_vertices.chain(edited.map(|&slot| (slot, None))) {
+            let Some(ResidentObject { source, primitive, .. }) = resident.object(scene, slot) else { continue };
             let vertices = &mut self.changed.entry(slot).or_default().vertices;
             if *vertices == Vertices::Unchanged {
-                *vertices = Vertices::Kept { buffer: self.kept_vertices.len(), offset: end };
-                let bytes = size_of::<Vec3>() as u64 * u64::from(object.primitive.vertex_count);
-                wanted.push((from, end..end + bytes));
-                end += bytes.next_multiple_of(ALIGNMENT);
+                let offset = match own {
+                    Some(own) => take(own.address(arenas), primitive.vertex_count),
+                    None => *of_primitives.entry(primitive.vertices).or_insert_with(|| {
+                        copies.links.address::<u64>(resident.models[source.model].buffer_of(source.primitive));
+                        take(primitive.vertices, primitive.vertex_count)
+                    }),
+                };
+                *vertices = Vertices::Kept { buffer: self.kept_vertices.len(), offset };
             }
         }
         if wanted.is_empty() {
             return Ok(());
         }
         let buffer = self.take_buffer(gpu, end)?;
-        let arenas = deform.arenas(gpu).link(&mut copies.links);
         let base: u64 = copies.links.address(&buffer);
         for (from, to) in wanted {
             copies.jobs.extend(to.clone().step_by(COPY_BYTES as usize).map(|start| VertexCopy {
-                from: (from.address(arenas) + start - to.start).into(),
+                from: (from + start - to.start).into(),
                 to: (base + start).into(),
                 words: ((to.end - start).min(COPY_BYTES) / 4) as u32,
                 padding: 0,

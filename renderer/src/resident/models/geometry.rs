@@ -1,21 +1,29 @@
 //! A model's vertices and clusters, on the device.
 
-use bytemuck::bytes_of;
-use dapple_compiler::{Primitive, Topology};
+use std::{collections::BTreeMap, sync::Arc};
+
 use dapple_rhi::{Access, Category, Device, Encoder};
 use dapple_shaders::{Ref, shared};
 
-use super::streams::{Stream, streams};
+use super::{edits::Wedges, layout::Layout, streams::Stream};
 use crate::{Artifact, Result, gpu::StaticBuffer};
 
 /// Primitives share buffers of about this size. A larger one has a buffer to itself.
 const BUFFER_BYTES: u64 = 64 << 20;
-/// Shaders may load any array 16 bytes at a time.
-const ALIGNMENT: u64 = 16;
 
 pub(crate) struct ModelGeometry {
     pub primitives: Vec<PrimitiveAddresses>,
-    buffers: Vec<StaticBuffer>,
+    /// For the primitives with automatic normals.
+    pub wedges: BTreeMap<u32, Wedges>,
+    pub(super) homes: Vec<Home>,
+    /// Charges what it makes to this model.
+    pub(super) device: Device,
+}
+
+/// Where one primitive's [`Layout`] starts.
+pub(super) struct Home {
+    pub buffer: Arc<StaticBuffer>,
+    pub start: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -28,17 +36,9 @@ pub(crate) struct PrimitiveAddresses {
     pub is_line_or_point: bool,
 }
 
-/// Where one primitive is: its record, and then its streams.
-struct Layout {
-    buffer: usize,
-    record: u64,
-    /// In the order of [`streams`].
-    offsets: Vec<u64>,
-}
-
 pub(crate) struct GeometryWriter {
     geometry: ModelGeometry,
-    layouts: Vec<Layout>,
+    buffers: Vec<Arc<StaticBuffer>>,
     next_primitive: usize,
     /// How many bytes of that primitive's streams have gone.
     written: usize,
@@ -51,43 +51,23 @@ impl GeometryWriter {
 
     pub fn new(device: &Device, artifact: &Artifact) -> Result<Self> {
         let (layouts, sizes) = lay_out(artifact);
-        let buffers = sizes.into_iter().map(|bytes| StaticBuffer::new(device, "geometry", Category::Geometry, bytes));
-        let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
-        let addresses = |(layout, primitive): (&Layout, &Primitive)| {
-            let base = buffers[layout.buffer].address();
-            PrimitiveAddresses {
-                record: (base + layout.record).into(),
-                vertices: base + layout.offsets[Stream::Positions as usize],
-                vertex_count: primitive.positions.len() as u32,
-                vertex_bytes: layout.offsets[Stream::Colors as usize] - layout.offsets[Stream::Positions as usize],
-                is_line_or_point: primitive.topology != Topology::Triangles,
-            }
+        let buffer = |bytes| StaticBuffer::new(device, "geometry", Category::Geometry, bytes).map(Arc::new);
+        let buffers = sizes.into_iter().map(buffer).collect::<Result<Vec<_>>>()?;
+        let place = |(buffer, layout): (usize, Layout)| {
+            (layout.addresses(&buffers[buffer]), Home { buffer: buffers[buffer].clone(), start: layout.record })
         };
-        let primitives = layouts.iter().zip(&artifact.primitives).map(addresses).collect();
-        Ok(Self { geometry: ModelGeometry { primitives, buffers }, layouts, next_primitive: 0, written: 0 })
+        let (primitives, homes) = layouts.into_iter().map(place).unzip();
+        let geometry = ModelGeometry { primitives, wedges: BTreeMap::new(), homes, device: device.clone() };
+        Ok(Self { geometry, buffers, next_primitive: 0, written: 0 })
     }
 
     /// Uploads the next `bytes`, less what it spends.
     pub fn write(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) {
-        let buffers = &self.geometry.buffers;
-        let mut pass = encoder
-            .transfer("upload geometry", &buffers.iter().map(|it| Access::Write(it.to_fill())).collect::<Vec<_>>());
-        while let Some(layout) = self.layouts.get(self.next_primitive).filter(|_| *bytes > 0) {
-            let primitive = &artifact.primitives[self.next_primitive];
-            let buffer = buffers[layout.buffer].to_fill();
-            let record = self.record(artifact, self.next_primitive as u32);
-            let mut ranges = if self.written == 0 { vec![(layout.record, bytes_of(&record))] } else { vec![] };
-            let mut before = 0;
-            for (array, offset) in streams(primitive).zip(&layout.offsets) {
-                let start = self.written.saturating_sub(before).min(array.len());
-                let length = (*bytes).min((array.len() - start) as u64);
-                ranges.push((offset + start as u64, &array[start..][..length as usize]));
-                *bytes -= length;
-                self.written += length as usize;
-                before += array.len();
-            }
-            pass.upload_ranges(buffer, &ranges);
-            if self.written == before {
+        let accesses: Vec<_> = self.buffers.iter().map(|it| Access::Write(it.to_fill())).collect();
+        let mut pass = encoder.transfer("upload geometry", &accesses);
+        while let Some(home) = self.geometry.homes.get(self.next_primitive).filter(|_| *bytes > 0) {
+            let layout = Layout::new(&artifact.primitives[self.next_primitive], home.start);
+            if layout.write(&mut pass, &home.buffer, &mut self.written, bytes) {
                 self.next_primitive += 1;
                 self.written = 0;
             }
@@ -114,21 +94,8 @@ impl GeometryWriter {
 
     /// What a primitive's record will hold.
     pub fn record(&self, artifact: &Artifact, index: u32) -> shared::Primitive {
-        let primitive = &artifact.primitives[index as usize];
-        let address = self.stream_addresses(artifact, index);
-        let from_positions = |stream| address(stream).saturating_sub(address(Stream::Positions));
-        shared::Primitive {
-            clusters: address(Stream::Clusters).into(),
-            cluster_vertices: address(Stream::ClusterVertices).into(),
-            cluster_triangles: address(Stream::ClusterTriangles).into(),
-            // Mesa 26's lavapipe may load a UV in a branch that no lane takes, so the address is never null.
-            uvs: address(if primitive.uv_sets.is_empty() { Stream::Positions } else { Stream::Uvs }).into(),
-            colors: address(Stream::Colors).into(),
-            normals_offset: from_positions(Stream::Normals),
-            tangents_offset: from_positions(Stream::Tangents),
-            vertex_count: primitive.positions.len() as u32,
-            uv_set_count: primitive.uv_sets.len() as u32,
-        }
+        let Home { buffer, start } = &self.geometry.homes[index as usize];
+        Layout::new(&artifact.primitives[index as usize], *start).record(buffer)
     }
 
     /// Where what morphs a primitive's colours and UVs will be.
@@ -144,12 +111,9 @@ impl GeometryWriter {
 
     /// Gives the address of each of a primitive's streams. An empty one's is zero.
     fn stream_addresses(&self, artifact: &Artifact, index: u32) -> impl Fn(Stream) -> u64 {
-        let layout = &self.layouts[index as usize];
-        let base = self.geometry.buffers[layout.buffer].address();
-        let primitive = &artifact.primitives[index as usize];
-        move |stream| {
-            if stream.bytes(primitive).is_empty() { 0 } else { base + layout.offsets[stream as usize] }
-        }
+        let Home { buffer, start } = &self.geometry.homes[index as usize];
+        let layout = Layout::new(&artifact.primitives[index as usize], *start);
+        move |stream| layout.address(buffer, stream)
     }
 
     pub fn addresses(&self, primitive: u32) -> PrimitiveAddresses {
@@ -157,7 +121,7 @@ impl GeometryWriter {
     }
 
     pub fn is_done(&self) -> bool {
-        self.next_primitive == self.layouts.len()
+        self.next_primitive == self.geometry.homes.len()
     }
 
     pub fn finish(self) -> ModelGeometry {
@@ -165,24 +129,17 @@ impl GeometryWriter {
     }
 }
 
-/// Each primitive's place, and each buffer's size.
-fn lay_out(artifact: &Artifact) -> (Vec<Layout>, Vec<u64>) {
+/// Each primitive's buffer and its place there, and each buffer's size.
+fn lay_out(artifact: &Artifact) -> (Vec<(usize, Layout<'_>)>, Vec<u64>) {
     let mut sizes = Vec::<u64>::new();
     let place = |primitive| {
         if sizes.last().is_none_or(|&size| size >= BUFFER_BYTES) {
             sizes.push(0);
         }
         let buffer = sizes.len() - 1;
-        let mut take = |bytes: usize, alignment| {
-            let start = sizes[buffer].next_multiple_of(alignment);
-            sizes[buffer] = start + bytes as u64;
-            start
-        };
-        let record = take(size_of::<shared::Primitive>(), ALIGNMENT);
-        let alignments = std::iter::repeat_n(ALIGNMENT, Stream::ALL.len()).chain(std::iter::repeat(1));
-        let offsets =
-            streams(primitive).zip(alignments).map(|(array, alignment)| take(array.len(), alignment)).collect();
-        Layout { buffer, record, offsets }
+        let layout = Layout::new(primitive, sizes[buffer]);
+        sizes[buffer] = layout.end;
+        (buffer, layout)
     };
     (artifact.primitives.iter().map(place).collect(), sizes)
 }

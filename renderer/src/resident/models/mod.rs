@@ -1,6 +1,8 @@
 //! Each model's geometry, rig and textures, and the uploads that put them on the device a step at a time.
 
+mod edits;
 mod geometry;
+mod layout;
 mod rig;
 mod streams;
 mod upload;
@@ -11,12 +13,14 @@ use crate::{ModelId, resident::textures::ModelTextures};
 use geometry::ModelGeometry;
 use rig::ResidentRig;
 
+pub(crate) use edits::upload_in_steps;
 pub(crate) use geometry::PrimitiveAddresses;
 pub(crate) use upload::Upload;
 
 pub(crate) type Models = SecondaryMap<ModelId, ResidentModel>;
 
-/// A model on the device. It never changes once its upload is submitted, so passes need not declare it.
+/// A model on the device. Passes need not declare it: only `features/refit` changes it once its upload is submitted, and
+/// that puts a barrier before them all.
 pub(crate) struct ResidentModel {
     /// Its number in the ledger, which no other contents have had.
     pub asset: u64,

@@ -1,0 +1,98 @@
+//! Where one primitive lies in a buffer: its record, and then its streams.
+
+use bytemuck::bytes_of;
+use dapple_compiler::{Primitive, Topology};
+use dapple_rhi::TransferPass;
+use dapple_shaders::shared;
+
+use super::{
+    PrimitiveAddresses,
+    streams::{Stream, streams},
+};
+use crate::gpu::StaticBuffer;
+
+/// Shaders may load any array 16 bytes at a time.
+const ALIGNMENT: u64 = 16;
+
+/// It follows from the lengths of the primitive's streams, so it is worked out when it is needed, and not kept.
+pub(super) struct Layout<'a> {
+    primitive: &'a Primitive,
+    pub record: u64,
+    /// In the order of [`streams`].
+    offsets: Vec<u64>,
+    pub end: u64,
+}
+
+impl<'a> Layout<'a> {
+    /// At the first place that suits, from `start` on.
+    pub fn new(primitive: &'a Primitive, start: u64) -> Self {
+        let mut end = start;
+        let mut take = |bytes: usize, alignment| {
+            let start = end.next_multiple_of(alignment);
+            end = start + bytes as u64;
+            start
+        };
+        let record = take(size_of::<shared::Primitive>(), ALIGNMENT);
+        let alignments = std::iter::repeat_n(ALIGNMENT, Stream::ALL.len()).chain(std::iter::repeat(1));
+        let offsets = streams(primitive).zip(alignments).map(|(array, to)| take(array.len(), to)).collect();
+        Self { primitive, record, offsets, end }
+    }
+
+    /// `None` for an empty stream.
+    pub fn offset(&self, stream: Stream) -> Option<u64> {
+        (!self.bytes(stream).is_empty()).then(|| self.offsets[stream as usize])
+    }
+
+    pub fn bytes(&self, stream: Stream) -> &'a [u8] {
+        stream.bytes(self.primitive)
+    }
+
+    /// Zero for an empty stream.
+    pub fn address(&self, buffer: &StaticBuffer, stream: Stream) -> u64 {
+        self.offset(stream).map_or(0, |offset| buffer.address() + offset)
+    }
+
+    pub fn addresses(&self, buffer: &StaticBuffer) -> PrimitiveAddresses {
+        PrimitiveAddresses {
+            record: (buffer.address() + self.record).into(),
+            vertices: self.address(buffer, Stream::Positions),
+            vertex_count: self.primitive.positions.len() as u32,
+            vertex_bytes: self.offsets[Stream::Colors as usize] - self.offsets[Stream::Positions as usize],
+            is_line_or_point: self.primitive.topology != Topology::Triangles,
+        }
+    }
+
+    pub fn record(&self, buffer: &StaticBuffer) -> shared::Primitive {
+        let address = |stream| self.address(buffer, stream);
+        let from_positions = |stream| address(stream).saturating_sub(address(Stream::Positions));
+        shared::Primitive {
+            clusters: address(Stream::Clusters).into(),
+            cluster_vertices: address(Stream::ClusterVertices).into(),
+            cluster_triangles: address(Stream::ClusterTriangles).into(),
+            uvs: address(Stream::Uvs).into(),
+            colors: address(Stream::Colors).into(),
+            normals_offset: from_positions(Stream::Normals),
+            tangents_offset: from_positions(Stream::Tangents),
+            vertex_count: self.primitive.positions.len() as u32,
+            uv_set_count: self.primitive.uv_sets.len() as u32,
+        }
+    }
+
+    /// Uploads the next `bytes` of its streams, less what it spends. `written` counts those that have gone. Returns
+    /// whether that was all.
+    pub fn write(&self, pass: &mut TransferPass, buffer: &StaticBuffer, written: &mut usize, bytes: &mut u64) -> bool {
+        let record = self.record(buffer);
+        let mut ranges = if *written == 0 { vec![(self.record, bytes_of(&record))] } else { vec![] };
+        let mut before = 0;
+        for (array, offset) in streams(self.primitive).zip(&self.offsets) {
+            let start = written.saturating_sub(before).min(array.len());
+            let length = (*bytes).min((array.len() - start) as u64);
+            ranges.push((offset + start as u64, &array[start..][..length as usize]));
+            *bytes -= length;
+            *written += length as usize;
+            before += array.len();
+        }
+        pass.upload_ranges(buffer.to_fill(), &ranges);
+        *written == before
+    }
+}
