@@ -34,7 +34,8 @@ impl Renderer {
         self.world.scene.set_precise_transform(instance, world_from_model)
     }
 
-    /// Poses an instance's nodes, skins and morph targets by its model's clips; `None` is the rest pose.
+    /// Poses an instance's nodes, skins and morph targets by its model's clips; `None` is the rest pose. What the
+    /// clips do to visibility, materials, lights and lenses is played too, for this instance alone.
     pub fn set_pose(&mut self, instance: InstanceId, pose: Option<Pose>) -> Result<()> {
         self.world.scene.set_pose(instance, pose)
     }

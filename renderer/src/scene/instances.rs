@@ -224,8 +224,10 @@ impl Scene {
         let instance = self.instances.get(id).ok_or(Error::Removed("instance"))?;
         let model = &self.models[instance.model];
         let camera = |&node: &usize| {
-            let lens = &model.artifact.cameras[model.artifact.nodes[node].camera? as usize];
-            Camera::from_node(lens, &instance.world_from_node(model, node))
+            let camera = model.artifact.nodes[node].camera?;
+            let at_rest = model.artifact.cameras[camera as usize];
+            let lens = instance.played().map_or(at_rest, |it| it.lens(camera, at_rest));
+            Camera::from_node(&lens, &instance.world_from_node(model, node))
         };
         Ok(model.camera_nodes.iter().filter_map(camera).collect())
     }

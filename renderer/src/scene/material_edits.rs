@@ -10,7 +10,7 @@ use super::{
 use crate::{InstanceId, Material, MaterialId};
 
 impl Scene {
-    /// It must have been [checked](Self::check_material), and its textures made. Its copies take it whole.
+    /// It must have been [checked](Self::check_material), and its textures made. Its copies take all of it that no clip changes.
     pub fn replace_material(&mut self, id: MaterialId, Definition { material, textures }: Definition) {
         self.stop_reading(id);
         self.materials[id].textures = textures;
@@ -19,6 +19,7 @@ impl Scene {
             self.materials[id].material.clone_from(&material);
             self.asset_changes.edited_materials.insert(id);
         }
+        self.animate_copies_of(id);
     }
 
     /// The material whose maps one reads: itself, unless it is a copy.
@@ -47,10 +48,8 @@ impl Scene {
 
 /// Private copies. They read their original's textures, so none of this needs the device or can fail, and the next
 /// frame takes the changes.
-#[allow(dead_code)]
 impl Scene {
-    /// Copies one of a model's own materials, for the objects of one instance. The copy goes when its original does,
-    /// and loses its own factors when that is replaced.
+    /// Copies one of a model's own materials, for the objects of one instance. The copy goes when its original does.
     pub fn copy_material(&mut self, of: MaterialId, user: InstanceId) -> MaterialId {
         let original = &self.materials[of];
         let mut copy = SceneMaterial::new(original.material.clone(), original.images_of, Owner::Copy { of });
@@ -61,16 +60,10 @@ impl Scene {
         id
     }
 
-    /// Changes a copy's factors, its cutoff or its maps' transforms, to values that are valid. `change` returns whether
-    /// it changed anything. A mask's mips stay those of the original's cutoff.
-    pub fn tune_material_copy(&mut self, id: MaterialId, change: impl FnOnce(&mut Material) -> bool) {
-        if self.materials.get_mut(id).is_some_and(|copy| change(&mut copy.material)) {
-            self.asset_changes.edited_materials.insert(id);
-        }
-    }
-
-    /// No object may be drawn with it by the next frame. It does nothing to a copy that has gone.
-    pub fn free_material_copy(&mut self, id: MaterialId) {
-        self.forget_material(id);
+    /// Changes a copy's factors, its cutoff or its maps' transforms, to values that are valid. A mask's mips stay those
+    /// of the original's cutoff.
+    pub fn tune_material_copy(&mut self, id: MaterialId, change: impl FnOnce(&mut Material)) {
+        change(&mut self.materials[id].material);
+        self.asset_changes.edited_materials.insert(id);
     }
 }

@@ -24,6 +24,7 @@ pub(crate) mod overlays;
 mod overrides;
 mod parts;
 mod placing;
+mod pointers;
 mod poses;
 mod precision;
 mod reach;

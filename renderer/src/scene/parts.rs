@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use super::{Scene, instances::Instance, model::Model, nodes::merge_subtrees, placing::Edit};
+use super::{Scene, instances::Instance, model::Model, nodes::merge_subtrees, placing::Edit, pointers::Played};
 use crate::{InstanceId, MaterialId, Result, error::ensure};
 
 #[derive(Default)]
@@ -15,6 +15,8 @@ pub(super) struct PartEdits {
     materials: BTreeMap<(usize, usize), Worn>,
     /// How many parts wear each of those.
     wearers: BTreeMap<MaterialId, usize>,
+    /// What its clips have set. The host's word wins.
+    pub played: Played,
 }
 
 /// A material that was given by handle.
@@ -94,6 +96,7 @@ impl Scene {
     /// Forgets all of an instance's edits, and leaves its objects as they are.
     pub(super) fn forget_part_edits(&mut self, id: InstanceId) {
         let Some(edits) = self.instances[id].parts.take() else { return };
+        edits.played.copies().for_each(|copy| self.forget_material(copy));
         edits.wearers.into_keys().for_each(|material| self.note_use(id, material));
     }
 
@@ -103,7 +106,7 @@ impl Scene {
     }
 
     /// Follows a change of one node's own visibility.
-    fn show_or_hide(&mut self, id: InstanceId, node: usize) {
+    pub(super) fn show_or_hide(&mut self, id: InstanceId, node: usize) {
         let instance = &mut self.instances[id];
         let model = &self.models[instance.model];
         let changed = instance.parts.get_or_insert_default().inherit_visibility(model, node);
@@ -129,8 +132,9 @@ impl PartEdits {
         let mut changed = Vec::new();
         for index in model.subtree(top).flat_map(|index| std::iter::once(index).chain(model.skin_root(index))) {
             let node = &nodes[index];
-            let is_hidden = !self.visible.get(&index).copied().unwrap_or(!node.hidden)
-                || node.visibility_parent().is_some_and(|parent| self.hidden[parent as usize]);
+            let is_hidden =
+                !self.visible.get(&index).copied().or_else(|| self.played.shows(index)).unwrap_or(!node.hidden)
+                    || node.visibility_parent().is_some_and(|parent| self.hidden[parent as usize]);
             if std::mem::replace(&mut self.hidden[index], is_hidden) != is_hidden {
                 changed.push(model.subtree(index));
             }
@@ -141,6 +145,15 @@ impl PartEdits {
 }
 
 impl Instance {
+    pub fn played(&self) -> Option<&Played> {
+        self.parts.as_ref().map(|it| &it.played)
+    }
+
+    /// One of its model's materials, or the copy of it that its clips change.
+    pub fn own_material(&self, model: &Model, material: u32) -> MaterialId {
+        self.played().and_then(|it| it.copy_of(material)).unwrap_or(model.materials[material as usize])
+    }
+
     pub fn hides(&self, model: &Model, node: usize) -> bool {
         self.parts.as_ref().and_then(|it| it.hidden.get(node).copied()).unwrap_or_else(|| model.hides(node))
     }

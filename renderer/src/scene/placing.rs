@@ -163,7 +163,7 @@ impl Instance {
                     model: self.model,
                     mesh: mesh as u32,
                     primitive: mesh_part.primitive,
-                    material: worn.map_or(model.materials[material as usize], |it| it.material),
+                    material: worn.map_or(self.own_material(model, material), |it| it.material),
                     clusters: cluster..cluster + model.primitive(primitive).clusters.len() as u32,
                     layer_mask: self.style.layers,
                     casts_shadows: self.style.casts_shadows,

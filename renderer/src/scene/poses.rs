@@ -43,6 +43,7 @@ impl Scene {
             self.refit_to_overrides(id);
             self.note_reposed(id);
         }
+        self.play_pointers(id);
         self.carry_attachments(id);
         Ok(())
     }

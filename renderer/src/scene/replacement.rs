@@ -43,6 +43,7 @@ impl Scene {
             }
         }
 
+        instances.iter().for_each(|&instance| self.stop_pointers(instance));
         let old = std::mem::replace(&mut self.models[id], new);
         let is_rigged_alike = self.models[id].is_rigged_like(&old);
         self.models[id].instances = old.instances;
@@ -50,6 +51,7 @@ impl Scene {
         self.replace_materials(id, old.materials);
         for (&instance, reservation) in instances.iter().zip(reservations) {
             self.refit_instance(instance, reservation, is_rigged_alike);
+            self.play_pointers(instance);
         }
         // One may hang on another, so none is carried until all fit the new contents.
         let node_count = self.models[id].artifact.nodes.len();
@@ -66,10 +68,7 @@ impl Scene {
         }
         for (index, material) in artifact.materials.iter().cloned().enumerate() {
             match handles.get(index) {
-                Some(&handle) => {
-                    self.replace_material(handle, material.into());
-                    self.asset_changes.materials.extend(&self.materials[handle].copies);
-                }
+                Some(&handle) => self.replace_material(handle, material.into()),
                 None => handles.push(self.materials.insert(SceneMaterial::new(material, Some(id), Owner::Model))),
             }
         }

@@ -8,4 +8,5 @@ pub mod instances;
 pub mod nodes;
 pub mod parts;
 pub mod pinned_fixtures;
+pub mod pointers;
 pub mod study;
