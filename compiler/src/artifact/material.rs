@@ -26,8 +26,8 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
-    /// Positive pulls the surface towards the camera, so that it wins over one in the same plane; negative pushes it
-    /// away. Finite, and 0 by default.
+    /// For the depth test, the surface is nearer by this many times the width of a pixel where it is. So 1 wins over
+    /// an unbiased surface in the same plane, at any distance or scale. From -1,024 to 1,024, and 0 by default.
     pub depth_bias: f32,
     /// Whether back faces are drawn and cast shadows.
     pub double_sided: bool,
@@ -108,9 +108,10 @@ pub enum AlphaMode {
     },
     /// Alpha blends. Its shadow is that of a mask with a cutoff of 0.5.
     Blend,
-    /// Its colour, times its alpha, is added to what is behind it, as for sparks and flames.
+    /// Its colour, times its alpha, is added to what is behind it, as for sparks and flames. It casts no shadow.
     Additive,
     /// Its colour has been multiplied by its alpha already, and is added to what the alpha leaves of what is behind it.
+    /// Its shadow is that of [`Blend`](Self::Blend).
     Premultiplied,
 }
 

@@ -34,7 +34,7 @@ pub(crate) fn material(material: &Material, image_count: usize, at: &dyn Display
         require!((0.0..=1.0).contains(&value), ("{at}.{name}"), value, "be from 0 to 1");
     }
     require!(material.normal_scale.is_finite(), ("{at}.normal_scale"), material.normal_scale, "be finite");
-    require!(material.depth_bias.is_finite(), ("{at}.depth_bias"), material.depth_bias, "be finite");
+    require!(material.depth_bias.abs() <= 1024.0, ("{at}.depth_bias"), material.depth_bias, "be from -1024 to 1024");
     if let AlphaMode::Mask { cutoff } = material.alpha_mode {
         require!(finite_and_not_negative(&[cutoff]), ("{at}.alpha_mode.cutoff"), cutoff, "be finite and not negative");
     }

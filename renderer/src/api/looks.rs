@@ -57,9 +57,9 @@ impl Renderer {
         self.world.scene.edit_looks(glows, Look::with_glow)
     }
 
-    /// Fades an instance and its shadow, from 1 for whole to 0 for hidden. In between, its nearest surface is blended
-    /// over what lies behind it, so its insides never show. It is then drawn in the transparent phase, and is not
-    /// picked.
+    /// Fades an instance with its shadow and its lights, from 1 for whole to 0 for hidden. In between, its nearest
+    /// surface is blended over what lies behind it, so its insides never show. It is then drawn in the transparent
+    /// phase, and is not picked.
     pub fn set_fade(&mut self, instance: InstanceId, fade: f32) -> Result<()> {
         self.set_fades(&[(instance, fade)])
     }

@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use slotmap::SecondaryMap;
 
 use super::{Scene, materials::Owner};
-use crate::{Error, InstanceId, Look, MaterialId, ModelId, Result, error::ensure};
+use crate::{Error, InstanceId, LightId, Look, MaterialId, ModelId, Result, error::ensure};
 
 #[derive(Default)]
 pub(crate) struct Looks {
@@ -15,6 +16,8 @@ pub(crate) struct Looks {
     row_of: SecondaryMap<InstanceId, u32>,
     /// It may name a row twice, or one that has gone.
     changed: Vec<u32>,
+    /// Those that are partly there.
+    fading: HashSet<InstanceId>,
     /// The models' own materials that ignore tints.
     untinted: SecondaryMap<MaterialId, ()>,
 }
@@ -66,7 +69,7 @@ impl Looks {
     }
 
     pub fn has_fading(&self) -> bool {
-        self.rows.iter().any(|row| row.look.is_fading())
+        !self.fading.is_empty()
     }
 
     pub(super) fn of_instance(&self, id: InstanceId) -> Look {
@@ -76,6 +79,7 @@ impl Looks {
     pub(super) fn remove(&mut self, id: InstanceId) {
         let Some(row) = self.row_of.remove(id) else { return };
         self.rows.swap_remove(row as usize);
+        self.fading.remove(&id);
         if let Some(moved) = self.rows.get_mut(row as usize) {
             self.row_of[moved.instance] = row;
             moved.news.is_listed = false;
@@ -136,6 +140,11 @@ impl Scene {
             self.restyle(id, |style| style.is_faded_out = new.fade == 0.0)?;
         }
         if new.is_fading() != old.is_fading() {
+            if new.is_fading() {
+                self.looks.fading.insert(id);
+            } else {
+                self.looks.fading.remove(&id);
+            }
             // Its objects pass between the visibility buffer and the transparent phase.
             self.slots_of(id).for_each(|slot| self.objects.refresh(slot));
         }
@@ -181,6 +190,15 @@ impl Scene {
         let original = if let Owner::Copy { of } = self.materials[material].owner { of } else { material };
         let takes_tint = !self.looks.untinted.contains_key(original);
         Some(ObjectLook { instance, row, takes_tint, is_fading: self.looks.row(row).is_fading() })
+    }
+
+    /// The lights that came with fading instances, each with its fade.
+    pub fn fading_lights(&self) -> SecondaryMap<LightId, f32> {
+        let of_instance = |&id: &InstanceId| {
+            let lights = self.instances[id].lights.iter().filter(|&&light| self.lights.contains_key(light));
+            lights.map(move |&light| (light, self.looks.of_instance(id).fade))
+        };
+        self.looks.fading.iter().flat_map(of_instance).collect()
     }
 
     pub(super) fn take_look_changes(&mut self) -> LookChanges {

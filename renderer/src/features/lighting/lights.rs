@@ -27,7 +27,10 @@ pub(super) fn prepare(
     shadow_views: &SecondaryMap<LightId, Range<u32>>,
 ) -> Result<Option<LightTiles>> {
     let (suns, others): (Vec<_>, Vec<_>) = cx.scene.shining_lights().partition(|(_, light)| light.is_sun());
-    let record = |&(id, light): &(LightId, &Light)| light_record(light, shadow_views.get(id).cloned().unwrap_or(0..0));
+    let fades = cx.scene.fading_lights();
+    let record = |&(id, light): &(LightId, &Light)| {
+        light_record(light, fades.get(id).copied().unwrap_or(1.0), shadow_views.get(id).cloned().unwrap_or(0..0))
+    };
     let records: Vec<_> = suns.iter().chain(&others).map(record).collect();
     let lights = cx.upload("lights", &records)?;
     let mask_bytes = 4 * cx.tile_count(LIGHT_TILE) * others.len().div_ceil(32) as u64;
@@ -47,7 +50,7 @@ impl LightTiles {
     }
 }
 
-fn light_record(light: &Light, shadow_views: Range<u32>) -> shared::Light {
+fn light_record(light: &Light, fade: f32, shadow_views: Range<u32>) -> shared::Light {
     let (cone_scale, cone_offset) = match light.kind {
         LightKind::Spot { inner_angle, outer_angle } => {
             let scale = 1.0 / (inner_angle.cos() - outer_angle.cos()).max(1e-6);
@@ -58,7 +61,7 @@ fn light_record(light: &Light, shadow_views: Range<u32>) -> shared::Light {
     shared::Light {
         position: light.position.into(),
         inverse_range: light.range.map_or(0.0, f32::recip),
-        intensity: (light.color * light.intensity).into(),
+        intensity: (light.color * light.intensity * fade).into(),
         cone_scale,
         direction: light.unit_direction().into(),
         cone_offset,

@@ -1,6 +1,7 @@
 //! Fading instances, and their shadows.
 
 use dapple::{AlphaMode, Artifact, Light, Material, MeshData, ModelBuilder};
+use dapple_fixtures::{Glb, Node};
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::{mixed, parallel_view};
@@ -11,12 +12,12 @@ use crate::{
     reference::color,
     rule::Rule,
     scenes::{sheet, sized, unshadowed, worm},
-    stage::Shot,
+    stage::{Shot, import},
 };
 
 pub const CASES: &[Case] = &[
     Case("fade", ONCE, "A fade is the mix of the pictures with and without the instance, and shows no insides.", fade),
-    Case("fading-shadow", BOTH, "A fading instance's shadow is as dark as the instance is there.", shadow),
+    Case("fading-shadow", BOTH, "A fading instance's shadow and lights fade in step with it.", shadow),
 ];
 
 /// A box with a ball inside, an arm that enters it, a plate in the plane of its face, and a mask that hides some of it.
@@ -115,5 +116,19 @@ fn shadow(context: &mut Context) -> Result<Outcome> {
         outcome.compare(&format!("at-{:.0}", 100.0 * fade), Rule::Shown, &picture, &expected, None);
     }
     outcome.compare("back", Rule::IDENTICAL, &faded(1.0)?, &whole, Some(&none));
+
+    let mut lantern = Glb::new();
+    lantern.node(Node::light(dapple_fixtures::Light::sun(2.0)));
+    stage.renderer.set_fade(robot, 0.0)?;
+    stage.light(0)?.intensity = 0.5;
+    let unlit = stage.draw()?.color;
+    let lantern = stage.add(import(lantern)?, Affine3A::IDENTITY)?;
+    stage.settings()?.shadows = false;
+    let shining = stage.draw()?.color;
+    stage.renderer.set_fade(lantern, 0.3)?;
+    let expected = mixed(&[(&shining, 0.3), (&unlit, 0.7)]);
+    outcome.compare("lantern", Rule::STRICT, &stage.draw()?.color, &expected, Some(&shining));
+    stage.renderer.set_fade(lantern, 0.0)?;
+    outcome.compare("lantern-out", Rule::STRICT, &stage.draw()?.color, &unlit, None);
     Ok(outcome)
 }
