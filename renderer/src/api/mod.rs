@@ -13,6 +13,7 @@ mod hosting;
 mod instances;
 mod looks;
 mod materials;
+mod origin;
 mod overlays;
 mod passes;
 mod pipelines;

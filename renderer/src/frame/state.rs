@@ -3,6 +3,7 @@
 use dapple_compiler::Topology;
 use dapple_rhi::Swapchain;
 use foldhash::HashSet;
+use glam::Vec3;
 use slotmap::SecondaryMap;
 
 use super::{Features, ViewFeatures, demand::Demand, pipelines};
@@ -94,6 +95,16 @@ impl DeviceState {
             self.features.canvases.begin_frame();
         }
         self.views_of_frame.extend(views);
+    }
+
+    /// Brings what is remembered of earlier frames into the new coordinates. Objects follow with the scene's changes.
+    pub fn move_origin(&mut self, to: Vec3) {
+        self.resident.objects.groups.move_origin(to);
+        self.features.shadows.casters.move_origin(to);
+        for ViewState { features, .. } in self.views.values_mut() {
+            features.visibility.move_origin(to);
+            features.motion.move_origin(to);
+        }
     }
 
     pub fn has_picture(&self, view: ViewId) -> bool {

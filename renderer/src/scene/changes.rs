@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use glam::Vec3;
 
 use super::{Scene, looks::LookChanges};
 use crate::{Bounds, InstanceId, MaterialId, ModelId, TextureId};
@@ -34,6 +35,8 @@ pub(crate) struct ObjectChanges {
     /// Instances whose skins or morph targets have a new pose, or are back at rest.
     pub reposed: Vec<InstanceId>,
     pub looks: LookChanges,
+    /// Every filled slot if the origin has moved, and otherwise none. The other lists are all in the new coordinates.
+    pub shifted: Vec<u32>,
     /// Slots whose primitive has other vertices, and perhaps other bounds. They may be in any other list too.
     pub edited: Vec<u32>,
     /// Where each of those was or is changed, in the world, in a way that its shadow may show.
@@ -42,6 +45,11 @@ pub(crate) struct ObjectChanges {
 
 /// The columns of an affine matrix, as shaders read them.
 pub(crate) type PackedMatrix = [[f32; 3]; 4];
+
+/// Makes a matrix lead to a world whose origin is at `to`.
+pub(crate) fn follow_origin(world_from_local: &mut PackedMatrix, to: Vec3) {
+    world_from_local[3] = (Vec3::from(world_from_local[3]) - to).into();
+}
 
 /// An object whose matrix alone has changed, with all that follows from that, so that it need not be read again.
 pub(crate) struct Move {

@@ -20,6 +20,7 @@ mod model;
 mod nodes;
 mod object_ids;
 mod objects;
+mod origin;
 pub(crate) mod overlays;
 mod overrides;
 mod parts;
@@ -33,7 +34,7 @@ mod skeleton;
 mod textures;
 
 use dapple_shaders::limits::LIGHTS;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 use slotmap::SlotMap;
 
 use crate::{Artifact, Error, InstanceId, Light, LightId, MaterialId, ModelId, Result, TextureId};
@@ -45,7 +46,7 @@ use overlays::SceneOverlays;
 use textures::SceneTexture;
 
 pub(crate) use attachments::Child;
-pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix};
+pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix, follow_origin};
 pub(crate) use custom::CustomState;
 pub(crate) use geometry::{EditedPrimitive, PrimitiveId, VertexChanges, VertexWrite, host_vertex_count, source_of};
 pub(crate) use looks::{Looks, ObjectLook};
@@ -64,6 +65,8 @@ pub(crate) struct Scene {
     pub textures: SlotMap<TextureId, SceneTexture>,
     /// In seconds, for custom materials.
     pub time: f32,
+    /// In the coordinates that the scene began with.
+    pub origin: DVec3,
     pub objects: SceneObjects,
     pub owners: Owners,
     pub overlays: SceneOverlays,

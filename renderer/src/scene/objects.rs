@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, ops::Range};
 use dapple_shaders::limits::{PLACED_CLUSTERS, PLACED_OBJECTS};
 use glam::{Affine3A, Vec3, Vec3A};
 
-use super::changes::{Move, ObjectChanges};
+use super::changes::{Move, ObjectChanges, follow_origin};
 use crate::{
     Bounds, Error, MaterialId, ModelId, Result,
     util::{BATCH, RangeAllocator, touch},
@@ -75,6 +75,12 @@ enum SlotState {
     Replaced,
 }
 
+/// The changes from before the origin was moved, while objects are given their new coordinates.
+pub(super) struct EarlierChanges {
+    changes: ObjectChanges,
+    states: Vec<SlotState>,
+}
+
 /// Every visible object, by slot, and what has changed.
 pub(crate) struct SceneObjects {
     slots: Vec<Option<SceneObject>>,
@@ -82,6 +88,7 @@ pub(crate) struct SceneObjects {
     /// Moves wait here to be made a batch at a time, so that their waits for memory overlap.
     waiting: Vec<(u32, Affine3A)>,
     changes: ObjectChanges,
+    has_new_origin: bool,
     /// What all instances have reserved, hidden ones included.
     pub held: ObjectCounts,
     slot_ranges: RangeAllocator,
@@ -95,6 +102,7 @@ impl Default for SceneObjects {
             states: Vec::new(),
             waiting: Vec::new(),
             changes: ObjectChanges::default(),
+            has_new_origin: false,
             held: ObjectCounts::default(),
             slot_ranges: RangeAllocator::default(),
             // Cluster 0 is never placed, so that a triangle id of 0 means none.
@@ -250,9 +258,34 @@ impl SceneObjects {
         }
     }
 
+    /// Until [`Self::follow_origin`], objects may only be put where they are already, in other coordinates.
+    pub(super) fn set_changes_aside(&mut self) -> EarlierChanges {
+        self.make_moves();
+        let states = std::mem::replace(&mut self.states, vec![SlotState::Unchanged; self.slots.len()]);
+        EarlierChanges { changes: std::mem::take(&mut self.changes), states }
+    }
+
+    /// Forgets the changes since `earlier`, and brings those into the new coordinates.
+    pub(super) fn follow_origin(&mut self, earlier: EarlierChanges, to: Vec3) {
+        self.make_moves();
+        EarlierChanges { changes: self.changes, states: self.states } = earlier;
+        self.has_new_origin = true;
+        self.changes.restyled.values_mut().for_each(|previous| follow_origin(previous, to));
+        for moved in &mut self.changes.moves {
+            follow_origin(&mut moved.previous, to);
+            if let Some(object) = &self.slots[moved.slot as usize] {
+                moved.world_from_local = object.world_from_local.to_cols_array_2d();
+                moved.bounds = object.bounds().unwrap_or(moved.bounds);
+            }
+        }
+    }
+
     pub(super) fn take_changes(&mut self) -> ObjectChanges {
         self.make_moves();
         let mut changes = std::mem::take(&mut self.changes);
+        if std::mem::take(&mut self.has_new_origin) {
+            changes.shifted = self.filled_slots().collect();
+        }
         if !changes.replaced.is_empty() {
             changes.moves.retain(|moved| self.states[moved.slot as usize] != SlotState::Replaced);
         }

@@ -11,6 +11,11 @@ pub struct Bounds {
     pub max: Vec3,
 }
 
+/// The most that a few roundings can move a point of this size, along any axis.
+pub(crate) fn rounding_at(point: Vec3) -> f32 {
+    4.0 * f32::EPSILON * point.abs().max_element()
+}
+
 impl Bounds {
     /// Its middle.
     pub fn center(&self) -> Vec3 {

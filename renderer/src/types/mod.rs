@@ -37,6 +37,7 @@ mod transform;
 mod vertices;
 mod view;
 
+pub(crate) use bounds::rounding_at;
 pub(crate) use bulk::{BulkItem, validate_items};
 pub(crate) use event::Events;
 pub(crate) use exposure::Eye;

@@ -74,7 +74,8 @@ impl Displacement {
             deformed.relocated.extend(self.blocks.keys());
         }
         if !self.blocks.is_empty() {
-            let moved = changes.moves.iter().map(|moved| &moved.slot);
+            // A material may displace by its object's place in the world.
+            let moved = changes.moves.iter().map(|moved| &moved.slot).chain(&changes.shifted);
             let touched = moved
                 .chain(&changes.replaced)
                 .chain(&changes.edited)

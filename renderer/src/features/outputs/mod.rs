@@ -12,7 +12,7 @@ mod readback;
 mod request;
 
 use dapple_shaders::Program;
-use glam::Vec4;
+use glam::{DVec3, Vec4};
 
 use crate::{
     Error, Result, View,
@@ -49,6 +49,8 @@ pub(crate) struct LastPicture {
     has_motion: bool,
     /// Slots are used again, so its object ids mean what they did at this point in the scene's life.
     generation: u64,
+    /// The scene's, at the time.
+    origin: DVec3,
 }
 
 pub(crate) struct OutputsPlan<'a> {
@@ -76,6 +78,7 @@ impl ViewOutputs {
             has_motion: of_picture.motion,
             has_surfaces: of_picture.surfaces,
             generation: cx.scene.owners.generation,
+            origin: cx.scene.origin,
         });
         let of_sample = if cx.is_last_sample() { of_picture } else { passes_want(false) };
         Ok(OutputsPlan { own: self, of_sample, of_picture, finished })

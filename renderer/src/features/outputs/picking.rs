@@ -8,7 +8,7 @@ use dapple_shaders::{
     Program,
     shared::{self, PickPass},
 };
-use glam::{DVec2, Mat4, UVec2, Vec3};
+use glam::{DVec2, DVec3, Mat4, UVec2, Vec3};
 
 use super::{
     images::SurfaceImages,
@@ -65,7 +65,8 @@ impl<'a> PictureReader<'a> {
             let depth: f32 = pod_read_unaligned(&bytes[1]);
             (id != 0).then(|| Hit {
                 object: scene.object(id, last.generation),
-                position: position(&last.camera.lens_of(depth).record, pixel, depth),
+                position: (position(&last.camera.lens_of(depth).record, pixel, depth) + (last.origin - scene.origin))
+                    .as_vec3(),
                 normal: pod_read_unaligned::<Vec3>(normal).normalize_or_zero(),
                 distance: last.camera.distances()(depth),
             })
@@ -79,9 +80,9 @@ impl<'a> PictureReader<'a> {
     }
 }
 
-fn position(camera: &shared::View, pixel: [u32; 2], depth: f32) -> Vec3 {
+fn position(camera: &shared::View, pixel: [u32; 2], depth: f32) -> DVec3 {
     let from_centre: DVec2 = UVec2::from(pixel).as_dvec2() + 0.5 - UVec2::from(camera.size).as_dvec2() / 2.0;
     let relative_from_clip = Mat4::from_cols_array_2d(&camera.clip_from_relative).as_dmat4().inverse();
     let relative = relative_from_clip.project_point3(from_centre.extend(depth.into()));
-    (relative + Vec3::from(camera.origin).as_dvec3()).as_vec3()
+    relative + Vec3::from(camera.origin).as_dvec3()
 }

@@ -20,7 +20,7 @@ use crate::{
     },
     gpu::{Buffer, Commands, Gpu, GrowableBuffer, Linked, Links, dispatch_rows},
     resident::objects::ResidentObject,
-    scene::PackedMatrix,
+    scene::{PackedMatrix, follow_origin},
 };
 
 /// The most that one workgroup copies.
@@ -96,6 +96,11 @@ impl Motion {
             }
         }
         self.keep_vertices(source, copies)
+    }
+
+    pub fn move_origin(&mut self, to: Vec3) {
+        let matrices = self.changed.values_mut().flat_map(|change| &mut change.previous_matrix);
+        matrices.for_each(|previous| follow_origin(previous, to));
     }
 
     /// The objects' share of the record.

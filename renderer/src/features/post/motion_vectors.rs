@@ -12,7 +12,7 @@ use dapple_shaders::{
     limits::PIXEL_TILE,
     shared::{MotionVectorsPass, PreviousFrame, Reprojection},
 };
-use glam::{DMat4, DVec3, Mat4};
+use glam::{DMat4, Mat4, Vec3};
 
 use super::motion::{Motion, MotionSource, VertexCopies};
 use crate::{
@@ -36,7 +36,7 @@ pub(crate) struct ViewMotion {
 /// One frame's camera, without jitter.
 #[derive(Clone, Copy)]
 struct Projections {
-    origin: DVec3,
+    origin: Vec3,
     /// In the order of the `REPROJECT_` constants.
     clip_from_relative: [Mat4; 3],
 }
@@ -55,6 +55,12 @@ impl ViewMotion {
     /// Every view hears of every change, since each may have been drawn at another time.
     pub fn note_changes(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
         if self.camera.is_some() { self.objects.note(source, copies) } else { Ok(()) }
+    }
+
+    /// It rounds as the view's camera does, so one that stands still has not moved at all.
+    pub fn move_origin(&mut self, to: Vec3) {
+        self.camera.iter_mut().for_each(|camera| camera.origin -= to);
+        self.objects.move_origin(to);
     }
 
     /// In the next frame, only the camera is taken to have moved.
@@ -120,14 +126,14 @@ impl Projections {
         };
         let first_person = camera.first_person.map_or(world, |lens| lens.frustum);
         Self {
-            origin: view.camera.position.as_dvec3(),
+            origin: view.camera.position,
             clip_from_relative: [world, sky, first_person].map(|frustum| camera.unjittered_matrix(&frustum)),
         }
     }
 
     /// In double precision, since the two are nearly inverses.
     fn reprojections_of(&self, now: &Self) -> Option<[Reprojection; 3]> {
-        let moved = DMat4::from_translation(now.origin - self.origin);
+        let moved = DMat4::from_translation(now.origin.as_dvec3() - self.origin.as_dvec3());
         let matrices: [Mat4; 3] = std::array::from_fn(|index| {
             let [then, now] = [self, now].map(|camera| camera.clip_from_relative[index].as_dmat4());
             (then * moved * now.inverse()).as_mat4()

@@ -22,7 +22,7 @@ const BORDER: f32 = 4.0;
 #[derive(Default)]
 pub(super) struct Cascades {
     /// Centres and radii. There are fewer than four if one already holds the whole scene.
-    spheres: Vec<(Vec3, f32)>,
+    spheres: Vec<(DVec3, f32)>,
     /// Along the view.
     pub ends: [f32; CASCADES as usize],
 }
@@ -73,26 +73,27 @@ impl Cascades {
             let slice = corners_of(frustum, [near, far]).chain(held.into_iter().flatten());
             let radius = slice.map(|point| point.as_dvec3().distance(center.as_dvec3()) as f32).fold(0.0, f32::max);
             if radius >= scene_radius {
-                cascades.spheres.push((scene.center(), scene_radius));
+                cascades.spheres.push((scene.center().as_dvec3(), scene_radius));
                 break;
             }
-            cascades.spheres.push((eye + world_from_view * center, radius));
+            cascades.spheres.push((eye.as_dvec3() + (world_from_view * center).as_dvec3(), radius));
             cascades.ends[index] = far;
             near = far * (1.0 - BLEND);
         }
         cascades
     }
 
-    /// A view for each cascade, of a sun whose light travels along `direction`.
-    pub fn views(&self, direction: Vec3, size: u32) -> impl Iterator<Item = shared::View> {
+    /// A view for each cascade, of a sun whose light travels along `direction`. The grid of texels stays where it is
+    /// when the scene's origin moves.
+    pub fn views(&self, direction: Vec3, size: u32, scene_origin: DVec3) -> impl Iterator<Item = shared::View> {
         let axes = Axes::along(direction);
         self.spheres.iter().map(move |&(center, radius)| {
             let focal_length = (size as f32 / 2.0 - BORDER) / radius;
             let texels = f64::from(focal_length);
             // A true inverse, in doubles: far from the origin, the transpose would not bring the centre back.
             let world_from_light = axes.view_from_world().as_dmat3().inverse();
-            let in_light: DVec3 = axes.view_from_world().as_dmat3() * center.as_dvec3();
-            let snapped = world_from_light * ((in_light * texels).round() / texels);
+            let in_light: DVec3 = axes.view_from_world().as_dmat3() * (center + scene_origin);
+            let snapped = world_from_light * ((in_light * texels).round() / texels) - scene_origin;
             let origin = snapped.as_vec3();
             let rounding = axes.view_from_world() * (origin.as_dvec3() - snapped).as_vec3() * focal_length;
 
@@ -143,8 +144,8 @@ mod tests {
             let axes = Axes::of_camera(&view);
             let frustum = Frustum::of_camera(&view, Some(SCENE));
             let mut near = frustum.near;
-            assert_eq!(cascades.views(SUN, 512).count(), 4);
-            for (map, far) in cascades.views(SUN, 512).zip(cascades.ends) {
+            assert_eq!(cascades.views(SUN, 512, DVec3::ZERO).count(), 4);
+            for (map, far) in cascades.views(SUN, 512, DVec3::ZERO).zip(cascades.ends) {
                 for (distance, x, y) in [(near, 1.0, 1.0), (near, -1.0, -1.0), (far, 1.0, -1.0), (far, -1.0, 1.0)] {
                     let seen = frustum.point(Vec2::new(800.0 * x, 450.0 * y), distance);
                     let place = texel(&map, view.camera.position + axes.view_from_world().transpose() * seen);
@@ -161,7 +162,7 @@ mod tests {
         let ground = Bounds { min: Vec3::new(-5e3, 0.0, -5e3), max: Vec3::new(5e3, 1.0, 5e3) };
         let view = View { shadow_distance: None, ..view_from(Vec3::new(1.0, 1.2, 2.0), Vec3::ZERO) };
         let cascades = Cascades::fit(&view, ground);
-        assert!(cascades.views(SUN, 2048).next().unwrap().focal_length > 25.0, "a texel is over 4 cm");
+        assert!(cascades.views(SUN, 2048, DVec3::ZERO).next().unwrap().focal_length > 25.0, "a texel is over 4 cm");
         assert!(cascades.ends[3] > 7e3);
     }
 
@@ -169,7 +170,8 @@ mod tests {
     fn the_world_stays_on_the_same_texel_grid_as_the_camera_moves_and_turns() {
         let places = [(0.0, 0.0), (0.377, 9.0), (1.93, -25.0)].map(|(step, turn)| {
             let view = view_from(Vec3::new(step, 10.0, 40.0 - step), Vec3::new(turn, 0.0, 0.0));
-            texel(&Cascades::fit(&view, SCENE).views(SUN, 2048).nth(1).unwrap(), Vec3::new(1.0, 2.0, 20.0)).truncate()
+            texel(&Cascades::fit(&view, SCENE).views(SUN, 2048, DVec3::ZERO).nth(1).unwrap(), Vec3::new(1.0, 2.0, 20.0))
+                .truncate()
         });
         for moved in [places[1] - places[0], places[2] - places[0]] {
             assert!(moved.length() > 1.0 && (moved - moved.round()).length() < 0.01, "{moved}");

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use dapple_shaders::shared;
+use glam::Vec3;
 
 use crate::{resident::objects::Aabb, types::may_see};
 
@@ -39,6 +40,10 @@ impl CasterLog {
         *self = Self { revision: self.revision + 1, ..Self::default() };
     }
 
+    pub fn move_origin(&mut self, to: Vec3) {
+        self.boxes.iter_mut().for_each(|aabb| aabb.follow_origin(to));
+    }
+
     /// Ends a frame's changes. It must come before any map takes the revision.
     pub fn seal(&mut self) {
         self.unsealed = 0;
@@ -57,7 +62,7 @@ impl CasterLog {
 
 #[cfg(test)]
 mod tests {
-    use glam::{Mat4, Vec3, Vec4};
+    use glam::{Mat4, Vec4};
     use proptest::prelude::*;
 
     use super::*;

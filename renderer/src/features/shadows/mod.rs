@@ -88,6 +88,7 @@ impl SharedShadows {
             may_keep: view.shadow_cache || sample > 0,
             may_cull_by_receivers: may_cull_by_receivers && !has_transparency,
             settings: DrawSettings { raster: view.raster, cull: view.cull, deformation: camera.deformation.kind },
+            origin: scene.origin,
         };
         let mut receivers = Receivers::new(cx, if may_cull_by_receivers { &wanted.lights } else { &[] })?;
         let mut links = Links::default();

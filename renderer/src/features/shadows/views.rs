@@ -42,7 +42,7 @@ impl ShadowViews {
         let of_light = |(id, light): (LightId, &Light)| {
             let size = light.shadows.filter(|_| view.shadows && bounds.is_some())?.size;
             let mut views = match light.is_sun() {
-                true => cascades.views(light.unit_direction(), size).collect(),
+                true => cascades.views(light.unit_direction(), size, scene.origin).collect(),
                 false => local_views(light, size, bounds),
             };
             views.iter_mut().for_each(|record| *record = deformation.applied_to(*record));

@@ -19,6 +19,7 @@ use dapple_shaders::{
     limits::PYRAMID_TEXEL,
     shared::{self, CAMERA_VIEW, TriangleCounts},
 };
+use glam::Vec3;
 
 use crate::{
     Error, Result,
@@ -70,6 +71,10 @@ impl ViewVisibility {
 
     pub fn bytes(size: [u32; 2]) -> u64 {
         pyramid_bytes(size, PYRAMID_TEXEL)
+    }
+
+    pub fn move_origin(&mut self, to: Vec3) {
+        self.pyramid_camera.iter_mut().for_each(|camera| camera.origin = (Vec3::from(camera.origin) - to).into());
     }
 
     /// Plans the camera's view, and `shadow_views`.

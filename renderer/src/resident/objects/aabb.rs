@@ -1,6 +1,6 @@
 //! Axis-aligned boxes, laid out so that a union is two vector instructions.
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use crate::Bounds;
 
@@ -26,6 +26,12 @@ impl Aabb {
         let leaves_a_low_side = was.min.cmpeq(self.min) & now.min.cmpgt(was.min);
         let leaves_a_high_side = was.max.cmpeq(self.max) & now.max.cmplt(was.max);
         (leaves_a_low_side | leaves_a_high_side).any()
+    }
+
+    /// In a world whose origin is at `to`.
+    pub fn follow_origin(&mut self, to: Vec3) {
+        self.min -= Vec3A::from(to);
+        self.max -= Vec3A::from(to);
     }
 
     pub fn union(self, other: Self) -> Self {

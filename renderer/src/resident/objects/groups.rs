@@ -167,6 +167,16 @@ impl Groups {
         Some(before)
     }
 
+    /// Shifts the boxes, so that those which objects leave are in the new coordinates. The device's records follow when
+    /// every object is next [set](Self::set).
+    pub fn move_origin(&mut self, to: Vec3) {
+        for Group { aabb, member_aabbs, .. } in &mut self.groups {
+            member_aabbs.iter_mut().chain(aabb).for_each(|aabb| aabb.follow_origin(to));
+        }
+        let all: Vec<_> = (0..self.count()).collect();
+        self.totals.update(all.len(), &all, |index| self.groups[index as usize].aabb);
+    }
+
     /// Brings the boxes up to date.
     pub fn settle(&mut self) -> Vec<GroupChange> {
         if self.stale.is_empty() {

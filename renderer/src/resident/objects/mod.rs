@@ -103,7 +103,7 @@ impl Objects {
         for &slot in &changes.replaced {
             self.replace(slot, find(slot), &mut note_caster);
         }
-        for &slot in &changes.edited {
+        for &slot in changes.edited.iter().chain(&changes.shifted) {
             let member = find(slot).and_then(|object| object.member());
             let before = self.groups.set(slot, member);
             // It has crossed the world's edge, so all of it has come or gone.
@@ -128,15 +128,16 @@ impl Objects {
         record: impl Fn(u32) -> Option<(ResidentObject<'a>, Deformation)>,
     ) -> Result<()> {
         self.looks.write(&scene.looks, &changes.looks.rows);
-        let mut rewritten = [&changes.replaced, relocated, &changes.looks.relinked, &changes.edited].concat();
+        let mut rewritten =
+            [&changes.replaced, relocated, &changes.looks.relinked, &changes.edited, &changes.shifted].concat();
         rewritten.sort_unstable();
         rewritten.dedup();
         let last_filled = rewritten.iter().rev().find(|&&slot| scene.objects.get(slot).is_some());
         if self.table.begin(device, last_filled.map_or(0, |last| last + 1))? {
             rewritten = scene.objects.filled_slots().collect();
         } else {
-            let are_all_replaced =
-                relocated.is_empty() && changes.looks.relinked.is_empty() && changes.edited.is_empty();
+            let others = [relocated, &changes.looks.relinked, &changes.edited, &changes.shifted];
+            let are_all_replaced = others.iter().all(|slots| slots.is_empty());
             let is_only_moved = |slot| are_all_replaced || rewritten.binary_search(&slot).is_err();
             for moved in changes.moves.iter().filter(|moved| is_only_moved(moved.slot)) {
                 self.table.write_matrix(moved.slot, moved.world_from_local);

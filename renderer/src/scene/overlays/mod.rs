@@ -21,7 +21,6 @@ pub(crate) struct SceneOverlays {
 
 impl SceneOverlays {
     /// Moves them all, as when the world's origin moves.
-    #[allow(dead_code)]
     pub fn translate(&mut self, offset: Vec3) {
         self.sprites.edit_all(|sprite| sprite.position += offset);
         self.lines.edit_all(|line| {
