@@ -54,6 +54,7 @@ const PASSES: &[&str] = &[
     "shade",
     "depth output",
     "surface outputs",
+    "oit fronts",
     "oit sort",
     "oit shade",
     "refraction mips",
@@ -182,11 +183,18 @@ fn add_transparent(stage: &mut Stage) -> Result<()> {
         it.transmission = 1.0;
         it.thickness = 0.5;
     });
-    let things = [(sheet(3.0, 1.5), blended.clone()), (MeshData::sphere(0.8, 16), glass), (sheet(1.5, 1.0), blended)];
-    for (z, (mesh, material)) in (2u8..).zip(things) {
+    let things = [
+        (MeshData::torus(0.8, 0.3, [12, 6]), Material::matte([0.9, 0.5, 0.1]), 0.6),
+        (sheet(3.0, 1.5), blended.clone(), 1.0),
+        (MeshData::sphere(0.8, 16), glass, 1.0),
+        (sheet(1.5, 1.0), blended.clone(), 1.0),
+        (sheet(0.5, 1.5), blended.with_alpha_mode(AlphaMode::Additive), 1.0),
+    ];
+    for (z, (mesh, material, fade)) in (1u8..).zip(things) {
         let instance =
             stage.add(mesh.into_model(material)?, Affine3A::from_translation(Vec3::new(-0.5, 1.7, z.into())))?;
         stage.renderer.set_layers(instance, MAIN_LAYER)?;
+        stage.renderer.set_fade(instance, fade)?;
     }
     Ok(())
 }
