@@ -5,6 +5,7 @@ pub mod booth;
 pub mod bundles;
 pub mod custom;
 pub mod panel;
+pub mod signs;
 pub mod solids;
 pub mod textured;
 pub mod tiles;

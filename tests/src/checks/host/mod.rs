@@ -9,3 +9,4 @@ pub mod immediate_draws;
 pub mod passes;
 pub mod pipelines_ahead;
 pub mod shared_device;
+pub mod texture_writes;

@@ -4,6 +4,7 @@
 pub mod alpha_masks;
 pub mod custom_shaders;
 pub mod diffuse_transmission;
+pub mod edits;
 pub mod extensions;
 pub mod specular_antialiasing;
 pub mod surface_maps;

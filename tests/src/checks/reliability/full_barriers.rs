@@ -7,17 +7,24 @@
 use std::collections::BTreeSet;
 
 use dapple::{
-    AlphaMode, AutoExposure, Camera, DebugView, DepthPicture, DeviceKind, Environment, InstanceId, Light, Material,
-    MeshData, NormalPicture, ObjectPicture, Point, Pose, Renderer, View, ViewId,
+    AlphaMode, AutoExposure, Camera, DebugView, DepthPicture, DeviceKind, Environment, InstanceId, Light, Map,
+    Material, MeshData, NormalPicture, ObjectPicture, PassId, Point, Pose, Renderer, TextureId, View, ViewId,
     effects::{Bloom, Grade, Outline},
 };
 use glam::{Affine3A, Vec3};
 
 use crate::{
     Bitmap, Bound, Context, Outcome, RasterPath, Result,
-    checks::{Case, deform::morph_targets::morphing, post::effects::look_table},
+    checks::{Case, deform::morph_targets::morphing, host::texture_writes::Painter, post::effects::look_table},
     rule::Rule,
-    scenes::{custom::probe, layered, noise, sheet, sized, textured::speckled, worm},
+    scenes::{
+        custom::probe,
+        layered, noise, sheet,
+        signs::{blocks, texture_of},
+        sized,
+        textured::speckled,
+        worm,
+    },
     stage::{Shot, Stage, import},
 };
 
@@ -35,6 +42,16 @@ const MAIN_LAYER: u16 = 2;
 
 /// Every pass of a frame, but for the rasterisers'.
 const PASSES: &[&str] = &[
+    "update texture",
+    "fill canvas",
+    "read canvas",
+    "clear histograms",
+    "average mips",
+    "count alpha",
+    "find thresholds",
+    "encode mips",
+    "copy mips",
+    "publish textures",
     "update",
     "scatter",
     "keep vertices",
@@ -68,6 +85,7 @@ const PASSES: &[&str] = &[
     "accumulate",
     "tone map",
     "capture",
+    "capture mips",
     "pick",
     "feedback",
 ];
@@ -91,6 +109,7 @@ struct Fair<'a> {
     stage: Stage<'a>,
     load: &'static Load,
     props: Vec<InstanceId>,
+    banner: Banner,
     posed: Vec<InstanceId>,
     /// In the order in which they are drawn: one that is captured, the main one, and a debug view of two samples.
     views: [ViewId; 3],
@@ -113,7 +132,8 @@ impl<'a> Fair<'a> {
         let posed = add_deformed(&mut stage, load)?;
         add_transparent(&mut stage)?;
         let views = add_views(&mut stage)?;
-        Ok(Self { stage, load, props, posed, views })
+        let banner = Banner::add(&mut stage, views[0])?;
+        Ok(Self { banner, stage, load, props, posed, views })
     }
 
     fn go_to(&mut self, frame: u32) -> Result<()> {
@@ -121,6 +141,7 @@ impl<'a> Fair<'a> {
         *self.stage.light(0)? = sized(sun(frame), self.load.map_side);
         *self.stage.light(1)? = sized(lamp(frame), self.load.map_side / 4);
         let renderer = &mut *self.stage.renderer;
+        self.banner.go_to(renderer, frame)?;
         for (index, &prop) in (0..).zip(&self.props).step_by(2) {
             renderer.set_transform(prop, prop_place(self.load, index, frame))?;
         }
@@ -128,6 +149,38 @@ impl<'a> Fair<'a> {
             renderer.set_pose(posed, Some(Pose::new(0, 0.15 * frame as f32 + 0.1 * (index % 7) as f32)))?;
         }
         Ok(renderer.set_time(frame as f32)?)
+    }
+}
+
+/// A mask that the host updates and a pass paints, in every frame. It glows with a view's capture.
+struct Banner {
+    texture: TextureId,
+    painter: PassId<Painter>,
+}
+
+impl Banner {
+    const SIZE: [u32; 2] = [128, 64];
+
+    fn add(stage: &mut Stage, captured: ViewId) -> Result<Self> {
+        let masked = Material::matte(Vec3::ONE).with_alpha_mode(AlphaMode::Mask { cutoff: 0.5 });
+        let material = stage.add_material(masked.with_emissive(Vec3::splat(0.3)))?;
+        let texture = stage.add_texture(texture_of(&blocks(0, Self::SIZE))?)?;
+        let place = Affine3A::from_translation(Vec3::new(2.0, 2.5, 1.0));
+        let instance = stage.add(sheet(2.0, 1.0).into_model(Material::default())?, place)?;
+        let renderer = &mut *stage.renderer;
+        let capture = renderer.capture(captured)?;
+        renderer.set_map(material, Map::BaseColor, Some(texture))?;
+        renderer.set_map(material, Map::Emissive, Some(capture))?;
+        renderer.set_material(instance, Some(material))?;
+        // A view after the first paints it, so that the update is drawn too.
+        let painter =
+            renderer.add_pass(stage.views[0], Point::BeforeFrame, Painter::new(texture, blocks(0, Self::SIZE)))?;
+        Ok(Self { texture, painter })
+    }
+
+    fn go_to(&self, renderer: &mut Renderer, frame: u32) -> Result<()> {
+        renderer.pass_mut(self.painter)?.paint(blocks(frame, Self::SIZE));
+        Ok(renderer.update_texture(self.texture, [frame, 8], [64, 48], &blocks(!frame, [64, 48]).pixels.concat())?)
     }
 }
 
