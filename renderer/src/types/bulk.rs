@@ -1,6 +1,6 @@
 //! Checks items that arrive by the hundred thousand, at the speed of memory.
 
-use bytemuck::{Pod, cast};
+use bytemuck::{Pod, cast_slice};
 
 use crate::{Error, Result};
 
@@ -29,17 +29,16 @@ pub(crate) fn validate_items<T: BulkItem>(items: &[T], first: usize) -> Result<(
     (first..).zip(items).find_map(fault).map_or(Ok(()), |fault| Err(Error::Invalid(fault)))
 }
 
-/// It has no branch, and so compiles to a few vector instructions for each item.
+/// It compares flat arrays, which compiles to a few vector instructions for each item. A loop over each item's own
+/// fields is vectorised across items, with gathers, and takes four times as long.
 fn are_within_bounds<T: BulkItem>(items: &[T]) -> bool {
-    let [largest, signs]: [[u16; 16]; 2] = [cast(T::LARGEST), cast(T::SIGNS)];
-    let mut excess = [0; 16];
-    for &item in items {
-        let lanes: [u16; 16] = cast(item);
-        for lane in 0..16 {
-            excess[lane] |= (lanes[lane] & !signs[lane]).saturating_sub(largest[lane]);
-        }
-    }
-    excess == [0; 16]
+    const RUN: usize = 32;
+    let [largest, signs] = [[T::LARGEST; RUN], [T::SIGNS; RUN]];
+    let [largest, signs]: [&[u16]; 2] = [cast_slice(&largest), cast_slice(&signs)];
+    items.chunks(RUN).all(|run| {
+        let lanes = cast_slice::<T, u16>(run).iter().zip(signs).zip(largest);
+        lanes.fold(0, |excess, ((&lane, &sign), &most)| excess | (lane & !sign).saturating_sub(most)) == 0
+    })
 }
 
 #[cfg(test)]
@@ -52,7 +51,7 @@ mod tests {
     fn agrees<T: BulkItem>(lane: usize, bits: u16) -> bool {
         let mut lanes = [0u16; 16];
         lanes[lane] = bits;
-        let item: T = cast(lanes);
+        let item: T = bytemuck::cast(lanes);
         validate_items(&[T::zeroed(), item], 0).is_ok() == item.fault().is_none()
     }
 

@@ -23,8 +23,9 @@ RegionSample in_region(vec4 region, vec2 place, vec2 dx, vec2 dy) {
 
 // Keeps the filter inside the region, as a sampler that clamps would if the region were a whole image.
 vec2 inset_uv(RegionSample at, ivec2 size) {
-    vec2 filter_width = max(max(abs(at.dx), abs(at.dy)), 1.0 / vec2(size));
-    vec2 inset = 0.5 * min(filter_width, at.high - at.low);
+    // The coarser of the two levels that are blended reaches furthest. One with next to no weight does not count.
+    vec2 levels = log2(max(max(abs(at.dx), abs(at.dy)) * vec2(size), 1.0));
+    vec2 inset = 0.5 * min(exp2(ceil(levels - 0.01)) / vec2(size), at.high - at.low);
     return min(max(at.uv, at.low + inset), at.high - inset);
 }
 

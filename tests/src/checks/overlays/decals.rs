@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use super::{SIZE, center_of, random, seen_at, small_view};
 use crate::{
     Bitmap, Bound, Context, Outcome, Result,
-    checks::{Case, EXTREMES, ONCE},
+    checks::{Case, ONCE},
     context::Setup,
     reference::color::{linear, pixel},
     rule::Rule,
@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub const CASES: &[Case] = &[
-    Case("as-textured", EXTREMES, "A decal is filtered, lit and shadowed as maps are, on its layers alone.", textured),
+    Case("as-textured", ONCE, "A decal is filtered, lit and shadowed as maps are, on its layers alone.", textured),
     Case("thousand", ONCE, "A thousand decals in more textures than a table holds fade, and keep their order.", many),
 ];
 

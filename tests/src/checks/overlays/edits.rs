@@ -150,7 +150,6 @@ fn lost(context: &mut Context) -> Result<Outcome> {
     furnish(&mut stage)?;
     stage.draw()?;
 
-    // The edit must outlive a frame that fails after it has planned the upload.
     stage.renderer.update_sprites(stage.sprites[0], 0, &[Sprite::new(Vec3::Z * 2.0, 0.4)])?;
     let crowd = stage.add_sprites(SpriteStyle::default(), &vec![Sprite::new(Vec3::ZERO, 0.0); 500_000])?;
     stage.renderer.set_budget(Some(stage.renderer.ledger().live + (8 << 20)));

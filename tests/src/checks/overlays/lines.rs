@@ -23,8 +23,12 @@ pub const CASES: &[Case] = &[
 const WHITE: [u8; 4] = [255; 4];
 const NEAR: f32 = 0.5;
 
-/// The share of each pixel that is within half its width of some line, from 16 × 16 points.
+/// The share of each pixel that is within half its width of some line, from a lattice of points with no two in a row
+/// or a column.
 fn covered_area(lines: &[Line], extra_width: f32) -> Bitmap {
+    // Neighbouring Fibonacci numbers.
+    const POINTS: u32 = 610;
+    const STRIDE: u32 = 377;
     let in_picture = |end: Vec3, other: Vec3| {
         let behind = end.z - (EYE.z - NEAR);
         let end = if behind > 0.0 { end.lerp(other, behind / (end.z - other.z)) } else { end };
@@ -42,9 +46,10 @@ fn covered_area(lines: &[Line], extra_width: f32) -> Bitmap {
         capsules.iter().map(of_one).fold(f32::MAX, f32::min)
     };
     Bitmap::from_fn(SIZE[0], SIZE[1], |x, y| {
-        let point = |index: u32| Vec2::new(x as f32, y as f32) + center_of(index % 16, index / 16) / 16.0;
-        let points = if clearance(center_of(x, y)) < 1.0 { 0..256 } else { 0..0 };
-        pixel(Vec3::splat(points.filter(|&index| clearance(point(index)) < 0.0).count() as f32 / 256.0))
+        let point =
+            |index: u32| Vec2::new(x as f32, y as f32) + center_of(index, index * STRIDE % POINTS) / POINTS as f32;
+        let points = if clearance(center_of(x, y)) < 1.0 { 0..POINTS } else { 0..0 };
+        pixel(Vec3::splat(points.filter(|&index| clearance(point(index)) < 0.0).count() as f32 / POINTS as f32))
     })
 }
 
@@ -59,7 +64,7 @@ fn coverage(context: &mut Context) -> Result<Outcome> {
         line([140.0, 30.0], [125.3, 85.0], 13.0),
         line([12.2, 80.7], [12.2, 80.7], 9.0),
         // One is cut by the near plane within the picture, one on its way out of it, and one is wholly behind.
-        Line::new(Vec3::new(0.0, 0.4, 0.0), Vec3::new(0.1, -0.05, 6.0), WHITE, 4.0),
+        Line::new(Vec3::new(0.0, 0.4, 0.0), Vec3::new(0.1, -0.3, 6.0), WHITE, 4.0),
         Line::new(Vec3::new(-0.3, -0.5, 0.0), Vec3::new(-0.3, -0.5, 50.0), WHITE, 3.0),
         Line::new(Vec3::new(0.0, 0.0, 3.8), Vec3::new(0.1, 0.1, 9.0), WHITE, 5.0),
     ];
@@ -90,7 +95,7 @@ fn colors(context: &mut Context) -> Result<Outcome> {
     view.fog = Some(Fog::new(1.0));
     view.taa = true;
     view.samples = 2;
-    // Each column is a line one pixel wide. Over nothing, half of them keep an alpha of their own too.
+    // Each line fills a column. Over nothing, half of them keep an alpha of their own too.
     let color = |column: u32| [column as u8, 255 - column as u8, (7 * column) as u8, 255 - 127 * (column % 2) as u8];
     let stripes = |shift: u32| -> Vec<_> {
         let end = |column: u32, y| seen_at(Vec2::new((column + shift) as f32 + 0.5, y), 0.0);
@@ -100,7 +105,6 @@ fn colors(context: &mut Context) -> Result<Outcome> {
     let batch = stage.add_lines(LineStyle::ON_TOP, &stripes(20))?;
     stage.add_lines(LineStyle::ON_TOP.with_layers(2), &stripes(3))?;
     let before = stage.draw()?.color;
-    // Neighbours would overlap by rounding, so every third is drawn.
     stage.renderer.replace_lines(batch, &stripes(0).into_iter().step_by(3).collect::<Vec<_>>())?;
     let picture = stage.draw()?.color.map(|pixel| if pixel[3] == 0 { [0; 4] } else { pixel });
     let reference = Bitmap::from_fn(SIZE[0], SIZE[1], |x, _| if x % 3 == 0 { color(x) } else { [0; 4] });

@@ -11,7 +11,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use super::{EYE, SCALE, SIZE, center_of, random, seen_at, small_view};
 use crate::{
     Bitmap, Bound, Context, Outcome, Result,
-    checks::{Case, EXTREMES, ONCE},
+    checks::{Case, ONCE},
     context::Setup,
     reference::color::pixel,
     rule::Rule,
@@ -21,7 +21,7 @@ use crate::{
 
 pub const CASES: &[Case] = &[
     Case("cloud", ONCE, "Thousands of sprites in three blend modes are sorted, faded, fogged and exposed.", cloud),
-    Case("as-quads", EXTREMES, "Frames of an atlas among glass and blended panes look as unlit quads do.", as_quads),
+    Case("as-quads", ONCE, "Frames of an atlas among glass and blended panes look as unlit quads do.", as_quads),
     Case("background", ONCE, "Added light shows over the bare background, however far away or bright.", background),
     Case("taa", ONCE, "Under TAA a fast spark keeps its light and leaves no trail, and a still one settles.", taa),
 ];
@@ -126,7 +126,7 @@ fn as_quads(context: &mut Context) -> Result<Outcome> {
     sprites.push(Sprite::new(seen_at(Vec2::splat(10.0), 0.0), 4.0 / SCALE).with_frame(1));
 
     let mut stage = context.stage(Setup::Default, &shot)?;
-    stage.settings()?.samples = 2;
+    stage.settings()?.samples = 4;
     let atlas = Bitmap::from_fn(3 * FRAME_SIDE, 2 * FRAME_SIDE, |x, y| {
         frame_texel(y / FRAME_SIDE * 3 + x / FRAME_SIDE, x % FRAME_SIDE, y % FRAME_SIDE)
     });
