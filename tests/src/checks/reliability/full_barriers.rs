@@ -7,8 +7,9 @@
 use std::collections::BTreeSet;
 
 use dapple::{
-    AlphaMode, AutoExposure, Camera, DebugView, DepthPicture, DeviceKind, Environment, InstanceId, Light, Map,
-    Material, MeshData, NormalPicture, ObjectPicture, PassId, Point, Pose, Renderer, TextureId, View, ViewId,
+    AlphaMode, AutoExposure, Camera, DebugView, Decal, DepthPicture, DeviceKind, Environment, InstanceId, Light, Line,
+    LineStyle, Map, Material, MeshData, NormalPicture, ObjectPicture, PassId, Point, Pose, Renderer, Sprite,
+    SpriteBlend, SpriteStyle, Texture, TextureId, View, ViewId,
     effects::{Bloom, Grade, Outline},
 };
 use glam::{Affine3A, Vec3};
@@ -22,7 +23,7 @@ use crate::{
         layered, noise, sheet,
         signs::{blocks, texture_of},
         sized,
-        textured::speckled,
+        textured::{speckled, speckles},
         worm,
     },
     stage::{Shot, Stage, import},
@@ -68,6 +69,7 @@ const PASSES: &[&str] = &[
     "receiver pyramids",
     "ssao",
     "bin pixels",
+    "decals",
     "shade",
     "depth output",
     "surface outputs",
@@ -76,6 +78,11 @@ const PASSES: &[&str] = &[
     "oit shade",
     "refraction mips",
     "oit composite",
+    "sort sprites",
+    "merge sprites",
+    "oit sprites",
+    "sprites",
+    "sprite light",
     "meter",
     "debug view",
     "taa",
@@ -84,6 +91,8 @@ const PASSES: &[&str] = &[
     "grade",
     "accumulate",
     "tone map",
+    "lines",
+    "line composite",
     "capture",
     "capture mips",
     "pick",
@@ -100,10 +109,13 @@ struct Load {
     props: u32,
     prop_segments: u32,
     worms: u32,
+    /// More than one workgroup sorts.
+    sprites: u32,
 }
 
-const ON_A_GPU: Load = Load { size: [960, 540], map_side: 2048, props: 160, prop_segments: 24, worms: 400 };
-const IN_SOFTWARE: Load = Load { size: [160, 90], map_side: 128, props: 24, prop_segments: 4, worms: 3 };
+const ON_A_GPU: Load =
+    Load { size: [960, 540], map_side: 2048, props: 160, prop_segments: 24, worms: 400, sprites: 100_000 };
+const IN_SOFTWARE: Load = Load { size: [160, 90], map_side: 128, props: 24, prop_segments: 4, worms: 3, sprites: 1100 };
 
 struct Fair<'a> {
     stage: Stage<'a>,
@@ -131,6 +143,7 @@ impl<'a> Fair<'a> {
         let props = add_props(&mut stage, load)?;
         let posed = add_deformed(&mut stage, load)?;
         add_transparent(&mut stage)?;
+        add_overlays(&mut stage)?;
         let views = add_views(&mut stage)?;
         let banner = Banner::add(&mut stage, views[0])?;
         Ok(Self { banner, stage, load, props, posed, views })
@@ -148,6 +161,9 @@ impl<'a> Fair<'a> {
         for (index, &posed) in self.posed.iter().enumerate() {
             renderer.set_pose(posed, Some(Pose::new(0, 0.15 * frame as f32 + 0.1 * (index % 7) as f32)))?;
         }
+        renderer.replace_sprites(self.stage.sprites[0], &embers(self.load, frame))?;
+        let gizmo: Vec<_> = Line::sphere(Vec3::X * frame as f32, 1.0, [255, 200, 0, 255], 1.5).collect();
+        renderer.replace_lines(self.stage.lines[0], &gizmo)?;
         Ok(renderer.set_time(frame as f32)?)
     }
 }
@@ -250,6 +266,26 @@ fn add_transparent(stage: &mut Stage) -> Result<()> {
         stage.renderer.set_fade(instance, fade)?;
     }
     Ok(())
+}
+
+/// Its batches are filled in each frame.
+fn add_overlays(stage: &mut Stage) -> Result<()> {
+    let texture = stage.add_texture(Texture::color(4, 4, speckles(7))?)?;
+    stage.add_sprites(SpriteStyle::new(SpriteBlend::Premultiplied).with_texture(texture).with_softness(0.2), &[])?;
+    stage.add_lines(LineStyle::DEPTH_TESTED, &[])?;
+    let stain = Decal::at(Vec3::Z * 2.0, Vec3::Y, Vec3::new(6.0, 6.0, 2.0)).with_color_map(texture);
+    stage.add_decal(stain.with_metallic_roughness(0.0, 0.3))?;
+    Ok(())
+}
+
+/// Among the transparent things, and small enough to hide little.
+fn embers(load: &Load, frame: u32) -> Vec<Sprite> {
+    let ember = |index| {
+        let [x, y, z, alpha] = noise(4, index, frame).map(|byte| f32::from(byte) / 255.0);
+        let position = Vec3::new(4.0 * x - 2.0, 2.5 * y, 6.0 * z);
+        Sprite::new(position, (load.sprites as f32).sqrt().recip()).with_color([2.0, 1.0, 0.5, alpha])
+    };
+    (0..load.sprites).map(ember).collect()
 }
 
 fn add_views(stage: &mut Stage) -> Result<[ViewId; 3]> {
