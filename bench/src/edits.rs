@@ -10,6 +10,7 @@ use dapple::{
     Statistics, View, ViewId,
     glam::{Affine3A, Vec3},
 };
+use dapple_fixtures::Fixture;
 use serde::Serialize;
 
 use crate::figures::{median_and_noise, ms};
@@ -68,7 +69,7 @@ impl EditCost {
 /// Times edits to a scene, each with the next frame of one view.
 #[derive(Debug)]
 pub struct EditTimer<'a> {
-    renderer: &'a mut Renderer,
+    pub(crate) renderer: &'a mut Renderer,
     view: ViewId,
     /// Spent in calls since the last frame.
     calls: Duration,
@@ -99,7 +100,7 @@ impl<'a> EditTimer<'a> {
         Ok(EditCost::typical(&timings))
     }
 
-    fn settle(&mut self) -> Result<()> {
+    pub(crate) fn settle(&mut self) -> Result<()> {
         (0..SETTLING_FRAMES).try_for_each(|_| self.renderer.render(self.view))?;
         self.calls = Duration::ZERO;
         self.renderer.wait()
@@ -140,7 +141,7 @@ impl<'a> EditTimer<'a> {
     }
 
     /// Instances on a square of the ground, with the origin in its middle.
-    fn add_crowd(&mut self, model: ModelId, count: usize) -> Result<Vec<InstanceId>> {
+    pub(crate) fn add_crowd(&mut self, model: ModelId, count: usize) -> Result<Vec<InstanceId>> {
         let side = count.isqrt() + 1;
         let place = |index: usize| {
             let cell = Vec3::new((index % side) as f32, 0.0, (index / side) as f32);
@@ -223,7 +224,7 @@ impl EditWorkload<'_> {
     }
 
     /// One textured block under a sun and a lamp, both with shadows. Gives the view and the block's model.
-    fn set_scene(&self, renderer: &mut Renderer) -> Result<(ViewId, ModelId)> {
+    pub(crate) fn set_scene(&self, renderer: &mut Renderer) -> Result<(ViewId, ModelId)> {
         let block = renderer.add_model(textured_block(0)?)?;
         renderer.add_instance(block, Affine3A::from_translation(Vec3::Y * 2.0))?;
         renderer.add_light(Light::sun(Vec3::new(1.0, -2.0, -1.0), 3.0))?;
@@ -239,13 +240,24 @@ fn blocks(count: usize, block: fn(usize) -> Result<Artifact>) -> Result<Vec<Arti
     (1..=count).map(block).collect()
 }
 
-fn color(index: usize) -> [u8; 3] {
+pub(crate) fn color(index: usize) -> [u8; 3] {
     let [red, green, blue, _] = (index as u32).wrapping_add(1).wrapping_mul(0x9e37_79b9).to_be_bytes();
     [red, green, blue]
 }
 
+/// A point in the unit cube, unlike those of neighbouring indices.
+pub(crate) fn scatter(index: usize) -> Vec3 {
+    Vec3::from(color(index).map(f32::from)) / 255.0
+}
+
+/// A character of 64 joints.
+pub(crate) fn knight() -> Result<Artifact> {
+    let glb = dapple_fixtures::find("knight").map(Fixture::glb).unwrap_or_default();
+    Ok(dapple::import_bytes("knight", &glb, &Default::default())?)
+}
+
 fn paint(index: usize) -> Material {
-    Material::matte(color(index).map(|channel| f32::from(channel) / 255.0))
+    Material::matte(scatter(index))
 }
 
 fn plain_block(index: usize) -> Result<Artifact> {

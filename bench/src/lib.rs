@@ -32,6 +32,7 @@
 
 mod clock;
 mod device;
+mod driving;
 mod edits;
 mod figures;
 mod judgement;
@@ -45,6 +46,7 @@ mod settings;
 mod soak;
 mod table;
 mod trace;
+mod troupe;
 mod work;
 
 pub use clock::looping_time;
@@ -61,4 +63,5 @@ pub use settings::{EnvironmentSettings, Settings};
 pub use soak::{Sample, Soak};
 pub use table::write_heading;
 pub use trace::Trace;
+pub use troupe::{Dial, Dials, Troupe};
 pub use work::{Triangles, Work};

@@ -31,14 +31,5 @@ fn the_window_shows_it_moving() {
     let screen = screen::Screen::start();
     let mut child =
         water_mask().arg("--window").env("DISPLAY", &screen.name).env_remove("WAYLAND_DISPLAY").spawn().unwrap();
-    let (mut frames, started) = (Vec::new(), std::time::Instant::now());
-    while frames.len() < 3 && started.elapsed().as_secs() < 300 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(200));
-        let pixels = screen.pixels(0, [640, 480]);
-        if is_the_scene(&pixels) && !frames.contains(&pixels) {
-            frames.push(pixels);
-        }
-    }
-    child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!(frames.len(), 3);
+    assert_eq!(screen.distinct_frames(&mut child, 3, is_the_scene), 3);
 }

@@ -1,6 +1,7 @@
 //! The booth on a renderer of its own, whose device a check may break.
 
 use dapple::{Artifact, Event, InstanceId, LightId, ModelId, Options, Renderer, View, ViewId};
+use dapple_bench::Troupe;
 use glam::Affine3A;
 
 use crate::{Bitmap, Error, Result, scenes::booth};
@@ -12,6 +13,8 @@ pub(crate) struct Rig {
     pub renderer: Renderer,
     pub light: LightId,
     pub view: ViewId,
+    /// It goes with the model.
+    pub troupe: Option<Troupe>,
     shown: Option<(ModelId, InstanceId)>,
 }
 
@@ -21,7 +24,7 @@ impl Rig {
         let mut renderer = Renderer::new(options)?;
         renderer.set_timing(true);
         let (light, view) = (renderer.add_light(booth::light())?, renderer.add_view(view));
-        Ok(Self { renderer, light, view, shown: None })
+        Ok(Self { renderer, light, view, troupe: None, shown: None })
     }
 
     /// With the usual view, and this model.
@@ -40,6 +43,7 @@ impl Rig {
     }
 
     pub fn clear(&mut self) -> Result<()> {
+        self.troupe.take().into_iter().try_for_each(|troupe| troupe.remove(&mut self.renderer))?;
         if let Some((model, instance)) = self.shown.take() {
             self.renderer.remove_instance(instance)?;
             self.renderer.remove_model(model)?;

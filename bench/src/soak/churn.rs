@@ -3,13 +3,16 @@
 use std::collections::VecDeque;
 
 use dapple::{
-    AlphaMode, Artifact, Bounds, Draw, InstanceId, Light, LightId, Material, MaterialId, MeshData, ModelBuilder,
-    ModelId, Renderer, Result, Shadows, ViewId,
+    AlphaMode, Artifact, Bounds, Composition, Draw, FirstPerson, InstanceId, Light, LightId, Material, MaterialId,
+    MeshData, ModelBuilder, ModelId, Renderer, Result, Shadows, ViewId,
     glam::{Affine3A, Vec3},
 };
 
+use crate::{Dial, Troupe, edits::color};
+
 const PROPS: usize = 400;
 const SPAWNED_PER_FRAME: usize = 8;
+const DIALS_PER_FRAME: usize = 3;
 /// A cycle's larger changes come at these many evenly spaced frames.
 pub const STEPS: u32 = 10;
 
@@ -21,12 +24,15 @@ pub struct Churn {
     spawned: u32,
     lamp: LightId,
     glaze: MaterialId,
+    troupe: Option<Troupe>,
     pub replacements: u32,
 }
 
 impl Churn {
-    pub fn begin(renderer: &mut Renderer, view: ViewId, bounds: Bounds) -> Result<Self> {
+    pub fn begin(renderer: &mut Renderer, view: ViewId, bounds: Bounds, character: &Artifact) -> Result<Self> {
         let radius = bounds.radius();
+        let in_the_middle =
+            Affine3A::from_translation(bounds.center()) * Affine3A::from_scale(Vec3::splat(radius / 8.0));
         let lamp = Light::point(bounds.center(), radius * radius).with_range(radius);
         let mut glaze = Material::matte([0.2, 0.4, 0.9]).with_alpha_mode(AlphaMode::Blend);
         glaze.base_color[3] = 0.5;
@@ -38,6 +44,7 @@ impl Churn {
             spawned: 0,
             lamp: renderer.add_light(lamp.with_shadows(Some(Shadows::new(256))))?,
             glaze: renderer.add_material(glaze, None)?,
+            troupe: Some(Troupe::new(renderer, character, in_the_middle)?),
             replacements: 0,
         })
     }
@@ -50,6 +57,14 @@ impl Churn {
             5 => models.iter().try_for_each(|&it| renderer.begin_replace_model(it, renderer.model(it)?.clone()))?,
             2 => renderer.view_mut(self.view)?.width += 1,
             4 => renderer.view_mut(self.view)?.width -= 1,
+            6 | 8 => {
+                let (view, is_on) = (renderer.view_mut(self.view)?, step == 6);
+                (view.motion, view.mip_bias) = (is_on, if is_on { -0.5 } else { 0.0 });
+                view.first_person = is_on.then(|| FirstPerson::new(2, 1.0));
+            }
+            9 => {
+                drop(renderer.request_composition(&Composition::new(64, 32).with_view(self.view, [8, 0], [32, 32]))?)
+            }
             _ => {}
         }
         // Only now and then, so that the transparent phase's targets come and go too.
@@ -65,7 +80,7 @@ impl Churn {
         Ok(())
     }
 
-    /// Adds, moves and removes instances, moves the lamp, and draws with an immediate draw and a request.
+    /// Adds, moves and removes instances, moves the lamp, turns some dials, and draws with an immediate draw and a request.
     pub fn draw(&mut self, renderer: &mut Renderer) -> Result<()> {
         for _ in 0..SPAWNED_PER_FRAME {
             let prop = renderer.add_instance(self.prop, self.next_place())?;
@@ -75,6 +90,12 @@ impl Churn {
         self.props.drain(..surplus).try_for_each(|prop| renderer.remove_instance(prop))?;
         renderer.set_transform(self.props[self.props.len() / 2], self.next_place())?;
         renderer.light_mut(self.lamp)?.position = self.next_place().translation.into();
+        if let Some(troupe) = &mut self.troupe {
+            let turns = (self.spawned as usize..).map(color).take(DIALS_PER_FRAME);
+            for [dial, to, _] in turns {
+                troupe.turn(renderer, Dial::ALL[usize::from(dial) % Dial::ALL.len()], to)?;
+            }
+        }
         renderer.render_frame(&[self.view], &[Draw::new(self.prop, self.next_place())])?;
         renderer.request_pick(self.view, [0, 0]).map(drop)
     }
@@ -83,6 +104,7 @@ impl Churn {
     pub fn leave(&mut self, renderer: &mut Renderer) -> Result<()> {
         renderer.finish_uploads()?;
         self.props.drain(..).try_for_each(|prop| renderer.remove_instance(prop))?;
+        self.troupe.take().into_iter().try_for_each(|troupe| troupe.remove(renderer))?;
         renderer.remove_light(self.lamp).map(drop)
     }
 

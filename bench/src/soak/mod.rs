@@ -7,7 +7,7 @@ use std::{fmt, time::Instant};
 use dapple::{Bounds, DeviceKind, Event, ModelId, Renderer, Result, ViewId, glam::Vec3};
 use serde::Serialize;
 
-use crate::Device;
+use crate::{Device, edits::knight};
 use churn::{Churn, STEPS};
 
 const LONGEST_CYCLE: u32 = 1000;
@@ -82,8 +82,9 @@ impl Soak {
         let bounds = renderer.bounds().filter(|bounds| bounds.radius() > 0.0);
         let bounds = bounds.unwrap_or(Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE });
 
+        let character = knight()?;
         for cycle in 0..cycles {
-            let mut churn = Churn::begin(renderer, view, bounds)?;
+            let mut churn = Churn::begin(renderer, view, bounds, &character)?;
             for frame in 0..cycle_frames {
                 animate(renderer, frame, cycle * cycle_frames + frame)?;
                 if frame.is_multiple_of(step_frames) {

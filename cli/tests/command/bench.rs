@@ -264,6 +264,13 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
         ["move by set_pose", 10, 100],
         ["move by set_transform", 10, 100],
         ["move by set_transforms", 10, 100],
+        ["pose by joints", 2, 10],
+        ["pose by matrices", 2, 10],
+        ["tint", 10, 100],
+        ["update vertices", 64, 625],
+        ["replace geometry", 64, 625],
+        ["update texels", 1024, 10404],
+        ["replace sprites", 100, 1000],
     ]);
     assert_eq!(counts.collect::<Value>(), expected);
     for edit in edits {
@@ -274,5 +281,11 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
     // The moves are really made, and the idle frame is really idle.
     let uploaded = |edit: &Value| edit["whole"]["uploaded_bytes"].as_u64().unwrap();
     assert_eq!(uploaded(&edits[9]), 0);
-    assert!(edits[12..].iter().all(|edit| uploaded(edit) >= 100 * 48), "{edits:?}");
+    assert!(edits[12..15].iter().all(|edit| uploaded(edit) >= 100 * 48), "{edits:?}");
+    // And so is all that a game drives: joints, matrices, tints, vertices, texels and sprites.
+    for (edit, least) in
+        [(15, 640 * 40), (16, 640 * 48), (17, 100 * 6), (18, 625 * 24), (20, 10404 * 4), (21, 1000 * 32)]
+    {
+        assert!(uploaded(&edits[edit]) >= least, "{}", edits[edit]);
+    }
 }

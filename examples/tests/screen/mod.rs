@@ -10,7 +10,7 @@ use std::{
     ptr::NonNull,
     sync::Arc,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use dapple_rhi::raw_window_handle::{
@@ -60,6 +60,21 @@ impl Screen {
                 false
             }
         })
+    }
+
+    /// Watches a program until it has shown `wanted` different frames that `is_right`, and then ends it. Gives how many
+    /// there were.
+    pub fn distinct_frames(&self, program: &mut Child, wanted: usize, is_right: impl Fn(&[u8]) -> bool) -> usize {
+        let (mut frames, started) = (Vec::new(), Instant::now());
+        while frames.len() < wanted && started.elapsed().as_secs() < 300 && program.try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_millis(200));
+            let pixels = self.pixels(0, [640, 480]);
+            if is_right(&pixels) && !frames.contains(&pixels) {
+                frames.push(pixels);
+            }
+        }
+        program.kill().and_then(|()| program.wait()).unwrap();
+        frames.len()
     }
 
     pub fn pixels(&self, x: i16, size: [u32; 2]) -> Vec<u8> {

@@ -62,7 +62,12 @@ pub(crate) fn sweep(context: &mut Context, phase: &Phase) -> Result<Outcome> {
     let mut first = Subject::new(context.own_options(), phase, &props, whole);
     let rehearsal = first.rehearse(&expected)?;
     context.expected = Some((whole, expected));
-    let points = if sampled { sample(&rehearsal.calls, phase) } else { points(&rehearsal.calls, whole) };
+    let samples_losses = sampled || phase.is_slow_to_recover && !whole;
+    let points = match (sampled, samples_losses) {
+        (true, _) => sample(&rehearsal.calls, phase),
+        (false, true) => sample_and_every_resource(&rehearsal.calls, phase),
+        (false, false) => points(&rehearsal.calls, whole),
+    };
     let next = AtomicUsize::new(0);
     let work = |subject: Subject| {
         subject.try_all(std::iter::from_fn(|| points.get(next.fetch_add(1, Ordering::Relaxed))), &rehearsal)
@@ -92,9 +97,9 @@ pub(crate) fn sweep(context: &mut Context, phase: &Phase) -> Result<Outcome> {
     let has_fired = |call, fault| found.fired.iter().any(|point| (point.site.call, point.fault) == (call, fault));
     let is_expected = |call: &&str| context.device.validate || *call != MESSENGER_CALL;
     for call in phase.reaches.iter().flat_map(|calls| calls.split_whitespace()).filter(is_expected) {
-        if sampled && !rehearsal.calls.iter().any(|site| site.call == call) {
+        if samples_losses && !rehearsal.calls.iter().any(|site| site.call == call) {
             found.problems.push(format!("{call} was not called"));
-        } else if !sampled && !FAULTS.into_iter().all(|fault| has_fired(call, fault)) {
+        } else if !samples_losses && !FAULTS.into_iter().all(|fault| has_fired(call, fault)) {
             found.problems.push(format!("{call} was not failed in both ways"));
         }
     }
@@ -126,4 +131,12 @@ fn sample(calls: &[CallSite], phase: &Phase) -> Vec<Point> {
         (0..count).map(move |part| Point { site: sites[(2 * part + 1) * sites.len() / (2 * count)], skip: 0, fault })
     };
     FAULTS.into_iter().flat_map(spread).collect()
+}
+
+/// Each buffer and image is another feature's, though one site makes them all.
+fn sample_and_every_resource(calls: &[CallSite], phase: &Phase) -> Vec<Point> {
+    let makes_one = |point: &Point| matches!(point.site.call, "vkCreateBuffer" | "vkCreateImage");
+    let later =
+        points(calls, true).into_iter().filter(|it| makes_one(it) && it.fault == Fault::OutOfMemory && it.skip > 0);
+    later.chain(sample(calls, phase)).collect()
 }

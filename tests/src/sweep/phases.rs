@@ -1,17 +1,21 @@
 //! The phases of a renderer's life, and the frame that must follow each.
 
 use dapple::{Artifact, Bundle, Event, Options, Raster, View, testing::Map};
+use dapple_bench::{Dial, Troupe};
 use glam::{Affine3A, Vec3};
 
 use crate::{
     Bitmap, Error, Result,
     rig::{MOST_FRAMES, Rig},
-    scenes::{booth, bundles},
+    scenes::{booth, bundles, worm},
     stage::import,
 };
 
 /// Spreads the new model over a few frames.
 pub(super) const UPLOAD_BYTES: u64 = 1500;
+
+/// Where every dial of the troupe has something to show.
+const DRIVEN: u8 = 5;
 
 const SUBMITS: &str =
     "vkGetSemaphoreCounterValue vkResetCommandPool vkBeginCommandBuffer vkEndCommandBuffer vkQueueSubmit2";
@@ -34,6 +38,8 @@ pub(crate) struct Phase {
     pub(super) differs_when_new: bool,
     /// Whether a loss is its error, where other phases recover and carry on.
     pub(super) reports_loss: bool,
+    /// Whether its frame has so many pipelines that only the whole sweep loses the device at every site.
+    pub(super) is_slow_to_recover: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -55,12 +61,14 @@ pub(super) enum State {
     Moved,
     New,
     Reshaded,
+    Driven,
 }
 
 pub(super) struct Props {
     pub old: Artifact,
     new: Artifact,
     large: Artifact,
+    character: Artifact,
     /// Those under test.
     shaders: Bundle,
     changed_shaders: Bundle,
@@ -69,7 +77,8 @@ pub(super) struct Props {
 impl Props {
     pub fn new(shaders: Option<Bundle>) -> Result<Self> {
         let ([old, new], shaders) = (booth::old_and_new()?, shaders.unwrap_or_else(Bundle::built_in));
-        Ok(Self { old, new, large: import(booth::glb(1, 256))?, shaders, changed_shaders: bundles::darker()? })
+        let (large, character) = (import(booth::glb(1, 256))?, import(worm::glb())?);
+        Ok(Self { old, new, large, character, shaders, changed_shaders: bundles::darker()? })
     }
 }
 
@@ -80,7 +89,7 @@ pub(crate) struct Expected(Vec<Bitmap>);
 impl Expected {
     pub(super) fn new(options: &Options, props: &Props, whole: bool) -> Result<Self> {
         let mut rig = Rig::open(options, view(whole))?;
-        let states = [State::Empty, State::Old, State::Moved, State::New, State::Reshaded];
+        let states = [State::Empty, State::Old, State::Moved, State::New, State::Reshaded, State::Driven];
         states.into_iter().map(|state| state.draw(&mut rig, props)).collect::<Result<_>>().map(Self)
     }
 
@@ -100,6 +109,10 @@ impl State {
         match self {
             Self::Empty => rig.clear()?,
             Self::Moved => rig.place(moved())?,
+            Self::Driven => {
+                add_troupe(rig, props)?;
+                Dial::ALL.into_iter().try_for_each(|dial| turn(rig, dial, DRIVEN))?;
+            }
             _ => {}
         }
         rig.draw()
@@ -108,7 +121,7 @@ impl State {
 
 impl Phase {
     const fn new(act: Act, shows: [State; 2], reaches: &'static [&'static str]) -> Self {
-        Self { act, shows, reaches, differs_when_new: false, reports_loss: false }
+        Self { act, shows, reaches, differs_when_new: false, reports_loss: false, is_slow_to_recover: false }
     }
 
     /// Whether every run of it opens one, fault or no fault.
@@ -164,6 +177,12 @@ pub(crate) const LATER_FRAME: Phase = Phase::new(
     [State::Moved; 2],
     &[SUBMITS],
 );
+
+/// Every call that a game drives a scene with, and the frame that follows them.
+pub(crate) const DRIVING: Phase = Phase {
+    is_slow_to_recover: true,
+    ..Phase::new(Act::Use { prepare: with_troupe, act: drive }, [State::Driven; 2], &[RESOURCES, SUBMITS])
+};
 
 pub(crate) const REPLACEMENT: Phase = Phase::new(
     Act::Use { prepare: drawn, act: |rig, props, _| rig.replace(&props.new) },
@@ -234,6 +253,42 @@ fn drawn(rig: &mut Rig, props: &Props) -> Result<()> {
     rig.renderer.wait()?;
     rig.render()?;
     Ok(rig.renderer.wait()?)
+}
+
+fn add_troupe(rig: &mut Rig, props: &Props) -> Result<()> {
+    let place = Affine3A::from_translation(Vec3::new(0.0, -0.5, 1.0)) * Affine3A::from_rotation_x(0.5);
+    rig.troupe =
+        Some(Troupe::new(&mut rig.renderer, &props.character, place * Affine3A::from_scale(Vec3::splat(0.7)))?);
+    Ok(())
+}
+
+fn with_troupe(rig: &mut Rig, props: &Props) -> Result<()> {
+    drawn(rig, props)?;
+    add_troupe(rig, props)?;
+    rig.render()?;
+    Ok(rig.renderer.wait()?)
+}
+
+fn turn(rig: &mut Rig, dial: Dial, to: u8) -> Result<()> {
+    Ok(rig.troupe.as_mut().ok_or(Error::Missing("troupe"))?.turn(&mut rig.renderer, dial, to)?)
+}
+
+/// A call that is refused must leave the picture that turning its dial back gives. It is then made again.
+fn drive(rig: &mut Rig, _: &Props, _: &mut Vec<Event>) -> Result<()> {
+    for dial in Dial::ALL {
+        match turn(rig, dial, DRIVEN) {
+            Err(error) if error.is_out_of_memory() => {
+                let left = rig.draw()?;
+                turn(rig, dial, 0)?;
+                if left != rig.draw()? {
+                    return Err(Error::Wrong("a call that was refused changed the picture"));
+                }
+                turn(rig, dial, DRIVEN)?;
+            }
+            result => result?,
+        }
+    }
+    rig.render()
 }
 
 fn crowded(rig: &mut Rig, props: &Props) -> Result<()> {

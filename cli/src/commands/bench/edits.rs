@@ -77,6 +77,8 @@ impl Bench {
             session.show("moving");
             costs.extend(self.time_posing(&city, workload.scaled(MOVED), frames)?);
             costs.extend(self.time_placing(&city, workload.scaled(MOVED), frames)?);
+            session.show("driving");
+            costs.extend(workload.time_driving(frames)?);
             Ok(costs)
         };
         let pairs = time_at(edit_scale / 10.0)?.into_iter().zip(time_at(edit_scale)?);

@@ -11,15 +11,13 @@ mod sea;
 #[cfg(test)]
 mod tests;
 mod waves;
-mod window;
 
-use dapple::{MaterialShader, Options, Renderer};
+use dapple::{MaterialShader, Options, Renderer, WindowId};
+use dapple_examples::{Demo, Result, run_in_window};
+use winit::event_loop::EventLoop;
 
 use sea::{Mode, Sea};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-const SIZE: [u32; 2] = [960, 540];
 const SAVED_FRAME: u32 = 200;
 
 fn main() -> Result<()> {
@@ -34,9 +32,9 @@ fn main() -> Result<()> {
         }
     }
     let shader = MaterialShader::compile("water.glsl", sea::WATER_GLSL)?;
-    let mut sea = Sea::new(Renderer::new(&options)?, shader, mode, SIZE)?;
+    let mut sea = Sea::new(Renderer::new(&options)?, shader, mode, Sea::SIZE)?;
     if in_window {
-        return window::run(sea);
+        return run_in_window(EventLoop::new()?, sea);
     }
 
     // No picture depends on those before it, so only the last is drawn.
@@ -46,4 +44,27 @@ fn main() -> Result<()> {
     sea.renderer.read_picture(sea.view)?.save("water_mask.png")?;
     println!("wrote water_mask.png");
     Ok(())
+}
+
+impl Demo for Sea {
+    const TITLE: &str = "Water";
+    const SIZE: [u32; 2] = [960, 540];
+    const STEP_SECONDS: f32 = physics::STEP_SECONDS;
+
+    fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
+    fn step(&mut self) -> Result<()> {
+        self.physics.step();
+        Ok(())
+    }
+
+    fn show(&mut self, window: WindowId, size: [u32; 2]) -> Result<()> {
+        let view = self.renderer.view_mut(self.view)?;
+        [view.width, view.height] = size;
+        self.draw()?;
+        self.renderer.present(self.view, window)?;
+        Ok(())
+    }
 }

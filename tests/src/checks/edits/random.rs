@@ -1,6 +1,7 @@
 //! Seeded edits of every kind, in any order, against scenes that were built as the edits left them.
 
 use dapple::{AlphaMode, Artifact, Camera, InstanceId, Light, Material, MeshData, Pose};
+use dapple_bench::{Dial, Dials, Troupe};
 use glam::{Affine3A, Vec3};
 
 use crate::{
@@ -8,8 +9,8 @@ use crate::{
     checks::{Case, ONCE},
     context::Setup,
     rule::Rule,
-    scenes::{noise, sized},
-    stage::{Shot, Stage, view},
+    scenes::{noise, sized, worm},
+    stage::{Shot, Stage, import, view},
 };
 
 pub const CASES: &[Case] =
@@ -29,6 +30,7 @@ struct State {
     /// Of each model, an index into the shapes.
     shapes: [usize; MODELS],
     places: [Option<Occupant>; PLACES],
+    dials: Dials,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,6 +46,7 @@ struct Table<'a> {
     shapes: &'a [Artifact],
     state: State,
     instances: [Option<InstanceId>; PLACES],
+    troupe: Option<Troupe>,
 }
 
 impl<'a> Table<'a> {
@@ -58,7 +61,10 @@ impl<'a> Table<'a> {
         for shape in state.shapes {
             stage.models.push(stage.renderer.add_model(shapes[shape].clone())?);
         }
-        let mut table = Self { stage, shapes, state, instances: [None; PLACES] };
+        let in_front = Affine3A::from_translation(Vec3::new(0.0, 0.6, 3.0));
+        let troupe = Some(Troupe::new(stage.renderer, &import(worm::glb())?, in_front)?);
+        let mut table = Self { stage, shapes, state, instances: [None; PLACES], troupe };
+        Dial::ALL.into_iter().zip(state.dials).try_for_each(|(dial, to)| table.turn(dial, to))?;
         (0..PLACES).try_for_each(|place| table.refill(place, state.places[place]))?;
         Ok(table)
     }
@@ -82,6 +88,13 @@ impl<'a> Table<'a> {
                 Ok(self.stage.renderer.remove_material(unused)?)
             }
         }
+    }
+
+    fn turn(&mut self, dial: Dial, to: u8) -> Result<()> {
+        let troupe = self.troupe.as_mut().ok_or(Error::Missing("troupe"))?;
+        troupe.turn(self.stage.renderer, dial, to)?;
+        self.state.dials = troupe.dials();
+        Ok(())
     }
 
     fn refill(&mut self, place: usize, occupant: Option<Occupant>) -> Result<()> {
@@ -109,6 +122,12 @@ impl<'a> Table<'a> {
     }
 }
 
+impl Drop for Table<'_> {
+    fn drop(&mut self) {
+        self.troupe.take().into_iter().for_each(|troupe| drop(troupe.remove(self.stage.renderer)));
+    }
+}
+
 /// They differ in their counts of clusters and of parts, and the last is skinned.
 fn shapes() -> Result<Vec<Artifact>> {
     let ball =
@@ -125,6 +144,9 @@ fn at_random(context: &mut Context) -> Result<Outcome> {
     let mut seen: Vec<(State, Bitmap)> = Vec::new();
     for frame in 1..=FRAMES {
         (0..EDITS_PER_FRAME).try_for_each(|edit| table.edit(noise(SEED, frame, edit)))?;
+        for [dial, to, ..] in (0..EDITS_PER_FRAME).map(|edit| noise(SEED + 1, frame, edit)) {
+            table.turn(Dial::ALL[usize::from(dial) % Dial::ALL.len()], to)?;
+        }
         if frame.is_multiple_of(COMPARED_EVERY) {
             seen.push((table.state, table.stage.draw()?.color));
         } else {

@@ -13,6 +13,7 @@ pub const CASES: &[Case] = &[
     Case("admission", ONCE, "Making room under a budget can fail anywhere.", |c| sweep(c, &ADMISSION)),
     Case("first-frame", ONCE, "A view's first frame can fail anywhere.", |c| sweep(c, &FIRST_FRAME)),
     Case("later-frame", ONCE, "A frame that fails loses no edit.", |c| sweep(c, &LATER_FRAME)),
+    Case("driving", ONCE, "A game's edit is made whole or not at all, and no frame loses it.", |c| sweep(c, &DRIVING)),
     Case("replacement", ONCE, "A model is replaced whole or not at all.", |c| sweep(c, &REPLACEMENT)),
     Case("streaming", ONCE, "So is one that is uploaded over several frames.", |c| sweep(c, &STREAMING)),
     Case("shaders", ONCE, "So are the shaders.", |c| sweep(c, &SHADERS)),
