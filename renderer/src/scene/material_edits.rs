@@ -10,7 +10,8 @@ use super::{
 use crate::{InstanceId, Material, MaterialId};
 
 impl Scene {
-    /// It must have been [checked](Self::check_material), and its textures made. Its copies take all of it that no clip changes.
+    /// It must have been [checked](Self::check_material), and its textures made. Its copies take all of it that no
+    /// clip changes.
     pub fn replace_material(&mut self, id: MaterialId, Definition { material, textures }: Definition) {
         self.stop_reading(id);
         self.materials[id].textures = textures;

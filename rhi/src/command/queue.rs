@@ -10,7 +10,10 @@ use crate::{
     device::context::Context,
     diagnostics::timestamps::TimestampQueries,
     lock,
-    memory::retirement::{Object, Owned},
+    memory::{
+        retirement::{Object, Owned},
+        staging::IDLE_FRAMES,
+    },
 };
 
 /// A program that times passes and never takes the timings must not leak. This is minutes of frames.
@@ -81,7 +84,7 @@ impl Queue {
     /// nothing.
     pub fn start_frame(&mut self) {
         if let Some(closed) = self.pacing.start_frame() {
-            self.recorder.staging.trim(closed.completed_at_start);
+            self.recorder.staging.trim(closed.completed_at_start, IDLE_FRAMES);
         }
     }
 
@@ -127,7 +130,7 @@ impl Queue {
         let closed = self.pacing.add_submit(value, staging.staged_bytes, staging.completed);
         staging.close(value);
         if let Some(closed) = closed {
-            staging.trim(closed.completed_at_start);
+            staging.trim(closed.completed_at_start, 0);
         }
     }
 
@@ -137,7 +140,7 @@ impl Queue {
         let last = lock(&self.context.timeline).submitted;
         self.context.wait(last)?;
         self.collect()?;
-        self.recorder.staging.trim(last);
+        self.recorder.staging.trim(last, 0);
         self.context.instance.messages.take()
     }
 

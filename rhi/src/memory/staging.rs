@@ -14,6 +14,9 @@ use crate::{Buffer, Category, Error, device::context::Context, lock};
 const BLOCK_BYTES: u64 = 256 << 10;
 /// How many idle small blocks are kept for later frames.
 const SPARE_BLOCKS: usize = 8;
+/// How many frames in a row may leave a large block unused before it goes. An upload that comes in most frames then
+/// takes no new memory, however the device's pace varies.
+pub(crate) const IDLE_FRAMES: u32 = 8;
 /// The largest texel, to which image copies must be aligned.
 const ALIGNMENT: u64 = 16;
 
@@ -65,6 +68,8 @@ pub(crate) struct PooledBlock {
     block: Arc<Block>,
     /// The timeline value at which the device has finished with it.
     busy_until: u64,
+    /// How many frames could have used it since.
+    idle_frames: u32,
 }
 
 impl PooledBlock {
@@ -136,17 +141,23 @@ impl Staging {
 
     /// Ends a recording, and returns its blocks to the pool.
     pub fn close(&mut self, busy_until: u64) {
-        lock(&self.pool).extend(self.open.drain(..).map(|open| PooledBlock { block: open.block, busy_until }));
+        lock(&self.pool).extend(self.open.drain(..).map(|open| PooledBlock {
+            block: open.block,
+            busy_until,
+            idle_frames: 0,
+        }));
         self.staged_bytes = 0;
     }
 
     /// Releases the blocks that have been idle since the device passed `completed`, but for a few small ones. A frame
     /// does this as it closes, with the value from its start, so that only what it could have reused and did not goes.
-    pub fn trim(&mut self, completed: u64) {
+    /// A large block is spared that many `times`.
+    pub fn trim(&mut self, completed: u64, times: u32) {
         let mut spare = 0;
         release(&self.pool, |pooled| {
             if pooled.block.buffer.size() > BLOCK_BYTES {
-                return pooled.busy_until <= completed;
+                pooled.idle_frames += u32::from(pooled.busy_until <= completed);
+                return pooled.idle_frames > times;
             }
             let idle = pooled.is_idle(completed);
             spare += usize::from(idle);

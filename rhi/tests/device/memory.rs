@@ -82,6 +82,26 @@ fn staging_is_reused_but_never_under_a_waiting_readback() {
 }
 
 #[test]
+fn a_large_upload_in_some_frames_keeps_its_staging_until_it_stops() {
+    let (device, mut queue) = open();
+    let buffer = scratch(&device, MIB);
+    let mut frame = |bytes: u64| {
+        queue.start_frame();
+        let mut encoder = queue.begin().unwrap();
+        let mut pass = encoder.transfer("stream", &[Access::Write(&buffer)]);
+        pass.upload(&buffer, 0, &vec![0; bytes as usize]);
+        let readback = pass.read_buffer(&buffer, 0, 4).unwrap();
+        drop(pass);
+        encoder.submit().unwrap();
+        readback.wait().unwrap();
+        device.ledger().staging
+    };
+    let held = frame(MIB);
+    assert!([0, 0, 0, MIB, 0, 0, MIB].map(&mut frame).iter().all(|&staging| staging == held));
+    assert_eq!([0; 12].map(frame).last(), Some(&(held - MIB)));
+}
+
+#[test]
 fn buffers_of_any_size_are_aligned_and_impossible_ones_are_named() {
     let (device, _queue) = open();
     for buffer in [0, 1, 260, 9 * MIB + 4].map(|bytes| scratch(&device, bytes)) {

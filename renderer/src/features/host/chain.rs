@@ -13,6 +13,7 @@ use std::{
 
 use dapple_rhi::Device;
 use foldhash::HashMap;
+use slotmap::SecondaryMap;
 
 use crate::{
     Error, FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Result, TextureId, ViewId,
@@ -54,8 +55,8 @@ struct Built {
     resources: Box<dyn Any + Send>,
     /// The generation of the view's images when it last recorded.
     images: Option<u64>,
-    /// The canvases that it was given then.
-    canvases: Vec<Serial>,
+    /// The image that it was last given of each texture.
+    canvases: SecondaryMap<TextureId, Serial>,
     /// It has recorded into a frame that has not been submitted.
     is_ahead: bool,
 }
@@ -191,7 +192,14 @@ impl PassResources {
             let resources = held.pass.build(&setup).map_err(|it| held.blame(it))?;
             all.insert(
                 held.serial,
-                Built { view: held.view, device, resources, images: None, canvases: Vec::new(), is_ahead: false },
+                Built {
+                    view: held.view,
+                    device,
+                    resources,
+                    images: None,
+                    canvases: SecondaryMap::new(),
+                    is_ahead: false,
+                },
             );
         }
         Ok(())
@@ -234,9 +242,10 @@ impl HostPlan<'_> {
             let built = self.built.get_mut(&held.serial).ok_or(Error::Removed("pass"))?;
             built.is_ahead = true;
             let textures = &frame.resident.textures;
-            let canvases = held.texture_writes.iter().filter_map(|&(texture, _)| textures.canvas(texture));
-            let canvases: Vec<_> = canvases.map(|canvas| canvas.serial).collect();
-            let has_new_canvases = std::mem::replace(&mut built.canvases, canvases) != built.canvases;
+            let mut has_new_canvases = false;
+            for (id, canvas) in held.texture_writes.iter().filter_map(|&(id, _)| Some((id, textures.canvas(id)?))) {
+                has_new_canvases |= built.canvases.insert(id, canvas.serial) != Some(canvas.serial);
+            }
             let mut own = PassFrame {
                 device: &built.device,
                 encoder: &mut commands.encoder,

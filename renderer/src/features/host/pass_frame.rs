@@ -34,9 +34,8 @@ pub struct PassFrame<'a, 'e> {
     /// `R8G8B8A8_UNORM`, holding sRGB with straight alpha, once the frame is finished. It can be used in the same ways.
     pub picture: &'a Image,
     /// True when these resources first record, and whenever any of the view's images has been replaced since they last
-    /// did, as by a resize, or the textures that the pass writes have other images.
-    ///
-    /// It is the time to make sets, and images of the view's size.
+    /// did, as by a resize; and when a texture that the pass writes has an image that it has not seen. It is the time to
+    /// make sets, and images of the view's size.
     pub images_changed: bool,
     pub(crate) needs: Needs,
     pub(crate) outputs: &'a OutputImages,

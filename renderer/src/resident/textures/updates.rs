@@ -110,9 +110,9 @@ impl OwnTextures {
         if self.stale.is_empty() {
             return Ok(Updated::default());
         }
+        let step = self.step.take().unwrap_or_else(|| step_bytes(&gpu.device));
         let stale =
             self.stale.iter().filter_map(|&id| Some((self.get(id)?.workspace.as_ref()?, scene.texels(id).ok()?)));
-        let step = step_bytes(&gpu.device);
         let mut commands = gpu.begin()?;
         let mut bytes = 0;
         for (workspace, texture) in stale.clone() {
@@ -141,6 +141,7 @@ impl OwnTextures {
         make_levels(&mut commands, &remakes)?;
         commands.submit()?;
 
+        self.step = (bytes <= step).then_some(step);
         let textures: Vec<_> = std::mem::take(&mut self.stale).into_iter().collect();
         for &id in &textures {
             self.textures[id].workspace.iter_mut().for_each(Workspace::commit);
