@@ -7,7 +7,7 @@ mod screen;
 use std::sync::Arc;
 
 use dapple::{
-    Camera, Error, Event, Material, MeshData, Options, Raster, Renderer, View,
+    Camera, Composition, Error, Event, Material, MeshData, Options, Raster, Renderer, View,
     glam::{Affine3A, Vec3},
 };
 use dapple_rhi::{
@@ -271,8 +271,23 @@ fn a_renderers_windows_show_its_picture_and_outlive_a_loss() {
         [None, Some(PresentMode::Immediate)]
     );
 
+    // A composition is as wide as two views. It takes one present, and outlives a loss too.
+    let wide = [2 * SIZE[0], SIZE[1]];
+    let split = Composition::new(wide[0], wide[1]).with_view(view, [0, 0], SIZE).with_view(view, [SIZE[0], 0], SIZE);
+    let twice: Vec<_> = picture.chunks(SIZE[0] as usize).flat_map(|row| row.repeat(2)).collect();
+    assert_eq!(renderer.present_composition(&split, left).unwrap(), Presented::Shown);
+    windows[0].resize(wide);
+    renderer.resize_window(left, wide).unwrap();
+    renderer.lose_device();
+    faults.record(true);
+    assert_eq!(renderer.present_composition(&split, left).unwrap(), Presented::Shown);
+    faults.record(false);
+    assert_eq!(faults.take_recorded().iter().filter(|site| site.call == "vkQueuePresentKHR").count(), 1);
+    assert!(windows[0].comes_to_show(wide, twice.as_flattened()));
+
     renderer.resize_window(left, [0, 0]).unwrap();
     assert_eq!(renderer.present(view, left).unwrap(), Presented::Skipped);
+    assert_eq!(renderer.present_composition(&split, left).unwrap(), Presented::Skipped);
     renderer.remove_window(right).unwrap();
     assert_eq!(Arc::strong_count(&windows[1]), 1);
     assert!(matches!(renderer.present(view, right), Err(Error::Removed("window"))));

@@ -8,7 +8,7 @@ use crate::{Bitmap, Bound, Outcome, rule::Rule};
 /// In pixels. A sample this near to an edge may fall on either side of it once vertices are snapped.
 const EDGE_MARGIN: f64 = 0.01;
 /// In pixels: what half floats and snapping may cost a vector of up to 32.
-const TOLERANCE: f64 = 0.04;
+const TOLERANCE: f64 = 0.02;
 
 /// Triangles at two moments, in the world.
 pub struct Moving {

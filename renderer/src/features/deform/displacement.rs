@@ -64,6 +64,7 @@ impl Displacement {
             let had_a_block = self.blocks.contains_key(&slot);
             let is_the_same_object = changes.restyled.contains_key(&slot);
             if had_a_block != bytes.is_some() || had_a_block && !is_the_same_object {
+                deformed.earlier_offsets.displaced.entry(slot).or_insert(self.offset_of(slot));
                 self.blocks.remove(&slot).into_iter().for_each(|block| self.arena.blocks.free(block));
                 self.blocks.extend(bytes.map(|bytes| (slot, self.arena.blocks.allocate(bytes))));
                 self.stale.remove(&slot);

@@ -10,6 +10,7 @@ mod skinning;
 mod wobble;
 
 use dapple_shaders::shared::{OBJECT_DISPLACED, OBJECT_POSED};
+use foldhash::HashMap;
 
 use crate::{
     Result, View,
@@ -33,12 +34,15 @@ pub(crate) struct Deform {
 }
 
 /// What one set of the scene's changes has done to deformed objects, by slot.
-#[derive(Default)]
 pub(crate) struct Deformed {
     /// Their vertices will be written again.
     pub reshaped: Vec<u32>,
-    /// Their vertices are new where they are, so their records must be written again, and they have no past.
+    /// Their vertices are new where they are, so their records must be written again.
     pub relocated: Vec<u32>,
+    /// The buffers as they were, in case they have grown. They hold the earlier vertices until the next frame deforms.
+    pub earlier_arenas: Arenas<Buffer>,
+    /// For those that have taken or given up a block in either, the offset that they had there.
+    earlier_offsets: Arenas<HashMap<u32, Option<u64>>>,
 }
 
 /// One value for each of the two buffers that hold deformed vertices.
@@ -81,7 +85,9 @@ impl Deform {
     /// Follows the scene's changes, and makes room for every deformed object. `reshaped` are the slots whose custom
     /// material may now give another shape.
     pub fn update(&mut self, update: SceneUpdate, view: &View, reshaped: Vec<u32>) -> Result<Deformed> {
-        let mut deformed = Deformed { reshaped, relocated: Vec::new() };
+        let earlier_arenas = self.arenas(update.gpu);
+        let mut deformed =
+            Deformed { reshaped, relocated: Vec::new(), earlier_arenas, earlier_offsets: Arenas::default() };
         self.skinning.update(update, &mut deformed)?;
         self.displacement.update(update, &mut deformed)?;
         self.wobble.update(update, view, &mut deformed);
@@ -96,6 +102,14 @@ impl Deform {
     pub fn vertices_of(&self, slot: u32) -> Option<ArenaOffset> {
         let displaced = self.displacement.offset_of(slot).map(ArenaOffset::Displaced);
         displaced.or_else(|| self.skinning.offsets_of(slot).map(|offsets| ArenaOffset::Posed(offsets.vertices)))
+    }
+
+    /// What `vertices_of` gave before the update that gave `deformed`.
+    pub fn earlier_vertices_of(&self, slot: u32, deformed: &Deformed) -> Option<ArenaOffset> {
+        let Arenas { posed, displaced } = &deformed.earlier_offsets;
+        let displaced = displaced.get(&slot).copied().unwrap_or_else(|| self.displacement.offset_of(slot));
+        let posed = || posed.get(&slot).copied().unwrap_or_else(|| Some(self.skinning.offsets_of(slot)?.vertices));
+        displaced.map(ArenaOffset::Displaced).or_else(|| posed().map(ArenaOffset::Posed))
     }
 
     /// For an object's record.

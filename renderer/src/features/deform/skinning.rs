@@ -186,6 +186,7 @@ impl Skinning {
             };
             for slot in model.slots_of(part).map(|slot| instance.first_slot + slot) {
                 self.offsets.insert(slot, offsets);
+                deformed.earlier_offsets.posed.entry(slot).or_insert(None);
                 slots.push(slot);
             }
         }
@@ -196,8 +197,9 @@ impl Skinning {
     fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) {
         let Some(Block { bytes, slots, .. }) = self.blocks.remove(id) else { return };
         self.arena.blocks.free(bytes);
-        for slot in &slots {
-            self.offsets.remove(slot);
+        for &slot in &slots {
+            let earlier = self.offsets.remove(&slot).map(|offsets| offsets.vertices);
+            deformed.earlier_offsets.posed.entry(slot).or_insert(earlier);
         }
         deformed.relocated.extend(&slots);
         deformed.reshaped.extend(&slots);

@@ -53,7 +53,7 @@ enum Vertices {
     Unchanged,
     /// The earlier positions are at an offset in one of the view's `kept_vertices`.
     Kept { buffer: usize, offset: u64 },
-    /// It has only just come, or has begun to be deformed.
+    /// It has only just come.
     Unknown,
 }
 
@@ -77,23 +77,27 @@ pub(crate) struct MotionSource<'a> {
     pub deformed: &'a Deformed,
 }
 
+impl MotionSource<'_> {
+    fn is_or_was_deformed(&self, slot: u32) -> bool {
+        self.deform.vertices_of(slot).is_some() || self.deform.earlier_vertices_of(slot, self.deformed).is_some()
+    }
+}
+
 impl Motion {
     pub fn note(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
-        let MotionSource { update: SceneUpdate { changes, .. }, deformed, .. } = source;
+        let changes = source.update.changes;
         for slot in &changes.replaced {
             match changes.restyled.get(slot) {
                 Some(&previous) => self.note_move(*slot, previous),
                 // Whatever is there now has only just come.
+                None if source.is_or_was_deformed(*slot) => {
+                    self.changed.insert(*slot, Change { previous_matrix: None, vertices: Vertices::Unknown });
+                }
                 None => drop(self.changed.remove(slot)),
             }
         }
         for moved in &changes.moves {
             self.note_move(moved.slot, moved.previous);
-        }
-        for &slot in &deformed.relocated {
-            if source.deform.vertices_of(slot).is_some() || self.changed.contains_key(&slot) {
-                self.changed.entry(slot).or_default().vertices = Vertices::Unknown;
-            }
         }
         self.keep_vertices(source, copies)
     }
@@ -147,10 +151,10 @@ impl Motion {
     /// Asks for the positions of the objects that are being reshaped for the first time since the view's last frame.
     fn keep_vertices(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
         let MotionSource { update: SceneUpdate { gpu, scene, resident, changes }, deform, deformed } = source;
-        if deformed.reshaped.is_empty() && changes.edited.is_empty() {
+        if deformed.reshaped.is_empty() && deformed.relocated.is_empty() && changes.edited.is_empty() {
             return Ok(());
         }
-        let arenas = deform.arenas(gpu).link(&mut copies.links);
+        let arenas = deformed.earlier_arenas.link(&mut copies.links);
         let mut wanted = Vec::new();
         let mut end = 0;
         let mut take = |from: u64, vertex_count: u32| {
@@ -159,16 +163,14 @@ impl Motion {
             end += bytes.next_multiple_of(ALIGNMENT);
             offset
         };
-        // The objects that draw an edited primitive as it is share one copy of it.
+        // The objects that drew a primitive as it was share one copy of it.
         let mut of_primitives = HashMap::default();
-        let with_own_vertices =
-            deformed.reshaped.iter().filter_map(|&slot| Some((slot, Some(deform.vertices_of(slot)?))));
-        let edited = changes.edited.iter().filter(|&&slot| deform.vertices_of(slot).is_none());
-        for (slot, own) in with_own_vertices.chain(edited.map(|&slot| (slot, None))) {
+        let rewritten = deformed.reshaped.iter().chain(&deformed.relocated);
+        for &slot in rewritten.filter(|&&slot| source.is_or_was_deformed(slot)).chain(&changes.edited) {
             let Some(ResidentObject { source, primitive, .. }) = resident.object(scene, slot) else { continue };
             let vertices = &mut self.changed.entry(slot).or_default().vertices;
             if *vertices == Vertices::Unchanged {
-                let offset = match own {
+                let offset = match deform.earlier_vertices_of(slot, deformed) {
                     Some(own) => take(own.address(arenas), primitive.vertex_count),
                     None => *of_primitives.entry(primitive.vertices).or_insert_with(|| {
                         copies.links.address::<u64>(resident.models[source.model].buffer_of(source.primitive));

@@ -69,7 +69,8 @@ impl<'a> Layout<'a> {
             clusters: address(Stream::Clusters).into(),
             cluster_vertices: address(Stream::ClusterVertices).into(),
             cluster_triangles: address(Stream::ClusterTriangles).into(),
-            uvs: address(Stream::Uvs).into(),
+            // Mesa 26's lavapipe may load a UV in a branch that no lane takes, so the address is never null.
+            uvs: address(if address(Stream::Uvs) == 0 { Stream::Positions } else { Stream::Uvs }).into(),
             colors: address(Stream::Colors).into(),
             normals_offset: from_positions(Stream::Normals),
             tangents_offset: from_positions(Stream::Tangents),

@@ -74,8 +74,9 @@ fn place(actor: &str, time: f32) -> Affine3A {
     }
 }
 
-fn moments(time: f32) -> [worm::Moment; 1] {
-    [(worm::LINEAR, 0.6 + 0.15 * time, 1.0)]
+/// The worm is at rest at time 0.
+fn moments(time: f32) -> Vec<worm::Moment> {
+    (time != 0.0).then_some((worm::LINEAR, 0.6 + 0.15 * time, 1.0)).into_iter().collect()
 }
 
 /// Between two times, by the CPU.
@@ -106,7 +107,7 @@ fn draw_at(stage: &mut Stage, views: &[ViewId], time: f32) -> Result<MotionPictu
     {
         stage.renderer.set_transform(instance, place(actor, time))?;
     }
-    stage.renderer.set_pose(stage.instances[2], Some(worm::pose(&moments(time))))?;
+    stage.renderer.set_pose(stage.instances[2], (time != 0.0).then(|| worm::pose(&moments(time))))?;
     stage.renderer.set_time(time)?;
     stage.renderer.render_frame(views, &[Draw::new(stage.models[0], place("drawn", time))])?;
     Ok(stage.renderer.read_motion(views[0])?)
@@ -141,10 +142,18 @@ fn motion(context: &mut Context) -> Result<Outcome> {
     let late = draw_at(&mut stage, &[with_taa, plain], 1.5)?;
     step([0.0, 1.5], stage.renderer.pass_mut(spy)?.0).judge(&mut outcome, "with-taa", &late, &first);
 
+    // So many more are posed, out of sight, that the worm's vertices must move to a larger buffer.
+    for _ in 0..4 {
+        let extra = stage.add_instance(worm, Affine3A::from_translation(Vec3::Y * 9.0))?;
+        stage.renderer.set_pose(extra, Some(worm::pose(&moments(1.0))))?;
+    }
+    step([1.5, 0.7], jitter).judge(&mut outcome, "in-a-growing-crowd", &draw_at(&mut stage, &[plain], 0.7)?, &first);
+    step([0.7, 0.0], jitter).judge(&mut outcome, "back-to-rest", &draw_at(&mut stage, &[plain], 0.0)?, &first);
+
     stage.settings()?.jitter = -jitter;
-    let at_rest = draw_at(&mut stage, &[plain], 1.5)?;
+    let at_rest = draw_at(&mut stage, &[plain], 0.0)?;
     stage.renderer.reset_history(plain)?;
-    let after_a_cut = draw_at(&mut stage, &[plain], 0.0)?;
+    let after_a_cut = draw_at(&mut stage, &[plain], 1.0)?;
     for (when, vectors) in
         [("in a first frame", first), ("when only the jitter moves", at_rest), ("after a cut", after_a_cut)]
     {
