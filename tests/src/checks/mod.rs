@@ -9,6 +9,7 @@ mod host;
 mod lighting;
 mod looks;
 mod materials;
+mod meshes;
 mod outputs;
 mod overlays;
 mod post;
@@ -125,6 +126,10 @@ pub fn checks() -> Vec<Check> {
         ("edits", edits::add_and_remove::CASES),
         ("edits", edits::random::CASES),
         ("edits", edits::cost::CASES),
+        ("meshes", meshes::shapes::CASES),
+        ("meshes", meshes::following::CASES),
+        ("meshes", meshes::cost::CASES),
+        ("meshes", meshes::failures::CASES),
         ("passes", host::passes::CASES),
         ("passes", host::texture_writes::CASES),
         ("effects", post::effects::CASES),
@@ -155,6 +160,8 @@ pub fn checks() -> Vec<Check> {
         ("recovery", scene::pointers::WITH_OWN_DEVICES),
         ("recovery", deform::host_poses::WITH_OWN_DEVICES),
         ("recovery", overlays::edits::WITH_OWN_DEVICES),
+        ("recovery", meshes::failures::WITH_OWN_DEVICES),
+        ("recovery", scene::origin::WITH_OWN_DEVICES),
         ("recovery", host::passes::LOSS_CASES),
         ("recovery", textures::loss::WITH_OWN_DEVICES),
         ("recovery", host::shared_device::CASES),

@@ -7,6 +7,7 @@ pub mod custom;
 pub mod panel;
 pub mod signs;
 pub mod solids;
+pub mod terrain;
 pub mod textured;
 pub mod tiles;
 pub mod worm;

@@ -6,6 +6,7 @@ pub mod attachments;
 pub mod from_memory;
 pub mod instances;
 pub mod nodes;
+pub mod origin;
 pub mod parts;
 pub mod pinned_fixtures;
 pub mod pointers;
