@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use dapple::{
     AlphaMode, AutoExposure, Camera, DebugView, Decal, DepthPicture, DeviceKind, Environment, InstanceId, Light, Line,
-    LineStyle, Map, Material, MeshData, NormalPicture, ObjectPicture, PassId, Point, Pose, Renderer, Sprite,
-    SpriteBlend, SpriteStyle, Texture, TextureId, View, ViewId,
+    LineStyle, Map, Material, MeshData, ModelId, NormalPicture, ObjectPicture, PassId, Point, Pose, Renderer, Sprite,
+    SpriteBlend, SpriteStyle, Texture, TextureId, Vertices, View, ViewId,
     effects::{Bloom, Grade, Outline},
 };
 use glam::{Affine3A, Vec3};
@@ -23,6 +23,7 @@ use crate::{
         layered, noise, sheet,
         signs::{blocks, texture_of},
         sized,
+        terrain::{Sculptor, hills, with_a_seam},
         textured::{speckled, speckles},
         worm,
     },
@@ -56,6 +57,11 @@ const PASSES: &[&str] = &[
     "update",
     "scatter",
     "keep vertices",
+    "update vertices",
+    "confine vertices",
+    "auto normals",
+    "copy split vertices",
+    "refit clusters",
     "pose",
     "skinning",
     "displace",
@@ -122,6 +128,7 @@ struct Fair<'a> {
     load: &'static Load,
     props: Vec<InstanceId>,
     banner: Banner,
+    dunes: Dunes,
     posed: Vec<InstanceId>,
     /// In the order in which they are drawn: one that is captured, the main one, and a debug view of two samples.
     views: [ViewId; 3],
@@ -146,7 +153,8 @@ impl<'a> Fair<'a> {
         add_overlays(&mut stage)?;
         let views = add_views(&mut stage)?;
         let banner = Banner::add(&mut stage, views[0])?;
-        Ok(Self { banner, stage, load, props, posed, views })
+        let dunes = Dunes::add(&mut stage, views[1])?;
+        Ok(Self { banner, dunes, stage, load, props, posed, views })
     }
 
     fn go_to(&mut self, frame: u32) -> Result<()> {
@@ -155,6 +163,7 @@ impl<'a> Fair<'a> {
         *self.stage.light(1)? = sized(lamp(frame), self.load.map_side / 4);
         let renderer = &mut *self.stage.renderer;
         self.banner.go_to(renderer, frame)?;
+        self.dunes.go_to(renderer, frame)?;
         for (index, &prop) in (0..).zip(&self.props).step_by(2) {
             renderer.set_transform(prop, prop_place(self.load, index, frame))?;
         }
@@ -197,6 +206,30 @@ impl Banner {
     fn go_to(&self, renderer: &mut Renderer, frame: u32) -> Result<()> {
         renderer.pass_mut(self.painter)?.paint(blocks(frame, Self::SIZE));
         Ok(renderer.update_texture(self.texture, [frame, 8], [64, 48], &blocks(!frame, [64, 48]).pixels.concat())?)
+    }
+}
+
+/// Ground with automatic normals, which the host updates for the first view and a pass then writes for the second.
+struct Dunes {
+    model: ModelId,
+    sculptor: PassId<Sculptor>,
+}
+
+impl Dunes {
+    fn add(stage: &mut Stage, view: ViewId) -> Result<Self> {
+        let model = stage.add_model(with_a_seam(hills(0.0), 160)?)?;
+        let place = Affine3A::from_translation(Vec3::new(2.5, 1.2, 4.0)) * Affine3A::from_scale(Vec3::splat(0.3));
+        stage.add_instance(model, place)?;
+        stage.renderer.set_auto_normals(model, 0, true)?;
+        Ok(Self {
+            model,
+            sculptor: stage.renderer.add_pass(view, Point::BeforeFrame, Sculptor::new(model, hills(0.0)))?,
+        })
+    }
+
+    fn go_to(&self, renderer: &mut Renderer, frame: u32) -> Result<()> {
+        *renderer.pass_mut(self.sculptor)? = Sculptor::new(self.model, hills(frame as f32));
+        Ok(renderer.update_vertices(self.model, 0, 600, Vertices::new(&hills(-1.0).positions[600..1000]))?)
     }
 }
 
