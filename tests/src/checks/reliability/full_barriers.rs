@@ -7,9 +7,9 @@
 use std::collections::BTreeSet;
 
 use dapple::{
-    AlphaMode, AutoExposure, Camera, DebugView, Decal, DepthPicture, DeviceKind, Environment, InstanceId, Light, Line,
-    LineStyle, Map, Material, MeshData, ModelId, NormalPicture, ObjectPicture, PassId, Point, Pose, Renderer, Sprite,
-    SpriteBlend, SpriteStyle, Texture, TextureId, Vertices, View, ViewId,
+    AlphaMode, AutoExposure, Camera, Composition, DebugView, Decal, DepthPicture, DeviceKind, Environment, FirstPerson,
+    InstanceId, Light, Line, LineStyle, Map, Material, MeshData, ModelId, MotionPicture, NormalPicture, ObjectPicture,
+    PassId, Point, Pose, Renderer, Sprite, SpriteBlend, SpriteStyle, Texture, TextureId, Vertices, View, ViewId,
     effects::{Bloom, Grade, Outline},
 };
 use glam::{Affine3A, Vec3};
@@ -41,6 +41,8 @@ const FRAMES: u32 = 5;
 const FIELD: f32 = 12.0;
 /// What the captured view leaves out: the screen that shows it, and all that is transparent, which marks no receivers.
 const MAIN_LAYER: u16 = 2;
+/// What the main view shows through its first-person lens.
+const HELD_LAYER: u16 = 4;
 
 /// Every pass of a frame, but for the rasterisers'.
 const PASSES: &[&str] = &[
@@ -79,6 +81,7 @@ const PASSES: &[&str] = &[
     "shade",
     "depth output",
     "surface outputs",
+    "motion vectors",
     "oit fronts",
     "oit sort",
     "oit shade",
@@ -101,6 +104,7 @@ const PASSES: &[&str] = &[
     "line composite",
     "capture",
     "capture mips",
+    "compose",
     "pick",
     "feedback",
 ];
@@ -332,6 +336,8 @@ fn add_views(stage: &mut Stage) -> Result<[ViewId; 3]> {
     settings.layers |= MAIN_LAYER;
     settings.taa = true;
     settings.outputs = true;
+    settings.motion = true;
+    settings.first_person = Some(FirstPerson::new(HELD_LAYER, 1.0));
     settings.auto_exposure = Some(AutoExposure::adapting(0.1));
     let outline = Outline::around(stage.instances.iter().copied().step_by(97), Vec3::Y.extend(1.0));
     stage.renderer.add_pass(main, Point::AfterTransparent, outline)?;
@@ -340,6 +346,10 @@ fn add_views(stage: &mut Stage) -> Result<[ViewId; 3]> {
     let mut grade = Grade::new(look_table()?);
     grade.strength = 0.1;
     stage.renderer.add_pass(main, Point::AfterFinish, grade)?;
+
+    let in_hand = Affine3A::from_translation(camera(0).position + Vec3::new(0.6, -1.0, -2.0));
+    let held = stage.add(MeshData::sphere(0.3, 16).into_model(Material::matte([0.8, 0.6, 0.1]))?, in_hand)?;
+    stage.renderer.set_layers(held, HELD_LAYER)?;
 
     let place = Affine3A::from_translation(Vec3::new(-3.0, 2.0, -1.0));
     let screen = stage.add(sheet(3.2, 1.8).into_model(Material::default())?, place)?;
@@ -353,9 +363,9 @@ fn add_views(stage: &mut Stage) -> Result<[ViewId; 3]> {
 
 /// All that one renderer gave.
 struct Film {
-    /// Of each frame, the picture of each view.
+    /// Of each frame, the picture of each view, and then of two together.
     pictures: Vec<Vec<Bitmap>>,
-    outputs: (DepthPicture, NormalPicture, ObjectPicture),
+    outputs: (DepthPicture, NormalPicture, ObjectPicture, MotionPicture),
     /// `None` on a device without timestamps.
     passes: Option<BTreeSet<&'static str>>,
     maps_in_part: u32,
@@ -371,6 +381,10 @@ fn film(context: &Context, full_barriers: bool) -> Result<Film> {
     renderer.set_timing(full_barriers);
     let mut fair = Fair::new(&mut renderer, context)?;
     let [captured, main, _] = fair.views;
+    let [width, height] = fair.load.size;
+    let inset = [width / 3, height / 3];
+    let screen =
+        Composition::new(width, height).with_view(main, [0, 0], [width, height]).with_view(captured, [4, 4], inset);
     let mut requests = Vec::new();
     for frame in 0..FRAMES {
         fair.go_to(frame)?;
@@ -378,17 +392,23 @@ fn film(context: &Context, full_barriers: bool) -> Result<Film> {
         for view in fair.views {
             requests.push(fair.stage.renderer.request_picture(view)?);
         }
+        requests.push(fair.stage.renderer.request_composition(&screen)?);
     }
 
     let renderer = &mut *fair.stage.renderer;
     let pictures = requests.into_iter().map(|it| Ok(renderer.wait_for(it)?.into())).collect::<Result<Vec<Bitmap>>>()?;
-    let outputs = (renderer.read_depth(main)?, renderer.read_normals(main)?, renderer.read_objects(main)?);
+    let outputs = (
+        renderer.read_depth(main)?,
+        renderer.read_normals(main)?,
+        renderer.read_objects(main)?,
+        renderer.read_motion(main)?,
+    );
     renderer.pick(main, [0, 0])?;
     let statistics = renderer.read_statistics(captured)?;
     renderer.wait()?;
     let passes = renderer.take_timings().into_iter().flat_map(|submit| submit.passes).map(|(name, _)| name).collect();
     Ok(Film {
-        pictures: pictures.chunks(fair.views.len()).map(<[_]>::to_vec).collect(),
+        pictures: pictures.chunks(fair.views.len() + 1).map(<[_]>::to_vec).collect(),
         outputs,
         passes: renderer.device_info().features.timestamps.then_some(passes),
         maps_in_part: statistics.shadow_views_in_part,
@@ -401,7 +421,7 @@ fn drill(context: &mut Context) -> Result<Outcome> {
     let drilled = film(context, true)?;
     let mut outcome = Outcome::default();
     let frames = 0..usual.pictures.len();
-    for (view, name) in ["captured", "main", "debug"].into_iter().enumerate() {
+    for (view, name) in ["captured", "main", "debug", "composed"].into_iter().enumerate() {
         let differs = |&frame: &usize| usual.pictures[frame][view] != drilled.pictures[frame][view];
         let wrong: Vec<_> = frames.clone().filter(differs).collect();
         outcome.measure(format!("{name}: frames that differ"), wrong.len() as f64, Bound::Exactly(0.0));
@@ -412,7 +432,7 @@ fn drill(context: &mut Context) -> Result<Outcome> {
             outcome.compare(name, Rule::IDENTICAL, picture, reference, Some(control));
         }
     }
-    outcome.require("the last depth, normals and objects are the same", usual.outputs == drilled.outputs);
+    outcome.require("the last depth, normals, objects and motion are the same", usual.outputs == drilled.outputs);
     outcome.measure("maps drawn only for their receivers", usual.maps_in_part, Bound::MoreThan(0.0));
     outcome.measure("maps kept", usual.maps_kept, Bound::MoreThan(0.0));
 
