@@ -97,7 +97,11 @@ fn tints(context: &mut Context) -> Result<Outcome> {
     outcome.require("so is that limit", stage.renderer.tinted_materials(model)? == [PAINT]);
     stage.renderer.set_tinted_materials(model, None)?;
 
+    // The last look moves into the place of the one that goes, and must be found there.
+    stage.renderer.set_glow(trucks[2], Vec3::Z)?;
+    stage.draw()?;
     stage.renderer.remove_instance(trucks[0])?;
+    stage.renderer.set_glow(trucks[2], looks[2].glow)?;
     outcome.compare("one-removed", Rule::STRICT, &stage.draw()?.color, &last_two, Some(&whole));
     trucks[1..].iter().try_for_each(|&truck| stage.renderer.remove_instance(truck))?;
     // They take the slots of those that had looks.
