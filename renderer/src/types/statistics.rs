@@ -23,7 +23,7 @@ pub struct Statistics {
     /// Texture tables that were bound in turn for shading.
     pub texture_tables: u32,
     /// What went to the device for edits since the last picture: the records of objects, their groups, materials,
-    /// parameters and poses. It is 0 if nothing has changed. Updates of textures count too; new models and
+    /// parameters, poses and vertices. It is 0 if nothing has changed. Updates of textures count too; new models and
     /// textures are uploaded apart from frames.
     pub uploaded_bytes: u64,
 }

@@ -67,12 +67,15 @@ impl Subset {
 impl RefitPlan<'_> {
     /// Follows the copies that keep earlier vertices, and comes before the host's passes.
     pub fn upload(&self, commands: &mut Commands, frame: &Frame) {
-        for (id, pending) in self.own.pending.iter().filter(|(_, it)| it.changes.ranges.iter().any(|it| !it.is_empty()))
-        {
-            let placed = frame.resident.models[id.model].placed(&frame.scene.models[id.model], id.index);
-            let mut pass = commands.encoder.transfer("update vertices", &[Access::Write(placed.buffer())]);
-            pass.upload_ranges(placed.buffer(), &placed.regions(&pending.changes.ranges));
+        let updated = self.own.pending.iter().filter(|(_, it)| it.changes.ranges.iter().any(|it| !it.is_empty()));
+        let placed = |id: &PrimitiveId| frame.resident.models[id.model].placed(&frame.scene.models[id.model], id.index);
+        let updated: Vec<_> = updated.map(|(id, pending)| (placed(id), &pending.changes.ranges)).collect();
+        if updated.is_empty() {
+            return;
         }
+        let accesses: Vec<_> = updated.iter().map(|(placed, _)| Access::Write(placed.buffer())).collect();
+        let mut pass = commands.encoder.transfer("update vertices", &accesses);
+        updated.iter().for_each(|(placed, ranges)| pass.upload_ranges(placed.buffer(), &placed.regions(ranges)));
     }
 
     pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
