@@ -69,7 +69,7 @@ impl RefitPlan<'_> {
     pub fn upload(&self, commands: &mut Commands, frame: &Frame) {
         let updated = self.own.pending.iter().filter(|(_, it)| it.changes.ranges.iter().any(|it| !it.is_empty()));
         let placed = |id: &PrimitiveId| frame.resident.models[id.model].placed(&frame.scene.models[id.model], id.index);
-        let updated: Vec<_> = updated.map(|(id, pending)| (placed(id), &pending.changes.ranges)).collect();
+        let updated: Vec<_> = updated.map(|(id, pending)| (placed(id), &pending.changes.ranges[..])).collect();
         if updated.is_empty() {
             return;
         }
