@@ -34,7 +34,7 @@ impl Renderer {
         self.world.scene.overlays.sprites.replace(batch, sprites)
     }
 
-    /// Writes over some of a batch's sprites, from index `first` on. Only the pages of 64 that they are in are uploaded.
+    /// Writes over some of a batch's sprites, from index `first` on. Only their pages of 64 are uploaded.
     pub fn update_sprites(&mut self, batch: SpritesId, first: usize, sprites: &[Sprite]) -> Result<()> {
         self.world.scene.overlays.sprites.get_mut(batch)?.update(first, sprites)
     }
@@ -94,7 +94,7 @@ impl Renderer {
         self.world.scene.overlays.lines.replace(batch, lines)
     }
 
-    /// Writes over some of a batch's lines, from index `first` on. Only the pages of 64 that they are in are uploaded.
+    /// Writes over some of a batch's lines, from index `first` on. Only their pages of 64 are uploaded.
     pub fn update_lines(&mut self, batch: LinesId, first: usize, lines: &[Line]) -> Result<()> {
         self.world.scene.overlays.lines.get_mut(batch)?.update(first, lines)
     }

@@ -164,8 +164,8 @@ crate::declare::shared_structs! {
         /// The decal buffer, as `overlays/decal_buffer.glsl` lays it out. Zero if no decal is in view.
         decal_tiles: Ref<u32>,
         decal_texels: Ref<[u32; 2]>,
-        /// For each pixel, the bits of a float from 0 to 1: how much of it is sprites, which have no motion vectors. Zero
-        /// without sprites.
+        /// For each pixel, the bits of a float from 0 to 1: how much of it is sprites, which have no motion vectors.
+        /// Zero without sprites.
         reactivity: Ref<u32>,
     }
 }

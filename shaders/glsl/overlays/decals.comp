@@ -1,7 +1,7 @@
 #version 460
 // Fills the decal buffer. A workgroup for each tile of the picture marks the decals whose boxes reach the tile's
-// surfaces, with a bit for each, which cannot overflow and keeps their order. Each pixel then blends those that it is in.
-// Texture gradients come from the pixel's own triangle, so they are right at silhouettes too.
+// surfaces, with a bit for each, which cannot overflow and keeps their order. Each pixel then blends those that it is
+// in. Texture gradients come from the pixel's own triangle, so they are right at silhouettes too.
 
 #include "common/shape.glsl"
 #include "common/subgroup.glsl"

@@ -20,8 +20,8 @@ float depth_at(View camera, ivec2 pixel) {
     return uintBitsToFloat(load_visibility(camera, pixel).y);
 }
 
-// The change of depth for each step along one axis. Of the two neighbours, the more alike is on the same surface, unless
-// that is too thin to have either.
+// The change of depth for each step along one axis. Of the two neighbours, the more alike is on the same surface,
+// unless that is too thin to have either.
 float depth_slope(View camera, ivec2 pixel, ivec2 step, float depth) {
     ivec2 before = max(pixel - step, 0), after = min(pixel + step, ivec2(camera.size) - 1);
     float back = depth - depth_at(camera, before), on = depth_at(camera, after) - depth;

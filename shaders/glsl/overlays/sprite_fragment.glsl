@@ -4,15 +4,10 @@
 #include "common/halves.glsl"
 #include "common/view.glsl"
 #include "lighting/atmosphere.glsl"
+#include "overlays/sprite_varyings.glsl"
 #include "overlays/textures.glsl"
 
 layout(push_constant, scalar) uniform Push { SpritePass pass; };
-layout(location = 0) in vec2 place;
-layout(location = 1) in vec3 view_position;
-layout(location = 2) flat in vec4 tint;
-layout(location = 3) flat in vec4 region;
-layout(location = 4) flat in vec2 depth_and_softness;
-layout(location = 5) flat in uvec2 texture_and_blend;
 
 uint sprite_depth() {
     return floatBitsToUint(depth_and_softness.x);

@@ -6,21 +6,16 @@
 #include "overlays/sprite_run.glsl"
 
 layout(push_constant, scalar) uniform Push { SpritePass pass; };
-// From 0 to 1, from its top left corner.
-layout(location = 0) out vec2 place;
-layout(location = 1) out vec3 view_position;
-layout(location = 2) flat out vec4 tint;
-layout(location = 3) flat out vec4 region;
-layout(location = 4) flat out vec2 depth_and_softness;
-layout(location = 5) flat out uvec2 texture_and_blend;
 
 vec4 frame_region(uvec2 frames, uint frame) {
     vec2 cell = vec2(frame % frames.x, frame / frames.x % frames.y);
     return vec4(cell, cell + 1.0) / vec4(frames, frames);
 }
 
-// Writes the outputs, and returns the position.
-vec4 sprite_corner(uint vertex) {
+// Returns its position, and gives the values of `sprite_varyings.glsl`.
+vec4 sprite_corner(
+    uint vertex, out vec2 place, out vec3 view_position, out vec4 tint, out vec4 region, out vec2 depth_and_softness,
+    out uvec2 texture_and_blend) {
     const float RADIANS_PER_STEP = 6.28318530718 / float(SPRITE_TURN);
     uint index = vertex / 6;
     if (uint64_t(pass.order) != 0) {

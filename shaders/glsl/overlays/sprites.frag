@@ -1,6 +1,7 @@
 #version 460
 // Blends a sprite onto the view's colour, wherever no surface is in front of it, opaque or transparent.
 
+#define VARYING in
 #include "overlays/sprite_fragment.glsl"
 #include "transparency/k_buffer.glsl"
 

@@ -1,7 +1,8 @@
 #version 460
-// Where a sprite is behind a transparent surface, blends it onto the OIT layer that comes next. That layer's own surface
-// is behind the sprite, and is there already.
+// Where a sprite is behind a transparent surface, blends it onto the OIT layer that comes next. That layer's own
+// surface is behind the sprite, and is there already.
 
+#define VARYING in
 #include "overlays/sprite_fragment.glsl"
 #include "transparency/k_buffer.glsl"
 

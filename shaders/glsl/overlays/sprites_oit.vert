@@ -2,8 +2,11 @@
 // The corners of sprites that are drawn into the OIT layers. A vertex shader stands for one pipeline, so this is a file
 // of its own.
 
+#define VARYING out
+#include "overlays/sprite_varyings.glsl"
 #include "overlays/sprite_vertex.glsl"
 
 void main() {
-    gl_Position = sprite_corner(uint(gl_VertexIndex));
+    gl_Position =
+        sprite_corner(uint(gl_VertexIndex), place, view_position, tint, region, depth_and_softness, texture_and_blend);
 }

@@ -1,6 +1,6 @@
 //! What a game lays over its models: decals, sprites and debug lines. None of them is an object, so the visibility
-//! buffer, the shadows and picking know nothing of them. They read its depth, and each joins the frame at another point:
-//! decals before shading, sprites with the transparent phase, and lines after tone mapping.
+//! buffer, the shadows and picking know nothing of them. They read its depth, and each joins the frame at another
+//! point: decals before shading, sprites with the transparent phase, and lines after tone mapping.
 
 mod batches;
 mod decals;
