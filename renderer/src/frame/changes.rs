@@ -30,6 +30,11 @@ impl DeviceState {
         if self.is_short_of_memory {
             features.refit.upload_ahead(gpu, scene, resident)?;
         }
+        for model in changes.reposed.iter().filter_map(|&id| Some(scene.posed_instance(id)?.model)) {
+            if resident.models[model].rig.is_none() {
+                resident.models[model].add_rig(gpu, &scene.models[model])?;
+            }
+        }
         let casters = &mut features.shadows.casters;
 
         let ResidentScene { models, materials, objects, .. } = resident;

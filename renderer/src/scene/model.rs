@@ -58,8 +58,6 @@ pub(crate) struct Model {
     pub(super) deformed_subtrees: Vec<Range<usize>>,
     /// For each node, the end of the range of it and its descendants.
     pub(super) subtree_ends: Vec<usize>,
-    /// Each node with a skinned mesh, and the extra root that draws it, in order.
-    skin_roots: Vec<(usize, usize)>,
     pub skeleton: Option<Skeleton>,
     pub(super) reach: Option<Box<Reach>>,
     /// For each primitive, if there is a skeleton.
@@ -131,11 +129,6 @@ impl Model {
             joint_subtrees: subtrees(&mut joints.filter_map(|joint| joint.node)),
             deformed_subtrees: subtrees(&mut skeleton.iter().flat_map(|it| &it.parts).map(|part| part.node)),
             subtree_ends: ends,
-            skin_roots: nodes
-                .iter()
-                .enumerate()
-                .filter_map(|(root, it)| Some((it.draws_for? as usize, root)))
-                .collect(),
             reach: None,
             carries,
             joint_bounds: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(joint_bounds)).collect(),
@@ -167,13 +160,13 @@ impl Model {
 
     /// The extra root that draws a node's skinned mesh.
     pub(super) fn skin_root(&self, node: usize) -> Option<usize> {
-        self.skin_roots.binary_search_by_key(&node, |it| it.0).ok().map(|index| self.skin_roots[index].1)
+        Some(self.artifact.drawing_node(node)).filter(|&root| root != node)
     }
 
     /// The node that has the mesh and the morph weights that a file gave to `node`.
     pub(super) fn drawing_node(&self, node: usize) -> Result<usize> {
         self.check_node(node)?;
-        Ok(self.skin_root(node).unwrap_or(node))
+        Ok(self.artifact.drawing_node(node))
     }
 
     /// Whether indices of nodes, parts, joints and morph targets mean the same in both.

@@ -1,6 +1,6 @@
-//! Sparks from the spade, footprints behind the hero, and lines that show what the game is thinking.
+//! Sparks from the spade, chalk marks and footprints, and lines that show what the game is thinking.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, f32::consts::TAU};
 
 use dapple::{
     Decal, DecalId, Line, LineStyle, LinesId, Renderer, Sprite, SpriteBlend, SpriteStyle, SpritesId, Texture,
@@ -10,12 +10,13 @@ use dapple::{
 use dapple_examples::Result;
 
 use crate::{
-    game::{DEBUG, GROUND, MAP, PATH_RADIUS, noise},
+    game::{DEBUG, GROUND, MAP, PATH_RADIUS, noise, on_circle},
     hero::{Hero, SWORD_TIP},
 };
 
-const SPARKS: u32 = 700;
+const SPARKS: u32 = 400;
 const SPARK_SECONDS: f32 = 0.8;
+const CHALK_MARKS: u32 = 36;
 const FOOTPRINTS: usize = 40;
 /// Half the walk's cycle.
 const STRIDE_SECONDS: f32 = 0.6;
@@ -39,6 +40,12 @@ impl Effects {
         };
         let texels: Vec<_> = (0..SPOT_SIDE * SPOT_SIDE).flat_map(texel).collect();
         let spot = renderer.add_texture(Texture::color_with_opacity(SPOT_SIDE, SPOT_SIDE, texels)?)?;
+        for mark in 0..CHALK_MARKS {
+            let angle = mark as f32 / CHALK_MARKS as f32 * TAU;
+            let dash =
+                Decal::at(on_circle(PATH_RADIUS - 0.7, angle), Vec3::Y, Vec3::new(0.2, 0.5, 1.0)).rotated(-angle);
+            renderer.add_decal(dash.with_color([0.8, 0.8, 0.75, 0.9]).with_color_map(spot).with_layers(GROUND))?;
+        }
         Ok(Self {
             spot,
             sparks: renderer.add_sprites(SpriteStyle::new(SpriteBlend::Additive).with_texture(spot), &[])?,
@@ -87,7 +94,7 @@ impl Effects {
 fn spark(index: u32, spade: Vec3, seconds: f32) -> Sprite {
     let lives = seconds / SPARK_SECONDS + index as f32 / SPARKS as f32;
     let (throw, age) = (noise(index + SPARKS * lives as u32), lives.fract() * SPARK_SECONDS);
-    let (across, speed) = (Vec2::from_angle(throw.x * std::f32::consts::TAU) * 1.2 * throw.z, 2.0 + 2.6 * throw.y);
+    let (across, speed) = (Vec2::from_angle(throw.x * TAU) * 1.2 * throw.z, 2.0 + 2.6 * throw.y);
     let position = spade + Vec3::new(across.x, speed - 4.9 * age, across.y) * age;
     Sprite::new(position, 0.03).with_color([7.0, 2.6 - 2.0 * lives.fract(), 0.3, 1.0 - lives.fract()])
 }

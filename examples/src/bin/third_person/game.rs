@@ -83,7 +83,7 @@ impl Demo for Game {
         let seconds = self.steps as f32 * Self::STEP_SECONDS;
         let angle = seconds * METRES_PER_SECOND / PATH_RADIUS;
         // The trench runs ahead of the hero, under one of his feet.
-        let spade = on_circle(PATH_RADIUS + 0.42, angle + 0.36);
+        let spade = on_circle(PATH_RADIUS + 0.47, angle + 0.36);
         ground.dig(renderer, spade, Self::STEP_SECONDS)?;
         hero.walk(renderer, ground, angle, seconds)?;
         self.crowd.fidget(renderer, seconds)?;

@@ -16,6 +16,7 @@ use crate::{
 };
 
 pub const SWORD_TIP: Vec3 = Vec3::new(0.0, 0.95, 0.0);
+const ANKLE_HEIGHT: f32 = 0.08;
 
 pub struct Hero {
     pub instance: InstanceId,
@@ -79,14 +80,15 @@ impl Hero {
         renderer.clear_overrides(self.instance)?;
         renderer.set_pose(self.instance, Some(Pose::new(self.walk, seconds).looping()))?;
         renderer.set_transform(self.instance, Affine3A::from_rotation_translation(turn, spot))?;
-        for (index, leg) in self.legs.into_iter().enumerate() {
-            let [.., ankle] = leg.points(renderer, self.instance)?;
-            self.footholds[index] = ground.below(ankle);
-            self.targets[index] = ankle + Vec3::Y * self.footholds[index].y;
-        }
+        let [left, right] = self.legs.map(|leg| leg.points(renderer, self.instance));
+        let ankles = [left?[2], right?[2]];
+        // In mid stride, the clip has both feet off the ground.
+        let hover = ankles[0].y.min(ankles[1].y) - ANKLE_HEIGHT;
+        self.footholds = ankles.map(|ankle| ground.below(ankle));
+        self.targets = [0, 1].map(|foot| ankles[foot] + Vec3::Y * (self.footholds[foot].y - hover));
 
         // A leg can bend but not stretch, so the body sinks to the lower foot.
-        self.position = spot.with_y(self.footholds[0].y.min(self.footholds[1].y));
+        self.position = spot.with_y(self.footholds[0].y.min(self.footholds[1].y) - hover);
         self.forward = turn * Vec3::Z;
         renderer.set_transform(self.instance, Affine3A::from_rotation_translation(turn, self.position))?;
         for (leg, target) in self.legs.into_iter().zip(self.targets) {

@@ -64,11 +64,11 @@ impl Screen {
         let (middle, right) = (hero.position.with_y(0.7), hero.forward.cross(Vec3::Y));
         let shoulder = middle - 2.7 * hero.forward + 1.7 * right + 1.2 * Vec3::Y;
         renderer.view_mut(self.behind)?.camera = Camera::look_at(shoulder, middle + 0.3 * hero.forward, 0.95);
-        let eye = ground.below(middle + 4.2 * hero.forward + 1.6 * right) + 1.6 * Vec3::Y;
-        let target = middle + 0.6 * right + 0.4 * Vec3::Y;
+        let eye = ground.below(middle + 3.4 * hero.forward + 2.0 * right) + 1.6 * Vec3::Y;
+        let target = middle + 0.2 * Vec3::Y;
         renderer.view_mut(self.eyes)?.camera = Camera::look_at(eye, target, 0.85);
         let facing = Quat::from_rotation_y((eye - target).x.atan2((eye - target).z));
-        let raised = Affine3A::from_rotation_translation(Quat::from_rotation_x(-0.75), Vec3::new(0.22, -0.33, -0.55));
+        let raised = Affine3A::from_rotation_translation(Quat::from_rotation_x(-0.8), Vec3::new(-0.33, -0.52, -0.9));
         renderer.set_transform(self.held, Affine3A::from_rotation_translation(facing, eye) * raised)?;
 
         Ok(renderer.render_frame(&[self.behind, self.eyes, self.map], &[])?)

@@ -65,8 +65,9 @@ impl Refit {
     pub fn upload_ahead(&mut self, gpu: &mut Gpu, scene: &Scene, resident: &ResidentScene) -> Result<()> {
         self.forget_replaced(resident);
         for (id, Pending { changes, .. }) in &mut self.pending {
-            let placed = resident.models[id.model].placed(&scene.models[id.model], id.index);
-            upload_in_steps(gpu, placed.buffer(), placed.regions(&changes.ranges))?;
+            for placed in resident.models[id.model].every_place(&scene.models[id.model], id.index) {
+                upload_in_steps(gpu, placed.buffer(), placed.regions(&changes.ranges))?;
+            }
             *changes = VertexChanges { is_written: changes.is_written, ..VertexChanges::everywhere() };
         }
         Ok(())
@@ -83,10 +84,11 @@ impl Refit {
         let mut jobs = Vec::with_capacity(self.pending.len());
         for (&id, Pending { changes, .. }) in &self.pending {
             let Some(EditedPrimitive { blocks, has_auto_normals, .. }) = scene.edited(id) else { continue };
-            let placed = resident.models[id.model].placed(&scene.models[id.model], id.index);
-            links.address::<u64>(placed.buffer());
-            cx.statistics.uploaded_bytes +=
-                placed.regions(&changes.ranges).iter().map(|it| it.1.len() as u64).sum::<u64>();
+            for placed in resident.models[id.model].every_place(&scene.models[id.model], id.index) {
+                links.address::<u64>(placed.buffer());
+                cx.statistics.uploaded_bytes +=
+                    placed.regions(&changes.ranges).iter().map(|it| it.1.len() as u64).sum::<u64>();
+            }
 
             let blocks = blocks.as_ref().filter(|_| !changes.is_everywhere);
             let clusters = Subset::new(blocks.and_then(|it| it.clusters_of(changes.moved())), &mut lists);

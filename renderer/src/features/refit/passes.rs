@@ -68,8 +68,11 @@ impl RefitPlan<'_> {
     /// Follows the copies that keep earlier vertices, and comes before the host's passes.
     pub fn upload(&self, commands: &mut Commands, frame: &Frame) {
         let updated = self.own.pending.iter().filter(|(_, it)| it.changes.ranges.iter().any(|it| !it.is_empty()));
-        let placed = |id: &PrimitiveId| frame.resident.models[id.model].placed(&frame.scene.models[id.model], id.index);
-        let updated: Vec<_> = updated.map(|(id, pending)| (placed(id), &pending.changes.ranges[..])).collect();
+        let places = updated.flat_map(|(id, pending)| {
+            let places = frame.resident.models[id.model].every_place(&frame.scene.models[id.model], id.index);
+            places.map(|placed| (placed, &pending.changes.ranges[..]))
+        });
+        let updated: Vec<_> = places.collect();
         if updated.is_empty() {
             return;
         }

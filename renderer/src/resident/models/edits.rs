@@ -8,7 +8,13 @@ use dapple_compiler::Primitive;
 use dapple_rhi::{Access, Category};
 use dapple_shaders::Ref;
 
-use super::{PrimitiveAddresses, ResidentModel, geometry::Home, layout::Layout, streams::Stream};
+use super::{
+    PrimitiveAddresses, ResidentModel,
+    geometry::Home,
+    layout::Layout,
+    rig::ResidentRig,
+    streams::{Stream, StreamSet},
+};
 use crate::{
     Result,
     gpu::{Buffer, Gpu, StaticBuffer, step_bytes},
@@ -46,7 +52,7 @@ impl ResidentModel {
         primitive: &Primitive,
         has_auto_normals: bool,
     ) -> Result<Replacement> {
-        let layout = Layout::new(primitive, 0);
+        let layout = Layout::new(primitive, StreamSet::Drawn, 0);
         let buffer = StaticBuffer::new(&self.geometry.device, "geometry", Category::Geometry, layout.end)?;
         let wedges = has_auto_normals.then(|| self.upload_wedges(gpu, primitive)).transpose()?;
         let addresses = layout.addresses(&buffer);
@@ -88,7 +94,7 @@ impl ResidentModel {
                 let replacement = self.upload_replacement(gpu, primitive, has_auto_normals)?;
                 self.replace_geometry(index, replacement);
             } else {
-                self.placed(model, index).upload(gpu)?;
+                self.every_place(model, index).try_for_each(|placed| placed.upload(gpu))?;
                 let wedges = has_auto_normals.then(|| self.upload_wedges(gpu, primitive)).transpose()?;
                 self.set_wedges(index, wedges);
             }
@@ -97,12 +103,26 @@ impl ResidentModel {
     }
 
     pub fn placed<'a>(&'a self, model: &'a Model, index: u32) -> PlacedPrimitive<'a> {
-        let Home { buffer, start } = &self.geometry.homes[index as usize];
-        PlacedPrimitive { buffer, layout: Layout::new(model.primitive(index as usize), *start) }
+        let home = &self.geometry.homes[index as usize];
+        PlacedPrimitive { buffer: &home.buffer, layout: home.layout(model.primitive(index as usize), StreamSet::Drawn) }
+    }
+
+    /// Where it is drawn from, and where its poses start from, if it has any.
+    pub fn every_place<'a>(&'a self, model: &'a Model, index: u32) -> impl Iterator<Item = PlacedPrimitive<'a>> {
+        std::iter::once(self.placed(model, index)).chain(self.rig.as_ref().and_then(|rig| rig.placed(model, index)))
     }
 
     pub fn buffer_of(&self, index: u32) -> &Buffer {
         self.geometry.homes[index as usize].buffer.to_fill()
+    }
+}
+
+impl ResidentRig {
+    /// `None` for a rigid primitive.
+    pub(super) fn placed<'a>(&'a self, model: &'a Model, index: u32) -> Option<PlacedPrimitive<'a>> {
+        let primitive = Some(model.primitive(index as usize)).filter(|it| it.deformation.is_some())?;
+        let home = &self.homes[index as usize];
+        Some(PlacedPrimitive { buffer: &home.buffer, layout: home.layout(primitive, StreamSet::Deforming) })
     }
 }
 
@@ -134,7 +154,7 @@ impl<'a> PlacedPrimitive<'a> {
         regions
     }
 
-    fn upload(&self, gpu: &mut Gpu) -> Result<()> {
+    pub(super) fn upload(&self, gpu: &mut Gpu) -> Result<()> {
         let (mut written, mut is_done) = (0, false);
         while !is_done {
             let mut bytes = step_bytes(&gpu.device);

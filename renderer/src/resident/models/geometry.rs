@@ -2,10 +2,15 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use dapple_compiler::Primitive;
 use dapple_rhi::{Access, Category, Device, Encoder};
 use dapple_shaders::{Ref, shared};
 
-use super::{edits::Wedges, layout::Layout, streams::Stream};
+use super::{
+    edits::Wedges,
+    layout::Layout,
+    streams::{Stream, StreamSet},
+};
 use crate::{Artifact, Result, gpu::StaticBuffer};
 
 /// Primitives share buffers of about this size. A larger one has a buffer to itself.
@@ -36,49 +41,36 @@ pub(crate) struct PrimitiveAddresses {
     pub is_line_or_point: bool,
 }
 
-pub(crate) struct GeometryWriter {
-    geometry: ModelGeometry,
+/// Uploads one set of streams of all a model's primitives.
+pub(super) struct GeometryWriter {
+    pub homes: Vec<Home>,
+    set: StreamSet,
     buffers: Vec<Arc<StaticBuffer>>,
     next_primitive: usize,
     /// How many bytes of that primitive's streams have gone.
     written: usize,
 }
 
-impl GeometryWriter {
-    pub fn bytes(artifact: &Artifact) -> u64 {
-        lay_out(artifact).1.iter().sum()
+impl ModelGeometry {
+    pub(super) fn new(device: &Device, artifact: &Artifact, homes: Vec<Home>) -> Self {
+        let addresses =
+            |(home, primitive): (&Home, _)| home.layout(primitive, StreamSet::Drawn).addresses(&home.buffer);
+        let primitives = homes.iter().zip(&artifact.primitives).map(addresses).collect();
+        Self { primitives, wedges: BTreeMap::new(), homes, device: device.clone() }
+    }
+}
+
+impl Home {
+    pub fn layout<'a>(&self, primitive: &'a Primitive, set: StreamSet) -> Layout<'a> {
+        Layout::new(primitive, set, self.start)
     }
 
-    pub fn new(device: &Device, artifact: &Artifact) -> Result<Self> {
-        let (layouts, sizes) = lay_out(artifact);
-        let buffer = |bytes| StaticBuffer::new(device, "geometry", Category::Geometry, bytes).map(Arc::new);
-        let buffers = sizes.into_iter().map(buffer).collect::<Result<Vec<_>>>()?;
-        let place = |(buffer, layout): (usize, Layout)| {
-            (layout.addresses(&buffers[buffer]), Home { buffer: buffers[buffer].clone(), start: layout.record })
-        };
-        let (primitives, homes) = layouts.into_iter().map(place).unzip();
-        let geometry = ModelGeometry { primitives, wedges: BTreeMap::new(), homes, device: device.clone() };
-        Ok(Self { geometry, buffers, next_primitive: 0, written: 0 })
-    }
-
-    /// Uploads the next `bytes`, less what it spends.
-    pub fn write(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) {
-        let accesses: Vec<_> = self.buffers.iter().map(|it| Access::Write(it.to_fill())).collect();
-        let mut pass = encoder.transfer("upload geometry", &accesses);
-        while let Some(home) = self.geometry.homes.get(self.next_primitive).filter(|_| *bytes > 0) {
-            let layout = Layout::new(&artifact.primitives[self.next_primitive], home.start);
-            if layout.write(&mut pass, &home.buffer, &mut self.written, bytes) {
-                self.next_primitive += 1;
-                self.written = 0;
-            }
-        }
-    }
-
-    /// Where a primitive's skin and morph targets will be.
-    pub fn deformation(&self, artifact: &Artifact, index: u32) -> shared::Deformation {
-        let address = self.stream_addresses(artifact, index);
-        let deformation = artifact.primitives[index as usize].deformation.as_ref();
-        shared::Deformation {
+    /// Where a primitive's skin and morph targets are, if this is the home of those.
+    pub fn deformation(&self, primitive: &Primitive) -> (shared::Deformation, shared::AttributeMorphs) {
+        let layout = self.layout(primitive, StreamSet::Deforming);
+        let address = |stream| layout.address(&self.buffer, stream);
+        let deformation = primitive.deformation.as_ref();
+        let of_vertices = shared::Deformation {
             positions: address(Stream::BindPositions).into(),
             normals: address(Stream::BindNormals).into(),
             tangents: address(Stream::BindTangents).into(),
@@ -89,57 +81,60 @@ impl GeometryWriter {
             target_tangents: address(Stream::TargetTangents).into(),
             influences: deformation.map_or(0, |it| it.influences() as u32),
             targets: deformation.map_or(0, |it| it.targets() as u32),
-        }
-    }
-
-    /// What a primitive's record will hold.
-    pub fn record(&self, artifact: &Artifact, index: u32) -> shared::Primitive {
-        let Home { buffer, start } = &self.geometry.homes[index as usize];
-        Layout::new(&artifact.primitives[index as usize], *start).record(buffer)
-    }
-
-    /// Where what morphs a primitive's colours and UVs will be.
-    pub fn attribute_morphs(&self, artifact: &Artifact, index: u32) -> shared::AttributeMorphs {
-        let address = self.stream_addresses(artifact, index);
-        shared::AttributeMorphs {
+        };
+        let of_attributes = shared::AttributeMorphs {
             colors: address(Stream::BindColors).into(),
             target_colors: address(Stream::TargetColors).into(),
             uvs: address(Stream::BindUvs).into(),
             target_uvs: address(Stream::TargetUvs).into(),
+        };
+        (of_vertices, of_attributes)
+    }
+}
+
+impl GeometryWriter {
+    pub fn bytes(artifact: &Artifact, set: StreamSet) -> u64 {
+        lay_out(artifact, set).1.iter().sum()
+    }
+
+    pub fn new(device: &Device, artifact: &Artifact, set: StreamSet) -> Result<Self> {
+        let (starts, sizes) = lay_out(artifact, set);
+        let buffer = |bytes| StaticBuffer::new(device, "geometry", Category::Geometry, bytes).map(Arc::new);
+        let buffers = sizes.into_iter().map(buffer).collect::<Result<Vec<_>>>()?;
+        let homes = starts.into_iter().map(|(buffer, start)| Home { buffer: buffers[buffer].clone(), start }).collect();
+        Ok(Self { homes, set, buffers, next_primitive: 0, written: 0 })
+    }
+
+    /// Uploads the next `bytes`, less what it spends.
+    pub fn write(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) {
+        let accesses: Vec<_> = self.buffers.iter().map(|it| Access::Write(it.to_fill())).collect();
+        let mut pass = encoder.transfer("upload geometry", &accesses);
+        while let Some(home) = self.homes.get(self.next_primitive).filter(|_| *bytes > 0) {
+            let layout = home.layout(&artifact.primitives[self.next_primitive], self.set);
+            if layout.write(&mut pass, &home.buffer, &mut self.written, bytes) {
+                self.next_primitive += 1;
+                self.written = 0;
+            }
         }
     }
 
-    /// Gives the address of each of a primitive's streams. An empty one's is zero.
-    fn stream_addresses(&self, artifact: &Artifact, index: u32) -> impl Fn(Stream) -> u64 {
-        let Home { buffer, start } = &self.geometry.homes[index as usize];
-        let layout = Layout::new(&artifact.primitives[index as usize], *start);
-        move |stream| layout.address(buffer, stream)
-    }
-
-    pub fn addresses(&self, primitive: u32) -> PrimitiveAddresses {
-        self.geometry.primitives[primitive as usize]
-    }
-
     pub fn is_done(&self) -> bool {
-        self.next_primitive == self.geometry.homes.len()
-    }
-
-    pub fn finish(self) -> ModelGeometry {
-        self.geometry
+        self.next_primitive == self.homes.len()
     }
 }
 
 /// Each primitive's buffer and its place there, and each buffer's size.
-fn lay_out(artifact: &Artifact) -> (Vec<(usize, Layout<'_>)>, Vec<u64>) {
+fn lay_out(artifact: &Artifact, set: StreamSet) -> (Vec<(usize, u64)>, Vec<u64>) {
     let mut sizes = Vec::<u64>::new();
-    let place = |primitive| {
-        if sizes.last().is_none_or(|&size| size >= BUFFER_BYTES) {
+    let place = |primitive: &Primitive| {
+        let takes_room = set == StreamSet::Drawn || primitive.deformation.is_some();
+        if sizes.last().is_none_or(|&size| size >= BUFFER_BYTES && takes_room) {
             sizes.push(0);
         }
         let buffer = sizes.len() - 1;
-        let layout = Layout::new(primitive, sizes[buffer]);
+        let layout = Layout::new(primitive, set, sizes[buffer]);
         sizes[buffer] = layout.end;
-        (buffer, layout)
+        (buffer, layout.record)
     };
     (artifact.primitives.iter().map(place).collect(), sizes)
 }

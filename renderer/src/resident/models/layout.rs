@@ -1,4 +1,4 @@
-//! Where one primitive lies in a buffer: its record, and then its streams.
+//! Where one primitive lies in a buffer: the record that drawing starts from, and then one set of its streams.
 
 use bytemuck::bytes_of;
 use dapple_compiler::{Primitive, Topology};
@@ -7,7 +7,7 @@ use dapple_shaders::shared;
 
 use super::{
     PrimitiveAddresses,
-    streams::{Stream, streams},
+    streams::{Stream, StreamSet, streams},
 };
 use crate::gpu::StaticBuffer;
 
@@ -17,6 +17,7 @@ const ALIGNMENT: u64 = 16;
 /// It follows from the lengths of the primitive's streams, so it is worked out when it is needed, and not kept.
 pub(super) struct Layout<'a> {
     primitive: &'a Primitive,
+    set: StreamSet,
     pub record: u64,
     /// In the order of [`streams`].
     offsets: Vec<u64>,
@@ -25,17 +26,17 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     /// At the first place that suits, from `start` on.
-    pub fn new(primitive: &'a Primitive, start: u64) -> Self {
+    pub fn new(primitive: &'a Primitive, set: StreamSet, start: u64) -> Self {
         let mut end = start;
         let mut take = |bytes: usize, alignment| {
             let start = end.next_multiple_of(alignment);
             end = start + bytes as u64;
             start
         };
-        let record = take(size_of::<shared::Primitive>(), ALIGNMENT);
+        let record = take(if set == StreamSet::Drawn { size_of::<shared::Primitive>() } else { 0 }, ALIGNMENT);
         let alignments = std::iter::repeat_n(ALIGNMENT, Stream::ALL.len()).chain(std::iter::repeat(1));
-        let offsets = streams(primitive).zip(alignments).map(|(array, to)| take(array.len(), to)).collect();
-        Self { primitive, record, offsets, end }
+        let offsets = streams(primitive, set).zip(alignments).map(|(array, to)| take(array.len(), to)).collect();
+        Self { primitive, set, record, offsets, end }
     }
 
     /// `None` for an empty stream.
@@ -44,7 +45,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn bytes(&self, stream: Stream) -> &'a [u8] {
-        stream.bytes(self.primitive)
+        stream.bytes(self.primitive, self.set)
     }
 
     /// Zero for an empty stream.
@@ -83,9 +84,10 @@ impl<'a> Layout<'a> {
     /// whether that was all.
     pub fn write(&self, pass: &mut TransferPass, buffer: &StaticBuffer, written: &mut usize, bytes: &mut u64) -> bool {
         let record = self.record(buffer);
-        let mut ranges = if *written == 0 { vec![(self.record, bytes_of(&record))] } else { vec![] };
+        let has_record = *written == 0 && self.set == StreamSet::Drawn;
+        let mut ranges = Vec::from_iter(has_record.then(|| (self.record, bytes_of(&record))));
         let mut before = 0;
-        for (array, offset) in streams(self.primitive).zip(&self.offsets) {
+        for (array, offset) in streams(self.primitive, self.set).zip(&self.offsets) {
             let start = written.saturating_sub(before).min(array.len());
             let length = (*bytes).min((array.len() - start) as u64);
             ranges.push((offset + start as u64, &array[start..][..length as usize]));

@@ -8,7 +8,10 @@ use dapple_shaders::shared::{
 };
 use glam::Mat4;
 
-use super::geometry::GeometryWriter;
+use super::{
+    geometry::{GeometryWriter, Home},
+    streams::StreamSet,
+};
 use crate::{Artifact, Result, gpu::StaticBuffer, scene::Skeleton};
 
 /// Every array in a rig, and in a posed instance's block, starts at a multiple of this.
@@ -22,6 +25,8 @@ pub(crate) struct ResidentRig {
     /// For each of the skeleton's parts.
     pub parts: Vec<RigPart>,
     pub block_bytes: u64,
+    /// Of each primitive's bind pose, skin and morph targets.
+    pub(super) homes: Vec<Home>,
     buffer: StaticBuffer,
 }
 
@@ -54,15 +59,16 @@ impl MorphedAttributes {
 }
 
 /// A rig's arrays, side by side.
-pub(crate) struct PackedRig {
+pub(super) struct PackedRig {
     skeleton: Skeleton,
     bytes: Vec<u8>,
     /// In the order of the record's fields.
     offsets: [u64; 7],
 }
 
-pub(crate) struct RigWriter {
+pub(super) struct RigWriter {
     rig: ResidentRig,
+    streams: GeometryWriter,
     bytes: Vec<u8>,
     uploaded: usize,
 }
@@ -94,8 +100,9 @@ impl PackedRig {
         Some(Self { skeleton, bytes, offsets })
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.bytes.len() as u64
+    /// With the skins and the morph targets.
+    pub fn bytes(&self, artifact: &Artifact) -> u64 {
+        self.bytes.len() as u64 + GeometryWriter::bytes(artifact, StreamSet::Deforming)
     }
 }
 
@@ -156,7 +163,8 @@ impl Keys {
 }
 
 impl RigWriter {
-    pub fn new(device: &Device, artifact: &Artifact, packed: PackedRig, geometry: &GeometryWriter) -> Result<Self> {
+    pub fn new(device: &Device, artifact: &Artifact, packed: PackedRig, drawn: &[Home]) -> Result<Self> {
+        let streams = GeometryWriter::new(device, artifact, StreamSet::Deforming)?;
         let PackedRig { skeleton, bytes, offsets } = packed;
         let buffer = StaticBuffer::new(device, "rig", Category::Geometry, bytes.len() as u64)?;
         let [rest, nodes, joints, clip_starts, channels, times, values] = offsets.map(|it| buffer.address() + it);
@@ -179,14 +187,17 @@ impl RigWriter {
         let mut parts = Vec::new();
         let mut block_bytes = joints_offset + JOINT_BYTES * joint_count;
         for part in &skeleton.parts {
-            let addresses = geometry.addresses(part.primitive);
-            let clusters = &artifact.primitives[part.primitive as usize].clusters;
+            let (primitive, home) = (&artifact.primitives[part.primitive as usize], &drawn[part.primitive as usize]);
+            let layout = home.layout(primitive, StreamSet::Drawn);
+            let addresses = layout.addresses(&home.buffer);
+            let (deformation, morphs) = streams.homes[part.primitive as usize].deformation(primitive);
+            let clusters = &primitive.clusters;
             let skin = artifact.nodes[part.node as usize].skin;
             let first_joint = skin.map_or(0, |skin| skeleton.joints_of(skin as usize).start as u64);
             let vertices_offset = block_bytes + (BOX_BYTES * clusters.len() as u64).next_multiple_of(ALIGNMENT);
             block_bytes = vertices_offset + addresses.vertex_bytes;
             let skinning = SkinningPass {
-                deformation: geometry.deformation(artifact, part.primitive),
+                deformation,
                 primitive: addresses.record,
                 weights_offset: TRACK_BYTES * u64::from(skeleton.first_weight_track(part.node).unwrap_or(0)),
                 joints_offset: joints_offset + JOINT_BYTES * first_joint,
@@ -194,14 +205,14 @@ impl RigWriter {
                 cluster_count: clusters.len() as u32,
                 ..Default::default()
             };
-            let attributes = artifact.primitives[part.primitive as usize].attribute_morphs.as_ref().map(|it| {
+            let attributes = primitive.attribute_morphs.as_ref().map(|it| {
                 let mut take = |bytes: usize| {
                     let start = block_bytes;
                     block_bytes += (bytes as u64).next_multiple_of(ALIGNMENT);
                     start
                 };
                 let pass = MorphAttributesPass {
-                    morphs: geometry.attribute_morphs(artifact, part.primitive),
+                    morphs,
                     weights_offset: skinning.weights_offset,
                     colors_offset: take(size_of_val(&it.colors[..])),
                     uvs_offset: take(size_of_val(&it.uvs[..])),
@@ -210,16 +221,22 @@ impl RigWriter {
                     uv_count: it.uvs.len() as u32,
                     ..Default::default()
                 };
-                let at_rest = geometry.record(artifact, part.primitive);
+                let at_rest = layout.record(&home.buffer);
                 MorphedAttributes { pass, primitive_offset: take(size_of_val(&at_rest)), at_rest }
             });
             parts.push(RigPart { skinning, attributes });
         }
-        Ok(Self { rig: ResidentRig { record, parts, block_bytes, buffer }, bytes, uploaded: 0 })
+        Ok(Self {
+            rig: ResidentRig { record, parts, block_bytes, homes: Vec::new(), buffer },
+            streams,
+            bytes,
+            uploaded: 0,
+        })
     }
 
     /// Uploads the next `bytes`, less what it spends.
-    pub fn write(&mut self, encoder: &mut Encoder, bytes: &mut u64) {
+    pub fn write(&mut self, encoder: &mut Encoder, artifact: &Artifact, bytes: &mut u64) {
+        self.streams.write(encoder, artifact, bytes);
         let buffer = self.rig.buffer.to_fill();
         let left = &self.bytes[self.uploaded..];
         let length = (*bytes).min(left.len() as u64);
@@ -233,10 +250,10 @@ impl RigWriter {
     }
 
     pub fn is_done(&self) -> bool {
-        self.uploaded == self.bytes.len()
+        self.streams.is_done() && self.uploaded == self.bytes.len()
     }
 
     pub fn finish(self) -> ResidentRig {
-        self.rig
+        ResidentRig { homes: self.streams.homes, ..self.rig }
     }
 }

@@ -2,6 +2,14 @@
 
 use bytemuck::cast_slice;
 
+/// A primitive's streams lie in two places, since a model that nothing poses needs only the first.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum StreamSet {
+    Drawn,
+    /// Its bind pose, skin and morph targets.
+    Deforming,
+}
+
 /// Positions, normals and tangents come first and together, so that a deformed copy of them has the same offsets.
 #[derive(Clone, Copy)]
 pub(super) enum Stream {
@@ -54,8 +62,9 @@ impl Stream {
         Self::Uvs,
     ];
 
-    /// Empty if the primitive has none.
-    pub fn bytes(self, primitive: &dapple_compiler::Primitive) -> &[u8] {
+    /// Empty if the primitive has none, or if it is of the other set.
+    pub fn bytes(self, primitive: &dapple_compiler::Primitive, set: StreamSet) -> &[u8] {
+        let deforms = (Self::BindPositions as usize..=Self::TargetUvs as usize).contains(&(self as usize));
         let deformation = primitive.deformation.as_ref();
         let morphs = primitive.attribute_morphs.as_ref();
         let bytes = match self {
@@ -81,12 +90,13 @@ impl Stream {
             Self::TargetUvs => morphs.map(|it| cast_slice(&it.target_uvs)),
             Self::Uvs => primitive.uv_sets.first().map(|set| cast_slice(set)),
         };
-        bytes.unwrap_or_default()
+        bytes.filter(|_| deforms == (set == StreamSet::Deforming)).unwrap_or_default()
     }
 }
 
 /// The bytes of each of [`Stream::ALL`], and then of each further UV set.
-pub(super) fn streams(primitive: &dapple_compiler::Primitive) -> impl Iterator<Item = &[u8]> {
-    let further_uvs = primitive.uv_sets.iter().skip(1).map(|set| cast_slice(set));
-    Stream::ALL.map(|stream| stream.bytes(primitive)).into_iter().chain(further_uvs)
+pub(super) fn streams(primitive: &dapple_compiler::Primitive, set: StreamSet) -> impl Iterator<Item = &[u8]> {
+    let further_uvs =
+        primitive.uv_sets.iter().skip(1).filter(move |_| set == StreamSet::Drawn).map(|uvs| cast_slice(uvs));
+    Stream::ALL.map(|stream| stream.bytes(primitive, set)).into_iter().chain(further_uvs)
 }

@@ -4,13 +4,15 @@ use dapple_rhi::Device;
 
 use super::{
     ResidentModel,
-    geometry::GeometryWriter,
+    geometry::{GeometryWriter, ModelGeometry},
     rig::{PackedRig, RigWriter},
+    streams::StreamSet,
 };
 use crate::{
     Artifact, Result,
     gpu::{Gpu, new_asset, step_bytes},
     resident::textures::{ModelTextures, TextureKey, TexturePool, TextureWriter},
+    scene::Model,
 };
 
 pub(crate) struct Upload {
@@ -36,12 +38,12 @@ impl Upload {
         let mut textures = ModelTextures::new(&device, artifact);
         let mut texture_writer = TextureWriter::default();
         let what = if name.is_empty() { "a model".to_owned() } else { format!("model {name:?}") };
-        let rig = PackedRig::of(artifact);
-        let bytes = GeometryWriter::bytes(artifact) + textures.share(pool, keys, &mut texture_writer);
-        device.admit(&what, bytes + rig.as_ref().map_or(0, PackedRig::bytes))?;
+        let rig = Some(artifact).filter(|it| !it.animations.is_empty()).and_then(PackedRig::of);
+        let bytes = GeometryWriter::bytes(artifact, StreamSet::Drawn) + textures.share(pool, keys, &mut texture_writer);
+        device.admit(&what, bytes + rig.as_ref().map_or(0, |rig| rig.bytes(artifact)))?;
 
-        let geometry = GeometryWriter::new(&device, artifact)?;
-        let rig = rig.map(|rig| RigWriter::new(&device, artifact, rig, &geometry)).transpose()?;
+        let geometry = GeometryWriter::new(&device, artifact, StreamSet::Drawn)?;
+        let rig = rig.map(|rig| RigWriter::new(&device, artifact, rig, &geometry.homes)).transpose()?;
         textures.want(pool, keys, &mut texture_writer)?;
         device.set_candidate(asset, true);
         Ok(Self { geometry, rig, textures, texture_writer, artifact: artifact.clone(), device, asset })
@@ -72,7 +74,7 @@ impl Upload {
             let mut left = step;
             let mut commands = gpu.begin()?;
             self.geometry.write(&mut commands.encoder, &self.artifact, &mut left);
-            self.rig.iter_mut().for_each(|rig| rig.write(&mut commands.encoder, &mut left));
+            self.rig.iter_mut().for_each(|rig| rig.write(&mut commands.encoder, &self.artifact, &mut left));
             self.texture_writer.write(&self.device, &mut commands, &self.artifact.images, &mut left)?;
             commands.submit()?;
             self.texture_writer.commit();
@@ -89,9 +91,27 @@ impl Upload {
         self.device.set_candidate(self.asset, false);
         ResidentModel {
             asset: self.asset,
-            geometry: self.geometry.finish(),
+            geometry: ModelGeometry::new(&self.device, &self.artifact, self.geometry.homes),
             rig: self.rig.map(RigWriter::finish),
             textures: self.textures,
         }
+    }
+}
+
+impl ResidentModel {
+    /// A model without clips may never be posed, so it gets its rig only when a host first does that.
+    pub fn add_rig(&mut self, gpu: &mut Gpu, model: &Model) -> Result<()> {
+        let Some(packed) = PackedRig::of(&model.artifact) else { return Ok(()) };
+        let mut writer = RigWriter::new(&self.geometry.device, &model.artifact, packed, &self.geometry.homes)?;
+        while !writer.is_done() {
+            let mut bytes = step_bytes(&gpu.device);
+            let mut commands = gpu.begin()?;
+            writer.write(&mut commands.encoder, &model.artifact, &mut bytes);
+            commands.submit()?;
+        }
+        let rig = writer.finish();
+        model.edited.keys().filter_map(|&index| rig.placed(model, index)).try_for_each(|placed| placed.upload(gpu))?;
+        self.rig = Some(rig);
+        Ok(())
     }
 }
