@@ -1,6 +1,6 @@
 //! A tiny scene for checks that open many devices: a masked, textured card that shadows a wall.
 
-use dapple::{Artifact, Camera, Light, Raster, View};
+use dapple::{Artifact, Camera, Light, Raster, View, compiler::Contents};
 use dapple_fixtures::{Geometry, Glb, Interpolation, Keys, Map, Material, Node};
 use glam::{Vec2, Vec3};
 
@@ -39,4 +39,13 @@ pub fn glb(seed: u32, image_side: u32) -> Glb {
 /// A model and its replacement.
 pub fn old_and_new() -> Result<[Artifact; 2]> {
     Ok([stage::import(glb(0, 8))?, stage::import(glb(1, 16))?])
+}
+
+/// The same model with one texel changed, so that it shares no texture with the original, nor with another `number`.
+pub fn retouched(artifact: &Artifact, number: u8) -> Result<Artifact> {
+    let mut contents = Contents::clone(artifact);
+    let texel = &mut contents.images[0].rgba[..2];
+    texel[0] ^= 1;
+    texel[1] = number;
+    Ok(Artifact::new(contents)?)
 }

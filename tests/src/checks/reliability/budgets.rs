@@ -60,7 +60,7 @@ fn refusal(context: &mut Context) -> Result<Outcome> {
     };
     let limit = accepted + asked + (64 << 10);
     rig.renderer.set_budget(Some(limit));
-    rig.begin_replace(&large)?;
+    rig.begin_replace(&booth::retouched(&large, 0)?)?;
     let (error, found) = (ask(&mut rig, limit)?, rig.renderer.ledger());
 
     outcome.measure("bytes asked for", asked as f64, Bound::MoreThan(large.images[0].rgba.len() as f64));
@@ -83,8 +83,8 @@ fn peak(context: &mut Context) -> Result<Outcome> {
     let mut rig = Rig::showing(&frugal(context), &old)?;
     let (before, mut fillers) = (rig.draw()?, Vec::new());
     // Each is over 256 KiB, so a budget that works stops this early.
-    for _ in 0..LIMIT >> 18 {
-        match rig.renderer.add_model(filler.clone()).map_err(Error::from) {
+    for number in 0..(LIMIT >> 18) as u8 {
+        match rig.renderer.add_model(booth::retouched(&filler, number)?).map_err(Error::from) {
             Ok(model) => fillers.push(model),
             Err(error) if error.is_out_of_memory() => break,
             Err(error) => return Err(error),
@@ -94,10 +94,10 @@ fn peak(context: &mut Context) -> Result<Outcome> {
     // There is room for each newcomer only once the model that it follows has retired.
     let filled = fillers.len();
     rig.renderer.remove_model(fillers.pop().ok_or(Error::Wrong("no model fits in the budget"))?)?;
-    for model in fillers.into_iter().take(6) {
+    for (number, model) in (0..6).zip(fillers) {
         rig.render()?;
         rig.renderer.remove_model(model)?;
-        rig.renderer.add_model(filler.clone())?;
+        rig.renderer.add_model(booth::retouched(&filler, number)?)?;
     }
     let after = rig.draw()?;
     rig.replace(&new)?;

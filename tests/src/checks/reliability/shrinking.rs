@@ -127,7 +127,8 @@ fn after_a_refusal(context: &mut Context) -> Result<Outcome> {
     let is_refused = rig.render().is_err_and(|error| error.is_out_of_memory());
     crowd.into_iter().try_for_each(|instance| rig.renderer.remove_instance(instance))?;
 
-    let fitted = (0..20).take_while(|_| rig.renderer.add_model(large.clone()).is_ok()).count();
+    let models = (0..20).map(|number| booth::retouched(&large, number)).collect::<Result<Vec<_>>>()?;
+    let fitted = models.into_iter().map_while(|model| rig.renderer.add_model(model).ok()).count();
     let after = rig.draw()?;
     rig.place(Affine3A::from_translation(Vec3::X))?;
     let mut outcome = Outcome::of(Rule::IDENTICAL, &after, &before, &rig.draw()?);

@@ -23,6 +23,7 @@ pub const CASES: &[Case] = &[
     Case("updated-levels", ONCE, "After updates, every level in every role is that of an image built so.", levels),
     Case("updated-16-bit", ONCE, "So it is with 16 bits a channel.", sixteen_bit),
     Case("updated-mask", ONCE, "An update uploads its region, and redraws only the shadows that it cuts.", drawn),
+    Case("updated-in-steps", ONCE, "An update that is larger than the budget's room goes up in steps.", in_steps),
     Case("refused-updates", ONCE, "An update that is refused changes nothing.", refused),
 ];
 
@@ -200,6 +201,28 @@ fn drawn(context: &mut Context) -> Result<Outcome> {
         before = Some(reference);
     }
     Ok(outcome)
+}
+
+fn in_steps(context: &mut Context) -> Result<Outcome> {
+    const LARGE: [u32; 2] = [768, 512];
+    let mut stage = context.stage(Setup::Default, &signs::setting()?)?;
+    let mut image = Bitmap::from_fn(LARGE[0], LARGE[1], |_, _| [255; 4]);
+    let (texture, _) = add_signs(&mut stage, &image)?;
+    stage.renderer.update_texture(texture, [0; 2], [1, 1], &[255; 4])?;
+    let before = stage.draw()?.color;
+    stage.renderer.wait()?;
+
+    let ledger = stage.renderer.ledger();
+    let (origin, size) = ([5, 3], [760, 500]);
+    let bytes = paste(&mut image, &blocks(1, LARGE), origin, size);
+    stage.renderer.set_budget(Some(ledger.live + (1 << 20)));
+    let rendered =
+        stage.renderer.update_texture(texture, origin, size, &bytes).and(stage.renderer.render(stage.views[0]));
+    stage.renderer.set_budget(ledger.budget);
+    rendered?;
+    let picture = stage.read(stage.views[0])?.color;
+    drop(stage);
+    Ok(Outcome::of(Rule::IDENTICAL, &picture, &built_picture(context, &image)?, &before))
 }
 
 fn refused(context: &mut Context) -> Result<Outcome> {
