@@ -6,11 +6,13 @@
 
 mod animated_bounds;
 mod attachments;
+mod bind_edits;
 mod changes;
 mod custom;
 mod draws;
 mod far_skins;
 mod geometry;
+mod geometry_replacement;
 mod host_poses;
 mod instances;
 mod looks;
@@ -32,6 +34,8 @@ mod reach;
 mod replacement;
 mod skeleton;
 mod textures;
+mod vertex_edits;
+mod vertex_writes;
 
 use dapple_shaders::limits::LIGHTS;
 use glam::{Affine3A, DVec3, Vec3};
@@ -48,7 +52,7 @@ use textures::SceneTexture;
 pub(crate) use attachments::Child;
 pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix, follow_origin};
 pub(crate) use custom::CustomState;
-pub(crate) use geometry::{EditedPrimitive, PrimitiveId, VertexChanges, VertexWrite, host_vertex_count, source_of};
+pub(crate) use geometry::{EditedPrimitive, PrimitiveId, VertexChanges, host_vertex_count, source_of};
 pub(crate) use looks::{Looks, ObjectLook};
 pub(crate) use materials::SceneMaterial;
 pub(crate) use model::Model;
@@ -56,6 +60,7 @@ pub(crate) use objects::SceneObject;
 pub(crate) use overrides::Posture;
 pub(crate) use skeleton::Skeleton;
 pub(crate) use textures::{Definition, MapTextures};
+pub(crate) use vertex_writes::VertexWrite;
 
 #[derive(Default)]
 pub(crate) struct Scene {

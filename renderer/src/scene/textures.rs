@@ -69,6 +69,11 @@ impl SceneMaterial {
 }
 
 impl Scene {
+    pub fn check_overlay_textures(&self, textures: impl IntoIterator<Item = Option<TextureId>>) -> Result<()> {
+        let are_held = textures.into_iter().flatten().all(|texture| self.textures.contains_key(texture));
+        if are_held { Ok(()) } else { Err(Error::Removed("texture")) }
+    }
+
     pub fn add_texture(&mut self, image: Option<Texture>) -> TextureId {
         self.textures.insert(SceneTexture { image, readers: BTreeSet::new() })
     }

@@ -11,7 +11,7 @@ use super::{
     host_vertex_count,
     rest_pose::RestPose,
 };
-use crate::{Bounds, Vertices, scene::instances::Instance, types::Attribute, util::merge_ranges};
+use crate::{Bounds, Vertices, types::Attribute, util::merge_ranges};
 
 /// The places that one primitive's edits keep apart in a frame. Further ones are merged into the last.
 const MOST_PLACES: usize = 16;
@@ -25,20 +25,20 @@ pub(crate) struct EditedPrimitive {
     /// Made by the first update.
     pub blocks: Option<VertexBlocks>,
     /// Of the objects that draw it, from an instance's first slot.
-    pub(super) slots: Vec<u32>,
+    pub slots: Vec<u32>,
     /// For a primitive with a skin or morph targets.
-    pub(super) rest_pose: Option<RestPose>,
+    pub rest_pose: Option<RestPose>,
     /// Around the positions that a pass has written, which only the device knows.
-    pub(super) written: Option<Bounds>,
+    pub written: Option<Bounds>,
     /// Whether a pass has ever written it. The device may then differ wherever this copy does not.
-    pub(super) was_written: bool,
+    pub was_written: bool,
     /// Where it has changed since the scene's changes were last taken.
-    pub(super) places: Vec<ChangedPlace>,
+    pub places: Vec<ChangedPlace>,
 }
 
 /// A box around some triangles, as they were and as they are, in their primitive's space.
 #[derive(Clone, Copy)]
-pub(super) struct ChangedPlace {
+pub(crate) struct ChangedPlace {
     pub bounds: Bounds,
     /// False if only UVs or colours have changed, which the shadow of a plain material does not depend on.
     pub has_new_shape: bool,
@@ -87,7 +87,7 @@ fn insert(ranges: &mut Vec<Range<u32>>, new: Range<u32>) {
 }
 
 impl EditedPrimitive {
-    pub(super) fn new(primitive: Primitive, slots: Vec<u32>) -> Self {
+    pub fn new(primitive: Primitive, slots: Vec<u32>) -> Self {
         Self {
             primitive,
             is_replaced: false,
@@ -102,22 +102,17 @@ impl EditedPrimitive {
     }
 
     /// Around the CPU's positions, which a loss brings back, and around those that a pass has written.
-    pub(super) fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Bounds {
         let own = self.blocks.as_ref().map_or_else(|| around(&self.primitive.positions), VertexBlocks::bounds);
         self.written.map_or(own, |written| written.union(own))
     }
 
-    /// If not, the instance has vertices and bounds of its own.
-    pub(super) fn is_drawn_at_rest(&self, instance: &Instance) -> bool {
-        self.primitive.deformation.is_none() || !instance.posture().deforms()
-    }
-
-    pub(super) fn make_blocks(&mut self) -> &mut VertexBlocks {
+    pub fn make_blocks(&mut self) -> &mut VertexBlocks {
         self.blocks.get_or_insert_with(|| VertexBlocks::new(&self.primitive))
     }
 
     /// `vertices` are valid, and the primitive has their range and their attributes.
-    pub(super) fn update(&mut self, first: usize, vertices: Vertices) -> VertexChanges {
+    pub fn update(&mut self, first: usize, vertices: Vertices) -> VertexChanges {
         let mut blocks = self.blocks.take().unwrap_or_else(|| VertexBlocks::new(&self.primitive));
         let normals = vertices.unit_normals();
         let vertices = Vertices { normals: &normals, ..vertices };
@@ -144,7 +139,7 @@ impl EditedPrimitive {
         changes
     }
 
-    pub(super) fn note_place(&mut self, new: ChangedPlace) {
+    pub fn note_place(&mut self, new: ChangedPlace) {
         let is_full = self.places.len() == MOST_PLACES;
         let meets = |it: Bounds| it.min.cmple(new.bounds.max).all() && new.bounds.min.cmple(it.max).all();
         match self.places.last_mut() {

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use dapple_compiler::{Deformation, Primitive, limits::COORDINATE};
+use dapple_compiler::{Deformation, Node, Primitive, limits::COORDINATE};
 use glam::{DAffine3, Mat3, Mat4, Vec3, Vec4};
 
-use crate::{Artifact, scene::precision::compose, types::Attribute};
+use crate::{Artifact, types::Attribute};
 
-pub(super) struct RestPose {
+pub(crate) struct RestPose {
     /// Where each joint takes the mesh, in the space of the node that draws it.
     joints: Vec<Mat4>,
     weights: Vec<f32>,
@@ -16,11 +16,12 @@ pub(super) struct RestPose {
 
 impl RestPose {
     /// Nodes that share a primitive share its rest pose, so any of them will do. `None` if there is none.
-    pub fn of(artifact: &Artifact, primitive: u32) -> Option<Self> {
+    /// `compose` gives each node's `model_from_node` at rest.
+    pub fn of(artifact: &Artifact, primitive: u32, compose: fn(&[Node]) -> Vec<DAffine3>) -> Option<Self> {
         artifact.primitives[primitive as usize].deformation.as_ref()?;
         let has_it = |mesh: u32| artifact.meshes[mesh as usize].parts.iter().any(|part| part.primitive == primitive);
         let (index, node) = artifact.nodes.iter().enumerate().find(|(_, node)| node.mesh.is_some_and(has_it))?;
-        let at_rest: Vec<DAffine3> = compose(&artifact.nodes);
+        let at_rest = compose(&artifact.nodes);
         let node_from_model = at_rest[index].inverse();
         let joints = node.skin.iter().flat_map(|&skin| &artifact.skins[skin as usize].joints).map(|joint| {
             let model_from_joint = joint.node.map_or(DAffine3::IDENTITY, |node| at_rest[node as usize]);

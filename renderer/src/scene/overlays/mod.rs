@@ -6,8 +6,7 @@ mod decals;
 
 use glam::Vec3;
 
-use super::Scene;
-use crate::{Error, Line, LineStyle, LinesId, Result, Sprite, SpriteStyle, SpritesId, TextureId};
+use crate::{Line, LineStyle, LinesId, Sprite, SpriteStyle, SpritesId, TextureId};
 
 pub(crate) use batches::{Batch, Batches};
 pub(crate) use decals::{Decals, PlacedDecal};
@@ -36,12 +35,5 @@ impl SceneOverlays {
         for slot in of_sprites.chain(self.decals.maps_mut()) {
             slot.take_if(|held| *held == texture);
         }
-    }
-}
-
-impl Scene {
-    pub fn check_overlay_textures(&self, textures: impl IntoIterator<Item = Option<TextureId>>) -> Result<()> {
-        let are_held = textures.into_iter().flatten().all(|texture| self.textures.contains_key(texture));
-        if are_held { Ok(()) } else { Err(Error::Removed("texture")) }
     }
 }

@@ -4,12 +4,8 @@ use std::collections::BTreeSet;
 
 use dapple_compiler::Primitive;
 
-use super::{EditedPrimitive, PrimitiveId};
-use crate::{
-    Result,
-    error::ensure,
-    scene::{Scene, placing::Edit},
-};
+use super::{EditedPrimitive, PrimitiveId, Scene, placing::Edit};
+use crate::{Result, error::ensure};
 
 impl Scene {
     /// What can be known before the upload starts.

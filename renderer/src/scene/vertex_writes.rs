@@ -3,8 +3,8 @@
 use dapple_compiler::limits::COORDINATE;
 use glam::Vec3;
 
-use super::{PrimitiveId, VertexChanges, edited::ChangedPlace};
-use crate::{Bounds, ModelId, Result, error::ensure, scene::Scene};
+use super::{PrimitiveId, Scene, VertexChanges, geometry::ChangedPlace};
+use crate::{Bounds, ModelId, Result, error::ensure};
 
 /// As a pass states it. Both boxes are in the primitive's space.
 #[derive(Clone, Copy, Debug, PartialEq)]

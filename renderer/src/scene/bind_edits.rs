@@ -2,8 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::PrimitiveId;
-use crate::scene::{Scene, placing::Edit};
+use super::{PrimitiveId, Scene, placing::Edit};
 
 impl Scene {
     /// The boxes of joints only grow, since finding whether one could shrink would take every vertex.
