@@ -7,7 +7,7 @@ use crate::builder::{Gltf, load, warnings};
 
 #[test]
 fn every_built_in_scene_opens_with_nothing_left_out_or_repaired() {
-    let named = ["hearth", "ivy", "stage", "walker", "surface-panel", "masked-panel"];
+    let named = ["hearth", "ivy", "stage", "walker", "knight", "surface-panel", "masked-panel"];
     let named = named.map(|name| dapple_fixtures::find(name).unwrap().glb());
     let benchmarks = [Benchmark::Grove, Benchmark::Lanterns, Benchmark::City, Benchmark::Yard];
     for glb in named.into_iter().chain(benchmarks.map(|it| it.glb(Size::Small, 1))) {
