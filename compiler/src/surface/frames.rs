@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{tangents, welding};
+use super::{tangents, unwelding};
 use crate::{AlphaMode, Material, Primitive, Profile};
 
 /// A tangent that is yet to be made. Every real one has a W of 1 or -1.
@@ -51,7 +51,7 @@ pub fn complete(primitive: &mut Primitive, frames: TangentFrames, profile: Profi
         TangentFrames::Optional => false,
     };
     if unwelded {
-        welding::unweld(primitive);
+        unwelding::unweld(primitive);
         if primitive.normals.is_empty() {
             flatten(primitive);
             primitive.tangents = vec![MISSING; primitive.normals.len()];

@@ -3,4 +3,6 @@
 pub mod frames;
 pub mod splits;
 mod tangents;
+mod unwelding;
+#[cfg(feature = "import")]
 pub mod welding;
