@@ -71,7 +71,12 @@ impl Renderer {
 
     /// A node's transform relative to its parent: its override, or else what the clips make of it.
     pub fn node_transform(&self, instance: InstanceId, node: usize) -> Result<Transform> {
-        self.world.scene.node_transform(instance, node)
+        self.world.scene.node_transform(instance, node, true)
+    }
+
+    /// What the clips alone make of that transform. An override that is worked out from this needs no clearing.
+    pub fn clip_transform(&self, instance: InstanceId, node: usize) -> Result<Transform> {
+        self.world.scene.node_transform(instance, node, false)
     }
 
     /// A node's morph weights: their overrides, or else what the clips make of them.

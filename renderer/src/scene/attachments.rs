@@ -29,9 +29,7 @@ impl Scene {
         self.attachments.of_child.insert(child, attachment);
         self.attachments.children.entry(attachment.parent).or_default().insert(child);
         self.instances[attachment.parent].has_children = true;
-        if let Child::Instance(id) = child {
-            self.instances[id].is_attached = true;
-        }
+        self.mark_attached(child, true);
         self.carry(vec![child]);
         Ok(())
     }
@@ -55,9 +53,7 @@ impl Scene {
     /// It stays where it is.
     pub(super) fn detach(&mut self, child: Child) {
         let Some(Attachment { parent, .. }) = self.attachments.of_child.remove(&child) else { return };
-        if let Child::Instance(id) = child {
-            self.instances[id].is_attached = false;
-        }
+        self.mark_attached(child, false);
         let siblings = self.attachments.children.entry(parent).or_default();
         siblings.remove(&child);
         if siblings.is_empty() {
@@ -66,10 +62,21 @@ impl Scene {
         }
     }
 
-    /// Lets go of all that hangs on the nodes from `first_node` on.
-    pub(super) fn detach_children(&mut self, parent: InstanceId, first_node: usize) {
-        let loose = self.children_of(parent).filter(|child| self.attachments.of_child[child].node >= first_node);
-        loose.collect::<Vec<_>>().into_iter().for_each(|child| self.detach(child));
+    /// Hangs each child on the node that takes over from its own, and lets it go if none does.
+    pub(super) fn rehang_children(&mut self, parent: InstanceId, successor: impl Fn(usize) -> Option<usize>) {
+        for child in self.children_of(parent).collect::<Vec<_>>() {
+            match successor(self.attachments.of_child[&child].node) {
+                Some(node) => drop(self.attachments.of_child.entry(child).and_modify(|it| it.node = node)),
+                None => self.detach(child),
+            }
+        }
+    }
+
+    fn mark_attached(&mut self, child: Child, is_attached: bool) {
+        match child {
+            Child::Instance(id) => self.instances[id].is_attached = is_attached,
+            Child::Light(id) => self.lights[id].is_attached = is_attached,
+        }
     }
 
     fn children_of(&self, parent: InstanceId) -> impl Iterator<Item = Child> {
@@ -77,15 +84,12 @@ impl Scene {
     }
 
     fn check_attachment(&self, child: Child, attachment: &Attachment) -> Result<()> {
-        self.instance_model(attachment.parent)?.check_node(attachment.node)?;
+        self.retained_model(attachment.parent)?.check_node(attachment.node)?;
         check_transform(&attachment.offset)?;
-        let is_a_draw = |id: InstanceId| self.instances[id].is_a_draw;
-        let has_a_draw = is_a_draw(attachment.parent) || matches!(child, Child::Instance(id) if is_a_draw(id));
-        ensure!(!has_a_draw, "an immediate draw lasts for one frame, so it takes no part in attachments");
+        let Child::Instance(id) = child else { return Ok(()) };
+        self.retained_model(id)?;
         // Only what carries something can close a loop, so a chain that grows at its end is never walked.
-        if let Child::Instance(id) = child
-            && (id == attachment.parent || self.instances[id].has_children)
-        {
+        if id == attachment.parent || self.instances[id].has_children {
             let above = |&id: &InstanceId| Some(self.attachments.of_child.get(&Child::Instance(id))?.parent);
             let closes_a_loop = std::iter::successors(Some(attachment.parent), above).any(|above| above == id);
             ensure!(!closes_a_loop, "an instance cannot be attached to itself, or to something that it carries");

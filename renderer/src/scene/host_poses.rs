@@ -71,7 +71,7 @@ impl Scene {
         id: InstanceId,
         transforms: impl Iterator<Item = (usize, Option<Transform>)> + Clone,
     ) -> Result<()> {
-        let model = self.instance_model(id)?;
+        let model = self.retained_model(id)?;
         for (node, transform) in transforms.clone() {
             model.check_node(node)?;
             transform.iter().try_for_each(|it| it.validate("node", node))?;
@@ -113,7 +113,7 @@ impl Scene {
         node: usize,
         weights: impl Iterator<Item = (usize, Option<f32>)> + Clone,
     ) -> Result<()> {
-        let model = self.instance_model(id)?;
+        let model = self.retained_model(id)?;
         let node = model.drawing_node(node)?;
         let count = model.artifact.nodes[node].weights.len();
         for (target, weight) in weights.clone() {
@@ -157,10 +157,12 @@ impl Scene {
         Ok(self.instances[id].world_from_node(model, node))
     }
 
-    pub fn node_transform(&self, id: InstanceId, node: usize) -> Result<Transform> {
+    pub fn node_transform(&self, id: InstanceId, node: usize, with_overrides: bool) -> Result<Transform> {
         let model = self.instance_model(id)?;
         model.check_node(node)?;
-        Ok(match model.local_transform::<Affine3A>(node, self.instances[id].posture()) {
+        let mut posture = self.instances[id].posture();
+        posture.overrides = posture.overrides.filter(|_| with_overrides);
+        Ok(match model.local_transform::<Affine3A>(node, posture) {
             NodeTransform::Parts { translation, rotation, scale } => Transform { rotation, translation, scale },
             matrix => matrix.parent_from_node().into(),
         })
@@ -175,9 +177,19 @@ impl Scene {
         Ok(&self.models[self.instances.get(id).ok_or(Error::Removed("instance"))?.model])
     }
 
+    /// The same, for a setting that a [`Draw`](crate::Draw) lacks. It would pass to whichever draw took over next.
+    pub(super) fn retained_model(&self, id: InstanceId) -> Result<&Model> {
+        let model = self.instance_model(id)?;
+        ensure!(
+            !self.instances[id].is_a_draw,
+            "this instance stands for an immediate draw, which has only a Draw's settings"
+        );
+        Ok(model)
+    }
+
     /// Where a skin's joints are among all the model's, if there are `given` of them.
     fn joints_of(&self, id: InstanceId, skin: usize, given: usize) -> Result<Range<usize>> {
-        let model = self.instance_model(id)?;
+        let model = self.retained_model(id)?;
         let count = model.artifact.skins.len();
         ensure!(skin < count, "there is no skin {skin}: the model has {count}");
         let wanted = model.artifact.skins[skin].joints.len();

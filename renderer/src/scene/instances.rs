@@ -57,7 +57,7 @@ impl Scene {
         self.admit_lights(self.model(id)?.light_nodes.len())?;
         let model = &self.models[id];
         let reservation = self.objects.reserve(model.counts)?;
-        let lights = model.lights().map(|light| self.lights.insert(SceneLight { light, shining: true })).collect();
+        let lights = model.lights().map(|light| self.lights.insert(SceneLight::new(light))).collect();
         let style = Style {
             visible: true,
             is_faded_out: false,
@@ -95,7 +95,7 @@ impl Scene {
         let instance = self.instances.get(id).ok_or(Error::Removed("instance"))?;
         if instance.is_attached || instance.has_children {
             self.detach(Child::Instance(id));
-            self.detach_children(id, 0);
+            self.rehang_children(id, |_| None);
         }
         self.forget_part_edits(id);
         let instance = self.instances.remove(id).ok_or(Error::Removed("instance"))?;
@@ -281,9 +281,7 @@ impl Scene {
                 Some(Some(held)) => held.light = light,
                 // The caller removed it.
                 Some(None) => {}
-                None => {
-                    instance.lights.push(self.lights.insert(SceneLight { light, shining: instance.style.is_shown() }))
-                }
+                None => instance.lights.push(self.lights.insert(SceneLight::new(light))),
             }
         }
         instance.place(Edit::Whole, model, &mut self.objects, &mut self.lights);

@@ -76,6 +76,14 @@ impl Looks {
         self.row_of.get(id).map_or_else(Look::default, |&row| *self.row(row))
     }
 
+    pub(super) fn is_any_untinted(&self, materials: &[MaterialId]) -> bool {
+        materials.iter().any(|&material| self.untinted.contains_key(material))
+    }
+
+    pub(super) fn leave_untinted(&mut self, materials: &[MaterialId]) {
+        self.untinted.extend(materials.iter().map(|&material| (material, ())));
+    }
+
     pub(super) fn remove(&mut self, id: InstanceId) {
         let Some(row) = self.row_of.remove(id) else { return };
         self.rows.swap_remove(row as usize);
@@ -166,7 +174,7 @@ impl Scene {
         for &index in tinted.unwrap_or_default() {
             self.looks.untinted.remove(model.materials[index]);
         }
-        for &instance in &model.instances {
+        for &instance in model.instances.iter().chain(&self.users_of(&model.materials)) {
             if let Some(&row) = self.looks.row_of.get(instance) {
                 self.looks.touch(row).news.is_relinked = true;
             }

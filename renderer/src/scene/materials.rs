@@ -82,10 +82,11 @@ impl Scene {
         Ok(())
     }
 
-    /// The slots of every instance that was given a material by handle, hidden ones included.
+    /// The slots of the objects that were given a material by handle.
     pub fn slots_with_material(&self, id: MaterialId) -> impl Iterator<Item = u32> {
         let users = if self.materials.contains_key(id) { self.users_of(&[id]) } else { BTreeSet::new() };
-        users.into_iter().flat_map(|user| self.instances[user].slots().clone())
+        let slots = users.into_iter().flat_map(|user| self.instances[user].slots().clone());
+        slots.filter(move |&slot| self.objects.get(slot).is_some_and(|object| object.material == id))
     }
 
     /// In order, since that decides which handles and slots are used next.

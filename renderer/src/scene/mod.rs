@@ -91,9 +91,15 @@ pub(crate) struct SceneLight {
     pub light: Light,
     /// False while the instance that it came with, or its node there, is hidden.
     shining: bool,
+    /// An attachment places it, and not the node that it came with.
+    is_attached: bool,
 }
 
 impl SceneLight {
+    fn new(light: Light) -> Self {
+        Self { light, shining: true, is_attached: false }
+    }
+
     fn put_at(&mut self, world_from_light: &Affine3A) {
         self.light.position = world_from_light.translation.into();
         self.light.direction = (-Vec3::from(world_from_light.z_axis)).normalize_or(Vec3::NEG_Z);
@@ -125,7 +131,7 @@ impl Scene {
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
         light.validate()?;
         self.admit_lights(1)?;
-        Ok(self.lights.insert(SceneLight { light, shining: true }))
+        Ok(self.lights.insert(SceneLight::new(light)))
     }
 
     pub fn remove_light(&mut self, id: LightId) -> Result<Light> {

@@ -174,8 +174,16 @@ impl SceneObjects {
             // A slot is emptied before another instance takes it. So if it stays filled, its object has only been
             // restyled.
             let previous = held.as_ref().filter(|_| object.is_some()).map(|held| held.world_from_local);
+            let differs_in_numbers = |(old, new): (&SceneObject, &SceneObject)| {
+                old.clusters.len() == new.clusters.len()
+                    && *old == SceneObject { clusters: old.clusters.clone(), ..*new }
+            };
+            let was_the_same =
+                self.states[slot as usize] == SlotState::Unchanged || self.changes.renumbered.contains(&slot);
+            let is_renumbered = was_the_same && held.as_ref().zip(object.as_ref()).is_some_and(differs_in_numbers);
             *held = object;
             self.note_replaced(slot, previous);
+            self.changes.renumbered.extend(is_renumbered.then_some(slot));
         }
     }
 
@@ -200,6 +208,8 @@ impl SceneObjects {
         let state = std::mem::replace(&mut self.states[slot as usize], SlotState::Replaced);
         if state != SlotState::Replaced {
             changes.replaced.push(slot);
+        } else {
+            changes.renumbered.remove(&slot);
         }
         match (state, previous) {
             (SlotState::Unchanged, Some(previous)) => changes.restyled.insert(slot, previous.to_cols_array_2d()),
@@ -254,7 +264,7 @@ impl SceneObjects {
                 moved.world_from_local = world_from_local;
                 moved.bounds = bounds;
             }
-            SlotState::Replaced => {}
+            SlotState::Replaced => drop(self.changes.renumbered.remove(&slot)),
         }
     }
 

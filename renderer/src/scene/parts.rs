@@ -29,7 +29,7 @@ pub(super) struct Worn {
 
 impl Scene {
     pub fn set_node_visible(&mut self, id: InstanceId, node: usize, visible: Option<bool>) -> Result<()> {
-        self.instance_model(id)?.check_node(node)?;
+        self.retained_model(id)?.check_node(node)?;
         let edits = self.instances[id].parts.get_or_insert_default();
         match visible {
             Some(visible) => edits.visible.insert(node, visible),
@@ -52,7 +52,7 @@ impl Scene {
         part: usize,
         material: Option<MaterialId>,
     ) -> Result<()> {
-        let node = self.instance_model(id)?.node_with_part(node, part)?;
+        let node = self.retained_model(id)?.node_with_part(node, part)?;
         let worn = material.map(|material| self.worn(material)).transpose()?;
         let instance = &mut self.instances[id];
         let edits = instance.parts.get_or_insert_default();

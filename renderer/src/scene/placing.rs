@@ -95,7 +95,7 @@ impl Instance {
             }
             if let Some(light) = node.light.and_then(|_| self.light_of(model, index, lights)) {
                 light.shining = self.style.is_shown() && !self.hides(model, index);
-                if edit != Edit::Style {
+                if edit != Edit::Style && !light.is_attached {
                     light.put_at(&(world_from_model * model_from_node).rounded());
                 }
             }

@@ -54,8 +54,14 @@ impl Scene {
             self.play_pointers(instance);
         }
         // One may hang on another, so none is carried until all fit the new contents.
-        let node_count = self.models[id].artifact.nodes.len();
-        instances.iter().for_each(|&instance| self.detach_children(instance, node_count));
+        let new = self.models[id].artifact.clone();
+        let successor = |node: usize| {
+            let name = &old.artifact.nodes[node].name;
+            let is_in_place =
+                new.nodes.get(node).is_some_and(|it| it.name == *name && (is_rigged_alike || !name.is_empty()));
+            if is_in_place { Some(node) } else { new.node_named(name).filter(|_| !name.is_empty()) }
+        };
+        instances.iter().for_each(|&instance| self.rehang_children(instance, successor));
         instances.iter().for_each(|&instance| self.carry_attachments(instance));
         Ok(())
     }
@@ -63,6 +69,7 @@ impl Scene {
     /// The model's own materials keep the old `handles`, by order.
     fn replace_materials(&mut self, id: ModelId, mut handles: Vec<MaterialId>) {
         let artifact = self.models[id].artifact.clone();
+        let (old_count, limits_tints) = (handles.len(), self.looks.is_any_untinted(&handles));
         for surplus in handles.split_off(artifact.materials.len().min(handles.len())) {
             self.forget_material(surplus);
         }
@@ -71,6 +78,9 @@ impl Scene {
                 Some(&handle) => self.replace_material(handle, material.into()),
                 None => handles.push(self.materials.insert(SceneMaterial::new(material, Some(id), Owner::Model))),
             }
+        }
+        if limits_tints {
+            self.looks.leave_untinted(handles.get(old_count..).unwrap_or_default());
         }
         self.models[id].materials = handles;
         // Those that the caller added read other images now.

@@ -16,6 +16,8 @@ void apply_decals(FrameConstants_Ptr frame, View camera, ivec2 pixel, inout Surf
     vec4 color = decals[DECAL_COLOR], normal = decals[DECAL_NORMAL], finish = decals[DECAL_FINISH];
     point.albedo = point.albedo * (1.0 - color.a) + color.rgb;
     point.emissive = point.emissive * (1.0 - color.a) + decals[DECAL_EMISSIVE].rgb;
+    // An unlit surface shows its albedo alone.
+    point.albedo += point.unlit ? decals[DECAL_EMISSIVE].rgb : vec3(0.0);
     if (normal.a > 0.0) {
         point.normal = normalize_or(point.normal * (1.0 - normal.a) + normal.xyz, point.normal);
         point.map_variance *= 1.0 - normal.a;

@@ -111,7 +111,12 @@ void main() {
     uvec2 visibility = load_visibility(camera, pixel);
     // The first-person layer reaches through the world's walls, and must not take their decals.
     bool receives = shows_triangle(visibility) && !is_first_person(visibility);
-    uint nearest = subgroupMax(receives ? visibility.y : 0), furthest = subgroupMin(receives ? visibility.y : NONE);
+    uint depth = visibility.y;
+    if (receives && pass.has_depth_bias != 0) {
+        vec4 clip = clip_from_relative(camera, load_shape(pass.frame.scene, camera, visibility.x, pixel, 0.0).position);
+        depth = floatBitsToUint(clamp(clip.z / clip.w, 1e-30, 1.0));
+    }
+    uint nearest = subgroupMax(receives ? depth : 0), furthest = subgroupMin(receives ? depth : NONE);
     if (subgroupElect()) {
         atomicMax(nearest_bits, nearest);
         atomicMin(furthest_bits, furthest);

@@ -198,6 +198,7 @@ declare::shared_structs! {
         planes: u32,
         /// 1 if no earlier pass of this frame has written the buffer.
         is_first: u32,
-        padding: u32,
+        /// 1 if some material has a depth bias, so that a depth may not say where its surface is.
+        has_depth_bias: u32,
     }
 }

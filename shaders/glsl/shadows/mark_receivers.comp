@@ -113,7 +113,8 @@ void main() {
     }
     bool is_physical = pass.frame.mode == SHADING_PBR;
     uint flags = scene.materials.at[shape.placed.object.material].flags;
-    bool bends_normal = (flags & (1u << MAP_NORMAL | 1u << MAP_CLEARCOAT_NORMAL | MATERIAL_CUSTOM)) != 0;
+    bool bends_normal = (flags & (1u << MAP_NORMAL | 1u << MAP_CLEARCOAT_NORMAL | MATERIAL_CUSTOM)) != 0
+        || uint64_t(pass.frame.decal_tiles) != 0;
     vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
     Receiver receiver = Receiver(shape.position, shape.face_normal * shape.side, shape.bulge, vec3(0.0), 0.0);
 

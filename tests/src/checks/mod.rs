@@ -126,6 +126,7 @@ pub fn checks() -> Vec<Check> {
         ("edits", edits::add_and_remove::CASES),
         ("edits", edits::random::CASES),
         ("edits", edits::cost::CASES),
+        ("edits", edits::one_part::CASES),
         ("meshes", meshes::shapes::CASES),
         ("meshes", meshes::following::CASES),
         ("meshes", meshes::cost::CASES),

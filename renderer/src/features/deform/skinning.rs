@@ -129,7 +129,7 @@ impl Skinning {
         let mut links = Links::default();
         let base: u64 = links.address(&arena);
         let given: Vec<_> = stale.iter().map(|(it, _)| given(&scene.models[it.model], it.posture)).collect();
-        let given_bytes = given.iter().flatten().map(|list| list.len() as u64).sum();
+        let given_bytes = given.iter().flatten().map(|list| room_for(list)).sum();
         let overrides = cx.scratch("overridden poses", Category::WorkLists, given_bytes)?;
         let overrides_base: u64 = links.address(&overrides);
         let mut given = given.into_iter();
@@ -140,7 +140,7 @@ impl Skinning {
                 return 0;
             }
             let offset = end;
-            end += list.len() as u64;
+            end += room_for(&list);
             lists.push((offset, list));
             overrides_base + offset
         };
@@ -274,6 +274,11 @@ fn posing(block: u64, posture: Posture, [transforms, weights, matrices]: [u64; 3
         posing.shares[place] = moment.share;
     }
     posing
+}
+
+/// Shaders may load a matrix 16 bytes at a time.
+fn room_for(list: &[u8]) -> u64 {
+    (list.len() as u64).next_multiple_of(16)
 }
 
 /// The transforms, weights and matrices that the CPU has for an instance. It has all the matrices of a far model.

@@ -81,6 +81,7 @@ impl<'a> DecalsPlan<'a> {
     pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
         let Some(work) = &self.0 else { return Ok(()) };
         let mut first = 0;
+        let has_depth_bias = frame.resident.objects.groups.bins.iter().any(|bin| bin.key.depth_bias() != 0.0);
         for run in work.table_of.chunk_by(|a, b| a == b) {
             let table = &work.tables[run[0]];
             let mut pass = commands.pass("decals");
@@ -93,7 +94,7 @@ impl<'a> DecalsPlan<'a> {
                 count: run.len() as u32,
                 planes: work.planes,
                 is_first: (first == 0).into(),
-                padding: 0,
+                has_depth_bias: has_depth_bias.into(),
             };
             table.declare(&mut pass);
             pass.dispatch(Program::DECALS, &[&table.set], &push, frame.tiles(DECAL_TILE))?;

@@ -47,6 +47,8 @@ pub(super) enum Subset {
 impl Subset {
     pub fn new(indices: Option<Vec<u32>>, lists: &mut Vec<u32>) -> Self {
         let Some(indices) = indices else { return Self::All };
+        // The address of a list is promised to be a multiple of 8.
+        lists.resize(lists.len().next_multiple_of(2), 0);
         lists.extend(&indices);
         Self::Listed(lists.len() - indices.len()..lists.len())
     }

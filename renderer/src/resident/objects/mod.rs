@@ -101,7 +101,11 @@ impl Objects {
             }
         }
         for &slot in &changes.replaced {
-            self.replace(slot, find(slot), &mut note_caster);
+            if changes.renumbered.contains(&slot) {
+                self.replace(slot, find(slot), &mut |_| {});
+            } else {
+                self.replace(slot, find(slot), &mut note_caster);
+            }
         }
         for &slot in changes.edited.iter().chain(&changes.shifted) {
             let member = find(slot).and_then(|object| object.member());
@@ -118,7 +122,8 @@ impl Objects {
         }
     }
 
-    /// Writes changed looks, and the records of changed objects and of those in `relocated`, whose deformation has a new address.
+    /// Writes changed looks, and the records of changed objects and of those in `relocated`, whose deformation has a
+    /// new address.
     pub fn write_records<'a>(
         &mut self,
         device: &Device,

@@ -4,6 +4,7 @@
 
 pub mod add_and_remove;
 pub mod cost;
+pub mod one_part;
 pub mod random;
 pub mod refusals;
 pub mod replacement;

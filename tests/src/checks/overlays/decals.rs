@@ -17,6 +17,12 @@ use crate::{
 pub const CASES: &[Case] = &[
     Case("as-textured", ONCE, "A decal is filtered, lit and shadowed as maps are, on its layers alone.", textured),
     Case("thousand", ONCE, "A thousand decals in more textures than a table holds fade, and keep their order.", many),
+    Case(
+        "odd-surfaces",
+        ONCE,
+        "A thin decal glows on an unlit surface, however far its depth is biased.",
+        odd_surfaces,
+    ),
 ];
 
 const GROUND: u16 = 2;
@@ -156,4 +162,17 @@ fn many(context: &mut Context) -> Result<Outcome> {
     });
     outcome.compare("sprites", Rule::STRICT, &stage.draw()?.color, &squares, Some(&with_decals));
     Ok(outcome)
+}
+
+fn odd_surfaces(context: &mut Context) -> Result<Outcome> {
+    let (paint, glow) = (Vec3::new(0.1, 0.2, 0.3), Vec3::new(0.6, 0.2, 0.0));
+    let wall = |material| Shot::new(small_view()).with_mesh(sheet(9.0, 9.0), material);
+    let reference = context.draw(&wall(Material::unlit(paint + glow))?)?.color;
+    let mut stage = context.stage(Setup::Default, &wall(Material::unlit(paint).with_depth_bias(8.0))?)?;
+    let bare = stage.draw()?.color;
+    let decal = Decal::at(Vec3::ZERO, Vec3::Z, Vec3::new(9.0, 9.0, 0.02)).with_color(paint.extend(1.0));
+    let decal = stage.renderer.add_decal(decal.with_emissive(glow))?;
+    let picture = stage.draw()?.color;
+    stage.renderer.remove_decal(decal)?;
+    Ok(Outcome::of(Rule::STRICT, &picture, &reference, &bare))
 }
