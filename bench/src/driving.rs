@@ -44,16 +44,18 @@ impl EditWorkload<'_> {
     }
 }
 
-/// Every joint of every character has a turn of its own.
+/// Every joint of every character has a turn of its own, and the hips sway too. Then every bone changes length as well.
 fn joints(timer: &mut EditTimer, character: &Artifact, count: usize, frames: u32) -> Costs {
     let model = timer.renderer.add_model(character.clone())?;
     let crowd = timer.add_crowd(model, count)?;
     let joints = character.skins.first().map_or(&[][..], |skin| &skin.joints);
     let nodes = || joints.iter().map(|joint| joint.node.unwrap_or_default() as usize);
     let rest = nodes().map(|node| timer.renderer.node_transform(crowd[0], node)).collect::<Result<Vec<_>>>()?;
-    let poses = [0, 1].map(|turn| {
+    let sway = |index: usize| 0.04 * (scatter(index) - 0.5);
+    let mut poses = [0, 1].map(|turn| {
         let bent = |(index, joint): (usize, &Transform)| Transform {
             rotation: Quat::from_scaled_axis(0.4 * (scatter(2 * index + turn) - 0.5)),
+            translation: joint.translation + if index % rest.len() == 0 { sway(2 * index + turn) } else { Vec3::ZERO },
             ..*joint
         };
         rest.iter().cycle().take(count * rest.len()).enumerate().map(bent).collect::<Vec<_>>()
@@ -71,16 +73,21 @@ fn joints(timer: &mut EditTimer, character: &Artifact, count: usize, frames: u32
         }
     }
     timer.settle()?;
-    let by_joints = timer.repeat("pose by joints", count, frames, |renderer, frame| {
-        let mut pairs = crowd.iter().zip(poses[frame as usize % 2].chunks(rest.len()));
-        pairs.try_for_each(|(&instance, pose)| renderer.set_joint_transforms(instance, 0, pose))
-    })?;
+    let mut time = |name, poses: &[Vec<Transform>; 2]| {
+        timer.repeat(name, count, frames, |renderer, frame| {
+            let mut pairs = crowd.iter().zip(poses[frame as usize % 2].chunks(rest.len()));
+            pairs.try_for_each(|(&instance, pose)| renderer.set_joint_transforms(instance, 0, pose))
+        })
+    };
+    let by_joints = time("pose by joints", &poses)?;
+    poses.iter_mut().flatten().enumerate().for_each(|(index, joint)| joint.translation *= 1.0 + sway(index).x);
+    let stretched = time("pose and stretch joints", &poses)?;
     crowd.iter().try_for_each(|&instance| timer.renderer.clear_overrides(instance))?;
     let by_matrices = timer.repeat("pose by matrices", count, frames, |renderer, frame| {
         let mut pairs = crowd.iter().zip(matrices[frame as usize % 2].chunks(rest.len()));
         pairs.try_for_each(|(&instance, pose)| renderer.set_skinning_matrices(instance, 0, pose))
     })?;
-    Ok(vec![by_joints, by_matrices])
+    Ok(vec![by_joints, stretched, by_matrices])
 }
 
 fn tints(timer: &mut EditTimer, block: ModelId, count: usize, frames: u32) -> Costs {

@@ -265,6 +265,7 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
         ["move by set_transform", 10, 100],
         ["move by set_transforms", 10, 100],
         ["pose by joints", 2, 10],
+        ["pose and stretch joints", 2, 10],
         ["pose by matrices", 2, 10],
         ["tint", 10, 100],
         ["update vertices", 64, 625],
@@ -284,7 +285,7 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
     assert!(edits[12..15].iter().all(|edit| uploaded(edit) >= 100 * 48), "{edits:?}");
     // And so is all that a game drives: joints, matrices, tints, vertices, texels and sprites.
     for (edit, least) in
-        [(15, 640 * 40), (16, 640 * 48), (17, 100 * 6), (18, 625 * 24), (20, 10404 * 4), (21, 1000 * 32)]
+        [(15, 640 * 16), (17, 640 * 48), (18, 100 * 6), (19, 625 * 24), (21, 10404 * 4), (22, 1000 * 32)]
     {
         assert!(uploaded(&edits[edit]) >= least, "{}", edits[edit]);
     }

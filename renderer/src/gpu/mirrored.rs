@@ -28,13 +28,17 @@ impl<T: Pod> MirroredBuffer<T> {
     }
 
     pub fn fill(&mut self, range: Range<u32>, item: T) {
+        self.edit(range).fill(item);
+    }
+
+    /// Items to write. Any that are new are zero.
+    pub fn edit(&mut self, range: Range<u32>) -> &mut [T] {
         let range = range.start as usize..range.end as usize;
         // The zeroes of a gap are a change too: after `truncate`, the device still holds older items there.
         let changed = range.start.min(self.items.len())..range.end;
         if self.items.len() < range.end {
             self.items.resize(range.end, T::zeroed());
         }
-        self.items[range].fill(item);
         match self.changed.last_mut() {
             Some(last) if last.end == changed.start => last.end = changed.end,
             _ => self.changed.push(changed),
@@ -43,6 +47,7 @@ impl<T: Pod> MirroredBuffer<T> {
         if self.changed.len() > 2 * self.items.len() {
             self.tidy_changes();
         }
+        &mut self.items[range]
     }
 
     /// Keeps its memory on the device.

@@ -6,13 +6,13 @@ use std::ops::Range;
 use bytemuck::{Pod, bytes_of};
 use dapple_compiler::NodeTransform;
 use dapple_shaders::shared::{GivenMatrix, NONE};
-use glam::Affine3A;
+use glam::{Affine3A, Vec3A};
 
 use super::{
     Scene,
     model::Model,
     nodes::merge_subtrees,
-    overrides::{NO_MATRIX, NO_TRANSFORM, NOT_GIVEN, Overrides, packed},
+    overrides::{NO_MATRIX, NOT_GIVEN, Overrides, Reposing},
     placing::Edit,
 };
 use crate::{Error, InstanceId, Result, Transform, error::ensure};
@@ -21,8 +21,8 @@ use crate::{Error, InstanceId, Result, Transform, error::ensure};
 enum Changed {
     Nothing,
     Weights,
-    Joints,
-    Nodes { subtrees: Vec<Range<usize>>, in_skeleton: bool },
+    Joints(Reposing),
+    Nodes { subtrees: Vec<Range<usize>>, in_skeleton: Reposing },
 }
 
 impl Scene {
@@ -33,26 +33,26 @@ impl Scene {
         }
         self.edit_overrides(id, |overrides, model| {
             let Some(skeleton) = &model.skeleton else { return Changed::Nothing };
-            let mut changes = false;
-            overrides.skeleton.resize(skeleton.nodes.len(), NO_TRANSFORM);
-            for (&index, transform) in skeleton.joint_nodes[joints.clone()].iter().zip(transforms) {
-                // A joint outside the scene has no node, and stays where the model is.
-                if index != NONE {
-                    store(&mut overrides.skeleton[index as usize], packed(transform), &mut changes);
-                }
-            }
+            // A joint outside the scene has no node, and stays where the model is.
+            let in_the_scene = skeleton.joint_nodes[joints.clone()].iter().zip(transforms).filter(|it| *it.0 != NONE);
+            let mut done = Reposing::default();
+            overrides.give(in_the_scene.map(|(&index, it)| (index as usize, it)), &model.rest_bones, &mut done);
             for matrix in overrides.matrices.get_mut(joints).unwrap_or_default() {
-                store(matrix, NO_MATRIX, &mut changes);
+                store(matrix, NO_MATRIX, &mut done.has_changed);
             }
-            if changes { Changed::Joints } else { Changed::Nothing }
+            if done.has_changed { Changed::Joints(done) } else { Changed::Nothing }
         });
         Ok(())
     }
 
     pub fn set_skinning_matrices(&mut self, id: InstanceId, skin: usize, matrices: &[Affine3A]) -> Result<()> {
         let joints = self.joints_of(id, skin, matrices.len())?;
-        for (joint, matrix) in matrices.iter().enumerate() {
-            ensure!(matrix.is_finite(), "the skinning matrix of joint {joint} is {matrix}, which is not finite");
+        // Only a number that is not finite gives anything but zero. Testing each takes several times as long.
+        let zero = |it: &Affine3A| it.x_axis * 0.0 + it.y_axis * 0.0 + it.z_axis * 0.0 + it.translation * 0.0;
+        if matrices.iter().map(zero).sum::<Vec3A>() != Vec3A::ZERO {
+            for (joint, matrix) in matrices.iter().enumerate() {
+                ensure!(matrix.is_finite(), "the skinning matrix of joint {joint} is {matrix}, which is not finite");
+            }
         }
         self.edit_overrides(id, |overrides, model| {
             let Some(skeleton) = &model.skeleton else { return Changed::Nothing };
@@ -61,7 +61,7 @@ impl Scene {
             for (held, matrix) in overrides.matrices[joints].iter_mut().zip(matrices) {
                 store(held, GivenMatrix { model_from_mesh: matrix.to_cols_array_2d() }, &mut changes);
             }
-            if changes { Changed::Joints } else { Changed::Nothing }
+            if changes { Changed::Joints(Reposing::ANYTHING) } else { Changed::Nothing }
         });
         Ok(())
     }
@@ -78,27 +78,20 @@ impl Scene {
         }
         self.edit_overrides(id, |overrides, model| {
             let mut subtrees = Vec::new();
-            let mut in_skeleton = false;
+            let mut in_skeleton = Reposing::default();
             for (node, transform) in transforms {
-                let given = transform.as_ref().map(packed);
-                let mut changes = false;
-                match model.skeleton.as_ref().and_then(|it| Some((it.node_index(node as u32)?, it.nodes.len()))) {
-                    Some(_) if given.is_none() && overrides.skeleton.is_empty() => {}
-                    Some((index, count)) => {
-                        overrides.skeleton.resize(count, NO_TRANSFORM);
-                        store(&mut overrides.skeleton[index as usize], given.unwrap_or(NO_TRANSFORM), &mut changes);
-                        in_skeleton |= changes;
-                    }
-                    None => {
-                        let others = &mut overrides.other_nodes;
-                        let before = match given {
-                            Some(given) => others.insert(node, given),
-                            None => others.remove(&node),
-                        };
-                        changes = before != given;
-                    }
+                let mut done = Reposing { has_changed: false, ..in_skeleton };
+                let index = model.skeleton.as_ref().and_then(|it| it.node_index(node as u32)).map(|it| it as usize);
+                match (index, transform) {
+                    (Some(index), Some(it)) => overrides.give([(index, &it)].into_iter(), &model.rest_bones, &mut done),
+                    (Some(index), None) => overrides.withdraw(index, &mut done),
+                    (None, Some(it)) => done.has_changed = overrides.other_nodes.insert(node, it) != transform,
+                    (None, None) => done.has_changed = overrides.other_nodes.remove(&node).is_some(),
                 }
-                subtrees.extend(changes.then(|| model.subtree(node)));
+                if done.has_changed {
+                    subtrees.push(model.subtree(node));
+                    in_skeleton = if index.is_some() { done } else { in_skeleton };
+                }
             }
             merge_subtrees(&mut subtrees);
             if subtrees.is_empty() { Changed::Nothing } else { Changed::Nodes { subtrees, in_skeleton } }
@@ -203,19 +196,19 @@ impl Scene {
         let model = &self.models[instance.model];
         let overrides = instance.overrides.get_or_insert_default();
         let changed = edit(overrides, model);
-        let (moved, deforms): (&[_], _) = match &changed {
+        let (moved, done): (&[_], _) = match &changed {
             // Its lists may be new, though all that they hold is what was there.
-            Changed::Nothing if overrides.deforms() && overrides.bounds.is_empty() => (&[], true),
+            Changed::Nothing if overrides.deforms() && overrides.bounds.is_empty() => (&[], Reposing::ANYTHING),
             Changed::Nothing => return,
-            Changed::Weights => (&[], true),
-            Changed::Joints => (&model.joint_subtrees, true),
+            Changed::Weights => (&[], Reposing::ANYTHING),
+            Changed::Joints(done) => (&model.joint_subtrees, *done),
             Changed::Nodes { subtrees, in_skeleton } => (subtrees, *in_skeleton),
         };
         if !moved.is_empty() {
             instance.place_within(Edit::Transform, moved, model, &mut self.objects, &mut self.lights);
         }
-        if deforms {
-            self.refit_to_overrides(id);
+        if done.has_changed {
+            self.refit_after(id, done);
             self.note_reposed(id);
         }
         self.carry_attachments(id);
@@ -223,10 +216,14 @@ impl Scene {
 
     /// Gives the deformed parts of an instance with overrides the bounds of its present pose.
     pub(super) fn refit_to_overrides(&mut self, id: InstanceId) {
+        self.refit_after(id, Reposing::ANYTHING);
+    }
+
+    fn refit_after(&mut self, id: InstanceId, done: Reposing) {
         let instance = &mut self.instances[id];
         let model = &mut self.models[instance.model];
         let Some(overrides) = instance.overrides.as_deref_mut().filter(|it| it.deforms()) else { return };
-        if model.refit(instance.pose.as_deref(), overrides) || model.is_far() {
+        if model.refit(instance.pose.as_deref(), overrides, done) || model.is_far() {
             instance.place_within(Edit::Style, &model.deformed_subtrees, model, &mut self.objects, &mut self.lights);
         }
     }

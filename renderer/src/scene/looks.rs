@@ -16,6 +16,10 @@ pub(crate) struct Looks {
     row_of: SecondaryMap<InstanceId, u32>,
     /// It may name a row twice, or one that has gone.
     changed: Vec<u32>,
+    /// The same, of those with [`News`].
+    with_news: Vec<u32>,
+    /// How often the changes have been taken. A new tint then needs no second visit to its row, to unlist it.
+    revision: u64,
     /// Those that are partly there.
     fading: HashSet<InstanceId>,
     /// The models' own materials that ignore tints.
@@ -25,13 +29,14 @@ pub(crate) struct Looks {
 struct Row {
     look: Look,
     instance: InstanceId,
+    /// The revision in which it was last among the `changed`.
+    listed_in: Option<u64>,
     news: News,
 }
 
-/// What has happened to a row since the changes were last taken.
-#[derive(Clone, Copy, Default)]
+/// What has happened to a row, since the changes were last taken, that its objects must hear of.
+#[derive(Clone, Copy, Default, PartialEq)]
 struct News {
-    is_listed: bool,
     is_relinked: bool,
     has_new_fade: bool,
     has_new_data: bool,
@@ -90,8 +95,9 @@ impl Looks {
         self.fading.remove(&id);
         if let Some(moved) = self.rows.get_mut(row as usize) {
             self.row_of[moved.instance] = row;
-            moved.news.is_listed = false;
-            self.touch(row).news.is_relinked = true;
+            moved.listed_in = None;
+            self.with_news.push(row);
+            self.news(row).is_relinked = true;
         }
     }
 
@@ -102,8 +108,8 @@ impl Looks {
 
     fn add(&mut self, instance: InstanceId) -> u32 {
         let row = self.count();
-        let news = News { is_relinked: true, ..News::default() };
-        self.rows.push(Row { look: Look::default(), instance, news });
+        self.rows.push(Row { look: Look::default(), instance, listed_in: None, news: News::default() });
+        self.news(row).is_relinked = true;
         self.row_of.insert(instance, row);
         row
     }
@@ -111,10 +117,17 @@ impl Looks {
     #[inline]
     fn touch(&mut self, index: u32) -> &mut Row {
         let row = &mut self.rows[index as usize];
-        if !std::mem::replace(&mut row.news.is_listed, true) {
+        if row.listed_in.replace(self.revision) != Some(self.revision) {
             self.changed.push(index);
         }
         row
+    }
+
+    fn news(&mut self, index: u32) -> &mut News {
+        if self.rows[index as usize].news == News::default() {
+            self.with_news.push(index);
+        }
+        &mut self.touch(index).news
     }
 }
 
@@ -134,14 +147,23 @@ impl Scene {
     /// The instance must be there, and the new look valid.
     #[inline]
     pub(super) fn edit_look(&mut self, id: InstanceId, edit: impl FnOnce(Look) -> Look) -> Result<()> {
-        let old = self.looks.of_instance(id);
+        let row = self.looks.row_of.get(id).copied();
+        let old = row.map_or_else(Look::default, |row| *self.looks.row(row));
         let new = edit(old);
         if new == old {
             return Ok(());
         }
-        let row = self.looks.row_of.get(id).copied().unwrap_or_else(|| self.looks.add(id));
-        let Row { look, news, .. } = self.looks.touch(row);
-        *look = new;
+        let row = row.unwrap_or_else(|| self.looks.add(id));
+        self.looks.touch(row).look = new;
+        if new.fade == old.fade && new.data == old.data {
+            return Ok(());
+        }
+        self.follow_look(id, row, &old, &new)
+    }
+
+    /// Apart from the edit itself, so that a loop over tints stays small.
+    fn follow_look(&mut self, id: InstanceId, row: u32, old: &Look, new: &Look) -> Result<()> {
+        let news = self.looks.news(row);
         news.has_new_fade |= new.fade != old.fade;
         news.has_new_data |= new.data != old.data;
         if (new.fade == 0.0) != (old.fade == 0.0) {
@@ -176,7 +198,7 @@ impl Scene {
         }
         for &instance in model.instances.iter().chain(&self.users_of(&model.materials)) {
             if let Some(&row) = self.looks.row_of.get(instance) {
-                self.looks.touch(row).news.is_relinked = true;
+                self.looks.news(row).is_relinked = true;
             }
         }
         Ok(())
@@ -217,9 +239,12 @@ impl Scene {
         // What changed in one frame mostly changes in the next.
         self.looks.changed.reserve(rows.len());
         let mut changes = LookChanges::default();
-        for &row in &rows {
-            let Row { instance, ref mut news, .. } = self.looks.rows[row as usize];
-            let News { is_relinked, has_new_fade, has_new_data, .. } = std::mem::take(news);
+        self.looks.revision += 1;
+        let mut with_news = std::mem::take(&mut self.looks.with_news);
+        with_news.sort_unstable();
+        for row in with_news {
+            let Some(&mut Row { instance, ref mut news, .. }) = self.looks.rows.get_mut(row as usize) else { continue };
+            let News { is_relinked, has_new_fade, has_new_data } = std::mem::take(news);
             let LookChanges { relinked, faded, new_data, .. } = &mut changes;
             for (is_news, slots) in [(is_relinked, relinked), (has_new_fade, faded), (has_new_data, new_data)] {
                 if is_news {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use dapple_compiler::{Node, Primitive};
+use dapple_shaders::shared::Bone;
 use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, DAffine3};
 
@@ -14,7 +15,7 @@ use super::{
     geometry::EditedPrimitive,
     nodes::{carriers, carrying_subtrees, moved_nodes, subtree_ends},
     objects::ObjectCounts,
-    overrides::Posture,
+    overrides::{Posture, rest_bones},
     precision::compose,
     reach::Reach,
     skeleton::{DeformedPart, Skeleton},
@@ -59,6 +60,8 @@ pub(crate) struct Model {
     /// For each node, the end of the range of it and its descendants.
     pub(super) subtree_ends: Vec<usize>,
     pub skeleton: Option<Skeleton>,
+    /// For each of the skeleton's nodes.
+    pub(super) rest_bones: Vec<Bone>,
     pub(super) reach: Option<Box<Reach>>,
     /// For each primitive, if there is a skeleton.
     pub(super) joint_bounds: Vec<JointBounds>,
@@ -129,6 +132,7 @@ impl Model {
             joint_subtrees: subtrees(&mut joints.filter_map(|joint| joint.node)),
             deformed_subtrees: subtrees(&mut skeleton.iter().flat_map(|it| &it.parts).map(|part| part.node)),
             subtree_ends: ends,
+            rest_bones: rest_bones(&artifact, skeleton.as_ref().map_or(&[], |it| &it.nodes)),
             reach: None,
             carries,
             joint_bounds: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(joint_bounds)).collect(),

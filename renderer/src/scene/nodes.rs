@@ -174,7 +174,7 @@ impl Model {
 
     /// `own` are the node's channels in the first clip.
     fn sampled<M: Matrix>(&self, node: usize, own: &[Channel], posture: Posture) -> M::Transform {
-        if let Some(given) = posture.overrides.and_then(|it| it.transform(self.skeleton.as_ref(), node)) {
+        if let Some(given) = posture.overrides.and_then(|it| it.transform(self, node)) {
             return given.into();
         }
         let sampled = |channels: &[Channel], time| M::sampled(&self.artifact.nodes[node], channels, time);

@@ -7,13 +7,14 @@
 
 use std::collections::BTreeMap;
 
+use dapple_shaders::shared::Bone;
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{
     animated_bounds::{MotionRange, SLACK, stretch},
     model::Model,
-    overrides::{Overrides, Posture, is_given},
+    overrides::{Overrides, Posture, Reposing},
     skeleton::Skeleton,
 };
 use crate::{Bounds, Pose, types::ClipSet};
@@ -36,8 +37,8 @@ pub(super) struct Reach {
 struct SkinReach {
     /// The skeleton's parts that follow it.
     parts: Vec<usize>,
-    /// Each followed joint, with a box around its vertices in all those parts.
-    boxes: Vec<(usize, Bounds)>,
+    /// Each followed joint, with the centre and the half extent of its vertices in all those parts.
+    boxes: Vec<(usize, Vec3A, Vec3A)>,
     /// `None` if its joints have no one root, and the ball is about the model's origin.
     hub: Option<usize>,
     /// The hub, and then the nodes that lead from it to followed joints, parents first.
@@ -67,37 +68,40 @@ struct Span {
 
 impl Model {
     /// Sets the bounds in `overrides` to hold this pose. Returns whether they have changed.
-    pub(super) fn refit(&mut self, clips: Option<&Pose>, overrides: &mut Overrides) -> bool {
+    pub(super) fn refit(&mut self, clips: Option<&Pose>, overrides: &mut Overrides, done: Reposing) -> bool {
         let Some(skeleton) = &self.skeleton else { return false };
         let mut reach = self.reach.take().unwrap_or_else(|| Box::new(Reach::of(self, skeleton)));
         let Reach { skins, unskinned, spans, radii } = &mut *reach;
-        let set = clips.map(Pose::clips).unwrap_or_default();
-        let spans = spans.entry(set).or_insert_with(|| {
-            let ranges = skeleton.nodes.iter().map(|&node| MotionRange::of(&self.artifact, node, set));
-            let span =
-                |it: MotionRange| Span { length: it.translations.furthest_distance(Vec3::ZERO), stretch: it.stretch };
-            ranges.map(span).collect()
-        });
-
         let mut held = std::mem::take(&mut overrides.bounds);
         let mut changes = held.is_empty();
         held.resize(skeleton.parts.len(), Bounds { min: Vec3::ZERO, max: Vec3::ZERO });
         let mut set = |part: usize, bounds: Bounds| changes |= std::mem::replace(&mut held[part], bounds) != bounds;
+        let mut known = std::mem::take(&mut overrides.radii);
+        known.resize(skins.len(), None);
         let posture = Posture { clips, overrides: Some(overrides) };
         for (index, skin) in skins.iter().enumerate().filter(|(_, skin)| !skin.parts.is_empty()) {
-            let morphed = skin.parts.iter().map(|&part| self.morph_reach(&skeleton.parts[part], posture));
-            let margin = morphed.fold(0.0, f32::max);
+            let margin =
+                || skin.parts.iter().map(|&it| self.morph_reach(&skeleton.parts[it], posture)).fold(0.0, f32::max);
             let first_joint = skeleton.joints_of(index).start;
             let bounds = if overrides.matrix(first_joint).is_some() {
-                skin.around_joints(margin, |joint| overrides.matrix(first_joint + joint))
+                known[index] = None;
+                skin.around_joints(margin(), |joint| overrides.matrix(first_joint + joint))
             } else {
+                // Turning its limbs, or moving its hub, leaves it as it was.
+                let first_limb = skin.links.get(1).map_or(skeleton.nodes.len(), |link| link.node as usize);
+                let radius = known[index].filter(|_| done.resized_end <= first_limb).or_else(|| {
+                    let set = clips.map(Pose::clips).unwrap_or_default();
+                    let spans = spans.entry(set).or_insert_with(|| Span::of_clips(self, skeleton, set));
+                    skin.radius(margin(), overrides, &self.rest_bones, spans, radii)
+                });
+                known[index] = radius;
                 let hub = skin.hub.map(|hub| self.composed::<Affine3A>(hub, posture)).unwrap_or_default();
-                let ball = skin.around_hub(&hub, margin, overrides, spans, radii);
+                let center = Bounds { min: hub.translation.into(), max: hub.translation.into() };
+                let ball = radius.map(|radius| center.grown(radius * stretch(hub.matrix3)));
                 let joints = &self.artifact.skins[index].joints;
                 let fixed = |joint: usize| joints[joint].node.is_none().then_some(joints[joint].node_from_mesh);
-                ball.into_iter()
-                    .chain(skin.has_fixed_joints.then(|| skin.around_joints(margin, fixed)).flatten())
-                    .reduce(Bounds::union)
+                let of_fixed = skin.has_fixed_joints.then(|| skin.around_joints(margin(), fixed)).flatten();
+                ball.into_iter().chain(of_fixed).reduce(Bounds::union)
             };
             if let Some(bounds) = bounds.map(snapped) {
                 skin.parts.iter().for_each(|&part| set(part, bounds));
@@ -107,8 +111,16 @@ impl Model {
             set(part, snapped(self.bounds_in_pose(&skeleton.parts[part], posture, &[])));
         }
         overrides.bounds = held;
+        overrides.radii = known;
         self.reach = Some(reach);
         changes
+    }
+}
+
+impl Span {
+    fn of_clips(model: &Model, skeleton: &Skeleton, clips: ClipSet) -> Vec<Self> {
+        let ranges = skeleton.nodes.iter().map(|&node| MotionRange::of(&model.artifact, node, clips));
+        ranges.map(|it| Self { length: it.translations.furthest_distance(Vec3::ZERO), stretch: it.stretch }).collect()
     }
 }
 
@@ -132,10 +144,12 @@ impl SkinReach {
                 boxes.entry(joint as usize).and_modify(|all| *all = all.union(aabb)).or_insert(aabb);
             }
         }
-        self.boxes = boxes.into_iter().collect();
+        // With room for the rounding of a matrix that brings far vertices near.
+        let roomy = |aabb: &Bounds| aabb.half_extent() + aabb.center().abs() * (4.0 * f32::EPSILON);
+        self.boxes = boxes.iter().map(|(&joint, aabb)| (joint, aabb.center().into(), roomy(aabb).into())).collect();
 
         let mut radii = BTreeMap::<u32, f32>::new();
-        for &(joint, aabb) in &self.boxes {
+        for (joint, aabb) in boxes {
             let joint = &model.artifact.skins[skin].joints[joint];
             self.bind_stretch = self.bind_stretch.max(stretch(joint.node_from_mesh.matrix3));
             self.has_fixed_joints |= joint.node.is_none();
@@ -166,37 +180,42 @@ impl SkinReach {
         self.links.extend(radii.into_iter().map(link));
     }
 
-    /// `margin` is how far morph targets move any vertex.
-    fn around_hub(
+    /// In the hub's own space. `margin` is how far morph targets move any vertex.
+    fn radius(
         &self,
-        model_from_hub: &Affine3A,
         margin: f32,
         overrides: &Overrides,
+        rest: &[Bone],
         spans: &[Span],
         radii: &mut Vec<f32>,
-    ) -> Option<Bounds> {
+    ) -> Option<f32> {
         radii.clear();
         radii.extend(self.links.iter().map(|link| link.radius + margin * self.bind_stretch));
         for (index, link) in self.links.iter().enumerate().skip(1).rev() {
-            let span = match overrides.skeleton.get(link.node as usize).filter(|it| is_given(it.rotation[0])) {
-                Some(given) => Span {
-                    length: Vec3::from(given.translation).length(),
-                    stretch: Vec3A::from(given.scale).abs().max_element(),
-                },
+            let span = match overrides.in_skeleton(link.node as usize, rest) {
+                Some(given) => {
+                    Span { length: given.translation.length(), stretch: Vec3A::from(given.scale).abs().max_element() }
+                }
                 None => spans[link.node as usize],
             };
             let radius = span.length + span.stretch * radii[index];
             let above = &mut radii[link.parent as usize];
             *above = if radius > *above { radius } else { *above };
         }
-        let center = model_from_hub.translation.into();
-        Some(Bounds { min: center, max: center }.grown(radii.first()? * stretch(model_from_hub.matrix3)))
+        radii.first().copied()
     }
 
     /// Around the joints for which `model_from_mesh` has a matrix.
     fn around_joints(&self, margin: f32, model_from_mesh: impl Fn(usize) -> Option<Affine3A>) -> Option<Bounds> {
-        let moved = |&(joint, aabb): &(usize, Bounds)| Some(aabb.grown(margin).transformed(&model_from_mesh(joint)?));
-        self.boxes.iter().filter_map(moved).reduce(Bounds::union)
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for &(joint, center, half_extent) in &self.boxes {
+            let Some(matrix) = model_from_mesh(joint) else { continue };
+            let (center, half_extent) =
+                (matrix.transform_point3a(center), matrix.matrix3.abs() * (half_extent + margin));
+            min = min.min(center - half_extent);
+            max = max.max(center + half_extent);
+        }
+        min.cmple(max).all().then(|| Bounds { min: min.into(), max: max.into() })
     }
 }
 

@@ -50,6 +50,7 @@ impl Scene {
         self.models[id].added_materials = old.added_materials;
         self.replace_materials(id, old.materials);
         for (&instance, reservation) in instances.iter().zip(reservations) {
+            self.instances[instance].overrides.iter_mut().for_each(|it| it.keep_bones(&old.rest_bones));
             self.refit_instance(instance, reservation, is_rigged_alike);
             self.play_pointers(instance);
         }

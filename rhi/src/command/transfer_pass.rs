@@ -63,11 +63,16 @@ impl<'a> TransferPass<'a> {
     /// Writes bytes at several offsets, with one copy command. The ranges must not overlap.
     pub fn upload_ranges(&mut self, to: &Buffer, ranges: &[(u64, &[u8])]) {
         self.recorder.record(|recorder| {
-            let mut copies = Vec::with_capacity(ranges.len());
+            let mut copies = Vec::<vk::BufferCopy>::with_capacity(ranges.len());
             let mut total = 0;
             for (offset, bytes) in ranges.iter().filter(|(_, bytes)| !bytes.is_empty()) {
                 let size = bytes.len() as u64;
-                copies.push(vk::BufferCopy { src_offset: total, dst_offset: to.range(*offset, size)?.start, size });
+                let dst_offset = to.range(*offset, size)?.start;
+                match copies.last_mut() {
+                    // Each region costs the driver more than a kilobyte does.
+                    Some(last) if last.dst_offset + last.size == dst_offset => last.size += size,
+                    _ => copies.push(vk::BufferCopy { src_offset: total, dst_offset, size }),
+                }
                 total += size;
             }
             copies.sort_unstable_by_key(|copy| copy.dst_offset);

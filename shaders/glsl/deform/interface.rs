@@ -40,8 +40,7 @@ declare::shared_constants! {
     KEYS_LINEAR = 1;
     KEYS_CUBIC = 2;
 
-    /// The sizes of `GivenTransform` and `GivenMatrix`.
-    GIVEN_TRANSFORM_WORDS = 10;
+    /// The size of a `GivenMatrix`.
     GIVEN_MATRIX_WORDS = 12;
 }
 
@@ -90,13 +89,10 @@ declare::shared_structs! {
         padding: u32,
     }
 
-    /// A node's transform from the host. One whose first number has the bits of `NONE` is not given, and the same goes
-    /// for a matrix and a weight.
-    struct GivenTransform {
-        /// Of any length.
-        rotation: [f32; 4],
-        translation: [f32; 3],
-        scale: [f32; 3],
+    /// A node's transform, but for its rotation. W is unused.
+    struct Bone {
+        translation: [f32; 4],
+        scale: [f32; 4],
     }
 
     /// A joint's skinning matrix from the CPU.
@@ -104,15 +100,27 @@ declare::shared_structs! {
         model_from_mesh: [[f32; 3]; 4],
     }
 
+    /// What takes the place of one instance's clips. An address is zero if there is nothing of its kind, and a value whose
+    /// first number has the bits of `NONE` is left to the clips.
+    struct Given {
+        /// For each of the rig's nodes, and of any length.
+        rotations: Ref<[f32; 4]>,
+        /// For the first `bone_count` nodes. The others that have a rotation are otherwise at rest.
+        bones: Ref<Bone>,
+        /// For each number of the weights' tracks.
+        weights: Ref<f32>,
+        /// For each joint.
+        matrices: Ref<GivenMatrix>,
+        bone_count: u32,
+        padding: u32,
+    }
+
     /// One instance to pose in this frame.
     struct Posing {
         /// The address of the instance's block of memory.
         block: u64,
-        /// What takes the place of the clips' values: for each of the rig's nodes, each number of its weights' tracks,
-        /// and each joint. An address is zero if there is none of that kind.
-        transforms: Ref<GivenTransform>,
-        weights: Ref<f32>,
-        matrices: Ref<GivenMatrix>,
+        /// Zero if the CPU has nothing for it.
+        given: Ref<Given>,
         /// The clips that it blends, and then `NONE`.
         clips: [u32; 4],
         times: [f32; 4],

@@ -96,25 +96,32 @@ vec4 blended_track(Posing posing, uint track) {
     return blended;
 }
 
-vec4 given_track(Posing posing, uint node, uint within) {
-    GivenTransform given = posing.transforms.at[node];
-    vec4 rotation = normalize(given.rotation);
-    if (pass.rig.nodes.at[node].is_matrix != 0) {
-        return transpose(matrix_of(given.translation, rotation, given.scale))[within];
+vec4 given_track(Given given, uint node, uint within) {
+    vec4 rotation = normalize(given.rotations.at[node]);
+    Bone bone = Bone(pass.rig.rest.at[3 * node], pass.rig.rest.at[3 * node + 2]);
+    if (node < given.bone_count) {
+        bone = given.bones.at[node];
     }
-    return within == 1 ? rotation : vec4(within == 0 ? given.translation : given.scale, 0.0);
+    if (pass.rig.nodes.at[node].is_matrix != 0) {
+        return transpose(matrix_of(bone.translation.xyz, rotation, bone.scale.xyz))[within];
+    }
+    return within == 1 ? rotation : within == 0 ? bone.translation : bone.scale;
 }
 
 vec4 track_value(Posing posing, uint track) {
+    if (uint64_t(posing.given) == 0) {
+        return blended_track(posing, track);
+    }
+    Given given = posing.given.at[0];
     uint node = track / 3;
     if (node < pass.rig.node_count) {
-        bool is_overridden = is_given(uint64_t(posing.transforms), node * GIVEN_TRANSFORM_WORDS);
-        return is_overridden ? given_track(posing, node, track % 3) : blended_track(posing, track);
+        bool is_overridden = is_given(uint64_t(given.rotations), 4 * node);
+        return is_overridden ? given_track(given, node, track % 3) : blended_track(posing, track);
     }
     vec4 weights = blended_track(posing, track);
     for (uint i = 0, first = 4 * (track - 3 * pass.rig.node_count); i < 4; i++) {
-        if (is_given(uint64_t(posing.weights), first + i)) {
-            weights[i] = posing.weights.at[first + i];
+        if (is_given(uint64_t(given.weights), first + i)) {
+            weights[i] = given.weights.at[first + i];
         }
     }
     return weights;
@@ -126,8 +133,11 @@ mat4x3 parent_from_node(vec4_Ref tracks, uint node) {
 }
 
 mat4x3 skinning_matrix(Posing posing, uint joint) {
-    if (is_given(uint64_t(posing.matrices), joint * GIVEN_MATRIX_WORDS)) {
-        return posing.matrices.at[joint].model_from_mesh;
+    if (uint64_t(posing.given) != 0) {
+        GivenMatrix_Ref matrices = posing.given.at[0].matrices;
+        if (is_given(uint64_t(matrices), joint * GIVEN_MATRIX_WORDS)) {
+            return matrices.at[joint].model_from_mesh;
+        }
     }
     mat4x3 matrix = pass.rig.joints.at[joint].node_from_mesh;
     for (uint node = pass.rig.joints.at[joint].node; node != NONE; node = pass.rig.nodes.at[node].parent) {

@@ -11,6 +11,8 @@
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 layout(push_constant, scalar) uniform Push { ShadePass pass; };
+layout(constant_id = 2) const bool HAS_FIRST_PERSON = false;
+layout(constant_id = 3) const bool HAS_DECALS = false;
 layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D color_image;
 
 FrameConstants_Ptr this_frame() {
@@ -59,10 +61,14 @@ void main() {
 
     vec4 color = vec4(0.0);
     if (shows_triangle(visibility)) {
-        camera = camera_of(pass.frame, visibility);
+        if (HAS_FIRST_PERSON) {
+            camera = camera_of(pass.frame, visibility);
+        }
         Shape shape = load_shape(scene, camera, visibility.x, pixel, pass.frame.gradient_scale);
         SurfacePoint point = load_custom_surface_point(scene, camera, shape, pixel);
-        apply_decals(pass.frame, camera, pixel, point);
+        if (HAS_DECALS) {
+            apply_decals(pass.frame, camera, pixel, point);
+        }
         color = vec4(shade(camera, pixel, point), 1.0);
     } else if (pass.frame.atmosphere.has_sky != 0 || shows_environment()) {
         color = vec4(sky_at(camera, pixel), 1.0);

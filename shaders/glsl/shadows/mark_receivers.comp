@@ -13,6 +13,7 @@
 const float SLACK = 1e-3;
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
+layout(constant_id = 0) const bool HAS_FIRST_PERSON = false;
 layout(push_constant, scalar) uniform Push { MarkReceiversPass pass; };
 
 void mark(uint view_index, View view, vec3 relative) {
@@ -107,7 +108,10 @@ void main() {
     if (!shows_triangle(visibility)) {
         return;
     }
-    Shape shape = load_shape(scene, camera_of(pass.frame, visibility), visibility.x, pixel, 0.0);
+    if (HAS_FIRST_PERSON) {
+        camera = camera_of(pass.frame, visibility);
+    }
+    Shape shape = load_shape(scene, camera, visibility.x, pixel, 0.0);
     if ((shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) == 0) {
         return;
     }

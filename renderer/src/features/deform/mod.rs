@@ -6,6 +6,7 @@
 
 mod arena;
 mod displacement;
+mod overrides;
 mod skinning;
 mod wobble;
 

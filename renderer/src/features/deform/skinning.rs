@@ -2,25 +2,24 @@
 //! changed: the clips' tracks, then the joints' matrices, then the vertices. What a host has overridden goes up with
 //! the frame, and takes the place of those tracks and matrices.
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
-use bytemuck::{bytes_of, cast_slice};
-use dapple_rhi::Category;
+use bytemuck::bytes_of;
 use dapple_shaders::{
     Program, Ref,
     limits::POSE_THREADS,
-    shared::{GivenMatrix, MorphAttributesPass, NONE, PosePass, Posing, SkinningPass},
+    shared::{Given, MorphAttributesPass, NONE, PosePass, Posing, SkinningPass},
 };
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
-use super::{Deformed, arena::VertexArena};
+use super::{Deformed, arena::VertexArena, overrides};
 use crate::{
     InstanceId, ModelId, Result,
     features::{Frame, Prepare, SceneUpdate, Subject},
     gpu::{Commands, Linked, Links, PipelineKey, dispatch_rows},
     resident::ResidentScene,
-    scene::{Model, Posture, Scene},
+    scene::{Posture, Scene},
     util::RangeAllocator,
 };
 
@@ -116,7 +115,7 @@ impl Skinning {
         self.blocks.len()
     }
 
-    pub fn prepare<'a>(&self, cx: &mut Prepare<'a, '_>) -> Result<SkinningPlan> {
+    pub fn prepare(&self, cx: &mut Prepare) -> Result<SkinningPlan> {
         let Subject { scene, resident, .. } = **cx;
         let stale = self.stale.iter().filter_map(|&id| Some((scene.posed_instance(id)?, self.blocks.get(id)?)));
         let mut stale: Vec<_> = stale.collect();
@@ -128,23 +127,8 @@ impl Skinning {
         let arena = self.arena.buffer(cx.gpu);
         let mut links = Links::default();
         let base: u64 = links.address(&arena);
-        let given: Vec<_> = stale.iter().map(|(it, _)| given(&scene.models[it.model], it.posture)).collect();
-        let given_bytes = given.iter().flatten().map(|list| room_for(list)).sum();
-        let overrides = cx.scratch("overridden poses", Category::WorkLists, given_bytes)?;
-        let overrides_base: u64 = links.address(&overrides);
-        let mut given = given.into_iter();
-        let mut lists = Vec::new();
-        let mut end = 0;
-        let mut place = |list: Cow<'a, [u8]>| {
-            if list.is_empty() {
-                return 0;
-            }
-            let offset = end;
-            end += room_for(&list);
-            lists.push((offset, list));
-            overrides_base + offset
-        };
-
+        let postures = stale.iter().map(|(it, _)| (&scene.models[it.model], it.posture));
+        let mut given = overrides::upload(cx, &mut links, postures)?.into_iter();
         let mut posings = Vec::with_capacity(stale.len());
         let mut runs = Vec::new();
         for of_model in stale.chunk_by(|a, b| a.0.model == b.0.model) {
@@ -153,7 +137,7 @@ impl Skinning {
             runs.push(Run { model: id, first: posings.len(), count: of_model.len() as u32 });
             let mut regions = Vec::new();
             for ((instance, Block { bytes, .. }), given) in of_model.iter().zip(&mut given) {
-                posings.push(posing(base + bytes.start, instance.posture, given.map(&mut place)));
+                posings.push(posing(base + bytes.start, instance.posture, given));
                 for morphed in rig.parts.iter().filter_map(|part| part.attributes.as_ref()) {
                     let primitive = morphed.primitive(base + bytes.start);
                     regions.push((bytes.start + morphed.primitive_offset, bytes_of(&primitive).to_vec()));
@@ -161,7 +145,6 @@ impl Skinning {
             }
             cx.uploads.write_regions(&arena, regions);
         }
-        cx.uploads.write_regions(&overrides, lists);
         Ok(SkinningPlan { posings: links.stored_in(&cx.upload("poses", &posings)?), runs })
     }
 
@@ -258,38 +241,12 @@ pub(super) fn pipelines() -> [PipelineKey; 4] {
     [tracks, joints, Program::SKINNING.into(), Program::MORPH_ATTRIBUTES.into()]
 }
 
-/// The addresses are those of what is [`given`].
-fn posing(block: u64, posture: Posture, [transforms, weights, matrices]: [u64; 3]) -> Posing {
-    let mut posing = Posing {
-        block,
-        transforms: transforms.into(),
-        weights: weights.into(),
-        matrices: matrices.into(),
-        clips: [NONE; 4],
-        ..Default::default()
-    };
+fn posing(block: u64, posture: Posture, given: Ref<Given>) -> Posing {
+    let mut posing = Posing { block, given, clips: [NONE; 4], ..Default::default() };
     for (place, moment) in posture.clips.iter().flat_map(|pose| pose.moments()).enumerate() {
         posing.clips[place] = moment.animation as u32;
         posing.times[place] = moment.time;
         posing.shares[place] = moment.share;
     }
     posing
-}
-
-/// Shaders may load a matrix 16 bytes at a time.
-fn room_for(list: &[u8]) -> u64 {
-    (list.len() as u64).next_multiple_of(16)
-}
-
-/// The transforms, weights and matrices that the CPU has for an instance. It has all the matrices of a far model.
-fn given<'a>(model: &Model, posture: Posture<'a>) -> [Cow<'a, [u8]>; 3] {
-    let lists =
-        posture.overrides.map(|it| [cast_slice(&it.skeleton), cast_slice(&it.weights), cast_slice(&it.matrices)]);
-    let [transforms, weights, matrices] = lists.unwrap_or_default().map(Cow::Borrowed);
-    if !model.has_far_skins() {
-        return [transforms, weights, matrices];
-    }
-    let joints = model.far_skins(posture).into_iter().flat_map(|skin| skin.joints);
-    let matrices: Vec<_> = joints.map(|joint| GivenMatrix { model_from_mesh: joint.to_cols_array_2d() }).collect();
-    [Cow::default(), weights, cast_slice(&matrices).to_vec().into()]
 }

@@ -11,6 +11,7 @@ use crate::{
     features::{Frame, PipelineNeeds, Prepare, Subject},
     gpu::{Commands, PipelineKey},
     resident::materials::ShadeBin,
+    scene::overlays::SceneOverlays,
 };
 
 const BINNING_STEPS: [u32; 3] = [BIN_COUNT, BIN_PLACE, BIN_FILL];
@@ -26,7 +27,7 @@ pub(super) struct ShadePlan {
 
 impl ShadePlan {
     pub fn new(cx: &mut Prepare) -> Self {
-        let Subject { view, resident, .. } = **cx;
+        let Subject { view, scene, resident, .. } = **cx;
         let materials = &resident.materials;
         let bins: Vec<_> =
             resident.objects.shade_bins_in_use().map(|index| (index, materials.shade_bin(index))).collect();
@@ -41,7 +42,9 @@ impl ShadePlan {
                 cx.lists.add(0, 0..pool_bytes, 1);
             }
         }
-        cx.pipelines.extend(bins.iter().map(|(_, bin)| pipeline(view, bin.lobes, materials.custom.shader(bin.custom))));
+        cx.pipelines.extend(
+            bins.iter().map(|(_, bin)| pipeline(view, &scene.overlays, bin.lobes, materials.custom.shader(bin.custom))),
+        );
         Self { bins, bin_count, first_list }
     }
 
@@ -63,7 +66,7 @@ impl ShadePlan {
         pass.write_image(&frame.targets.color);
         let mut pass = pass.compute();
         for &(index, bin) in &self.bins {
-            let key = pipeline(frame.view, bin.lobes, materials.custom.shader(bin.custom));
+            let key = pipeline(frame.view, &frame.scene.overlays, bin.lobes, materials.custom.shader(bin.custom));
             let sets = materials.sets(bin.table, &[&frame.targets.set], bin.custom)?;
             let push = ShadePass { frame: constants, tile_lists, bin_count: self.bin_count, bin: index };
             if is_binned {
@@ -95,12 +98,17 @@ impl ShadePlan {
 
 pub(super) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let opaque = needs.materials.iter().filter(|kind| !kind.is_transparent);
-    let of_materials = opaque.map(|kind| pipeline(needs.view, kind.lobes, kind.surface_shader()));
-    of_materials.chain([pipeline(needs.view, 0, None)]).chain(BINNING_STEPS.map(binning_pipeline)).collect()
+    let of_materials = opaque.map(|kind| pipeline(needs.view, needs.overlays, kind.lobes, kind.surface_shader()));
+    of_materials
+        .chain([pipeline(needs.view, needs.overlays, 0, None)])
+        .chain(BINNING_STEPS.map(binning_pipeline))
+        .collect()
 }
 
-fn pipeline(view: &View, lobes: u32, shader: Option<&MaterialShader>) -> PipelineKey {
-    PipelineKey::new(Program::SHADE, [lobes, view.environment.is_some().into()]).with_material(shader)
+fn pipeline(view: &View, overlays: &SceneOverlays, lobes: u32, shader: Option<&MaterialShader>) -> PipelineKey {
+    let [has_environment, has_first_person, has_decals] =
+        [view.environment.is_some(), view.first_person.is_some(), overlays.decals.count() > 0].map(u32::from);
+    PipelineKey::new(Program::SHADE, [lobes, has_environment, has_first_person, has_decals]).with_material(shader)
 }
 
 fn binning_pipeline(step: u32) -> PipelineKey {

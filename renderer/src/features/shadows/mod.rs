@@ -14,7 +14,7 @@ mod views;
 
 use std::ops::Range;
 
-use dapple_shaders::{Program, Ref, shared};
+use dapple_shaders::{Ref, shared};
 use slotmap::SecondaryMap;
 
 use crate::{
@@ -147,5 +147,5 @@ pub(crate) fn bytes(scene: &Scene, view: &View, bounds: Option<Bounds>) -> u64 {
 }
 
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
-    needs.view.shadows.then(|| Program::MARK_RECEIVERS.into()).into_iter().collect()
+    needs.view.shadows.then(|| receivers::pipeline(needs.view)).into_iter().collect()
 }

@@ -10,9 +10,9 @@ use dapple_shaders::{
 
 use super::views::LightViews;
 use crate::{
-    DeviceKind, Result,
+    DeviceKind, Result, View,
     features::{Frame, Prepare, visibility::pyramid_bytes},
-    gpu::{Buffer, Commands, Linked, Links},
+    gpu::{Buffer, Commands, Linked, Links, PipelineKey},
 };
 
 /// Hands out the pyramids of one frame.
@@ -28,7 +28,7 @@ impl Receivers {
             lights.iter().flat_map(|light| &light.views).map(|view| pyramid_bytes(view.size, RECEIVER_TEXEL)).sum();
         // The pipeline is compiled early too, so that no later frame stalls. A software device has no cores to spare.
         if bytes > 0 && cx.gpu.device.info().kind != DeviceKind::Software {
-            cx.pipelines.push(Program::MARK_RECEIVERS.into());
+            cx.pipelines.push(pipeline(cx.view));
         }
         Ok(Self { pyramids: cx.scratch("receiver pyramids", Category::WorkLists, bytes)?, used_bytes: 0 })
     }
@@ -49,5 +49,9 @@ impl Receivers {
 pub(super) fn record(commands: &mut Commands, frame: &Frame, views: &Linked<Ref<shared::View>>) -> Result<()> {
     let mut pass = commands.pass("mark receivers");
     let push = MarkReceiversPass { frame: pass.read_linked(&frame.constants), views: pass.write_linked(views) };
-    pass.dispatch(Program::MARK_RECEIVERS, &[], &push, frame.tiles(PIXEL_TILE))
+    pass.dispatch(pipeline(frame.view), &[], &push, frame.tiles(PIXEL_TILE))
+}
+
+pub(super) fn pipeline(view: &View) -> PipelineKey {
+    PipelineKey::new(Program::MARK_RECEIVERS, [view.first_person.is_some().into()])
 }

@@ -34,9 +34,11 @@ impl LookTable {
 
     pub fn write(&mut self, looks: &Looks, rows: &[u32]) {
         self.records.truncate(looks.count() as usize);
-        for &row in rows {
-            let Look { tint, emissive_boost, glow, fade, data } = *looks.row(row);
-            self.records.set(row, shared::Look { data, tint: tint.into(), emissive_boost, glow: glow.into(), fade });
+        for run in rows.chunk_by(|&a, &b| a + 1 == b) {
+            for (record, &row) in self.records.edit(run[0]..run[0] + run.len() as u32).iter_mut().zip(run) {
+                let Look { tint, emissive_boost, glow, fade, data } = *looks.row(row);
+                *record = shared::Look { data, tint: tint.into(), emissive_boost, glow: glow.into(), fade };
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Poses that the host gives, against the same poses from clips and from the CPU's own skinning.
 
-use dapple::{Artifact, Camera, InstanceId, Pose, Renderer, Transform};
+use dapple::{Artifact, Camera, InstanceId, Pose, Renderer, Transform, compiler::NodeTransform};
 use dapple_fixtures::{Glb, Node};
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3};
 
@@ -148,6 +148,14 @@ fn over_clips(context: &mut Context) -> Result<Outcome> {
     let weights = stage.renderer.morph_weights(worm, body)?.into_iter().zip(stance.weights);
     outcome.measure("error of the weights", weights.fold(0.0f32, |most, (a, b)| most.max((a - b).abs())), close);
 
+    // An override does not follow the rest pose that it happened to share a length with.
+    let mut shorter = (*artifact).clone();
+    shorter.nodes[joint].transform = NodeTransform::default();
+    stage.renderer.replace_model(stage.models[1], Artifact::new(shorter).map_err(dapple::Error::from)?)?;
+    let kept = stage.renderer.node_transform(worm, joint)?.translation == read.translation;
+    outcome.require("an override outlasts a replacement of the same rig", kept);
+    stage.renderer.replace_model(stage.models[1], artifact)?;
+
     stage.renderer.clear_overrides(worm)?;
     outcome.compare("cleared", Rule::IDENTICAL, &stage.draw()?.color, &from_clip, None);
     Ok(outcome)
@@ -173,6 +181,11 @@ fn bounds(context: &mut Context) -> Result<Outcome> {
         stance.joints[0].translation = random(30) * 40.0;
         stance.weights[0] = 4.0 * f32::from(round);
         let give = if round % 4 < 2 { give_joints } else { give_matrices };
+        // First with the same bones, curled up elsewhere, so that what is kept of one pose must hold for the next.
+        let mut curled = stance;
+        curled.joints.iter_mut().for_each(|joint| joint.rotation = Quat::from_rotation_z(1.5));
+        curled.joints[0].translation = Vec3::ZERO;
+        give(stage.renderer, stage.instances[0], &curled)?;
         give(stage.renderer, stage.instances[0], &stance)?;
 
         let (body, foot) = (stance.body(), stance.model_from_joints()[0].translation.into());

@@ -20,7 +20,7 @@ macro_rules! pins {
 pub const CASES: &[Case] = pins! {
     "hearth"
         "d649c4831ed262105e4cf20a196d1ada87dd2d9db6894384798286f18d64cf4a"
-        "56cd491f08dd4f5ac1edc87f4153413c9ad31fcb1c59de043bac459ef3bf30b1"
+        "04d7a1d50caf1655b51ba02eb1f12ffaf97a070d4174ee89b3b03ec24cdb99a8"
     "ivy"
         "0a29be981d7c07fcf4dbc20bad7f1170e3a81cdedee929da97fa4b5d7df9d13e"
         "41995722b03bd2a2b59366d773f1a9f1d5c1d5689af906f7fb0b0a2cba9109f9"
