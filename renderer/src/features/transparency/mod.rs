@@ -67,7 +67,12 @@ impl TransparencyPlan<'_> {
     }
 
     /// `between` may draw into the layers in each round, after the surfaces have and before they are composited.
-    pub fn record(&self, commands: &mut Commands, frame: &Frame, between: impl Fn(&mut Commands, OitLayers) -> Result<()>) -> Result<()> {
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        frame: &Frame,
+        between: impl Fn(&mut Commands, OitLayers) -> Result<()>,
+    ) -> Result<()> {
         self.targets.iter().try_for_each(|targets| oit::record(commands, frame, targets, &self.draws, &between))
     }
 }
