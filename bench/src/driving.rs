@@ -135,7 +135,12 @@ fn texels(timer: &mut EditTimer, side: u32, frames: u32) -> Costs {
     let update = |renderer: &mut Renderer, frame: u32| {
         renderer.update_texture(texture, [0, 0], [side; 2], &images[frame as usize % 2])
     };
-    Ok(vec![timer.repeat("update texels", count, frames, update)?])
+    let updated = timer.repeat("update texels", count, frames, update)?;
+    let mut other = images[frames as usize % 2].clone();
+    Ok(vec![
+        updated,
+        timer.repeat("swap texels", count, frames, |renderer, _| renderer.swap_texels(texture, &mut other))?,
+    ])
 }
 
 /// They are blended by alpha, which is the kind that must be sorted.
@@ -148,5 +153,10 @@ fn sprites(timer: &mut EditTimer, count: usize, frames: u32) -> Costs {
     let batch = timer.renderer.add_sprites(SpriteStyle::new(SpriteBlend::Alpha), &clouds[1])?;
     timer.settle()?;
     let replace = |renderer: &mut Renderer, frame: u32| renderer.replace_sprites(batch, &clouds[frame as usize % 2]);
-    Ok(vec![timer.repeat("replace sprites", count, frames, replace)?])
+    let replaced = timer.repeat("replace sprites", count, frames, replace)?;
+    let mut other = clouds[frames as usize % 2].clone();
+    Ok(vec![
+        replaced,
+        timer.repeat("swap sprites", count, frames, |renderer, _| renderer.swap_sprites(batch, &mut other))?,
+    ])
 }

@@ -157,7 +157,12 @@ impl Troupe {
             Dial::Sprites => {
                 let sprite =
                     |index| Sprite::new(anywhere(index), 0.2 * scale).with_color(scatter(index + 1).extend(0.6));
-                renderer.replace_sprites(self.sprites, &some().map(sprite).collect::<Vec<_>>())?;
+                let mut sprites: Vec<_> = some().map(sprite).collect();
+                if to < 128 {
+                    renderer.replace_sprites(self.sprites, &sprites)?;
+                } else {
+                    renderer.swap_sprites(self.sprites, &mut sprites)?;
+                }
             }
             Dial::Lines => {
                 let lines: Vec<_> = Line::strip(some().step_by(8).map(anywhere), [255, 200, to, 255], 1.5).collect();

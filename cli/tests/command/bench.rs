@@ -271,7 +271,9 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
         ["update vertices", 64, 625],
         ["replace geometry", 64, 625],
         ["update texels", 1024, 10404],
+        ["swap texels", 1024, 10404],
         ["replace sprites", 100, 1000],
+        ["swap sprites", 100, 1000],
     ]);
     assert_eq!(counts.collect::<Value>(), expected);
     for edit in edits {
@@ -284,9 +286,16 @@ fn edits_are_timed_at_two_sizes_each_with_its_next_frame() {
     assert_eq!(uploaded(&edits[9]), 0);
     assert!(edits[12..15].iter().all(|edit| uploaded(edit) >= 100 * 48), "{edits:?}");
     // And so is all that a game drives: joints, matrices, tints, vertices, texels and sprites.
-    for (edit, least) in
-        [(15, 640 * 16), (17, 640 * 48), (18, 100 * 6), (19, 625 * 24), (21, 10404 * 4), (22, 1000 * 32)]
-    {
+    for (edit, least) in [
+        (15, 640 * 16),
+        (17, 640 * 48),
+        (18, 100 * 6),
+        (19, 625 * 24),
+        (21, 10404 * 4),
+        (22, 10404 * 4),
+        (23, 1000 * 32),
+        (24, 1000 * 32),
+    ] {
         assert!(uploaded(&edits[edit]) >= least, "{}", edits[edit]);
     }
 }

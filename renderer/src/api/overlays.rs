@@ -34,6 +34,11 @@ impl Renderer {
         self.world.scene.overlays.sprites.replace(batch, sprites)
     }
 
+    /// The same with one copy less: it takes `sprites`, and leaves the batch's old ones there, to be filled again.
+    pub fn swap_sprites(&mut self, batch: SpritesId, sprites: &mut Vec<Sprite>) -> Result<()> {
+        self.world.scene.overlays.sprites.swap(batch, sprites)
+    }
+
     /// Writes over some of a batch's sprites, from index `first` on. Only their pages of 64 are uploaded.
     pub fn update_sprites(&mut self, batch: SpritesId, first: usize, sprites: &[Sprite]) -> Result<()> {
         self.world.scene.overlays.sprites.get_mut(batch)?.update(first, sprites)

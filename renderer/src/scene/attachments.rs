@@ -107,7 +107,8 @@ impl Scene {
                 // Finite transforms can have a product that is not.
                 _ if !place.is_finite() => {}
                 Child::Instance(id) => {
-                    self.put_instance(id, place, None);
+                    let instance = &mut self.instances[id];
+                    instance.put(place, None, &self.models[instance.model], &mut self.objects, &mut self.lights);
                     waiting.extend(self.children_of(id));
                 }
                 Child::Light(id) => self.lights[id].put_at(&place),

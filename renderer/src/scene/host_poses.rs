@@ -15,7 +15,7 @@ use super::{
     overrides::{NO_MATRIX, NOT_GIVEN, Overrides, Reposing},
     placing::Edit,
 };
-use crate::{Error, InstanceId, Result, Transform, error::ensure};
+use crate::{Error, InstanceId, Result, Transform, error::ensure, util::touch};
 
 /// What an edit of overrides has changed.
 enum Changed {
@@ -28,6 +28,9 @@ enum Changed {
 impl Scene {
     pub fn set_joint_transforms(&mut self, id: InstanceId, skin: usize, transforms: &[Transform]) -> Result<()> {
         let joints = self.joints_of(id, skin, transforms.len())?;
+        // A crowd's poses are in no cache, and waiting for them is most of this call.
+        touch(self.instances[id].overrides.iter().flat_map(|it| it.rotations.iter().step_by(4)).map(|it| it[0]));
+        touch(transforms.iter().map(|it| it.scale.z));
         if !transforms.iter().fold(true, |all, it| all & it.is_valid()) {
             transforms.iter().enumerate().try_for_each(|(joint, it)| it.validate("joint", joint))?;
         }

@@ -9,7 +9,7 @@ use super::{
     objects::{Reservation, SceneObjects},
     overrides::Overrides,
     parts::PartEdits,
-    placing::Edit,
+    placing::{Edit, Lights},
 };
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
 
@@ -127,7 +127,9 @@ impl Scene {
             are_all_free &= matches!(std::hint::black_box(found), Some((false, _)));
         }
         if !are_all_free {
-            moves.iter().try_for_each(|&(id, _)| self.check_free(id))?;
+            moves
+                .iter()
+                .try_for_each(|&(id, _)| self.instances.get(id).ok_or(Error::Removed("instance"))?.check_free())?;
         }
         moves.iter().try_for_each(|&(id, world_from_model)| self.move_instance(id, world_from_model, None))
     }
@@ -139,33 +141,13 @@ impl Scene {
 
     #[inline]
     fn move_instance(&mut self, id: InstanceId, rounded: Affine3A, precise: Option<Box<DAffine3>>) -> Result<()> {
-        self.check_free(id)?;
-        self.put_instance(id, rounded, precise);
-        self.carry_attachments(id);
-        Ok(())
-    }
-
-    #[inline]
-    fn check_free(&self, id: InstanceId) -> Result<()> {
-        let instance = self.instances.get(id).ok_or(Error::Removed("instance"))?;
-        ensure!(
-            !instance.is_attached,
-            "an attached instance goes where its parent does; detach it, or change its offset"
-        );
-        Ok(())
-    }
-
-    /// Leaves behind whatever is attached to it.
-    #[inline]
-    pub(super) fn put_instance(&mut self, id: InstanceId, rounded: Affine3A, precise: Option<Box<DAffine3>>) {
-        let instance = &mut self.instances[id];
-        instance.world_from_model = rounded;
-        instance.precise = precise;
-        let model = &self.models[instance.model];
-        match model.sole_node.filter(|_| instance.posture().is_rest()) {
-            Some(node) => instance.slots().clone().for_each(|slot| self.objects.move_to(slot, rounded * node)),
-            None => instance.place(Edit::Transform, model, &mut self.objects, &mut self.lights),
+        let instance = self.instances.get_mut(id).ok_or(Error::Removed("instance"))?;
+        instance.check_free()?;
+        instance.put(rounded, precise, &self.models[instance.model], &mut self.objects, &mut self.lights);
+        if instance.has_children {
+            self.carry_attachments(id);
         }
+        Ok(())
     }
 
     pub fn restyle(&mut self, id: InstanceId, change: impl FnOnce(&mut Style)) -> Result<()> {
@@ -297,6 +279,30 @@ impl Style {
 }
 
 impl Instance {
+    /// Leaves behind whatever is attached to it.
+    #[inline]
+    pub fn put(
+        &mut self,
+        rounded: Affine3A,
+        precise: Option<Box<DAffine3>>,
+        model: &Model,
+        objects: &mut SceneObjects,
+        lights: &mut Lights,
+    ) {
+        self.world_from_model = rounded;
+        self.precise = precise;
+        match model.sole_node.filter(|_| self.posture().is_rest()) {
+            Some(node) => self.slots().clone().for_each(|slot| objects.move_to(slot, rounded * node)),
+            None => self.place(Edit::Transform, model, objects, lights),
+        }
+    }
+
+    #[inline]
+    fn check_free(&self) -> Result<()> {
+        ensure!(!self.is_attached, "an attached instance goes where its parent does; detach it, or change its offset");
+        Ok(())
+    }
+
     pub fn slots(&self) -> &std::ops::Range<u32> {
         &self.reservation.slots
     }

@@ -28,7 +28,9 @@ impl Scene {
             let of_far_model = self.models[instance.model].is_far().then(|| instance.world_from_model.as_daffine3());
             let precise = instance.precise.as_deref().copied().or(of_far_model);
             let precise = precise.map(|it| DAffine3 { translation: it.translation - to.as_dvec3(), ..it });
-            self.put_instance(id, precise.map_or(rounded, |it| it.as_affine3a()), precise.map(Box::new));
+            let (instance, rounded) = (&mut self.instances[id], precise.map_or(rounded, |it| it.as_affine3a()));
+            let model = &self.models[instance.model];
+            instance.put(rounded, precise.map(Box::new), model, &mut self.objects, &mut self.lights);
             self.carry_attachments(id);
         }
         self.objects.follow_origin(earlier_changes, to);

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{Bounds, LightId};
 
-type Lights = SlotMap<LightId, SceneLight>;
+pub(super) type Lights = SlotMap<LightId, SceneLight>;
 
 /// What has changed of an instance.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,6 @@
 //! A node's transform, in the parts that animation works on.
 
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
 
 use crate::{Error, Result};
 
@@ -37,8 +37,10 @@ impl Transform {
     #[inline]
     pub(crate) fn is_valid(&self) -> bool {
         let sizes = Vec3A::from(self.translation).abs() + Vec3A::from(self.scale).abs();
-        let length_squared = self.rotation.length_squared();
-        sizes.cmplt(Vec3A::splat(LARGEST)).all() & (length_squared > 1.0 / LARGEST) & (length_squared < LARGEST)
+        let rotation = Vec4::from(self.rotation).abs();
+        sizes.cmplt(Vec3A::splat(LARGEST)).all()
+            & rotation.cmplt(Vec4::splat(LARGEST)).all()
+            & rotation.cmpgt(Vec4::splat(1.0 / LARGEST)).any()
     }
 
     /// `kind` and `index` say whose it is.

@@ -62,9 +62,22 @@ impl<K: Key, T: BulkItem, S> Batches<K, T, S> {
     }
 
     pub fn replace(&mut self, id: K, items: &[T]) -> Result<()> {
-        let item_count = self.item_count - self.get(id)?.items.len() + items.len();
+        self.refill(id, items.len(), |batch| batch.replace(items))
+    }
+
+    pub fn swap(&mut self, id: K, items: &mut Vec<T>) -> Result<()> {
+        self.refill(id, items.len(), |batch| {
+            validate_items(items, 0)?;
+            std::mem::swap(&mut batch.items, items);
+            batch.stamp_all();
+            Ok(())
+        })
+    }
+
+    fn refill(&mut self, id: K, count: usize, fill: impl FnOnce(&mut Batch<T, S>) -> Result<()>) -> Result<()> {
+        let item_count = self.item_count - self.get(id)?.items.len() + count;
         Error::check_limit(T::PLURAL, item_count as u64, T::LIMIT)?;
-        self.get_mut(id)?.replace(items)?;
+        fill(self.get_mut(id)?)?;
         self.item_count = item_count;
         Ok(())
     }
@@ -144,9 +157,13 @@ impl<T: BulkItem, S> Batch<T, S> {
             self.spare.extend_from_slice(chunk);
         }
         std::mem::swap(&mut self.items, &mut self.spare);
-        self.page_revisions.resize(items.len().div_ceil(PAGE), 0);
-        self.stamp(0..items.len());
+        self.stamp_all();
         Ok(())
+    }
+
+    fn stamp_all(&mut self) {
+        self.page_revisions.resize(self.items.len().div_ceil(PAGE), 0);
+        self.stamp(0..self.items.len());
     }
 
     fn stamp(&mut self, items: Range<usize>) {

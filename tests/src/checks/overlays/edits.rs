@@ -115,6 +115,7 @@ fn refusals(context: &mut Context) -> Result<Outcome> {
         ("sprites[700].position", renderer.replace_sprites(batch, &ending_in(Sprite::new(Vec3::NAN, 1.0)))),
         ("sprites[700].size", renderer.update_sprites(batch, 5, &ending_in(good.with_size([1.0, f32::INFINITY])))),
         ("sprites[700].color", renderer.replace_sprites(batch, &ending_in(good.with_color([1e6, 0.0, 0.0, 1.0])))),
+        ("sprites[0].size", renderer.swap_sprites(batch, &mut vec![Sprite::new(Vec3::ZERO, f32::NAN)])),
         ("sprites[0].color", renderer.replace_sprites(batch, &[good.with_color([0.0, 0.0, 0.0, 1.5])])),
         ("sprites[0].rotation", renderer.add_sprites(style, &[good.with_rotation(f32::NAN)]).map(drop)),
         ("do not fit", renderer.update_sprites(batch, COUNT as usize, &[good])),

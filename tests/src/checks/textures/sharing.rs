@@ -133,7 +133,8 @@ pub fn overlap_uploads(stage: &mut Stage, reference: &Bitmap, outcome: &mut Outc
 
     stage.renderer.wait()?;
     let ledger = stage.renderer.ledger();
-    stage.renderer.set_budget(Some(ledger.live + ledger.staging + (64 << 10)));
+    // Room for one block of staging. How many are idle now depends on the device's pace.
+    stage.renderer.set_budget(Some(ledger.live + ((256 + 64) << 10)));
     let [other, same] = [chunk(3, false)?, chunk(1, false)?].map(|it| stage.renderer.add_model(it));
     stage.renderer.set_budget(None);
     outcome.require("a budget that refuses other images admits the same", other.is_err() && same.is_ok());
