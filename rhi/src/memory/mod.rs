@@ -12,3 +12,4 @@ pub(crate) mod ledger;
 pub(crate) mod over_budget;
 pub(crate) mod retirement;
 pub(crate) mod staging;
+mod streaming;

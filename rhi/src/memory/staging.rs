@@ -8,6 +8,7 @@ use std::{
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
+use super::streaming::write_parts;
 use crate::{Buffer, Category, Error, device::context::Context, lock};
 
 /// Small transfers share blocks of this size. A bigger one gets a block to itself.
@@ -44,16 +45,8 @@ impl Span {
 
     /// Fills the span from its start, before it is submitted. Parts that would not fit are left out.
     pub fn write<'a>(&mut self, parts: impl Iterator<Item = &'a [u8]>) {
-        let mut at = 0;
-        for part in parts {
-            if part.len() <= self.bytes - at {
-                // SAFETY: the part fits in the span, which is mapped, ours alone, and not in use by the device.
-                unsafe {
-                    self.block.mapped.add(self.offset as usize + at).copy_from(NonNull::from(part).cast(), part.len())
-                };
-                at += part.len();
-            }
-        }
+        // SAFETY: the span is mapped, ours alone, and not in use by the device.
+        unsafe { write_parts(self.block.mapped.add(self.offset as usize), self.bytes, parts) }
     }
 }
 
