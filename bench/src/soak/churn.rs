@@ -80,7 +80,8 @@ impl Churn {
         Ok(())
     }
 
-    /// Adds, moves and removes instances, moves the lamp, turns some dials, and draws with an immediate draw and a request.
+    /// Adds, moves and removes instances, moves the lamp, turns some dials, and draws with an immediate draw and a
+    /// request.
     pub fn draw(&mut self, renderer: &mut Renderer) -> Result<()> {
         for _ in 0..SPAWNED_PER_FRAME {
             let prop = renderer.add_instance(self.prop, self.next_place())?;

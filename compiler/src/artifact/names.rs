@@ -33,7 +33,8 @@ impl Contents {
         names.iter().take(node.weights.len()).position(|target| target == name)
     }
 
-    /// The node that has this one's mesh, skin and morph weights: itself, or the extra root that draws its skinned mesh.
+    /// The node that has this one's mesh, skin and morph weights: itself, or the extra root that draws its skinned
+    /// mesh.
     pub fn drawing_node(&self, node: usize) -> usize {
         let first_root = self.nodes.partition_point(|it| it.draws_for.is_none());
         let found = self.nodes[first_root..].binary_search_by_key(&Some(node), |it| it.draws_for.map(|it| it as usize));

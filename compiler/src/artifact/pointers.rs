@@ -1,4 +1,5 @@
-//! What `KHR_animation_pointer` animates beyond a node's transform and weights: visibility, materials, lights and lenses.
+//! What `KHR_animation_pointer` animates beyond a node's transform and weights: visibility, materials, lights and
+//! lenses.
 //!
 //! Keys hold the file's own numbers, and are interpolated as those. Only then is a value brought into its legal range,
 //! since a spline overshoots, and combined with others, as an emissive factor is with its strength.

@@ -1,5 +1,5 @@
-//! Poses that the host gives, the nodes and parts of one instance, and attachments. These calls touch only the scene, so
-//! they work even while the device is lost.
+//! Poses that the host gives, the nodes and parts of one instance, and attachments. These calls touch only the scene,
+//! so they work even while the device is lost.
 
 use glam::Affine3A;
 

@@ -32,7 +32,8 @@ impl Renderer {
     /// Overwrites `size` texels, from `origin` to the right and down, with rows that are tightly packed.
     ///
     /// The next frame uploads what has changed, makes the mips above it again, and draws again the shadows of the masks
-    /// that read it. The first update of a texture takes about three times its memory, which is kept for the later ones.
+    /// that read it. The first update of a texture takes about three times its memory, which is kept for the later
+    /// ones.
     ///
     /// ```
     /// # use dapple::*;

@@ -42,7 +42,8 @@ pub(crate) struct DeviceState {
     pub(super) scratch: ScratchPool,
     /// False at first, and whenever the tables have been given back or did not fit.
     pub(super) has_every_object: bool,
-    /// What metering and updates of textures have uploaded since the last picture. It is reported with the next, which it was done for.
+    /// What metering and updates of textures have uploaded since the last picture. It is reported with the next, which
+    /// it was done for.
     pub(super) unreported_upload_bytes: u64,
     /// Those that have been rendered in the frame that is open.
     views_of_frame: Vec<ViewId>,

@@ -183,8 +183,8 @@ impl MotionRange {
     }
 }
 
-/// The most that a matrix lengthens anything. The largest sum of a row bounds the largest eigenvalue, and is exact for a
-/// rotation and a scale.
+/// The most that a matrix lengthens anything. The largest sum of a row bounds the largest eigenvalue, and is exact for
+/// a rotation and a scale.
 pub(super) fn stretch(matrix: Mat3A) -> f32 {
     ((matrix.transpose() * matrix).abs() * glam::Vec3A::ONE).max_element().sqrt()
 }

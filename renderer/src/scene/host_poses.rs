@@ -1,5 +1,5 @@
-//! Poses that the host gives: joints, skinning matrices, nodes and morph weights. Each value takes the place of what the
-//! clips, or the rest pose, would have there, and stays until it is changed or cleared.
+//! Poses that the host gives: joints, skinning matrices, nodes and morph weights. Each value takes the place of what
+//! the clips, or the rest pose, would have there, and stays until it is changed or cleared.
 
 use std::ops::Range;
 

@@ -7,7 +7,8 @@ use super::Scene;
 use crate::{Result, error::ensure, types::rounding_at};
 
 impl Scene {
-    /// Objects are placed again and not merely shifted, so that those which come near the origin regain their precision.
+    /// Objects are placed again and not merely shifted, so that those which come near the origin regain their
+    /// precision.
     pub fn move_origin(&mut self, to: Vec3) -> Result<()> {
         ensure!(
             to.abs().cmple(Vec3::splat(COORDINATE)).all(),

@@ -18,8 +18,8 @@ pub(super) const NO_MATRIX: GivenMatrix = GivenMatrix { model_from_mesh: [[NOT_G
 pub(crate) struct Overrides {
     /// For each of the skeleton's nodes.
     pub rotations: Vec<[f32; 4]>,
-    /// The rest of those nodes' transforms, as far as the last that has left its model's. Most poses move only the hips,
-    /// which come early, so this is short and a joint costs 16 bytes.
+    /// The rest of those nodes' transforms, as far as the last that has left its model's. Most poses move only the
+    /// hips, which come early, so this is short and a joint costs 16 bytes.
     pub bones: Vec<Bone>,
     /// For each joint of each skin.
     pub matrices: Vec<GivenMatrix>,

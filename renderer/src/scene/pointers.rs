@@ -1,7 +1,7 @@
 //! Plays what a pose's clips do to visibility, materials, lights and lenses: `KHR_animation_pointer`.
 //!
-//! All of it is one instance's own. A material that is animated is drawn from a private copy for as long as the pose has
-//! a clip that changes it, and only the values that differ from the last pose's are passed on.
+//! All of it is one instance's own. A material that is animated is drawn from a private copy for as long as the pose
+//! has a clip that changes it, and only the values that differ from the last pose's are passed on.
 
 use dapple_compiler::{Animation, Lens, LightKind, LightProperty, PointerChannel, PunctualLight, Target};
 use glam::Vec4;

@@ -90,7 +90,7 @@ impl Composition {
             let fits = |axis: usize| (1..=self.size()[axis].saturating_sub(origin[axis])).contains(&size[axis]);
             ensure!(
                 fits(0) && fits(1),
-                "viewport {index} is {size:?} pixels at {origin:?}; it must have an area, and lie within {width}x{height}"
+                "viewport {index} is {size:?} pixels at {origin:?}; it must have an area, within {width}x{height}"
             );
         }
         Ok(())

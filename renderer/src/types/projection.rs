@@ -112,7 +112,8 @@ impl Frustum {
     }
 
     /// What is added to clip Z to bring a surface nearer by `bias` times the width of a pixel where it is. Two
-    /// triangles in one plane differ by what snapping does to their vertices, which is also in proportion to that width.
+    /// triangles in one plane differ by what snapping does to their vertices, which is also in proportion to that
+    /// width.
     pub fn depth_offset(&self, bias: f32) -> f32 {
         let Vec2 { x: slope, y: constant } = self.depth_terms();
         let focal_length = self.focal_lengths.min_element();

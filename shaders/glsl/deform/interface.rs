@@ -100,8 +100,8 @@ declare::shared_structs! {
         model_from_mesh: [[f32; 3]; 4],
     }
 
-    /// What takes the place of one instance's clips. An address is zero if there is nothing of its kind, and a value whose
-    /// first number has the bits of `NONE` is left to the clips.
+    /// What takes the place of one instance's clips. An address is zero if there is nothing of its kind, and a value
+    /// whose first number has the bits of `NONE` is left to the clips.
     struct Given {
         /// For each of the rig's nodes, and of any length.
         rotations: Ref<[f32; 4]>,

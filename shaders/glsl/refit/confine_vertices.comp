@@ -1,6 +1,6 @@
 #version 460
-// Follows a host's pass that has written vertices. Objects are culled and shadows are kept by the bounds that it stated,
-// so positions are clamped to those; and normals are made unit.
+// Follows a host's pass that has written vertices. Objects are culled and shadows are kept by the bounds that it
+// stated, so positions are clamped to those; and normals are made unit.
 
 #include "common/shape.glsl"
 #include "common/work_list.glsl"

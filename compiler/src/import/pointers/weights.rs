@@ -1,7 +1,7 @@
 //! Joins the curves of single morph weights into channels of four.
 //!
-//! The curves may differ in their keys and interpolation. A cubic spline with a key at each of their times, and two at a
-//! jump, is every one of them exactly: a step or a line is a cubic, and so is any piece of a cubic.
+//! The curves may differ in their keys and interpolation. A cubic spline with a key at each of their times, and two at
+//! a jump, is every one of them exactly: a step or a line is a cubic, and so is any piece of a cubic.
 
 use std::collections::BTreeMap;
 

@@ -17,8 +17,8 @@ impl Leg {
         Ok([hip?, knee?, ankle?].map(|joint| joint.translation.into()))
     }
 
-    /// Puts the ankle as near to `target` as it reaches, with the knee towards `forward`. The foot keeps the way that it
-    /// points in the world, turned by `tilt`.
+    /// Puts the ankle as near to `target` as it reaches, with the knee towards `forward`. The foot keeps the way that
+    /// it points in the world, turned by `tilt`.
     pub fn reach(
         self,
         renderer: &mut Renderer,

@@ -1,5 +1,5 @@
-//! A level that a game drives. A knight walks round a field, with his feet placed by IK on ground that is being dug, and
-//! a sword in his hand. Two teams look on, and ruins come and go around him.
+//! A level that a game drives. A knight walks round a field, with his feet placed by IK on ground that is being dug,
+//! and a sword in his hand. Two teams look on, and ruins come and go around him.
 //!
 //! It runs in a window. With `--headless`, or where there is no display, it writes `third_person.png` and exits.
 //! `--baseline` and `--validate` are those of the `dapple` command.

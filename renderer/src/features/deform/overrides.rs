@@ -1,5 +1,5 @@
-//! Sends up, with a frame, what the CPU has for the instances that it poses: the host's overrides, and the joints of far
-//! models.
+//! Sends up, with a frame, what the CPU has for the instances that it poses: the host's overrides, and the joints of
+//! far models.
 
 use std::borrow::Cow;
 

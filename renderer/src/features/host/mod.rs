@@ -78,8 +78,8 @@ pub trait Pass: Send + 'static {
     /// What it is about to write of the scene. It is asked before each picture, after any [`build`](Self::build), and
     /// must be nothing unless the pass is at [`Point::BeforeFrame`].
     ///
-    /// That picture and all later ones show what it writes, in mips and shadows too. The CPU does not hear of it: a lost
-    /// device's successor starts from the CPU's copy, and builds the pass again.
+    /// That picture and all later ones show what it writes, in mips and shadows too. The CPU does not hear of it: a
+    /// lost device's successor starts from the CPU's copy, and builds the pass again.
     fn writes(&self) -> Writes {
         Writes::new()
     }

@@ -34,8 +34,8 @@ pub struct PassFrame<'a, 'e> {
     /// `R8G8B8A8_UNORM`, holding sRGB with straight alpha, once the frame is finished. It can be used in the same ways.
     pub picture: &'a Image,
     /// True when these resources first record, and whenever any of the view's images has been replaced since they last
-    /// did, as by a resize; and when a texture that the pass writes has an image that it has not seen. It is the time to
-    /// make sets, and images of the view's size.
+    /// did, as by a resize; and when a texture that the pass writes has an image that it has not seen. It is the time
+    /// to make sets, and images of the view's size.
     pub images_changed: bool,
     pub(crate) needs: Needs,
     pub(crate) outputs: &'a OutputImages,
@@ -52,7 +52,8 @@ impl<'a> PassFrame<'a, '_> {
     }
 
     /// The depth of opaque surfaces, in [`DEPTH_FORMAT`](crate::rhi::DEPTH_FORMAT), to sample or to test against. It is
-    /// a copy: what a pass writes to it is seen only by later passes. The first-person layer has depths from 63/64 to 1.
+    /// a copy: what a pass writes to it is seen only by later passes. The first-person layer has depths from 63/64 to
+    /// 1.
     pub fn depth(&self) -> Result<&'a Image> {
         self.output(Needs::Depth, self.outputs.depth.as_ref().map(|it| &it.image))
     }
@@ -77,7 +78,8 @@ impl<'a> PassFrame<'a, '_> {
     }
 
     /// `R8G8B8A8_UNORM`, to load, store, sample or draw to: the texels of a texture that the pass
-    /// [writes](crate::Pass::writes), at that texture's size. Colour is in sRGB, as it was given, so a shader encodes it.
+    /// [writes](crate::Pass::writes), at that texture's size. Colour is in sRGB, as it was given, so a shader encodes
+    /// it.
     pub fn texture(&self, texture: TextureId) -> Result<&'a Image> {
         let is_declared = self.texture_writes.iter().any(|&(written, _)| written == texture);
         let undeclared = || Error::Invalid("its `writes` must name a texture for it to write that".into());

@@ -92,8 +92,8 @@ impl Writes {
     }
 
     /// The vertices of a primitive without a skin or morph targets, through
-    /// [`PassFrame::vertices`](crate::PassFrame::vertices). `bounds` are in its own space, and hold all of its positions
-    /// afterwards. Positions are clamped to the box around both those and the CPU's copy.
+    /// [`PassFrame::vertices`](crate::PassFrame::vertices). `bounds` are in its own space, and hold all of its
+    /// positions afterwards. Positions are clamped to the box around both those and the CPU's copy.
     pub fn with_vertices(mut self, model: ModelId, primitive: usize, bounds: Bounds) -> Self {
         self.vertices.push(VertexWrite { model, primitive, bounds, changed: None });
         self

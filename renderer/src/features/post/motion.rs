@@ -1,8 +1,8 @@
 //! What motion vectors need of a view's last frame, for the objects that have moved since and no others.
 //!
 //! Earlier matrices come from the scene's changes, and go up as a short sorted list. Earlier vertices exist only on the
-//! device, so the frame that is about to deform or edit an object first copies its positions, for each view that will want
-//! them.
+//! device, so the frame that is about to deform or edit an object first copies its positions, for each view that will
+//! want them.
 
 use dapple_rhi::Category;
 use dapple_shaders::{

@@ -6,7 +6,8 @@
 //! two rounds. What is behind a pixel's nearest glass comes first, so that the glass can refract it.
 //!
 //! A fading instance takes one place in a pixel, however many surfaces it has there. Two passes before the others list
-//! each pixel's nearest fading instances and find the front of each, and whatever lies behind its own front is left out.
+//! each pixel's nearest fading instances and find the front of each, and whatever lies behind its own front is left
+//! out.
 
 mod draws;
 mod oit;

@@ -19,8 +19,8 @@ pub(crate) use upload::Upload;
 
 pub(crate) type Models = SecondaryMap<ModelId, ResidentModel>;
 
-/// A model on the device. Passes need not declare it: only `features/refit` changes it once its upload is submitted, and
-/// that puts a barrier before them all.
+/// A model on the device. Passes need not declare it: only `features/refit` changes it once its upload is submitted,
+/// and that puts a barrier before them all.
 pub(crate) struct ResidentModel {
     /// Its number in the ledger, which no other contents have had.
     pub asset: u64,

@@ -29,8 +29,8 @@ pub(crate) struct OwnTextures {
     pub(super) textures: SecondaryMap<TextureId, OwnTexture>,
     /// Those whose levels are behind their texels.
     pub(super) stale: BTreeSet<TextureId>,
-    /// The bytes that one submit of updates may upload. Asking the driver for its budget is slow, so this is kept for as
-    /// long as it serves.
+    /// The bytes that one submit of updates may upload. Asking the driver for its budget is slow, so this is kept for
+    /// as long as it serves.
     pub(super) step: Option<u64>,
 }
 

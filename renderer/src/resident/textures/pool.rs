@@ -1,8 +1,8 @@
 //! Stores equal images once across models.
 //!
-//! A model holds a [`Share`] in each of its textures, and a texture goes with its last share. Images are found by a hash
-//! of a few of their bytes and confirmed by comparing them all, so an image that is new costs next to nothing. Models'
-//! images never change, so sharing shows only in the ledger.
+//! A model holds a [`Share`] in each of its textures, and a texture goes with its last share. Images are found by a
+//! hash of a few of their bytes and confirmed by comparing them all, so an image that is new costs next to nothing.
+//! Models' images never change, so sharing shows only in the ledger.
 
 use std::{
     collections::BTreeMap,

@@ -70,7 +70,8 @@ impl TextureWriter {
                     if texture.is_filled() || complete.iter().any(|job| job.texture.serial == texture.serial) {
                         continue;
                     }
-                    // An image that will not be finished waits, so that its scratch is not held beside that of the others.
+                    // An image that will not be finished waits, so that its scratch is not held beside that of the
+                    // others.
                     if !complete.is_empty() && Sizes::of(device, source, key).source > *bytes {
                         self.waiting.push_front((key, texture));
                         break;

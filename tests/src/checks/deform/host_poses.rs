@@ -173,13 +173,16 @@ fn bounds(context: &mut Context) -> Result<Outcome> {
         let mut stance = Stance::of(&[]);
         // Straight, and so at its longest, in every other round.
         let wildness = f32::from(round % 2);
+        // One thing at a time makes it reach far, so that the room for another cannot hide a mistake.
+        let [length, scale, weight] =
+            [[3.0, 1.0, 0.0], [0.0, 1.5, 0.0], [0.0, 1.0, 200.0], [0.0, 1.0, 0.0]][usize::from(round / 4)];
         for (index, joint) in stance.joints.iter_mut().enumerate() {
             joint.rotation = Quat::from_scaled_axis(random(index) * 2.0 * wildness);
-            joint.translation += random(index + 10) * wildness + Vec3::Y * 0.1 * f32::from(round / 4);
-            joint.scale = Vec3::splat(1.0 + 0.05 * f32::from(round / 4)) + random(index + 20) * 0.3 * wildness;
+            joint.translation += random(index + 10) * wildness + Vec3::Y * length;
+            joint.scale = Vec3::splat(scale) + random(index + 20) * 0.3 * wildness;
         }
         stance.joints[0].translation = random(30) * 40.0;
-        stance.weights[0] = 4.0 * f32::from(round);
+        stance.weights[0] = weight;
         let give = if round % 4 < 2 { give_joints } else { give_matrices };
         // First with the same bones, curled up elsewhere, so that what is kept of one pose must hold for the next.
         let mut curled = stance;

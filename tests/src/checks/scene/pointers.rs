@@ -14,7 +14,7 @@ use crate::{
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[
-    Case("pointers", ONCE, "Clips play materials, maps' transforms, visibility, lights and lenses, for each instance.", playing),
+    Case("pointers", ONCE, "Clips play each instance's materials, maps, visibility, lights and lenses.", playing),
     Case("pointer-costs", ONCE, "An animated colour uploads one record, and draws no shadow again.", costs),
 ];
 
