@@ -35,9 +35,9 @@ fn without_a_display_it_writes_its_picture_and_exits() {
     let [left, right] = [0, 740].map(|x| image::imageops::crop_imm(&picture, x, 0, 540, 600).to_image());
     for half in [&left, &right] {
         assert!(count(half, is_grass) > 30_000, "grass");
-        assert!(count(half, |[red, green, blue]| red > 100 && red > 4 * green.max(blue)) > 300, "the red team");
+        assert!(count(half, |[red, green, blue]| red > 100 && red > 2 * green.max(blue) + 30) > 1000, "the red team");
         assert!(
-            count(half, |[red, green, blue]| blue > 100 && blue > green + 60 && blue > 3 * red) > 300,
+            count(half, |[red, green, blue]| blue > 100 && blue > green + 60 && blue > 3 * red) > 1000,
             "the blue team"
         );
     }

@@ -105,7 +105,7 @@ fn each_kind_of_fault_is_seen() {
         ("device WorkList_Mut* param", "device uint_Mut* param", "error"),
         ("uint placed = 0u;", "uint placed;", "uninitialized"),
         ("    packed_float3 origin;", "    float3 origin;", "\"offset\""),
-        ("    view.pyramid = ", "    // ", "view.pyramid is never assigned"),
+        ("    param.pyramid = ", "    // ", "param.pyramid is never assigned"),
         ("uint sum = simd_sum(", "uint sum = !joins ? 0u : simd_sum(", "few lanes"),
     ] {
         assert!(sound.contains(right), "the translation has no {right:?} any more");
@@ -116,9 +116,9 @@ fn each_kind_of_fault_is_seen() {
 
 #[test]
 fn a_misplaced_field_of_the_frames_constants_is_seen() {
-    let (sound, right) = (built_in(Program::OUTPUT_DEPTH), "    packed_float3 ambient;");
+    let (sound, right) = (built_in(Program::OUTPUT_DEPTH), "    float shadow_distance;");
     assert!(sound.contains(right), "the translation has no {right:?} any more");
-    assert!(faults(&sound.replace(right, "    float3 ambient;")).contains("FrameConstants_Ptr"));
+    assert!(faults(&sound.replace(right, "    float2 shadow_distance;")).contains("FrameConstants_Ptr"));
 }
 
 #[test]
