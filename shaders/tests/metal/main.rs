@@ -116,9 +116,9 @@ fn each_kind_of_fault_is_seen() {
 
 #[test]
 fn a_misplaced_field_of_the_frames_constants_is_seen() {
-    let (sound, right) = (built_in(Program::OUTPUT_DEPTH), "    float shadow_distance;");
+    let (sound, right) = (built_in(Program::LIGHT_TILES), "    packed_float3 ambient;");
     assert!(sound.contains(right), "the translation has no {right:?} any more");
-    assert!(faults(&sound.replace(right, "    float2 shadow_distance;")).contains("FrameConstants_Ptr"));
+    assert!(faults(&sound.replace(right, "    float3 ambient;")).contains("FrameConstants_Ptr"));
 }
 
 #[test]
