@@ -52,7 +52,7 @@ impl ViewImage {
 /// Sharing a device with a host.
 impl Renderer {
     /// Runs on the host's device, with an empty scene. Whatever the [policy](Options::recovery), a loss gives
-    /// [`Error::Lost`] until the host calls [`recover_on`](Self::recover_on).
+    /// [`Error::Lost`](crate::Error::Lost) until the host calls [`recover_on`](Self::recover_on).
     pub fn on_host(host: HostDevice, options: &Options) -> Result<Self> {
         Self::open(options, Some(host))
     }
