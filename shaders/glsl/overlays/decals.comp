@@ -148,7 +148,8 @@ void main() {
         Receiver receiver = load_receiver(camera, visibility.x, pixel);
         for (uint word = 0; word < word_count; word++) {
             for (uint bits = reached[word]; bits != 0; bits &= bits - 1) {
-                blend_decal(32 * word + uint(findLSB(bits)), receiver, planes);
+                // Lavapipe loads the record even after the last bit, when this would be the one before the first.
+                blend_decal(min(32 * word + uint(findLSB(bits)), pass.count - 1), receiver, planes);
             }
         }
     }
