@@ -124,14 +124,13 @@ impl<'c> PassBuilder<'c, '_> {
 
 impl Accesses {
     fn list(&self) -> Vec<Access<'_>> {
-        let mut list = Vec::new();
-        list.extend(self.reads.buffers().map(Access::Read));
-        list.extend(self.writes.buffers().map(Access::Write));
-        list.extend(self.arguments.iter().map(|buffer| Access::Indirect(buffer)));
-        list.extend(self.indices.iter().map(|buffer| Access::Indices(buffer)));
-        list.extend(self.image_reads.iter().map(Access::ReadImage));
-        list.extend(self.image_writes.iter().map(Access::WriteImage));
-        list
+        (self.reads.buffers().map(Access::Read))
+            .chain(self.writes.buffers().map(Access::Write))
+            .chain(self.arguments.iter().map(|buffer| Access::Indirect(buffer)))
+            .chain(self.indices.iter().map(|buffer| Access::Indices(buffer)))
+            .chain(self.image_reads.iter().map(Access::ReadImage))
+            .chain(self.image_writes.iter().map(Access::WriteImage))
+            .collect()
     }
 }
 

@@ -113,7 +113,8 @@ impl ViewTransparency {
         if cx.sample == 0 {
             self.sizing.advance(outlook(cx), is_counted);
         }
-        let capacity = self.sizing.capacity(demand, limits(cx, self.pool.as_ref())).min(u32::MAX.into()) as u32;
+        let limits = limits(cx, self.pool.as_ref(), demand);
+        let capacity = self.sizing.capacity(demand, limits).min(u32::MAX.into()) as u32;
         let pool = self.pool.take().filter(|held| held.capacity == capacity);
         let pool = &*self.pool.insert(pool.map_or_else(|| Pool::new(cx.gpu, capacity), Ok)?);
         let rounds = self.sizing.rounds(demand, capacity.into(), view.pixels());
@@ -148,10 +149,12 @@ fn outlook(subject: &Subject) -> Outlook {
     }
 }
 
-fn limits(cx: &Prepare, held: Option<&Pool>) -> Limits {
+fn limits(cx: &Prepare, held: Option<&Pool>, demand: FragmentDemand) -> Limits {
     let held = held.map_or(0, |pool| pool.capacity.into());
-    // Half of what is free is left for whatever else grows. A pool that replaces another needs room beside it.
-    let free = cx.gpu.device.available_bytes() / 2 / FRAGMENT_BYTES;
+    // Asking the driver what is free takes a system call, so only a pool that must grow does.
+    let available = if sizing::with_margin(demand) > held { cx.gpu.device.available_bytes() } else { 0 };
+    // Half of that is left for whatever else grows. A pool that replaces another needs room beside it.
+    let free = available / 2 / FRAGMENT_BYTES;
     let pixels = cx.view.pixels();
     let affordable = if cx.has_memory_to_spare { free.max(held) } else { 0 }.max(pixels / 2);
     Limits { pixels, held, affordable: affordable.min(cx.gpu.capacities.tuning.most_fragments.into()) }

@@ -79,13 +79,13 @@ impl Sizing {
         let needed = (u64::from(demand.fullest_tile) * 100).div_ceil(u64::from(100 - POOL_FILL_PERCENT));
         let wanted = (demand.count + demand.count / 2).max(pixels / 2).min(affordable).max(needed).max(LEAST_CAPACITY);
         self.frames_too_large = if held >= 4 * wanted { self.frames_too_large + 1 } else { 0 };
-        let is_enough = held >= wanted.min(demand.count + demand.count / 8).max(needed).max(LEAST_CAPACITY);
+        let is_enough = held >= wanted.min(with_margin(demand)).max(needed).max(LEAST_CAPACITY);
         if is_enough && self.frames_too_large < FRAMES_TO_SHRINK { held } else { wanted }
     }
 
     pub fn rounds(&self, demand: FragmentDemand, capacity: u64, pixels: u64) -> u32 {
         let in_a_round = capacity * u64::from(POOL_FILL_PERCENT) / 100;
-        let expected = match demand.count + demand.count / 8 {
+        let expected = match with_margin(demand) {
             count if count <= capacity => 1,
             count => count.div_ceil(in_a_round),
         };
@@ -97,6 +97,11 @@ impl Sizing {
         // A pool that a budget keeps small is given as much room to spare, in proportion.
         (expected + spare.max(expected / 2)).min(MOST_ROUNDS) as u32
     }
+}
+
+/// The room that a pool must have if it is not to grow.
+pub(super) fn with_margin(demand: FragmentDemand) -> u64 {
+    demand.count + demand.count / 8
 }
 
 #[cfg(test)]
