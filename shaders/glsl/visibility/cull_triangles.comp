@@ -16,23 +16,24 @@ shared uint kept_count;
 shared uint first_kept;
 
 // Among leaves the pyramid nearly always sees through a gap, so a small triangle is held against each of its pixels.
-bool is_hidden(View camera, SnappedTriangle t, Rectangle r) {
-    const int MOST_PIXELS = 64;
-    vec3 depths = vec3(t.corners[0].depth, t.corners[1].depth, t.corners[2].depth);
-    float nearest = nearest_in_hardware(nearest_depth(t), min(depths.x, min(depths.y, depths.z)));
-    nearest *= 1.0 + ROUNDING_MARGIN;
+// One that is in front of them all has failed every alpha test, as most blended leaves do, and has no id to write.
+bool is_unseen(View camera, SnappedTriangle t, Rectangle r) {
+    const int MOST_PIXELS = 256;
+    float furthest = min(t.corners[0].depth, min(t.corners[1].depth, t.corners[2].depth));
+    float nearest = nearest_in_hardware(nearest_depth(t), furthest) * (1.0 + ROUNDING_MARGIN);
+    furthest = (pass.flags & RASTER_CULLS_UNSEEN) != 0 ? furthest - (nearest - nearest_depth(t)) : 0.0;
     ivec2 size = r.high - r.low + 1;
     if (size.x * size.y > MOST_PIXELS) {
         return is_occluded(camera, r, nearest, 4);
     }
-    bool is_behind = true;
-    for (int y = r.low.y; y <= r.high.y && is_behind; y++) {
+    bool is_missed = true;
+    for (int y = r.low.y; y <= r.high.y && is_missed; y++) {
         for (int x = r.low.x; x <= r.high.x; x++) {
             float drawn = uintBitsToFloat(load_visibility(camera, min(ivec2(x, y), r.high)).y);
-            is_behind = nearest < drawn && is_behind;
+            is_missed = (nearest < drawn || drawn < furthest) && is_missed;
         }
     }
-    return is_behind;
+    return is_missed;
 }
 
 // A triangle's tag, or NONE if it is culled.
@@ -43,7 +44,7 @@ uint classify(View view, PlacedCluster placed, uvec3 slots) {
     }
     Rectangle bounds = pixels_to_draw(view, triangle, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
     bool may_be_hidden = !IS_CASTER && (pass.flags & RASTER_CULLS_HIDDEN) != 0 && is_snapped(triangle.snapped);
-    bool is_culled = is_empty(bounds) || (may_be_hidden && is_hidden(view, triangle.snapped, bounds));
+    bool is_culled = is_empty(bounds) || (may_be_hidden && is_unseen(view, triangle.snapped, bounds));
     return is_culled ? NONE : triangle_tag(view, triangle, IS_CASTER);
 }
 

@@ -6,11 +6,11 @@
 
 ivec2 this_pixel() {
     // A helper invocation's may lie outside the view.
-    return min(ivec2(gl_FragCoord.xy), ivec2(pass.views.at[names.y].size) - 1);
+    return min(ivec2(gl_FragCoord.xy), ivec2(pass.views.at[known_view(names.y)].size) - 1);
 }
 
 float this_depth() {
-    return gl_FragCoord.z * pass.views.at[names.y].nearest_depth;
+    return gl_FragCoord.z * pass.views.at[known_view(names.y)].nearest_depth;
 }
 
 // It takes derivatives, so it comes before any branch. Those of values over W are exact, since they are planes.
@@ -34,5 +34,6 @@ bool is_covered() {
     if (MASKED && !passes_alpha_test(this_mask(), this_mask_point())) {
         return false;
     }
-    return !is_left_open(names.x, this_pixel(), this_depth()) && !is_discarded(names.y, names.x, this_pixel());
+    return !is_left_open(names.x, this_pixel(), this_depth())
+        && !is_discarded(known_view(names.y), names.x, this_pixel());
 }

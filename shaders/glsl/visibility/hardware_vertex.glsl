@@ -32,7 +32,7 @@ View shade_vertex() {
     uint index = uint(gl_VertexIndex);
     uvec2 item = pass.items.at[is_indexed ? index / CLUSTER_VERTICES : uint(gl_InstanceIndex)];
     uint id = is_indexed ? item.x : triangle_id(item.x, index / 3);
-    View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
+    View view = with_depth_offset(pass.views.at[known_view(unpack_view(item))], pass.depth_offset);
     PlacedCluster placed = load_cluster(pass.scene, id / CLUSTER_TRIANGLES);
     uint slot = index % CLUSTER_VERTICES, tag = unpack_rest(item);
     if (!is_indexed) {

@@ -127,6 +127,8 @@ declare::shared_constants! {
     RASTER_UNINDEXED = 16;
     /// The camera's depth pyramid is this frame's, so triangles behind it are culled.
     RASTER_CULLS_HIDDEN = 32;
+    /// The visibility buffer has every depth and lacks only ids, so triangles in front of it are culled too.
+    RASTER_CULLS_UNSEEN = 64;
 
     /// In a listed cluster's second word: all of its large triangles are left to `raster_spilled.comp`. No fragment
     /// may be gathered twice, so their tiles name the cluster by its place in the list, and can see this.

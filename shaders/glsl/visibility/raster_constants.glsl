@@ -13,3 +13,8 @@ const bool IS_CASTER = WRITE == WRITE_SHADOW;
 uint known_flags(uint flags) {
     return WRITE == WRITE_FRAGMENTS ? flags : flags & ~RASTER_CULLS_HIDDEN;
 }
+
+// The same for an item's view. Only casters have more than one, and a constant one is loaded once for all lanes.
+uint known_view(uint view) {
+    return IS_CASTER ? view : CAMERA_VIEW;
+}

@@ -126,7 +126,7 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
     }
 }
 
-/// Without ids, it leaves pixels that have a depth and show no triangle. That is enough for the depth pyramid.
+/// Without ids, it leaves pixels that have a depth and show no triangle. That is enough for culling.
 pub(super) fn merge_camera(
     commands: &mut Commands,
     stage: Stage,

@@ -7,7 +7,7 @@ use dapple_shaders::{
     limits::{
         CLUSTER_TRIANGLES, CLUSTER_VERTICES, DISPATCH_ROW, HARDWARE_CLUSTERS, LINE_SLICES, RASTER_TILE, SPILL_REGION,
     },
-    shared::{HardwareDraws, RASTER_DOUBLE_SIDED, RASTER_NAMES_TRIANGLES, RASTER_SOLID_TEXELS},
+    shared::{HardwareDraws, RASTER_DOUBLE_SIDED, RASTER_SOLID_TEXELS},
 };
 
 use super::{
@@ -227,6 +227,5 @@ impl ListKey {
         let Self { target, bin } = self;
         flag(bin.double_sided && (self.is_for_shadows() || !bin.is_volume), RASTER_DOUBLE_SIDED)
             | flag(target == Target::Visibility && bin.coverage == Coverage::Blended, RASTER_SOLID_TEXELS)
-            | flag(!self.is_for_shadows() || bin.custom.is_some(), RASTER_NAMES_TRIANGLES)
     }
 }

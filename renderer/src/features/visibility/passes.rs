@@ -3,7 +3,10 @@
 use dapple_rhi::{Attachments, Set};
 use dapple_shaders::{
     Program, Ref,
-    shared::{self, CAMERA_VIEW, CloseListsPass, FragmentStore, RASTER_CULLS_HIDDEN},
+    shared::{
+        self, CAMERA_VIEW, CloseListsPass, FragmentStore, RASTER_CULLS_HIDDEN, RASTER_CULLS_UNSEEN,
+        RASTER_NAMES_TRIANGLES,
+    },
 };
 
 use super::{
@@ -46,7 +49,12 @@ impl<'a> Stage<'a> {
     pub fn flags(self, list: &RasterList, output: Output) -> u32 {
         // The first-person layer's ids are drawn before the pyramid is made.
         let follows_pyramid = output == Output::Fragments || (output == Output::Id && !self.is_first_person);
-        list.key.flags() | flag(self.frame.view.cull && follows_pyramid, RASTER_CULLS_HIDDEN)
+        let has_every_depth = output == Output::Id && follows_pyramid && self.plan.second_phase.is_some();
+        let needs_ids = matches!(output, Output::Id | Output::Fragments) || list.key.bin.custom.is_some();
+        list.key.flags()
+            | flag(needs_ids, RASTER_NAMES_TRIANGLES)
+            | flag(self.frame.view.cull && follows_pyramid, RASTER_CULLS_HIDDEN)
+            | flag(has_every_depth, RASTER_CULLS_UNSEEN)
     }
 
     pub fn depth_offset(self, list: &RasterList) -> f32 {
@@ -66,11 +74,10 @@ impl VisibilityPlan<'_> {
         let stage = self.stage(frame, &self.first_phase);
         self.draw_depths(commands, frame, &self.first_phase)?;
         if let Some(newly_visible) = &self.second_phase {
-            if let Some(attachments) = self.own.attachments.as_ref().filter(|_| self.has_hardware_depths()) {
-                hardware::merge_camera(commands, stage, attachments, false)?;
-            }
+            self.merge_depths(commands, stage)?;
             depth_pyramid::record(commands, "depth pyramid", &self.camera_table, &self.counters, &camera)?;
             self.draw_depths(commands, frame, newly_visible)?;
+            self.merge_depths(commands, stage)?;
         } else {
             facets::record(commands, frame, self)?;
         }
@@ -163,6 +170,11 @@ impl VisibilityPlan<'_> {
         let job = HardwareJob { stage, lists: batch.opaque_lists(), output: Output::Depth, store: None };
         job.cull_triangles(commands)?;
         job.draw(commands, "camera fixed function", depth, frame.view.size())
+    }
+
+    fn merge_depths(&self, commands: &mut Commands, stage: Stage) -> Result<()> {
+        let attachments = self.own.attachments.as_ref().filter(|_| self.has_hardware_depths());
+        attachments.map_or(Ok(()), |attachments| hardware::merge_camera(commands, stage, attachments, false))
     }
 
     fn draw_ids<'a>(
