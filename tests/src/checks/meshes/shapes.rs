@@ -151,10 +151,11 @@ fn auto_normals(context: &mut Context) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// A model of three meshes, whose middle one is drawn twice.
+/// A model of three meshes, whose middle one is drawn twice. Its floor overlaps no neighbour's: a tie in depth goes by
+/// id, and ids depend on what the renderer held in earlier checks.
 fn yard(middle: MeshData) -> Result<dapple::Artifact> {
     let places = [-1.2, 1.2].map(|x| Affine3A::from_translation(Vec3::X * x) * Affine3A::from_scale(Vec3::splat(0.25)));
-    let model = ModelBuilder::new().mesh(MeshData::plane([5.0, 2.5], [12, 12]).translated(Vec3::NEG_Y * 0.2), earth());
+    let model = ModelBuilder::new().mesh(MeshData::plane([5.0, 1.4], [12, 12]).translated(Vec3::NEG_Y * 0.2), earth());
     let model = model.mesh_at(middle, Material::matte([0.2, 0.7, 0.3]), places);
     Ok(model.mesh(MeshData::sphere(0.4, 24).translated(Vec3::Y), Material::matte([0.8, 0.2, 0.2])).build()?)
 }
