@@ -5,7 +5,7 @@ use std::ops::Range;
 use dapple::{
     Artifact, Camera, Decal, DecalId, DepthPicture, InstanceId, Light, LightId, LightKind, Line, LineStyle, LinesId,
     Material, MaterialId, ModelId, Renderer, Shadows, Sprite, SpriteStyle, SpritesId, Statistics, Texture, TextureId,
-    Tonemap, View, ViewId, rhi::Category,
+    Tonemap, Triangles, View, ViewId, rhi::Category,
 };
 use dapple_fixtures::Glb;
 use glam::Affine3A;
@@ -76,6 +76,10 @@ impl Frame {
     pub fn depth(&self, range: Range<f32>) -> Bitmap {
         depth_picture(self.depth.width, &self.depth.pixels, range)
     }
+}
+
+pub(crate) fn by_both_rasterisers(triangles: Triangles) -> f64 {
+    (triangles.compute + triangles.fixed) as f64
 }
 
 /// Distances within `range` as greys from white to black, and the background as blue.

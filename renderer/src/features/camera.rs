@@ -80,7 +80,8 @@ impl SampleCamera {
     pub fn most_cover(&self, aabb: &Aabb) -> f32 {
         let w_squared = if self.frustum.orthographic { 1.0 } else { aabb.distance_squared(self.record.origin.into()) };
         let view_squared = UVec2::from(self.record.size).as_vec2().length_squared() / 4.0;
-        (aabb.radius() * self.record.focal_length).powi(2) / (view_squared * w_squared).max(f32::MIN_POSITIVE)
+        let radius = aabb.bounds().radius() * self.record.focal_length;
+        radius.powi(2) / (view_squared * w_squared).max(f32::MIN_POSITIVE)
     }
 
     /// That of the first-person lens, or the camera's own.

@@ -26,8 +26,7 @@ impl Demand {
             ];
             view.pixels().saturating_mul(settings.into_iter().map(u64::from).sum())
         };
-        let sides =
-            scene.shining_lights().filter_map(|(_, light)| light.shadows).map(|shadows| u64::from(shadows.size));
+        let sides = scene.shadow_sizes().map(u64::from);
         let amounts = [
             scene.objects.held.objects,
             scene.objects.held.clusters,

@@ -147,6 +147,11 @@ impl Scene {
         self.lights.iter().filter(|(_, placed)| placed.shining).map(|(id, placed)| (id, &placed.light))
     }
 
+    /// The side of the maps of each light that shines and has shadows.
+    pub fn shadow_sizes(&self) -> impl Iterator<Item = u32> + Clone {
+        self.shining_lights().filter_map(|(_, light)| Some(light.shadows?.size))
+    }
+
     /// Lights are edited in place, so they are checked again before each frame.
     pub fn validate_lights(&self) -> Result<()> {
         self.shining_lights().try_for_each(|(_, light)| light.validate())

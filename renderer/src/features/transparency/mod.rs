@@ -22,11 +22,7 @@ use crate::{
     MaterialShader, Result, View,
     features::{PipelineNeeds, Prepare, Purpose, Subject, visibility::FragmentDemand},
     gpu::{Buffer, PipelineKey},
-    resident::{
-        ResidentScene,
-        materials::{Coverage, ShadeBin},
-        objects::Aabb,
-    },
+    resident::{materials::ShadeBin, objects::Aabb},
 };
 use backdrop::{Backdrop, BackdropNeeds};
 use pool::{FRAGMENT_BYTES, Index, Pool};
@@ -90,7 +86,7 @@ impl ViewTransparency {
             opaque_color: bins.iter().any(|(_, bin)| hooks(bin).reads_opaque_color),
             refraction: bins.iter().any(|(_, bin)| bin.lobes & LOBE_TRANSMISSION != 0 && !hooks(bin).shades),
         };
-        let has_lines = has_lines(resident);
+        let has_lines = resident.objects.groups.has_lines();
         cx.pipelines.extend(PROGRAMS.map(PipelineKey::from));
         cx.pipelines.extend(bins.iter().map(|(_, bin)| shading(view, bin.lobes, has_lines, shader(bin))));
 
@@ -130,20 +126,16 @@ impl TransparencyPlan<'_> {
     }
 }
 
-fn has_lines(resident: &ResidentScene) -> bool {
-    resident.objects.groups.bins.iter().any(|bin| bin.key.coverage == Coverage::Lines && bin.worst_case.clusters > 0)
-}
-
 fn outlook(subject: &Subject) -> Outlook {
     // More would add no rounds to any pool that is of a usual size.
     const MOST_CLOSE_OBJECTS: usize = 64;
-    let (groups, position) = (&subject.resident.objects.groups, subject.view.camera.position);
+    let groups = &subject.resident.objects.groups;
     let could_fill_the_view = |aabb: &Aabb| subject.camera.most_cover(aabb) >= 1.0;
     let close = groups.boxes_and_clusters(|bin| bin.coverage.has_fragments(), could_fill_the_view);
     Outlook {
         transparent_clusters: groups.transparent_clusters(),
         close_clusters: close.take(MOST_CLOSE_OBJECTS).map(|(_, clusters)| u64::from(clusters)).sum(),
-        position,
+        position: subject.view.camera.position,
         forward: subject.camera.axes.forward,
         scene_radius: groups.bounds().map_or(0.0, |bounds| bounds.radius()),
     }

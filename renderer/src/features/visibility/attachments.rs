@@ -60,7 +60,7 @@ impl CameraAttachments {
 impl ShadowAttachments {
     /// One layer of each size.
     pub(super) fn least_bytes(scene: &Scene) -> u64 {
-        let sizes: HashSet<_> = scene.shining_lights().filter_map(|(_, light)| Some(light.shadows?.size)).collect();
+        let sizes: HashSet<_> = scene.shadow_sizes().collect();
         sizes.into_iter().map(|size| 4 * u64::from(size).pow(2)).sum()
     }
 
@@ -71,7 +71,7 @@ impl ShadowAttachments {
 
     /// Gives back those of a size that no light has any longer, and those that have become too large.
     pub(super) fn retain_in_use(&mut self, scene: &Scene, most_texels: u64) {
-        let is_in_use = |size| scene.shining_lights().any(|(_, light)| light.shadows.is_some_and(|it| it.size == size));
+        let is_in_use = |size| scene.shadow_sizes().any(|it| it == size);
         self.0.retain(|&size, held| is_in_use(size) && held.image.layers() <= layers_within(most_texels, size));
     }
 

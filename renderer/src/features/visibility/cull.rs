@@ -18,7 +18,7 @@ use crate::{
     Result,
     features::Frame,
     gpu::{Commands, PassBuilder, dispatch_rows},
-    resident::materials::{Coverage, flag},
+    resident::materials::flag,
 };
 
 const GROUPS_PER_WORKGROUP: u32 = 64;
@@ -80,10 +80,9 @@ fn constants(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan, batch
     };
     let uses_last_pyramid = batch.phase == Phase::First && tests & CULL_BY_OCCLUSION != 0;
     // Both phases must judge a cluster alike, though only one has lists for what is transparent.
-    let bins = frame.resident.objects.groups.bins.iter().filter(|bin| bin.worst_case.clusters > 0);
-    let bins = bins.filter(|_| batch.phase != Phase::Shadows).map(|bin| bin.key);
-    let largest_bias = bins.clone().map(|bin| bin.depth_bias()).fold(0.0, f32::max);
-    let has_lines = bins.clone().any(|bin| bin.coverage == Coverage::Lines);
+    let (groups, is_camera) = (&frame.resident.objects.groups, batch.phase != Phase::Shadows);
+    let largest_bias =
+        if is_camera { groups.bins_in_use().map(|bin| bin.depth_bias()).fold(0.0, f32::max) } else { 0.0 };
     let fragments = batch.kinds.iter().position(|kind| kind.target == Target::Fragments);
     let lists = pass.write_linked(&frame.lists.first);
     let scene = pass.read_linked(&frame.scene_buffers.tables);
@@ -99,14 +98,14 @@ fn constants(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan, batch
         triangle_counts: plan.counters.triangles(pass),
         drawn: plan.counters.drawn_clusters(pass),
         large_clusters: lists.at(plan.facets.clusters.unwrap_or(0)),
-        group_count: frame.resident.objects.groups.count(),
+        group_count: groups.count(),
         first_view: batch.views.start,
         pyramid_view: if uses_last_pyramid { plan.views.len() as u32 } else { CAMERA_VIEW },
         flags: tests
             | flag(batch.first_step != FirstStep::Groups, CULL_SKIPS_GROUPS)
-            | flag(has_lines, CULL_SPARES_LINES)
+            | flag(is_camera && groups.has_lines(), CULL_SPARES_LINES)
             | flag(batch.phase == Phase::First && plan.facets.clusters.is_some(), CULL_LISTS_LARGE),
-        first_fragment_list: fragments.map_or(NONE, |kind| (kind * frame.resident.objects.groups.bins.len()) as u32),
+        first_fragment_list: fragments.map_or(NONE, |kind| (kind * groups.bins.len()) as u32),
         runs_each: if let FirstStep::Clusters { runs_each } = batch.first_step { runs_each } else { 0 },
         fixed_function_edge: batch.split.fixed_function_edge(),
         depth_offset: frame.camera.frustum_of(batch.phase == Phase::FirstPerson).depth_offset(largest_bias),

@@ -29,7 +29,7 @@ pub(super) struct Facets {
 
 impl Facets {
     pub fn new(cx: &mut Prepare, counters: &CounterBuffer) -> Result<Self> {
-        let capacity = (cx.tile_count(1) / PIXELS_EACH).clamp(CLUSTER_TRIANGLES.into(), MOST_FACETS);
+        let capacity = (cx.view.pixels() / PIXELS_EACH).clamp(CLUSTER_TRIANGLES.into(), MOST_FACETS);
         let buffer = cx.scratch("facets", Category::WorkLists, capacity * u64::from(16 * FACET_VECTORS))?;
         cx.constants.facets = cx.links.address(&buffer);
         cx.constants.facet_rows = counters.link_facet_rows(&mut cx.links);

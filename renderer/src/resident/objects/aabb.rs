@@ -39,10 +39,6 @@ impl Aabb {
         (self.min - to).max(to - self.max).max(Vec3A::ZERO).length_squared()
     }
 
-    pub fn radius(&self) -> f32 {
-        self.min.distance(self.max) / 2.0
-    }
-
     /// In a world whose origin is at `to`.
     pub fn follow_origin(&mut self, to: Vec3) {
         self.min -= Vec3A::from(to);

@@ -13,7 +13,11 @@ use dapple_shaders::{
 use glam::Vec3;
 
 use super::{aabb::Aabb, totals::Totals};
-use crate::{Bounds, resident::materials::RasterBin, util::Interner};
+use crate::{
+    Bounds,
+    resident::materials::{Coverage, RasterBin},
+    util::Interner,
+};
 
 const GROUP_SIZE: usize = GROUP_OBJECTS as usize;
 
@@ -121,6 +125,15 @@ impl Groups {
     pub fn most_runs(&self) -> u32 {
         let most = |group: &Group| (group.worst_case.runs + 1).saturating_sub(group.members.len() as u32);
         self.groups.iter().map(most).fold(1, u32::max)
+    }
+
+    /// The bins that have objects.
+    pub fn bins_in_use(&self) -> impl Iterator<Item = RasterBin> {
+        self.bins.iter().filter(|bin| bin.worst_case.clusters > 0).map(|bin| bin.key)
+    }
+
+    pub fn has_lines(&self) -> bool {
+        self.bins_in_use().any(|bin| bin.coverage == Coverage::Lines)
     }
 
     /// The clusters that may have transparent fragments.

@@ -15,7 +15,7 @@ use crate::{
         terrain::{self, Sculptor, setting},
         worm::{self, Stance},
     },
-    stage::{Shot, import},
+    stage::{Shot, by_both_rasterisers, import},
 };
 
 pub const CASES: &[Case] = &[
@@ -74,7 +74,7 @@ fn skinned(context: &mut Context) -> Result<Outcome> {
         }
         let before = stage.draw()?;
         let drawn = before.statistics.camera_triangles;
-        outcome.measure(format!("{name}: triangles before"), (drawn.compute + drawn.fixed) as f64, Bound::Exactly(0.0));
+        outcome.measure(format!("{name}: triangles before"), by_both_rasterisers(drawn), Bound::Exactly(0.0));
         stage.renderer.update_vertices(stage.models[0], index, 0, shape_of(&long))?;
         outcome.compare(name, Rule::Edges, &stage.draw()?.color, &built.color, Some(&before.color));
     }

@@ -13,7 +13,7 @@ use crate::{
         terrain::{self, ROW, Sculptor, bounds_of, earth, hills, setting, shaped, with_a_seam},
         textured::speckled,
     },
-    stage::Frame,
+    stage::{Frame, by_both_rasterisers},
 };
 
 pub const CASES: &[Case] = &[
@@ -28,8 +28,7 @@ pub const CASES: &[Case] = &[
 const AWAY: Vec3 = Vec3::new(0.0, 0.0, 64.0);
 
 fn triangles(frame: &Frame) -> f64 {
-    let drawn = frame.statistics.camera_triangles;
-    (drawn.compute + drawn.fixed) as f64
+    by_both_rasterisers(frame.statistics.camera_triangles)
 }
 
 fn update(context: &mut Context) -> Result<Outcome> {

@@ -9,7 +9,7 @@ use crate::{
     context::Setup,
     rule::Rule,
     scenes::head_on,
-    stage::Shot,
+    stage::{Shot, by_both_rasterisers},
 };
 
 pub const GROUP: &str = "study";
@@ -40,6 +40,6 @@ fn hearth(context: &mut Context) -> Result<Outcome> {
     let reference = stage.draw_changed(|view| view.raster = other)?;
     let control = stage.draw_changed(|view| view.shadows = false)?;
     let mut outcome = Outcome::of(Rule::Edges, &picture.color, &reference.color, &control.color);
-    outcome.measure("triangles drawn", (triangles.compute + triangles.fixed) as f64, Bound::MoreThan(0.0));
+    outcome.measure("triangles drawn", by_both_rasterisers(triangles), Bound::MoreThan(0.0));
     Ok(outcome)
 }

@@ -10,7 +10,7 @@ use crate::{
     context::Setup,
     rule::Rule,
     scenes::{model, model_with_images, noise, panel::Texture, sized},
-    stage::{self, Frame, Shot, Stage, import},
+    stage::{self, Frame, Shot, Stage, by_both_rasterisers, import},
 };
 
 const PATHS: &[RasterPath] = &[RasterPath::Compute, RasterPath::Fixed, RasterPath::Split, RasterPath::BaselineCompute];
@@ -126,7 +126,7 @@ fn lit_view() -> View {
 }
 
 fn shadow_triangles(statistics: Statistics) -> f64 {
-    (statistics.shadow_triangles.compute + statistics.shadow_triangles.fixed) as f64
+    by_both_rasterisers(statistics.shadow_triangles)
 }
 
 /// A frame's control is the one before it.

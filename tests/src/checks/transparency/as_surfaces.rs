@@ -11,7 +11,7 @@ use crate::{
     reference::color,
     rule::Rule,
     scenes::{CAMERA_DISTANCE, PIXELS_PER_UNIT, on_the_plane, sheet, sized},
-    stage::{HEIGHT, WIDTH, depth_picture},
+    stage::{HEIGHT, WIDTH, by_both_rasterisers, depth_picture},
 };
 
 pub const CASES: &[Case] = &[
@@ -67,10 +67,6 @@ fn receivers(context: &mut Context) -> Result<Outcome> {
     let (whole, none) =
         (stage.draw_changed(|view| view.cull = false)?, stage.draw_changed(|view| view.shadows = false)?);
     let mut outcome = Outcome::of(Rule::IDENTICAL, &culled.color, &whole.color, &none.color);
-    let triangles = |frame: &crate::stage::Frame| {
-        let counts = frame.statistics.shadow_triangles;
-        (counts.compute + counts.fixed) as f64
-    };
     let drawn = f64::from(culled.statistics.shadow_views_drawn);
     outcome.measure(
         "maps drawn only for their receivers",
@@ -79,7 +75,8 @@ fn receivers(context: &mut Context) -> Result<Outcome> {
     );
     outcome.measure(
         "shadow triangles, over those of whole maps",
-        triangles(&culled) / triangles(&whole),
+        by_both_rasterisers(culled.statistics.shadow_triangles)
+            / by_both_rasterisers(whole.statistics.shadow_triangles),
         Bound::AtMost(0.5),
     );
     Ok(outcome)

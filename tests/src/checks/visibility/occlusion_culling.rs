@@ -11,7 +11,7 @@ use crate::{
     context::Setup,
     rule::Rule,
     scenes::{head_on, model, unshadowed},
-    stage::Shot,
+    stage::{Shot, by_both_rasterisers},
 };
 
 pub const CASES: &[Case] = &[
@@ -48,7 +48,7 @@ fn crowd() -> Glb {
 }
 
 fn triangles(statistics: &Statistics) -> f64 {
-    (statistics.camera_triangles.compute + statistics.camera_triangles.fixed) as f64
+    by_both_rasterisers(statistics.camera_triangles)
 }
 
 /// The control for each frame is the one before it.

@@ -9,7 +9,7 @@ use crate::{
     context::Setup,
     rule::Rule,
     scenes::head_on,
-    stage::{HEIGHT, Shot, Stage, WIDTH},
+    stage::{HEIGHT, Shot, Stage, WIDTH, by_both_rasterisers},
 };
 
 const CLAIM: &str = "No culling and a repeat are exact on each path; the paths and the baseline agree but at edges.";
@@ -40,8 +40,7 @@ fn open<'a>(context: &'a mut Context, setup: Setup, shot: &Shot) -> Result<Stage
 }
 
 fn total(statistics: &Statistics) -> f64 {
-    let [camera, shadows] = [statistics.camera_triangles, statistics.shadow_triangles];
-    (camera.compute + camera.fixed + shadows.compute + shadows.fixed) as f64
+    by_both_rasterisers(statistics.camera_triangles) + by_both_rasterisers(statistics.shadow_triangles)
 }
 
 /// A split that gave everything to one rasteriser would only repeat that one's check.
