@@ -73,6 +73,9 @@ fn work(f: &mut Formatter<'_>, work: &Work) -> fmt::Result {
     row(f, "  only in part", &[work.shadow_views_in_part])?;
     row(f, "shadow views kept", &[work.shadow_views_kept])?;
     row(f, "shadow pages", &[work.shadow_pages])?;
+    row(f, "  drawn", &[work.shadow_pages_drawn])?;
+    row(f, "  room for", &[work.shadow_page_capacity])?;
+    row(f, "shadow coarsening", &[work.shadow_coarsening])?;
     row(f, "further batches", &[work.further_batches])?;
     row(f, "spilled clusters", &[work.spilled_clusters])?;
     row(f, "unindexed clusters", &[work.unindexed_clusters])?;

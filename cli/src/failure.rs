@@ -82,7 +82,6 @@ impl Failure {
                 dapple::Error::Model(_) | dapple::Error::EnvironmentOverBudget { .. } if error.is_out_of_memory() => {
                     " (see --budget)"
                 }
-                dapple::Error::ShadowMemory { .. } => ", or raise any --budget",
                 _ => "",
             },
             Self::Acceptance(RunError::SoftwareDevice(_)) => "; pass --allow-software to check it anyway",

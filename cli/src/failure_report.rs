@@ -139,7 +139,6 @@ fn of_renderer(error: &dapple::Error) -> FailureReport {
         Error::Shaders(_) | Error::Material(_) => Kind::Shaders.into(),
         Error::Invalid(_) => Kind::Invalid.into(),
         Error::Limit { .. } => Kind::TooLarge.into(),
-        Error::ShadowMemory { .. } => Kind::OverBudget.into(),
         Error::EnvironmentOverBudget { path, .. } => Kind::OverBudget.in_file(path),
         Error::Environment { path, .. } => Kind::Environment.in_file(path),
         Error::Write { path, .. } => Kind::Unwritable.in_file(path),

@@ -52,21 +52,6 @@ pub enum Error {
         /// How many there may be.
         limit: u64,
     },
-    /// A light's shadow maps do not fit.
-    #[error(
-        "no memory for the shadows of {light}: with them, shadow maps take {} MiB, and {} MiB are allowed; \
-         make shadows smaller or turn some off",
-        .wanted.div_ceil(1 << 20), .allowed >> 20
-    )]
-    #[non_exhaustive]
-    ShadowMemory {
-        /// The first light that does not fit.
-        light: String,
-        /// Bytes, up to and including that light.
-        wanted: u64,
-        /// Bytes that shadow maps may take.
-        allowed: u64,
-    },
     /// A view was read before it was rendered.
     #[error("this view has not been rendered yet")]
     NotRendered,
@@ -133,7 +118,7 @@ impl Error {
         match self {
             Self::Device(error) => error.is_out_of_memory(),
             Self::Model(error) => error.kind() == dapple_compiler::ErrorKind::OverBudget,
-            other => matches!(other, Self::ShadowMemory { .. } | Self::EnvironmentOverBudget { .. }),
+            other => matches!(other, Self::EnvironmentOverBudget { .. }),
         }
     }
 

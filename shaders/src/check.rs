@@ -53,11 +53,10 @@ pub(crate) fn check_material_module(program: Program, variant: Variant, spirv: &
 }
 
 /// Whether every device that is given this variant has the capability.
-fn is_allowed(capability: Capability, variant: Variant, in_vertex: bool, draws_layers: bool) -> bool {
+fn is_allowed(capability: Capability, variant: Variant, in_vertex: bool) -> bool {
     use Capability::*;
     match capability {
         Shader | Int64 | ImageQuery | PhysicalStorageBufferAddresses => true,
-        ShaderViewportIndexLayerEXT => draws_layers,
         Int64Atomics => variant.int64_atomics,
         ShaderNonUniform | SampledImageArrayNonUniformIndexing => variant.descriptor_indexing,
         // MoltenVK has no subgroups in vertex shaders.
@@ -82,11 +81,9 @@ impl Pair<'_> {
         same("the entry points", found.entry_points(), expected.entry_points())?;
         let size = |interface: &Interface| interface.workgroup_size().unwrap_or_default();
         same("the workgroup size", size(found), size(expected))?;
-        let layers = [Operand::Capability(Capability::ShaderViewportIndexLayerEXT)];
-        let draws_layers = expected.module.capabilities.iter().any(|it| it.operands == layers);
         for instruction in &found.module.capabilities {
             if let [Operand::Capability(capability)] = instruction.operands[..]
-                && !is_allowed(capability, variant, found.is_vertex_shader(), draws_layers)
+                && !is_allowed(capability, variant, found.is_vertex_shader())
             {
                 return Err(format!("it needs the capability {capability:?}, which its variant may not use"));
             }

@@ -60,8 +60,8 @@ pub enum Attachments {
     Color,
     /// A depth, which it tests and writes.
     Depth,
-    /// The same, in the layer that the vertex shader chooses.
-    DepthLayers,
+    /// Nothing: its fragment shader writes to buffers.
+    None,
     /// A depth, which it only tests.
     DepthTest,
     /// That, and one 32-bit float that keeps the greatest.

@@ -167,11 +167,6 @@ impl Context {
         options
     }
 
-    /// Makes the next stage of this set-up a new renderer's first.
-    pub(crate) fn renew(&mut self, setup: Setup) {
-        self.renderers.remove(&self.key(setup));
-    }
-
     /// Sets a shot up, on this check's raster path.
     pub(crate) fn stage(&mut self, setup: Setup, shot: &Shot) -> Result<Stage<'_>> {
         let key = self.key(setup);
@@ -210,12 +205,9 @@ fn options(device: &DeviceOptions, shaders: &Option<Bundle>, (setup, baseline): 
         Setup::Default | Setup::Baseline => {}
         Setup::AverageMips => options.mips = Mips::Average,
         Setup::Cramped => {
-            dapple::testing::tuning(&mut options).batch_clusters = 1;
             dapple::testing::tuning(&mut options).first_tiles = 1;
             dapple::testing::tuning(&mut options).first_triangles = 1;
             dapple::testing::tuning(&mut options).table_images = 5;
-            dapple::testing::tuning(&mut options).shadow_buffer_bytes = 2 << 20;
-            options.capacities.shadow_bytes = Some(48 << 20);
         }
     }
     options

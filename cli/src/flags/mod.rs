@@ -81,6 +81,17 @@ pub struct LightFlags {
     /// A point light. Repeatable
     #[arg(long, value_name = "X,Y,Z,CANDELA[,RANGE]", allow_hyphen_values = true, value_parser = values::point)]
     pub point: Vec<PointLight>,
+    /// Add a rectangular light: its centre, the way it shines, its width and height, and its nits. Repeatable
+    #[arg(long, value_name = "X,Y,Z,DX,DY,DZ,W,H,NITS", allow_hyphen_values = true, value_parser = values::rectangle)]
+    pub rectangle: Vec<PointLight>,
+    /// How wide every sun's disc is, which softens its shadows; the real one's is 0.53
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(value_parser = values::sun_angle)]
+    pub sun_angle: f32,
+    /// The radius of every point and spot light, which softens its shadows
+    #[arg(long, value_name = "METRES", default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(value_parser = values::amount)]
+    pub light_radius: f32,
     /// Adds albedo times this to every surface [default: 0.08 beside a file's own lights and no others; else 0]
     #[arg(long, value_name = "A", allow_negative_numbers = true, value_parser = values::amount)]
     pub ambient: Option<f32>,
@@ -179,7 +190,7 @@ pub struct SpeedFlags {
     /// Draw even what cannot be seen
     #[arg(long = "no-cull", action = ArgAction::SetFalse)]
     cull: bool,
-    /// Draw every shadow map in every frame
+    /// Draw every shadow page in every frame
     #[arg(long = "no-shadow-cache", action = ArgAction::SetFalse)]
     shadow_cache: bool,
 }

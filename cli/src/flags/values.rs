@@ -89,6 +89,22 @@ pub fn sun(text: &str) -> Parsed<Light> {
     expected(sun, "a direction other than 0,0,0 and perhaps lux (0 or more), as in -1,-2,-1,3")
 }
 
+pub fn sun_angle(text: &str) -> Parsed<f32> {
+    expected(number(text).filter(|degrees| (0.0..=90.0).contains(degrees)), "degrees, from 0 to 90")
+}
+
+pub fn rectangle(text: &str) -> Parsed<PointLight> {
+    let light = match numbers(text)[..] {
+        [x, y, z, dx, dy, dz, width, height, nits] if width > 0.0 && height > 0.0 && nits >= 0.0 => {
+            Some(Light::rectangle(Vec3::new(x, y, z), Vec3::new(dx, dy, dz), [width, height].into(), nits))
+        }
+        _ => None,
+    };
+    let light = light.filter(|light| light.direction != Vec3::ZERO).zip(place(text));
+    let light = light.map(|(light, place)| PointLight { place, light });
+    expected(light, "a centre, a direction, a width and a height (above 0) and nits, as in 0,3,0,0,-1,0,2,1,10")
+}
+
 pub fn point(text: &str) -> Parsed<PointLight> {
     let light = match numbers(text)[..] {
         [x, y, z, candela] => Some(Light::point(Vec3::new(x, y, z), candela)),

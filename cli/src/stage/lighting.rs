@@ -19,7 +19,7 @@ const STUDIO: &str = "studio";
 pub struct Lighting {
     /// The files' own, and then those that were added.
     pub lights: Vec<LightId>,
-    /// Those of `--point`, with their places in the files' coordinates.
+    /// Those of `--point` and `--rectangle`, with their places in the files' coordinates.
     pub points: Vec<(LightId, DVec3)>,
     ambient: f32,
     environment: Option<Environment>,
@@ -46,7 +46,8 @@ impl Lighting {
     ) -> Result<Self> {
         let flags = &scene.lights;
         let mut added = flags.sun.clone();
-        added.extend(flags.point.iter().map(|point| point.seen_from(origin)));
+        let placed = || flags.point.iter().chain(&flags.rectangle);
+        added.extend(placed().map(|point| point.seen_from(origin)));
         let by_default = added.is_empty() && flags.ambient.is_none() && named.is_none();
         let (mut lights, mut environment, mut facing) = (Vec::new(), named, 0.0);
         for &instance in instances {
@@ -61,8 +62,12 @@ impl Lighting {
         for light in added {
             lights.push(renderer.add_light(light)?);
         }
+        for &id in &lights {
+            let light = renderer.light_mut(id)?;
+            (light.angle, light.radius) = (flags.sun_angle.to_radians().min(Light::WIDEST_SUN), flags.light_radius);
+        }
         // They were added last, since the default light comes only without them.
-        let points = lights.iter().rev().zip(flags.point.iter().rev()).map(|(&id, point)| (id, point.place)).collect();
+        let points = lights.iter().rev().zip(placed().rev()).map(|(&id, point)| (id, point.place)).collect();
         if let Some(environment) = &mut environment {
             (environment.intensity, environment.occlusion) = (flags.env_intensity, flags.occlusion);
             environment.rotation = facing + flags.env_rotation;

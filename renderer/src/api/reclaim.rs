@@ -1,7 +1,7 @@
 //! Makes room when a budget refuses, so that asking for less never fails.
 //!
-//! Frames keep memory that the scene as it is now may not need: tables that grew for a crowd, the maps of a light that
-//! has gone, a picture of another size. A refusal gives that back, the cheapest to lose first, and tries again. After
+//! Frames keep memory that the scene as it is now may not need: tables that grew for a crowd, the pages of lights that
+//! have gone, a picture of another size. A refusal gives that back, the cheapest to lose first, and tries again. After
 //! the last step the renderer holds what a new one would, whatever edits have led there.
 
 use dapple_rhi::{Category, Error::OverBudget};
@@ -26,7 +26,7 @@ pub(super) enum Claim<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
-    /// Shadow maps, tables and work lists. Nothing that a caller can read is lost.
+    /// Shadow pages, tables and work lists. Nothing that a caller can read is lost.
     Caches,
     /// The caches, and also pictures of a view's old size, outputs that are no longer wanted, and gaps among slots.
     Outdated,
@@ -47,7 +47,7 @@ impl Renderer {
         let may_spare = |state: &DeviceState| claim.demand(state, &self.world).has_fallen_from(state.peak_demand);
         let is_worth_trying = result.is_err() && (!is_lasting || self.device.state().is_some_and(may_spare));
         for step in [Step::Caches, Step::Outdated].into_iter().filter(|_| is_worth_trying) {
-            if !result.as_ref().is_err_and(|error| room_may_help(error, self.device.options.capacities.shadow_bytes)) {
+            if !result.as_ref().is_err_and(room_may_help) {
                 break;
             }
             if unless_refused(self.run(|state, world| make_room(state, world, claim, step)))? == Some(true) {
@@ -73,7 +73,12 @@ impl<'a> Claim<'a> {
     }
 
     fn demand(self, state: &DeviceState, world: &'a World) -> Demand {
-        Demand::of(&world.scene, &state.features.deform, state.views.keys().map(|id| self.settings(world, id)))
+        Demand::of(
+            &world.scene,
+            state.resident.lights.counts_with(&world.scene),
+            &state.features.deform,
+            state.views.keys().map(|id| self.settings(world, id)),
+        )
     }
 }
 
@@ -89,12 +94,8 @@ fn views_in_use(state: &DeviceState) -> Vec<ViewId> {
     state.views.keys().collect()
 }
 
-fn room_may_help(error: &Error, shadow_limit: Option<u64>) -> bool {
-    match *error {
-        Error::Device(OverBudget { asked, limit, .. }) => asked <= limit,
-        Error::ShadowMemory { wanted, .. } => shadow_limit.is_none_or(|limit| wanted <= limit),
-        _ => false,
-    }
+fn room_may_help(error: &Error) -> bool {
+    matches!(*error, Error::Device(OverBudget { asked, limit, .. }) if asked <= limit)
 }
 
 /// Returns whether anything was given back.
@@ -151,7 +152,7 @@ fn release_outdated(state: &mut DeviceState, world: &mut World, claim: Claim) ->
 
 /// Takes again what these views' frames need.
 fn reserve(state: &mut DeviceState, world: &mut World, claim: Claim, views: &[ViewId]) -> Result<()> {
-    let has_valid_lights = world.scene.validate_lights().is_ok();
+    let has_valid_lights = world.scene.lights.validate().is_ok();
     let reserved = views.iter().filter(|_| has_valid_lights).try_for_each(|&id| {
         // A picture of another size is not given up for this.
         let has_its_size = |view: &View| state.views.get(id).is_none_or(|held| held.targets.size == view.size());

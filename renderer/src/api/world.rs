@@ -88,7 +88,7 @@ impl World {
     pub fn draw(&mut self, state: &mut DeviceState, id: ViewId, view: &View, purpose: Purpose) -> Result<()> {
         // They may show each other too, and each round mends one more link of such a chain.
         const MOST_ROUNDS: usize = 4;
-        self.scene.validate_lights()?;
+        self.scene.lights.validate()?;
         let lost = self.lost_captures(state);
         let is_only_this = matches!(lost[..], [(only, _)] if only == id);
         let rounds = if is_only_this { 0 } else { lost.len().min(MOST_ROUNDS) };

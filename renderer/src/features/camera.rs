@@ -1,6 +1,9 @@
 //! The camera of one sample.
 
-use dapple_shaders::shared::{self, FirstPersonLens, FrameConstants};
+use dapple_shaders::{
+    limits::{SLICE_WORDS, WORLD_SLICES},
+    shared::{self, FirstPersonLens, FrameConstants},
+};
 use glam::{Mat4, UVec2, Vec2};
 
 use crate::{
@@ -50,6 +53,12 @@ impl SampleCamera {
         let axes = Axes::of_camera(view);
         let record = |frustum: &Frustum, layers: u16| {
             let mut record = deformation.applied_to(frustum.record(view.camera.position, axes, view.size(), -jitter));
+            let furthest = 1.1 * scene.map_or(0.0, |scene| scene.furthest_distance(view.camera.position))
+                + deformation.bounds_margin;
+            record.slicing = match frustum.nearest_depth > 1.0 {
+                true => frustum.slicing(furthest, WORLD_SLICES, 32 * SLICE_WORDS - WORLD_SLICES),
+                false => frustum.slicing(furthest, 0, WORLD_SLICES),
+            };
             record.layer_mask = layers.into();
             record.mip_scale = view.mip_bias.exp2();
             let sample_width = if view.taa { 0.5 } else { (view.samples as f32).sqrt().recip().max(0.5) };
@@ -120,6 +129,7 @@ impl Lens {
         FirstPersonLens {
             clip_from_relative: self.record.clip_from_relative,
             clip_plane: self.record.clip_plane,
+            slicing: self.record.slicing,
             distance_from_depth: self.frustum.distance_from_depth(),
             focal_lengths: self.frustum.focal_lengths.into(),
             near: self.frustum.near,

@@ -4,13 +4,19 @@ use std::ops::Deref;
 
 use bytemuck::Pod;
 use dapple_rhi::Category;
-use dapple_shaders::{Ref, shared::FrameConstants};
+use dapple_shaders::{
+    Ref,
+    shared::{FrameConstants, LIGHTING_AREA_LIGHTS, LIGHTING_ENVIRONMENT, LIGHTING_TINTS},
+};
 
 use super::{camera::SampleCamera, targets::Targets};
 use crate::{
     DeviceInfo, Result, Statistics, View,
-    gpu::{Buffer, Gpu, Linked, Links, PipelineKey, ScratchPool, Uploads, WorkListLayout, WorkLists},
-    resident::{ResidentScene, SceneBuffers, materials::MaterialKind},
+    gpu::{Buffer, Gpu, Linked, Links, PassBuilder, PipelineKey, ScratchPool, Uploads, WorkListLayout, WorkLists},
+    resident::{
+        ResidentScene, SceneBuffers,
+        materials::{MaterialKind, flag},
+    },
     scene::{ObjectChanges, Scene, overlays::SceneOverlays},
 };
 
@@ -73,6 +79,8 @@ pub(crate) struct Frame<'a> {
     subject: Subject<'a>,
     /// Reading these reads all that they lead to: the scene, the visibility buffer, the lights and their shadows.
     pub constants: Linked<Ref<FrameConstants>>,
+    /// The buffer that holds them.
+    values: Buffer,
     pub lists: WorkLists,
     pub uploads: Uploads<'a>,
     pub statistics: Statistics,
@@ -89,6 +97,7 @@ pub(crate) struct PipelineNeeds<'a> {
     /// So does whatever fades, and it casts its shadows in another way.
     pub has_fades: bool,
     pub has_rigs: bool,
+    pub has_area_lights: bool,
     pub has_edited_meshes: bool,
     pub overlays: &'a SceneOverlays,
 }
@@ -108,9 +117,38 @@ impl PipelineNeeds<'_> {
     pub fn has_transparency(&self) -> bool {
         self.materials.iter().any(|kind| self.may_have_fragments(kind))
     }
+
+    /// The `LIGHTING_` flags that its frames may have. What tints may come and go with no new material.
+    pub fn lightings(&self) -> impl Iterator<Item = u32> + Clone + use<> {
+        let plain = lighting(self.view, self.has_area_lights, false);
+        let may_tint = self.view.shadows && self.materials.iter().any(|kind| kind.casting.has_tints());
+        [plain].into_iter().chain(may_tint.then_some(plain | LIGHTING_TINTS))
+    }
+}
+
+fn lighting(view: &View, has_area_lights: bool, has_tints: bool) -> u32 {
+    flag(view.environment.is_some(), LIGHTING_ENVIRONMENT)
+        | flag(has_area_lights, LIGHTING_AREA_LIGHTS)
+        | flag(has_tints, LIGHTING_TINTS)
 }
 
 impl Subject<'_> {
+    pub fn has_shadows(&self) -> bool {
+        self.view.shadows
+            && self.resident.lights.counts().shadowed() > 0
+            && self.resident.objects.groups.bounds().is_some()
+    }
+
+    /// Whether any shadow lets light by.
+    pub fn has_tints(&self) -> bool {
+        self.has_shadows() && self.resident.objects.groups.bins_in_use().any(|bin| bin.casting.has_tints())
+    }
+
+    /// The `LIGHTING_` flags of the pipelines that shade it.
+    pub fn lighting(&self) -> u32 {
+        lighting(self.view, self.resident.lights.counts().with_a_size > 0, self.has_tints())
+    }
+
     pub fn is_last_sample(&self) -> bool {
         self.sample + 1 == self.view.samples
     }
@@ -143,6 +181,7 @@ impl<'a, 'g> Prepare<'a, 'g> {
             texture_tables: subject.resident.materials.tables.count(),
             ..Statistics::default()
         };
+        subject.resident.lights.upload(&mut uploads);
         Self {
             subject,
             gpu,
@@ -177,7 +216,14 @@ impl<'a, 'g> Prepare<'a, 'g> {
             self.gpu.pipelines.compile(self.pipelines)?;
         }
         let Self { subject, links, uploads, statistics, .. } = self;
-        Ok(Frame { subject, constants: links.stored_in(&constants), lists, uploads, statistics })
+        Ok(Frame { subject, constants: links.stored_in(&constants), values: constants, lists, uploads, statistics })
+    }
+}
+
+impl Frame<'_> {
+    /// The constants, for a pass that follows none of their addresses, and so need not wait for what those lead to.
+    pub fn read_values(&self, pass: &mut PassBuilder) -> Ref<FrameConstants> {
+        pass.read(&self.values)
     }
 }
 

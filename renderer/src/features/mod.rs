@@ -14,6 +14,7 @@ mod camera;
 mod context;
 pub(crate) mod deform;
 pub(crate) mod host;
+mod light_samples;
 pub(crate) mod lighting;
 pub(crate) mod outputs;
 pub(crate) mod overlays;
@@ -26,4 +27,5 @@ pub(crate) mod visibility;
 
 pub(crate) use camera::{SampleCamera, ViewDeformation};
 pub(crate) use context::{Frame, PipelineNeeds, Prepare, Purpose, SceneUpdate, Subject, ViewExtras};
+pub(crate) use light_samples::LightSample;
 pub(crate) use targets::{COLOR_FORMAT, Targets};

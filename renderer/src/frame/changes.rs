@@ -10,7 +10,10 @@ use crate::{
         post::{MotionSource, VertexCopies},
     },
     gpu::Links,
-    resident::{ResidentScene, SceneBuffers, objects::ResidentObject},
+    resident::{
+        ResidentScene, SceneBuffers,
+        objects::{CasterChange, ResidentObject},
+    },
     scene::{ObjectChanges, Scene},
 };
 
@@ -36,17 +39,35 @@ impl DeviceState {
         }
         let casters = &mut features.shadows.casters;
 
-        let ResidentScene { models, materials, objects, .. } = resident;
+        let ResidentScene { models, materials, objects, lights, .. } = resident;
         let reshaped = materials.custom.take_reshaped(scene.time);
         let reshaped = reshaped.into_iter().flat_map(|material| scene.slots_with_material(material));
         let follows_data = |&slot: &u32| {
             ResidentObject::find(scene, models, materials, slot).is_some_and(|it| it.is_shaped_by_instance_data())
         };
         let reshaped = reshaped.chain(changes.looks.new_data.iter().copied().filter(follows_data)).collect();
-        objects.place(changes, |slot| ResidentObject::find(scene, models, materials, slot), |aabb| casters.note(aabb));
+        objects.place(
+            changes,
+            |slot| ResidentObject::find(scene, models, materials, slot),
+            |slot, change| casters.note(slot, change),
+        );
+        lights.update(scene, &changes.lights);
 
         let recut = scene.slots_drawn_with(&take(&mut materials.effects.recut));
-        recut.into_iter().filter_map(|slot| objects.groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
+        let has_a_lamp_inside = |&slot: &u32| {
+            let aabb = objects.groups.caster_aabb(slot);
+            aabb.is_some_and(|it| {
+                lights.lamps().iter().any(|lamp| lamp.page_key != 0 && it.distance_squared(lamp.position.into()) == 0.0)
+            })
+        };
+        let reglowed = scene.slots_drawn_with(&take(&mut materials.effects.reglowed));
+        for slot in recut.into_iter().chain(reglowed.into_iter().filter(has_a_lamp_inside)) {
+            objects
+                .groups
+                .caster_aabb(slot)
+                .into_iter()
+                .for_each(|aabb| casters.note(slot, CasterChange::Within(aabb)));
+        }
         for slot in scene.slots_drawn_with(&take(&mut materials.effects.reshaded)) {
             objects.shade_bins.set(slot, ResidentObject::find(scene, models, materials, slot));
         }
@@ -54,9 +75,13 @@ impl DeviceState {
         let update = SceneUpdate { gpu, scene, resident, changes };
         let deformed = features.deform.update(update, view, reshaped)?;
         let groups = &resident.objects.groups;
-        let recast = deformed.reshaped.iter().chain(&changes.looks.faded);
-        recast.filter_map(|&slot| groups.caster_aabb(slot)).for_each(|aabb| casters.note(aabb));
-        casters.seal();
+        for &slot in deformed.reshaped.iter().chain(&changes.looks.faded) {
+            groups
+                .caster_aabb(slot)
+                .into_iter()
+                .for_each(|now| casters.note(slot, CasterChange::Whole { was: now, now }));
+        }
+        casters.seal(groups, changes);
         let source = MotionSource { update, deform: &features.deform, deformed: &deformed };
         for view in views.values_mut() {
             view.features.motion.note_changes(source, &mut features.vertex_copies)?;
@@ -75,6 +100,7 @@ impl DeviceState {
     /// Returns the changes that bring them all back.
     fn forget_objects(&mut self, scene: &Scene) -> ObjectChanges {
         self.resident.objects.clear();
+        self.resident.lights.clear();
         self.features.deform.clear();
         self.features.vertex_copies = VertexCopies::default();
         self.features.shadows.casters.note_everywhere();

@@ -1,16 +1,16 @@
 //! A rough measure of what frames need, which tells cheaply whether their memory has outgrown them.
 
-use crate::{View, features::deform::Deform, scene::Scene};
+use crate::{View, features::deform::Deform, resident::lights::LightCounts, scene::Scene};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Demand {
     /// Objects, clusters, materials, posed instances, displaced objects, sprites, lines, decals,
-    /// shadow texels and pixels.
-    amounts: [u64; 10],
+    /// lights, shadowed lights and pixels.
+    amounts: [u64; 11],
 }
 
 impl Demand {
-    pub fn of<'a>(scene: &Scene, deform: &Deform, views: impl Iterator<Item = &'a View>) -> Self {
+    pub fn of<'a>(scene: &Scene, lights: LightCounts, deform: &Deform, views: impl Iterator<Item = &'a View>) -> Self {
         // Counted again for each setting that takes memory of its own.
         let pixels = |view: &View| {
             let has_environment = view.environment.is_some();
@@ -26,7 +26,6 @@ impl Demand {
             ];
             view.pixels().saturating_mul(settings.into_iter().map(u64::from).sum())
         };
-        let sides = scene.shadow_sizes().map(u64::from);
         let amounts = [
             scene.objects.held.objects,
             scene.objects.held.clusters,
@@ -36,7 +35,8 @@ impl Demand {
             scene.overlays.sprites.item_count() as u64,
             scene.overlays.lines.item_count() as u64,
             scene.overlays.decals.count() as u64,
-            sides.map(|side| side * side).fold(0, u64::saturating_add),
+            lights.lamps.into(),
+            lights.shadowed().into(),
             views.map(pixels).fold(0, u64::saturating_add),
         ];
         Self { amounts }

@@ -24,9 +24,9 @@ use crate::{
             ViewMotion, tonemap,
         },
         refit::{self, Refit, RefitPlan},
-        shadows::{self, ShadowMaps, ShadowPlan, SharedShadows},
+        shadows::{self, ShadowPlan, Shadows, ViewShadows},
         transparency::{self, Between, TransparencyPlan, ViewTransparency},
-        visibility::{self, ShadowAttachments, ViewVisibility, VisibilityPlan},
+        visibility::{self, ViewVisibility, VisibilityPlan},
     },
     gpu::{Commands, Gpu, PipelineKey},
     resident::PROGRAMS,
@@ -41,9 +41,8 @@ pub(crate) use submit::Job;
 pub(crate) struct Features {
     pub refit: Refit,
     pub deform: Deform,
-    pub shadows: SharedShadows,
+    pub shadows: Shadows,
     pub environments: Environments,
-    pub shadow_attachments: ShadowAttachments,
     pub overlays: Overlays,
     pub host: PassResources,
     pub vertex_copies: VertexCopies,
@@ -53,7 +52,7 @@ pub(crate) struct Features {
 /// What the features keep for one view, at one size.
 pub(crate) struct ViewFeatures {
     pub visibility: ViewVisibility,
-    pub cascades: ShadowMaps,
+    pub shadows: ViewShadows,
     pub environment: Option<Arc<ResidentEnvironment>>,
     pub transparency: ViewTransparency,
     pub line_layer: Option<LineLayer>,
@@ -92,11 +91,11 @@ fn prepare<'a>(
     let vertex_copies = shared.vertex_copies.prepare(cx)?;
     let refit = shared.refit.prepare(cx)?;
     let deform = shared.deform.prepare(cx)?;
-    let shadows = shared.shadows.prepare(cx, &mut own.cascades)?;
-    let visibility = own.visibility.prepare(cx, &shadows.stale, &mut shared.shadow_attachments)?;
+    let mut shadows = shared.shadows.prepare(cx, &mut own.shadows)?;
+    let visibility = own.visibility.prepare(cx, shadows.views())?;
     let transparency = own.transparency.prepare(cx, visibility.fragment_demand())?;
     let transparent_lobes = transparency.as_ref().map_or(0, TransparencyPlan::lobes);
-    let lighting = lighting::prepare(cx, own.environment.as_deref(), &shadows.views_of, transparent_lobes)?;
+    let lighting = lighting::prepare(cx, own.environment.as_deref(), &shadows.lights, transparent_lobes)?;
     let overlays = shared.overlays.prepare(cx, &mut own.line_layer)?;
     let host = shared.host.prepare(cx, passes)?;
     let outputs = own.outputs.prepare(cx, |is_last_sample| host.wanted_outputs(is_last_sample))?;
@@ -104,6 +103,7 @@ fn prepare<'a>(
     let accumulation = Accumulation::prepare(cx)?;
     let motion = own.motion.prepare(cx)?;
     let taa = own.taa.prepare(cx)?;
+    shadows.take_pool(cx)?;
     Ok(Plans {
         vertex_copies,
         refit,
@@ -133,6 +133,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
     }
     plans.refit.record(commands, frame)?;
     plans.deform.record(commands, frame)?;
+    plans.lighting.cull_lights(commands, frame)?;
     plans.visibility.draw_camera(commands, frame)?;
     let transparency = plans.transparency.as_ref();
     transparency.iter().try_for_each(|plan| plan.gather(commands, frame, &plans.visibility))?;
@@ -141,8 +142,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
     }
     transparency.iter().try_for_each(|plan| plan.sort(commands, frame, &plans.visibility))?;
     plans.lighting.bin_lights(commands, frame)?;
-    plans.shadows.mark_receivers(commands, frame, transparency)?;
-    plans.visibility.draw_shadow_views(commands, frame)?;
+    plans.shadows.record(commands, frame, &plans.visibility)?;
     plans.overlays.decals.record(commands, frame)?;
     plans.lighting.shade(commands, frame)?;
     plans.outputs.record(commands, frame)?;
@@ -220,7 +220,7 @@ impl ViewFeatures {
     fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         Ok(Self {
             visibility: ViewVisibility::new(gpu, size)?,
-            cascades: ShadowMaps::default(),
+            shadows: ViewShadows::default(),
             environment: None,
             transparency: ViewTransparency::default(),
             line_layer: None,
@@ -233,7 +233,6 @@ impl ViewFeatures {
 
     /// Gives back all that is no part of its last picture, and that a frame with these settings can make again.
     fn release_caches(&mut self, view: &View) {
-        self.cascades = ShadowMaps::default();
         self.environment = None;
         self.transparency.release();
         self.visibility.release_attachments();

@@ -17,8 +17,8 @@ use crate::{
         overlays::Overlays,
         post::VertexCopies,
         refit::Refit,
-        shadows::{self, ShadowMaps},
-        visibility::{ShadowAttachments, ViewVisibility},
+        shadows,
+        visibility::ViewVisibility,
     },
     gpu::{Gpu, ScratchPool},
     resident::{ResidentScene, materials::MaterialKind, models::Upload},
@@ -94,6 +94,7 @@ impl DeviceState {
             self.views_of_frame.clear();
             self.gpu.queue.start_frame();
             self.features.canvases.begin_frame();
+            self.resident.lights.begin_frame();
         }
         self.views_of_frame.extend(views);
     }
@@ -101,6 +102,7 @@ impl DeviceState {
     /// Brings what is remembered of earlier frames into the new coordinates. Objects follow with the scene's changes.
     pub fn move_origin(&mut self, to: Vec3) {
         self.resident.objects.groups.move_origin(to);
+        self.resident.lights.move_origin(to);
         self.features.shadows.casters.move_origin(to);
         for ViewState { features, .. } in self.views.values_mut() {
             features.visibility.move_origin(to);
@@ -149,6 +151,7 @@ impl DeviceState {
             materials: &materials,
             overlays: &scene.overlays,
             has_lines_or_points: primitives().any(|primitive| primitive.topology != Topology::Triangles),
+            has_area_lights: self.resident.lights.counts_with(scene).with_a_size > 0,
             has_fades: scene.looks.has_fading(),
             has_edited_meshes: scene.every_edited().next().is_some(),
             has_rigs: primitives().any(|primitive| primitive.deformation.is_some()),
@@ -165,8 +168,9 @@ impl DeviceState {
 
     /// The least that a view's frames take, whatever the scene's size.
     pub fn least_bytes(&self, scene: &Scene, view: &View) -> u64 {
-        let shadows = shadows::bytes(scene, view, self.resident.objects.groups.bounds());
-        let visibility = ViewVisibility::least_bytes(scene, view, self.gpu.device.info());
+        let has_shadows = view.shadows && self.resident.lights.counts_with(scene).shadowed() > 0;
+        let shadows = if has_shadows { shadows::least_bytes() } else { 0 };
+        let visibility = ViewVisibility::least_bytes(view, self.gpu.device.info());
         Targets::BYTES_PER_PIXEL * view.pixels() + visibility + shadows
     }
 
@@ -177,10 +181,7 @@ impl DeviceState {
         self.views_of_frame.clear();
         self.features.host.release_view(view);
         self.features.canvases = Canvases::default();
-        if self.views.is_empty() {
-            self.features.shadows.maps = ShadowMaps::default();
-            self.features.shadow_attachments = ShadowAttachments::default();
-        }
+        self.features.shadows.release_if_unclaimed();
     }
 
     /// Gives back all that frames keep for speed, or that has grown for a larger scene. Every picture stays.
@@ -190,8 +191,7 @@ impl DeviceState {
         // Reports that are on their way hold staging memory.
         self.wait()?;
         self.scratch = ScratchPool::default();
-        self.features.shadows.maps = ShadowMaps::default();
-        self.features.shadow_attachments = ShadowAttachments::default();
+        self.features.shadows.release();
         self.features.canvases = Canvases::default();
         self.features.deform = Deform::default();
         self.features.overlays = Overlays::default();

@@ -45,39 +45,6 @@ impl StaticBuffer {
     }
 }
 
-/// Many buffers that passes always use together. Barriers cover all memory, so declaring one token does for them all,
-/// and a pass costs the CPU no more for a thousand than for one.
-pub(crate) struct BufferFamily {
-    token: Buffer,
-}
-
-/// One buffer of a [`BufferFamily`].
-pub(crate) struct FamilyBuffer {
-    memory: dapple_rhi::Buffer,
-    token: Buffer,
-}
-
-impl BufferFamily {
-    pub fn new(device: &Device, name: &str) -> Result<Self> {
-        Ok(Self { token: Buffer::new(device, name, Category::WorkLists, 4)? })
-    }
-
-    pub fn buffer(&self, device: &Device, name: &str, category: Category, bytes: u64) -> Result<FamilyBuffer> {
-        Ok(FamilyBuffer { memory: device.buffer(name, category, bytes)?, token: self.token.clone() })
-    }
-}
-
-impl FamilyBuffer {
-    pub fn size(&self) -> u64 {
-        self.memory.size()
-    }
-
-    pub fn address(&self, links: &mut Links) -> u64 {
-        links.add(&self.token);
-        self.memory.address()
-    }
-}
-
 /// The buffers whose addresses have gone into some value.
 #[derive(Clone, Default)]
 pub(crate) struct Links(Vec<Buffer>);

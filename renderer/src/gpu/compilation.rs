@@ -141,7 +141,8 @@ impl Compiler {
         };
         let outputs = match attachments {
             Attachments::Color => Outputs::color(vk::Format::R16G16B16A16_SFLOAT, Blend::Over),
-            Attachments::Depth | Attachments::DepthLayers => Outputs::default().with_depth(true),
+            Attachments::None => Outputs::default(),
+            Attachments::Depth => Outputs::default().with_depth(true),
             Attachments::DepthTest => Outputs::default().with_depth(false),
             Attachments::Ids => Outputs::color(vk::Format::R32_SFLOAT, Blend::Max).with_equal_depth(),
         };

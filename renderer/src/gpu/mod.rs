@@ -25,7 +25,7 @@ use crate::{Bundle, Capacities, Result};
 use pipelines::Pipelines;
 
 pub(crate) use assets::{new_asset, step_bytes};
-pub(crate) use buffer::{Buffer, BufferFamily, FamilyBuffer, Linked, Links, StaticBuffer};
+pub(crate) use buffer::{Buffer, Linked, Links, StaticBuffer};
 pub(crate) use compilation::PipelineKey;
 pub(crate) use growable::GrowableBuffer;
 pub(crate) use mirrored::MirroredBuffer;

@@ -116,6 +116,12 @@ impl<'c> PassBuilder<'c, '_> {
         Dispatches { pass: encoder.compute(self.name, &self.accesses.list()), pipelines }
     }
 
+    /// With no attachments.
+    pub fn raster(self, size: [u32; 2]) -> Draws<'c> {
+        let Commands { encoder, pipelines } = self.commands;
+        Draws { raw: encoder.raster(self.name, size, &self.accesses.list()), pipelines }
+    }
+
     pub fn raster_into(self, attachments: Attachments) -> Draws<'c> {
         let Commands { encoder, pipelines } = self.commands;
         Draws { raw: encoder.raster_into(self.name, attachments, &self.accesses.list()), pipelines }

@@ -156,7 +156,6 @@ impl Pipelines {
 fn pipeline_programs(features: Features) -> impl Iterator<Item = Program> {
     Program::all().filter(move |program| match program.stage() {
         Stage::Fragment => false,
-        Stage::Vertex { attachments: Attachments::DepthLayers, .. } => features.layered_rendering,
         Stage::Vertex { attachments: Attachments::Ids, .. } => features.float_blending,
         _ => !program.is_for_a_pass(),
     })

@@ -65,6 +65,13 @@ impl WorkListLayout {
         self.headers.len() - 1
     }
 
+    /// Adds a dispatch of these workgroups for each Z, and no items. A shader counts the Zs.
+    pub fn add_dispatch(&mut self, [x, y, _]: [u32; 3]) -> usize {
+        self.headers.push(WorkList { workgroups: [x, y, 0], ..Default::default() });
+        self.places.push(ItemPlace::Shared(0));
+        self.headers.len() - 1
+    }
+
     pub fn allocate(mut self, gpu: &Gpu, scratch: &mut ScratchPool, uploads: &mut Uploads) -> Result<WorkLists> {
         let headers = scratch.take(gpu, "work list headers", Category::WorkLists, list_offset(self.headers.len()))?;
         let shared = scratch.take(gpu, "work items", Category::WorkLists, self.shared_bytes)?;

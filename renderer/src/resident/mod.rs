@@ -1,10 +1,11 @@
 //! The scene on the device, as shaders read it.
 //!
-//! Models, textures, materials and objects each keep one slot for as long as they live, so an edit rewrites only its
+//! Models, textures, materials, lights and objects each keep one slot for as long as they live, so an edit rewrites only its
 //! own records. This side follows the scene's changes and never writes to the scene. Changes to assets are applied
 //! straight after the edit, and cannot fail. Changes to objects are applied by the next frame, which takes whatever
 //! memory the tables then need.
 
+pub(crate) mod lights;
 mod maps;
 pub(crate) mod materials;
 pub(crate) mod models;
@@ -19,6 +20,7 @@ use crate::{
     gpu::{Buffer, Gpu, Linked, Links, Uploads},
     scene::{AssetChanges, Scene},
 };
+use lights::ResidentLights;
 use materials::{Materials, Sources};
 use models::{Models, ResidentModel, Upload};
 use objects::{Objects, ResidentObject};
@@ -31,6 +33,7 @@ pub(crate) struct ResidentScene {
     /// Finds the textures that models share.
     pub pool: TexturePool,
     pub objects: Objects,
+    pub lights: ResidentLights,
 }
 
 /// Where the scene's tables are, until it next changes.
@@ -38,6 +41,7 @@ pub(crate) struct SceneBuffers {
     pub tables: Linked<SceneTables>,
     pub groups: Buffer,
     pub group_members: Buffer,
+    pub lamps: Buffer,
 }
 
 impl ResidentScene {
@@ -49,6 +53,7 @@ impl ResidentScene {
             textures: OwnTextures::default(),
             pool: TexturePool::default(),
             objects: Objects::default(),
+            lights: ResidentLights::default(),
         };
         let budget = options.device.budget;
         let keys = maps::keys_by_owner(scene, scene.materials.keys(), options.mips);
@@ -119,10 +124,15 @@ impl ResidentScene {
             looks: vertices.address(&objects.looks.records),
             look_rows: vertices.address(&objects.looks.rows),
         };
-        Ok(SceneBuffers { tables: vertices.with(tables), groups: objects.groups, group_members: objects.group_members })
+        Ok(SceneBuffers {
+            tables: vertices.with(tables),
+            groups: objects.groups,
+            group_members: objects.group_members,
+            lamps: self.lights.prepare(gpu)?,
+        })
     }
 
-    /// Every change since the last [`commit`](Self::commit).
+    /// Every change since the last [`commit`](Self::commit), but for those of lights.
     pub fn upload<'a>(&'a self, uploads: &mut Uploads<'a>) {
         self.materials.records.upload(uploads);
         self.materials.custom.parameters.upload(uploads);
@@ -133,6 +143,7 @@ impl ResidentScene {
         self.materials.records.commit();
         self.materials.custom.parameters.commit();
         self.objects.commit();
+        self.lights.commit();
     }
 
     /// Gives back the memory of every table, and closes the gaps among materials. Every object must then be placed
@@ -140,6 +151,7 @@ impl ResidentScene {
     pub fn release_tables(&mut self, scene: &Scene) {
         self.materials.repack(Sources { scene, models: &self.models, textures: &self.textures });
         self.objects = Objects::default();
+        self.lights.clear();
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use glam::Vec3;
 
 use super::{Scene, looks::LookChanges};
-use crate::{Bounds, InstanceId, MaterialId, ModelId, TextureId};
+use crate::{Bounds, InstanceId, LightId, MaterialId, ModelId, TextureId};
 
 /// Models, materials and textures that have changed. These are taken after each such edit, so that memory goes at once.
 #[derive(Default)]
@@ -37,6 +37,8 @@ pub(crate) struct ObjectChanges {
     /// Instances whose skins or morph targets have a new pose, or are back at rest.
     pub reposed: Vec<InstanceId>,
     pub looks: LookChanges,
+    /// Lights that may have changed, or have gone.
+    pub lights: Vec<LightId>,
     /// Every filled slot if the origin has moved, and otherwise none. The other lists are all in the new coordinates.
     pub shifted: Vec<u32>,
     /// Slots whose primitive has other vertices, and perhaps other bounds. They may be in any other list too.
@@ -76,6 +78,7 @@ impl Scene {
         let looks = self.take_look_changes();
         let mut changes =
             ObjectChanges { looks, unposed: std::mem::take(&mut self.unposed), reposed, ..self.objects.take_changes() };
+        changes.lights = self.lights.take_touched();
         self.take_geometry_changes(&mut changes);
         changes
     }
@@ -86,6 +89,7 @@ impl Scene {
             replaced: self.objects.filled_slots().collect(),
             reposed: self.instances.keys().filter(|&id| self.posed_instance(id).is_some()).collect(),
             looks: self.looks.every_row(),
+            lights: self.lights.keys().collect(),
             ..ObjectChanges::default()
         }
     }

@@ -3,13 +3,13 @@
 use glam::{Affine3A, DAffine3};
 
 use super::{
-    Scene, SceneLight,
+    Lights, Scene,
     attachments::Child,
     model::Model,
     objects::{Reservation, SceneObjects},
     overrides::Overrides,
     parts::PartEdits,
-    placing::{Edit, Lights},
+    placing::Edit,
 };
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
 
@@ -57,7 +57,7 @@ impl Scene {
         self.admit_lights(self.model(id)?.light_nodes.len())?;
         let model = &self.models[id];
         let reservation = self.objects.reserve(model.counts)?;
-        let lights = model.lights().map(|light| self.lights.insert(SceneLight::new(light))).collect();
+        let lights = model.lights().map(|light| self.lights.insert(light)).collect();
         let style = Style {
             visible: true,
             is_faded_out: false,
@@ -258,12 +258,12 @@ impl Scene {
         for (index, light) in model.lights().enumerate() {
             match instance.lights.get(index).map(|&handle| self.lights.get_mut(handle)) {
                 Some(Some(held)) if held.light.is_sun() == light.is_sun() => {
-                    held.light = light.with_shadows(held.light.shadows)
+                    held.light = light.with_settings_of(&held.light)
                 }
                 Some(Some(held)) => held.light = light,
                 // The caller removed it.
                 Some(None) => {}
-                None => instance.lights.push(self.lights.insert(SceneLight::new(light))),
+                None => instance.lights.push(self.lights.insert(light)),
             }
         }
         instance.place(Edit::Whole, model, &mut self.objects, &mut self.lights);

@@ -15,6 +15,7 @@ mod geometry;
 mod geometry_replacement;
 mod host_poses;
 mod instances;
+mod lights;
 mod looks;
 mod material_edits;
 mod materials;
@@ -38,7 +39,7 @@ mod vertex_edits;
 mod vertex_writes;
 
 use dapple_shaders::limits::LIGHTS;
-use glam::{Affine3A, DVec3, Vec3};
+use glam::DVec3;
 use slotmap::SlotMap;
 
 use crate::{Artifact, Error, InstanceId, Light, LightId, MaterialId, ModelId, Result, TextureId};
@@ -53,6 +54,7 @@ pub(crate) use attachments::Child;
 pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix, follow_origin};
 pub(crate) use custom::CustomState;
 pub(crate) use geometry::{EditedPrimitive, PrimitiveId, VertexChanges, host_vertex_count, source_of};
+pub(crate) use lights::{Lights, slot_of};
 pub(crate) use looks::{Looks, ObjectLook};
 pub(crate) use materials::SceneMaterial;
 pub(crate) use model::Model;
@@ -66,7 +68,7 @@ pub(crate) use vertex_writes::VertexWrite;
 pub(crate) struct Scene {
     pub models: SlotMap<ModelId, Model>,
     pub materials: SlotMap<MaterialId, SceneMaterial>,
-    pub lights: SlotMap<LightId, SceneLight>,
+    pub lights: Lights,
     pub textures: SlotMap<TextureId, SceneTexture>,
     /// In seconds, for custom materials.
     pub time: f32,
@@ -85,25 +87,6 @@ pub(crate) struct Scene {
     reposed: Vec<InstanceId>,
     /// Those whose objects have not yet been told of an edit.
     edited_primitives: Vec<PrimitiveId>,
-}
-
-pub(crate) struct SceneLight {
-    pub light: Light,
-    /// False while the instance that it came with, or its node there, is hidden.
-    shining: bool,
-    /// An attachment places it, and not the node that it came with.
-    is_attached: bool,
-}
-
-impl SceneLight {
-    fn new(light: Light) -> Self {
-        Self { light, shining: true, is_attached: false }
-    }
-
-    fn put_at(&mut self, world_from_light: &Affine3A) {
-        self.light.position = world_from_light.translation.into();
-        self.light.direction = (-Vec3::from(world_from_light.z_axis)).normalize_or(Vec3::NEG_Z);
-    }
 }
 
 impl Scene {
@@ -131,29 +114,15 @@ impl Scene {
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
         light.validate()?;
         self.admit_lights(1)?;
-        Ok(self.lights.insert(SceneLight::new(light)))
+        Ok(self.lights.insert(light))
     }
 
     pub fn remove_light(&mut self, id: LightId) -> Result<Light> {
         self.detach(Child::Light(id));
-        self.lights.remove(id).map(|placed| placed.light).ok_or(Error::Removed("light"))
+        self.lights.remove(id).ok_or(Error::Removed("light"))
     }
 
     fn admit_lights(&self, more: usize) -> Result<()> {
         Error::check_limit("lights", (self.lights.len() + more) as u64, LIGHTS)
-    }
-
-    pub fn shining_lights(&self) -> impl Iterator<Item = (LightId, &Light)> + Clone {
-        self.lights.iter().filter(|(_, placed)| placed.shining).map(|(id, placed)| (id, &placed.light))
-    }
-
-    /// The side of the maps of each light that shines and has shadows.
-    pub fn shadow_sizes(&self) -> impl Iterator<Item = u32> + Clone {
-        self.shining_lights().filter_map(|(_, light)| Some(light.shadows?.size))
-    }
-
-    /// Lights are edited in place, so they are checked again before each frame.
-    pub fn validate_lights(&self) -> Result<()> {
-        self.shining_lights().try_for_each(|(_, light)| light.validate())
     }
 }

@@ -312,6 +312,11 @@ impl SceneObjects {
         self.slots.get(slot as usize)?.as_ref()
     }
 
+    /// One more than the last slot that may be filled.
+    pub fn slot_count(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
     pub fn filled_slots(&self) -> impl Iterator<Item = u32> {
         (0..self.slots.len() as u32).filter(|&slot| self.slots[slot as usize].is_some())
     }

@@ -4,7 +4,7 @@ use dapple_compiler::limits::COORDINATE;
 use glam::{DAffine3, Vec3, Vec3A};
 
 use super::Scene;
-use crate::{Result, error::ensure, types::rounding_at};
+use crate::{Light, Result, error::ensure, types::rounding_at};
 
 impl Scene {
     /// Objects are placed again and not merely shifted, so that those which come near the origin regain their
@@ -16,8 +16,10 @@ impl Scene {
         );
         self.origin += to.as_dvec3();
         self.overlays.translate(-to);
-        self.lights.values_mut().for_each(|placed| placed.light.position -= to);
-        let lights: Vec<_> = self.lights.values().map(|it| (it.light.position, it.light.direction)).collect();
+        let ids: Vec<_> = self.lights.keys().collect();
+        ids.iter().for_each(|&id| self.lights[id].light.position -= to);
+        let placed = |light: &Light| (light.position, light.direction, light.up);
+        let lights: Vec<_> = ids.iter().map(|&id| placed(&self.lights[id].light)).collect();
 
         let earlier_changes = self.objects.set_changes_aside();
         let free: Vec<_> = self.instances.iter().filter(|(_, it)| !it.is_attached).map(|(id, _)| id).collect();
@@ -37,11 +39,12 @@ impl Scene {
         self.objects.follow_origin(earlier_changes, to);
 
         // Instances have put their lights back on their nodes, from where the caller may have moved them.
-        for (placed, (position, direction)) in self.lights.values_mut().zip(lights) {
+        for (id, (position, direction, up)) in ids.into_iter().zip(lights) {
+            let placed = &mut self.lights[id];
             if !placed.light.position.abs_diff_eq(position, rounding_at(position.abs() + to.abs())) {
                 placed.light.position = position;
             }
-            placed.light.direction = direction;
+            (placed.light.direction, placed.light.up) = (direction, up);
         }
         Ok(())
     }

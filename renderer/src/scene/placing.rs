@@ -3,19 +3,16 @@
 use std::ops::Range;
 
 use glam::{Affine3A, DAffine3};
-use slotmap::SlotMap;
 
 use super::{
-    SceneLight,
     instances::Instance,
+    lights::{Lights, SceneLight},
     model::Model,
     objects::{SceneObject, SceneObjects, mirrors},
     overrides::Posture,
     precision::Matrix,
 };
-use crate::{Bounds, LightId};
-
-pub(super) type Lights = SlotMap<LightId, SceneLight>;
+use crate::Bounds;
 
 /// What has changed of an instance.
 #[derive(Clone, Copy, PartialEq)]

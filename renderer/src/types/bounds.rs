@@ -52,10 +52,6 @@ impl Bounds {
         Self { min: (center - half_extent).into(), max: (center + half_extent).into() }
     }
 
-    pub(crate) fn nearest_distance(&self, point: Vec3) -> f32 {
-        point.distance(point.clamp(self.min, self.max))
-    }
-
     pub(crate) fn furthest_distance(&self, point: Vec3) -> f32 {
         (point - self.min).abs().max((point - self.max).abs()).length()
     }

@@ -67,11 +67,12 @@ pub enum Mips {
     Average,
 }
 
-/// Sizes that bear on memory and speed. None of them changes the picture.
+/// Sizes that bear on memory and speed.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capacities {
-    /// The most that a view's shadow maps may take. `None` is whatever the device has free.
+    /// The most that a view's shadow pages may take. Shadows that need more get coarser. With `None`, or below this, the
+    /// pool follows the view's size and the number of lights.
     pub shadow_bytes: Option<u64>,
     /// What each frame uploads of the models that were begun with `begin_add_model` or `begin_replace_model`.
     pub upload_bytes: u64,
@@ -87,9 +88,9 @@ impl Default for Capacities {
 /// Sizes that only tests change, to take with a small scene the paths of a large one.
 #[derive(Clone, Debug)]
 pub struct Tuning {
-    /// Clusters that the views of one batch may list, at 12 bytes each. Views that could list more go into further
-    /// batches; a batch always has room for one view.
-    pub batch_clusters: u32,
+    /// The most clusters that shadow views have room to list at first, at 12 bytes each. A view that loses any is drawn by
+    /// a slower path in the same frame, and the room grows for later frames.
+    pub first_casters: u32,
     /// Up to this many objects, counted once for each view of a batch, are culled one by one. More are first culled in
     /// groups, which takes a further pass. Up to this many clusters are culled with no pass over their objects either.
     pub ungrouped_objects: u32,
@@ -101,12 +102,8 @@ pub struct Tuning {
     /// Triangles that a batch's index buffers have room for at first, at 20 bytes each. The hardware draws the rest
     /// without indices, and the room grows for later frames.
     pub first_triangles: u32,
-    /// The texels of the depth attachment that the hardware draws shadow maps of one size in, a map to a layer.
-    pub shadow_attachment_texels: u64,
     /// The most transparent fragments that are held at once, at 32 bytes each. More are finished in further rounds.
     pub most_fragments: u32,
-    /// The most that one light's maps share a buffer up to. A larger map has a buffer to itself.
-    pub shadow_buffer_bytes: u64,
     /// Images that are bound at once where descriptors can be indexed, up to 1,024. More are shaded in bins.
     pub table_images: u32,
 }
@@ -114,14 +111,12 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            batch_clusters: 5 << 20,
+            first_casters: 2 << 20,
             ungrouped_objects: 1 << 17,
             unoccluded_clusters: 128,
             first_tiles: 1 << 20,
             first_triangles: 1 << 18,
-            shadow_attachment_texels: 16 << 20,
             most_fragments: 16 << 20,
-            shadow_buffer_bytes: 64 << 20,
             table_images: TABLE_IMAGES,
         }
     }

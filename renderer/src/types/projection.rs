@@ -7,8 +7,6 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{Bounds, FirstPerson, Projection, View};
 
-/// The furthest that a caster is pushed back by its slope, so that one seen nearly edge-on still casts.
-const SLOPE_BIAS_TEXELS: f32 = 12.0;
 /// The share of its distance that a depth bias of 1 moves a surface by. Less could be lost in rounding.
 const PERSPECTIVE_BIASES: RangeInclusive<f32> = 1.0 / 8192.0..=1.0 / 64.0;
 /// The same, as a share of an orthographic view's range of depths: sixteen steps of a float.
@@ -75,7 +73,11 @@ impl Frustum {
             Projection::OrthographicOffCenter { min, max } => (true, off_center(min, max)),
         };
         let mut far = camera.far.unwrap_or(f32::INFINITY);
-        let near = camera.near.unwrap_or(if orthographic { 0.0 } else { fitted_near(scene, far) });
+        let near = camera.near.unwrap_or(if orthographic {
+            0.0
+        } else {
+            fitted_near(scene.map_or(1.0, |it| it.radius()).min(far))
+        });
         if orthographic {
             let reach = scene.map_or(0.0, |scene| scene.furthest_distance(camera.position));
             // A far plane beyond the scene would only cost depth its precision.
@@ -94,11 +96,6 @@ impl Frustum {
             nearest_depth: (1u64 << FIRST_PERSON_DEPTH_BITS) as f32,
             ..*self
         }
-    }
-
-    /// Along the view's axes, the point at a distance that is seen so many pixels from the picture's centre.
-    pub fn point(&self, pixels: Vec2, distance: f32) -> Vec3 {
-        ((pixels - self.axis) / self.focal_lengths * if self.orthographic { 1.0 } else { distance }).extend(distance)
     }
 
     /// Depth is `x * distance + y`, over the distance in perspective. It is 0 at the far plane.
@@ -133,6 +130,18 @@ impl Frustum {
         if self.orthographic { [-constant, 1.0, slope, 0.0] } else { [constant, 0.0, -slope, 1.0] }
     }
 
+    /// `View::slicing`, which cuts the depths as far as `furthest` into `count` slices, numbered from `first`. In
+    /// perspective each is thicker than the last by one factor.
+    pub fn slicing(&self, furthest: f32, first: u32, count: u32) -> [f32; 4] {
+        let Vec2 { x: slope, y: constant } = self.depth_terms();
+        let (offset, octaves) = match self.orthographic {
+            true => (1.0, 1.0),
+            false => (-slope, (furthest.min(self.far) / self.near).log2().max(0.01)),
+        };
+        let top = if self.orthographic { 1.0 } else { (constant / self.near).log2() };
+        [offset, top, count as f32 / octaves, first as f32]
+    }
+
     /// The record of this frustum at `origin`, with its picture moved by `shift` pixels. It has no addresses.
     pub(crate) fn record(&self, origin: Vec3, axes: Axes, size: [u32; 2], shift: Vec2) -> shared::View {
         let w = if self.orthographic { Vec4::W } else { axes.forward.extend(0.0) };
@@ -150,13 +159,6 @@ impl Frustum {
             focal_length: self.focal_lengths.max_element(),
             ..Default::default()
         }
-    }
-
-    /// The same for a square shadow map.
-    pub(crate) fn shadow_record(&self, origin: Vec3, axes: Axes, size: u32, shift: Vec2) -> shared::View {
-        let limit = SLOPE_BIAS_TEXELS / self.focal_lengths.x;
-        let slope_bias_limit = if self.orthographic { [limit / (self.far - self.near), 0.0] } else { [0.0, limit] };
-        shared::View { slope_bias_limit, ..self.record(origin, axes, [size; 2], shift) }
     }
 }
 
@@ -180,10 +182,9 @@ pub(crate) fn may_see(view: &shared::View, bounds: &Bounds) -> bool {
     ![across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis].into_iter().any(is_outside)
 }
 
-/// A near plane that nothing of interest is inside. Depth is a reversed float, so a close one costs no precision. It is
-/// a power of two, so that it stays the same while the scene changes a little.
-pub(crate) fn fitted_near(scene: Option<Bounds>, reach: f32) -> f32 {
-    let size = scene.map_or(1.0, |scene| scene.radius()).min(reach);
+/// A near plane that nothing of interest is inside, where that is of this size. Depth is a reversed float, so a close one
+/// costs no precision. It is a power of two, so that it stays the same while the scene changes a little.
+pub(crate) fn fitted_near(size: f32) -> f32 {
     (size * 1e-4).clamp(1e-12, 0.01).log2().floor().exp2()
 }
 

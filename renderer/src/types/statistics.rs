@@ -1,6 +1,7 @@
 //! What a frame did.
 
-/// The work of one [`render`](crate::Renderer::render), summed over its samples.
+/// The work of one [`render`](crate::Renderer::render), summed over its samples. Shadows' views and pages are those of
+/// the first, and their coarsening is the greatest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -8,15 +9,22 @@ pub struct Statistics {
     pub camera_triangles: Triangles,
     /// For every shadow view that was drawn.
     pub shadow_triangles: Triangles,
-    /// Cascades, cube faces and spot maps that were drawn.
+    /// The lamps' cube faces, the spots and the suns' levels in which any page was drawn.
     pub shadow_views_drawn: u32,
-    /// How many of those were drawn only where the picture reads them, as maps that keep changing are.
+    /// How many of those were drawn only where the picture reads them, as those of lights in motion are.
     pub shadow_views_in_part: u32,
-    /// Those that were kept from an earlier frame.
+    /// Those that were read, and of which every page was kept from an earlier frame.
     pub shadow_views_kept: u32,
-    /// Buffers that hold them all.
+    /// The pages of 64×64 texels that the picture read.
     pub shadow_pages: u32,
-    /// Batches beyond the first of each sample, taken because the views could overflow the cluster lists.
+    /// How many of those were drawn.
+    pub shadow_pages_drawn: u32,
+    /// How many the picture had room for.
+    pub shadow_page_capacity: u32,
+    /// 0 if the pages fitted. Steps 1 to 7 make texels 1.25, 1.6, 2, 3, 5, 10 and 32 times as wide, and step 8 as wide
+    /// as they can be. At step 9 some lights have no shadows, and at 10 none has.
+    pub shadow_coarsening: u32,
+    /// Parts of shadow maps that took the slow path because a list of their casters was full.
     pub further_batches: u32,
     /// Clusters that took the slow path because a tile list was full.
     pub spilled_clusters: u64,

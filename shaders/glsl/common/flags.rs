@@ -20,6 +20,8 @@ crate::declare::shared_constants! {
     OBJECT_TINTED = 64;
     /// The object is made of lines or points.
     OBJECT_LINES = 128;
+    /// The object's back faces stop a sun too.
+    OBJECT_STOPS_SUN_BEHIND = 256;
     /// An object's layer mask is its flags from this bit on.
     OBJECT_FIRST_LAYER = 16;
 
@@ -63,6 +65,24 @@ crate::declare::shared_constants! {
     MATERIAL_PREMULTIPLIED = 128 << MAP_COUNT;
     /// The material's custom shader gives its colour and alpha outright.
     MATERIAL_SHADES = 256 << MAP_COUNT;
+
+    /// The material is unlit, or emits light.
+    MATERIAL_GLOWS = 512 << MAP_COUNT;
+
+    /// The flags of a light. A slot with neither of the first two has none that shines.
+    LIGHT_IS_SUN = 1;
+    LIGHT_IS_LAMP = 2;
+    LIGHT_IS_SPOT = 4;
+    /// It will be elsewhere in the next frame or sample, or the view keeps no pages. So those of this frame are not kept.
+    LIGHT_IS_PASSING = 8;
+
+    /// The flags of a window's view. It draws the casters that have not changed lately.
+    CASTERS_STILL = 1;
+    /// It draws those that have, and every tint.
+    CASTERS_MOVING = 2;
+    CASTERS_OF_SUN = 4;
+    /// Some of its casters found no room in a list, so `raster_unlisted.comp` draws them all.
+    CASTERS_UNLISTED = 8;
 
     /// The flags of a transparent fragment. This one hides those behind it; or if it fades, those of its own instance.
     FRAGMENT_SOLID = 1;

@@ -40,3 +40,28 @@ SortedFragment load_sorted(SortedFragment_Mut pool, uint slot) {
 void store_sorted(SortedFragment_Mut pool, uint slot, SortedFragment fragment) {
     uvec4_Mut(uint64_t(pool)).at[slot] = uvec4(fragment.id, fragment.depth, fragment.pixel, fragment.flags);
 }
+
+uint slice_of(vec4 slicing, float depth) {
+    float last = float((slicing.w == 0.0 ? WORLD_SLICES : 32 * SLICE_WORDS) - 1);
+    return uint(clamp(slicing.w + (slicing.y - log2(depth + slicing.x)) * slicing.z, slicing.w, last));
+}
+
+// The linear depths that a slice lies between, with room for rounding.
+vec2 slice_distances(FrameConstants_Ptr frame, uint slice) {
+    bool first_person = slice >= WORLD_SLICES;
+    vec4 slicing = first_person ? frame.first_person.slicing : frame.camera.slicing;
+    vec4 terms = first_person ? frame.first_person.distance_from_depth : frame.distance_from_depth;
+    vec2 depths = exp2(slicing.y - (float(slice) - slicing.w + vec2(-0.02, 1.02)) / slicing.z) - slicing.x;
+    return vec2(distance_from_depth(terms, depths.x), distance_from_depth(terms, depths.y));
+}
+
+// One word of the slices that have fragments anywhere in a LIGHT_TILE.
+uint slices_of_light_tile(FrameConstants_Ptr frame, uvec2 light_tile, uint word) {
+    TileFragments_Ref tiles = frame.fragment_tiles;
+    uint bits = 0;
+    for (uint i = 0; i < 4 && uint64_t(tiles) != 0; i++) {
+        uvec2 pixel = min(light_tile * LIGHT_TILE + uvec2(i % 2, i / 2) * PIXEL_TILE, frame.camera.size - 1);
+        bits |= tiles.at[tile_of(frame.camera.size.x, ivec2(pixel))].slices[word];
+    }
+    return bits;
+}

@@ -33,9 +33,8 @@ crate::declare::shared_structs! {
         /// While they are gathered, how many found no room. Then the share of their triangles that a round keeps, in
         /// 32 bits.
         share: u32,
-        /// The bits of depths that they lie between.
-        nearest: u32,
-        furthest: u32,
+        /// A bit for each slice of depth that has any, whether they found room or not.
+        slices: [u32; 10],
     }
 
     /// What a view's fragments come to.

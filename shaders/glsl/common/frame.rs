@@ -4,7 +4,7 @@ use super::{SceneTables, TileFragments};
 use crate::{Mut, Ref};
 
 crate::declare::shared_structs! {
-    /// Something that is rasterised: the camera, a cascade, a cube face or a spot light's shadow map.
+    /// Something that is rasterised: the camera, or a window of a shadow map.
     ///
     /// After division by W, X and Y are pixels right of and below the centre. Z is a reversed depth, which grows
     /// towards the eye. A pixel of zero is empty.
@@ -19,20 +19,20 @@ crate::declare::shared_structs! {
         nearest_depth: f32,
         /// Nothing further than this from the origin matters.
         range: f32,
-        /// The address of its visibility buffer or shadow map, row by row.
+        /// The address of its visibility buffer, row by row; or of a window's table of pages.
         target: u64,
-        /// The index of its cluster list for raster bin 0, among the lists of its batch.
-        first_list: u32,
+        /// The radius of the lamp that it looks from.
+        light_radius: f32,
         /// Pixels for each unit of length, where W = 1.
         focal_length: f32,
         /// The slope-scaled depth bias is at most `x + y * depth`. Zero for a camera.
         slope_bias_limit: [f32; 2],
         /// How it moves vertices as it fetches them: a `VIEW_` constant, or zero for not at all.
         deformation: u32,
-        /// A texel of the depth pyramid's first level is two to this power pixels wide.
+        /// A texel of the first level of a camera's depth pyramid is two to this power pixels wide.
         pyramid_shift: u32,
-        /// Its depth pyramid (Hi-Z): of what a camera has drawn, or of the receivers that will read a shadow map. Zero
-        /// for a shadow map that is drawn whole.
+        /// Its depth pyramid (Hi-Z): of what a camera has drawn, or of the receivers that will read a window. Zero
+        /// for a window whose pages are drawn whole.
         pyramid: Mut<f32>,
         /// A camera draws the objects whose layer masks share a bit with this.
         layer_mask: u32,
@@ -47,8 +47,10 @@ crate::declare::shared_structs! {
         /// Scales the derivatives that shading reads maps by. It is below 1 where samples are averaged, since each
         /// stands for less than a pixel, and it includes the mip bias.
         gradient_scale: f32,
-        /// The layer of the depth attachment in which the hardware draws a shadow map.
-        layer: u32,
+        /// A window's `CASTERS_` flags. Zero for a camera.
+        casters: u32,
+        /// A transparent fragment is in slice `w + (y - log2(depth + x)) * z`.
+        slicing: [f32; 4],
     }
 
     /// What the first-person layer's view has in place of the camera's own. Zeros if there is none.
@@ -56,6 +58,7 @@ crate::declare::shared_structs! {
         clip_from_relative: [[f32; 4]; 4],
         clip_plane: [f32; 4],
         distance_from_depth: [f32; 4],
+        slicing: [f32; 4],
         focal_lengths: [f32; 2],
         near: f32,
         far: f32,
@@ -72,7 +75,7 @@ crate::declare::shared_structs! {
         padding: u32,
     }
 
-    /// A sun, point or spot light.
+    /// A sun, or a lamp: a point, a spot or a rectangle.
     struct Light {
         position: [f32; 3],
         /// Zero for a light without a range.
@@ -84,13 +87,81 @@ crate::declare::shared_structs! {
         /// The direction in which its light travels.
         direction: [f32; 3],
         cone_offset: f32,
-        first_shadow_view: u32,
-        /// 0 without shadows, 1 for a spot, 6 for a point light's cube, or a sun's number of cascades.
-        shadow_view_count: u32,
+        /// Its share of its pages' keys. Zero without shadows.
+        page_key: u32,
+        /// What its `Shadows::size` allows: a lamp's greatest focal length, or a sun's least texel in pixels.
+        finest: f32,
         /// In texels, towards the light.
         depth_bias: f32,
         /// In texels, away from the surface.
         normal_bias: f32,
+        /// A unit vector across its direction: the X of a sun's maps, or the way of a rectangle's width.
+        right: [f32; 3],
+        /// Of a lamp, or of a disc as large as its rectangle. A sun's is at a distance of 1.
+        radius: f32,
+        /// Zero unless it is a rectangle.
+        half_size: [f32; 2],
+        /// A lamp's near plane. A depth in its maps is this over W.
+        near: f32,
+        /// `LIGHT_` flags.
+        flags: u32,
+        /// Where a sun's levels start in `ShadowPages::sun_levels`, and the width of a texel in the first.
+        first_level: u32,
+        coarsest_texel: f32,
+        /// It changes with anything that a lamp's pages depend on.
+        stamp: u32,
+        /// The last frame in which it had been changing for some frames in a row.
+        moved_in: u32,
+        /// `radius`, which a sample may shrink, as it was.
+        true_radius: f32,
+        padding: [u32; 3],
+    }
+
+    /// One level of a sun's map, for one camera. Places in it are texels across and down, and a depth in texels.
+    struct SunLevel {
+        /// The camera's place.
+        eye: [f32; 3],
+        texels_per_unit: f32,
+        /// The place of `origin`.
+        at_origin: [f32; 3],
+        /// Its share of its pages' keys.
+        key: u32,
+        /// A point of the world near its anchor, which is the point of a coarse grid that is nearest the camera.
+        origin: [f32; 3],
+        /// It changes with the sun, and with the anchor.
+        stamp: u32,
+        /// A power of two that no caster's depth reaches.
+        nearest_depth: f32,
+        padding: [u32; 3],
+    }
+
+    /// Where a page is in the pool. It is an entry of a hash table.
+    struct PageLinks {
+        /// Zeros in an empty entry.
+        key: [u32; 2],
+        /// The first word has a bit for each of `pages` that has tints.
+        tinted: [u32; 2],
+        /// The first words of the page, and of those to its right, below it, and at that corner.
+        pages: [u32; 4],
+    }
+
+    /// What shading needs to read shadows. The addresses are zero if no light has any.
+    struct ShadowPages {
+        pool: Ref<f32>,
+        directory: Ref<PageLinks>,
+        sun_levels: Ref<SunLevel>,
+        /// What a pixel's footprint is multiplied by, so that the pages fit the pool.
+        footprint_scale: Ref<f32>,
+        /// The scene's bounds, relative to the camera.
+        scene_low: [f32; 3],
+        /// One less than the places in the directory, and in each other table of keys.
+        place_mask: u32,
+        scene_high: [f32; 3],
+        /// The suns' shadows fade out towards this linear depth.
+        distance: f32,
+        /// In pixels' widths: how far a point may be from where its depth alone would put it.
+        tolerance: f32,
+        padding: [u32; 3],
     }
 
     /// Fog and the sky.
@@ -132,19 +203,15 @@ crate::declare::shared_structs! {
         focal_lengths: [f32; 2],
         /// Where the camera's axis meets the picture, from its top left corner, with only the host's jitter.
         axis_pixel: [f32; 2],
-        /// The linear depth at which each cascade ends.
-        cascade_ends: [f32; 4],
         scene: SceneTables,
-        shadow_views: Ref<View>,
-        /// The suns, and then the point and spot lights.
+        shadows: ShadowPages,
+        /// The suns, and then the lamps that may reach the view.
         lights: Ref<Light>,
-        /// For each screen tile, a bit for each point or spot light that reaches it.
+        /// For each screen tile, a bit for each of those lamps that reaches it.
         light_masks: Ref<u32>,
+        lamp_count: Ref<u32>,
         sun_count: u32,
-        local_light_count: u32,
         exposure: f32,
-        /// The suns' shadows fade out towards this linear depth.
-        shadow_distance: f32,
         /// 1 for an orthographic projection.
         orthographic: u32,
         /// A `SHADING_` constant.

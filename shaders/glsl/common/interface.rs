@@ -20,5 +20,5 @@ pub(crate) fn layouts() -> Vec<Layout> {
     [scene::layouts(), fragments::layouts(), frame::layouts()].concat()
 }
 
-// The length of `Material::maps` is written out.
-const _: () = assert!(MAP_COUNT == 19);
+// The lengths of `Material::maps` and `TileFragments::slices` are written out.
+const _: () = assert!(MAP_COUNT == 19 && limits::SLICE_WORDS == 10);

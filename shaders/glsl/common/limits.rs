@@ -17,9 +17,9 @@ crate::declare::shared_constants! {
     PLACED_OBJECTS = 1 << 23;
     /// UV sets in one primitive: twice what exporters write.
     UV_SETS = 8;
-    /// The longest side of an image, a picture or a shadow map: what every supported device offers.
+    /// The longest side of an image or a picture: what every supported device offers.
     IMAGE_SIDE = 16_384;
-    /// Lights in a scene. Seven views for each still fit the 16 bits that a work item has for its view.
+    /// Lights in a scene: 13 bits of a page's key.
     LIGHTS = 8_192;
     /// Workgroups in one row of an indirect dispatch, since an axis may have only 65,535.
     DISPATCH_ROW = 1_024;
@@ -35,6 +35,10 @@ crate::declare::shared_constants! {
     POOL_SHARDS = 32;
     /// The words from one shard's count to the next: enough to put them in different slices of a cache.
     SHARD_STRIDE = 64;
+    /// The slices of depth in which a tile notes its transparent fragments. The first-person lens has 64 more.
+    WORLD_SLICES = 256;
+    /// The words that have a bit for each of them all.
+    SLICE_WORDS = WORLD_SLICES / 32 + 2;
     /// The clusters whose facets one frame can store.
     FACET_ROWS = 8_192;
     /// The 16-byte vectors of a stored facet, which fill a cache line.

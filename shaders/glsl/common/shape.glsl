@@ -25,8 +25,8 @@ struct Shape {
     // These two point out of the triangle's front, whichever side is seen.
     vec3 face_normal;
     vec3 normal;
-    // From the flat triangle to the curved surface that its vertex normals describe. Shadow lookups move along it.
-    vec3 bulge;
+    // How far a grazing ray stays under the curved surface that its vertex normals describe.
+    float chord;
     // The variance of the interpolated normal within the pixel.
     float curve_variance;
 };
@@ -49,17 +49,21 @@ vec3 normalize_or(vec3 v, vec3 fallback) {
     return size > 1e-30 ? normalize(v / size) : fallback;
 }
 
-// Hanika, "Hacking the Shadow Terminator", 2021: the point is lifted onto each corner's tangent plane, if it is below.
-vec3 surface_bulge(mat2x3 edges, mat3 normals, vec3 barycentrics) {
+// A coarse mesh's facets turn from a light before its smooth normals do, and shadow each other in steps. The curved
+// surface lies above a point by as much as the corners' tangent planes do (Hanika, "Hacking the Shadow Terminator",
+// 2021). That over the spread of the normals is the half chord through the point, within which no facet may shadow it.
+float surface_chord(mat2x3 edges, mat3 normals, vec3 barycentrics) {
     vec3 from_first = edges * barycentrics.yz;
     mat3 from_corners = mat3(from_first, from_first - edges[0], from_first - edges[1]);
-    vec3 sizes = max(abs(normals[0]), max(abs(normals[1]), abs(normals[2]))), bulge = vec3(0.0);
+    vec3 sizes = max(abs(normals[0]), max(abs(normals[1]), abs(normals[2]))), mean = vec3(0.0);
     normals *= 1.0 / max(max(sizes.x, sizes.y), max(sizes.z, 1e-30));
+    float height = 0.0;
     for (uint i = 0; i < 3; i++) {
-        vec3 n = normals[i];
-        bulge -= barycentrics[i] * min(dot(from_corners[i], n), 0.0) / max(dot(n, n), 1e-30) * n;
+        vec3 n = normals[i] * inversesqrt(max(dot(normals[i], normals[i]), 1e-30));
+        height -= barycentrics[i] * min(dot(from_corners[i], n), 0.0);
+        mean += barycentrics[i] * n;
     }
-    return bulge;
+    return height * inversesqrt(max(1.0 - dot(mean, mean), 1e-3));
 }
 
 // The variance of the normal over a pixel. `normals` are the corners', all of one length; `normal` is the unit one
@@ -78,19 +82,19 @@ float variance_over_pixel(mat3 normals, vec3 normal, Barycentrics barycentrics) 
 
 Shape shape_at(PlacedCluster placed, Facet facet, ivec2 pixel, float gradient_scale) {
     Barycentrics barycentrics = barycentrics_at(facet, pixel, gradient_scale);
-    // `precise`, since marking receivers and shading must find the same position.
+    // `precise`, so that a stored facet and a fresh one give the same position.
     precise vec3 position =
         fma(facet.edges[0], barycentrics.at.yyy, fma(facet.edges[1], barycentrics.at.zzz, facet.first));
     vec3 face_normal = normalize_or(exact_cross(facet.edges[0], facet.edges[1]), vec3(0.0, 1.0, 0.0));
-    vec3 normal = face_normal, bulge = vec3(0.0);
-    float side = facet.shows_back ? -1.0 : 1.0, curve_variance = 0.0;
+    vec3 normal = face_normal;
+    float side = facet.shows_back ? -1.0 : 1.0, chord = 0.0, curve_variance = 0.0;
     if (placed.primitive.normals_offset != 0) {
         normal = normalize_or(facet.normals * barycentrics.at, face_normal);
         curve_variance = variance_over_pixel(facet.normals, normal, barycentrics);
-        bulge = surface_bulge(facet.edges, facet.normals * side, barycentrics.at);
+        chord = surface_chord(facet.edges, facet.normals * side, barycentrics.at);
     }
     return Shape(
-        placed, facet.corners, barycentrics, facet.edges, position, side, face_normal, normal, bulge, curve_variance);
+        placed, facet.corners, barycentrics, facet.edges, position, side, face_normal, normal, chord, curve_variance);
 }
 
 // The cluster is loaded after the facet, and perhaps again: held in registers meanwhile, it slows shading by a twelfth.
@@ -110,7 +114,7 @@ Shape load_line_shape(View camera, PlacedCluster placed, uint index, ivec2 pixel
         mat3 normals = normals_to_world(placed.object, load_normals(camera, placed, corners));
         normal = normalize_or(normals * barycentrics.at, normal);
     }
-    return Shape(placed, corners, barycentrics, mat2x3(0.0), position, 1.0, normal, normal, vec3(0.0), 0.0);
+    return Shape(placed, corners, barycentrics, mat2x3(0.0), position, 1.0, normal, normal, 0.0, 0.0);
 }
 
 // For what may be transparent, and so may be a line or a point.

@@ -4,8 +4,6 @@
 #include "lighting/reflectance.glsl"
 #include "lighting/this_frame.glsl"
 
-layout(constant_id = 1) const bool HAS_ENVIRONMENT = false;
-
 // What a rough surface reflects after one bounce among its microfacets, and after several.
 struct Scattering {
     vec3 single;

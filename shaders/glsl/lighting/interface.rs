@@ -4,10 +4,11 @@ use crate::{
     Mut, Ref,
     SetKind::{StorageImages, TextureTable},
     declare,
-    shared::{EnvironmentMap, FrameConstants, WorkList},
+    shared::{EnvironmentMap, FrameConstants, Light, WorkList},
 };
 
 declare::programs! {
+    CULL_LIGHTS = "lighting/cull_lights.comp" {};
     LIGHT_TILES = "lighting/light_tiles.comp" {};
     SSAO = "lighting/ssao.comp" {};
     BIN_PIXELS = "lighting/bin_pixels.comp" {};
@@ -34,6 +35,13 @@ declare::shared_constants! {
     LOBE_ANISOTROPY = 32;
     LOBE_DIFFUSE_TRANSMISSION = 64;
 
+    /// What else a pipeline that shades is specialised for.
+    LIGHTING_ENVIRONMENT = 1;
+    /// Some light has a size.
+    LIGHTING_AREA_LIGHTS = 2;
+    /// Something casts a shadow that lets light by.
+    LIGHTING_TINTS = 4;
+
     /// The three dispatches of `bin_pixels.comp`.
     BIN_COUNT = 0;
     BIN_PLACE = 1;
@@ -41,6 +49,31 @@ declare::shared_constants! {
 }
 
 declare::shared_structs! {
+    /// `cull_lights.comp`.
+    struct CullLightsPass {
+        frame: Ref<FrameConstants>,
+        /// By slot.
+        lamps: Ref<Light>,
+        /// What later passes read as `FrameConstants::lights`, after the suns, and as `lamp_count`.
+        in_view: Mut<Light>,
+        count: Mut<u32>,
+        /// Where this sample puts a ball of radius 1, and a square from -1 to 1.
+        in_ball: [f32; 3],
+        /// What it multiplies their sizes by.
+        shrink: f32,
+        on_square: [f32; 2],
+        slot_count: u32,
+        /// A lamp whose `moved_in` is this is in motion.
+        moving_frame: u32,
+        /// `LIGHT_` flags that all of them get.
+        flags: u32,
+        /// What the view adds to the keys of pages. Zero if it has no shadows.
+        key_bits: u32,
+        /// The furthest that a lamp's near plane may be.
+        near: f32,
+        padding: u32,
+    }
+
     /// `light_tiles.comp`.
     struct LightTilesPass {
         frame: Ref<FrameConstants>,

@@ -1,5 +1,5 @@
 #version 460
-// Tiled light culling. A workgroup for each screen tile marks the point and spot lights whose range reaches the tile's
+// Tiled light culling. A workgroup for each screen tile marks the lamps whose range reaches the tile's
 // surfaces. Unlike a list, a bit for each light cannot overflow, and keeps the order in which lights are summed.
 
 #include "common/fragments.glsl"
@@ -13,7 +13,7 @@ const uint THREADS = 64;
 layout(local_size_x = THREADS) in;
 layout(push_constant, scalar) uniform Push { LightTilesPass pass; };
 
-shared uint nearest_bits, furthest_bits, shows_first_person;
+shared uint nearest_bits, furthest_bits, first_slice, last_slice, shows_first_person;
 shared uint reached[LIGHTS / 32];
 
 // Marks the lights that reach what a lens shows in this tile, between two distances.
@@ -21,7 +21,7 @@ void mark_lights(vec2 focal_lengths, vec2 distances) {
     TileAabb tile = tile_aabb(pass.frame, gl_WorkGroupID.xy, LIGHT_TILE, focal_lengths, distances);
     vec4 sides = tile_sides(pass.frame, gl_WorkGroupID.xy, LIGHT_TILE, focal_lengths);
     vec4 scales = 0.999 * inversesqrt(1.0 + sides * sides);
-    for (uint i = gl_LocalInvocationIndex; i < pass.frame.local_light_count; i += THREADS) {
+    for (uint i = gl_LocalInvocationIndex; i < pass.frame.lamp_count.at[0]; i += THREADS) {
         Light light = pass.frame.lights.at[pass.frame.sun_count + i];
         vec3 position = pass.frame.view_from_world * (light.position - pass.frame.camera.origin);
         float gap = distance(position, clamp(position, tile.low, tile.high));
@@ -36,28 +36,16 @@ void mark_lights(vec2 focal_lengths, vec2 distances) {
     }
 }
 
-// The bits of the nearest and the furthest depth of this tile's fragments. The first is zero if it has none.
-uvec2 fragment_depths(View camera) {
-    TileFragments_Ref tiles = pass.frame.fragment_tiles;
-    uvec2 depths = uvec2(0, NONE);
-    for (uint i = 0; i < 4 && uint64_t(tiles) != 0; i++) {
-        uvec2 pixel = gl_WorkGroupID.xy * LIGHT_TILE + uvec2(i % 2, i / 2) * PIXEL_TILE;
-        TileFragments tile = tiles.at[tile_of(camera.size.x, ivec2(min(pixel, camera.size - 1)))];
-        depths = tile.round != NONE ? uvec2(max(depths.x, tile.nearest), min(depths.y, tile.furthest)) : depths;
-    }
-    return depths;
-}
-
 void main() {
     View camera = pass.frame.camera;
     uint thread = gl_LocalInvocationIndex;
     uint word_count = light_word_count(pass.frame);
     if (thread == 0) {
-        const uint NEAR_PLANE = floatBitsToUint(1.0);
-        uvec2 depths = fragment_depths(camera);
-        nearest_bits = min(depths.x, NEAR_PLANE);
-        furthest_bits = depths.y <= NEAR_PLANE ? depths.y : NONE;
-        shows_first_person = uint(depths.x > NEAR_PLANE && pass.frame.first_person.far > 0.0);
+        nearest_bits = 0;
+        furthest_bits = NONE;
+        first_slice = NONE;
+        last_slice = 0;
+        shows_first_person = 0;
     }
     for (uint word = thread; word < word_count; word += THREADS) {
         reached[word] = 0;
@@ -82,12 +70,21 @@ void main() {
         atomicMax(nearest_bits, nearest);
         atomicMin(furthest_bits, furthest);
     }
+    uint slices = thread < SLICE_WORDS ? slices_of_light_tile(pass.frame, gl_WorkGroupID.xy, thread % SLICE_WORDS) : 0;
+    if (slices != 0 && thread < WORLD_SLICES / 32) {
+        atomicMin(first_slice, 32 * thread + uint(findLSB(slices)));
+        atomicMax(last_slice, 32 * thread + uint(findMSB(slices)));
+    } else if (slices != 0) {
+        atomicOr(shows_first_person, 1);
+    }
     barrier();
 
-    if (furthest_bits != NONE) {
-        vec2 distances = tile_distances(pass.frame, nearest_bits, furthest_bits);
-        // Fragments that overflow may lie at any depth.
-        distances.y = furthest_bits == 0 ? 1e18 : distances.y;
+    vec2 distances = furthest_bits != NONE ? tile_distances(pass.frame, nearest_bits, furthest_bits) : vec2(1e30, -1e30);
+    if (first_slice != NONE) {
+        distances.x = min(distances.x, slice_distances(pass.frame, first_slice).x);
+        distances.y = max(distances.y, slice_distances(pass.frame, last_slice).y);
+    }
+    if (distances.x <= distances.y) {
         mark_lights(pass.frame.focal_lengths, distances);
     }
     if (shows_first_person != 0) {

@@ -1,55 +1,100 @@
-// The light that a point sends to the eye: emission, ambient light, IBL, suns, and its tile's point and spot lights.
+// The light that a point sends to the eye: emission, ambient light, IBL, suns, and its tile's lamps.
 
 #include "common/light_masks.glsl"
 #include "lighting/ibl.glsl"
 #include "lighting/this_frame.glsl"
+#include "shadows/corners.glsl"
 #include "shadows/shadow_lookup.glsl"
 
+// Pages are asked for by depths alone. So the point is kept close to where its depth puts it, which only a sliver's or
+// a vast triangle's rounding would not be.
+void place_receiver(inout SurfacePoint point, Shape shape, ivec2 pixel, float depth, bool is_opaque) {
+    FrameConstants_Ptr frame = this_frame();
+    if (uint64_t(frame.shadows.pool) == 0 || !point.receives_shadows) {
+        return;
+    }
+    float footprint = footprint_at(frame, depth);
+    vec3 by_depth = unprojected(frame, pixel, depth);
+    float excess = distance(point.position, by_depth) / (footprint * frame.shadows.tolerance);
+    point.position = excess <= 1.0 ? point.position : by_depth + normalize_or(point.position - by_depth, vec3(0.0)) * (0.99 * footprint * frame.shadows.tolerance);
+    vec3 sizes = max(abs(shape.edges[0]), abs(shape.edges[1]));
+    float size = max(sizes.x, max(sizes.y, sizes.z));
+    point.standing.pixel = pixel;
+    point.standing.footprint = footprint * frame.shadows.footprint_scale.at[0];
+    point.standing.rounding = 5e-7 * size;
+    // A triangle this small is no part of a room, and among leaves every probe would find something.
+    if (is_opaque && size > 2.0 * CORNER_REACH * footprint && (material_of(frame.scene, shape.placed.object).mask.slots == NONE)) {
+        Footing footing = Footing(by_depth, point.face_normal, footprint);
+        point.standing.out_of_corner = out_of_corner(frame, shape, footing, pixel, frame.camera.gradient_scale);
+    }
+}
+
 bool is_shadowed(SurfacePoint point, Light light) {
-    return point.receives_shadows && light.shadow_view_count > 0;
+    return point.receives_shadows && light.page_key != 0;
 }
 
 Receiver receiver_of(SurfacePoint point, vec3 to_light) {
-    // A slanting ray crosses more of a translucent wall. Below this cosine, little light enters anyway.
+    // A slanting ray crosses more of a wall. Below this cosine, little light enters anyway.
     const float LEAST_COSINE = 0.2;
-    Receiver receiver = Receiver(point.position, point.face_normal, point.bulge, to_light, 0.0);
-    float cosine = dot(point.face_normal, to_light);
-    if (HAS_DIFFUSE_TRANSMISSION && cosine < 0.0 && this_frame().mode == SHADING_PBR) {
-        receiver = other_side(receiver);
-        receiver.clearance = point.lobes.wall_thickness / max(-cosine, LEAST_COSINE);
+    Standing it = point.standing;
+    float cosine = dot(point.face_normal, to_light), slant = 1.0 / max(abs(cosine), LEAST_COSINE);
+    Receiver receiver = Receiver(point.position, point.face_normal, it.out_of_corner, to_light, it.footprint, it.rounding * slant);
+    // A surface that lets light through is lit from behind wherever its back is out of shadow.
+    bool lets_through = point.lobes.diffuse_transmission + point.lobes.transmission > 0.0;
+    if ((HAS_DIFFUSE_TRANSMISSION || HAS_TRANSMISSION) && lets_through && cosine < 0.0 && this_frame().mode == SHADING_PBR) {
+        receiver.normal = -receiver.normal;
+        receiver.clearance += point.lobes.wall_thickness * slant;
+    } else {
+        receiver.clearance += 3.0 * it.chord * clamp(1.0 - 4.0 * cosine, 0.0, 1.0);
     }
     return receiver;
 }
 
-// The share of a sun's light that no caster blocks.
-float sun_visibility(SurfacePoint point, Light sun) {
-    Receiver receiver = receiver_of(point, -sun.direction);
-    return is_shadowed(point, sun) ? sun_shadow(this_frame(), sun, receiver, dot(point.position, camera_forward()))
-                                   : 1.0;
+// The share of each colour of a sun's light that reaches a point.
+vec3 sun_visibility(SurfacePoint point, Light sun) {
+    if (!is_shadowed(point, sun)) {
+        return vec3(1.0);
+    }
+    float view_distance = dot(point.position, camera_forward());
+    return sun_shadow(this_frame(), sun, receiver_of(point, -sun.direction), view_distance, point.standing.pixel);
 }
 
 vec3 sun_light(SurfacePoint point, ViewTerms terms, Light sun) {
-    if (!may_reflect(point, -sun.direction)) {
+    Incidence incidence = from_direction(-sun.direction, sun.radius);
+    if (!may_reflect(point, incidence)) {
         return vec3(0.0);
     }
-    return sun_visibility(point, sun) * sun.intensity * evaluate_bsdf(point, terms, -sun.direction);
+    return sun_visibility(point, sun) * sun.intensity * evaluate_bsdf(point, terms, incidence);
 }
 
 // The range window and the cone are those that KHR_lights_punctual recommends.
-vec3 local_light(SurfacePoint point, ViewTerms terms, Light light, vec3 eye) {
-    vec3 from_light = seen_from(light.position, point.position, eye);
-    float distance_squared = max(dot(from_light, from_light), 1e-20);
-    vec3 to_light = -from_light * inversesqrt(distance_squared);
-    float reach = distance_squared * light.inverse_range * light.inverse_range;
-    float cone = clamp(dot(light.direction, -to_light) * light.cone_scale + light.cone_offset, 0.0, 1.0);
-    if (reach >= 1.0 || cone == 0.0 || !may_reflect(point, to_light)) {
+vec3 lamp_light(SurfacePoint point, ViewTerms terms, Light lamp, vec3 eye) {
+    vec3 from_light = seen_from(lamp.position, point.position, eye);
+    float distance_squared = max(dot(from_light, from_light), 1e-20), inverse_distance = inversesqrt(distance_squared);
+    vec3 to_light = -from_light * inverse_distance;
+    float reach = distance_squared * lamp.inverse_range * lamp.inverse_range;
+    float cone = clamp(dot(lamp.direction, -to_light) * lamp.cone_scale + lamp.cone_offset, 0.0, 1.0);
+    if (reach >= 1.0 || cone == 0.0) {
         return vec3(0.0);
     }
-    float falloff = (1.0 - reach * reach) * cone * cone / distance_squared;
-    if (is_shadowed(point, light)) {
-        falloff *= local_shadow(this_frame(), light, receiver_of(point, to_light), from_light);
+    Incidence incidence = from_direction(to_light, min(lamp.radius * inverse_distance, 1.0));
+    float falloff = cone * cone / (HAS_AREA_LIGHTS ? max(distance_squared, lamp.radius * lamp.radius) : distance_squared);
+    if (HAS_AREA_LIGHTS && lamp.half_size.x > 0.0) {
+        vec2 half_size = lamp.half_size * inverse_distance;
+        incidence.half_sides = mat2x3(lamp.right * half_size.x, cross(lamp.direction, lamp.right) * half_size.y);
+        vec3 irradiance = rectangle_irradiance(to_light, incidence.half_sides);
+        incidence.direction = normalize_or(irradiance, to_light);
+        incidence.radius = sqrt(min(length(irradiance) / PI, 1.0));
+        falloff = length(irradiance) / (4.0 * lamp.half_size.x * lamp.half_size.y);
     }
-    return falloff * light.intensity * evaluate_bsdf(point, terms, to_light);
+    if (!may_reflect(point, incidence)) {
+        return vec3(0.0);
+    }
+    vec3 light = lamp.intensity * ((1.0 - reach * reach) * falloff);
+    if (is_shadowed(point, lamp)) {
+        light *= lamp_shadow(this_frame(), lamp, receiver_of(point, to_light), from_light, point.standing.pixel);
+    }
+    return light * evaluate_bsdf(point, terms, incidence);
 }
 
 vec3 shade_physically(View camera, ivec2 pixel, SurfacePoint point, vec3 to_eye) {
@@ -79,8 +124,8 @@ vec3 shade_physically(View camera, ivec2 pixel, SurfacePoint point, vec3 to_eye)
     uint word_count = light_word_count(this_frame()), first_word = first_light_word(this_frame(), pixel);
     for (uint word = 0; word < word_count; word++) {
         for (uint bits = this_frame().light_masks.at[first_word + word]; bits != 0; bits &= bits - 1) {
-            Light light = lights.at[sun_count + 32 * word + uint(findLSB(bits))];
-            color += local_light(point, terms, light, camera.origin);
+            Light lamp = lights.at[sun_count + 32 * word + uint(findLSB(bits))];
+            color += lamp_light(point, terms, lamp, camera.origin);
         }
     }
     return color;

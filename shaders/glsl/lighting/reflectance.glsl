@@ -2,7 +2,7 @@
 // model in appendix B of the glTF 2.0 specification.
 
 #include "common/color.glsl"
-#include "lighting/interface.glsl"
+#include "lighting/area_lights.glsl"
 #include "lighting/surface_point.glsl"
 #include "lighting/thin_film.glsl"
 #include "lighting/this_frame.glsl"
@@ -92,16 +92,22 @@ float transmitted_alpha(SurfacePoint point) {
     return point.roughness * point.roughness * clamp(2.0 * point.lobes.ior - 2.0, 0.0, 1.0);
 }
 
-bool may_reflect(SurfacePoint point, vec3 to_light) {
-    return dot(point.normal, to_light) > 0.0 || HAS_TRANSMISSION || HAS_DIFFUSE_TRANSMISSION
-        || (HAS_CLEARCOAT && dot(point.lobes.clearcoat_normal, to_light) > 0.0);
+bool may_reflect(SurfacePoint point, Incidence light) {
+    return dot(point.normal, light.direction) > -light.radius || HAS_TRANSMISSION || HAS_DIFFUSE_TRANSMISSION
+        || (HAS_CLEARCOAT && dot(point.lobes.clearcoat_normal, light.direction) > 0.0);
 }
 
-// The BSDF times the cosine: the light that is sent to the eye for each lux that arrives from `l`.
-vec3 evaluate_bsdf(SurfacePoint point, ViewTerms terms, vec3 l) {
+// The BSDF times the cosine: the light that is sent to the eye for each lux that arrives.
+vec3 evaluate_bsdf(SurfacePoint point, ViewTerms terms, Incidence light) {
     Lobes lobes = point.lobes;
-    vec3 n = point.normal, v = terms.to_eye;
+    vec3 n = point.normal, v = terms.to_eye, l = light.direction;
     float n_dot_l = dot(n, l);
+    if (HAS_AREA_LIGHTS && abs(n_dot_l) < light.radius && !HAS_TRANSMISSION && !HAS_DIFFUSE_TRANSMISSION) {
+        // What is above the horizon stands for the whole light.
+        float cosine = horizon_cosine(n_dot_l, light.radius);
+        l = normalize_or(l - n * n_dot_l, vec3(0.0)) * sqrt(1.0 - cosine * cosine) + n * cosine;
+        n_dot_l = cosine;
+    }
     // Light from behind passes through a thin wall as its mirror image would reflect.
     bool is_behind = (HAS_TRANSMISSION || HAS_DIFFUSE_TRANSMISSION || HAS_CLEARCOAT) && n_dot_l < 0.0;
     vec3 above = is_behind ? l - 2.0 * n_dot_l * n : l;
@@ -114,8 +120,10 @@ vec3 evaluate_bsdf(SurfacePoint point, ViewTerms terms, vec3 l) {
     vec3 entering = point.albedo * (1.0 - largest(of_dielectric)), color = vec3(0.0);
     float under_sheen = 1.0 - largest(terms.sheen_albedo);
     if (!is_behind) {
-        float specular = HAS_ANISOTROPY ? anisotropic_lobe(anisotropy_tbn(point), v, l, anisotropy_alphas(point))
-                                        : ggx_lobe(n, v, l, alpha_of(point.roughness));
+        vec4 peak = highlight(light, n, v, alpha_of(point.roughness));
+        float specular = HAS_ANISOTROPY ? anisotropic_lobe(anisotropy_tbn(point), v, peak.xyz, anisotropy_alphas(point))
+                                        : ggx_lobe(n, v, peak.xyz, alpha_of(point.roughness));
+        specular *= dot(n, peak.xyz) >= 0.0 || !HAS_AREA_LIGHTS ? peak.w : 0.0;
         vec3 dielectric = entering * (scattered_back(lobes) / PI) + of_dielectric * specular;
         color = mix(dielectric, of_metal * specular, point.metallic) * (n_dot_l * under_sheen);
         if (HAS_SHEEN) {
@@ -133,7 +141,9 @@ vec3 evaluate_bsdf(SurfacePoint point, ViewTerms terms, vec3 l) {
     }
     if (HAS_CLEARCOAT) {
         float cosine = dot(lobes.clearcoat_normal, l), alpha = alpha_of(lobes.clearcoat_roughness);
-        float coat = cosine > 0.0 ? ggx_lobe(lobes.clearcoat_normal, v, l, alpha) * cosine : 0.0;
+        vec4 peak = highlight(light, lobes.clearcoat_normal, v, alpha);
+        bool is_above = min(cosine, dot(lobes.clearcoat_normal, peak.xyz)) > 0.0;
+        float coat = is_above ? ggx_lobe(lobes.clearcoat_normal, v, peak.xyz, alpha) * peak.w * cosine : 0.0;
         color = mix(color, vec3(coat), terms.clearcoat_fresnel);
     }
     return color;

@@ -66,6 +66,7 @@ void main() {
         }
         Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, pass.frame.camera.gradient_scale);
         SurfacePoint point = load_custom_surface_point(scene, camera, shape, pixel);
+        place_receiver(point, shape, pixel, uintBitsToFloat(visibility.y), true);
         if (HAS_DECALS) {
             apply_decals(pass.frame, camera, pixel, point);
         }

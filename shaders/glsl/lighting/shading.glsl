@@ -14,7 +14,7 @@ vec3 shade_stylised(View camera, ivec2 pixel, SurfacePoint point, vec3 to_eye) {
     if (this_frame().sun_count > 0) {
         Light sun = this_frame().lights.at[0];
         it.to_light = view_from_world * -sun.direction;
-        it.lit = sun_visibility(point, sun);
+        it.lit = sun_visibility(point, sun).g;
     }
     return shade_in_mode(this_frame().mode, it);
 }

@@ -2,14 +2,27 @@
 
 #include "lighting/lobes.glsl"
 
+// How a point stands in the picture, and on its triangle.
+struct Standing {
+    ivec2 pixel;
+    // In texels, away from any walls that it is beside.
+    vec3 out_of_corner;
+    // The width of its pixel, times any coarsening.
+    float footprint;
+    // As `Shape::chord`.
+    float chord;
+    // How far rounding may put it from its triangle as a shadow map has that.
+    float rounding;
+};
+
 struct SurfacePoint {
     // Relative to the camera.
     vec3 position;
     // These two point out of the side that is seen.
     vec3 face_normal;
     vec3 normal;
-    // From the flat triangle to the curved surface that its vertex normals describe.
-    vec3 bulge;
+    // What its shadows need. `place_receiver` fills it in.
+    Standing standing;
     // The normal's variance within the pixel, from the surface's curvature.
     float curve_variance;
     // The normal's variance within the pixel, from the normal map.
@@ -56,7 +69,7 @@ SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
     point.position = shape.position;
     point.face_normal = shape.face_normal * shape.side;
     point.normal = normal * shape.side;
-    point.bulge = shape.bulge;
+    point.standing = Standing(ivec2(0), vec3(0.0), 0.0, shape.chord, 0.0);
     point.curve_variance = shape.curve_variance;
     point.map_variance = map_variance;
     base_color *= material.base_color;

@@ -1,8 +1,9 @@
 #version 460
-// Paints each surface by its cluster, its cascade or its rasteriser, lit from the eye so that forms can be read.
+// Paints each surface by its cluster, its level of the sun's shadows or its rasteriser, lit from the eye so that forms can be read.
 
 #include "common/shape.glsl"
 #include "outputs/interface.glsl"
+#include "shadows/corners.glsl"
 #include "visibility/aabb.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
@@ -19,17 +20,20 @@ vec3 cluster_color(uint placed) {
     return mix(vec3(0.06), vec3(0.8 - 0.2 * float(placed % 3)), pure * pure);
 }
 
-// The colour of the cascade at a distance, for the first sun that casts shadows.
-vec3 cascade_color(float view_distance) {
-    uint count = 0;
-    for (uint i = 0; i < pass.frame.sun_count && count == 0; i++) {
-        count = pass.frame.lights.at[i].shadow_view_count;
+// The colour of the level that a pixel reads, of the first sun that casts shadows. They repeat after four.
+vec3 cascade_color(vec3 position, float depth, float view_distance) {
+    uint first = NONE;
+    for (uint i = pass.frame.sun_count; i > 0; i--) {
+        first = pass.frame.lights.at[i - 1].page_key != 0 ? i - 1 : first;
     }
-    if (count == 0 || view_distance >= pass.frame.shadow_distance) {
+    if (first == NONE || view_distance >= pass.frame.shadows.distance) {
         return GREY;
     }
-    uint cascade = min(uint(dot(step(pass.frame.cascade_ends, vec4(view_distance)), vec4(1.0))), count - 1);
-    return cascade == 0 ? RED : cascade == 1 ? GREEN : cascade == 2 ? BLUE : YELLOW;
+    Light sun = pass.frame.lights.at[first % LIGHTS];
+    float footprint = footprint_at(pass.frame, depth) * pass.frame.shadows.footprint_scale.at[0];
+    uint level = sun_level(sun, sun_footprint(sun, footprint, length(position)));
+    uint turn = (~pass.frame.shadows.sun_levels.at[sun.first_level + level].key >> KEY_LEVEL_SHIFT) % 4;
+    return turn == 0 ? RED : turn == 1 ? GREEN : turn == 2 ? BLUE : YELLOW;
 }
 
 vec3 rasteriser_color(View camera, PlacedCluster placed, uint index) {
@@ -54,7 +58,7 @@ void main() {
     Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, 1.0);
     vec3 forward = transpose(pass.frame.view_from_world)[2];
     vec3 color = pass.shown == DEBUG_CLUSTERS ? cluster_color(visibility.x / CLUSTER_TRIANGLES)
-        : pass.shown == DEBUG_CASCADES ? cascade_color(dot(shape.position, forward))
+        : pass.shown == DEBUG_CASCADES ? cascade_color(shape.position, uintBitsToFloat(visibility.y), dot(shape.position, forward))
         : rasteriser_color(camera, shape.placed, visibility.x / CLUSTER_TRIANGLES);
     imageStore(color_image, pixel, vec4(color * mix(0.3, 1.0, abs(dot(shape.normal, forward))), 1.0));
 }

@@ -55,5 +55,6 @@ void main() {
     if (count > 0 && (round == NONE || share != NONE)) {
         pass.totals.at[0].is_thinned = 1;
     }
-    pass.store.tiles.at[tile] = TileFragments(round, share, floatBitsToUint(FIRST_PERSON_DEPTH), 0);
+    pass.store.tiles.at[tile].round = round;
+    pass.store.tiles.at[tile].share = share;
 }

@@ -73,6 +73,7 @@ vec4 shade(SortedFragment stored) {
     Object object = shape.placed.object;
     api_Fragment fragment = describe_fragment(scene, camera, shape, this_pixel, false);
     this_point = load_custom_surface_point(scene, camera, shape, this_pixel);
+    place_receiver(this_point, shape, this_pixel, uintBitsToFloat(stored.depth), false);
     this_to_eye = fragment.to_eye;
     Material_Ptr material = material_of(scene, object);
     uint flags = material.flags;

@@ -10,7 +10,7 @@
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 
-shared uint tile_nearest, tile_furthest;
+shared uint keeps_any;
 
 // What the nearest fragments say of a list.
 struct Guess {
@@ -58,7 +58,6 @@ PixelFragments keep(FragmentSlots room, Guess guessed, uint offered) {
     Selection selection = NONE_OFFERED;
     FragmentSlots kept = FragmentSlots(room.first, room.first);
     uint in_front = room.first;
-    uvec2 depths = uvec2(0, NONE);
     uint most = min(room.end, room.first + MOST_LAYERS);
     for (uint rank = 0; rank < offered && selection.transmittance > HIDES_ALL && kept.end < most; rank++) {
         SortedFragment fragment = guessed.is_enough ? as_sorted(nearest_fragment(rank))
@@ -70,7 +69,6 @@ PixelFragments keep(FragmentSlots room, Guess guessed, uint offered) {
         if (fragment.flags != NONE) {
             store_sorted(pass.layers.pool, kept.end++, fragment);
             in_front = in_front == room.first && (fragment.flags & FRAGMENT_GLASS) != 0 ? kept.end : in_front;
-            depths = uvec2(max(depths.x, fragment.depth), fragment.depth);
         }
     }
     for (uint slot = kept.end; slot < room.end; slot++) {
@@ -79,8 +77,7 @@ PixelFragments keep(FragmentSlots room, Guess guessed, uint offered) {
     for (uint slot = room.first; slot < in_front; slot++) {
         pass.layers.pool.at[within(room, slot)].flags |= FRAGMENT_IN_FRONT;
     }
-    atomicMax(tile_nearest, depths.x);
-    atomicMin(tile_furthest, depths.y);
+    atomicOr(keeps_any, kept.end - kept.first);
     float rest = selection.dimming * (guessed.is_enough ? guessed.rest : 1.0);
     return PixelFragments(kept.first, with_dimming(kept.end - kept.first, rest));
 }
@@ -101,8 +98,7 @@ void main() {
     }
     uint index = tile * TILE_PIXELS + thread, head = pass.store.heads.at[index];
     if (thread == 0) {
-        tile_nearest = 0;
-        tile_furthest = NONE;
+        keeps_any = 0;
     }
     barrier();
 
@@ -124,9 +120,10 @@ void main() {
     if (overflows) {
         pass.store.heads.at[index] = 0;
     } else if (thread == 0) {
-        pass.store.tiles.at[tile] = TileFragments(tile_nearest != 0 ? 0 : NONE, NONE, tile_nearest, tile_furthest);
+        pass.store.tiles.at[tile].round = keeps_any != 0 ? 0 : NONE;
+        pass.store.tiles.at[tile].share = NONE;
     }
-    if (overflows || tile_nearest != 0) {
+    if (overflows || keeps_any != 0) {
         pass.layers.pixels.at[index] = own;
     }
 }

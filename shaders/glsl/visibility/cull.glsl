@@ -1,25 +1,46 @@
 // What the three culling shaders share: the frustum and Hi-Z occlusion tests of an AABB against a view.
 
 #include "common/work_list.glsl"
+#include "shadows/casters.glsl"
+#include "shadows/window.glsl"
 #include "visibility/aabb.glsl"
-#include "visibility/depth_pyramid.glsl"
 #include "visibility/interface.glsl"
 
 layout(push_constant, scalar) uniform Push { CullPass pass; };
+layout(constant_id = 0) const bool IS_FOR_SHADOWS = false;
 
 const uint GROUP_LIST = 0;
 const uint RUN_LIST = 1;
+const uint UNLISTED_LIST = 2;
 
 // Every box is tested as though it had the largest depth bias in the scene, so that no material need be read.
 View load_view(uint index) {
     return with_depth_offset(pass.views.at[index], pass.depth_offset);
 }
 
-// Whether a view draws an object at all: by their layers, or by whether it casts shadows.
-bool is_sought(uint view, Object object) {
-    uint sought = view == CAMERA_VIEW ? pass.views.at[view].layer_mask << OBJECT_FIRST_LAYER : OBJECT_CASTS_SHADOWS;
-    uint excluded = pass.views.at[view].excluded_layers << OBJECT_FIRST_LAYER;
-    return (object.flags & sought) != 0 && (object.flags & excluded) == 0;
+// A bit if a view draws an object's depths, and a second if it draws its fragments or its tints.
+uint sought_in(uint view_index, uint slot, Object object) {
+    View view = pass.views.at[view_index];
+    if (IS_FOR_SHADOWS) {
+        uint kind = caster_kind(pass.casters, pass.materials, view, slot, object);
+        return uint((kind & view.casters) != 0) | uint(kind != 0 && draws_tints(view) && pass.first_fragment_list != NONE) << 1;
+    }
+    uint layers = object.flags >> OBJECT_FIRST_LAYER;
+    return (layers & view.layer_mask) != 0 && (layers & view.excluded_layers) == 0 ? 3 : 0;
+}
+
+// Whether a list has room for an item. The camera's always do. A shadow view that loses one is drawn in another way.
+bool has_room(WorkList_Mut lists, uint list, uint slot, uint view) {
+    if (!IS_FOR_SHADOWS || slot < lists.at[list].capacity) {
+        return true;
+    }
+    if ((pass.views.at[view].casters & CASTERS_UNLISTED) == 0) {
+        View_Mut views = View_Mut(uint64_t(pass.views));
+        if ((atomicOr(views.at[view].casters, CASTERS_UNLISTED) & CASTERS_UNLISTED) == 0) {
+            uint_Mut(pass.survivors.at[UNLISTED_LIST].items).at[reserve(pass.survivors, UNLISTED_LIST, 1, 1)] = view;
+        }
+    }
+    return false;
 }
 
 ProjectedAabb project_aabb(View view, Aabb aabb) {
@@ -29,18 +50,17 @@ ProjectedAabb project_aabb(View view, Aabb aabb) {
     return projection;
 }
 
-bool survives(uint view_index, View view, Aabb aabb, ProjectedAabb projection) {
+bool survives(View view, Aabb aabb, ProjectedAabb projection) {
     if ((pass.flags & CULL_BY_VIEW) == 0) {
         return true;
     }
     if (projection.outside || is_empty(projection.pixels)) {
         return false;
     }
-    if (view_index != CAMERA_VIEW) {
-        projection.pixels = pcf_reach(view, projection.pixels);
-    } else if ((pass.flags & CULL_BY_OCCLUSION) == 0) {
+    if (!IS_FOR_SHADOWS && (pass.flags & CULL_BY_OCCLUSION) == 0) {
         return true;
-    } else if (pass.pyramid_view != CAMERA_VIEW) {
+    }
+    if (!IS_FOR_SHADOWS && pass.pyramid_view != CAMERA_VIEW) {
         // The first phase tests against the previous frame's pyramid, from that frame's camera. The second phase draws
         // whatever this guess culls wrongly.
         view = load_view(pass.pyramid_view);
@@ -50,10 +70,13 @@ bool survives(uint view_index, View view, Aabb aabb, ProjectedAabb projection) {
     }
     float nearest = projection.nearest_depth;
     nearest = pass.fixed_function_edge >= 0.0 ? nearest_in_hardware(nearest, projection.furthest_depth) : nearest;
+    if (IS_FOR_SHADOWS) {
+        return !shadows_nothing(view, projection.pixels, nearest, 4);
+    }
     return projection.outside || !is_occluded(view, projection.pixels, nearest, 4);
 }
 
 bool survives(uint view_index, Aabb aabb) {
     View view = load_view(view_index);
-    return survives(view_index, view, aabb, project_aabb(view, aabb));
+    return survives(view, aabb, project_aabb(view, aabb));
 }

@@ -20,9 +20,9 @@ bool claim(uint placed) {
 }
 
 // Adds to a 64-bit count with 32-bit atomics.
-void count_triangles(uint view, bool fixed_function, uint triangles) {
+void count_triangles(bool fixed_function, uint triangles) {
     uint_Mut halves = uint_Mut(uint64_t(pass.triangle_counts));
-    uint low = 4 * uint(view != CAMERA_VIEW) + 2 * uint(fixed_function);
+    uint low = 4 * uint(IS_FOR_SHADOWS) + 2 * uint(fixed_function);
     if (atomicAdd(halves.at[low], triangles) + triangles < triangles) {
         atomicAdd(halves.at[low + 1], 1);
     }
@@ -51,10 +51,10 @@ void append(uint pair, bool fixed_function, uvec2 item, uint triangles) {
     uint count = subgroupBallotBitCount(sharers), slot = 0;
     if (triangles > 0 && gl_SubgroupInvocationID == leader) {
         slot = reserve(pass.cluster_lists, list, count, 1);
-        count_triangles(item.y, fixed_function, all_triangles);
+        count_triangles(fixed_function, all_triangles);
     }
     slot = subgroupShuffle(slot, leader) + subgroupBallotExclusiveBitCount(sharers);
-    if (triangles > 0) {
+    if (triangles > 0 && has_room(pass.cluster_lists, list, slot, item.y)) {
         slot = fixed_function ? pass.cluster_lists.at[list].capacity - 1 - slot : slot;
         item_pairs(pass.cluster_lists, list).at[slot] = item;
     }
@@ -101,21 +101,22 @@ void main() {
     uvec2 item;
     uint owner = find_run(WORKGROUP_INDEX * RUNS_PER_WORKGROUP + gl_LocalInvocationIndex / RUN_CLUSTERS, item);
     uint placed = item.x + gl_LocalInvocationIndex % RUN_CLUSTERS, view_index = unpack_view(item);
-    uint pair = 0, triangles = 0;
+    uint pair = 0, triangles = 0, sought = 0;
     bool fixed_function = false, is_drawn = false;
 
     if (owner != NONE) {
         Object object = pass.objects.at[owner];
-        if (placed - object.first_cluster < object.cluster_count && is_sought(view_index, object)) {
+        sought = sought_in(view_index, owner, object);
+        if (placed - object.first_cluster < object.cluster_count && sought != 0) {
             View view = load_view(view_index);
-            pair = view.first_list + unpack_rest(item);
-            bool has_list = takes_clusters(pair);
+            pair = unpack_rest(item);
+            bool has_list = takes_clusters(pair) && (sought & 1) != 0;
             PlacedCluster cluster = load_cluster(object, placed);
             Aabb aabb = cluster_aabb(pass.materials, view, cluster, placed);
             ProjectedAabb projection = project_aabb(view, aabb);
-            if (survives(view_index, view, aabb, projection)) {
+            if (survives(view, aabb, projection)) {
                 triangles = cluster.cluster.triangle_count;
-                is_drawn = has_list && (view_index != CAMERA_VIEW || claim(placed));
+                is_drawn = has_list && (IS_FOR_SHADOWS || claim(placed));
                 fixed_function = suits_hardware(view, cluster, placed, projection, pass.fixed_function_edge);
                 list_if_large(cluster, placed, projection.pixels);
             }
@@ -125,6 +126,8 @@ void main() {
     bool has_fragments = pass.first_fragment_list != NONE;
     pair += has_fragments ? pass.first_fragment_list : 0;
     if (has_fragments) {
-        append(pair, fixed_function, uvec2(placed, view_index), takes_clusters(pair) ? triangles : 0);
+        // Tints are always drawn in compute.
+        bool is_listed = takes_clusters(pair) && (sought & 2) != 0;
+        append(pair, fixed_function && !IS_FOR_SHADOWS, uvec2(placed, view_index), is_listed ? triangles : 0);
     }
 }

@@ -16,6 +16,8 @@ void main() {
     Aabb aabb = Aabb(mat4x3(1.0), group.center, group.half_extent + pass.views.at[view].bounds_margin);
     if (group.count > 0 && survives(view, aabb)) {
         uint slot = reserve(pass.survivors, GROUP_LIST, 1, 1);
-        item_pairs(pass.survivors, GROUP_LIST).at[slot] = uvec2(index, pack_view(view, group.bin));
+        if (has_room(pass.survivors, GROUP_LIST, slot, view)) {
+            item_pairs(pass.survivors, GROUP_LIST).at[slot] = uvec2(index, pack_view(view, group.bin));
+        }
     }
 }

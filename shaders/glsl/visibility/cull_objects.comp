@@ -23,7 +23,7 @@ void main() {
         uint member = pass.group_members.at[item.x * GROUP_OBJECTS + gl_LocalInvocationIndex];
         Object object = pass.objects.at[member];
         Aabb aabb = object_aabb(pass.views.at[view], object, object.center, object.half_extent);
-        if (is_sought(view, object) && survives(view, aabb)) {
+        if (sought_in(view, member, object) != 0 && survives(view, aabb)) {
             first_cluster = object.first_cluster;
             runs = divide_up(object.cluster_count, RUN_CLUSTERS);
         }
@@ -35,7 +35,7 @@ void main() {
     }
     slot = subgroupBroadcastFirst(slot) + subgroupExclusiveAdd(runs);
     uvec2_Mut items = item_pairs(pass.survivors, RUN_LIST);
-    for (uint run = 0; run < runs; run++) {
+    for (uint run = 0; run < runs && has_room(pass.survivors, RUN_LIST, slot + run, view); run++) {
         items.at[slot + run] = uvec2(first_cluster + run * RUN_CLUSTERS, item.y);
     }
 }

@@ -42,7 +42,8 @@ uint classify(View view, PlacedCluster placed, uvec3 slots) {
     if (!is_snapped(triangle.snapped)) {
         triangle = load_triangle(view, placed, load_corners(placed, slots));
     }
-    Rectangle bounds = pixels_to_draw(view, triangle, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
+    uint sides = flags_for(view, placed.object, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
+    Rectangle bounds = pixels_to_draw(view, triangle, sides, IS_CASTER);
     bool may_be_hidden = !IS_CASTER && (pass.flags & RASTER_CULLS_HIDDEN) != 0 && is_snapped(triangle.snapped);
     bool is_culled = is_empty(bounds) || (may_be_hidden && is_unseen(view, triangle.snapped, bounds));
     return is_culled ? NONE : triangle_tag(view, triangle, IS_CASTER);
@@ -51,7 +52,9 @@ uint classify(View view, PlacedCluster placed, uvec3 slots) {
 // A cluster is listed whole or not at all, since no transparent triangle may be drawn twice.
 uint take_room(uvec2 item, uint count) {
     uint first = atomicAdd(pass.triangles.at[0].count, count);
-    pass.drawn_views.at[unpack_view(item)] = 1;
+    if (!IS_CASTER) {
+        pass.has_drawn.at[0] = 1;
+    }
     if (first + count > pass.triangles.at[0].capacity) {
         item_pairs(pass.unindexed, 0).at[atomicAdd(pass.unindexed.at[0].count, 1)] = item;
         atomicAdd(pass.draws.at[0].unindexed_clusters, 1);

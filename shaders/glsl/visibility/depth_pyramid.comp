@@ -1,6 +1,6 @@
 #version 460
-// Makes five levels of the depth pyramids (Hi-Z) of consecutive views, with a view for each Z. Sizes round up and
-// texels outside the view are ignored, so odd sizes are exact.
+// Makes five levels of the camera's depth pyramid (Hi-Z). Sizes round up and texels outside
+// the view are ignored, so odd sizes are exact.
 
 #include "visibility/depth_pyramid.glsl"
 #include "visibility/interface.glsl"
@@ -20,21 +20,17 @@ float furthest_under(View view, uvec2 texel) {
             uvec2 below = min(texel * 2 + uvec2(i % 2, i / 2), pyramid_size(view, finer) - 1);
             depth = min(depth, view.pyramid.at[pyramid_index(view, finer, below)]);
         }
-    } else if (pass.first_view == CAMERA_VIEW) {
+    } else {
         for (uint i = 0; i < PYRAMID_TEXEL * PYRAMID_TEXEL; i++) {
             uvec2 pixel = min(texel * PYRAMID_TEXEL + uvec2(i % PYRAMID_TEXEL, i / PYRAMID_TEXEL), view.size - 1);
             depth = min(depth, uintBitsToFloat(load_visibility(view, ivec2(pixel)).y));
         }
-    } else {
-        // A shadow map's first level comes from shadows/receivers.glsl.
-        depth = view.pyramid.at[pyramid_index(view, 0, texel)];
-        depth = pass.fragments.at[0].overflows != 0 ? 0.0 : depth;
     }
     return depth;
 }
 
 void main() {
-    View view = pass.views.at[pass.first_view + gl_WorkGroupID.z];
+    View view = pass.views.at[CAMERA_VIEW];
     uvec2 here = gl_LocalInvocationID.xy, texel = gl_GlobalInvocationID.xy;
     bool inside = all(lessThan(texel, pyramid_size(view, pass.first_level)));
     float depth = inside ? furthest_under(view, texel) : uintBitsToFloat(NOTHING_MATTERS);

@@ -1,15 +1,11 @@
-// A view's depth pyramid (Hi-Z): the furthest depth that matters under each texel, at every scale. For the camera that
-// is what it has drawn (Greene et al., "Hierarchical Z-Buffer Visibility", 1993). For a shadow map it is the receivers
-// that will read it (Bittner et al., "Shadow Caster Culling for Efficient Shadow Mapping", 2011). What lies further can
-// be culled.
+// The camera's depth pyramid (Hi-Z): the furthest depth that it has drawn under each texel, at every scale (Greene et
+// al., "Hierarchical Z-Buffer Visibility", 1993). What lies further can be culled.
 
 #include "common/view.glsl"
 #include "visibility/interface.glsl"
 
 // A relative margin, larger than rounding can move a corner or a depth.
 const float ROUNDING_MARGIN = 1e-5;
-// In texels: PCF's taps reach one from the texel that was marked, and rounding may add another.
-const int PCF_REACH = 2;
 // Nearer than anything that is drawn, and yet further than NOTHING_MATTERS.
 const float ANY_DEPTH = 1e37;
 
@@ -23,6 +19,12 @@ uint pyramid_index(View view, uint level, uvec2 texel) {
     return (2 * size.y - (2 * size.y >> level) + level + texel.y) * size.x + texel.x;
 }
 
+// The first level at which a rectangle of the finest texels is at most `span` each way.
+uint level_of_span(uvec2 low, uvec2 high, uint span) {
+    uint level = uint(max(findMSB(max(high.x - low.x, high.y - low.y)) + 1 - findMSB(span), 0));
+    return level + uint(any(greaterThanEqual((high >> level) - (low >> level), uvec2(span))));
+}
+
 // The Hi-Z test: whether a depth is behind all that matters in a rectangle. It reads `span` texels each way, two or
 // four.
 bool is_occluded(View view, Rectangle r, float nearest_depth, uint span) {
@@ -30,8 +32,7 @@ bool is_occluded(View view, Rectangle r, float nearest_depth, uint span) {
         return false;
     }
     uvec2 low = uvec2(r.low) >> view.pyramid_shift, high = uvec2(r.high) >> view.pyramid_shift;
-    uint level = uint(max(findMSB(max(high.x - low.x, high.y - low.y)) + 1 - findMSB(span), 0));
-    level += uint(any(greaterThanEqual((high >> level) - (low >> level), uvec2(span))));
+    uint level = level_of_span(low, high, span);
     if (level >= PYRAMID_LEVELS) {
         return false;
     }
@@ -48,14 +49,4 @@ bool is_occluded(View view, Rectangle r, float nearest_depth, uint span) {
 // Compute keeps depths between those of a triangle's corners. The hardware's plane for a sliver may round beyond them.
 float nearest_in_hardware(float nearest_depth, float furthest_depth) {
     return nearest_depth + max(nearest_depth - furthest_depth, 0.0) / 8.0;
-}
-
-// Grows a rectangle of a shadow map to the texels whose PCF kernels may read it.
-Rectangle pcf_reach(View view, Rectangle r) {
-    return Rectangle(max(r.low - PCF_REACH, 0), min(r.high + PCF_REACH, ivec2(view.size) - 1));
-}
-
-// Whether a caster in a rectangle, and no nearer than this, would darken nothing that is seen.
-bool shadows_nothing(View view, Rectangle r, float nearest_depth) {
-    return is_occluded(view, pcf_reach(view, r), nearest_depth, 2);
 }

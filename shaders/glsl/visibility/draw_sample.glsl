@@ -5,10 +5,12 @@
 #endif
 
 #include "visibility/gather_in_compute.glsl"
+#include "visibility/tints.glsl"
 
-// Where and how a cluster is drawn: its view's visibility buffer or shadow map, and what its material covers.
+// Where and how a cluster is drawn: its view's visibility buffer or table of pages, and what its material covers.
 struct RasterTarget {
     uint64_t address;
+    uint64_t pool;
     uint view;
     uint width;
     float nearest_depth;
@@ -33,7 +35,24 @@ MaskPoint mask_point(MaskPlanes planes, vec2 offset) {
     return MaskPoint(value.xy, du, dv, w, value.z);
 }
 
+void draw_caster(RasterTarget target, TriangleSetup setup, ivec2 texel, vec2 offset, uint depth) {
+    uint_Mut pool = uint_Mut(target.pool);
+    uint page = window_page(target.address, texel);
+    if (page == 0) {
+        return;
+    }
+    MaskPoint point = mask_point(setup.mask, offset);
+    if (IS_TINT) {
+        draw_tint(pool, page, target.view, target.veil, target.mask, point, setup.id, texel, depth);
+    } else if ((!MASKED || passes_alpha_test(target.mask, point)) && !is_discarded(target.view, setup.id, texel)) {
+        atomicMax(pool.at[page + depth_word(texel)], depth);
+    }
+}
+
 void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
+    if (IS_TINT && ((pixel.x | pixel.y) & 1) != 0) {
+        return;
+    }
     vec2 offset = vec2(pixel - setup.depth.origin);
     float depth = clamp(evaluate(setup.depth.depth, offset), setup.depth.bounds.x, setup.depth.bounds.y);
     if (!(depth > 0.0 && depth <= target.nearest_depth) || is_left_open(setup.id, pixel, depth)) {
@@ -41,6 +60,10 @@ void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
     }
     // Positive floats order as their bits do.
     uint bits = floatBitsToUint(depth);
+    if (IS_CASTER) {
+        draw_caster(target, setup, pixel, offset, bits);
+        return;
+    }
     if (WRITE == WRITE_FRAGMENTS) {
         if (is_wanted(target.address, target.width, setup.id, pixel, bits)) {
             gather(target.width, target.veil, target.mask, mask_point(setup.mask, offset), setup.id, pixel, bits);
@@ -48,7 +71,7 @@ void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
         return;
     }
     uint index = uint(pixel.y) * target.width + uint(pixel.x);
-    uint depth_index = WRITE == WRITE_SHADOW ? index : 2 * index + 1;
+    uint depth_index = 2 * index + 1;
     uint_Mut texels = uint_Mut(target.address);
 
     if (WRITE == WRITE_ID && texels.at[depth_index] != bits) {
@@ -61,9 +84,7 @@ void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
         return;
     }
 
-    if (WRITE == WRITE_SHADOW) {
-        atomicMax(texels.at[depth_index], bits);
-    } else if (WRITE == WRITE_DEPTH) {
+    if (WRITE == WRITE_DEPTH) {
         // The id pass keeps the largest id, so that of a first-phase surface which is now hidden must be cleared.
         uint behind = atomicMax(texels.at[depth_index], bits);
         if (behind != 0 && behind < bits) {

@@ -107,8 +107,8 @@ RasterTarget load_target(uint view_index, View view, PlacedCluster placed) {
     if (MASKED) {
         mask = load_mask(material_at(pass.scene, placed.object.material), view.mip_scale);
     }
-    Veil veil = WRITE == WRITE_FRAGMENTS ? load_veil(placed.object) : Veil(0, 0, NONE, 1.0);
-    return RasterTarget(view.target, view_index, view.size.x, view.nearest_depth, mask, veil);
+    Veil veil = ADDS_UP ? load_veil(placed.object) : Veil(0, 0, NONE, 1.0);
+    return RasterTarget(view.target, IS_CASTER ? window_pool(view.target) : 0ul, view_index, view.size.x, view.nearest_depth, mask, veil);
 }
 
 TriangleSetup load_setup(View view, PlacedCluster placed, uvec3 corners, Planes planes, uint id) {

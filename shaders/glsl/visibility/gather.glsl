@@ -36,9 +36,9 @@ Veil load_veil(Object object) {
 // Whether a fragment is wanted now, and is not hidden by the visibility buffer or there already as a solid texel.
 bool is_wanted(uint64_t visibility, uint width, uint id, ivec2 pixel, uint depth) {
     if (pass.store.round != NONE) {
-        TileFragments tile = pass.store.tiles.at[tile_of(width, pixel)];
+        uint tile = tile_of(width, pixel);
         // Multiples of the golden ratio spread any run of ids evenly.
-        if (tile.round != pass.store.round || id * 0x9e3779b9u > tile.share) {
+        if (pass.store.tiles.at[tile].round != pass.store.round || id * 0x9e3779b9u > pass.store.tiles.at[tile].share) {
             return false;
         }
     }
@@ -56,6 +56,11 @@ void store_gathered(uint width, uint id, ivec2 pixel, uint depth, uint flags, fl
     // SPIRV-Cross can translate an atomic only through a pointer that has a name.
     uint_Mut heads = store.heads;
     TileFragments_Mut tiles = store.tiles;
+    // Most fragments find their slice noted already. A stale load only costs an atomic.
+    uint slice = slice_of(pass.views.at[CAMERA_VIEW].slicing, uintBitsToFloat(depth)), bit = 1u << slice % 32;
+    if ((tiles.at[tile_of(width, pixel)].slices[slice / 32] & bit) == 0) {
+        atomicOr(tiles.at[tile_of(width, pixel)].slices[slice / 32], bit);
+    }
     if (slot < room) {
         slot += shard * room;
         uint next = atomicExchange(heads.at[tiled_index(width, pixel)], slot + 1);

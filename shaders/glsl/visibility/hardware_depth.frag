@@ -1,10 +1,10 @@
 #version 460
-// The hardware's pass for depths alone, for the camera and for shadow maps.
+// The hardware's pass for depths alone.
 
 #include "visibility/hardware_sample.glsl"
 
 void main() {
-    if (!is_covered()) {
+    if (!is_covered(this_mask_point())) {
         discard;
     }
 }

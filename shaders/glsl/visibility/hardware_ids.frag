@@ -8,5 +8,5 @@ layout(early_fragment_tests) in;
 layout(location = 0) out float id;
 
 void main() {
-    id = is_covered() ? uintBitsToFloat(names.x + LEAST_NORMAL_FLOAT) : 0.0;
+    id = is_covered(this_mask_point()) ? uintBitsToFloat(names.x + LEAST_NORMAL_FLOAT) : 0.0;
 }

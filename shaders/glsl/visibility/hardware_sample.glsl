@@ -30,8 +30,8 @@ Mask this_mask() {
 }
 
 // For a plain surface this is a constant, which leaves the pipeline with no fragment shader to run.
-bool is_covered() {
-    if (MASKED && !passes_alpha_test(this_mask(), this_mask_point())) {
+bool is_covered(MaskPoint point) {
+    if (MASKED && !passes_alpha_test(this_mask(), point)) {
         return false;
     }
     return !is_left_open(names.x, this_pixel(), this_depth())

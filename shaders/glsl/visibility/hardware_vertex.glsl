@@ -14,7 +14,8 @@ const vec4 UNSEEN = vec4(0.0, 0.0, 0.5, 1.0);
 // The viewport is the guard band, centred on pixel size / 2. A snapped triangle has a W of 1, so its corners pass
 // through exactly. Depths are scaled to end at 1, which those of the first-person lens do not.
 vec4 hardware_position(View view, vec4 clip, uint tag) {
-    ivec2 middle = ivec2(view.size / 2);
+    // Windows of every size share a draw.
+    ivec2 middle = IS_CASTER ? ivec2(WINDOW_SIDE / 2) : ivec2(view.size / 2);
     SnappedVertex vertex = snap_vertex(view, clip);
     precise vec2 place = vec2(vertex.place - middle * SUBPIXELS) / float(SUBPIXELS * GUARD_BAND);
     precise vec4 position = vec4(place, vertex.depth - tagged_bias(tag), 1.0);
@@ -26,8 +27,7 @@ vec4 hardware_position(View view, vec4 clip, uint tag) {
     return position;
 }
 
-// Writes the outputs, and returns the vertex's view.
-View shade_vertex() {
+void shade_vertex() {
     bool is_indexed = (pass.flags & RASTER_UNINDEXED) == 0;
     uint index = uint(gl_VertexIndex);
     uvec2 item = pass.items.at[is_indexed ? index / CLUSTER_VERTICES : uint(gl_InstanceIndex)];
@@ -39,8 +39,8 @@ View shade_vertex() {
         // What cull_triangles.comp had no room to write down is worked out again.
         uvec3 slots = load_slots(placed, min(index / 3, placed.cluster.triangle_count - 1));
         Triangle triangle = load_triangle(view, placed, load_corners(placed, slots));
-        bool is_kept = index / 3 < placed.cluster.triangle_count
-            && !is_empty(pixels_to_draw(view, triangle, pass.flags & RASTER_DOUBLE_SIDED, false));
+        uint sides = flags_for(view, placed.object, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
+        bool is_kept = index / 3 < placed.cluster.triangle_count && !is_empty(pixels_to_draw(view, triangle, sides, false));
         slot = index % 3 == 0 ? slots.x : index % 3 == 1 ? slots.y : slots.z;
         tag = is_kept ? triangle_tag(view, triangle, IS_CASTER) : NONE;
     }
@@ -58,5 +58,4 @@ View shade_vertex() {
         mask *= (tag & TAG_UNSNAPPED) != 0 ? 1.0 : 1.0 / clip.w;
         mask_over_w = mask;
     }
-    return view;
 }

@@ -28,6 +28,7 @@ declare::programs! {
         reads_maps: true,
         writes_visibility: true,
     };
+    RASTER_UNLISTED = "visibility/raster_unlisted.comp" { sets: &[TextureTable], reads_maps: true };
     RASTER_LINES = "visibility/raster_lines.comp" { sets: &[TextureTable], reads_maps: true };
     CULL_TRIANGLES = "visibility/cull_triangles.comp" {};
     HARDWARE_DEPTH = "visibility/hardware_depth.vert" {
@@ -35,8 +36,13 @@ declare::programs! {
         sets: &[TextureTable],
     };
     HARDWARE_SHADOWS = "visibility/hardware_shadows.vert" {
-        stage: Stage::Vertex { fragment: Program::HARDWARE_DEPTH_FRAGMENT, attachments: Attachments::DepthLayers },
+        stage: Stage::Vertex { fragment: Program::HARDWARE_SHADOWS_FRAGMENT, attachments: Attachments::None },
         sets: &[TextureTable],
+    };
+    HARDWARE_SHADOWS_FRAGMENT = "visibility/hardware_shadows.frag" {
+        stage: Stage::Fragment,
+        sets: &[TextureTable],
+        reads_maps: true,
     };
     HARDWARE_DEPTH_FRAGMENT = "visibility/hardware_depth.frag" {
         stage: Stage::Fragment,
@@ -62,7 +68,6 @@ declare::programs! {
         reads_maps: true,
     };
     MERGE_CAMERA = "visibility/merge_camera.comp" { sets: &[SampledImage; 2] };
-    MERGE_SHADOWS = "visibility/merge_shadows.comp" { sets: &[SampledImage] };
     CLOSE_LISTS = "visibility/close_lists.comp" {};
     DEPTH_PYRAMID = "visibility/depth_pyramid.comp" {};
 }
@@ -85,8 +90,8 @@ declare::shared_limits! {
     /// The clusters that the hardware can draw. It keeps a triangle id in a float, from the least normal one up to
     /// infinity.
     HARDWARE_CLUSTERS = (0x7f80_0000 - super::LEAST_NORMAL_FLOAT) / crate::limits::CLUSTER_TRIANGLES;
-    /// The side of the square of a shadow map that one workgroup merges.
-    MERGE_TILE = 32;
+    /// Workgroups of `raster_unlisted.comp` that share the clusters of one region.
+    UNLISTED_SLICES = 16;
 
     /// The side, in pixels, of a texel in the first level of the camera's depth pyramid. Four would let three times as
     /// much of a distant skyline through.
@@ -114,6 +119,10 @@ declare::shared_constants! {
     WRITE_ID = 3;
     /// Transparent fragments, wherever they are in front of the visibility buffer.
     WRITE_FRAGMENTS = 4;
+    /// A shadow map's tint, by what a blended surface's alpha lets by.
+    WRITE_TINT = 5;
+    /// The same, by what glass does.
+    WRITE_GLASS_TINT = 6;
 
     /// The flags of a list that is rasterised. This one keeps back faces.
     RASTER_DOUBLE_SIDED = 1;
@@ -131,7 +140,7 @@ declare::shared_constants! {
     RASTER_CULLS_UNSEEN = 64;
 
     /// In a listed cluster's second word: all of its large triangles are left to `raster_spilled.comp`. No fragment
-    /// may be gathered twice, so their tiles name the cluster by its place in the list, and can see this.
+    /// or tint may be added twice, so their tiles name the cluster by its place in the list, and can see this.
     ALREADY_SPILLED = 1 << 16;
 
     /// The flags of `CullPass`. This turns on the frustum, range and size tests.
@@ -180,15 +189,24 @@ declare::shared_structs! {
         fixed_function: [u32; 2],
     }
 
+    /// What shadow views need to know of the scene's objects, beside their records.
+    struct Casters: Ptr {
+        groups: Ref<Group>,
+        group_members: Ref<u32>,
+        /// A bit for each slot whose object has changed lately, as far as `mover_words`. There is a word after those.
+        movers: Ref<u32>,
+        mover_words: u32,
+        group_count: u32,
+        /// The slots of sky boxes, which stop no sun, or `NONE`.
+        skies: [u32; 4],
+    }
+
     /// `clear.comp`.
     struct ClearPass {
         views: Ref<View>,
-        first_view: u32,
-        /// The 32-bit words of a pixel: 2 in the visibility buffer, and 1 in a shadow map.
-        words_per_pixel: u32,
     }
 
-    /// The three culling shaders. View 0 is the camera.
+    /// The three culling shaders. View 0 is the camera, and any other is a window of a shadow map.
     struct CullPass {
         /// Three of the `SceneTables`. All of them would not fit among the push constants.
         objects: Ref<Object>,
@@ -196,11 +214,13 @@ declare::shared_structs! {
         cluster_owners: Ref<u32>,
         groups: Ref<Group>,
         group_members: Ref<u32>,
+        /// Only `casters` of a shadow view is written.
         views: Ref<View>,
-        /// Two lists: groups that survive, then runs of clusters.
+        casters: Ref<Casters>,
+        /// Three lists: groups that survive, runs of clusters, and the shadow views for which some list had no room.
         survivors: Mut<WorkList>,
-        /// A pair for each of `View::first_list` plus a raster bin: compute's, and the hardware's. They share their
-        /// memory, which the second fills from the back. A pair with no capacity is for a bin that is not drawn.
+        /// A pair for each raster bin: compute's, and the hardware's, which is filled from the back. The camera's share
+        /// their memory. A pair with no capacity is for a bin that is not drawn.
         cluster_lists: Mut<WorkList>,
         /// Two counts: the camera's, then that of all the shadow maps.
         triangle_counts: Mut<TriangleCounts>,
@@ -212,7 +232,7 @@ declare::shared_structs! {
         /// The view that the camera's depth pyramid was made from.
         pyramid_view: u32,
         flags: u32,
-        /// The pair of lists from which those of transparent fragments follow, or `NONE` if there are none.
+        /// The pair of lists from which those of transparent fragments or of tints follow, or `NONE` if there are none.
         first_fragment_list: u32,
         /// Zero, unless objects are not culled. Every place in every group then stands for this many runs.
         runs_each: u32,
@@ -250,6 +270,17 @@ declare::shared_structs! {
         depth_offset: f32,
     }
 
+    /// `raster_unlisted.comp`, for one raster bin. It starts as a `RasterPass` does, whose code it shares.
+    struct UnlistedPass {
+        scene: SceneTables,
+        views: Ref<View>,
+        casters: Ref<Casters>,
+        unlisted_views: Mut<WorkList>,
+        store: FragmentStore,
+        flags: u32,
+        bin: u32,
+    }
+
     /// `cull_triangles.comp`, for one list of clusters.
     struct CullTrianglesPass {
         scene: SceneTables,
@@ -261,8 +292,8 @@ declare::shared_structs! {
         /// Clusters whose triangles did not fit.
         unindexed: Mut<WorkList>,
         draws: Mut<HardwareDraws>,
-        /// For each view, set to 1 if the hardware draws anything in it.
-        drawn_views: Mut<u32>,
+        /// Set to 1 if the hardware draws anything for the camera.
+        has_drawn: Mut<u32>,
         flags: u32,
         depth_offset: f32,
     }
@@ -278,13 +309,13 @@ declare::shared_structs! {
         depth_offset: f32,
     }
 
-    /// `merge_camera.comp` and `merge_shadows.comp`.
+    /// `merge_camera.comp`.
     struct MergePass {
         views: Ref<View>,
-        drawn_views: Mut<u32>,
-        first_view: u32,
+        has_drawn: Mut<u32>,
         /// 0 to merge depths alone.
         has_ids: u32,
+        padding: u32,
     }
 
     /// `close_lists.comp`.
@@ -302,9 +333,7 @@ declare::shared_structs! {
     /// `depth_pyramid.comp`.
     struct PyramidPass {
         views: Ref<View>,
-        /// If the camera's transparent fragments overflow, not all of them have marked their receivers.
-        fragments: Ref<FragmentTotals>,
-        first_view: u32,
         first_level: u32,
+        padding: u32,
     }
 }

@@ -14,7 +14,7 @@ layout(set = 1, binding = 1) uniform sampler id_sampler;
 void main() {
     View camera = pass.views.at[CAMERA_VIEW];
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(uvec2(pixel), camera.size)) || pass.drawn_views.at[CAMERA_VIEW] == 0) {
+    if (any(greaterThanEqual(uvec2(pixel), camera.size)) || pass.has_drawn.at[0] == 0) {
         return;
     }
     float depth = texelFetch(sampler2D(depths, depth_sampler), pixel, 0).x * camera.nearest_depth;

@@ -22,11 +22,12 @@ void classify_triangle(View view, PlacedCluster placed, uvec2 item, uint index) 
     uvec3 slots = load_slots(placed, min(index, placed.cluster.triangle_count - 1));
     SnappedTriangle triangle = projected(slots);
     Rectangle bounds = NO_PIXELS;
+    uint flags = flags_for(view, placed.object, known_flags(pass.flags), IS_CASTER);
     if (index < placed.cluster.triangle_count && is_snapped(triangle)) {
-        bounds = pixels_to_draw(view, triangle, known_flags(pass.flags), IS_CASTER);
+        bounds = pixels_to_draw(view, triangle, flags, IS_CASTER);
     } else if (index < placed.cluster.triangle_count) {
         Triangle whole = load_triangle(view, placed, load_corners(placed, slots));
-        bounds = pixels_to_draw(view, whole, known_flags(pass.flags), IS_CASTER);
+        bounds = pixels_to_draw(view, whole, flags, IS_CASTER);
     }
     bool large = is_large(triangle, bounds), keeps = !large && !is_empty(bounds);
     if ((pass.flags & RASTER_LISTS_TILES) != 0) {
@@ -89,6 +90,9 @@ void main() {
     uint thread = gl_LocalInvocationIndex;
     uvec2 item = item_pairs(pass.clusters, 0).at[WORKGROUP_INDEX];
     View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
+    if (IS_TINT && (view.casters & CASTERS_UNLISTED) != 0) {
+        return;
+    }
     PlacedCluster placed = load_cluster(pass.scene, item.x);
 
     if (thread == 0) {

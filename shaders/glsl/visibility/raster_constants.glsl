@@ -7,7 +7,10 @@ layout(constant_id = 1) const bool MASKED = false;
 layout(constant_id = 2) const bool CLIPPED = false;
 layout(constant_id = 3) const bool FADES = false;
 
-const bool IS_CASTER = WRITE == WRITE_SHADOW;
+const bool IS_TINT = WRITE >= WRITE_TINT;
+const bool IS_CASTER = WRITE == WRITE_SHADOW || IS_TINT;
+// A depth may be drawn twice with no harm. These may not.
+const bool ADDS_UP = WRITE == WRITE_FRAGMENTS || IS_TINT;
 
 // A list's `RASTER_` flags, with those that its pipeline settles made constant.
 uint known_flags(uint flags) {

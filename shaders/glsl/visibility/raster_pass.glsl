@@ -4,6 +4,8 @@
 
 #ifdef VARYING
 layout(push_constant, scalar) uniform Push { HardwarePass pass; };
+#elif defined(UNLISTED)
+layout(push_constant, scalar) uniform Push { UnlistedPass pass; };
 #else
 layout(push_constant, scalar) uniform Push { RasterPass pass; };
 #endif

@@ -18,7 +18,8 @@ void main() {
     uvec3 corners = load_corners(placed, index);
     Triangle triangle = load_triangle(view, placed, corners);
 
-    Rectangle bounds = pixels_to_draw(view, triangle, known_flags(pass.flags), IS_CASTER);
+    uint flags = flags_for(view, placed.object, known_flags(pass.flags), IS_CASTER);
+    Rectangle bounds = pixels_to_draw(view, triangle, flags, IS_CASTER);
     bool large = index == gl_LocalInvocationIndex && is_large(triangle.snapped, bounds);
     uint columns = divide_up(view.size.x, SPILL_REGION);
     ivec2 corner = ivec2(gl_WorkGroupID.z % columns, gl_WorkGroupID.z / columns) * int(SPILL_REGION);

@@ -26,7 +26,7 @@ Mask load_mask(Material_Ptr material, float mip_scale) {
 }
 
 // The mip level is explicit and the sampler isotropic, or the rasterisers would disagree.
-bool passes_alpha_test(Mask mask, MaskPoint point) {
+float alpha_at(Mask mask, MaskPoint point) {
     precise float alpha = point.alpha;
     if (mask.slots != NONE) {
         precise vec2 du = point.du * (point.w * mask.size.x), dv = point.dv * (point.w * mask.size.y);
@@ -36,7 +36,11 @@ bool passes_alpha_test(Mask mask, MaskPoint point) {
         // Samplers may round n/255 down, and an alpha that equals the cutoff must pass.
         alpha *= min(texel * 1.00002, 1.0);
     }
-    return max(alpha, 0.0) >= mask.cutoff;
+    return max(alpha, 0.0);
+}
+
+bool passes_alpha_test(Mask mask, MaskPoint point) {
+    return alpha_at(mask, point) >= mask.cutoff;
 }
 
 bool is_left_open(uint id, ivec2 pixel, float depth) {
@@ -45,7 +49,7 @@ bool is_left_open(uint id, ivec2 pixel, float depth) {
     }
     // A fading caster covers its share of the texels, and PCF averages them. All of its surfaces leave the same ones
     // open, so its shadow is no darker where they overlap.
-    return FADES && float(bayer_rank(pixel)) + 0.5 > 64.0 * fade_of(pass.scene, id / CLUSTER_TRIANGLES);
+    return FADES && !IS_TINT && float(bayer_rank(pixel)) + 0.5 > 64.0 * fade_of(pass.scene, id / CLUSTER_TRIANGLES);
 }
 
 bool is_discarded(uint view_index, uint id, ivec2 pixel) {

@@ -1,7 +1,7 @@
 // A triangle's screen bounds, and the tests that cull it: for size, for facing away, and for being hidden.
 
 #include "common/triangle.glsl"
-#include "visibility/depth_pyramid.glsl"
+#include "shadows/window.glsl"
 
 Rectangle screen_bounds(View view, SnappedTriangle t) {
     ivec2 a = t.corners[0].place, b = t.corners[1].place, c = t.corners[2].place;
@@ -15,13 +15,13 @@ Rectangle clipped_screen_bounds(View view, mat3x4 clip) {
     vec2 low = vec2(1e30), high = -low, largest = vec2(0.0);
     for (uint i = 0; i < 3; i++) {
         vec4 from = clip[i], to = clip[(i + 1) % 3];
-        largest = max(largest, abs(from.xy));
         if (from.w >= view.near_w) {
             precise vec2 corner = from.xy / from.w;
             low = min(low, corner);
             high = max(high, corner);
         }
         if ((from.w >= view.near_w) != (to.w >= view.near_w)) {
+            largest = max(largest, max(abs(from.xy), abs(to.xy)));
             precise float along = (view.near_w - from.w) / (to.w - from.w);
             precise vec2 crossing = (from.xy + (to.xy - from.xy) * along) / view.near_w;
             low = min(low, crossing);
@@ -35,13 +35,19 @@ Rectangle clipped_screen_bounds(View view, mat3x4 clip) {
     return Rectangle(ivec2(clamp(first, vec2(0.0), size)), ivec2(clamp(last, vec2(-1.0), size - 1.0)));
 }
 
+// A list's flags for one of its objects. A sun is stopped by either side of most.
+uint flags_for(View view, Object object, uint flags, bool is_caster) {
+    bool has_two_sides = is_caster && (view.casters & CASTERS_OF_SUN) != 0 && (object.flags & OBJECT_STOPS_SUN_BEHIND) != 0;
+    return has_two_sides ? flags | RASTER_DOUBLE_SIDED : flags;
+}
+
 bool faces_away(float signed_area, uint flags) {
     return signed_area == 0.0 || (signed_area > 0.0 && (flags & RASTER_DOUBLE_SIDED) == 0);
 }
 
 // Whether nothing in a rectangle that is no nearer than this can matter: it shadows nothing that is seen, or is hidden.
 bool is_culled_by_depth(View view, Rectangle r, float nearest_depth, uint flags, bool is_caster) {
-    return is_caster ? shadows_nothing(view, r, nearest_depth)
+    return is_caster ? shadows_nothing(view, r, nearest_depth, 2)
                      : (flags & RASTER_CULLS_HIDDEN) != 0 && is_occluded(view, r, nearest_depth, 2);
 }
 
@@ -65,7 +71,7 @@ Rectangle pixels_to_draw(View view, Triangle t, uint flags, bool is_caster) {
     if (is_empty(r) || faces_away(homogeneous_area(t), flags)) {
         return NO_PIXELS;
     }
-    if (is_caster && shadows_nothing(view, r, ANY_DEPTH)) {
+    if (is_caster && shadows_nothing(view, r, ANY_DEPTH, 2)) {
         return NO_PIXELS;
     }
     return r;

@@ -32,7 +32,7 @@ TriangleSetup setup_of(uint lane, TriangleSetup mine) {
 #define THEIRS(value) subgroupShuffle(value, lane)
     TriangleSetup setup = mine;
     setup.depth = DepthPlane(THEIRS(mine.depth.origin), THEIRS(mine.depth.depth), THEIRS(mine.depth.bounds));
-    if (!IS_CASTER || DISCARDS != 0) {
+    if (!IS_CASTER || DISCARDS != 0 || WRITE == WRITE_GLASS_TINT) {
         setup.id = THEIRS(mine.id);
     }
     if (MASKED) {

@@ -30,7 +30,7 @@ void list_tiles(bool large, uint id, uint view, Rectangle bounds, uint cluster_s
     }
     slot = subgroupBroadcastFirst(slot) + subgroupExclusiveAdd(count);
     uvec2_Mut items = item_pairs(pass.tiles, 0);
-    id = WRITE == WRITE_FRAGMENTS ? triangle_id(cluster_slot, id % CLUSTER_TRIANGLES) : id;
+    id = ADDS_UP ? triangle_id(cluster_slot, id % CLUSTER_TRIANGLES) : id;
     if (count == 1 && slot < capacity) {
         items.at[slot] = uvec2(id, view);
     }

@@ -133,6 +133,9 @@ impl Bench {
 fn staging(flags: &SceneFlags, crowd: Option<NonZeroU32>) -> Value {
     let CameraFlags { eye, target, fov, camera, near } = flags.camera;
     let sun = |sun: &Light| sun.direction.to_array();
+    let rectangle = |it: Light| {
+        json!([it.position.to_array(), it.direction.to_array(), it.rectangle.map(|size| size.to_array()), it.intensity])
+    };
     let point = |point: Light| (point.position.to_array(), point.range);
     json!({
         "eye": eye.map(|eye| eye.as_vec3().to_array()),
@@ -144,5 +147,8 @@ fn staging(flags: &SceneFlags, crowd: Option<NonZeroU32>) -> Value {
         "crowd": crowd,
         "suns": flags.lights.sun.iter().map(sun).collect::<Vec<_>>(),
         "points": flags.lights.point.iter().map(|it| point(it.seen_from(Default::default()))).collect::<Vec<_>>(),
+        "rectangles": flags.lights.rectangle.iter().map(|it| rectangle(it.seen_from(Default::default()))).collect::<Vec<_>>(),
+        "sun_angle": flags.lights.sun_angle,
+        "light_radius": flags.lights.light_radius,
     })
 }

@@ -1,73 +1,79 @@
-//! The lights as shading reads them, and for each tile of the picture a bit for each point or spot light that reaches
-//! it.
+//! The frame's list of lights: its suns, and the lamps that can reach its view. Each tile of the picture then gets a bit
+//! for each of those lamps that reaches it.
 
-use std::ops::Range;
-
+use bytemuck::cast_slice;
 use dapple_rhi::Category;
 use dapple_shaders::{
-    Program,
+    Program, Ref,
     limits::LIGHT_TILE,
-    shared::{self, LightTilesPass},
+    shared::{self, CullLightsPass, LightTilesPass},
 };
-use slotmap::SecondaryMap;
 
 use crate::{
-    Light, LightId, LightKind, Result,
-    features::{Frame, Prepare},
+    Result,
+    features::{Frame, LightSample, Prepare, shadows::ShadowedLights},
     gpu::{Buffer, Commands},
 };
 
-pub(super) struct LightTiles {
+/// The list starts with the count of its lamps.
+const HEADER_BYTES: u64 = 16;
+
+pub(super) struct Lamps {
+    list: Buffer,
     masks: Buffer,
+    /// With no addresses.
+    culling: CullLightsPass,
+    sun_count: usize,
 }
 
 /// Returns `None` if there are only suns, which reach every tile.
-pub(super) fn prepare(
-    cx: &mut Prepare,
-    shadow_views: &SecondaryMap<LightId, Range<u32>>,
-) -> Result<Option<LightTiles>> {
-    let (suns, others): (Vec<_>, Vec<_>) = cx.scene.shining_lights().partition(|(_, light)| light.is_sun());
-    let fades = cx.scene.fading_lights();
-    let record = |&(id, light): &(LightId, &Light)| {
-        light_record(light, fades.get(id).copied().unwrap_or(1.0), shadow_views.get(id).cloned().unwrap_or(0..0))
-    };
-    let records: Vec<_> = suns.iter().chain(&others).map(record).collect();
-    let lights = cx.upload("lights", &records)?;
-    let mask_bytes = 4 * cx.tile_count(LIGHT_TILE) * others.len().div_ceil(32) as u64;
+pub(super) fn prepare(cx: &mut Prepare, shadowed: &ShadowedLights) -> Result<Option<Lamps>> {
+    let (lights, suns) = (&cx.resident.lights, &shadowed.suns);
+    let lamp_count = lights.counts().lamps;
+    let bytes = HEADER_BYTES + (size_of::<shared::Light>() * (suns.len() + lamp_count as usize)) as u64;
+    let list = cx.scratch("lights", Category::WorkLists, bytes)?;
+    cx.uploads.write(&list, &[&[0; HEADER_BYTES as usize], cast_slice::<_, u8>(suns)].concat());
+    let mask_bytes = 4 * cx.tile_count(LIGHT_TILE) * u64::from(lamp_count.div_ceil(32));
     let masks = cx.scratch("light masks", Category::WorkLists, mask_bytes)?;
-    cx.constants.lights = cx.links.address(&lights);
+    cx.constants.lamp_count = cx.links.address(&list);
+    cx.constants.lights = cx.links.address::<Ref<_>>(&list).after(HEADER_BYTES);
     cx.constants.light_masks = cx.links.address(&masks);
     cx.constants.sun_count = suns.len() as u32;
-    cx.constants.local_light_count = others.len() as u32;
-    Ok((!others.is_empty()).then_some(LightTiles { masks }))
+    if lamp_count == 0 {
+        return Ok(None);
+    }
+    cx.pipelines.extend([Program::CULL_LIGHTS.into(), Program::LIGHT_TILES.into()]);
+    let sample = LightSample::new(cx.sample, cx.view.samples);
+    let culling = CullLightsPass {
+        in_ball: sample.in_ball.into(),
+        shrink: sample.shrink,
+        on_square: sample.on_square.into(),
+        slot_count: lights.lamps().len() as u32,
+        moving_frame: shadowed.moving_frame,
+        flags: shadowed.flags,
+        key_bits: shadowed.key_bits,
+        near: shadowed.near,
+        ..Default::default()
+    };
+    Ok(Some(Lamps { list, masks, culling, sun_count: suns.len() }))
 }
 
-impl LightTiles {
-    pub fn record(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+impl Lamps {
+    pub fn cull(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        let mut pass = commands.pass("cull lights");
+        let push = CullLightsPass {
+            frame: frame.read_values(&mut pass),
+            lamps: pass.read(&frame.scene_buffers.lamps),
+            in_view: pass.write::<shared::Light>(&self.list).after(HEADER_BYTES).at(self.sun_count),
+            count: pass.write(&self.list),
+            ..self.culling
+        };
+        pass.dispatch(Program::CULL_LIGHTS, &[], &push, [1; 3])
+    }
+
+    pub fn bin(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
         let mut pass = commands.pass("light tiles");
         let push = LightTilesPass { frame: pass.read_linked(&frame.constants), masks: pass.write(&self.masks) };
         pass.dispatch(Program::LIGHT_TILES, &[], &push, frame.tiles(LIGHT_TILE))
-    }
-}
-
-fn light_record(light: &Light, fade: f32, shadow_views: Range<u32>) -> shared::Light {
-    let (cone_scale, cone_offset) = match light.kind {
-        LightKind::Spot { inner_angle, outer_angle } => {
-            let scale = 1.0 / (inner_angle.cos() - outer_angle.cos()).max(1e-6);
-            (scale, -outer_angle.cos() * scale)
-        }
-        _ => (0.0, 1.0),
-    };
-    shared::Light {
-        position: light.position.into(),
-        inverse_range: light.range.map_or(0.0, f32::recip),
-        intensity: (light.color * light.intensity * fade).into(),
-        cone_scale,
-        direction: light.unit_direction().into(),
-        cone_offset,
-        first_shadow_view: shadow_views.start,
-        shadow_view_count: shadow_views.len() as u32,
-        depth_bias: light.shadows.map_or(0.0, |shadows| shadows.depth_bias),
-        normal_bias: light.shadows.map_or(0.0, |shadows| shadows.normal_bias),
     }
 }

@@ -1,6 +1,6 @@
 //! Lights the visibility buffer: each pixel once, in compute.
 //!
-//! Point and spot lights are first binned into tiles of the picture. Under an environment (IBL), screen-space ambient
+//! Lamps are first culled to the view, and binned into tiles of the picture. Under an environment (IBL), screen-space ambient
 //! occlusion finds how much of its light reaches each pixel. Shading then rebuilds each pixel's triangle, takes
 //! barycentrics and their gradients from it, reads the material, and sums the lights with their shadows.
 
@@ -10,54 +10,55 @@ mod lights;
 mod shade;
 mod ssao;
 
-use std::ops::Range;
-
 use dapple_shaders::{Program, shared};
-use slotmap::SecondaryMap;
 
 use crate::{
-    Bounds, Fog, LightId, Result, View,
-    features::{Frame, PipelineNeeds, Prepare, Subject},
+    Bounds, Fog, Result, View,
+    features::{Frame, PipelineNeeds, Prepare, Subject, shadows::ShadowedLights},
     gpu::{Commands, PipelineKey},
 };
 use dfg_table::DFG_TABLE;
-use lights::LightTiles;
+use lights::Lamps;
 use shade::ShadePlan;
 use ssao::Ssao;
 
 pub(crate) use ibl::{Environments, ResidentEnvironment};
 
 pub(crate) struct LightingPlan {
-    light_tiles: Option<LightTiles>,
+    lamps: Option<Lamps>,
     ssao: Option<Ssao>,
     shade: ShadePlan,
 }
 
-/// `environment` is the view's own, and `shadow_views` says where each light's are. `transparent_lobes` are those of
-/// the transparent phase, which is lit by the same code.
+/// `environment` is the view's own. `transparent_lobes` are those of the transparent phase, which is
+/// lit by the same code.
 pub(crate) fn prepare(
     cx: &mut Prepare,
     environment: Option<&ResidentEnvironment>,
-    shadow_views: &SecondaryMap<LightId, Range<u32>>,
+    shadowed: &ShadowedLights,
     transparent_lobes: u32,
 ) -> Result<LightingPlan> {
     describe_view(cx);
     if let Some((resident, settings)) = environment.zip(cx.view.environment.as_ref()) {
         cx.constants.environment = resident.record(settings);
     }
-    let light_tiles = lights::prepare(cx, shadow_views)?;
+    let lamps = lights::prepare(cx, shadowed)?;
     let ssao = Ssao::prepare(cx)?;
     let shade = ShadePlan::new(cx);
     if environment.is_some() || shade.lobes() | transparent_lobes != 0 {
         let table = cx.upload("DFG table", &DFG_TABLE)?;
         cx.constants.dfg_table = cx.links.address(&table);
     }
-    Ok(LightingPlan { light_tiles, ssao, shade })
+    Ok(LightingPlan { lamps, ssao, shade })
 }
 
 impl LightingPlan {
+    pub fn cull_lights(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
+        self.lamps.iter().try_for_each(|lamps| lamps.cull(commands, frame))
+    }
+
     pub fn bin_lights(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
-        self.light_tiles.iter().try_for_each(|tiles| tiles.record(commands, frame))
+        self.lamps.iter().try_for_each(|lamps| lamps.bin(commands, frame))
     }
 
     /// Fills the view's colour.
@@ -69,7 +70,7 @@ impl LightingPlan {
 
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let mut keys = shade::pipelines(needs);
-    keys.push(Program::LIGHT_TILES.into());
+    keys.extend([Program::CULL_LIGHTS, Program::LIGHT_TILES].map(PipelineKey::from));
     keys.extend(needs.view.environment.as_ref().map(|_| Program::PREFILTER.into()));
     keys.extend(ssao::pipelines(needs.view));
     keys

@@ -43,8 +43,11 @@ impl ShadePlan {
                 cx.lists.add(0, pool, 1);
             }
         }
+        let lighting = cx.lighting();
         cx.pipelines.extend(
-            bins.iter().map(|(_, bin)| pipeline(view, &scene.overlays, bin.lobes, materials.custom.shader(bin.custom))),
+            bins.iter().map(|(_, bin)| {
+                pipeline(view, lighting, &scene.overlays, bin.lobes, materials.custom.shader(bin.custom))
+            }),
         );
         Self { bins, bin_count, first_list }
     }
@@ -67,7 +70,13 @@ impl ShadePlan {
         pass.write_image(&frame.targets.color);
         let mut pass = pass.compute();
         for &(index, bin) in &self.bins {
-            let key = pipeline(frame.view, &frame.scene.overlays, bin.lobes, materials.custom.shader(bin.custom));
+            let key = pipeline(
+                frame.view,
+                frame.lighting(),
+                &frame.scene.overlays,
+                bin.lobes,
+                materials.custom.shader(bin.custom),
+            );
             let sets = materials.sets(bin.table, &[&frame.targets.set], bin.custom)?;
             let push = ShadePass { frame: constants, tile_lists, bin_count: self.bin_count, bin: index };
             if is_binned {
@@ -99,17 +108,24 @@ impl ShadePlan {
 
 pub(super) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let opaque = needs.materials.iter().filter(|kind| kind.coverage.has_opaque_pixels());
-    let of_materials = opaque.map(|kind| pipeline(needs.view, needs.overlays, kind.lobes, kind.surface_shader()));
-    of_materials
-        .chain([pipeline(needs.view, needs.overlays, 0, None)])
+    let kinds = opaque.map(|kind| (kind.lobes, kind.surface_shader())).chain([(0, None)]);
+    kinds
+        .flat_map(|(lobes, shader)| {
+            needs.lightings().map(move |it| pipeline(needs.view, it, needs.overlays, lobes, shader))
+        })
         .chain(BINNING_STEPS.map(binning_pipeline))
         .collect()
 }
 
-fn pipeline(view: &View, overlays: &SceneOverlays, lobes: u32, shader: Option<&MaterialShader>) -> PipelineKey {
-    let [has_environment, has_first_person, has_decals] =
-        [view.environment.is_some(), view.first_person.is_some(), overlays.decals.count() > 0].map(u32::from);
-    PipelineKey::new(Program::SHADE, [lobes, has_environment, has_first_person, has_decals]).with_material(shader)
+fn pipeline(
+    view: &View,
+    lighting: u32,
+    overlays: &SceneOverlays,
+    lobes: u32,
+    shader: Option<&MaterialShader>,
+) -> PipelineKey {
+    let [has_first_person, has_decals] = [view.first_person.is_some(), overlays.decals.count() > 0].map(u32::from);
+    PipelineKey::new(Program::SHADE, [lobes, lighting, has_first_person, has_decals]).with_material(shader)
 }
 
 fn binning_pipeline(step: u32) -> PipelineKey {

@@ -1,150 +1,190 @@
-//! Shadow maps: a sun's cascades, a point light's cube, a spot's one map.
+//! Virtual shadow maps: each light has a map of any fineness, and only the pages that a picture reads exist.
 //!
-//! Each light owns its maps, so adding, resizing or removing one leaves the others as they are. Those of point and spot
-//! lights are shared by all views; cascades follow a camera, so each view has its own. A map is kept until its light
-//! changes, or a caster does within its view. One that keeps changing is drawn only where this frame's pixels will read
-//! it. This feature decides what is stale; `visibility` draws it, and `lighting` filters it (PCF).
+//! One pool of pages serves every light and view. The device does all of it within the frame. The picture's depths ask
+//! for pages; those that the pool still holds are kept; the rest are allocated, and get views that `visibility` then
+//! draws. `lighting` reads them through a hash table. If they are more than a view's share of the pool, all of its
+//! shadows get coarser by the least step that fits.
+//!
+//! The CPU says only what has changed: lights by their stamps, and casters by boxes.
 
-mod cache;
-mod cascades;
-mod caster_log;
-mod maps;
-mod receivers;
-mod views;
+mod boxes;
+mod casters;
+mod passes;
+mod pool;
+mod sizing;
+mod skies;
+mod sun_levels;
+mod tables;
 
-use std::ops::Range;
+use std::sync::{Arc, Weak};
 
-use dapple_shaders::{Ref, shared};
-use slotmap::SecondaryMap;
+use dapple_shaders::{
+    Program,
+    shared::{self, KEY_IS_TAKEN, KEY_VARIANT_SHIFT, LIGHT_IS_PASSING},
+};
 
 use crate::{
-    Bounds, LightId, Result, View,
-    features::{Frame, PipelineNeeds, Prepare, Subject, ViewDeformation, transparency::TransparencyPlan},
-    gpu::{Commands, Linked, Links, PipelineKey},
-    scene::Scene,
+    Raster, Result,
+    features::{LightSample, PipelineNeeds, Prepare, Subject, visibility::ShadowViews},
+    gpu::PipelineKey,
+    resident::materials::flag,
+    types::fitted_near,
 };
-use cache::{Decision, DrawSettings, Redraw, Rules};
-use caster_log::CasterLog;
-use maps::admit_shadows;
-use receivers::Receivers;
-use views::{LightViews, ShadowViews};
+use casters::Casters;
+use pool::Pool;
+use tables::Tables;
 
-pub(crate) use maps::ShadowMaps;
+pub(crate) use sizing::least_bytes;
+
+/// The settings that the pool can hold pages of at once: three bits of a key.
+const VARIANTS: usize = 8;
+const PROGRAMS: [Program; 5] =
+    [Program::REQUEST_PAGES, Program::KEEP_PAGES, Program::ALLOCATE_PAGES, Program::OPEN_PAGES, Program::LINK_PAGES];
+/// Only frames in which lights or casters move have these.
+const PROGRAMS_OF_MOTION: [Program; 2] = [Program::MARK_RECEIVERS, Program::MERGE_PAGES];
 
 /// What all views share.
 #[derive(Default)]
-pub(crate) struct SharedShadows {
-    pub casters: CasterLog,
-    /// Of point and spot lights.
-    pub maps: ShadowMaps,
+pub(crate) struct Shadows {
+    pub casters: Casters,
+    pool: Option<Pool>,
+    shares: Vec<Weak<u32>>,
+    variants: Vec<DrawSettings>,
+    /// The lamps' near plane, as the pool's pages were drawn with it.
+    near: f32,
 }
 
+/// The pages of the pool that one view counts on. They are the pool's for as long as this lasts.
 #[derive(Default)]
+pub(crate) struct ViewShadows(Option<Arc<u32>>);
+
+/// Pages that are drawn with other settings are other pages, so that each setting does what it says.
+#[derive(Clone, Copy, PartialEq)]
+struct DrawSettings {
+    raster: Raster,
+    cull: bool,
+    deformation: u32,
+}
+
+/// The lights, as this sample's shadows have them.
+pub(crate) struct ShadowedLights {
+    pub suns: Vec<shared::Light>,
+    /// The rest is for the lamps, as `CullLightsPass` describes it.
+    pub moving_frame: u32,
+    pub flags: u32,
+    pub key_bits: u32,
+    pub near: f32,
+}
+
 pub(crate) struct ShadowPlan<'a> {
-    /// The views that must be drawn.
-    pub stale: Linked<Vec<shared::View>>,
-    /// Where each shadowed light's views are in the table that shading reads.
-    pub views_of: SecondaryMap<LightId, Range<u32>>,
-    /// That table, if any of its maps is culled by receivers.
-    to_mark: Option<Linked<Ref<shared::View>>>,
-    /// `None` for a view without shadows, which leaves every map as it is.
-    update: Option<Update<'a>>,
+    shadows: &'a mut Shadows,
+    pub lights: ShadowedLights,
+    /// `None` for a view without shadows, which leaves the pool as it is.
+    tables: Option<Tables>,
+    marks_receivers: bool,
 }
 
-struct Update<'a> {
-    cascades: &'a mut ShadowMaps,
-    shared: &'a mut SharedShadows,
-    rules: Rules,
-    lights: Vec<(LightViews, Vec<Decision>)>,
-}
-
-impl SharedShadows {
-    /// `cascades` are the view's own.
-    pub fn prepare<'a>(&'a mut self, cx: &mut Prepare, cascades: &'a mut ShadowMaps) -> Result<ShadowPlan<'a>> {
-        let Subject { scene, resident, view, camera, sample, .. } = **cx;
-        let wanted = ShadowViews::new(scene, view, resident.objects.groups.bounds(), camera.deformation);
-        cx.constants.cascade_ends = wanted.cascade_ends;
-        cx.constants.shadow_distance = view.shadow_distance.unwrap_or(f32::MAX).min(1e30);
-        if !view.shadows {
-            return Ok(ShadowPlan::default());
-        }
-        admit_shadows(cx.gpu, scene, cascades.bytes() + self.maps.bytes(), &wanted.lights)?;
-        let (of_suns, of_others) = wanted.lights.split_at(wanted.lights.partition_point(|light| light.is_sun));
-        // What goes is given back first, so that fewer maps never need more memory.
-        cascades.retain(of_suns);
-        self.maps.retain(of_others);
-        cascades.allocate(cx.gpu, of_suns)?;
-        self.maps.allocate(cx.gpu, of_others)?;
-
-        // Each of several samples has other receivers, and drawing a map once for them all costs less.
-        let may_cull_by_receivers = view.cull && view.samples == 1;
-        let rules = Rules {
-            may_keep: view.shadow_cache || sample > 0,
-            may_cull_by_receivers,
-            settings: DrawSettings { raster: view.raster, cull: view.cull, deformation: camera.deformation.kind },
-            origin: scene.origin,
+impl Shadows {
+    pub fn prepare<'a>(&'a mut self, cx: &mut Prepare, own: &mut ViewShadows) -> Result<ShadowPlan<'a>> {
+        let Subject { view, resident, .. } = **cx;
+        let sample = LightSample::new(cx.sample, view.samples);
+        // Each of several samples has other receivers, and drawing a page once for them all costs less.
+        let is_one_sample = view.samples == 1;
+        let bounds = resident.objects.groups.bounds();
+        let mut lights = ShadowedLights {
+            suns: Vec::new(),
+            moving_frame: if is_one_sample { resident.lights.frame() } else { u32::MAX },
+            flags: flag(is_one_sample && !view.shadow_cache, LIGHT_IS_PASSING),
+            key_bits: 0,
+            near: fitted_near(bounds.map_or(1.0, |bounds| bounds.radius())),
         };
-        let mut receivers = Receivers::new(cx, if may_cull_by_receivers { &wanted.lights } else { &[] })?;
-        let mut links = Links::default();
-        let mut table = Vec::with_capacity(wanted.lights.iter().map(|light| light.views.len()).sum());
-        let mut stale = Vec::new();
-        let mut views_of = SecondaryMap::new();
-        let mut lights = Vec::with_capacity(wanted.lights.len());
-        for light in wanted.lights {
-            let maps = if light.is_sun { cascades.of(light.id) } else { self.maps.of(light.id) };
-            let decisions = maps.cache.decide(&light.views, &self.casters, rules);
-            views_of.insert(light.id, table.len() as u32..(table.len() + light.views.len()) as u32);
-            for ((&record, target), decision) in light.views.iter().zip(maps.addresses(&mut links)).zip(&decisions) {
-                let mut record = shared::View { target, ..record };
-                if decision.redraw == Redraw::ForReceivers {
-                    receivers.give_pyramid(&mut record, &mut links);
-                    cx.statistics.shadow_views_in_part += 1;
-                }
-                table.push(record);
-                stale.extend((decision.redraw != Redraw::Nothing).then_some(record));
+        let Some(bounds) = bounds.filter(|_| cx.has_shadows()) else {
+            own.0 = None;
+            if resident.lights.counts().shadowed() == 0 {
+                self.release();
             }
-            cx.statistics.shadow_pages += maps.buffer_count();
-            lights.push((light, decisions));
-        }
-        cx.statistics.shadow_views_drawn = stale.len() as u32;
-        cx.statistics.shadow_views_kept = (table.len() - stale.len()) as u32;
+            lights.suns = sun_levels::suns(cx, &lights, sample, None).0;
+            return Ok(ShadowPlan { shadows: self, lights, tables: None, marks_receivers: false });
+        };
 
-        let linked = links.clone().stored_in(&cx.upload("shadow views", &table)?);
-        cx.constants.shadow_views = *cx.links.include(&linked);
-        Ok(ShadowPlan {
-            stale: links.with(stale),
-            views_of,
-            to_mark: receivers.finish(cx).then_some(linked),
-            update: Some(Update { cascades, shared: self, rules, lights }),
-        })
+        lights.key_bits = KEY_IS_TAKEN | self.variant(cx) << KEY_VARIANT_SHIFT;
+        if std::mem::replace(&mut self.near, lights.near) != lights.near {
+            self.casters.note_everywhere();
+        }
+        let (suns, levels) = sun_levels::suns(cx, &lights, sample, Some(bounds));
+        lights.suns = suns;
+        let share = sizing::pages_of_view(cx);
+        if own.0.as_deref() != Some(&share) {
+            self.shares.push(Arc::downgrade(own.0.insert(Arc::new(share))));
+        }
+        self.casters.survey(cx);
+        let tables = Tables::new(cx, share, &self.casters, &levels)?;
+
+        let any_passes = match is_one_sample {
+            true => !view.shadow_cache || resident.lights.is_any_moving(),
+            false => resident.lights.counts().soft_shadows > 0,
+        };
+        cx.pipelines.extend(PROGRAMS.into_iter().chain(PROGRAMS_OF_MOTION).map(PipelineKey::from));
+        Ok(ShadowPlan { shadows: self, lights, tables: Some(tables), marks_receivers: view.cull && any_passes })
+    }
+
+    /// Gives back the pool.
+    pub fn release(&mut self) {
+        *self = Self { shares: std::mem::take(&mut self.shares), ..Self::default() };
+    }
+
+    pub fn release_if_unclaimed(&mut self) {
+        if self.claimed_pages() == 0 {
+            self.release();
+        }
+    }
+
+    fn claimed_pages(&mut self) -> u64 {
+        self.shares.retain(|share| share.strong_count() > 0);
+        self.shares.iter().filter_map(Weak::upgrade).map(|share| u64::from(*share)).sum()
+    }
+
+    fn variant(&mut self, subject: &Subject) -> u32 {
+        let Subject { view, camera, .. } = *subject;
+        let settings = DrawSettings { raster: view.raster, cull: view.cull, deformation: camera.deformation.kind };
+        if let Some(index) = self.variants.iter().position(|&it| it == settings) {
+            return index as u32;
+        }
+        if self.variants.len() == VARIANTS {
+            self.variants.clear();
+            self.casters.note_everywhere();
+        }
+        self.variants.push(settings);
+        self.variants.len() as u32 - 1
     }
 }
 
 impl ShadowPlan<'_> {
-    /// Follows the light tiles, which tell it the lights that each pixel reads.
-    pub fn mark_receivers(
-        &self,
-        commands: &mut Commands,
-        frame: &Frame,
-        transparency: Option<&TransparencyPlan>,
-    ) -> Result<()> {
-        self.to_mark.iter().try_for_each(|views| receivers::record(commands, frame, views, transparency))
+    /// What `visibility` needs to draw the pages.
+    pub fn views(&self) -> Option<&ShadowViews> {
+        self.tables.as_ref().map(|tables| &tables.views)
+    }
+
+    /// Takes the pool's memory. It comes after all of the frame's other memory, since it can make do with what is left.
+    pub fn take_pool(&mut self, cx: &mut Prepare) -> Result<()> {
+        let Some(tables) = &mut self.tables else { return Ok(()) };
+        let wanted = self.shadows.claimed_pages();
+        let Shadows { pool, casters, .. } = &mut *self.shadows;
+        let pool = Pool::fit(pool, cx, wanted)?;
+        if pool.is_new || casters.has_changed_everywhere() {
+            pool.empty(cx);
+        }
+        tables.finish(cx, pool)
     }
 
     pub fn commit(self) {
-        let Some(Update { cascades, shared, rules, lights }) = self.update else { return };
-        for (light, decisions) in lights {
-            let maps = if light.is_sun { cascades.of_mut(light.id) } else { shared.maps.of_mut(light.id) };
-            maps.cache.commit(light.views, decisions, &shared.casters, rules);
+        if let Some(pool) = self.shadows.pool.as_mut().filter(|_| self.tables.is_some()) {
+            pool.commit();
+            self.shadows.casters.commit();
         }
     }
 }
 
-/// The memory that a view's maps take, the shared ones included.
-pub(crate) fn bytes(scene: &Scene, view: &View, bounds: Option<Bounds>) -> u64 {
-    ShadowViews::new(scene, view, bounds, ViewDeformation::default()).lights.iter().map(LightViews::bytes).sum()
-}
-
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
-    receivers::pipelines(needs.view, needs.has_transparency()).filter(|_| needs.view.shadows).collect()
+    PROGRAMS.into_iter().chain(PROGRAMS_OF_MOTION).filter(|_| needs.view.shadows).map(PipelineKey::from).collect()
 }

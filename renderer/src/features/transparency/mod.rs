@@ -3,7 +3,7 @@
 //!
 //! It is an A-buffer (Carpenter, 1984) of triangle ids. The rasterisers gather every fragment in front of the
 //! visibility buffer, with its alpha. Each pixel's list is then sorted, as far as anything can show through it.
-//! Those that matter mark their shadows' receivers, are shaded with a thread each, and are composed from the nearest.
+//! Those that matter are shaded with a thread each, and are composed from the nearest.
 //! With glass that is done twice. What is behind a pixel's nearest glass comes first, so that the glass can refract it.
 //!
 //! Fragments that do not fit in the pool at once are finished in further rounds, each of which rasterises again and
@@ -87,8 +87,9 @@ impl ViewTransparency {
             refraction: bins.iter().any(|(_, bin)| bin.lobes & LOBE_TRANSMISSION != 0 && !hooks(bin).shades),
         };
         let has_lines = resident.objects.groups.has_lines();
+        let lighting = cx.lighting();
         cx.pipelines.extend(PROGRAMS.map(PipelineKey::from));
-        cx.pipelines.extend(bins.iter().map(|(_, bin)| shading(view, bin.lobes, has_lines, shader(bin))));
+        cx.pipelines.extend(bins.iter().map(|(_, bin)| shading(view, lighting, bin.lobes, has_lines, shader(bin))));
 
         let index = self.index.take().map_or_else(|| Index::new(cx), Ok)?;
         let index = &*self.index.insert(index);
@@ -131,10 +132,10 @@ fn outlook(subject: &Subject) -> Outlook {
     const MOST_CLOSE_OBJECTS: usize = 64;
     let groups = &subject.resident.objects.groups;
     let could_fill_the_view = |aabb: &Aabb| subject.camera.most_cover(aabb) >= 1.0;
-    let close = groups.boxes_and_clusters(|bin| bin.coverage.has_fragments(), could_fill_the_view);
+    let close = groups.find(|bin| bin.coverage.has_fragments(), could_fill_the_view);
     Outlook {
         transparent_clusters: groups.transparent_clusters(),
-        close_clusters: close.take(MOST_CLOSE_OBJECTS).map(|(_, clusters)| u64::from(clusters)).sum(),
+        close_clusters: close.take(MOST_CLOSE_OBJECTS).map(|(_, it)| u64::from(it.clusters)).sum(),
         position: subject.view.camera.position,
         forward: subject.camera.axes.forward,
         scene_radius: groups.bounds().map_or(0.0, |bounds| bounds.radius()),
@@ -152,9 +153,8 @@ fn limits(cx: &Prepare, held: Option<&Pool>, demand: FragmentDemand) -> Limits {
     Limits { pixels, held, affordable: affordable.min(cx.gpu.capacities.tuning.most_fragments.into()) }
 }
 
-fn shading(view: &View, lobes: u32, has_lines: bool, shader: Option<&MaterialShader>) -> PipelineKey {
-    let [has_environment, has_first_person] = [view.environment.is_some(), view.first_person.is_some()].map(u32::from);
-    let constants = [lobes, has_environment, has_first_person, has_lines.into()];
+fn shading(view: &View, lighting: u32, lobes: u32, has_lines: bool, shader: Option<&MaterialShader>) -> PipelineKey {
+    let constants = [lobes, lighting, view.first_person.is_some().into(), has_lines.into()];
     PipelineKey::new(Program::SHADE_FRAGMENTS, constants).with_material(shader)
 }
 
@@ -162,7 +162,9 @@ pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let kinds = needs.materials.iter().filter(|kind| needs.may_have_fragments(kind));
     let with_lines = [false].into_iter().chain(needs.has_lines_or_points.then_some(true));
     let of_kinds = kinds.flat_map(|kind| {
-        with_lines.clone().map(|has_lines| shading(needs.view, kind.lobes, has_lines, kind.surface_shader()))
+        let of_lighting =
+            move |lighting, has_lines| shading(needs.view, lighting, kind.lobes, has_lines, kind.surface_shader());
+        with_lines.clone().flat_map(move |has_lines| needs.lightings().map(move |it| of_lighting(it, has_lines)))
     });
     let mut keys: Vec<_> = of_kinds.collect();
     if !keys.is_empty() {

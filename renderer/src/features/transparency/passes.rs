@@ -50,11 +50,6 @@ impl TransparencyPlan<'_> {
         self.fill_and_sort(commands, frame, visibility, Turn::default())
     }
 
-    /// What that leaves, and a buffer that starts with their work list.
-    pub fn first_round(&self) -> (Linked<FragmentLayers>, &Buffer) {
-        (self.layers(Turn::default()), &self.rounds.buffer)
-    }
-
     /// For what is drawn in the pixels that have no fragments.
     pub fn outside(&self) -> Linked<FragmentLayers> {
         self.layers(Turn { round: NONE, side: 0 })
@@ -130,7 +125,7 @@ impl TransparencyPlan<'_> {
         let materials = &frame.resident.materials;
         for &(index, bin) in &self.bins {
             pass.dispatch_indirect(
-                shading(frame.view, bin.lobes, self.has_lines, materials.custom.shader(bin.custom)),
+                shading(frame.view, frame.lighting(), bin.lobes, self.has_lines, materials.custom.shader(bin.custom)),
                 &materials.sets(bin.table, &[&self.backdrop.sampling], bin.custom)?,
                 &ShadeFragmentsPass { bin: if self.bins.len() > 1 { index } else { NONE }, ..common },
                 rounds,

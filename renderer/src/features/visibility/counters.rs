@@ -18,7 +18,7 @@ use crate::{
 
 const TOTALS_OFFSET: u64 = offset_of!(Counters, fragments) as u64;
 const FACET_ROWS_OFFSET: u64 = size_of::<Counters>() as u64;
-const VIEWS_OFFSET: u64 = FACET_ROWS_OFFSET + 8 * FACET_ROWS as u64;
+const CLUSTERS_OFFSET: u64 = FACET_ROWS_OFFSET + 8 * FACET_ROWS as u64;
 
 /// The start of the buffer, which is what is read back.
 #[repr(C)]
@@ -29,22 +29,19 @@ pub(super) struct Counters {
     pub fragments: FragmentTotals,
     /// The slots for facets that clusters have asked for.
     pub facets: u32,
-    pub padding: u32,
+    pub hardware_has_drawn: u32,
 }
 
 pub(crate) struct CounterBuffer {
     pub(super) buffer: Buffer,
-    /// Where the bits for clusters start, after the words for views.
-    clusters_offset: u64,
 }
 
 impl CounterBuffer {
-    pub(super) fn new(cx: &mut Prepare, views: usize) -> Result<Self> {
-        let clusters_offset = (VIEWS_OFFSET + 4 * views as u64).next_multiple_of(16);
-        let bytes = clusters_offset + 4 * u64::from(cx.resident.objects.cluster_count().div_ceil(32));
+    pub(super) fn new(cx: &mut Prepare) -> Result<Self> {
+        let bytes = CLUSTERS_OFFSET + 4 * u64::from(cx.resident.objects.cluster_count().div_ceil(32));
         let buffer = cx.scratch("counters", Category::WorkLists, bytes)?;
         cx.uploads.fill(&buffer, bytes, 0);
-        Ok(Self { buffer, clusters_offset })
+        Ok(Self { buffer })
     }
 
     /// The camera's, and then that of all the shadow maps.
@@ -52,14 +49,14 @@ impl CounterBuffer {
         pass.write(&self.buffer)
     }
 
-    /// A word for each view, which is set if the hardware draws in it.
-    pub(super) fn drawn_views(&self, pass: &mut PassBuilder) -> Mut<u32> {
-        pass.write(&self.buffer).after(VIEWS_OFFSET)
+    /// A word that is set if the hardware draws anything for the camera.
+    pub(super) fn hardware_has_drawn(&self, pass: &mut PassBuilder) -> Mut<u32> {
+        pass.write(&self.buffer).after(offset_of!(Counters, hardware_has_drawn) as u64)
     }
 
     /// A bit for each cluster that the camera's first phase drew.
     pub(super) fn drawn_clusters(&self, pass: &mut PassBuilder) -> Mut<u32> {
-        pass.write(&self.buffer).after(self.clusters_offset)
+        pass.write(&self.buffer).after(CLUSTERS_OFFSET)
     }
 
     /// The table of stored facets, and the count of their slots.

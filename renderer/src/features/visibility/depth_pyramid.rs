@@ -1,49 +1,32 @@
-//! Reduces depths to pyramids (Hi-Z), which culling tests boxes against.
+//! Reduces the camera's depths to a pyramid (Hi-Z), which culling tests boxes against.
 
 use dapple_shaders::{
-    Program, Ref,
-    limits::{PYRAMID_LEVELS, PYRAMID_PASS_LEVELS},
-    shared::{self, PyramidPass},
+    Program,
+    limits::{PYRAMID_LEVELS, PYRAMID_PASS_LEVELS, PYRAMID_TEXEL},
+    shared::PyramidPass,
 };
 
-use super::{ViewRun, counters::CounterBuffer};
-use crate::{
-    Result,
-    gpu::{Commands, Linked},
-};
+use super::VisibilityPlan;
+use crate::{Result, gpu::Commands};
 
-/// As the shaders lay one out, for a first level whose texels have this side.
-pub(crate) fn pyramid_bytes(size: [u32; 2], texel: u32) -> u64 {
-    let [width, height] = size.map(|side| u64::from(side.div_ceil(texel)));
+/// As the shaders lay one out.
+pub(super) fn pyramid_bytes(size: [u32; 2]) -> u64 {
+    let [width, height] = size.map(|side| u64::from(side.div_ceil(PYRAMID_TEXEL)));
     (4 * width * (2 * height + u64::from(PYRAMID_LEVELS))).next_multiple_of(16)
 }
 
-pub(super) fn record(
-    commands: &mut Commands,
-    name: &'static str,
-    table: &Linked<Ref<shared::View>>,
-    counters: &CounterBuffer,
-    runs: &[ViewRun],
-) -> Result<()> {
-    for first_level in (0..PYRAMID_LEVELS).step_by(PYRAMID_PASS_LEVELS as usize) {
-        // A test never goes past a level of 2×2 texels.
-        let is_needed =
-            |view: &shared::View| view.size.iter().any(|&side| side > 1 << (view.pyramid_shift + first_level));
-        let mut needed = runs.iter().filter(|run| first_level == 0 || is_needed(&run.views[0])).peekable();
-        if needed.peek().is_none() {
-            break;
-        }
-        let mut pass = commands.pass(name);
-        let views = pass.write_linked(table);
-        let fragments = counters.read_fragments(&mut pass);
-        let mut pass = pass.compute();
-        for run in needed {
-            // A workgroup ends with one texel of its last level.
-            let side = 1 << (run.views[0].pyramid_shift + first_level + PYRAMID_PASS_LEVELS - 1);
-            let [across, down] = run.views[0].size.map(|pixels| pixels.div_ceil(side));
-            let push = PyramidPass { views, fragments, first_view: run.first, first_level };
-            pass.dispatch(Program::DEPTH_PYRAMID, &[], &push, [across, down, run.views.len() as u32])?;
-        }
+pub(super) fn record(commands: &mut Commands, plan: &VisibilityPlan) -> Result<()> {
+    let size = plan.camera.size;
+    // A test never goes past a level of 2×2 texels.
+    let is_needed =
+        |&first_level: &u32| first_level == 0 || size.iter().any(|&side| side > PYRAMID_TEXEL << first_level);
+    for first_level in (0..PYRAMID_LEVELS).step_by(PYRAMID_PASS_LEVELS as usize).take_while(is_needed) {
+        let mut pass = commands.pass("depth pyramid");
+        let push = PyramidPass { views: pass.write_linked(&plan.camera_table), first_level, padding: 0 };
+        // A workgroup ends with one texel of its last level.
+        let [across, down] =
+            size.map(|pixels| pixels.div_ceil(PYRAMID_TEXEL << (first_level + PYRAMID_PASS_LEVELS - 1)));
+        pass.dispatch(Program::DEPTH_PYRAMID, &[], &push, [across, down, 1])?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytemuck::{pod_collect_to_vec, pod_read_unaligned};
 use dapple_rhi::{Access::Read, Readback};
-use dapple_shaders::shared::{TriangleCounts, WorkList};
+use dapple_shaders::shared::{PageCounts, TriangleCounts, WorkList};
 use foldhash::HashMap;
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Result, Statistics, Triangles,
     features::Frame,
-    gpu::{Commands, list_offset},
+    gpu::{Buffer, Commands, list_offset},
 };
 
 #[derive(Default)]
@@ -24,10 +24,19 @@ pub(crate) struct Feedback {
     pending: VecDeque<PendingReport>,
     tiles_wanted: HashMap<ListKey, u32>,
     triangles_wanted: HashMap<(Phase, ListKey), u32>,
+    casters_wanted: CastersWanted,
     /// Of the latest frame to report, unless its scene had nothing transparent.
     fragments: Option<FragmentDemand>,
     statistics: Statistics,
     has_reported: bool,
+}
+
+/// The most items that any frame's shadow views have wanted to list.
+#[derive(Default)]
+pub(super) struct CastersWanted {
+    pub groups: u32,
+    pub runs: u32,
+    pub clusters: HashMap<ListKey, u32>,
 }
 
 /// How many transparent fragments one sample had.
@@ -42,6 +51,8 @@ pub(super) struct PendingReport {
     headers: Readback,
     counters: Readback,
     lists: Vec<ReportedList>,
+    /// The counts of shadow pages, and the first of their views' three lists of survivors.
+    shadows: Option<(Readback, usize)>,
     has_fragments: bool,
     starts_picture: bool,
     /// What the CPU knew of this frame.
@@ -62,8 +73,14 @@ pub(super) fn record(commands: &mut Commands, frame: &Frame, plan: &VisibilityPl
             .collect()
     };
     let (headers, counters) = (&frame.lists.headers, &plan.counters.buffer);
-    let mut pass = commands.encoder.transfer("feedback", &[Read(headers), Read(counters)]);
+    let shadows = plan.page_counts.as_ref().zip(plan.shadows.as_ref());
+    let read: Vec<_> = [headers, counters].into_iter().chain(shadows.map(|it| it.0)).map(|it| Read(it)).collect();
+    let mut pass = commands.encoder.transfer("feedback", &read);
+    let read_shadows = |(counts, batch): (&Buffer, &Batch)| {
+        pass.read_buffer(counts, 0, size_of::<PageCounts>() as u64).map(|counts| (counts, batch.lists.surviving_groups))
+    };
     Ok(PendingReport {
+        shadows: shadows.map(read_shadows).transpose()?,
         headers: pass.read_buffer(headers, 0, list_offset(plan.list_count))?,
         counters: pass.read_buffer(counters, 0, size_of::<Counters>() as u64)?,
         lists: plan.batches().flat_map(reported).collect(),
@@ -85,6 +102,10 @@ impl Feedback {
 
     pub(super) fn triangles_wanted(&self, phase: Phase, key: ListKey) -> Option<u32> {
         self.triangles_wanted.get(&(phase, key)).copied()
+    }
+
+    pub(super) fn casters_wanted(&self) -> &CastersWanted {
+        &self.casters_wanted
     }
 
     pub fn fragments(&self) -> Option<FragmentDemand> {
@@ -121,13 +142,21 @@ impl Feedback {
             let sum = &mut self.statistics;
             if report.starts_picture {
                 *sum = report.planned;
-            } else {
-                sum.further_batches += report.planned.further_batches;
             }
             let headers: Vec<WorkList> = pod_collect_to_vec(&report.headers.wait()?);
             self.has_reported = true;
             let raise = |wanted: &mut u32, list: usize| *wanted = headers[list].count.max(*wanted);
+            if let Some((counts, survivors)) = report.shadows {
+                add_pages(sum, pod_read_unaligned(&counts.wait()?), report.starts_picture);
+                raise(&mut self.casters_wanted.groups, survivors);
+                raise(&mut self.casters_wanted.runs, survivors + 1);
+                sum.further_batches += headers[survivors + 2].count;
+            }
             for ReportedList { phase, key, software, hardware } in report.lists {
+                let clusters = software.map(|it| it.clusters).into_iter().chain(hardware.map(|it| it.clusters));
+                for list in clusters.filter(|_| phase == Phase::Shadows) {
+                    raise(self.casters_wanted.clusters.entry(key).or_default(), list);
+                }
                 if let Some(own) = software {
                     raise(self.tiles_wanted.entry(key).or_default(), own.tiles);
                     sum.spilled_clusters += u64::from(headers[own.spilled].count);
@@ -146,6 +175,15 @@ impl Feedback {
             self.fragments = report.has_fragments.then_some(demand);
         }
         Ok(())
+    }
+}
+
+fn add_pages(sum: &mut Statistics, counts: PageCounts, is_first_sample: bool) {
+    sum.shadow_coarsening = sum.shadow_coarsening.max(counts.coarsening);
+    if is_first_sample {
+        (sum.shadow_pages, sum.shadow_pages_drawn) = (counts.read, counts.drawn);
+        (sum.shadow_views_drawn, sum.shadow_views_in_part) = (counts.maps_drawn, counts.maps_in_part);
+        sum.shadow_views_kept = counts.maps_read - counts.maps_drawn;
     }
 }
 

@@ -3,21 +3,20 @@
 //! Compute culls triangles and writes an index buffer, so each list is one indexed draw, with early depth tests and no
 //! atomics. Depths are drawn alone. The camera's ids follow in a second pass, where they are blended by their maximum:
 //! the order of a list depends on timing, and so must not settle a tie. Compute then merges the attachments into the
-//! buffers that the software rasteriser has drawn.
+//! buffers that the software rasteriser has drawn. Shadow pages have no attachment, and are written with atomics.
 
 use std::mem::offset_of;
 
 use dapple_rhi::Attachments;
 use dapple_shaders::{
     Program,
-    limits::{GUARD_BAND, IMAGE_TILE, MERGE_TILE},
-    shared::{CAMERA_VIEW, CullTrianglesPass, FragmentStore, HardwareDraws, HardwarePass, MergePass, RASTER_UNINDEXED},
+    limits::{GUARD_BAND, IMAGE_TILE},
+    shared::{CullTrianglesPass, FragmentStore, HardwareDraws, HardwarePass, MergePass, RASTER_UNINDEXED},
 };
 
 use super::{
     Stage,
-    attachments::{Attachment, CameraAttachments},
-    batches::{Batch, KindOfViews},
+    attachments::CameraAttachments,
     lists::{HardwareLists, IndexBuffer, RasterList, TRIANGLE_INDEX_BYTES},
     raster_pipelines::{self, Output},
 };
@@ -26,7 +25,7 @@ use crate::{
     gpu::{Commands, Linked},
 };
 
-/// Draws some lists into attachments.
+/// Draws some lists to one output.
 pub(super) struct HardwareJob<'a, Lists> {
     pub stage: Stage<'a>,
     pub lists: Lists,
@@ -58,7 +57,7 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
         let views = pass.read_linked(table);
         let headers = pass.write_linked(&frame.lists.first);
         let draws = pass.write(&plan.draws);
-        let drawn_views = plan.counters.drawn_views(&mut pass);
+        let has_drawn = plan.counters.hardware_has_drawn(&mut pass);
         pass.indirect(&frame.lists.headers);
         let mut pass = pass.compute();
         for Source { list, clusters, indices } in self.sources() {
@@ -69,7 +68,7 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
                 triangles: headers.at(indices.triangles),
                 unindexed: headers.at(indices.unindexed),
                 draws: draws.at(indices.draws),
-                drawn_views,
+                has_drawn,
                 flags: self.stage.flags(list, self.output),
                 depth_offset: self.stage.depth_offset(list),
             };
@@ -78,8 +77,14 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
         Ok(())
     }
 
-    /// `size` is that of the views, which the attachments may exceed.
-    pub fn draw(&self, commands: &mut Commands, name: &'static str, to: Attachments, size: [u32; 2]) -> Result<()> {
+    /// `size` is that of the views, which the attachments may exceed. Without any, it writes what its views lead to.
+    pub fn draw(
+        &self,
+        commands: &mut Commands,
+        name: &'static str,
+        to: Option<Attachments>,
+        size: [u32; 2],
+    ) -> Result<()> {
         if self.is_empty() {
             return Ok(());
         }
@@ -87,7 +92,7 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
         let mut pass = commands.pass(name);
         let common = HardwarePass {
             scene: pass.read_linked(&frame.scene_buffers.tables),
-            views: pass.read_linked(table),
+            views: if to.is_some() { pass.read_linked(table) } else { pass.write_linked(table) },
             store: self.store.map(|store| pass.write_linked(store)).unwrap_or_default(),
             ..Default::default()
         };
@@ -104,7 +109,10 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
         });
         let pushes: Vec<_> = pushes.collect();
 
-        let mut pass = pass.raster_into(to);
+        let mut pass = match to {
+            Some(attachments) => pass.raster_into(attachments),
+            None => pass.raster(size),
+        };
         pass.raw.scissor_at([0, 0], size);
         // The viewport is the whole guard band, so the hardware clips exactly the triangles that cannot be snapped.
         pass.raw.viewport(size.map(|side| (side / 2) as f32 - GUARD_BAND as f32), [2.0 * GUARD_BAND as f32; 2]);
@@ -136,39 +144,11 @@ pub(super) fn merge_camera(
     let mut pass = commands.pass("camera merge");
     let push = MergePass {
         views: pass.write_linked(stage.table),
-        drawn_views: stage.plan.counters.drawn_views(&mut pass),
-        first_view: CAMERA_VIEW,
+        has_drawn: stage.plan.counters.hardware_has_drawn(&mut pass),
         has_ids: has_ids.into(),
+        padding: 0,
     };
     pass.read_image(&from.depth.image);
     pass.read_image(&from.ids.image);
     pass.dispatch(Program::MERGE_CAMERA, &[&from.depth.set, &from.ids.set], &push, stage.frame.tiles(IMAGE_TILE))
-}
-
-/// Draws and merges the shadow maps of one kind.
-pub(super) fn draw_shadows(
-    commands: &mut Commands,
-    stage: Stage,
-    batch: &Batch,
-    kind: &KindOfViews,
-    depths: &Attachment,
-) -> Result<()> {
-    let job = HardwareJob { stage, lists: batch.lists_of(kind.target), output: Output::ShadowDepth, store: None };
-    if job.is_empty() {
-        return Ok(());
-    }
-    let layers = kind.views.len() as u32;
-    let attachments = Attachments::depth(&depths.image, Some(0.0)).with_layers(layers);
-    job.draw(commands, "shadow fixed function", attachments, kind.size)?;
-
-    let mut pass = commands.pass("shadow merge");
-    let push = MergePass {
-        views: pass.write_linked(stage.table),
-        drawn_views: stage.plan.counters.drawn_views(&mut pass),
-        first_view: kind.views.start,
-        has_ids: 0,
-    };
-    pass.read_image(&depths.image);
-    let [across, down] = kind.size.map(|side| side.div_ceil(MERGE_TILE));
-    pass.dispatch(Program::MERGE_SHADOWS, &[&depths.set], &push, [across, down, layers])
 }

@@ -1,24 +1,26 @@
 //! Lays out a batch's work lists.
 //!
-//! Those of clusters have room for the worst case. Lists of tiles and of triangles have no useful one: they are sized
-//! by what earlier frames wanted, and whatever does not fit is finished by a slower path, with the same result.
+//! The camera's lists of clusters have room for the worst case. Those of shadow views, of tiles and of triangles have no
+//! useful one: they are sized by what earlier frames wanted, and whatever does not fit is finished by a slower path, with the same result.
 
 use dapple_shaders::{
     limits::{
         CLUSTER_TRIANGLES, CLUSTER_VERTICES, DISPATCH_ROW, HARDWARE_CLUSTERS, LINE_SLICES, RASTER_TILE, SPILL_REGION,
+        UNLISTED_SLICES, WINDOW_SIDE,
     },
     shared::{HardwareDraws, RASTER_DOUBLE_SIDED, RASTER_SOLID_TEXELS},
 };
 
 use super::{
-    batches::{KindOfViews, Phase, Target},
+    ShadowViews,
+    batches::{Phase, Target},
     feedback::Feedback,
     raster_choice::RasterSplit,
 };
 use crate::{
     gpu::{ItemPlace, WorkListLayout},
     resident::{
-        materials::{Coverage, RasterBin, flag},
+        materials::{Casting, Coverage, RasterBin, flag},
         objects::{Groups, WorstCase},
     },
     types::Tuning,
@@ -28,6 +30,10 @@ use crate::{
 const MOST_TILES: u64 = 16 << 20;
 /// The same for triangles: 160 MiB.
 const MOST_TRIANGLES: u64 = 8 << 20;
+/// The same for a list of casters: 192 MiB.
+const MOST_CASTERS: u64 = 16 << 20;
+/// The shadow views that a cluster is first guessed to lie in.
+const VIEWS_OF_A_CASTER: u32 = 32;
 /// Three indices. They come first in a list of triangles.
 pub(super) const TRIANGLE_INDEX_BYTES: u64 = 12;
 const PAIR_BYTES: u64 = 8;
@@ -36,15 +42,19 @@ const PAIR_BYTES: u64 = 8;
 pub(super) struct BatchLists {
     pub surviving_groups: usize,
     pub surviving_runs: usize,
-    /// There is a pair for each kind of view and each bin.
+    /// The shadow views for which some list had no room.
+    pub unlisted_views: Option<usize>,
+    /// There is a pair for each target and each bin.
     pub first_cluster_list: usize,
     /// Only those whose bin has objects for their target.
     pub raster: Vec<RasterList>,
 }
 
-/// The clusters of one bin, in the views of one kind.
+/// The clusters of one bin, for one target.
 pub(super) struct RasterList {
     pub key: ListKey,
+    /// The index of its bin.
+    pub bin: u32,
     pub software: Option<SoftwareLists>,
     pub hardware: Option<HardwareLists>,
 }
@@ -100,22 +110,46 @@ struct Room<'a> {
 #[derive(Clone, Copy)]
 struct Need {
     key: ListKey,
-    size: [u32; 2],
+    bin: u32,
     clusters: u32,
 }
 
 impl ListLayout<'_> {
-    pub fn lay_out(&mut self, groups: &Groups, kinds: &[KindOfViews], phase: Phase, split: RasterSplit) -> BatchLists {
+    /// For views of one size: the camera, or `shadows`.
+    pub fn lay_out(
+        &mut self,
+        groups: &Groups,
+        targets: &[Target],
+        size: [u32; 2],
+        phase: Phase,
+        split: RasterSplit,
+        shadows: Option<&ShadowViews>,
+    ) -> BatchLists {
+        let mut scene = WorstCase::default();
+        groups.bins.iter().for_each(|bin| scene += bin.worst_case);
+        let seen = self.feedback.map(Feedback::casters_wanted);
+        // The room for what the scene has so many of, if any frame has wanted so many.
+        let room_for = |count: u32, wanted: Option<u32>| {
+            let Some(views) = shadows.filter(|_| count > 0) else { return count };
+            let guess = u64::from(count) * u64::from(VIEWS_OF_A_CASTER) + u64::from(views.likely);
+            let share = u64::from(self.tuning.first_casters) * u64::from(count) / u64::from(scene.clusters);
+            let first = guess.min(share + u64::from(self.tuning.first_casters / 512)).max(1);
+            let wanted = (u64::from(wanted.unwrap_or(0)) * 5 / 4).min(MOST_CASTERS);
+            first.max(wanted).min(u64::from(count) * u64::from(views.most)) as u32
+        };
         let mut needs = Vec::new();
-        let mut total = WorstCase::default();
-        for kind in kinds {
-            for (bin, &worst_case) in groups.bins.iter().zip(&kind.of_bins) {
-                let clusters = if kind.target.takes(bin.key) { worst_case.clusters } else { 0 };
-                needs.push(Need { key: ListKey { target: kind.target, bin: bin.key }, size: kind.size, clusters });
-                // The camera is culled once for both of its targets.
-                total += if kind.target == Target::Fragments { WorstCase::default() } else { worst_case };
+        for &target in targets {
+            for (index, bin) in (0..).zip(&groups.bins) {
+                let key = ListKey { target, bin: bin.key };
+                let clusters = if target.takes(bin.key) { bin.worst_case.clusters } else { 0 };
+                let clusters = room_for(clusters, seen.and_then(|it| it.clusters.get(&key).copied()));
+                needs.push(Need { key, bin: index, clusters });
             }
         }
+        // A group or a run is larger than a cluster, and so lies in more views.
+        let most_groups = room_for(scene.groups.saturating_mul(16), seen.map(|it| it.groups));
+        let most_groups = if shadows.is_some() { most_groups } else { scene.groups };
+        let most_runs = room_for(scene.runs.saturating_mul(1 + u32::from(shadows.is_some())), seen.map(|it| it.runs));
         let in_use: Vec<_> = needs.iter().copied().filter(|need| need.clusters > 0).collect();
         let feedback = self.feedback;
         let tiles = share_out(&in_use, self.tuning.first_tiles, MOST_TILES, |key| feedback?.tiles_wanted(key));
@@ -126,26 +160,31 @@ impl ListLayout<'_> {
         // The hardware draws the ids of both phases together, after their depths.
         let is_kept = |key: ListKey| key.is_drawn_later() || (phase != Phase::Shadows && split.uses_fixed_function());
         let mut room = Room { lists: self.lists, shared_end: 0 };
-        let surviving_groups = room.add(total.groups, PAIR_BYTES, false, 1);
-        let surviving_runs = room.add(total.runs, PAIR_BYTES, false, 1);
+        let surviving_groups = room.add(most_groups, PAIR_BYTES, false, 1);
+        let surviving_runs = room.add(most_runs, PAIR_BYTES, false, 1);
+        let regions = (WINDOW_SIDE / SPILL_REGION).pow(2);
+        let unlisted_views = shadows.map(|views| room.add(views.most, 4, false, regions * UNLISTED_SLICES));
         let first_cluster_list = room.lists.next();
-        let pairs: Vec<_> = needs.iter().filter_map(|need| room.add_cluster_lists(need, is_kept(need.key))).collect();
+        let pairs: Vec<_> =
+            needs.iter().filter_map(|need| room.add_cluster_lists(need, is_kept(need.key), split)).collect();
 
         let mut raster = Vec::new();
-        for (index, (&Need { key, size, clusters }, pair)) in in_use.iter().zip(pairs).enumerate() {
+        for (index, (&Need { key, bin, clusters }, pair)) in in_use.iter().zip(pairs).enumerate() {
             let is_lines = key.bin.coverage == Coverage::Lines;
             let most_triangles = u64::from(clusters) * u64::from(CLUSTER_TRIANGLES);
-            let software = (split.uses_compute() || is_lines || self.placed_clusters > HARDWARE_CLUSTERS).then(|| {
-                let squares = |side: u32| size.iter().map(|pixels| pixels.div_ceil(side)).product::<u32>();
-                let at_worst = if is_lines { 0 } else { most_triangles * u64::from(squares(RASTER_TILE)) };
-                let capacity = tiles[index].min(at_worst).min(u64::from(DISPATCH_ROW) * 65_535) as u32;
-                SoftwareLists {
-                    clusters: pair,
-                    tiles: room.add(capacity, PAIR_BYTES, key.is_drawn_later(), 1),
-                    spilled: room.add(clusters, 4, key.is_drawn_later(), squares(SPILL_REGION)),
-                }
-            });
-            let hardware = (split.uses_fixed_function() && !is_lines).then(|| {
+            let is_for_compute = is_lines || key.target == Target::Tints;
+            let software =
+                (split.uses_compute() || is_for_compute || self.placed_clusters > HARDWARE_CLUSTERS).then(|| {
+                    let squares = |side: u32| size.iter().map(|pixels| pixels.div_ceil(side)).product::<u32>();
+                    let at_worst = if is_lines { 0 } else { most_triangles * u64::from(squares(RASTER_TILE)) };
+                    let capacity = tiles[index].min(at_worst).min(u64::from(DISPATCH_ROW) * 65_535) as u32;
+                    SoftwareLists {
+                        clusters: pair,
+                        tiles: room.add(capacity, PAIR_BYTES, key.is_drawn_later(), 1),
+                        spilled: room.add(clusters, 4, key.is_drawn_later(), squares(SPILL_REGION)),
+                    }
+                });
+            let hardware = (split.uses_fixed_function() && !is_for_compute).then(|| {
                 let nameable = u64::from(self.largest_index / CLUSTER_VERTICES) - 1;
                 let capacity = triangles[index].clamp(1, most_triangles.min(nameable)).next_multiple_of(2) as u32;
                 let of_triangles = room.take(u64::from(capacity) * (TRIANGLE_INDEX_BYTES + PAIR_BYTES), is_kept(key));
@@ -169,9 +208,9 @@ impl ListLayout<'_> {
                     second: (key.target == Target::Visibility).then(index_buffer),
                 }
             });
-            raster.push(RasterList { key, software, hardware });
+            raster.push(RasterList { key, bin, software, hardware });
         }
-        BatchLists { surviving_groups, surviving_runs, first_cluster_list, raster }
+        BatchLists { surviving_groups, surviving_runs, unlisted_views, first_cluster_list, raster }
     }
 }
 
@@ -190,11 +229,19 @@ impl Room<'_> {
         self.lists.add(capacity, place, depth)
     }
 
-    /// The software rasteriser's and the hardware's, which share their memory. Returns the first, if they are in use.
-    fn add_cluster_lists(&mut self, &Need { key, clusters, .. }: &Need, is_kept: bool) -> Option<usize> {
+    /// The software rasteriser's and the hardware's. They share their memory, unless both could overflow. Returns the
+    /// first, if they are in use.
+    fn add_cluster_lists(
+        &mut self,
+        &Need { key, clusters, .. }: &Need,
+        is_kept: bool,
+        split: RasterSplit,
+    ) -> Option<usize> {
         let place = self.take(u64::from(clusters) * PAIR_BYTES, is_kept);
         let depth = if key.bin.coverage == Coverage::Lines { LINE_SLICES } else { 1 };
         let first = self.lists.add(clusters, place, depth);
+        let is_apart = key.target == Target::Shadows && split.uses_fixed_function();
+        let place = if is_apart { self.take(u64::from(clusters) * PAIR_BYTES, is_kept) } else { place };
         self.lists.add(clusters, place, 1);
         (clusters > 0).then_some(first)
     }
@@ -214,7 +261,7 @@ impl ListKey {
     }
 
     pub fn is_for_shadows(self) -> bool {
-        matches!(self.target, Target::Shadows { .. })
+        matches!(self.target, Target::Shadows | Target::Tints)
     }
 
     /// Shadow maps ignore it.
@@ -225,7 +272,11 @@ impl ListKey {
     /// Its `RASTER_` flags.
     pub fn flags(self) -> u32 {
         let Self { target, bin } = self;
-        flag(bin.double_sided && (self.is_for_shadows() || !bin.is_volume), RASTER_DOUBLE_SIDED)
-            | flag(target == Target::Visibility && bin.coverage == Coverage::Blended, RASTER_SOLID_TEXELS)
+        let has_solid_texels = match target {
+            Target::Visibility => bin.coverage == Coverage::Blended,
+            Target::Shadows => bin.casting == Casting::Blended,
+            Target::Fragments | Target::Tints => false,
+        };
+        flag(bin.double_sided && !bin.is_volume, RASTER_DOUBLE_SIDED) | flag(has_solid_texels, RASTER_SOLID_TEXELS)
     }
 }

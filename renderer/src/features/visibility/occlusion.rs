@@ -11,6 +11,6 @@ pub(super) fn is_worth_culling(subject: &Subject, tuning: &Tuning) -> bool {
     if objects.cluster_count() > tuning.unoccluded_clusters {
         return true;
     }
-    let covers = objects.groups.boxes_and_clusters(|_| true, |_| true);
-    covers.map(|(aabb, clusters)| subject.camera.most_cover(&aabb).min(1.0) * clusters as f32).sum::<f32>() > MOST_COVER
+    let covers = objects.groups.find(|_| true, |_| true);
+    covers.map(|(_, it)| subject.camera.most_cover(&it.aabb).min(1.0) * it.clusters as f32).sum::<f32>() > MOST_COVER
 }

@@ -3,18 +3,15 @@
 use dapple_rhi::{Attachments, Set};
 use dapple_shaders::{
     Program, Ref,
-    shared::{
-        self, CAMERA_VIEW, CloseListsPass, FragmentStore, RASTER_CULLS_HIDDEN, RASTER_CULLS_UNSEEN,
-        RASTER_NAMES_TRIANGLES,
-    },
+    limits::WINDOW_SIDE,
+    shared::{self, CloseListsPass, FragmentStore, RASTER_CULLS_HIDDEN, RASTER_CULLS_UNSEEN, RASTER_NAMES_TRIANGLES},
 };
 
 use super::{
-    ViewRun, VisibilityPlan,
+    ShadowViews, VisibilityPlan,
     batches::{Batch, Phase, Target},
-    clear, cull, depth_pyramid, dispatch_key, facets,
+    clear, cull, depth_pyramid, facets,
     hardware::{self, HardwareJob},
-    has_pyramid,
     lists::RasterList,
     raster_pipelines::{Drawn, Output},
     software::SoftwareJob,
@@ -32,6 +29,8 @@ pub(super) struct Stage<'a> {
     pub frame: &'a Frame<'a>,
     pub plan: &'a VisibilityPlan<'a>,
     pub table: &'a Linked<Ref<shared::View>>,
+    /// Only for shadows.
+    pub casters: Option<&'a Linked<Ref<shared::Casters>>>,
     is_first_person: bool,
 }
 
@@ -65,8 +64,7 @@ impl<'a> Stage<'a> {
 impl VisibilityPlan<'_> {
     /// Fills the visibility buffer.
     pub fn draw_camera(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
-        let camera = [ViewRun { first: CAMERA_VIEW, views: &self.views[..1] }];
-        clear::record(commands, &self.camera_table, &camera)?;
+        clear::record(commands, self)?;
         if let Some((batch, _)) = &self.first_person {
             self.draw_depths(commands, frame, batch)?;
             self.draw_ids(commands, self.stage(frame, batch), batch.opaque_lists())?;
@@ -75,7 +73,7 @@ impl VisibilityPlan<'_> {
         self.draw_depths(commands, frame, &self.first_phase)?;
         if let Some(newly_visible) = &self.second_phase {
             self.merge_depths(commands, stage)?;
-            depth_pyramid::record(commands, "depth pyramid", &self.camera_table, &self.counters, &camera)?;
+            depth_pyramid::record(commands, self)?;
             self.draw_depths(commands, frame, newly_visible)?;
             self.merge_depths(commands, stage)?;
         } else {
@@ -126,29 +124,31 @@ impl VisibilityPlan<'_> {
         })
     }
 
-    /// Fills the shadow maps that are stale. Their receivers must have been marked.
-    pub fn draw_shadow_views(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
-        let mut runs = Vec::new();
-        let mut first = CAMERA_VIEW + 1;
-        for views in self.views[1..].chunk_by(|a, b| dispatch_key(a) == dispatch_key(b)) {
-            runs.push(ViewRun { first, views });
-            first += views.len() as u32;
-        }
-        let with_receivers: Vec<_> = runs.iter().copied().filter(|run| has_pyramid(&run.views[0])).collect();
-        depth_pyramid::record(commands, "receiver pyramids", &self.shadow_table, &self.counters, &with_receivers)?;
-        clear::record(commands, &self.shadow_table, &runs)?;
-        for batch in self.shadow_batches.iter().filter(|batch| !batch.lists.raster.is_empty()) {
-            let stage = self.stage(frame, batch);
-            cull::record(commands, frame, self, batch)?;
-            let job = SoftwareJob { stage, lists: batch.opaque_lists(), output: Output::ShadowDepth, store: None };
-            job.record(commands, ["shadow clusters", "shadow tiles"])?;
-            let job = HardwareJob { stage, lists: batch.opaque_lists(), output: Output::ShadowDepth, store: None };
-            job.cull_triangles(commands)?;
-            for kind in batch.kinds.iter().filter(|_| batch.split.uses_fixed_function()) {
-                hardware::draw_shadows(commands, stage, batch, kind, self.shadow_attachments.of(kind.size[0]))?;
-            }
-        }
-        Ok(())
+    /// The work list whose Z counts the shadow views.
+    pub fn shadow_view_list(&self) -> usize {
+        self.shadows.as_ref().and_then(|batch| batch.view_list).unwrap_or(0)
+    }
+
+    /// Culls the casters for every shadow view, and draws those that are solid.
+    pub fn draw_shadow_depths(&self, commands: &mut Commands, frame: &Frame, views: &ShadowViews) -> Result<()> {
+        let Some(batch) = self.shadows.as_ref().filter(|batch| !batch.lists.raster.is_empty()) else { return Ok(()) };
+        let table = views.table();
+        let stage = Stage { table: &table, casters: Some(&views.casters), ..self.stage(frame, batch) };
+        cull::record(commands, stage, batch)?;
+        let job = SoftwareJob { stage, lists: batch.opaque_lists(), output: Output::ShadowDepth, store: None };
+        job.record(commands, ["shadow clusters", "shadow tiles"])?;
+        let job = HardwareJob { stage, lists: batch.opaque_lists(), output: Output::ShadowDepth, store: None };
+        job.cull_triangles(commands)?;
+        job.draw(commands, "shadow fixed function", None, [WINDOW_SIDE; 2])
+    }
+
+    /// Draws the rest, once each page has all of its depths.
+    pub fn draw_shadow_tints(&self, commands: &mut Commands, frame: &Frame, views: &ShadowViews) -> Result<()> {
+        let Some(batch) = &self.shadows else { return Ok(()) };
+        let table = views.table();
+        let stage = Stage { table: &table, casters: Some(&views.casters), ..self.stage(frame, batch) };
+        let job = SoftwareJob { stage, lists: batch.lists_of(Target::Tints), output: Output::Tint, store: None };
+        job.record(commands, ["tint clusters", "tint tiles"])
     }
 
     /// Culls one of the camera's batches, and draws it: whole in software, and only its depths in hardware.
@@ -157,7 +157,7 @@ impl VisibilityPlan<'_> {
             return Ok(());
         }
         let stage = self.stage(frame, batch);
-        cull::record(commands, frame, self, batch)?;
+        cull::record(commands, stage, batch)?;
         for &output in Output::of(Target::Visibility, self.has_int64_atomics) {
             let job = SoftwareJob { stage, lists: batch.opaque_lists(), output, store: None };
             match output {
@@ -169,7 +169,7 @@ impl VisibilityPlan<'_> {
         let depth = Attachments::depth(&attachments.depth.image, (batch.phase != Phase::Second).then_some(0.0));
         let job = HardwareJob { stage, lists: batch.opaque_lists(), output: Output::Depth, store: None };
         job.cull_triangles(commands)?;
-        job.draw(commands, "camera fixed function", depth, frame.view.size())
+        job.draw(commands, "camera fixed function", Some(depth), frame.view.size())
     }
 
     fn merge_depths(&self, commands: &mut Commands, stage: Stage) -> Result<()> {
@@ -187,7 +187,7 @@ impl VisibilityPlan<'_> {
         let Some(attachments) = self.own.attachments.as_ref().filter(|_| !job.is_empty()) else { return Ok(()) };
         let ids = Attachments::color(&attachments.ids.image, Some([0.0; 4])).with_depth(&attachments.depth.image, None);
         job.cull_triangles(commands)?;
-        job.draw(commands, "camera fixed function ids", ids, stage.frame.view.size())?;
+        job.draw(commands, "camera fixed function ids", Some(ids), stage.frame.view.size())?;
         hardware::merge_camera(commands, stage, attachments, true)
     }
 
@@ -223,7 +223,7 @@ impl VisibilityPlan<'_> {
         // The depth test only spares work, since the visibility buffer decides. But the depths must be of this lens.
         let has_own_depths = batch.phase != Phase::FirstPerson && self.has_hardware_depths();
         let depth = Attachments::depth(&attachments.depth.image, (!has_own_depths).then_some(0.0));
-        self.fragments_in_hardware(frame, batch, store).draw(commands, name, depth, frame.view.size())
+        self.fragments_in_hardware(frame, batch, store).draw(commands, name, Some(depth), frame.view.size())
     }
 
     fn has_hardware_depths(&self) -> bool {
@@ -231,6 +231,12 @@ impl VisibilityPlan<'_> {
     }
 
     fn stage<'a>(&'a self, frame: &'a Frame, batch: &Batch) -> Stage<'a> {
-        Stage { frame, plan: self, table: self.table_of(batch), is_first_person: batch.phase == Phase::FirstPerson }
+        Stage {
+            frame,
+            plan: self,
+            table: self.table_of(batch),
+            casters: None,
+            is_first_person: batch.phase == Phase::FirstPerson,
+        }
     }
 }

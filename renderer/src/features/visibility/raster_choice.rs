@@ -48,9 +48,10 @@ impl RasterSplit {
         }
     }
 
-    /// The hardware draws many shadow maps at once, as the layers of one attachment.
-    pub fn for_shadows(self, device: &DeviceInfo) -> Self {
-        if device.features.layered_rendering { self } else { Self::AllCompute }
+    /// The hardware covers whole windows where compute skips what nothing reads, and both write with atomics. So it draws
+    /// shadows only when it is asked for by name.
+    pub fn for_shadows(raster: Raster, device: &DeviceInfo) -> Self {
+        if raster == Raster::Auto { Self::AllCompute } else { Self::choose(raster, device) }
     }
 
     pub fn uses_compute(self) -> bool {
@@ -111,11 +112,7 @@ mod tests {
 
     #[test]
     fn what_the_hardware_cannot_draw_goes_to_compute() {
-        let mut device = DeviceInfo::default();
-        assert_eq!(RasterSplit::choose(Raster::Fixed, &device), AllCompute);
-        assert_eq!(AllFixedFunction.for_shadows(&device), AllCompute);
-        device.features.layered_rendering = true;
-        assert_eq!(AllFixedFunction.for_shadows(&device), AllFixedFunction);
+        assert_eq!(RasterSplit::choose(Raster::Fixed, &DeviceInfo::default()), AllCompute);
     }
 
     #[test]

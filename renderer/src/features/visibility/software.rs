@@ -2,7 +2,7 @@
 
 use dapple_shaders::{
     Program,
-    shared::{FragmentStore, RASTER_LISTS_TILES, RasterPass},
+    shared::{FragmentStore, RASTER_LISTS_TILES, RasterPass, UnlistedPass},
 };
 
 use super::{
@@ -44,12 +44,17 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> SoftwareJob<'a, Lists> 
     }
 
     fn pass(&self, commands: &mut Commands, name: &'static str, step: Step) -> Result<()> {
+        let Stage { frame, plan, table, casters, .. } = self.stage;
         let lists = self.lists.clone().filter_map(|list| Some((list, list.software?)));
-        if lists.clone().next().is_none() {
+        // Shadow views whose lists overflowed are drawn beside the tiles, whichever rasteriser had their clusters.
+        let unlisted_views = plan.shadows.as_ref().and_then(|batch| batch.lists.unlisted_views);
+        let unlisted =
+            casters.zip(unlisted_views).filter(|_| step == Step::Tiles && self.lists.clone().next().is_some());
+        if lists.clone().next().is_none() && unlisted.is_none() {
             return Ok(());
         }
-        let Stage { frame, table, .. } = self.stage;
         let mut pass = commands.pass(name);
+        let unlisted = unlisted.map(|(casters, views)| (pass.read_linked(casters), views));
         let scene = pass.read_linked(&frame.scene_buffers.tables);
         let views = pass.write_linked(table);
         let headers = pass.write_linked(&frame.lists.first);
@@ -78,7 +83,21 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> SoftwareJob<'a, Lists> 
                 )?;
             }
         }
-        Ok(())
+        let Some((casters, unlisted)) = unlisted else { return Ok(()) };
+        self.lists.clone().try_for_each(|list| {
+            let flags = self.stage.flags(list, self.output);
+            let push = UnlistedPass {
+                scene,
+                views,
+                casters,
+                unlisted_views: headers.at(unlisted),
+                store,
+                flags,
+                bin: list.bin,
+            };
+            let key = self.stage.drawn(list).pipeline(Program::RASTER_UNLISTED, self.output);
+            pass.dispatch_list(key, &self.stage.sets(list)?, &push, &frame.lists, unlisted)
+        })
     }
 }
 

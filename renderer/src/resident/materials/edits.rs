@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use dapple_shaders::shared::{self, MAP_BASE_COLOR, MAP_COUNT};
+use dapple_shaders::shared::{
+    self, MAP_BASE_COLOR, MAP_COUNT, MAP_METALLIC_ROUGHNESS, MAP_THICKNESS, MAP_TRANSMISSION,
+};
 
-use super::{Materials, ResidentMaterial, Sources, Unused};
+use super::{Casting, Materials, ResidentMaterial, Sources, Unused};
 use crate::{MaterialId, TextureId, resident::textures::TextureOwner, scene::Scene};
 
 /// Materials whose objects must hear of an edit. Most edits put a material in none of these.
@@ -14,8 +16,10 @@ pub(crate) struct EditEffects {
     pub regrouped: BTreeSet<MaterialId>,
     /// Their objects are shaded by another dispatch, and cast the same shadows.
     pub reshaded: BTreeSet<MaterialId>,
-    /// Their masks cut other holes, so their objects' shadows are stale.
+    /// Their masks cut other holes, or they let other light by, so their objects' shadows are stale.
     pub recut: BTreeSet<MaterialId>,
+    /// They have begun or ceased to glow, which changes the shadow of one that has a lamp inside it.
+    pub reglowed: BTreeSet<MaterialId>,
 }
 
 impl Materials {
@@ -32,8 +36,13 @@ impl Materials {
         if old.shade_bin != new.shade_bin {
             self.effects.reshaded.insert(id);
         }
-        if new.kind.is_masked && mask(&old, &old_record) != mask(new, &self.records.items()[new.slot as usize]) {
+        let new_record = &self.records.items()[new.slot as usize];
+        let is_recut = new.kind.is_masked && mask(&old, &old_record) != mask(new, new_record);
+        if is_recut || (new.kind.casting == Casting::Glass && glass(&old, &old_record) != glass(new, new_record)) {
             self.effects.recut.insert(id);
+        }
+        if old.glows != new.glows {
+            self.effects.reglowed.insert(id);
         }
         self.release_shares(&old, unused);
     }
@@ -53,7 +62,7 @@ impl Materials {
     pub fn note_new_texels(&mut self, scene: &Scene, texture: TextureId) {
         let is_cut_by_it = |it: &ResidentMaterial| {
             let owner = it.uses[MAP_BASE_COLOR as usize].map(|mask| mask.owner);
-            it.kind.is_masked && owner == Some(TextureOwner::Own(texture))
+            it.kind.casting == Casting::Glass || (it.kind.is_masked && owner == Some(TextureOwner::Own(texture)))
         };
         for reader in scene.readers_of(texture) {
             if self.placed.get(reader).is_some_and(is_cut_by_it) {
@@ -67,7 +76,7 @@ impl Materials {
 }
 
 fn grouping(it: &ResidentMaterial) -> impl PartialEq + use<> {
-    (it.raster_bin, it.casts_shadows)
+    (it.raster_bin, it.is_self_lit)
 }
 
 /// All that the alpha test reads.
@@ -75,4 +84,14 @@ fn mask(it: &ResidentMaterial, record: &shared::Material) -> impl PartialEq + us
     let shared::TextureMap { u_from_uv, v_from_uv, uv_set, .. } = record.maps[MAP_BASE_COLOR as usize];
     let image = (it.bindings.textures[MAP_BASE_COLOR as usize], it.bindings.samplers[MAP_COUNT as usize]);
     (record.mask.cutoff, record.base_color[3], image, u_from_uv, v_from_uv, uv_set)
+}
+
+/// All that the shadow of glass reads beside that.
+fn glass(it: &ResidentMaterial, record: &shared::Material) -> impl PartialEq + use<> {
+    let maps = [MAP_BASE_COLOR, MAP_METALLIC_ROUGHNESS, MAP_TRANSMISSION, MAP_THICKNESS].map(|map| {
+        let place = shared::TextureMap { slots: 0, ..record.maps[map as usize] };
+        (place, it.bindings.textures[map as usize], it.bindings.samplers[map as usize])
+    });
+    let shared::LobeFactors { ior, specular, transmission, thickness, absorption, .. } = record.lobes;
+    (maps, record.base_color, record.metallic, ior, specular, transmission, thickness, absorption)
 }

@@ -8,13 +8,14 @@ use crate::{AlphaMode, Material, MaterialShader, resident::textures::mask_cutoff
 /// All of a material that decides which pipelines it needs. It is known before the material is on any device.
 #[derive(Clone)]
 pub(crate) struct MaterialKind {
-    /// Whether its alpha is tested: to draw it, or for a blended one to cast its shadow.
+    /// Whether its alpha is tested: to draw it, or for a blended one to find where it is solid.
     pub is_masked: bool,
     /// `LOBE_` flags.
     pub lobes: u32,
     /// Whether it shows what is behind it by refraction.
     pub transmits: bool,
     pub coverage: Coverage,
+    pub casting: Casting,
     /// Whether it only adds light, and covers nothing.
     pub is_additive: bool,
     pub is_premultiplied: bool,
@@ -45,15 +46,39 @@ impl Coverage {
     }
 }
 
+/// What a surface does to the light that meets it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Casting {
+    /// It stops all of it, wherever it is not cut away.
+    #[default]
+    Solid,
+    /// Its texels of full alpha do, and the others dim it.
+    Blended,
+    /// It tints it.
+    Glass,
+    Nothing,
+}
+
+impl Casting {
+    pub fn has_depths(self) -> bool {
+        matches!(self, Self::Solid | Self::Blended)
+    }
+
+    pub fn has_tints(self) -> bool {
+        matches!(self, Self::Blended | Self::Glass)
+    }
+}
+
 /// What must be the same for triangles to be rasterised together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RasterBin {
     pub coverage: Coverage,
+    pub casting: Casting,
     pub masked: bool,
     pub double_sided: bool,
     /// Whether they refract through a thickness, which their far side is a part of.
     pub is_volume: bool,
-    /// The texture table that the alpha test reads.
+    /// The texture table that the alpha test reads, or the shadow of glass.
     pub table: u32,
     /// The bin of its custom material, if that discards.
     pub custom: Option<u32>,
@@ -92,7 +117,14 @@ impl MaterialKind {
             AlphaMode::Additive => Coverage::Transparent,
             _ => Coverage::Blended,
         };
+        let casting = match material.alpha_mode {
+            AlphaMode::Additive => Casting::Nothing,
+            _ if lobes & LOBE_TRANSMISSION != 0 => Casting::Glass,
+            mode if mode.blends() => Casting::Blended,
+            _ => Casting::Solid,
+        };
         Self {
+            casting,
             is_masked: mask_cutoff(material).is_some(),
             lobes,
             transmits,
@@ -105,7 +137,7 @@ impl MaterialKind {
 
     /// Equal for kinds that need the same pipelines.
     pub fn identity(&self) -> impl Eq + std::hash::Hash + use<> {
-        (self.is_masked, self.lobes, self.coverage, self.shader.as_ref().map(MaterialShader::identity))
+        (self.is_masked, self.lobes, self.coverage, self.casting, self.shader.as_ref().map(MaterialShader::identity))
     }
 
     /// Its shader, if the rasterisers must run that.

@@ -29,14 +29,6 @@ pub(super) fn in_use(material: &Material) -> u32 {
     lobes.into_iter().filter(|&(_, is_used)| is_used && !material.unlit).map(|(lobe, _)| lobe).sum()
 }
 
-/// A shadow map is all or nothing, so what lets most light through everywhere casts no shadow.
-pub(super) fn casts_shadows(material: &Material) -> bool {
-    let has_opaque_parts = material.layers.transmission_map.is_some()
-        || material.metallic > 0.5 && material.metallic_roughness_map.is_none();
-    material.alpha_mode != AlphaMode::Additive
-        && (material.unlit || material.layers.transmission <= 0.5 || has_opaque_parts)
-}
-
 pub(super) fn factors(it: &Layers) -> LobeFactors {
     let absorption =
         |color: f32| it.attenuation_distance.map_or(0.0, |distance| (-color.max(1e-6).ln() / distance).min(1e30));

@@ -23,7 +23,7 @@ use crate::{
 use custom::{CustomMaterials, ResidentCustom};
 use edits::EditEffects;
 
-pub(crate) use kind::{Coverage, MaterialKind, RasterBin, ShadeBin};
+pub(crate) use kind::{Casting, Coverage, MaterialKind, RasterBin, ShadeBin};
 pub(crate) use record::{Sources, flag};
 
 pub(crate) struct Materials {
@@ -37,6 +37,7 @@ pub(crate) struct Materials {
     /// Bin 0 is always there, for the background.
     shade_bins: Interner<ShadeBin>,
     textures_in_use: Interner<TextureUse>,
+    self_lit_count: usize,
 }
 
 pub(crate) struct ResidentMaterial {
@@ -47,7 +48,10 @@ pub(crate) struct ResidentMaterial {
     /// Its texture table.
     pub table: u32,
     pub custom: Option<ResidentCustom>,
-    pub casts_shadows: bool,
+    /// Whether it shows a light of its own, and so may stand for a lamp.
+    pub glows: bool,
+    /// Whether it shows nothing else, and so may stand for the sky.
+    pub is_self_lit: bool,
     /// What it asks for, and what that is on the device.
     pub uses: Box<MapUses>,
     pub bindings: Box<TextureBindings>,
@@ -72,6 +76,7 @@ impl Materials {
             slots: RangeAllocator::default(),
             shade_bins: Interner::default(),
             textures_in_use: Interner::default(),
+            self_lit_count: 0,
         })
     }
 
@@ -82,6 +87,7 @@ impl Materials {
         self.tables.clear();
         self.custom = CustomMaterials::default();
         self.placed.clear();
+        self.self_lit_count = 0;
         self.slots = RangeAllocator::default();
         self.textures_in_use = Interner::default();
         self.shade_bins = Interner::default();
@@ -122,6 +128,10 @@ impl Materials {
         self.placed.values().map(|material| &material.kind)
     }
 
+    pub fn has_self_lit(&self) -> bool {
+        self.self_lit_count > 0
+    }
+
     pub fn shade_bin(&self, index: u32) -> ShadeBin {
         self.shade_bins.get(index).unwrap_or_default()
     }
@@ -158,14 +168,16 @@ impl Materials {
         let shade_bin =
             ShadeBin { table, custom: kind.surface_shader().and(custom).map(|it| it.bin), lobes: kind.lobes };
         let tests_an_image = kind.is_masked && bindings.textures[MAP_BASE_COLOR as usize].is_some();
+        let glows = material.unlit || material.emissive != [0.0; 3];
         let placed = ResidentMaterial {
             slot,
             raster_bin: RasterBin {
                 coverage: kind.coverage,
+                casting: kind.casting,
                 masked: kind.is_masked,
                 double_sided: material.double_sided,
                 is_volume: kind.transmits && material.layers.thickness > 0.0,
-                table: if tests_an_image { table } else { 0 },
+                table: if tests_an_image || kind.casting == Casting::Glass { table } else { 0 },
                 custom: kind.raster_shader().and(custom).map(|it| it.bin),
                 depth_bias_bits: material.depth_bias.to_bits(),
                 fades: false,
@@ -173,12 +185,14 @@ impl Materials {
             shade_bin: self.shade_bins.acquire(shade_bin),
             table,
             custom,
-            casts_shadows: lobes::casts_shadows(material),
+            glows,
+            is_self_lit: material.unlit || (glows && material.base_color[..3] == [0.0; 3]),
             kind,
             uses,
             bindings,
         };
         self.records.set(slot, record::record(source, &placed, &images, &self.tables));
+        self.self_lit_count += usize::from(placed.is_self_lit);
         self.placed.insert(id, placed);
     }
 
@@ -193,6 +207,7 @@ impl Materials {
 
     fn release_shares(&mut self, placed: &ResidentMaterial, unused: &mut Unused) {
         self.tables.release(&placed.bindings);
+        self.self_lit_count -= usize::from(placed.is_self_lit);
         for texture in placed.uses.iter().flatten() {
             self.textures_in_use.release(texture);
             unused.textures.push(*texture);

@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use dapple_shaders::shared::{
     self, LOBE_DIFFUSE_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL, MATERIAL_ADDITIVE,
-    MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_HIDES, MATERIAL_PREMULTIPLIED, MATERIAL_SHADES, MATERIAL_TRANSLUCENT,
-    MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
+    MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_GLOWS, MATERIAL_HIDES, MATERIAL_PREMULTIPLIED, MATERIAL_SHADES,
+    MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
 };
 
 use super::{ResidentMaterial, lobes};
@@ -80,6 +80,7 @@ pub(super) fn record(
             | flag(kind.is_additive, MATERIAL_ADDITIVE)
             | flag(kind.is_premultiplied, MATERIAL_PREMULTIPLIED)
             | flag(source.custom.as_ref().is_some_and(|it| it.writes_depth), MATERIAL_HIDES)
+            | flag(placed.glows, MATERIAL_GLOWS)
             | flag(kind.transmits, MATERIAL_TRANSMITS)
             | flag(kind.lobes & LOBE_DIFFUSE_TRANSMISSION != 0, MATERIAL_TRANSLUCENT),
         metallic: material.metallic,

@@ -28,11 +28,8 @@ impl Aabb {
         (leaves_a_low_side | leaves_a_high_side).any()
     }
 
-    /// Whether any of it may be within `distance` of a point. It errs towards yes by more than rounding can.
-    #[inline]
-    pub fn may_be_within(&self, distance: f32, of: Vec3A) -> bool {
-        let slack = 2e-4 * self.min.abs().max(self.max.abs()).max(of.abs()).max_element();
-        self.distance_squared(of) <= (distance + slack).powi(2)
+    pub fn holds(&self, inner: Self) -> bool {
+        (self.min.cmple(inner.min) & self.max.cmpge(inner.max)).all()
     }
 
     pub fn distance_squared(&self, to: Vec3A) -> f32 {

@@ -6,10 +6,7 @@
 
 use std::ops::{AddAssign, SubAssign};
 
-use dapple_shaders::{
-    limits::{GROUP_OBJECTS, RUN_CLUSTERS},
-    shared,
-};
+use dapple_shaders::limits::{GROUP_OBJECTS, RUN_CLUSTERS};
 use glam::Vec3;
 
 use super::{aabb::Aabb, totals::Totals};
@@ -141,18 +138,37 @@ impl Groups {
         self.bins.iter().filter(|bin| bin.key.coverage.has_fragments()).map(|bin| bin.worst_case.clusters).sum()
     }
 
-    /// Of each object whose bin is wanted and whose box passes a test. A box around one that passes must pass too.
-    pub fn boxes_and_clusters(
+    /// Each object whose bin is wanted and whose box passes a test, with its slot. A box around one that passes must
+    /// pass too.
+    pub fn find(
         &self,
         is_wanted: impl Fn(RasterBin) -> bool,
         passes: impl Fn(&Aabb) -> bool + Copy,
-    ) -> impl Iterator<Item = (Aabb, u32)> {
+    ) -> impl Iterator<Item = (u32, Member)> {
         let groups = self.groups.iter().filter(move |group| is_wanted(self.bins[group.bin as usize].key));
         let groups = groups.filter(move |group| group.aabb.as_ref().is_some_and(passes));
         let members = groups.flat_map(|group| group.members.iter().zip(&group.member_aabbs));
         members
             .filter(move |(_, aabb)| passes(aabb))
-            .filter_map(|(&slot, &aabb)| Some((aabb, self.membership(slot)?.clusters)))
+            .filter_map(|(&slot, _)| Some((slot, self.member_at(self.membership(slot)?))))
+    }
+
+    /// Boxes around all the objects of some bins: their own, or their groups' if they are many.
+    pub fn boxes_of(&self, is_wanted: impl Fn(RasterBin) -> bool) -> impl Iterator<Item = Aabb> {
+        const FEW_GROUPS: u32 = 16;
+        let count: u32 = self.bins.iter().filter(|bin| is_wanted(bin.key)).map(|bin| bin.worst_case.groups).sum();
+        let groups = self.groups.iter().take(if count > 0 { usize::MAX } else { 0 });
+        let groups = groups.filter(move |group| is_wanted(self.bins[group.bin as usize].key));
+        groups.flat_map(move |it| if count > FEW_GROUPS { it.aabb.as_slice() } else { &it.member_aabbs }).copied()
+    }
+
+    /// How many objects there are, and how many of them lie wholly in a box.
+    pub fn count_within(&self, outer: Aabb) -> (usize, usize) {
+        let of_group = |group: &Group| match group.aabb {
+            Some(aabb) if outer.holds(aabb) => group.members.len(),
+            _ => group.member_aabbs.iter().filter(|&&aabb| outer.holds(aabb)).count(),
+        };
+        self.groups.iter().fold((0, 0), |(all, within), group| (all + group.members.len(), within + of_group(group)))
     }
 
     /// Around every object, once the groups have settled.
@@ -231,20 +247,6 @@ impl Groups {
         let changed = self.refit();
         self.fresh_area = self.totals.total().area;
         changed
-    }
-
-    /// For each bin, the worst case of the groups within a view's range, with a margin over the GPU's test.
-    pub fn worst_cases_in_range(&self, view: &shared::View) -> Vec<WorstCase> {
-        let is_within = |aabb: Aabb| {
-            let bounds = aabb.bounds().grown(view.bounds_margin);
-            let margin = 1e-3 * (view.range + bounds.radius()) + 1e-5 * bounds.center().length();
-            bounds.nearest_distance(view.origin.into()) <= view.range + margin
-        };
-        let mut of_bins = vec![WorstCase::default(); self.bins.len()];
-        for group in self.groups.iter().filter(|group| group.aabb.is_some_and(is_within)) {
-            of_bins[group.bin as usize] += group.worst_case;
-        }
-        of_bins
     }
 
     fn membership(&self, slot: u32) -> Option<Membership> {

@@ -21,7 +21,7 @@ use crate::{
     scene::{ObjectChanges, Scene},
     util::{BATCH, touch},
 };
-use groups::GroupChange;
+use groups::{GroupChange, Member};
 use looks::{LookBuffers, LookTable};
 use shade_bins::ShadeBinsInUse;
 use table::ObjectTable;
@@ -47,6 +47,29 @@ pub(crate) struct ObjectBuffers {
     pub groups: Buffer,
     pub group_members: Buffer,
     pub looks: LookBuffers,
+}
+
+/// How an object's shadow has changed.
+#[derive(Clone, Copy)]
+pub(crate) enum CasterChange {
+    Came(Aabb),
+    Went(Aabb),
+    Whole {
+        was: Aabb,
+        now: Aabb,
+    },
+    /// Only a part of it has, in this box.
+    Within(Aabb),
+}
+
+impl CasterChange {
+    fn between(was: Option<Member>, now: Option<Member>) -> Option<Self> {
+        match [was, now].map(|it| it.filter(|it| it.casts_shadows).map(|it| it.aabb)) {
+            [Some(was), Some(now)] => Some(Self::Whole { was, now }),
+            [Some(was), None] => Some(Self::Went(was)),
+            [None, now] => now.map(Self::Came),
+        }
+    }
 }
 
 /// Finds what is in a slot.
@@ -80,14 +103,19 @@ impl Objects {
         self.shade_bins = ShadeBinsInUse::default();
     }
 
-    /// Puts changed objects in their groups and bins. `note_caster` is told each box that a caster has entered or left.
-    pub fn place<'a>(&mut self, changes: &ObjectChanges, find: impl Find<'a>, mut note_caster: impl FnMut(Aabb)) {
+    /// Puts changed objects in their groups and bins. `note_caster` is told of each caster that has changed.
+    pub fn place<'a>(
+        &mut self,
+        changes: &ObjectChanges,
+        find: impl Find<'a>,
+        mut note_caster: impl FnMut(u32, CasterChange),
+    ) {
         for moves in changes.moves.chunks(BATCH) {
             touch(moves.iter().map(|moved| self.groups.aabb_of(moved.slot)));
             for moved in moves {
                 match self.groups.move_to(moved.slot, moved.bounds.into()) {
                     Some(was) if was.casts_shadows => {
-                        [was.aabb, moved.bounds.into()].into_iter().for_each(&mut note_caster)
+                        note_caster(moved.slot, CasterChange::Whole { was: was.aabb, now: moved.bounds.into() })
                     }
                     Some(_) => {}
                     // It has come back from past the world's edge. Its record was kept up all the while.
@@ -97,7 +125,7 @@ impl Objects {
         }
         for &slot in &changes.replaced {
             if changes.renumbered.contains(&slot) {
-                self.replace(slot, find(slot), &mut |_| {});
+                self.replace(slot, find(slot), &mut |_, _| {});
             } else {
                 self.replace(slot, find(slot), &mut note_caster);
             }
@@ -106,11 +134,12 @@ impl Objects {
             let member = find(slot).and_then(|object| object.member());
             let before = self.groups.set(slot, member);
             // It has crossed the world's edge, so all of it has come or gone.
-            let crossed = before.xor(member).filter(|it| it.casts_shadows);
-            crossed.into_iter().for_each(|caster| note_caster(caster.aabb));
+            if before.is_some() != member.is_some() {
+                CasterChange::between(before, member).into_iter().for_each(|change| note_caster(slot, change));
+            }
         }
-        for &(_, place) in changes.edited_places.iter().filter(|it| self.groups.caster_aabb(it.0).is_some()) {
-            note_caster(place.into());
+        for &(slot, place) in changes.edited_places.iter().filter(|it| self.groups.caster_aabb(it.0).is_some()) {
+            note_caster(slot, CasterChange::Within(place.into()));
         }
         for change in self.groups.settle() {
             self.write_group(change);
@@ -190,7 +219,7 @@ impl Objects {
         self.cluster_owners.items().len() as u32
     }
 
-    fn replace(&mut self, slot: u32, object: Option<ResidentObject>, note_caster: &mut impl FnMut(Aabb)) {
+    fn replace(&mut self, slot: u32, object: Option<ResidentObject>, note_caster: &mut impl FnMut(u32, CasterChange)) {
         if let Some(clusters) = object.map(|object| &object.source.clusters) {
             let owners = self.cluster_owners.items().get(clusters.start as usize..clusters.end as usize);
             if owners.is_none_or(|owners| owners.iter().any(|&owner| owner != slot)) {
@@ -200,7 +229,7 @@ impl Objects {
         self.shade_bins.set(slot, object);
         let member = object.and_then(|object| object.member());
         let before = self.groups.set(slot, member);
-        before.into_iter().chain(member).filter(|it| it.casts_shadows).for_each(|caster| note_caster(caster.aabb));
+        CasterChange::between(before, member).into_iter().for_each(|change| note_caster(slot, change));
     }
 
     fn write_group(&mut self, GroupChange { group: index, has_new_members }: GroupChange) {

@@ -4,14 +4,14 @@ use dapple_shaders::{
     Ref,
     shared::{
         self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_HAS_LOOK, OBJECT_LINES, OBJECT_MIRRORED,
-        OBJECT_RECEIVES_SHADOWS, OBJECT_TINTED,
+        OBJECT_RECEIVES_SHADOWS, OBJECT_STOPS_SUN_BEHIND, OBJECT_TINTED,
     },
 };
 
 use super::groups::Member;
 use crate::{
     resident::{
-        materials::{Coverage, Materials, RasterBin, ResidentMaterial, flag},
+        materials::{Casting, Coverage, Materials, RasterBin, ResidentMaterial, flag},
         models::{Models, PrimitiveAddresses},
     },
     scene::{ObjectLook, Scene, SceneObject},
@@ -63,7 +63,21 @@ impl<'a> ResidentObject<'a> {
     }
 
     fn casts_shadows(&self) -> bool {
-        self.source.casts_shadows && self.material.casts_shadows && !self.primitive.is_line_or_point
+        self.source.casts_shadows && self.material.kind.casting != Casting::Nothing && !self.primitive.is_line_or_point
+    }
+
+    /// A solid object that casts nothing stays in the bin of those that do, which saves the camera a dispatch.
+    fn casting(&self) -> Casting {
+        match self.material.kind.casting {
+            Casting::Solid if !self.primitive.is_line_or_point => Casting::Solid,
+            casting if self.casts_shadows() => casting,
+            _ => Casting::Nothing,
+        }
+    }
+
+    /// The inside of a sky faces the scene, and the far side of a volume is counted with its near one.
+    fn stops_sun_behind(&self) -> bool {
+        !self.material.is_self_lit && !self.material.raster_bin.is_volume
     }
 
     /// `None` if it is past the world's edge.
@@ -72,6 +86,7 @@ impl<'a> ResidentObject<'a> {
             aabb: self.source.bounds()?.into(),
             bin: RasterBin {
                 coverage: self.coverage(),
+                casting: self.casting(),
                 fades: self.is_fading() && self.casts_shadows(),
                 ..self.material.raster_bin
             },
@@ -93,6 +108,7 @@ impl<'a> ResidentObject<'a> {
             material: material.slot,
             flags: deformation.flags
                 | flag(self.casts_shadows(), OBJECT_CASTS_SHADOWS)
+                | flag(self.stops_sun_behind(), OBJECT_STOPS_SUN_BEHIND)
                 | flag(source.receives_shadows, OBJECT_RECEIVES_SHADOWS)
                 | flag(source.is_mirrored, OBJECT_MIRRORED)
                 | flag(look.is_some(), OBJECT_HAS_LOOK)

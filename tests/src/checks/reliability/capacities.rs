@@ -1,23 +1,19 @@
 //! A renderer with the least room against one with the usual room. Only the statistics may differ.
 
-use dapple::{Error as Refusal, Light, Renderer, Statistics, rhi::Category};
+use dapple::{Renderer, Statistics, testing::Tuning};
 use dapple_fixtures::{Geometry, Glb, Material, Node};
 use glam::{Affine3A, Vec3};
 
 use crate::{
     Bound, Context, Outcome, RasterPath, Result,
-    checks::{BOTH, Case, ONCE, materials::alpha_masks::letter},
+    checks::{BOTH, Case, materials::alpha_masks::letter},
     context::Setup,
-    reference::{
-        color::{channels, linear_from_srgb},
-        ray_cast,
-    },
+    reference::color::{channels, linear_from_srgb},
     rule::Rule,
     scenes::{
         head_on, model, noise,
         panel::Texture,
-        sized,
-        solids::{coarse_court, court},
+        solids::coarse_court,
         tiles::{self, Tile},
     },
     stage::{Shot, Stage},
@@ -29,10 +25,7 @@ const FIXED: &[RasterPath] = &[RasterPath::Fixed, RasterPath::Split];
 pub const CASES: &[Case] = &[
     Case("tiles", COMPUTE, "A full tile list loses nothing, and grows until nothing spills.", tile_list),
     Case("indices", FIXED, "A full index buffer loses nothing, and grows until every triangle fits.", index_buffers),
-    Case("shadow-layers", FIXED, "Shadow maps may take turns in the hardware's attachment.", shadow_layers),
-    Case("batches", BOTH, "Views that could overflow the cluster lists are drawn in further batches.", batches),
-    Case("shadow-pages", BOTH, "Shadow maps may lie in several pages, or be larger than one.", shadow_pages),
-    Case("shadow-memory", ONCE, "A light whose shadows do not fit is refused by name, and the rest draw on.", refusal),
+    Case("casters", COMPUTE, "Full lists of casters lose nothing, and grow until every one fits.", caster_lists),
     Case("texture-tables", BOTH, "More images than one table holds are all drawn.", texture_tables),
 ];
 
@@ -56,24 +49,47 @@ fn without_last_model(shot: &Shot) -> Shot {
 }
 
 fn tile_list(context: &mut Context) -> Result<Outcome> {
-    growing_list(context, "spilled", |statistics| statistics.spilled_clusters)
+    growing_list(
+        context,
+        "clusters spilled",
+        |it| (it.first_tiles, it.unoccluded_clusters) = (1, 0),
+        |it| it.spilled_clusters,
+    )
 }
 
 fn index_buffers(context: &mut Context) -> Result<Outcome> {
-    growing_list(context, "drawn without indices", |statistics| statistics.unindexed_clusters)
+    growing_list(
+        context,
+        "clusters drawn without indices",
+        |it| (it.first_triangles, it.unoccluded_clusters) = (1, 0),
+        |it| it.unindexed_clusters,
+    )
 }
 
-/// `slow` counts the clusters that found no room in the list, and `what` says what became of them.
-fn growing_list(context: &mut Context, what: &str, slow: fn(Statistics) -> u64) -> Result<Outcome> {
+fn caster_lists(context: &mut Context) -> Result<Outcome> {
+    let cramp = |tuning: &mut Tuning| (tuning.first_casters, tuning.ungrouped_objects) = (1, 0);
+    growing_list(context, "views drawn without lists", cramp, |it| it.further_batches.into())
+}
+
+/// `slow` counts what found no room in the list, and `what` says what became of it.
+fn growing_list(
+    context: &mut Context,
+    what: &str,
+    cramp: fn(&mut Tuning),
+    slow: fn(Statistics) -> u64,
+) -> Result<Outcome> {
     const FRAMES_TO_GROW: u32 = 6;
-    let shot = busy_court()?;
+    let mut shot = busy_court()?;
+    shot.view.raster = context.path.raster();
     let (roomy, control) = (context.draw(&shot)?, context.draw(&without_last_model(&shot))?);
-    context.renew(Setup::Cramped);
-    let mut stage = context.stage(Setup::Cramped, &shot)?;
+    let mut options = context.own_options();
+    cramp(dapple::testing::tuning(&mut options));
+    let mut renderer = Renderer::new(&options)?;
+    let mut stage = Stage::new(&mut renderer, &shot)?;
     let mut frame = stage.draw()?;
     let mut outcome = Outcome::of(Rule::IDENTICAL, &frame.color, &roomy.color, &control.color);
-    outcome.measure(format!("clusters {what} with the usual room"), slow(roomy.statistics) as f64, Bound::Exactly(0.0));
-    outcome.measure(format!("clusters {what} in the first frame"), slow(frame.statistics) as f64, Bound::MoreThan(0.0));
+    outcome.measure(format!("{what} with the usual room"), slow(roomy.statistics) as f64, Bound::Exactly(0.0));
+    outcome.measure(format!("{what} in the first frame"), slow(frame.statistics) as f64, Bound::MoreThan(0.0));
     for number in 1..=FRAMES_TO_GROW {
         frame = stage.draw()?;
         outcome.compare(&format!("frame-{number}"), Rule::IDENTICAL, &frame.color, &roomy.color, None);
@@ -81,67 +97,7 @@ fn growing_list(context: &mut Context, what: &str, slow: fn(Statistics) -> u64) 
             break;
         }
     }
-    outcome.measure(
-        format!("clusters {what} once the list has grown"),
-        slow(frame.statistics) as f64,
-        Bound::Exactly(0.0),
-    );
-    Ok(outcome)
-}
-
-/// A budget leaves the attachment one layer, where it would have one for each map.
-fn shadow_layers(context: &mut Context) -> Result<Outcome> {
-    let mut shot = busy_court()?;
-    shot.lights = shot.lights.into_iter().map(|light| sized(light, 512)).collect();
-    shot.view.raster = context.path.raster();
-    let control = context.draw(&without_last_model(&shot))?;
-    let mut renderer = Renderer::new(&context.own_options())?;
-    let mut stage = Stage::new(&mut renderer, &shot)?;
-    let (roomy, with_room) = (stage.draw()?, stage.bytes_of(Category::WorkLists));
-    stage.renderer.set_budget(Some(60 << 20));
-    let mut outcome = Outcome::of(Rule::IDENTICAL, &stage.draw()?.color, &roomy.color, &control.color);
-    outcome.measure("bytes given back", with_room - stage.bytes_of(Category::WorkLists), Bound::MoreThan(0.0));
-    outcome.measure("times that all caches were", stage.renderer.reclaim_count() as f64, Bound::Exactly(0.0));
-    Ok(outcome)
-}
-
-fn batches(context: &mut Context) -> Result<Outcome> {
-    let shot = busy_court()?;
-    let (roomy, control) = (context.draw(&shot)?, context.draw(&without_last_model(&shot))?);
-    let cramped = context.stage(Setup::Cramped, &shot)?.draw()?;
-    let mut outcome = Outcome::of(Rule::IDENTICAL, &cramped.color, &roomy.color, &control.color);
-    outcome.measure("further batches with the usual room", roomy.statistics.further_batches, Bound::Exactly(0.0));
-    outcome.measure("further batches", cramped.statistics.further_batches, Bound::MoreThan(1.0));
-    Ok(outcome)
-}
-
-/// A cascade is larger than a page, and a cube's faces take three.
-fn shadow_pages(context: &mut Context) -> Result<Outcome> {
-    let (shot, cast) = (court().shot()?, ray_cast::cast(&court()));
-    let (roomy, control) = (context.draw(&shot)?, context.draw(&court().without_shadows().shot()?)?);
-    let paged = context.stage(Setup::Cramped, &shot)?.draw()?;
-    let mut outcome = Outcome::of(cast.off_rims(), &paged.color, &cast.color, &control.color);
-    outcome.compare("usual-pages", Rule::IDENTICAL, &paged.color, &roomy.color, None);
-    let [usual, small] = [&roomy, &paged].map(|frame| f64::from(frame.statistics.shadow_pages));
-    let shadowed = shot.lights.iter().filter(|light| light.shadows.is_some()).count();
-    outcome.measure("pages of the usual size, one for each light", usual, Bound::Exactly(shadowed as f64));
-    outcome.measure("small pages", small, Bound::MoreThan(5.0));
-    Ok(outcome)
-}
-
-fn refusal(context: &mut Context) -> Result<Outcome> {
-    let mut stage = context.stage(Setup::Cramped, &coarse_court().shot()?)?;
-    let before = stage.draw()?.color;
-    let chandelier = stage.add_light(sized(Light::point(Vec3::Y * 3.0, 8.0).with_name("chandelier"), 2048))?;
-    let refused = match stage.renderer.render(stage.views[0]) {
-        Err(Refusal::ShadowMemory { light, wanted, allowed, .. }) => light.contains("chandelier") && wanted > allowed,
-        other => other.map(|()| false)?,
-    };
-    stage.renderer.light_mut(chandelier)?.shadows = None;
-    let control = stage.draw()?.color;
-    stage.renderer.remove_light(chandelier)?;
-    let mut outcome = Outcome::of(Rule::IDENTICAL, &stage.draw()?.color, &before, &control);
-    outcome.require("the refusal names the light", refused);
+    outcome.measure(format!("{what} once the list has grown"), slow(frame.statistics) as f64, Bound::Exactly(0.0));
     Ok(outcome)
 }
 

@@ -1,0 +1,77 @@
+//! The pool of pages, and the record of what each holds. These alone last from frame to frame.
+
+use dapple_rhi::Category;
+use dapple_shaders::{
+    limits::MOST_PAGES,
+    shared::{FREE_LISTS, PageRecord},
+};
+
+use super::sizing::{LEAST_PAGES, page_words};
+use crate::{Result, features::Prepare, gpu::Buffer};
+
+/// A record, and a place in each list of free pages.
+const RECORD_BYTES: u64 = size_of::<PageRecord>() as u64 + 4 * FREE_LISTS as u64;
+
+pub(super) struct Pool {
+    pub texels: Buffer,
+    pub records: Buffer,
+    /// With page 0, which stays empty for whatever has no page.
+    pub pages: u32,
+    pub page_words: u32,
+    /// What was asked for, which is more than it has if memory was short.
+    wanted: u32,
+    /// True until a frame has emptied it.
+    pub is_new: bool,
+    /// Counts the frames that have used it.
+    pub frame: u32,
+}
+
+impl Pool {
+    /// Makes `held` a pool with `wanted` pages to hand out, or with as many as there is room for once the caches have
+    /// been given back. One that is somewhat larger stays, with all that it holds.
+    pub fn fit<'a>(held: &'a mut Option<Self>, cx: &Prepare, wanted: u64) -> Result<&'a Self> {
+        let device = &cx.gpu.device;
+        let page_words = page_words(cx.has_tints());
+        let page_bytes = 4 * u64::from(page_words);
+        let wanted = (wanted.min(2 * u64::from(MOST_PAGES)) + 1).min(device.info().largest_buffer / page_bytes) as u32;
+        let room = || device.available_bytes() / (page_bytes + RECORD_BYTES);
+        let suits = |pool: &Self| {
+            let could_be_whole =
+                || pool.pages < pool.wanted && room() + u64::from(pool.pages) > u64::from(wanted) * 9 / 8;
+            pool.page_words == page_words && (wanted..2 * wanted).contains(&pool.wanted) && !could_be_whole()
+        };
+        // What goes is given back first, so that the new one can take its place.
+        if let Some(pool) = held.take().filter(suits) {
+            return Ok(held.insert(pool));
+        }
+        let make = |pages: u32| -> Result<Self> {
+            let buffer = |name, bytes| Buffer::new(device, name, Category::Shadows, u64::from(pages) * bytes);
+            let (texels, records) = (buffer("shadow pages", page_bytes)?, buffer("shadow page records", RECORD_BYTES)?);
+            Ok(Self { texels, records, pages, page_words, wanted, is_new: true, frame: 0 })
+        };
+        let pool = match make(wanted) {
+            // Half of what is left stays for the rest of the frame, and for its readers.
+            Err(error) if error.is_out_of_memory() && !cx.has_memory_to_spare => {
+                make((room() / 2).clamp((LEAST_PAGES + 1).into(), wanted.max(LEAST_PAGES + 1).into()) as u32)
+            }
+            made => made,
+        };
+        Ok(held.insert(pool?))
+    }
+
+    /// Where in `records` those lists start.
+    pub fn free_lists_offset(&self) -> u64 {
+        u64::from(self.pages) * size_of::<PageRecord>() as u64
+    }
+
+    /// Has the frame start with no page in use.
+    pub fn empty(&self, cx: &mut Prepare) {
+        cx.uploads.fill(&self.records, self.records.size(), 0);
+        cx.uploads.fill(&self.texels, 4 * u64::from(self.page_words), 0);
+    }
+
+    pub fn commit(&mut self) {
+        self.is_new = false;
+        self.frame = self.frame.wrapping_add(1);
+    }
+}

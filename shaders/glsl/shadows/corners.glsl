@@ -1,0 +1,101 @@
+// Finds the walls that a pixel's surface meets, from the depths around it.
+//
+// A filter's taps and the biases together reach a few texels, so at the foot of a wall of no thickness they reach
+// through it, to the light on its other side. No map can tell on which side a point is, but the camera sees it.
+
+#include "common/shape.glsl"
+#include "shadows/levels.glsl"
+
+// In pixels: far enough to cross a slanting corner that is within CORNER_REACH.
+const int CORNER_PROBE = 7;
+
+// Where the point is that a pixel's centre shows at a depth, relative to the camera.
+vec3 unprojected(FrameConstants_Ptr frame, ivec2 pixel, float depth) {
+    vec2 focal_lengths = is_first_person(depth) ? frame.first_person.focal_lengths : frame.focal_lengths;
+    float distance = distance_from_depth(frame, depth);
+    vec2 across = (vec2(pixel) + 0.5 - frame.axis_pixel) / focal_lengths * (frame.orthographic != 0 ? 1.0 : distance);
+    return vec3(across, distance) * frame.view_from_world;
+}
+
+// The width of a pixel at a depth.
+float footprint_at(FrameConstants_Ptr frame, float depth) {
+    vec2 focal_lengths = is_first_person(depth) ? frame.first_person.focal_lengths : frame.focal_lengths;
+    return (frame.orthographic != 0 ? 1.0 : distance_from_depth(frame, depth)) / max(focal_lengths.x, focal_lengths.y);
+}
+
+// A surface, and a point on it.
+struct Footing {
+    vec3 position;
+    vec3 normal;
+    float footprint;
+};
+
+// What a pixel shows, from the footing and in its pixels' widths. The background is far below it.
+vec3 seen_at(FrameConstants_Ptr frame, Footing footing, ivec2 pixel) {
+    float depth = uintBitsToFloat(load_visibility(frame.camera, clamp(pixel, ivec2(0), ivec2(frame.camera.size) - 1)).y);
+    return depth > 0.0 ? (unprojected(frame, pixel, depth) - footing.position) / footing.footprint : -1e6 * footing.normal;
+}
+
+// The normal of a wall at `probe`, times how much nearer than CORNER_REACH the footing is to it.
+vec3 away_from_wall(FrameConstants_Ptr frame, Footing footing, ivec2 probe, ivec2 outwards, vec3 at_probe) {
+    // The corner lies behind the probe and may lie to one side of it, so the higher side is on the wall too.
+    ivec2 last = ivec2(frame.camera.size) - 1;
+    ivec2 next = probe + outwards == clamp(probe + outwards, ivec2(0), last) ? probe + outwards : probe - outwards;
+    ivec2 left = clamp(probe + outwards.yx, ivec2(0), last), right = clamp(probe - outwards.yx, ivec2(0), last);
+    vec3 at_left = seen_at(frame, footing, left), at_right = seen_at(frame, footing, right);
+    bool takes_left = right == probe || (left != probe && dot(at_left - at_right, footing.normal) > 0.0);
+    vec3 along = (takes_left ? at_left : at_right) - at_probe;
+    vec3 normal = normalize_or(cross(seen_at(frame, footing, next) - at_probe, along), footing.normal);
+    vec3 to_eye = frame.orthographic != 0 ? -transpose(frame.view_from_world)[2] : -footing.position;
+    normal = dot(normal, to_eye) < 0.0 ? -normal : normal;
+    float gap = -dot(at_probe, normal);
+    bool is_wall = gap > -0.5 && dot(normal, footing.normal) < 0.8;
+    return is_wall ? normal * max(CORNER_REACH - max(gap, 0.0), 0.0) : vec3(0.0);
+}
+
+// Past the picture's border nothing can be seen, so any edge of the triangle that lies there is taken for a wall.
+vec3 away_from_edge(Shape shape, Footing footing, ivec2 offset) {
+    Barycentrics it = shape.barycentrics;
+    vec3 there = it.at + it.dx * float(offset.x) + it.dy * float(offset.y), away = vec3(0.0);
+    mat3 edges = mat3(shape.edges[1] - shape.edges[0], -shape.edges[1], shape.edges[0]);
+    float twice_area = length(cross(shape.edges[0], shape.edges[1]));
+    for (uint i = 0; i < 3; i++) {
+        float height = twice_area / (length(edges[i]) * footing.footprint + 1e-30);
+        if (there[i] < 0.0 && height > 4.0 * CORNER_REACH) {
+            vec3 inwards = normalize_or(cross(shape.face_normal, edges[i]), vec3(0.0));
+            away += inwards * max(CORNER_REACH - it.at[i] * height, 0.0);
+        }
+    }
+    return away;
+}
+
+// Adds only what `push` lacks of `more`, since two probes often find one wall.
+vec3 joined(vec3 push, vec3 more) {
+    float wanted = dot(more, more);
+    return push + more * max(1.0 - dot(push, more) / max(wanted, 1e-9), 0.0);
+}
+
+// How a pixel's shadows are read away from the walls beside it, in texels.
+vec3 out_of_corner(FrameConstants_Ptr frame, Shape shape, Footing footing, ivec2 pixel, float gradient_scale) {
+    // A pixel's own rounding and jitter stay below the first. Above the second it is something else, in front.
+    const vec2 WALL_HEIGHTS = vec2(0.75, 24.0 * float(CORNER_PROBE));
+    ivec2 last = ivec2(frame.camera.size) - 1;
+    uint walls = 0;
+    for (uint i = 0; i < 4; i++) {
+        ivec2 probe = pixel + (i < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 == 0 ? CORNER_PROBE : -CORNER_PROBE);
+        ivec2 seen = clamp(probe, ivec2(0), last);
+        float height = dot(seen_at(frame, footing, seen), footing.normal);
+        walls |= uint(height > WALL_HEIGHTS.x && height < WALL_HEIGHTS.y) << i | uint(seen != probe) << 4 + i;
+    }
+    shape.barycentrics.dx /= gradient_scale;
+    shape.barycentrics.dy /= gradient_scale;
+    vec3 push = vec3(0.0);
+    for (; walls != 0; walls &= walls - 1) {
+        uint i = uint(findLSB(walls));
+        ivec2 outwards = (i % 4 < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 == 0 ? 1 : -1);
+        ivec2 probe = clamp(pixel + outwards * CORNER_PROBE, ivec2(0), last);
+        push = joined(push, i < 4 ? away_from_wall(frame, footing, probe, outwards, seen_at(frame, footing, probe))
+                                  : away_from_edge(shape, footing, outwards * CORNER_PROBE));
+    }
+    return push * min(CORNER_REACH * inversesqrt(max(dot(push, push), 1e-9)), 1.0);
+}

@@ -1,0 +1,99 @@
+// The virtual shadow maps, and which level of one a point reads. Asking for pages and shading both choose here.
+//
+// A sun has clip levels, each a grid that is fixed in the world. A lamp has six faces, each with its own levels. Level
+// 0 is the coarsest, and a point reads the first whose texels are no larger than its pixel.
+
+#include "common/view.glsl"
+#include "shadows/interface.glsl"
+
+// A face reaches this slope from its axis, which is well past its edges. So no filter needs the next face.
+const float FACE_SLOPE = 1.5;
+// In texels: how far from a point the taps of a hard shadow lie, with room for rounding.
+const float FILTER_REACH = 2.6;
+// In texels: how far a point may be moved out of a corner.
+const float CORNER_REACH = 5.0;
+// The biases follow the pixel, so that they do not jump between levels. This is their unit at most, in texels.
+const float LARGEST_BIAS_UNIT = exp2(1.0 / float(LEVELS_PER_OCTAVE));
+
+// A soft shadow reads this far from a point, in texels. For more it goes to a coarser tier, up to the last.
+const float SOFT_REACH = 16.0;
+const uint TIER_LEVELS = 2 * LEVELS_PER_OCTAVE;
+const uint TIERS = 4;
+
+// Takes a position that is relative to the eye, and makes it relative to `origin`.
+vec3 seen_from(vec3 origin, vec3 position, vec3 eye) {
+    precise vec3 relative = position + (eye - origin);
+    return relative;
+}
+
+bool is_sun(Light light) {
+    return (light.flags & LIGHT_IS_SUN) != 0;
+}
+
+// The first level with at least so many times the texels across of level 0.
+uint level_for(float times) {
+    return uint(ceil(log2(clamp(times, 1.0, 1e12)) * float(LEVELS_PER_OCTAVE)));
+}
+
+// The width that a sun's texels should have, at a distance from the eye. It keeps a point within its level's reach.
+float sun_footprint(Light sun, float footprint, float distance) {
+    return max(footprint * sun.finest, distance * (4.0 / float(SUN_ANCHOR_TEXELS)));
+}
+
+uint sun_level(Light sun, float sun_footprint) {
+    return min(level_for(sun.coarsest_texel / sun_footprint), SUN_LEVELS - 1);
+}
+
+// Columns are a sun's X, its Y, and the way to it, along which depth grows.
+mat3 sun_axes(Light sun) {
+    return mat3(sun.right, cross(sun.direction, sun.right), -sun.direction);
+}
+
+// `w` is the point's distance along its face's axis.
+uint lamp_level(Light lamp, float w, float footprint) {
+    return level_for(min(w / footprint, lamp.finest) * (2.0 * FACE_SLOPE / float(PAGE_SIDE)));
+}
+
+uint lamp_side(uint level) {
+    return (level % LEVELS_PER_OCTAVE == 0 ? PAGE_SIDE : PAGE_SIDE * 91 / 64) << level / LEVELS_PER_OCTAVE;
+}
+
+float lamp_focal_length(Light lamp, uint level) {
+    return min(float(lamp_side(level)) * (0.5 / FACE_SLOPE), lamp.finest);
+}
+
+// Faces are in the order +X, -X, +Y, -Y, +Z, -Z.
+uint cube_face(vec3 direction) {
+    vec3 size = abs(direction);
+    return size.x >= max(size.y, size.z) ? uint(direction.x < 0.0)
+        : size.y >= size.z ? 2 + uint(direction.y < 0.0) : 4 + uint(direction.z < 0.0);
+}
+
+// A vector along a face's X, its Y and its axis.
+vec3 in_face(vec3 v, uint face) {
+    v = face < 2 ? v.yzx : face < 4 ? v.zxy : v;
+    return face % 2 == 0 ? v : vec3(v.x, -v.yz);
+}
+
+// The first word of the keys of a lamp's pages.
+uint lamp_map(Light lamp, uint face, uint level) {
+    return lamp.page_key | face << KEY_FACE_SHIFT | level << KEY_LEVEL_SHIFT;
+}
+
+// How far a ray goes before it leaves the scene's bounds, if those are grown by `margin`. No caster is further.
+float distance_out(FrameConstants_Ptr frame, vec3 position, vec3 way, float margin) {
+    vec3 room = mix(position - frame.shadows.scene_low, frame.shadows.scene_high - position, greaterThan(way, vec3(0.0)));
+    vec3 distances = max(room + margin, 0.0) / max(abs(way), 1e-9);
+    return min(distances.x, min(distances.y, distances.z));
+}
+
+// The widest penumbra that a lamp may cast on a point, as a slope times the point's W. `clear` is the share of the way
+// to the lamp in which casters may be. Those in its last quarter count as no nearer.
+float widest_lamp_penumbra(Light lamp, float clear) {
+    float share = min(clear, 0.75);
+    return lamp.radius * share / (1.0 - share);
+}
+
+uint tier_level(uint level, uint tier) {
+    return level - min(level, tier * TIER_LEVELS);
+}

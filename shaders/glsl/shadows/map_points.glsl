@@ -1,0 +1,95 @@
+// From a point that may be in shadow to its place in a level of a light's map, with the biases that keep it from
+// shadowing itself.
+
+#include "shadows/page_filter.glsl"
+
+// A point that may be in shadow.
+struct Receiver {
+    // Relative to the camera.
+    vec3 position;
+    // Its triangle's normal, on the side that takes the light.
+    vec3 normal;
+    // In texels, out of any corner that it lies in.
+    vec3 out_of_corner;
+    vec3 to_light;
+    // The width of its pixel, times any coarsening.
+    float footprint;
+    // Casters within this distance towards the light are ignored, as parts of its own surface.
+    float clearance;
+};
+
+// A point's finest level in a light's map.
+struct MapChoice {
+    uint face;
+    uint level;
+    // A lamp's point is relative to the lamp.
+    vec3 position;
+    // The unit of the biases there, in texels.
+    float bias_unit;
+    // The widest penumbra that the light may cast there. A lamp's is a slope.
+    float widest_penumbra;
+};
+
+MapChoice choose_sun_level(FrameConstants_Ptr frame, Light sun, Receiver receiver) {
+    float footprint = sun_footprint(sun, receiver.footprint, length(receiver.position));
+    uint level = sun_level(sun, footprint);
+    float in_texels = footprint * frame.shadows.sun_levels.at[sun.first_level + level].texels_per_unit;
+    float penumbra = HAS_AREA_LIGHTS ? sun.radius * distance_out(frame, receiver.position, -sun.direction, 0.0) : 0.0;
+    return MapChoice(0, level, receiver.position, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
+}
+
+MapChoice choose_lamp_level(FrameConstants_Ptr frame, Light lamp, Receiver receiver, vec3 from_light) {
+    uint face = cube_face(from_light);
+    float w = max(in_face(from_light, face).z, 1e-30), penumbra = 0.0;
+    uint level = lamp_level(lamp, w, receiver.footprint);
+    float in_texels = receiver.footprint * lamp_focal_length(lamp, level) / w;
+    if (HAS_AREA_LIGHTS) {
+        float clear = distance_out(frame, receiver.position, receiver.to_light, 0.0) / length(from_light);
+        penumbra = widest_lamp_penumbra(lamp, clear) / w;
+    }
+    return MapChoice(face, level, from_light, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
+}
+
+// In texels.
+vec3 sideways_bias(Light light, Receiver receiver, MapChoice choice) {
+    return receiver.normal * (light.normal_bias * choice.bias_unit) + receiver.out_of_corner;
+}
+
+// A surface that is nearly edge-on has no useful slope. `normal` is along the map's X and Y, and the way to the light.
+vec2 depth_slope(vec3 normal) {
+    return -normal.xy / max(normal.z, 0.05);
+}
+
+MapPoint sun_point(FrameConstants_Ptr frame, Light sun, Receiver receiver, MapChoice choice, uint level) {
+    SunLevel grid = frame.shadows.sun_levels.at[sun.first_level + level];
+    mat3 axes = sun_axes(sun);
+    vec3 place = (choice.position * grid.texels_per_unit + sideways_bias(sun, receiver, choice)) * axes + grid.eye;
+    place.z += sun.depth_bias * choice.bias_unit + receiver.clearance * grid.texels_per_unit;
+    place.xy = clamp(place.xy, FILTER_REACH + SOFT_REACH, float(2 * SUN_ANCHOR_TEXELS) - FILTER_REACH - SOFT_REACH);
+    float penumbra = choice.widest_penumbra * grid.texels_per_unit;
+    return MapPoint(sun.page_key | grid.key, place, penumbra, sun.radius, depth_slope(receiver.normal * axes));
+}
+
+MapPoint lamp_point(Light lamp, Receiver receiver, MapChoice choice, uint level) {
+    float focal_length = lamp_focal_length(lamp, level), side = float(lamp_side(level));
+    vec3 point = in_face(choice.position, choice.face);
+    float texel = point.z / focal_length;
+    point += in_face(sideways_bias(lamp, receiver, choice), choice.face) * texel;
+    float inverse_w = 1.0 / max(point.z, 1e-30), penumbra = choice.widest_penumbra * focal_length;
+    float nearer = (lamp.depth_bias * choice.bias_unit * texel + receiver.clearance) * inversesqrt(dot(point, point));
+    float depth = lamp.near * inverse_w / max(1.0 - nearer, 1e-6);
+    float inset = FILTER_REACH + min(penumbra, SOFT_REACH);
+    vec2 place = clamp(point.xy * (inverse_w * focal_length) + 0.5 * side, inset, side - inset);
+
+    // Depth is in proportion to 1 / W, which is linear across the picture of a plane.
+    vec3 normal = in_face(receiver.normal, choice.face);
+    vec2 slope = depth_slope(vec3(normal.xy, -dot(normal, point) * inverse_w)) * (depth / focal_length);
+    float per_depth = lamp.radius * focal_length / lamp.near;
+    return MapPoint(lamp_map(lamp, choice.face, level), vec3(place, depth), penumbra, per_depth, slope);
+}
+
+// `is_of_sun` is a constant where this is called, so each kind of light has only its own code.
+MapPoint map_point(FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, uint tier) {
+    uint level = tier_level(choice.level, tier);
+    return is_of_sun ? sun_point(frame, light, receiver, choice, level) : lamp_point(light, receiver, choice, level);
+}
