@@ -241,7 +241,7 @@ fn record(light: &Light, slot: u32, fade: f32) -> shared::Light {
     let finest = match light.kind {
         LightKind::Sun => shadows.size as f32,
         LightKind::Spot { outer_angle, .. } if outer_angle <= WIDEST_SPOT => (half_side - 4.0) / outer_angle.tan(),
-        _ => half_side - 2.0,
+        _ => half_side - 3.01,
     };
     shared::Light {
         position: light.position.into(),
@@ -251,7 +251,7 @@ fn record(light: &Light, slot: u32, fade: f32) -> shared::Light {
         direction: direction.into(),
         cone_offset,
         page_key: light.shadows.map_or(0, |_| KEY_IS_TAKEN | slot),
-        finest: if light.is_sun() { finest } else { finest.min(FINEST_LAMP_SIDE as f32 / 3.01) },
+        finest: if light.is_sun() { finest } else { finest.min(FINEST_LAMP_SIDE as f32 / 2.0 - 32.0) },
         depth_bias: shadows.depth_bias.clamp(-MOST_BIAS, MOST_BIAS),
         normal_bias: shadows.normal_bias.clamp(-MOST_BIAS, MOST_BIAS),
         right: across.unwrap_or_else(|| Axes::along(direction).right).into(),

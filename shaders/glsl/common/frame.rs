@@ -150,8 +150,11 @@ crate::declare::shared_structs! {
         pool: Ref<f32>,
         directory: Ref<PageLinks>,
         sun_levels: Ref<SunLevel>,
-        /// What a pixel's footprint is multiplied by, so that the pages fit the pool.
-        footprint_scale: Ref<f32>,
+        /// What a pixel's footprint is multiplied by, so that the pages fit the pool. The second is for a lamp's finer
+        /// levels.
+        footprint_scales: Ref<[f32; 2]>,
+        /// For each pixel, how its shadows are read away from the walls beside it.
+        corners: Ref<u32>,
         /// The scene's bounds, relative to the camera.
         scene_low: [f32; 3],
         /// One less than the places in the directory, and in each other table of keys.
@@ -159,9 +162,9 @@ crate::declare::shared_structs! {
         scene_high: [f32; 3],
         /// The suns' shadows fade out towards this linear depth.
         distance: f32,
-        /// In pixels' widths: how far a point may be from where its depth alone would put it.
+        /// In pixels' widths: how far a fragment may be from where its depth alone would put it.
         tolerance: f32,
-        padding: [u32; 3],
+        padding: u32,
     }
 
     /// Fog and the sky.

@@ -33,10 +33,12 @@ bool may_reach(View lens, Light lamp) {
     mat4 rows = transpose(lens.clip_from_relative);
     vec4 center = vec4(lamp.position - lens.origin, 1.0);
     vec2 half_size = view_center(lens) + 2.0;
+    vec4 planes[5] = {
+        rows[3] * half_size.x + rows[0], rows[3] * half_size.x - rows[0],
+        rows[3] * half_size.y + rows[1], rows[3] * half_size.y - rows[1], rows[2]};
     bool is_near = true;
-    for (uint side = 0; side < 4; side++) {
-        vec4 plane = rows[3] * half_size[side / 2] + (side % 2 == 0 ? rows[side / 2] : -rows[side / 2]);
-        is_near = is_near && -dot(plane, center) * lamp.inverse_range < 1.01 * length(plane.xyz);
+    for (uint i = 0; i < 5; i++) {
+        is_near = is_near && -dot(planes[i], center) * lamp.inverse_range <= 1.01 * length(planes[i].xyz);
     }
     return is_near;
 }

@@ -3,29 +3,21 @@
 #include "common/light_masks.glsl"
 #include "lighting/ibl.glsl"
 #include "lighting/this_frame.glsl"
-#include "shadows/corners.glsl"
+#include "shadows/footprints.glsl"
 #include "shadows/shadow_lookup.glsl"
 
-// Pages are asked for by depths alone. So the point is kept close to where its depth puts it, which only a sliver's or
-// a vast triangle's rounding would not be.
+// `is_opaque` is a constant. A fragment's pages were asked for by its depth alone, so it is kept close to where that puts
+// it, which only a sliver's or a vast triangle's rounding would not be.
 void place_receiver(inout SurfacePoint point, Shape shape, ivec2 pixel, float depth, bool is_opaque) {
     FrameConstants_Ptr frame = this_frame();
-    if (uint64_t(frame.shadows.pool) == 0 || !point.receives_shadows) {
-        return;
-    }
     float footprint = footprint_at(frame, depth);
-    vec3 by_depth = unprojected(frame, pixel, depth);
-    float excess = distance(point.position, by_depth) / (footprint * frame.shadows.tolerance);
-    point.position = excess <= 1.0 ? point.position : by_depth + normalize_or(point.position - by_depth, vec3(0.0)) * (0.99 * footprint * frame.shadows.tolerance);
-    vec3 sizes = max(abs(shape.edges[0]), abs(shape.edges[1]));
-    float size = max(sizes.x, max(sizes.y, sizes.z));
-    point.standing.pixel = pixel;
-    point.standing.footprint = footprint * frame.shadows.footprint_scale.at[0];
-    point.standing.rounding = 5e-7 * size;
-    // A triangle this small is no part of a room, and among leaves every probe would find something.
-    if (is_opaque && size > 2.0 * CORNER_REACH * footprint && (material_of(frame.scene, shape.placed.object).mask.slots == NONE)) {
-        Footing footing = Footing(by_depth, point.face_normal, footprint);
-        point.standing.out_of_corner = out_of_corner(frame, shape, footing, pixel, frame.camera.gradient_scale);
+    point.standing = Standing(pixel, 0, footprint, shape.chord, 5e-7 * size_of(shape));
+    if (uint64_t(frame.shadows.pool) != 0 && is_opaque) {
+        point.standing.corner = frame.shadows.corners.at[pixel_index(frame.camera, pixel)];
+    } else if (uint64_t(frame.shadows.pool) != 0) {
+        vec3 by_depth = unprojected(frame, pixel, depth), off = point.position - by_depth;
+        float most = footprint * frame.shadows.tolerance;
+        point.position = length(off) <= most ? point.position : by_depth + normalize_or(off, vec3(0.0)) * (0.99 * most);
     }
 }
 
@@ -38,10 +30,10 @@ Receiver receiver_of(SurfacePoint point, vec3 to_light) {
     const float LEAST_COSINE = 0.2;
     Standing it = point.standing;
     float cosine = dot(point.face_normal, to_light), slant = 1.0 / max(abs(cosine), LEAST_COSINE);
-    Receiver receiver = Receiver(point.position, point.face_normal, it.out_of_corner, to_light, it.footprint, it.rounding * slant);
+    vec2 footprints = it.footprint * this_frame().shadows.footprint_scales.at[0];
+    Receiver receiver = Receiver(point.position, point.face_normal, unpack_corner(it.corner), to_light, footprints, it.rounding * slant);
     // A surface that lets light through is lit from behind wherever its back is out of shadow.
-    bool lets_through = point.lobes.diffuse_transmission + point.lobes.transmission > 0.0;
-    if ((HAS_DIFFUSE_TRANSMISSION || HAS_TRANSMISSION) && lets_through && cosine < 0.0 && this_frame().mode == SHADING_PBR) {
+    if ((HAS_DIFFUSE_TRANSMISSION || HAS_TRANSMISSION) && cosine < 0.0 && this_frame().mode == SHADING_PBR) {
         receiver.normal = -receiver.normal;
         receiver.clearance += point.lobes.wall_thickness * slant;
     } else {

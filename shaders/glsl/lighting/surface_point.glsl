@@ -5,9 +5,9 @@
 // How a point stands in the picture, and on its triangle.
 struct Standing {
     ivec2 pixel;
-    // In texels, away from any walls that it is beside.
-    vec3 out_of_corner;
-    // The width of its pixel, times any coarsening.
+    // As `ShadowPages::corners` has it.
+    uint corner;
+    // The width of its pixel.
     float footprint;
     // As `Shape::chord`.
     float chord;
@@ -69,7 +69,7 @@ SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
     point.position = shape.position;
     point.face_normal = shape.face_normal * shape.side;
     point.normal = normal * shape.side;
-    point.standing = Standing(ivec2(0), vec3(0.0), 0.0, shape.chord, 0.0);
+    point.standing = Standing(ivec2(0), 0, 0.0, 0.0, 0.0);
     point.curve_variance = shape.curve_variance;
     point.map_variance = map_variance;
     base_color *= material.base_color;

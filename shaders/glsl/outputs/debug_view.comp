@@ -3,7 +3,7 @@
 
 #include "common/shape.glsl"
 #include "outputs/interface.glsl"
-#include "shadows/corners.glsl"
+#include "shadows/footprints.glsl"
 #include "visibility/aabb.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
@@ -30,7 +30,7 @@ vec3 cascade_color(vec3 position, float depth, float view_distance) {
         return GREY;
     }
     Light sun = pass.frame.lights.at[first % LIGHTS];
-    float footprint = footprint_at(pass.frame, depth) * pass.frame.shadows.footprint_scale.at[0];
+    float footprint = footprint_at(pass.frame, depth) * pass.frame.shadows.footprint_scales.at[0].x;
     uint level = sun_level(sun, sun_footprint(sun, footprint, length(position)));
     uint turn = (~pass.frame.shadows.sun_levels.at[sun.first_level + level].key >> KEY_LEVEL_SHIFT) % 4;
     return turn == 0 ? RED : turn == 1 ? GREEN : turn == 2 ? BLUE : YELLOW;

@@ -46,7 +46,7 @@ void main() {
     uint coarsening = chosen_coarsening(), requests = pass.tables.lengths.at[coarsening];
     PageCounts_Mut counts = pass.tables.counts;
     if (gl_GlobalInvocationID.x == 0) {
-        counts.at[0].footprint_scale = footprint_scale(coarsening);
+        counts.at[0].footprint_scales = footprint_scales(coarsening);
         counts.at[0].coarsening = coarsening;
         counts.at[0].read = requests;
     }
@@ -66,7 +66,7 @@ void main() {
     }
     if (is_first_of_map(light_index, level.number, true)) {
         atomicAdd(counts.at[0].maps_drawn, 1);
-        atomicAdd(counts.at[0].maps_in_part, uint(is_drawn_in_part(light)));
+        atomicAdd(counts.at[0].maps_in_part, uint(has_receivers(light)));
     }
 
     mat4 rows = centered_on(level.rows, page_of(key) * PAGE_SIDE + PAGE_SIDE / 2);
@@ -74,7 +74,7 @@ void main() {
     PageRecord record = PageRecord(key, level.stamp, 0, level.origin, range_of(light), rows[0], rows[1], rows[3]);
     bool lasts = (light.flags & LIGHT_IS_PASSING) == 0, has_good_base = is_good(held.y, light, level);
     bool has_movers = lasts && (has_good_base || may_see_any(record, pass.tables.box_ends.y, pass.tables.box_ends.z));
-    DrawnPage drawn = DrawnPage(held.x, held.y, uvec2(NONE));
+    DrawnPage drawn = DrawnPage(held.x, held.y, uvec2(NONE), place, 0);
     if (drawn.live == 0) {
         drawn.live = take_page();
     }
@@ -87,6 +87,7 @@ void main() {
         drawn.base = has_movers ? drawn.base : 0;
     }
     record.flags = lasts ? PAGE_IS_LIVE | (has_movers ? PAGE_HAS_MOVERS : 0) | frame : 0;
+    record.flags |= may_see_any(record, pass.tables.box_ends.z, pass.tables.box_ends.w) ? PAGE_IS_TINTED : 0;
     pass.tables.records.at[drawn.live] = record;
     pass.tables.held.at[place].x = drawn.live;
 

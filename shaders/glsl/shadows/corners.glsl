@@ -3,25 +3,10 @@
 // A filter's taps and the biases together reach a few texels, so at the foot of a wall of no thickness they reach
 // through it, to the light on its other side. No map can tell on which side a point is, but the camera sees it.
 
-#include "common/shape.glsl"
-#include "shadows/levels.glsl"
+#include "shadows/footprints.glsl"
 
 // In pixels: far enough to cross a slanting corner that is within CORNER_REACH.
 const int CORNER_PROBE = 7;
-
-// Where the point is that a pixel's centre shows at a depth, relative to the camera.
-vec3 unprojected(FrameConstants_Ptr frame, ivec2 pixel, float depth) {
-    vec2 focal_lengths = is_first_person(depth) ? frame.first_person.focal_lengths : frame.focal_lengths;
-    float distance = distance_from_depth(frame, depth);
-    vec2 across = (vec2(pixel) + 0.5 - frame.axis_pixel) / focal_lengths * (frame.orthographic != 0 ? 1.0 : distance);
-    return vec3(across, distance) * frame.view_from_world;
-}
-
-// The width of a pixel at a depth.
-float footprint_at(FrameConstants_Ptr frame, float depth) {
-    vec2 focal_lengths = is_first_person(depth) ? frame.first_person.focal_lengths : frame.focal_lengths;
-    return (frame.orthographic != 0 ? 1.0 : distance_from_depth(frame, depth)) / max(focal_lengths.x, focal_lengths.y);
-}
 
 // A surface, and a point on it.
 struct Footing {
@@ -76,10 +61,12 @@ vec3 joined(vec3 push, vec3 more) {
 }
 
 // How a pixel's shadows are read away from the walls beside it, in texels.
-vec3 out_of_corner(FrameConstants_Ptr frame, Shape shape, Footing footing, ivec2 pixel, float gradient_scale) {
+vec3 out_of_corner(FrameConstants_Ptr frame, Shape shape, Footing footing, ivec2 pixel, float depth) {
     // A pixel's own rounding and jitter stay below the first. Above the second it is something else, in front.
     const vec2 WALL_HEIGHTS = vec2(0.75, 24.0 * float(CORNER_PROBE));
     ivec2 last = ivec2(frame.camera.size) - 1;
+    // The probes know nothing of the jitter, and so must be measured from a point that does not either.
+    footing.position = unprojected(frame, pixel, depth);
     uint walls = 0;
     for (uint i = 0; i < 4; i++) {
         ivec2 probe = pixel + (i < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 == 0 ? CORNER_PROBE : -CORNER_PROBE);
@@ -87,8 +74,6 @@ vec3 out_of_corner(FrameConstants_Ptr frame, Shape shape, Footing footing, ivec2
         float height = dot(seen_at(frame, footing, seen), footing.normal);
         walls |= uint(height > WALL_HEIGHTS.x && height < WALL_HEIGHTS.y) << i | uint(seen != probe) << 4 + i;
     }
-    shape.barycentrics.dx /= gradient_scale;
-    shape.barycentrics.dy /= gradient_scale;
     vec3 push = vec3(0.0);
     for (; walls != 0; walls &= walls - 1) {
         uint i = uint(findLSB(walls));

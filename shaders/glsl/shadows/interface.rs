@@ -8,9 +8,9 @@ use crate::{
 
 declare::programs! {
     REQUEST_PAGES = "shadows/request_pages.comp" {};
+    REQUEST_FOR_SLICES = "shadows/request_for_slices.comp" {};
     KEEP_PAGES = "shadows/keep_pages.comp" {};
     ALLOCATE_PAGES = "shadows/allocate_pages.comp" {};
-    MARK_RECEIVERS = "shadows/mark_receivers.comp" {};
     OPEN_PAGES = "shadows/open_pages.comp" {};
     LINK_PAGES = "shadows/link_pages.comp" {};
     MERGE_PAGES = "shadows/merge_pages.comp" {};
@@ -33,8 +33,10 @@ declare::shared_limits! {
     MOST_PAGES = (1 << 15) - 1;
     /// The side, in texels, of a cell in the first level of a window's pyramid of receivers.
     RECEIVER_CELL = 16;
+    /// The cells along a page's side.
+    PAGE_CELLS = PAGE_SIDE / RECEIVER_CELL;
 
-    /// The levels of a map between two whose texels differ by a factor of two.
+    /// The levels of a sun's map from one to another whose texels are half as wide.
     LEVELS_PER_OCTAVE = 1;
     /// A sun's levels. The coarsest has the whole scene in a page.
     SUN_LEVELS = 32 * LEVELS_PER_OCTAVE;
@@ -42,10 +44,13 @@ declare::shared_limits! {
     /// that size still holds a 64th of a texel.
     SUN_ANCHOR_TEXELS = 1 << 17;
     /// The side of a lamp's finest level. Beyond it, a float's rounding would come near the biases.
-    FINEST_LAMP_SIDE = 1 << 17;
+    FINEST_LAMP_SIDE = 1 << 16;
 
     /// The steps by which shadows get coarser when the pool is short.
-    COARSENINGS = 11;
+    COARSENINGS = 12;
+    /// Those that the forecast tries. It looks at one pixel in each square of the side below.
+    FORECAST_COARSENINGS = COARSENINGS - 3;
+    FORECAST_SPACING = 6;
     /// The boxes in each list of casters. More are merged, since every page is tested against them all.
     CASTER_BOXES = 128;
     /// Threads in a workgroup of the passes that have one for each page.
@@ -75,12 +80,20 @@ declare::shared_constants! {
     /// The free pages are in this many lists, of which the first is taken first: empty, long unread, and lately read.
     FREE_LISTS = 3;
 
-    /// The lists of `PagePass`. This one's dispatch asks for pages again, for each coarsening.
+    /// What a dispatch that asks for pages is for. This one looks at a few pixels, with a Z for each coarsening.
+    ATTEMPT_FORECAST = 0;
+    /// Every pixel, at the least coarsening that the forecast has room to spare for.
+    ATTEMPT_FIRST = 1;
+    /// Every pixel again if that did not fit, with a Z for each greater coarsening.
+    ATTEMPT_RETRY = 2;
+
+    /// The lists of `PagePass`. The dispatches of the first two are the retries, for pixels and for slices.
     RETRY_LIST = 0;
+    SLICE_RETRY_LIST = 1;
     /// `DrawnPage`s.
-    DRAWN_LIST = 1;
+    DRAWN_LIST = 2;
     /// Pairs of a live page and its base, both of which are drawn in this frame.
-    MERGED_LIST = 2;
+    MERGED_LIST = 3;
 }
 
 declare::shared_structs! {
@@ -89,7 +102,7 @@ declare::shared_structs! {
         key: [u32; 2],
         /// Its light's, when it was drawn.
         stamp: u32,
-        /// `PAGE_` flags. Zero if it holds nothing.
+        /// `PAGE_` flags. Unless it is live or a base, it holds nothing that can be kept.
         flags: u32,
         /// The rest says what it sees: no further than `range` from `origin`.
         origin: [f32; 3],
@@ -107,6 +120,9 @@ declare::shared_structs! {
         base: u32,
         /// The places of their views in `PageTables::window_keys`. The second is `NONE` if the base is not drawn.
         windows: [u32; 2],
+        /// Its own place in its table of keys.
+        place: u32,
+        padding: u32,
     }
 
     /// An AABB in the world, around some casters.
@@ -117,8 +133,8 @@ declare::shared_structs! {
 
     /// What a frame counts of its pages.
     struct PageCounts {
-        /// By how much a pixel's footprint is multiplied, for the step that is taken.
-        footprint_scale: f32,
+        /// `ShadowPages::footprint_scales`, for the step that is taken.
+        footprint_scales: [f32; 2],
         coarsening: u32,
         read: u32,
         drawn: u32,
@@ -129,14 +145,16 @@ declare::shared_structs! {
         bases: u32,
         allocated: u32,
         pyramid_words: u32,
+        padding: u32,
     }
 
-    /// The memory of the passes that find pages. All of `counts` to `maps_used` starts a frame as zeros.
+    /// The memory of the passes that find pages. All of `counts` to `receivers` starts a frame as zeros.
     struct PageTables: Ptr {
         pool: Mut<[u32; 4]>,
         records: Mut<PageRecord>,
         counts: Mut<PageCounts>,
-        /// How many pages each coarsening asks for, and then the length of each of the `FREE_LISTS`.
+        /// How many pages each coarsening asks for; the length of each of the `FREE_LISTS`; and how many the forecast
+        /// asked for.
         lengths: Mut<u32>,
         /// For each coarsening, a hash table of the pages that it asks for.
         keys: Mut<[u32; 2]>,
@@ -146,14 +164,20 @@ declare::shared_structs! {
         window_keys: Mut<[u32; 2]>,
         /// For each light, 64 bits for the faces or levels that are read, and 64 for those that are drawn.
         maps_used: Mut<u32>,
+        /// For each place in the first attempt's table, and each cell of its page: the complement of the bits of the
+        /// furthest depth that is read there. Zero unless some light is drawn in part.
+        receivers: Mut<u32>,
+        /// What shading reads as `ShadowPages::corners`.
+        corners: Mut<u32>,
         /// For each coarsening, a list of the taken places in its table, each with the index of its light.
         requests: Mut<u32>,
         free: Mut<u32>,
-        /// For each place in `window_keys`, its view, and the first word of its pyramid or `NONE`.
-        window_views: Mut<[u32; 2]>,
+        /// For each place in `window_keys`, its view.
+        window_views: Mut<u32>,
         views: Mut<View>,
         /// `WINDOW_WORDS` for each view.
         windows: Mut<u32>,
+        /// They start a frame as `NOTHING_MATTERS`.
         pyramids: Mut<u32>,
         /// What shading reads as `ShadowPages::directory`.
         directory: Mut<PageLinks>,
@@ -172,8 +196,7 @@ declare::shared_structs! {
         pyramid_words: u32,
         /// 1 if the pages that are read must be drawn again, changed or not.
         refreshes: u32,
-        /// 1 if the pages of lights that are in motion are drawn only for their receivers.
-        culls_by_receivers: u32,
+        padding: u32,
     }
 
     /// All of this folder's shaders.
@@ -183,7 +206,8 @@ declare::shared_structs! {
         lists: Mut<WorkList>,
         /// Its dispatch starts the culling of the views, with one for each Z.
         view_list: Mut<WorkList>,
-        first_coarsening: u32,
+        /// An `ATTEMPT_` constant.
+        attempt: u32,
         padding: u32,
     }
 }

@@ -6,18 +6,15 @@
 #include "common/view.glsl"
 #include "shadows/interface.glsl"
 
-// A face reaches this slope from its axis, which is well past its edges. So no filter needs the next face.
-const float FACE_SLOPE = 1.5;
 // In texels: how far from a point the taps of a hard shadow lie, with room for rounding.
 const float FILTER_REACH = 2.6;
 // In texels: how far a point may be moved out of a corner.
 const float CORNER_REACH = 5.0;
 // The biases follow the pixel, so that they do not jump between levels. This is their unit at most, in texels.
-const float LARGEST_BIAS_UNIT = exp2(1.0 / float(LEVELS_PER_OCTAVE));
+const float LARGEST_BIAS_UNIT = 2.0;
 
 // A soft shadow reads this far from a point, in texels. For more it goes to a coarser tier, up to the last.
 const float SOFT_REACH = 16.0;
-const uint TIER_LEVELS = 2 * LEVELS_PER_OCTAVE;
 const uint TIERS = 4;
 
 // Takes a position that is relative to the eye, and makes it relative to `origin`.
@@ -30,18 +27,14 @@ bool is_sun(Light light) {
     return (light.flags & LIGHT_IS_SUN) != 0;
 }
 
-// The first level with at least so many times the texels across of level 0.
-uint level_for(float times) {
-    return uint(ceil(log2(clamp(times, 1.0, 1e12)) * float(LEVELS_PER_OCTAVE)));
-}
-
 // The width that a sun's texels should have, at a distance from the eye. It keeps a point within its level's reach.
 float sun_footprint(Light sun, float footprint, float distance) {
     return max(footprint * sun.finest, distance * (4.0 / float(SUN_ANCHOR_TEXELS)));
 }
 
 uint sun_level(Light sun, float sun_footprint) {
-    return min(level_for(sun.coarsest_texel / sun_footprint), SUN_LEVELS - 1);
+    float octaves = log2(clamp(sun.coarsest_texel / sun_footprint, 1.0, 1e12));
+    return min(uint(ceil(octaves * float(LEVELS_PER_OCTAVE))), SUN_LEVELS - 1);
 }
 
 // Columns are a sun's X, its Y, and the way to it, along which depth grows.
@@ -49,17 +42,30 @@ mat3 sun_axes(Light sun) {
     return mat3(sun.right, cross(sun.direction, sun.right), -sun.direction);
 }
 
-// `w` is the point's distance along its face's axis.
-uint lamp_level(Light lamp, float w, float footprint) {
-    return level_for(min(w / footprint, lamp.finest) * (2.0 * FACE_SLOPE / float(PAGE_SIDE)));
+// In texels: how far a face reaches past its edges, so that no filter needs the next face.
+float face_border(Light lamp) {
+    return lamp.radius > 0.0 ? SOFT_REACH + 4.0 : 3.0;
+}
+
+// `w` is the point's distance along its face's axis. When the pool is short, the levels that are finer than a face of
+// 512 texels are the first to give way: they cost the most, and lie where the lamp is far and faint.
+uint lamp_level(Light lamp, float w, vec2 footprints) {
+    vec2 focal_lengths = w / footprints;
+    float wanted = max(min(focal_lengths.x, 255.9 - face_border(lamp)), focal_lengths.y);
+    float half_side = min(wanted, lamp.finest) + face_border(lamp);
+    return uint(ceil(log2(max(half_side * (2.0 / float(PAGE_SIDE)), 1.0))));
 }
 
 uint lamp_side(uint level) {
-    return (level % LEVELS_PER_OCTAVE == 0 ? PAGE_SIDE : PAGE_SIDE * 91 / 64) << level / LEVELS_PER_OCTAVE;
+    return PAGE_SIDE << level;
 }
 
 float lamp_focal_length(Light lamp, uint level) {
-    return min(float(lamp_side(level)) * (0.5 / FACE_SLOPE), lamp.finest);
+    return min(float(lamp_side(level) / 2) - face_border(lamp), lamp.finest);
+}
+
+float largest_part(vec3 v) {
+    return max(abs(v.x), max(abs(v.y), abs(v.z)));
 }
 
 // Faces are in the order +X, -X, +Y, -Y, +Z, -Z.
@@ -94,6 +100,7 @@ float widest_lamp_penumbra(Light lamp, float clear) {
     return lamp.radius * share / (1.0 - share);
 }
 
-uint tier_level(uint level, uint tier) {
-    return level - min(level, tier * TIER_LEVELS);
+// Each tier's texels are four times as wide as the last's.
+uint tier_level(bool is_of_sun, uint level, uint tier) {
+    return level - min(level, tier * 2 * (is_of_sun ? LEVELS_PER_OCTAVE : 1));
 }

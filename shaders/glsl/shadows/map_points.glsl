@@ -12,8 +12,8 @@ struct Receiver {
     // In texels, out of any corner that it lies in.
     vec3 out_of_corner;
     vec3 to_light;
-    // The width of its pixel, times any coarsening.
-    float footprint;
+    // The width of its pixel, times `ShadowPages::footprint_scales`.
+    vec2 footprints;
     // Casters within this distance towards the light are ignored, as parts of its own surface.
     float clearance;
 };
@@ -30,29 +30,33 @@ struct MapChoice {
     float widest_penumbra;
 };
 
-MapChoice choose_sun_level(FrameConstants_Ptr frame, Light sun, Receiver receiver) {
-    float footprint = sun_footprint(sun, receiver.footprint, length(receiver.position));
-    uint level = sun_level(sun, footprint);
+// In texels.
+vec3 sideways_bias(Light light, Receiver receiver, MapChoice choice) {
+    return receiver.normal * (light.normal_bias * choice.bias_unit) + receiver.out_of_corner;
+}
+
+vec3 biased_for_lamp(Light lamp, Receiver receiver, MapChoice choice, uint level) {
+    float texel = largest_part(choice.position) / lamp_focal_length(lamp, level);
+    return choice.position + sideways_bias(lamp, receiver, choice) * texel;
+}
+
+MapChoice sun_choice(FrameConstants_Ptr frame, Light sun, Receiver receiver, uint level) {
+    float footprint = sun_footprint(sun, receiver.footprints.x, length(receiver.position));
     float in_texels = footprint * frame.shadows.sun_levels.at[sun.first_level + level].texels_per_unit;
     float penumbra = HAS_AREA_LIGHTS ? sun.radius * distance_out(frame, receiver.position, -sun.direction, 0.0) : 0.0;
     return MapChoice(0, level, receiver.position, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
 }
 
-MapChoice choose_lamp_level(FrameConstants_Ptr frame, Light lamp, Receiver receiver, vec3 from_light) {
-    uint face = cube_face(from_light);
-    float w = max(in_face(from_light, face).z, 1e-30), penumbra = 0.0;
-    uint level = lamp_level(lamp, w, receiver.footprint);
-    float in_texels = receiver.footprint * lamp_focal_length(lamp, level) / w;
+MapChoice lamp_choice(FrameConstants_Ptr frame, Light lamp, Receiver receiver, vec3 from_light, uint level) {
+    float w = max(largest_part(from_light), 1e-30), penumbra = 0.0;
+    float in_texels = receiver.footprints.x * lamp_focal_length(lamp, level) / w;
     if (HAS_AREA_LIGHTS) {
         float clear = distance_out(frame, receiver.position, receiver.to_light, 0.0) / length(from_light);
         penumbra = widest_lamp_penumbra(lamp, clear) / w;
     }
-    return MapChoice(face, level, from_light, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
-}
-
-// In texels.
-vec3 sideways_bias(Light light, Receiver receiver, MapChoice choice) {
-    return receiver.normal * (light.normal_bias * choice.bias_unit) + receiver.out_of_corner;
+    MapChoice choice = MapChoice(0, level, from_light, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
+    choice.face = cube_face(biased_for_lamp(lamp, receiver, choice, level));
+    return choice;
 }
 
 // A surface that is nearly edge-on has no useful slope. `normal` is along the map's X and Y, and the way to the light.
@@ -72,9 +76,8 @@ MapPoint sun_point(FrameConstants_Ptr frame, Light sun, Receiver receiver, MapCh
 
 MapPoint lamp_point(Light lamp, Receiver receiver, MapChoice choice, uint level) {
     float focal_length = lamp_focal_length(lamp, level), side = float(lamp_side(level));
-    vec3 point = in_face(choice.position, choice.face);
-    float texel = point.z / focal_length;
-    point += in_face(sideways_bias(lamp, receiver, choice), choice.face) * texel;
+    vec3 point = in_face(biased_for_lamp(lamp, receiver, choice, level), choice.face);
+    float texel = largest_part(choice.position) / focal_length;
     float inverse_w = 1.0 / max(point.z, 1e-30), penumbra = choice.widest_penumbra * focal_length;
     float nearer = (lamp.depth_bias * choice.bias_unit * texel + receiver.clearance) * inversesqrt(dot(point, point));
     float depth = lamp.near * inverse_w / max(1.0 - nearer, 1e-6);
@@ -90,6 +93,6 @@ MapPoint lamp_point(Light lamp, Receiver receiver, MapChoice choice, uint level)
 
 // `is_of_sun` is a constant where this is called, so each kind of light has only its own code.
 MapPoint map_point(FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, uint tier) {
-    uint level = tier_level(choice.level, tier);
+    uint level = tier_level(is_of_sun, choice.level, tier);
     return is_of_sun ? sun_point(frame, light, receiver, choice, level) : lamp_point(light, receiver, choice, level);
 }

@@ -20,9 +20,9 @@ uvec2 window_key(uint map, uvec2 window, uint casters) {
     return page_key(map, window) | uvec2(0, casters << KEY_CASTERS_SHIFT);
 }
 
-// The side of the views of a level that has this side: a power of two.
+// The side of the views of a level that has this side.
 uint window_side(uint level_side) {
-    return min(2u << findMSB(level_side - 1), WINDOW_SIDE);
+    return min(level_side, WINDOW_SIDE);
 }
 
 uint first_probe(uvec2 key) {

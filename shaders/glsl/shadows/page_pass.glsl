@@ -8,10 +8,13 @@ layout(push_constant, scalar) uniform Push { PagePass pass; };
 // A request is a place in a table of keys, and above these bits the index of its light.
 const uint REQUEST_PLACE_BITS = 17;
 
-// What each coarsening multiplies a pixel's footprint by. The last three leave only the coarsest level.
-float footprint_scale(uint coarsening) {
-    const float SCALES[COARSENINGS] = {1.0, 1.25, 1.6, 2.0, 3.0, 5.0, 10.0, 32.0, 1e12, 1e12, 1e12};
-    return SCALES[coarsening];
+const uint FORECAST_LENGTHS = COARSENINGS + FREE_LISTS;
+
+// `ShadowPages::footprint_scales` for a coarsening. The last three leave only the coarsest level.
+vec2 footprint_scales(uint coarsening) {
+    const float OF_ALL[COARSENINGS] = {1.0, 1.0, 1.0, 1.0, 1.4, 2.0, 3.0, 6.0, 16.0, 1e12, 1e12, 1e12};
+    const float OF_FINE[COARSENINGS] = {1.0, 1.4, 2.0, 4.0, 4.0, 4.0, 6.0, 12.0, 32.0, 1e12, 1e12, 1e12};
+    return vec2(OF_ALL[coarsening], OF_FINE[coarsening]);
 }
 
 // How many of the lights in view have shadows, from the first. A light's coarsest level is six pages, or a sun's nine.
@@ -19,9 +22,18 @@ uint shadowed_lights(uint coarsening) {
     return coarsening == COARSENINGS - 1 ? 0 : coarsening == COARSENINGS - 2 ? pass.tables.capacity / 9 : LIGHTS;
 }
 
-// The first whose pages fit. It follows from this frame's pixels alone.
+// The forecast misses some pages, so it must leave room to spare. Without a forecast this is 0.
+uint first_coarsening() {
+    uint coarsening = 0, most = pass.tables.capacity - pass.tables.capacity / 5;
+    while (coarsening < FORECAST_COARSENINGS && pass.tables.lengths.at[FORECAST_LENGTHS + coarsening] > most) {
+        coarsening++;
+    }
+    return coarsening;
+}
+
+// The first from there whose pages fit. It follows from this frame's pixels alone.
 uint chosen_coarsening() {
-    uint coarsening = 0;
+    uint coarsening = first_coarsening();
     while (coarsening < COARSENINGS - 1 && pass.tables.lengths.at[coarsening] > pass.tables.capacity) {
         coarsening++;
     }
@@ -34,7 +46,7 @@ uvec2_Mut keys_of(uint coarsening) {
 
 // Whether a light's pages are drawn only where they are read, and so are of no use to another frame.
 bool is_drawn_in_part(Light light) {
-    return pass.tables.culls_by_receivers != 0 && (light.flags & LIGHT_IS_PASSING) != 0;
+    return uint64_t(pass.tables.receivers) != 0 && (light.flags & LIGHT_IS_PASSING) != 0;
 }
 
 // Whether a page may draw something within a box. It errs towards yes, by far more than rounding can move a vertex.

@@ -18,9 +18,11 @@ vec3 sun_shadow(FrameConstants_Ptr frame, Light sun, Receiver receiver, float vi
     if (strength == 0.0) {
         return vec3(1.0);
     }
-    return mix(vec3(1.0), shadow_at(frame, sun, true, receiver, choose_sun_level(frame, sun, receiver), pixel), strength);
+    uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.x, length(receiver.position)));
+    return mix(vec3(1.0), shadow_at(frame, sun, true, receiver, sun_choice(frame, sun, receiver, level), pixel), strength);
 }
 
 vec3 lamp_shadow(FrameConstants_Ptr frame, Light lamp, Receiver receiver, vec3 from_light, ivec2 pixel) {
-    return shadow_at(frame, lamp, false, receiver, choose_lamp_level(frame, lamp, receiver, from_light), pixel);
+    uint level = lamp_level(lamp, largest_part(from_light), receiver.footprints);
+    return shadow_at(frame, lamp, false, receiver, lamp_choice(frame, lamp, receiver, from_light, level), pixel);
 }

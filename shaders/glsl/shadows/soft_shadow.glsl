@@ -78,7 +78,7 @@ bool soft_shadow(
         bool is_wider = tiers == 0 || found.penumbra > 0.125 * SOFT_REACH;
         share = found.count > 0 && is_wider ? found.penumbra / point.widest_penumbra : share;
         is_umbra = tiers == 0 || is_wider ? is_umbra && found.solid == SEARCH_TAPS : is_umbra;
-        needs_more = point.widest_penumbra > SOFT_REACH && tier_level(choice.level, tiers) > 0;
+        needs_more = point.widest_penumbra > SOFT_REACH && tier_level(is_of_sun, choice.level, tiers) > 0;
     }
     float radius = min(share, 1.0) * widest;
     if (tiers > 0 && is_umbra) {

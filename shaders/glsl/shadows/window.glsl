@@ -36,7 +36,7 @@ uvec3 unpack_optical_depth(uint bits) {
     return uvec3(bits, bits >> 10, bits >> 20) & 0x3ff;
 }
 
-// In a pyramid whose first level is `cells` across. Each level follows the last.
+// In a pyramid whose first level is `cells` across. Each level follows the last, down to one of 2×2.
 uint cell_index(uint cells, uint level, uvec2 cell) {
     uint across = cells >> level;
     return (cells * cells - across * across) / 3 * 4 + cell.y * across + cell.x;

@@ -55,18 +55,16 @@ float range_of(Light light) {
     return light.inverse_range > 0.0 ? 1.0001 / light.inverse_range : 1e38;
 }
 
+// A retry notes no receivers.
+bool has_receivers(Light light) {
+    return is_drawn_in_part(light) && chosen_coarsening() == first_coarsening();
+}
+
 // Returns its first word, or NONE if there is no room. The window is then culled by whole pages.
 uint new_pyramid(uint side) {
     PageCounts_Mut counts = pass.tables.counts;
     uint words = pyramid_words(side / RECEIVER_CELL), first = atomicAdd(counts.at[0].pyramid_words, words);
-    if (first + words > pass.tables.pyramid_words) {
-        return NONE;
-    }
-    uvec4_Mut quads = uvec4_Mut(uint64_t(pass.tables.pyramids));
-    for (uint quad = first / 4; quad < (first + words) / 4; quad++) {
-        quads.at[quad] = uvec4(NOTHING_MATTERS);
-    }
-    return first;
+    return first + words > pass.tables.pyramid_words ? NONE : first;
 }
 
 uint64_t new_table(uint view) {
@@ -79,10 +77,10 @@ uint64_t new_table(uint view) {
     return address;
 }
 
-// Returns its index, and the first word of its pyramid. View 0 would be the camera.
-uvec2 new_view(Light light, MapLevel level, uvec2 window, uint casters) {
+// Returns its index. View 0 would be the camera.
+uint new_view(Light light, MapLevel level, uvec2 window, uint casters) {
     uint index = atomicAdd(pass.view_list.at[0].workgroups.z, 1) + 1, side = window_side(level.side);
-    uint pyramid = is_drawn_in_part(light) ? new_pyramid(side) : NONE;
+    uint pyramid = has_receivers(light) ? new_pyramid(side) : NONE;
     View view = pass.frame.camera;
     view.clip_from_relative = transpose(centered_on(level.rows, window * WINDOW_SIDE + side / 2));
     view.origin = level.origin;
@@ -99,7 +97,7 @@ uvec2 new_view(Light light, MapLevel level, uvec2 window, uint casters) {
     view.mip_scale = 1.0;
     view.casters = casters | (is_sun(light) ? CASTERS_OF_SUN : 0);
     pass.tables.views.at[index] = view;
-    return uvec2(index, pyramid);
+    return index;
 }
 
 // The place among the windows of the view that draws some casters into a page. The first to ask makes it.

@@ -1,6 +1,6 @@
 //! Virtual shadow maps: each light has a map of any fineness, and only the pages that a picture reads exist.
 //!
-//! One pool of pages serves every light and view. The device does all of it within the frame. The picture's depths ask
+//! One pool of pages serves every light and view. The device does all of it within the frame. The picture's pixels ask
 //! for pages; those that the pool still holds are kept; the rest are allocated, and get views that `visibility` then
 //! draws. `lighting` reads them through a hash table. If they are more than a view's share of the pool, all of its
 //! shadows get coarser by the least step that fits.
@@ -18,10 +18,7 @@ mod tables;
 
 use std::sync::{Arc, Weak};
 
-use dapple_shaders::{
-    Program,
-    shared::{self, KEY_IS_TAKEN, KEY_VARIANT_SHIFT, LIGHT_IS_PASSING},
-};
+use dapple_shaders::shared::{self, KEY_IS_TAKEN, KEY_VARIANT_SHIFT, LIGHT_IS_PASSING};
 
 use crate::{
     Raster, Result,
@@ -38,10 +35,6 @@ pub(crate) use sizing::least_bytes;
 
 /// The settings that the pool can hold pages of at once: three bits of a key.
 const VARIANTS: usize = 8;
-const PROGRAMS: [Program; 5] =
-    [Program::REQUEST_PAGES, Program::KEEP_PAGES, Program::ALLOCATE_PAGES, Program::OPEN_PAGES, Program::LINK_PAGES];
-/// Only frames in which lights or casters move have these.
-const PROGRAMS_OF_MOTION: [Program; 2] = [Program::MARK_RECEIVERS, Program::MERGE_PAGES];
 
 /// What all views share.
 #[derive(Default)]
@@ -81,7 +74,6 @@ pub(crate) struct ShadowPlan<'a> {
     pub lights: ShadowedLights,
     /// `None` for a view without shadows, which leaves the pool as it is.
     tables: Option<Tables>,
-    marks_receivers: bool,
 }
 
 impl Shadows {
@@ -104,7 +96,7 @@ impl Shadows {
                 self.release();
             }
             lights.suns = sun_levels::suns(cx, &lights, sample, None).0;
-            return Ok(ShadowPlan { shadows: self, lights, tables: None, marks_receivers: false });
+            return Ok(ShadowPlan { shadows: self, lights, tables: None });
         };
 
         lights.key_bits = KEY_IS_TAKEN | self.variant(cx) << KEY_VARIANT_SHIFT;
@@ -118,14 +110,14 @@ impl Shadows {
             self.shares.push(Arc::downgrade(own.0.insert(Arc::new(share))));
         }
         self.casters.survey(cx);
-        let tables = Tables::new(cx, share, &self.casters, &levels)?;
-
         let any_passes = match is_one_sample {
             true => !view.shadow_cache || resident.lights.is_any_moving(),
             false => resident.lights.counts().soft_shadows > 0,
         };
-        cx.pipelines.extend(PROGRAMS.into_iter().chain(PROGRAMS_OF_MOTION).map(PipelineKey::from));
-        Ok(ShadowPlan { shadows: self, lights, tables: Some(tables), marks_receivers: view.cull && any_passes })
+        let tables = Tables::new(cx, share, &self.casters, levels, view.cull && any_passes)?;
+        let has_fragments = resident.objects.groups.transparent_clusters() > 0;
+        cx.pipelines.extend(passes::pipelines(view, cx.lighting(), has_fragments));
+        Ok(ShadowPlan { shadows: self, lights, tables: Some(tables) })
     }
 
     /// Gives back the pool.
@@ -174,7 +166,8 @@ impl ShadowPlan<'_> {
         if pool.is_new || casters.has_changed_everywhere() {
             pool.empty(cx);
         }
-        tables.finish(cx, pool)
+        tables.finish(cx, pool);
+        Ok(())
     }
 
     pub fn commit(self) {
@@ -186,5 +179,6 @@ impl ShadowPlan<'_> {
 }
 
 pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
-    PROGRAMS.into_iter().chain(PROGRAMS_OF_MOTION).filter(|_| needs.view.shadows).map(PipelineKey::from).collect()
+    let lightings = needs.lightings().filter(|_| needs.view.shadows);
+    lightings.flat_map(|lighting| passes::pipelines(needs.view, lighting, needs.has_transparency())).collect()
 }

@@ -38,6 +38,12 @@ pub(super) fn pages_of_view(cx: &Prepare) -> u32 {
     u64::from(wanted(view.size(), resident.lights.counts())).min(affordable).max(LEAST_PAGES.into()) as u32
 }
 
+/// Suns alone seldom need more than they are given, unless a limit has cut that.
+pub(super) fn may_be_short(subject: &Subject, capacity: u32) -> bool {
+    let lights = subject.resident.lights.counts();
+    lights.shadowed_lamps > 0 || lights.shadowed_suns > MOST_SUNS || capacity < wanted(subject.view.size(), lights)
+}
+
 fn wanted(size: [u32; 2], lights: LightCounts) -> u32 {
     // The edges of what a picture sees cut through pages, which counts for most in a small one.
     let area = size.iter().map(|&side| f64::from(side) / f64::from(PAGE_SIDE) + 2.0).product::<f64>();
@@ -46,6 +52,7 @@ fn wanted(size: [u32; 2], lights: LightCounts) -> u32 {
     let areas = OF_A_SUN * f64::from(lights.shadowed_suns.min(MOST_SUNS))
         + OF_A_LAMP * f64::from(lamps.min(MOST_OVERLAPPING_LAMPS));
     let of_each = f64::from(OF_EACH_LAMP * lamps).min(16.0 * area + 512.0);
+    let areas = areas * std::env::var("XPAGES").map_or(1.0, |it| it.parse().unwrap()); // XXX
     (areas * area + of_each).min(MOST_PAGES.into()) as u32
 }
 

@@ -2,14 +2,20 @@
 
 use std::mem::offset_of;
 
+use bytemuck::{Pod, cast_slice};
 use dapple_rhi::Category;
 use dapple_shaders::{
     Mut, Ref,
-    limits::{CASTER_BOXES, COARSENINGS, LIGHT_TILE, PAGE_THREADS, WINDOW_WORDS},
-    shared::{self, DrawnPage, FREE_LISTS, PageCounts, PageLinks, PageTables, ShadowPages, SunLevel},
+    limits::{
+        CASTER_BOXES, COARSENINGS, FORECAST_COARSENINGS, LIGHT_TILE, PAGE_CELLS, PAGE_THREADS, PIXEL_TILE, WINDOW_WORDS,
+    },
+    shared::{
+        self, CasterBox, DrawnPage, FREE_LISTS, NOTHING_MATTERS, PageCounts, PageLinks, PageTables, ShadowPages,
+        SunLevel,
+    },
 };
 
-use super::{casters::Casters, pool::Pool};
+use super::{casters::Casters, pool::Pool, sizing};
 use crate::{
     Result,
     features::{Prepare, Subject, visibility::ShadowViews},
@@ -17,8 +23,8 @@ use crate::{
 };
 
 /// For each page, the words that pyramids of receivers may take. A window that finds none is culled by whole pages.
-const PYRAMID_WORDS: u64 = 256;
-/// In pixels' widths. More would have each pixel ask for many pages.
+const PYRAMID_WORDS: u32 = 12 * PAGE_CELLS * PAGE_CELLS;
+/// In pixels' widths. More would have each fragment ask for many pages.
 const MOST_TOLERANCE: f32 = 32.0;
 
 pub(super) struct Tables {
@@ -28,6 +34,8 @@ pub(super) struct Tables {
     pub places: u32,
     pub pool_pages: u32,
     pub has_movers: bool,
+    /// Whether the pages may well not fit, so that it pays to look at a few pixels first.
+    pub forecasts: bool,
     /// The first of the lists of `PagePass`.
     pub first_list: usize,
     pub views: ShadowViews,
@@ -35,6 +43,9 @@ pub(super) struct Tables {
     pub address: Linked<Ref<PageTables>>,
     record: PageTables,
     links: Links,
+    /// All that the CPU sends, in one copy. It starts with `record`, which is filled in last.
+    sent: Vec<u8>,
+    inputs: Buffer,
 }
 
 /// Hands out the parts of a buffer in turn.
@@ -44,96 +55,142 @@ struct Parts {
 }
 
 impl Parts {
-    fn take(&mut self, count: impl Into<u64>, item_bytes: usize) -> u64 {
+    fn take<T>(&mut self, count: u32) -> u64 {
         let start = self.end;
-        self.end = (start + count.into() * item_bytes as u64).next_multiple_of(16);
+        self.end = (start + u64::from(count) * size_of::<T>() as u64).next_multiple_of(16);
         start
     }
 }
 
+/// Returns where they start.
+fn append<T: Pod>(bytes: &mut Vec<u8>, items: &[T]) -> u64 {
+    let start = bytes.len();
+    bytes.extend_from_slice(cast_slice(items));
+    bytes.resize(bytes.len().next_multiple_of(16), 0);
+    start as u64
+}
+
 impl Tables {
-    /// All but what depends on the pool.
-    pub fn new(cx: &mut Prepare, capacity: u32, casters: &Casters, sun_levels: &[SunLevel]) -> Result<Self> {
-        let places = (capacity * 5 / 2).next_power_of_two().max(PAGE_THREADS);
-        let lights = cx.resident.lights.suns().count() as u32 + cx.resident.lights.counts().lamps;
+    /// All but what depends on the pool. Its memory is the same whatever moves, so that no edit makes a frame need more.
+    pub fn new(
+        cx: &mut Prepare,
+        capacity: u32,
+        casters: &Casters,
+        sun_levels: Vec<SunLevel>,
+        marks_receivers: bool,
+    ) -> Result<Self> {
+        let Subject { scene, resident, scene_buffers, view, .. } = **cx;
+        let places = (2 * capacity).next_power_of_two().max(PAGE_THREADS);
+        let lights = resident.lights.suns().count() as u32 + resident.lights.counts().lamps;
         // Each page may be drawn by two views of its own. The first place is left for the camera.
-        let most_views = 2 * capacity + 1;
+        let most_views = 2 * capacity;
 
-        let mut zeroed = Parts::default();
-        let lengths = zeroed.take(COARSENINGS + FREE_LISTS, 4);
-        let keys = zeroed.take(COARSENINGS * places, 8);
-        let [held, window_keys] = [(); 2].map(|()| zeroed.take(places, 8));
-        let maps_used = zeroed.take(lights, 16);
-        let mut rest = Parts { end: zeroed.end };
-        let requests = rest.take(COARSENINGS * capacity, 4);
-        let window_views = rest.take(places, 8);
-        let mut of_views = Parts::default();
-        of_views.take(most_views, size_of::<shared::View>());
-        let windows = of_views.take(most_views, 4 * WINDOW_WORDS as usize);
-        let pyramids = of_views.take(capacity, 4 * PYRAMID_WORDS as usize);
+        let mut parts = Parts::default();
+        let counts = parts.take::<PageCounts>(1);
+        let lengths = parts.take::<u32>(COARSENINGS + FREE_LISTS + FORECAST_COARSENINGS + 1);
+        let keys = parts.take::<[u32; 2]>(COARSENINGS * places);
+        let [held, window_keys] = [(); 2].map(|()| parts.take::<[u32; 2]>(places));
+        let maps_used = parts.take::<[u32; 4]>(lights);
+        let receivers = parts.take::<u32>(places * PAGE_CELLS * PAGE_CELLS);
+        let zeroed = if marks_receivers { parts.end } else { receivers };
+        let requests = parts.take::<u32>(COARSENINGS * capacity);
+        let window_views = parts.take::<u32>(places);
+        let directory = parts.take::<PageLinks>(places);
+        let corners = parts.take::<u32>(view.width * view.height);
+        let tables = cx.scratch("shadow page tables", Category::Shadows, parts.end)?;
+        cx.uploads.fill(&tables, zeroed, 0);
 
-        let tables = cx.scratch("shadow page tables", Category::Shadows, rest.end)?;
-        let views = cx.scratch("shadow views", Category::Shadows, of_views.end)?;
-        let counts = cx.upload("shadow page counts", &[PageCounts::default()])?;
-        let directory =
-            cx.scratch("shadow directory", Category::Shadows, u64::from(places) * size_of::<PageLinks>() as u64)?;
-        cx.uploads.fill(&tables, zeroed.end, 0);
+        let mut parts = Parts::default();
+        parts.take::<u32>(capacity * PYRAMID_WORDS);
+        let first_view = parts.take::<shared::View>(most_views + 1);
+        let windows = parts.take::<u32>((most_views + 1) * WINDOW_WORDS);
+        let views = cx.scratch("shadow views", Category::Shadows, parts.end)?;
+        cx.uploads.fill(&views, if marks_receivers { first_view } else { 0 }, NOTHING_MATTERS);
+
         let (boxes, box_ends) = casters.boxes();
-        let boxes = upload_with_room(cx, "caster boxes", &boxes, 4 * CASTER_BOXES)?;
-        let sun_levels = cx.upload("sun levels", sun_levels)?;
+        let mover_words = casters.mover_bits().len() as u32;
+        let mut sent = Vec::new();
+        append(&mut sent, &[PageTables::default()]);
+        let of_casters = append(&mut sent, &[shared::Casters::default()]);
+        let sun_levels = append(&mut sent, &sun_levels);
+        let most_movers = 4 * scene.objects.slot_count().div_ceil(32).max(mover_words) as usize + 32;
+        let room = sent.len() + 4 * CASTER_BOXES as usize * size_of::<CasterBox>() + most_movers;
+        let (boxes, movers) = (append(&mut sent, &boxes), append(&mut sent, casters.mover_bits()));
+        let inputs = cx.scratch("shadow inputs", Category::Shadows, room as u64)?;
+
+        let mut of_scene = Links::default();
+        let in_inputs: u64 = of_scene.address(&inputs);
+        let record = shared::Casters {
+            groups: of_scene.address(&scene_buffers.groups),
+            group_members: of_scene.address(&scene_buffers.group_members),
+            movers: (in_inputs + movers).into(),
+            mover_words,
+            group_count: resident.objects.groups.count(),
+            skies: casters.skies(),
+        };
+        sent[of_casters as usize..][..size_of_val(&record)].copy_from_slice(bytemuck::bytes_of(&record));
 
         let mut links = Links::default();
         let [in_tables, in_views]: [u64; 2] = [links.address(&tables), links.address(&views)];
         let record = PageTables {
-            counts: links.address(&counts),
+            counts: (in_tables + counts).into(),
             lengths: (in_tables + lengths).into(),
             keys: (in_tables + keys).into(),
             held: (in_tables + held).into(),
             window_keys: (in_tables + window_keys).into(),
             maps_used: (in_tables + maps_used).into(),
+            receivers: if marks_receivers { in_tables + receivers } else { 0 }.into(),
+            corners: (in_tables + corners).into(),
             requests: (in_tables + requests).into(),
             window_views: (in_tables + window_views).into(),
-            views: in_views.into(),
+            directory: (in_tables + directory).into(),
+            views: (in_views + first_view).into(),
             windows: (in_views + windows).into(),
-            pyramids: (in_views + pyramids).into(),
-            directory: links.address(&directory),
-            boxes: links.address(&boxes),
+            pyramids: in_views.into(),
+            boxes: (in_inputs + boxes).into(),
             box_ends,
             origin_moved: casters.origin_moved().into(),
-            pyramid_words: capacity * PYRAMID_WORDS as u32,
-            refreshes: (!cx.view.shadow_cache && cx.sample == 0).into(),
-            culls_by_receivers: cx.view.cull.into(),
+            pyramid_words: capacity * PYRAMID_WORDS,
+            refreshes: (!view.shadow_cache && cx.sample == 0).into(),
             ..Default::default()
         };
+        let in_tables: u64 = cx.links.address(&tables);
         cx.constants.shadows = ShadowPages {
-            directory: cx.links.address(&directory),
-            sun_levels: cx.links.address(&sun_levels),
-            footprint_scale: cx.links.address::<Ref<_>>(&counts).after(offset_of!(PageCounts, footprint_scale) as u64),
+            directory: (in_tables + directory).into(),
+            corners: (in_tables + corners).into(),
+            footprint_scales: (in_tables + counts + offset_of!(PageCounts, footprint_scales) as u64).into(),
+            sun_levels: cx.links.address::<Ref<_>>(&inputs).after(sun_levels),
             place_mask: places - 1,
             ..describe_view(cx)
         };
-
-        let first_list = cx.lists.add_dispatch(cx.tiles(LIGHT_TILE));
-        for item_bytes in [size_of::<DrawnPage>() as u64, 8] {
-            let place = cx.lists.keep((u64::from(capacity) * item_bytes).next_multiple_of(16));
-            cx.lists.add(capacity, place, 1);
-        }
         let views = ShadowViews {
-            table: views,
+            table: (views, first_view),
             pool: None,
-            most: most_views - 1,
-            likely: likely_views(cx).min(most_views - 1),
-            casters: upload_casters(cx, casters)?,
-            counts,
+            most: most_views,
+            likely: likely_views(cx).min(most_views),
+            casters: of_scene.with((in_inputs + of_casters).into()),
+            counts: tables,
         };
-        let has_movers = !casters.mover_bits().is_empty();
-        let address = Linked::default();
-        Ok(Self { capacity, places, pool_pages: 0, has_movers, first_list, views, address, record, links })
+        Ok(Self {
+            capacity,
+            places,
+            pool_pages: 0,
+            has_movers: mover_words > 0,
+            forecasts: false,
+            first_list: add_lists(cx, capacity),
+            views,
+            address: Linked::default(),
+            record,
+            links,
+            sent,
+            inputs,
+        })
     }
 
-    pub fn finish(&mut self, cx: &mut Prepare, pool: &Pool) -> Result<()> {
+    pub fn finish(&mut self, cx: &mut Prepare, pool: &Pool) {
         let mut links = self.links.clone();
         (self.capacity, self.pool_pages) = (self.capacity.min(pool.pages - 1), pool.pages);
+        self.forecasts = sizing::may_be_short(cx, self.capacity);
         let record = PageTables {
             pool: links.address(&pool.texels),
             records: links.address(&pool.records),
@@ -144,39 +201,24 @@ impl Tables {
             page_words: pool.page_words,
             ..self.record
         };
-        self.address = links.stored_in(&cx.upload("shadow page addresses", &[record])?);
+        self.sent[..size_of_val(&record)].copy_from_slice(bytemuck::bytes_of(&record));
+        cx.uploads.write_regions(&self.inputs, [(0, std::mem::take(&mut self.sent))]);
+        self.address = links.stored_in(&self.inputs);
         self.views.pool = Some(pool.texels.clone());
         cx.constants.shadows.pool = cx.links.address(&pool.texels);
         cx.statistics.shadow_page_capacity = self.capacity;
-        Ok(())
     }
 }
 
-/// The buffer has the same size whatever is in it, so that no edit makes a frame need more memory.
-fn upload_with_room<T: bytemuck::Pod>(cx: &mut Prepare, name: &'static str, items: &[T], room: u32) -> Result<Buffer> {
-    let buffer = cx.scratch(name, Category::WorkLists, (room as usize * size_of::<T>()) as u64)?;
-    cx.uploads.write(&buffer, items);
-    Ok(buffer)
-}
-
-fn upload_casters(cx: &mut Prepare, casters: &Casters) -> Result<Linked<Ref<shared::Casters>>> {
-    let Subject { scene, resident, scene_buffers, .. } = **cx;
-    let bits = upload_with_room(
-        cx,
-        "movers",
-        casters.mover_bits(),
-        scene.objects.slot_count().div_ceil(32).max(casters.mover_bits().len() as u32) + 1,
-    )?;
-    let mut links = Links::default();
-    let record = shared::Casters {
-        groups: links.address(&scene_buffers.groups),
-        group_members: links.address(&scene_buffers.group_members),
-        movers: links.address(&bits),
-        mover_words: casters.mover_bits().len() as u32,
-        group_count: resident.objects.groups.count(),
-        skies: casters.skies(),
-    };
-    Ok(links.stored_in(&cx.upload("casters", &[record])?))
+/// Those of `PagePass`, in order. Returns the first.
+fn add_lists(cx: &mut Prepare, capacity: u32) -> usize {
+    let first = cx.lists.add_dispatch(cx.tiles(PIXEL_TILE));
+    cx.lists.add_dispatch(cx.tiles(LIGHT_TILE));
+    for item_bytes in [size_of::<DrawnPage>() as u64, 8] {
+        let place = cx.lists.keep((u64::from(capacity) * item_bytes).next_multiple_of(16));
+        cx.lists.add(capacity, place, 1);
+    }
+    first
 }
 
 /// About how many windows a frame that draws every page has.

@@ -58,15 +58,16 @@ pub(crate) struct ViewVisibility {
 
 /// The views that the device will make for this frame's shadows.
 pub(crate) struct ShadowViews {
-    /// They start at its second place, and it also holds their tables of pages and their pyramids.
-    pub table: Buffer,
+    /// Where their table starts, in the buffer that also holds their tables of pages and their pyramids. The first is at
+    /// its second place.
+    pub table: (Buffer, u64),
     /// What those tables lead to, once it has its memory.
     pub pool: Option<Buffer>,
     /// How many there can be, and about how many there are when every page is drawn.
     pub most: u32,
     pub likely: u32,
     pub casters: Linked<Ref<shared::Casters>>,
-    /// Its `PageCounts`, which are read back with the rest.
+    /// It starts with the `PageCounts`, which are read back with the rest.
     pub counts: Buffer,
 }
 
@@ -201,7 +202,8 @@ impl ShadowViews {
     fn table(&self) -> Linked<Ref<shared::View>> {
         let mut links = Links::default();
         self.pool.iter().for_each(|pool| _ = links.address::<u64>(pool));
-        links.stored_in(&self.table)
+        let first = links.address::<Ref<_>>(&self.table.0).after(self.table.1);
+        links.with(first)
     }
 }
 
