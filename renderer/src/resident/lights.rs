@@ -49,6 +49,8 @@ pub(crate) struct LightCounts {
     pub shadowed_suns: u32,
     pub with_a_size: u32,
     pub soft_shadows: u32,
+    /// The squares of the shadowed lamps' ranges, in millionths. Integers add up the same whatever has come and gone.
+    squared_ranges: i128,
 }
 
 /// A light that shines.
@@ -202,6 +204,13 @@ impl LightCounts {
         ] {
             *count = count.wrapping_add_signed(sign * i32::from(is_counted));
         }
+        let range = f64::from(light.inverse_range).recip().min(1e12);
+        self.squared_ranges += i128::from(sign * i32::from(is_shadowed && is_lamp)) * (1e6 * range * range) as i128;
+    }
+
+    /// The area of ground that the shadowed lamps could reach, were none to overlap.
+    pub fn reach(&self) -> f64 {
+        std::f64::consts::PI * 1e-6 * self.squared_ranges as f64
     }
 
     pub fn shadowed(&self) -> u32 {

@@ -60,6 +60,9 @@ pub struct View {
     pub shadows: bool,
     /// Where the sun's shadows end, along the view. `None` reaches the whole scene.
     pub shadow_distance: Option<f32>,
+    /// The pages of 64×64 texels that its shadows may take, from 24 to 32,767. Shadows that need more get coarser.
+    /// `None` follows the view's size and the number of lights.
+    pub shadow_pages: Option<u32>,
     /// It shows the instances whose [layers](crate::Renderer::set_layers) share a bit with these. 1 by default.
     pub layers: u16,
     /// Instances that are seen through a lens of their own, in front of all others.
@@ -150,6 +153,7 @@ impl View {
             debug: None,
             shadows: true,
             shadow_distance: None,
+            shadow_pages: None,
             layers: 1,
             first_person: None,
             clip_plane: None,
@@ -202,6 +206,9 @@ impl View {
         ensure!(mip_bias.abs() <= 16.0, "the mip bias is {mip_bias}; it must be from -16 to 16");
         if let Some(distance) = self.shadow_distance {
             ensure!(distance > 0.0, "the shadow distance is {distance}; it must be above 0");
+        }
+        if let Some(pages) = self.shadow_pages {
+            ensure!((24..=32_767).contains(&pages), "the view has {pages} shadow pages; it must have 24 to 32,767");
         }
         self.auto_exposure.iter().try_for_each(AutoExposure::validate)?;
         self.clip_plane.iter().try_for_each(Plane::validate)?;

@@ -212,6 +212,7 @@ crate::declare::shared_structs! {
         lights: Ref<Light>,
         /// For each screen tile, a bit for each of those lamps that reaches it.
         light_masks: Ref<u32>,
+        /// How many of those lamps there are; and then, summed over the tiles, how many with shadows reach each.
         lamp_count: Ref<u32>,
         sun_count: u32,
         exposure: f32,

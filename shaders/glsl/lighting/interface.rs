@@ -79,6 +79,8 @@ declare::shared_structs! {
         frame: Ref<FrameConstants>,
         /// What later passes read as `FrameConstants::light_masks`.
         masks: Mut<u32>,
+        /// `FrameConstants::lamp_count`, whose second word it adds to.
+        counts: Mut<u32>,
     }
 
     /// `ssao.comp`.

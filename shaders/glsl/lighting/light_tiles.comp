@@ -13,7 +13,7 @@ const uint THREADS = 64;
 layout(local_size_x = THREADS) in;
 layout(push_constant, scalar) uniform Push { LightTilesPass pass; };
 
-shared uint nearest_bits, furthest_bits, first_slice, last_slice, shows_first_person;
+shared uint nearest_bits, furthest_bits, first_slice, last_slice, shows_first_person, shadowed_count;
 shared uint reached[LIGHTS / 32];
 
 // Marks the lights that reach what a lens shows in this tile, between two distances.
@@ -32,6 +32,7 @@ void mark_lights(vec2 focal_lengths, vec2 distances) {
         }
         if (gap * light.inverse_range < 1.0) {
             atomicOr(reached[i / 32], 1u << (i % 32));
+            atomicAdd(shadowed_count, uint(light.page_key != 0));
         }
     }
 }
@@ -46,6 +47,7 @@ void main() {
         first_slice = NONE;
         last_slice = 0;
         shows_first_person = 0;
+        shadowed_count = 0;
     }
     for (uint word = thread; word < word_count; word += THREADS) {
         reached[word] = 0;
@@ -95,5 +97,10 @@ void main() {
     uint first_word = first_light_word(pass.frame, ivec2(corner));
     for (uint word = thread; word < word_count; word += THREADS) {
         pass.masks.at[first_word + word] = reached[word];
+    }
+    // SPIRV-Cross can translate an atomic only through a pointer that has a name.
+    uint_Mut counts = pass.counts;
+    if (thread == 0 && shadowed_count > 0) {
+        atomicAdd(counts.at[1], shadowed_count);
     }
 }

@@ -43,7 +43,7 @@ bool is_good(uint page, Light light, MapLevel level) {
 }
 
 void main() {
-    uint coarsening = chosen_coarsening(), requests = pass.tables.lengths.at[coarsening];
+    uint coarsening = chosen().coarsening, requests = pass.tables.lengths.at[coarsening];
     PageCounts_Mut counts = pass.tables.counts;
     if (gl_GlobalInvocationID.x == 0) {
         counts.at[0].footprint_scales = footprint_scales(coarsening);
@@ -87,7 +87,6 @@ void main() {
         drawn.base = has_movers ? drawn.base : 0;
     }
     record.flags = lasts ? PAGE_IS_LIVE | (has_movers ? PAGE_HAS_MOVERS : 0) | frame : 0;
-    record.flags |= may_see_any(record, pass.tables.box_ends.z, pass.tables.box_ends.w) ? PAGE_IS_TINTED : 0;
     pass.tables.records.at[drawn.live] = record;
     pass.tables.held.at[place].x = drawn.live;
 

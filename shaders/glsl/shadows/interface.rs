@@ -7,6 +7,7 @@ use crate::{
 };
 
 declare::programs! {
+    FIND_CORNERS = "shadows/find_corners.comp" {};
     REQUEST_PAGES = "shadows/request_pages.comp" {};
     REQUEST_FOR_SLICES = "shadows/request_for_slices.comp" {};
     KEEP_PAGES = "shadows/keep_pages.comp" {};
@@ -37,7 +38,7 @@ declare::shared_limits! {
     PAGE_CELLS = PAGE_SIDE / RECEIVER_CELL;
 
     /// The levels of a sun's map from one to another whose texels are half as wide.
-    LEVELS_PER_OCTAVE = 1;
+    LEVELS_PER_OCTAVE = 2;
     /// A sun's levels. The coarsest has the whole scene in a page.
     SUN_LEVELS = 32 * LEVELS_PER_OCTAVE;
     /// A sun's level counts texels and depths from this far to one side of its anchor, so all are positive. A float of
@@ -48,9 +49,8 @@ declare::shared_limits! {
 
     /// The steps by which shadows get coarser when the pool is short.
     COARSENINGS = 12;
-    /// Those that the forecast tries. It looks at one pixel in each square of the side below.
-    FORECAST_COARSENINGS = COARSENINGS - 3;
-    FORECAST_SPACING = 6;
+    /// The attempts at asking for pages that each try one coarsening. One more tries all that are left at once.
+    SINGLE_ATTEMPTS = 3;
     /// The boxes in each list of casters. More are merged, since every page is tested against them all.
     CASTER_BOXES = 128;
     /// Threads in a workgroup of the passes that have one for each page.
@@ -80,20 +80,12 @@ declare::shared_constants! {
     /// The free pages are in this many lists, of which the first is taken first: empty, long unread, and lately read.
     FREE_LISTS = 3;
 
-    /// What a dispatch that asks for pages is for. This one looks at a few pixels, with a Z for each coarsening.
-    ATTEMPT_FORECAST = 0;
-    /// Every pixel, at the least coarsening that the forecast has room to spare for.
-    ATTEMPT_FIRST = 1;
-    /// Every pixel again if that did not fit, with a Z for each greater coarsening.
-    ATTEMPT_RETRY = 2;
-
-    /// The lists of `PagePass`. The dispatches of the first two are the retries, for pixels and for slices.
-    RETRY_LIST = 0;
-    SLICE_RETRY_LIST = 1;
-    /// `DrawnPage`s.
-    DRAWN_LIST = 2;
+    /// The lists of `PagePass`. This one holds `DrawnPage`s.
+    DRAWN_LIST = 0;
     /// Pairs of a live page and its base, both of which are drawn in this frame.
-    MERGED_LIST = 3;
+    MERGED_LIST = 1;
+    /// From here, each attempt after the first has a dispatch for pixels and one for slices.
+    FIRST_RETRY_LIST = 2;
 }
 
 declare::shared_structs! {
@@ -153,8 +145,7 @@ declare::shared_structs! {
         pool: Mut<[u32; 4]>,
         records: Mut<PageRecord>,
         counts: Mut<PageCounts>,
-        /// How many pages each coarsening asks for; the length of each of the `FREE_LISTS`; and how many the forecast
-        /// asked for.
+        /// How many pages each coarsening asks for, and then the length of each of the `FREE_LISTS`.
         lengths: Mut<u32>,
         /// For each coarsening, a hash table of the pages that it asks for.
         keys: Mut<[u32; 2]>,
@@ -164,11 +155,9 @@ declare::shared_structs! {
         window_keys: Mut<[u32; 2]>,
         /// For each light, 64 bits for the faces or levels that are read, and 64 for those that are drawn.
         maps_used: Mut<u32>,
-        /// For each place in the first attempt's table, and each cell of its page: the complement of the bits of the
-        /// furthest depth that is read there. Zero unless some light is drawn in part.
+        /// For each place in a table of keys, and each cell of its page: the complement of the bits of the furthest depth
+        /// that is read there. Each single attempt has its own. Zero unless some light is drawn in part.
         receivers: Mut<u32>,
-        /// What shading reads as `ShadowPages::corners`.
-        corners: Mut<u32>,
         /// For each coarsening, a list of the taken places in its table, each with the index of its light.
         requests: Mut<u32>,
         free: Mut<u32>,
@@ -199,14 +188,21 @@ declare::shared_structs! {
         padding: u32,
     }
 
-    /// All of this folder's shaders.
+    /// `find_corners.comp`.
+    struct CornersPass {
+        frame: Ref<FrameConstants>,
+        /// What later passes read as `ShadowPages::corners`.
+        corners: Mut<u32>,
+    }
+
+    /// This folder's other shaders.
     struct PagePass {
         frame: Ref<FrameConstants>,
         tables: Ref<PageTables>,
         lists: Mut<WorkList>,
         /// Its dispatch starts the culling of the views, with one for each Z.
         view_list: Mut<WorkList>,
-        /// An `ATTEMPT_` constant.
+        /// Which attempt at asking for pages it is, from 0.
         attempt: u32,
         padding: u32,
     }

@@ -52,6 +52,10 @@ float face_border(Light lamp) {
 uint lamp_level(Light lamp, float w, vec2 footprints) {
     vec2 focal_lengths = w / footprints;
     float wanted = max(min(focal_lengths.x, 255.9 - face_border(lamp)), focal_lengths.y);
+    // Each level draws the casters again, which for a small face costs more than its texels. So near points read the
+    // level that those further off need.
+    float further = min(4.0 * w, 1.0 / max(lamp.inverse_range, 1e-30));
+    wanted = max(wanted, min(further / footprints.x, 127.9 - face_border(lamp)));
     float half_side = min(wanted, lamp.finest) + face_border(lamp);
     return uint(ceil(log2(max(half_side * (2.0 / float(PAGE_SIDE)), 1.0))));
 }

@@ -5,9 +5,11 @@
 #include "shadows/page_pass.glsl"
 #include "shadows/window.glsl"
 
-const uint THREADS = 128;
+const uint THREADS = CASTER_BOXES;
 
 layout(local_size_x = THREADS) in;
+
+shared uint sees_tints;
 
 void enter(uint window, uvec2 in_window, uint page) {
     uint_Mut table = uint_Mut(pass.tables.views.at[pass.tables.window_views.at[window]].target);
@@ -17,8 +19,8 @@ void enter(uint window, uvec2 in_window, uint page) {
 }
 
 // Zero if nothing reads the cell.
-uint receiver_mark(uint place, uvec2 cell) {
-    return pass.tables.receivers.at[(place * PAGE_CELLS + cell.y) * PAGE_CELLS + cell.x];
+uint receiver_mark(uint_Mut receivers, uint place, uvec2 cell) {
+    return receivers.at[(place * PAGE_CELLS + cell.y) * PAGE_CELLS + cell.x];
 }
 
 void enter_receiver(View view, uvec2 cell, uint depth) {
@@ -37,19 +39,31 @@ void main() {
     DrawnPage drawn = DrawnPage_Ref(pass.lists.at[DRAWN_LIST].items).at[WORKGROUP_INDEX];
     PageRecord record = pass.tables.records.at[drawn.live];
     uvec2 in_window = page_of(record.key) % WINDOW_PAGES;
-    bool draws_base = drawn.windows.y != NONE, is_tinted = (record.flags & PAGE_IS_TINTED) != 0;
+    bool draws_base = drawn.windows.y != NONE;
+    uvec4 ends = pass.tables.box_ends;
+    if (thread == 0) {
+        sees_tints = 0;
+    }
+    barrier();
+    if (ends.z + thread < ends.w && may_see(record, pass.tables.boxes.at[ends.z + thread])) {
+        atomicOr(sees_tints, 1);
+    }
+    barrier();
+    bool is_tinted = sees_tints != 0;
     if (thread == THREADS - 1) {
         pass.tables.counts.at[0].drawn = count;
+        pass.tables.records.at[drawn.live].flags = record.flags | (is_tinted ? PAGE_IS_TINTED : 0);
         enter(drawn.windows.x, in_window, drawn.live);
         if (draws_base) {
             enter(drawn.windows.y & pass.frame.shadows.place_mask, in_window, drawn.base);
         }
     }
     View view = pass.tables.views.at[pass.tables.window_views.at[drawn.windows.x]];
+    uint_Mut receivers = receivers_of(chosen().attempt);
     bool has_pyramid = uint64_t(view.pyramid) != 0;
     if (has_pyramid && thread < PAGE_CELLS * PAGE_CELLS) {
         uvec2 cell = uvec2(thread % PAGE_CELLS, thread / PAGE_CELLS);
-        uint mark = receiver_mark(drawn.place, cell);
+        uint mark = receiver_mark(receivers, drawn.place, cell);
         // A tint is the sum of all that lies before the first solid caster, even behind the receivers. So where there
         // may be one, no depth is too far to matter.
         if (mark != 0) {
@@ -66,7 +80,7 @@ void main() {
             if (draws_base) {
                 pool.at[first_quad(drawn.base) + quad] = still;
             }
-        } else if (!has_pyramid || receiver_mark(drawn.place, cell) != 0) {
+        } else if (!has_pyramid || receiver_mark(receivers, drawn.place, cell) != 0) {
             pool.at[first_quad(drawn.live) + quad] = uvec4(0);
         }
     }

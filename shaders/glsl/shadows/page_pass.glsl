@@ -8,8 +8,6 @@ layout(push_constant, scalar) uniform Push { PagePass pass; };
 // A request is a place in a table of keys, and above these bits the index of its light.
 const uint REQUEST_PLACE_BITS = 17;
 
-const uint FORECAST_LENGTHS = COARSENINGS + FREE_LISTS;
-
 // `ShadowPages::footprint_scales` for a coarsening. The last three leave only the coarsest level.
 vec2 footprint_scales(uint coarsening) {
     const float OF_ALL[COARSENINGS] = {1.0, 1.0, 1.0, 1.0, 1.4, 2.0, 3.0, 6.0, 16.0, 1e12, 1e12, 1e12};
@@ -22,22 +20,42 @@ uint shadowed_lights(uint coarsening) {
     return coarsening == COARSENINGS - 1 ? 0 : coarsening == COARSENINGS - 2 ? pass.tables.capacity / 9 : LIGHTS;
 }
 
-// The forecast misses some pages, so it must leave room to spare. Without a forecast this is 0.
+// Where many lamps reach each pixel, their finest levels are given up without a try. A lamp takes about six texels for
+// each pixel that it reaches, and a sun four.
 uint first_coarsening() {
-    uint coarsening = 0, most = pass.tables.capacity - pass.tables.capacity / 5;
-    while (coarsening < FORECAST_COARSENINGS && pass.tables.lengths.at[FORECAST_LENGTHS + coarsening] > most) {
-        coarsening++;
-    }
-    return coarsening;
+    uint tiles = divide_up(pass.frame.camera.size.x, LIGHT_TILE) * divide_up(pass.frame.camera.size.y, LIGHT_TILE);
+    float of_lamps = 6.0 * float(pass.frame.lamp_count.at[1]), of_suns = 4.0 * float(tiles * min(pass.frame.sun_count, 1));
+    float share = (of_lamps + of_suns) * (float(LIGHT_TILE * LIGHT_TILE) / float(PAGE_WORDS)) / float(pass.tables.capacity);
+    return of_lamps == 0.0 ? 0 : uint(share > 1.0) + uint(share > 1.2) + uint(share > 1.4);
 }
 
-// The first from there whose pages fit. It follows from this frame's pixels alone.
-uint chosen_coarsening() {
-    uint coarsening = first_coarsening();
-    while (coarsening < COARSENINGS - 1 && pass.tables.lengths.at[coarsening] > pass.tables.capacity) {
-        coarsening++;
+// The coarsening of a single attempt; or for the last attempt, the first of its own. The steps that spare a lamp's
+// coarser levels do nothing for a sun.
+uint coarsening_of(uint attempt) {
+    const uint LAST_FOR_FINE_LEVELS = 3;
+    uint first = first_coarsening();
+    bool tries_last = first < LAST_FOR_FINE_LEVELS && pass.frame.lamp_count.at[1] > 0;
+    return attempt == 0 ? first : LAST_FOR_FINE_LEVELS + attempt - uint(tries_last);
+}
+
+struct Outcome {
+    uint attempt;
+    uint coarsening;
+};
+
+// The first that was tried and whose pages fit. It follows from this frame's pixels alone.
+Outcome chosen() {
+    Outcome it = Outcome(0, first_coarsening());
+    while (it.coarsening < COARSENINGS - 1 && pass.tables.lengths.at[it.coarsening] > pass.tables.capacity) {
+        it.coarsening = it.attempt < SINGLE_ATTEMPTS ? coarsening_of(it.attempt + 1) : it.coarsening + 1;
+        it.attempt = min(it.attempt + 1, SINGLE_ATTEMPTS);
     }
-    return coarsening;
+    return it;
+}
+
+uint_Mut receivers_of(uint attempt) {
+    uint64_t bytes = 4ul * PAGE_CELLS * PAGE_CELLS * (pass.frame.shadows.place_mask + 1);
+    return uint_Mut(uint64_t(pass.tables.receivers) + bytes * min(attempt, SINGLE_ATTEMPTS - 1));
 }
 
 uvec2_Mut keys_of(uint coarsening) {
@@ -57,16 +75,17 @@ bool may_see(PageRecord page, CasterBox box) {
     vec4 edge = page.w * (float(PAGE_SIDE / 2) + 1.0);
     mat4 sides = mat4(edge + page.x, edge - page.x, edge + page.y, edge - page.y);
     mat4x3 slopes = mat4x3(abs(sides[0].xyz), abs(sides[1].xyz), abs(sides[2].xyz), abs(sides[3].xyz));
-    return all(greaterThanEqual(vec4(center, 1.0) * sides + half_extent * slopes, vec4(0.0)))
-        && length(max(abs(center) - half_extent, 0.0)) <= page.range;
+    vec4 inside = vec4(center, 1.0) * sides + half_extent * slopes;
+    float within = page.range - length(max(abs(center) - half_extent, 0.0));
+    return min(min(min(inside.x, inside.y), min(inside.z, inside.w)), within) >= 0.0;
 }
 
 bool may_see_any(PageRecord page, uint first_box, uint end) {
-    bool is_seen = false;
+    uint seen = 0;
     for (uint box = first_box; box < end; box++) {
-        is_seen = may_see(page, pass.tables.boxes.at[box]) || is_seen;
+        seen |= uint(may_see(page, pass.tables.boxes.at[box]));
     }
-    return is_seen;
+    return seen != 0;
 }
 
 // The first of a page's vectors in the pool.

@@ -2,7 +2,7 @@
 // Asks for every page that the visibility buffer's pixels will read, with a thread for each. It repeats shading's
 // choices of light, face and level, and where rounding could tip one it takes both.
 
-#include "shadows/corners.glsl"
+#include "shadows/footprints.glsl"
 #include "shadows/map_points.glsl"
 #include "shadows/requests.glsl"
 
@@ -81,43 +81,29 @@ void request_lights(ivec2 pixel, Receiver receiver, vec3 normal, bool uses_lamps
 
 void main() {
     uvec2 at = gl_GlobalInvocationID.xy;
-    if (pass.attempt == ATTEMPT_FORECAST) {
-        // Each row is shifted, so that no upright thing falls between the columns.
-        at = at * FORECAST_SPACING + uvec2(at.y, at.x) % FORECAST_SPACING;
-    }
     View camera = pass.frame.camera;
     ivec2 pixel = ivec2(min(at, camera.size - 1));
     uvec2 visibility = load_visibility(camera, pixel);
     begin_attempt();
-    if (!shows_triangle(visibility) || any(greaterThanEqual(at, camera.size))) {
+    if (!shows_triangle(visibility) || has_overflowed || any(greaterThanEqual(at, camera.size))) {
         return;
     }
     float depth = uintBitsToFloat(visibility.y);
     camera = camera_with_lens(pass.frame, HAS_FIRST_PERSON && is_first_person(depth));
+    uint corner = pass.frame.shadows.corners.at[pixel_index(camera, pixel)];
     Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, 1.0);
-    Material_Ptr material = material_at(pass.frame.scene, shape.placed.object.material);
-    uint flags = material.flags;
+    uint flags = material_at(pass.frame.scene, shape.placed.object.material).flags;
     bool is_physical = pass.frame.mode == SHADING_PBR;
     if ((shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) == 0 || (is_physical && (flags & MATERIAL_UNLIT) != 0)) {
         return;
-    }
-
-    Footing footing = Footing(shape.position, shape.face_normal * shape.side, footprint_at(pass.frame, depth));
-    uint corner = 0;
-    // A triangle this small is no part of a room, and among leaves every probe would find something.
-    if (size_of(shape) > 2.0 * CORNER_REACH * footing.footprint && material.mask.slots == NONE) {
-        corner = pack_corner(out_of_corner(pass.frame, shape, footing, pixel, depth));
-    }
-    if (pass.attempt == ATTEMPT_FIRST) {
-        pass.tables.corners.at[pixel_index(camera, pixel)] = corner;
     }
 
     // These take light that their interpolated normal faces away from.
     const uint BENDS_NORMAL = 1u << MAP_NORMAL | 1u << MAP_CLEARCOAT_NORMAL | MATERIAL_CUSTOM;
     bool bends_normal = (flags & BENDS_NORMAL) != 0 || uint64_t(pass.frame.decal_tiles) != 0;
     vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
-    vec2 footprints = footing.footprint * footprint_scales(coarsening);
-    Receiver receiver = Receiver(shape.position, footing.normal, unpack_corner(corner), vec3(0.0), footprints, 0.0);
+    vec2 footprints = footprint_at(pass.frame, depth) * footprint_scales(coarsening);
+    Receiver receiver = Receiver(shape.position, shape.face_normal * shape.side, unpack_corner(corner), vec3(0.0), footprints, 0.0);
     // Each side of a translucent surface takes the lights that it faces. `Receiver.clearance` only moves a point
     // towards the light, so it needs nothing of its own.
     bool is_translucent = is_physical && (flags & MATERIAL_TRANSLUCENT) != 0;

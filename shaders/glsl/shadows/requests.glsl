@@ -13,8 +13,7 @@ uint coarsening;
 bool has_overflowed;
 
 void begin_attempt() {
-    uint first = pass.attempt == ATTEMPT_FORECAST ? 0 : first_coarsening();
-    coarsening = min(first + uint(pass.attempt == ATTEMPT_RETRY) + gl_WorkGroupID.z, COARSENINGS - 1);
+    coarsening = min(coarsening_of(pass.attempt) + gl_WorkGroupID.z, COARSENINGS - 1);
     has_overflowed = pass.tables.lengths.at[coarsening] > pass.tables.capacity;
 }
 
@@ -22,15 +21,13 @@ void note_new_page(uint light, uint place) {
     // SPIRV-Cross can translate an atomic only through a pointer that has a name.
     uint_Mut lengths = pass.tables.lengths;
     uint index = atomicAdd(lengths.at[coarsening], 1), capacity = pass.tables.capacity;
-    if (pass.attempt == ATTEMPT_FORECAST) {
-        atomicAdd(lengths.at[FORECAST_LENGTHS + coarsening], 1);
-    }
     has_overflowed = index >= capacity;
     if (!has_overflowed) {
         pass.tables.requests.at[coarsening * capacity + index] = place | light << REQUEST_PLACE_BITS;
-    } else if (pass.attempt == ATTEMPT_FIRST) {
-        pass.lists.at[RETRY_LIST].workgroups.z = COARSENINGS - 2 - coarsening;
-        pass.lists.at[SLICE_RETRY_LIST].workgroups.z = COARSENINGS - 2 - coarsening;
+    } else if (index == capacity && pass.attempt < SINGLE_ATTEMPTS) {
+        uint tries = pass.attempt + 1 < SINGLE_ATTEMPTS ? 1 : COARSENINGS - 1 - coarsening_of(SINGLE_ATTEMPTS);
+        pass.lists.at[FIRST_RETRY_LIST + 2 * pass.attempt].workgroups.z = tries;
+        pass.lists.at[FIRST_RETRY_LIST + 2 * pass.attempt + 1].workgroups.z = tries;
     }
 }
 
@@ -45,10 +42,10 @@ uint request_page(uint light, uvec2 key) {
 }
 
 void request(uint light_index, Light light, uint map, Rectangle texels, float furthest_depth) {
-    bool marks_cells = is_drawn_in_part(light) && pass.attempt == ATTEMPT_FIRST;
+    bool marks_cells = is_drawn_in_part(light) && pass.attempt < SINGLE_ATTEMPTS;
     uint shift = findMSB(marks_cells ? RECEIVER_CELL : PAGE_SIDE), place = 0;
     uvec2 low = uvec2(texels.low) >> shift, high = uvec2(texels.high) >> shift, at = low, page = uvec2(NONE);
-    uint_Mut receivers = pass.tables.receivers;
+    uint_Mut receivers = receivers_of(pass.attempt);
     uint mark = ~(floatBitsToUint(furthest_depth) & 0x7fffffff);
     while (at.y <= high.y && !has_overflowed) {
         if ((at << shift) / PAGE_SIDE != page) {

@@ -55,9 +55,9 @@ float range_of(Light light) {
     return light.inverse_range > 0.0 ? 1.0001 / light.inverse_range : 1e38;
 }
 
-// A retry notes no receivers.
+// The last attempt notes no receivers.
 bool has_receivers(Light light) {
-    return is_drawn_in_part(light) && chosen_coarsening() == first_coarsening();
+    return is_drawn_in_part(light) && chosen().attempt < SINGLE_ATTEMPTS;
 }
 
 // Returns its first word, or NONE if there is no room. The window is then culled by whole pages.

@@ -37,22 +37,19 @@ MaskPoint mask_point(MaskPlanes planes, vec2 offset) {
 
 void draw_caster(RasterTarget target, TriangleSetup setup, ivec2 texel, vec2 offset, uint depth) {
     uint_Mut pool = uint_Mut(target.pool);
+    // A solid caster looks at its page last, so that this load and the mask's wait for memory together.
     uint page = window_page(target.address, texel);
-    if (page == 0) {
-        return;
-    }
     MaskPoint point = mask_point(setup.mask, offset);
     if (IS_TINT) {
         draw_tint(pool, page, target.view, target.veil, target.mask, point, setup.id, texel, depth);
-    } else if ((!MASKED || passes_alpha_test(target.mask, point)) && !is_discarded(target.view, setup.id, texel)) {
+    } else if ((!MASKED || passes_alpha_test(target.mask, point)) && page != 0 && !is_discarded(target.view, setup.id, texel)) {
         atomicMax(pool.at[page + depth_word(texel)], depth);
     }
 }
 
+// `pixel` counts samples, which are SAMPLE_STEP pixels apart.
 void draw_sample(RasterTarget target, TriangleSetup setup, ivec2 pixel) {
-    if (IS_TINT && ((pixel.x | pixel.y) & 1) != 0) {
-        return;
-    }
+    pixel *= SAMPLE_STEP;
     vec2 offset = vec2(pixel - setup.depth.origin);
     float depth = clamp(evaluate(setup.depth.depth, offset), setup.depth.bounds.x, setup.depth.bounds.y);
     if (!(depth > 0.0 && depth <= target.nearest_depth) || is_left_open(setup.id, pixel, depth)) {

@@ -16,7 +16,7 @@ const int CLUSTER_SIDE = 64;
 bool is_large(SnappedTriangle t, Rectangle bounds) {
     ivec2 size = bounds.high - bounds.low + 1;
     float pixels = min(abs(signed_area(t)) * (0.5 / float(SUBPIXELS * SUBPIXELS)), float(size.x * size.y));
-    return !is_empty(bounds) && (!is_snapped(t) || pixels > CLUSTER_PIXELS || max(size.x, size.y) > CLUSTER_SIDE);
+    return !is_empty(bounds) && (!is_snapped(t) || pixels > CLUSTER_PIXELS * float(SAMPLE_STEP * SAMPLE_STEP) || max(size.x, size.y) > CLUSTER_SIDE);
 }
 
 // Tiles count from a triangle's own corner, so one that fits a tile is never split. They start at a multiple of eight
@@ -89,6 +89,16 @@ EdgeFunctions triangle_edges(View view, Triangle t, ivec2 origin) {
         any_edge(view, t, 0, 1, start, inward),
         any_edge(view, t, 1, 2, start, inward),
         any_edge(view, t, 2, 0, start, inward));
+}
+
+// From edge functions in pixels, from the corner of some bounds, to both in samples.
+void to_samples(inout EdgeFunctions edges, inout Rectangle bounds) {
+    if (SAMPLE_STEP == 2) {
+        ivec2 skipped = bounds.low & 1;
+        edges = EdgeFunctions(2 * edges.a, 2 * edges.b, edges.c + edges.a * skipped.x + edges.b * skipped.y);
+        bounds = Rectangle(bounds.low + 1 >> 1, bounds.high >> 1);
+        bounds = is_empty(bounds) ? NO_PIXELS : bounds;
+    }
 }
 
 bool is_inside(EdgeFunctions edges, ivec2 offset) {

@@ -9,6 +9,8 @@ layout(constant_id = 3) const bool FADES = false;
 
 const bool IS_TINT = WRITE >= WRITE_TINT;
 const bool IS_CASTER = WRITE == WRITE_SHADOW || IS_TINT;
+// Tints have a sample at every other texel of every other row.
+const int SAMPLE_STEP = IS_TINT ? 2 : 1;
 // A depth may be drawn twice with no harm. These may not.
 const bool ADDS_UP = WRITE == WRITE_FRAGMENTS || IS_TINT;
 

@@ -31,6 +31,8 @@ void main() {
         Planes planes = triangle_planes(triangle, view.size);
         TriangleSetup setup = load_setup(view, placed, corners, planes, triangle_id(item.x, index));
         RasterTarget target = load_target(unpack_view(item), view, placed);
-        scan_spans(target, setup, triangle_edges(view, triangle, bounds.low), bounds);
+        EdgeFunctions edges = triangle_edges(view, triangle, bounds.low);
+        to_samples(edges, bounds);
+        scan_spans(target, setup, edges, bounds);
     }
 }

@@ -21,8 +21,9 @@ uvec2 find_blocks(View view, Rectangle tile, EdgeFunctions edges, float nearest_
     for (uint i = gl_SubgroupInvocationID; i < BLOCKS_ACROSS * BLOCKS_ACROSS; i += lanes) {
         ivec2 first = corner_of(i), last = min(first + int(BLOCK) - 1, tile.high - tile.low);
         Rectangle block = Rectangle(tile.low + first, tile.low + last);
+        Rectangle in_pixels = Rectangle(block.low * SAMPLE_STEP, block.high * SAMPLE_STEP);
         if (!is_empty(block) && !misses(edges, first, last)
-            && !is_culled_by_depth(view, block, nearest_depth, known_flags(pass.flags), IS_CASTER)) {
+            && !is_culled_by_depth(view, in_pixels, nearest_depth, known_flags(pass.flags), IS_CASTER)) {
             blocks |= uvec2(i < 32, i >= 32) << i % 32;
         }
     }
@@ -53,6 +54,7 @@ void main() {
     tile.low = first_tile_corner(tile) + ivec2(unpack_rest(item) & 0xff, unpack_rest(item) >> 8) * int(RASTER_TILE);
     tile.high = min(tile.high, tile.low + int(RASTER_TILE) - 1);
     EdgeFunctions edges = triangle_edges(view, triangle, tile.low);
+    to_samples(edges, tile);
 
     uvec2 blocks = find_blocks(view, tile, edges, snapped ? nearest_depth(triangle.snapped) : ANY_DEPTH, lanes);
     blocks = subgroupOr(blocks);

@@ -44,7 +44,9 @@ void draw_cluster(View view, Object object, uint cluster) {
         if (any_lane(subgroupBallot(!is_empty(bounds)))) {
             Planes planes = triangle_planes(triangle, view.size);
             TriangleSetup setup = load_setup(view, placed, corners, planes, triangle_id(cluster, index));
-            scan_spans(load_target(view_index, view, placed), setup, triangle_edges(view, triangle, bounds.low), bounds);
+            EdgeFunctions edges = triangle_edges(view, triangle, bounds.low);
+            to_samples(edges, bounds);
+            scan_spans(load_target(view_index, view, placed), setup, edges, bounds);
         }
     }
 }

@@ -37,16 +37,14 @@ void add_optical_depth(uint_Mut pool, uint word, uvec3 steps) {
 
 // The solid casters are all in `page` by now, and what lies behind them tints nothing.
 void draw_tint(uint_Mut pool, uint page, uint view, Veil veil, Mask mask, MaskPoint point, uint id, ivec2 texel, uint depth) {
-    if (pool.at[page + depth_word(texel)] >= depth) {
-        return;
-    }
+    bool is_hidden = pool.at[page + depth_word(texel)] >= depth || page == 0;
     float alpha = MASKED ? min(alpha_at(mask, point), 1.0) : 1.0;
     if ((veil.material_flags & MATERIAL_BLENDS) == 0) {
         alpha = float(alpha >= mask.cutoff);
     }
     // A blended surface's texels of full alpha are solid casters.
     bool is_solid = WRITE == WRITE_TINT && alpha >= 1.0 - FAINTEST;
-    if (alpha < FAINTEST || is_solid || is_discarded(view, id, texel)) {
+    if (alpha < FAINTEST || is_solid || is_hidden || is_discarded(view, id, texel)) {
         return;
     }
     vec3 through = WRITE == WRITE_GLASS_TINT ? glass_transmittance(view, id, texel) : vec3(0.0);

@@ -15,7 +15,7 @@ use crate::{
     gpu::{Buffer, Commands},
 };
 
-/// The list starts with the count of its lamps.
+/// The list starts with `FrameConstants::lamp_count`.
 const HEADER_BYTES: u64 = 16;
 
 pub(super) struct Lamps {
@@ -73,7 +73,11 @@ impl Lamps {
 
     pub fn bin(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
         let mut pass = commands.pass("light tiles");
-        let push = LightTilesPass { frame: pass.read_linked(&frame.constants), masks: pass.write(&self.masks) };
+        let push = LightTilesPass {
+            frame: pass.read_linked(&frame.constants),
+            masks: pass.write(&self.masks),
+            counts: pass.write(&self.list),
+        };
         pass.dispatch(Program::LIGHT_TILES, &[], &push, frame.tiles(LIGHT_TILE))
     }
 }

@@ -2,11 +2,8 @@
 
 use dapple_shaders::{
     Program,
-    limits::{FORECAST_COARSENINGS, FORECAST_SPACING, LIGHT_TILE, PAGE_THREADS, PIXEL_TILE},
-    shared::{
-        ATTEMPT_FIRST, ATTEMPT_FORECAST, ATTEMPT_RETRY, DRAWN_LIST, LIGHTING_AREA_LIGHTS, MERGED_LIST, PagePass,
-        RETRY_LIST, SLICE_RETRY_LIST,
-    },
+    limits::{IMAGE_TILE, LIGHT_TILE, PAGE_THREADS, PIXEL_TILE, SINGLE_ATTEMPTS},
+    shared::{CornersPass, DRAWN_LIST, FIRST_RETRY_LIST, LIGHTING_AREA_LIGHTS, MERGED_LIST, PagePass},
 };
 
 use super::{ShadowPlan, tables::Tables};
@@ -33,10 +30,18 @@ struct Recorder<'a> {
 }
 
 impl ShadowPlan<'_> {
+    fn find_corners(commands: &mut Commands, frame: &Frame, tables: &Tables) -> Result<()> {
+        let mut pass = commands.pass("find corners");
+        let push = CornersPass { frame: pass.read_linked(&frame.constants), corners: pass.write(&tables.corners) };
+        let [across, down] = [frame.view.width.div_ceil(IMAGE_TILE), frame.view.height.div_ceil(IMAGE_TILE / 2)];
+        pass.dispatch(finding_corners(frame.view), &[], &push, [across, down, 1])
+    }
+
     /// Fills every page that the picture reads. It follows the light tiles, which say what reaches each pixel.
     pub fn record(&self, commands: &mut Commands, frame: &Frame, visibility: &VisibilityPlan) -> Result<()> {
         let Some(tables) = &self.tables else { return Ok(()) };
         let recorder = Recorder { frame, tables, view_list: visibility.shadow_view_list() };
+        Self::find_corners(commands, frame, tables)?;
         recorder.request(commands)?;
         recorder.pass(
             commands,
@@ -50,11 +55,14 @@ impl ShadowPlan<'_> {
             0,
             [(Program::ALLOCATE_PAGES.into(), Work::Threads(tables.capacity))],
         )?;
-        let link = (Program::LINK_PAGES.into(), Work::Threads(tables.places));
-        recorder.pass(commands, "open pages", 0, [link, (Program::OPEN_PAGES.into(), Work::List(DRAWN_LIST))])?;
+        // Links say which pages have tints, which opening them finds out.
+        let link = |is_now: bool| is_now.then(|| (Program::LINK_PAGES.into(), Work::Threads(tables.places)));
+        let open = (Program::OPEN_PAGES.into(), Work::List(DRAWN_LIST));
+        recorder.pass(commands, "open pages", 0, link(!frame.has_tints()).into_iter().chain([open]))?;
         visibility.draw_shadow_depths(commands, frame, &tables.views)?;
-        if tables.has_movers {
-            recorder.pass(commands, "merge pages", 0, [(Program::MERGE_PAGES.into(), Work::List(MERGED_LIST))])?;
+        let merge = tables.has_movers.then(|| (Program::MERGE_PAGES.into(), Work::List(MERGED_LIST)));
+        if tables.has_movers || frame.has_tints() {
+            recorder.pass(commands, "close pages", 0, link(frame.has_tints()).into_iter().chain(merge))?;
         }
         visibility.draw_shadow_tints(commands, frame, &tables.views)
     }
@@ -64,19 +72,16 @@ impl Recorder<'_> {
     fn request(&self, commands: &mut Commands) -> Result<()> {
         let frame = self.frame;
         let of_pixels = requesting(frame.view, frame.lighting());
-        if self.tables.forecasts {
-            let [across, down, _] = frame.tiles(PIXEL_TILE * FORECAST_SPACING);
-            let work = Work::Workgroups([across, down, FORECAST_COARSENINGS]);
-            self.pass(commands, "forecast pages", ATTEMPT_FORECAST, [(of_pixels.clone(), work)])?;
-        }
         let has_fragments = frame.resident.objects.groups.transparent_clusters() > 0;
-        let mut attempt = |name, attempt, pixels, slices| {
+        (0..=SINGLE_ATTEMPTS).try_for_each(|attempt| {
+            let [pixels, slices] = match attempt {
+                0 => [PIXEL_TILE, LIGHT_TILE].map(|side| Work::Workgroups(frame.tiles(side))),
+                _ => [0, 1].map(|which| Work::List(FIRST_RETRY_LIST + 2 * (attempt - 1) + which)),
+            };
             let of_slices = has_fragments.then(|| (Program::REQUEST_FOR_SLICES.into(), slices));
+            let name = if attempt == 0 { "request pages" } else { "request coarser pages" };
             self.pass(commands, name, attempt, of_slices.into_iter().chain([(of_pixels.clone(), pixels)]))
-        };
-        let [pixels, slices] = [PIXEL_TILE, LIGHT_TILE].map(|side| Work::Workgroups(frame.tiles(side)));
-        attempt("request pages", ATTEMPT_FIRST, pixels, slices)?;
-        attempt("request coarser pages", ATTEMPT_RETRY, Work::List(RETRY_LIST), Work::List(SLICE_RETRY_LIST))
+        })
     }
 
     fn pass(
@@ -107,6 +112,10 @@ impl Recorder<'_> {
     }
 }
 
+fn finding_corners(view: &View) -> PipelineKey {
+    PipelineKey::new(Program::FIND_CORNERS, [view.first_person.is_some().into()])
+}
+
 fn requesting(view: &View, lighting: u32) -> PipelineKey {
     PipelineKey::new(Program::REQUEST_PAGES, [view.first_person.is_some().into(), lighting & LIGHTING_AREA_LIGHTS])
 }
@@ -114,5 +123,5 @@ fn requesting(view: &View, lighting: u32) -> PipelineKey {
 /// With those that only later frames may need, so that none of them stalls.
 pub(super) fn pipelines(view: &View, lighting: u32, has_fragments: bool) -> impl Iterator<Item = PipelineKey> + use<> {
     let programs = PROGRAMS.into_iter().chain(has_fragments.then_some(Program::REQUEST_FOR_SLICES));
-    programs.map(PipelineKey::from).chain([requesting(view, lighting)])
+    programs.map(PipelineKey::from).chain([finding_corners(view), requesting(view, lighting)])
 }

@@ -4,56 +4,59 @@
 //! the limits that the host has set, and never from what earlier frames needed.
 
 use dapple_shaders::limits::{MOST_PAGES, PAGE_SIDE, PAGE_WORDS, TINT_WORDS};
+use glam::{Vec3, Vec3Swizzles};
 
-use crate::{
-    features::{Prepare, Subject},
-    resident::lights::LightCounts,
-};
+use crate::features::{Prepare, Subject};
 
 /// Enough for the coarsest shadows of a sun and a lamp.
 pub(super) const LEAST_PAGES: u32 = 24;
 /// The pool takes at most one part in this many of a budget.
 const SHARE_OF_A_BUDGET: u64 = 3;
 
-/// In pictures' areas: what a sun takes where ground runs to the horizon, and what each lamp that reaches a pixel does.
-const OF_A_SUN: f64 = 10.0;
-const OF_A_LAMP: f64 = 2.5;
-/// More suns than this share their pages, and so do more lamps than reach most pixels of a crowded scene.
+/// In pictures' areas: what a sun takes where ground runs to the horizon.
+const OF_A_SUN: u32 = 6;
+/// More suns than this share their pages.
 const MOST_SUNS: u32 = 4;
-const MOST_OVERLAPPING_LAMPS: u32 = 8;
-/// A lamp in view takes a few pages however small it is on the screen.
-const OF_EACH_LAMP: u32 = 8;
+/// The same for one lamp, for each doubling of their number, and for any number.
+const OF_A_LAMP: u32 = 8;
+const OF_A_DOUBLING: u32 = 2;
+const OF_ALL_LAMPS: u32 = 24;
+/// A lamp in view takes some pages however small the picture is.
+const PAGES_OF_EACH_LAMP: u32 = 24;
+const MOST_PAGES_OF_EACH: u32 = 768;
 
 pub(super) fn page_words(has_tints: bool) -> u32 {
     PAGE_WORDS + if has_tints { TINT_WORDS } else { 0 }
 }
 
 pub(super) fn pages_of_view(cx: &Prepare) -> u32 {
-    let Subject { view, resident, .. } = **cx;
     let of_budget = cx.gpu.device.budget().map(|bytes| bytes / SHARE_OF_A_BUDGET);
     let limits = [cx.gpu.capacities.shadow_bytes, of_budget, Some(cx.gpu.device.info().largest_buffer)];
     let bytes = limits.into_iter().flatten().min().unwrap_or(u64::MAX);
     // One page is always empty.
     let affordable = (bytes / u64::from(4 * page_words(cx.has_tints()))).saturating_sub(1);
-    u64::from(wanted(view.size(), resident.lights.counts())).min(affordable).max(LEAST_PAGES.into()) as u32
+    let wanted = cx.view.shadow_pages.unwrap_or_else(|| wanted(cx));
+    u64::from(wanted).min(affordable).clamp(LEAST_PAGES.into(), MOST_PAGES.into()) as u32
 }
 
-/// Suns alone seldom need more than they are given, unless a limit has cut that.
-pub(super) fn may_be_short(subject: &Subject, capacity: u32) -> bool {
+fn wanted(subject: &Subject) -> u32 {
     let lights = subject.resident.lights.counts();
-    lights.shadowed_lamps > 0 || lights.shadowed_suns > MOST_SUNS || capacity < wanted(subject.view.size(), lights)
-}
-
-fn wanted(size: [u32; 2], lights: LightCounts) -> u32 {
-    // The edges of what a picture sees cut through pages, which counts for most in a small one.
-    let area = size.iter().map(|&side| f64::from(side) / f64::from(PAGE_SIDE) + 2.0).product::<f64>();
+    let of_suns = OF_A_SUN * lights.shadowed_suns.min(MOST_SUNS);
     // In steps, so that a light which comes or goes seldom makes the pool another size.
-    let lamps = if lights.shadowed_lamps == 0 { 0 } else { lights.shadowed_lamps.next_power_of_two().max(4) };
-    let areas = OF_A_SUN * f64::from(lights.shadowed_suns.min(MOST_SUNS))
-        + OF_A_LAMP * f64::from(lamps.min(MOST_OVERLAPPING_LAMPS));
-    let of_each = f64::from(OF_EACH_LAMP * lamps).min(16.0 * area + 512.0);
-    let areas = areas * std::env::var("XPAGES").map_or(1.0, |it| it.parse().unwrap()); // XXX
-    (areas * area + of_each).min(MOST_PAGES.into()) as u32
+    let doublings = lights.shadowed_lamps.checked_ilog2();
+    let of_lamps = doublings.map_or(0, |doublings| (OF_A_LAMP + OF_A_DOUBLING * doublings).min(OF_ALL_LAMPS));
+    // Lamps that could not cover the scene's ground seldom overlap.
+    let sides = subject.resident.objects.groups.bounds().map_or(Vec3::ZERO, |it| it.max - it.min).as_dvec3();
+    let ground = (sides * sides.yzx()).max_element();
+    let of_lamps = if lights.reach() < ground { of_lamps.min(OF_A_LAMP).max(of_lamps / 2) } else { of_lamps };
+    // Each has room to spare, which they can share.
+    let areas = of_suns.max(of_lamps) + of_suns.min(of_lamps) / 2;
+
+    // The edges of what a picture sees cut through pages, which counts for most in a small one.
+    let area: u32 = subject.view.size().iter().map(|&side| side.div_ceil(PAGE_SIDE) + 2).product();
+    let of_each = doublings.map_or(0, |doublings| (PAGES_OF_EACH_LAMP << (doublings + 1)).min(MOST_PAGES_OF_EACH));
+    let areas = (areas as f32 * std::env::var("XPAGES").map_or(1.0, |it| it.parse().unwrap())) as u32; // XXX
+    (areas * area).max(of_each)
 }
 
 /// What no frame with shadows can do without.

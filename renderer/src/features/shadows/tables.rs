@@ -7,7 +7,7 @@ use dapple_rhi::Category;
 use dapple_shaders::{
     Mut, Ref,
     limits::{
-        CASTER_BOXES, COARSENINGS, FORECAST_COARSENINGS, LIGHT_TILE, PAGE_CELLS, PAGE_THREADS, PIXEL_TILE, WINDOW_WORDS,
+        CASTER_BOXES, COARSENINGS, LIGHT_TILE, PAGE_CELLS, PAGE_THREADS, PIXEL_TILE, SINGLE_ATTEMPTS, WINDOW_WORDS,
     },
     shared::{
         self, CasterBox, DrawnPage, FREE_LISTS, NOTHING_MATTERS, PageCounts, PageLinks, PageTables, ShadowPages,
@@ -15,7 +15,7 @@ use dapple_shaders::{
     },
 };
 
-use super::{casters::Casters, pool::Pool, sizing};
+use super::{casters::Casters, pool::Pool};
 use crate::{
     Result,
     features::{Prepare, Subject, visibility::ShadowViews},
@@ -34,8 +34,7 @@ pub(super) struct Tables {
     pub places: u32,
     pub pool_pages: u32,
     pub has_movers: bool,
-    /// Whether the pages may well not fit, so that it pays to look at a few pixels first.
-    pub forecasts: bool,
+    pub corners: Buffer,
     /// The first of the lists of `PagePass`.
     pub first_list: usize,
     pub views: ShadowViews,
@@ -87,16 +86,16 @@ impl Tables {
 
         let mut parts = Parts::default();
         let counts = parts.take::<PageCounts>(1);
-        let lengths = parts.take::<u32>(COARSENINGS + FREE_LISTS + FORECAST_COARSENINGS + 1);
+        let lengths = parts.take::<u32>(COARSENINGS + FREE_LISTS);
         let keys = parts.take::<[u32; 2]>(COARSENINGS * places);
         let [held, window_keys] = [(); 2].map(|()| parts.take::<[u32; 2]>(places));
         let maps_used = parts.take::<[u32; 4]>(lights);
-        let receivers = parts.take::<u32>(places * PAGE_CELLS * PAGE_CELLS);
+        let receivers = parts.take::<u32>(SINGLE_ATTEMPTS * places * PAGE_CELLS * PAGE_CELLS);
         let zeroed = if marks_receivers { parts.end } else { receivers };
         let requests = parts.take::<u32>(COARSENINGS * capacity);
         let window_views = parts.take::<u32>(places);
         let directory = parts.take::<PageLinks>(places);
-        let corners = parts.take::<u32>(view.width * view.height);
+        let corners = cx.scratch("corners", Category::Shadows, 4 * view.pixels())?;
         let tables = cx.scratch("shadow page tables", Category::Shadows, parts.end)?;
         cx.uploads.fill(&tables, zeroed, 0);
 
@@ -140,7 +139,6 @@ impl Tables {
             window_keys: (in_tables + window_keys).into(),
             maps_used: (in_tables + maps_used).into(),
             receivers: if marks_receivers { in_tables + receivers } else { 0 }.into(),
-            corners: (in_tables + corners).into(),
             requests: (in_tables + requests).into(),
             window_views: (in_tables + window_views).into(),
             directory: (in_tables + directory).into(),
@@ -157,7 +155,7 @@ impl Tables {
         let in_tables: u64 = cx.links.address(&tables);
         cx.constants.shadows = ShadowPages {
             directory: (in_tables + directory).into(),
-            corners: (in_tables + corners).into(),
+            corners: cx.links.address(&corners),
             footprint_scales: (in_tables + counts + offset_of!(PageCounts, footprint_scales) as u64).into(),
             sun_levels: cx.links.address::<Ref<_>>(&inputs).after(sun_levels),
             place_mask: places - 1,
@@ -176,7 +174,7 @@ impl Tables {
             places,
             pool_pages: 0,
             has_movers: mover_words > 0,
-            forecasts: false,
+            corners,
             first_list: add_lists(cx, capacity),
             views,
             address: Linked::default(),
@@ -190,7 +188,6 @@ impl Tables {
     pub fn finish(&mut self, cx: &mut Prepare, pool: &Pool) {
         let mut links = self.links.clone();
         (self.capacity, self.pool_pages) = (self.capacity.min(pool.pages - 1), pool.pages);
-        self.forecasts = sizing::may_be_short(cx, self.capacity);
         let record = PageTables {
             pool: links.address(&pool.texels),
             records: links.address(&pool.records),
@@ -212,11 +209,13 @@ impl Tables {
 
 /// Those of `PagePass`, in order. Returns the first.
 fn add_lists(cx: &mut Prepare, capacity: u32) -> usize {
-    let first = cx.lists.add_dispatch(cx.tiles(PIXEL_TILE));
-    cx.lists.add_dispatch(cx.tiles(LIGHT_TILE));
+    let first = cx.lists.next();
     for item_bytes in [size_of::<DrawnPage>() as u64, 8] {
         let place = cx.lists.keep((u64::from(capacity) * item_bytes).next_multiple_of(16));
         cx.lists.add(capacity, place, 1);
+    }
+    for side in (0..SINGLE_ATTEMPTS).flat_map(|_| [PIXEL_TILE, LIGHT_TILE]) {
+        cx.lists.add_dispatch(cx.tiles(side));
     }
     first
 }

@@ -1,9 +1,14 @@
-// Finds the walls that a pixel's surface meets, from the depths around it.
+#version 460
+// Finds the walls that a pixel's surface meets, from the depths around it, with a thread for each pixel.
 //
 // A filter's taps and the biases together reach a few texels, so at the foot of a wall of no thickness they reach
 // through it, to the light on its other side. No map can tell on which side a point is, but the camera sees it.
 
 #include "shadows/footprints.glsl"
+
+layout(local_size_x = IMAGE_TILE, local_size_y = IMAGE_TILE / 2) in;
+layout(push_constant, scalar) uniform Push { CornersPass pass; };
+layout(constant_id = 0) const bool HAS_FIRST_PERSON = false;
 
 // In pixels: far enough to cross a slanting corner that is within CORNER_REACH.
 const int CORNER_PROBE = 7;
@@ -61,12 +66,10 @@ vec3 joined(vec3 push, vec3 more) {
 }
 
 // How a pixel's shadows are read away from the walls beside it, in texels.
-vec3 out_of_corner(FrameConstants_Ptr frame, Shape shape, Footing footing, ivec2 pixel, float depth) {
+vec3 out_of_corner(FrameConstants_Ptr frame, Shape shape, Footing footing, ivec2 pixel) {
     // A pixel's own rounding and jitter stay below the first. Above the second it is something else, in front.
     const vec2 WALL_HEIGHTS = vec2(0.75, 24.0 * float(CORNER_PROBE));
     ivec2 last = ivec2(frame.camera.size) - 1;
-    // The probes know nothing of the jitter, and so must be measured from a point that does not either.
-    footing.position = unprojected(frame, pixel, depth);
     uint walls = 0;
     for (uint i = 0; i < 4; i++) {
         ivec2 probe = pixel + (i < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 == 0 ? CORNER_PROBE : -CORNER_PROBE);
@@ -83,4 +86,48 @@ vec3 out_of_corner(FrameConstants_Ptr frame, Shape shape, Footing footing, ivec2
                                   : away_from_edge(shape, footing, outwards * CORNER_PROBE));
     }
     return push * min(CORNER_REACH * inversesqrt(max(dot(push, push), 1e-9)), 1.0);
+}
+
+// Depth is linear across a plane, so it tells where a surface bends towards the eye. A corner's pixel also has its own
+// flat surface on some side, which one among leaves seldom has.
+bool may_be_in_corner(View camera, ivec2 pixel, float depth) {
+    ivec2 last = ivec2(camera.size) - 1;
+    if (any(lessThan(pixel, ivec2(CORNER_PROBE))) || any(greaterThan(pixel, last - CORNER_PROBE))) {
+        return true;
+    }
+    // How much nearer half a pixel's width would bring it.
+    vec4 terms = is_first_person(depth) ? pass.frame.first_person.distance_from_depth : pass.frame.distance_from_depth;
+    float below = terms.z + terms.w * depth;
+    float half_pixel = 0.5 * footprint_at(pass.frame, depth) * abs(below * below / (terms.y * terms.z - terms.x * terms.w));
+    vec4 far, near;
+#define RISE(offset) (uintBitsToFloat(load_visibility(camera, pixel + (offset)).y) - depth)
+    far = vec4(RISE(ivec2(CORNER_PROBE, 0)), RISE(ivec2(-CORNER_PROBE, 0)), RISE(ivec2(0, CORNER_PROBE)), RISE(ivec2(0, -CORNER_PROBE)));
+    if (max(far.x + far.y, far.z + far.w) < half_pixel && min(far.x + far.y, far.z + far.w) > -half_pixel) {
+        return false;
+    }
+    near = vec4(RISE(ivec2(1, 0)), RISE(ivec2(-1, 0)), RISE(ivec2(0, 1)), RISE(ivec2(0, -1)));
+    return any(lessThan(abs(far - near * float(CORNER_PROBE)), vec4(half_pixel)));
+}
+
+void main() {
+    View camera = pass.frame.camera;
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(uvec2(pixel), camera.size))) {
+        return;
+    }
+    uvec2 visibility = load_visibility(camera, pixel);
+    float depth = uintBitsToFloat(visibility.y);
+    vec3 push = vec3(0.0);
+    if (shows_triangle(visibility) && may_be_in_corner(camera, pixel, depth)) {
+        SceneTables scene = pass.frame.scene;
+        uint material = scene.objects.at[scene.cluster_owners.at[visibility.x / CLUSTER_TRIANGLES]].material;
+        if (material_at(scene, material).mask.slots == NONE) {
+            View lens = camera_with_lens(pass.frame, HAS_FIRST_PERSON && is_first_person(depth));
+            Shape shape = load_shape(pass.frame, lens, visibility.x, pixel, 1.0);
+            // The probes know nothing of the jitter, and so must be measured from a point that does not either.
+            Footing footing = Footing(unprojected(pass.frame, pixel, depth), shape.face_normal * shape.side, footprint_at(pass.frame, depth));
+            push = out_of_corner(pass.frame, shape, footing, pixel);
+        }
+    }
+    pass.corners.at[pixel_index(camera, pixel)] = pack_corner(push);
 }
