@@ -51,7 +51,6 @@
     ("merge_camera.comp.spv", include_bytes!("merge_camera.comp.spv")),
     ("close_lists.comp.spv", include_bytes!("close_lists.comp.spv")),
     ("depth_pyramid.comp.spv", include_bytes!("depth_pyramid.comp.spv")),
-    ("find_corners.comp.spv", include_bytes!("find_corners.comp.spv")),
     ("request_pages.comp.spv", include_bytes!("request_pages.comp.spv")),
     ("request_for_slices.comp.spv", include_bytes!("request_for_slices.comp.spv")),
     ("keep_pages.comp.spv", include_bytes!("keep_pages.comp.spv")),

@@ -55,6 +55,9 @@ impl Renderer {
                 result = self.run(&mut work);
             }
         }
+        if matches!(claim, Claim::View(..)) && result.as_ref().is_err_and(Error::is_out_of_memory) {
+            result = self.run(|state, world| with_coarser_shadows(state, |state| work(state, world)));
+        }
         // A frame that is refused may still have grown some of its tables.
         if let Some(state) = self.device.state_mut().filter(|_| matches!(claim, Claim::View(..))) {
             state.peak_demand = state.peak_demand.max(claim.demand(state, &self.world));
@@ -80,6 +83,14 @@ impl<'a> Claim<'a> {
             state.views.keys().map(|id| self.settings(world, id)),
         )
     }
+}
+
+/// The last resort: the pool of shadow pages takes only what is left.
+fn with_coarser_shadows<T>(state: &mut DeviceState, work: impl FnOnce(&mut DeviceState) -> Result<T>) -> Result<T> {
+    state.features.shadows.may_be_short = true;
+    let result = work(state);
+    state.features.shadows.may_be_short = false;
+    result
 }
 
 /// `None` if the frames themselves have no room.

@@ -169,7 +169,7 @@ impl DeviceState {
     /// The least that a view's frames take, whatever the scene's size.
     pub fn least_bytes(&self, scene: &Scene, view: &View) -> u64 {
         let has_shadows = view.shadows && self.resident.lights.counts_with(scene).shadowed() > 0;
-        let shadows = if has_shadows { shadows::least_bytes() } else { 0 };
+        let shadows = if has_shadows { shadows::least_bytes(view) } else { 0 };
         let visibility = ViewVisibility::least_bytes(view, self.gpu.device.info());
         Targets::BYTES_PER_PIXEL * view.pixels() + visibility + shadows
     }

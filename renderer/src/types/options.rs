@@ -111,7 +111,7 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            first_casters: 2 << 20,
+            first_casters: 1 << 20,
             ungrouped_objects: 1 << 17,
             unoccluded_clusters: 128,
             first_tiles: 1 << 20,

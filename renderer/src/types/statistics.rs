@@ -9,7 +9,7 @@ pub struct Statistics {
     pub camera_triangles: Triangles,
     /// For every shadow view that was drawn.
     pub shadow_triangles: Triangles,
-    /// The lamps' cube faces, the spots and the suns' levels in which any page was drawn.
+    /// The suns, spots and lamps' cube faces in whose maps any page was drawn.
     pub shadow_views_drawn: u32,
     /// How many of those were drawn only where the picture reads them, as those of lights in motion are.
     pub shadow_views_in_part: u32,
@@ -21,8 +21,9 @@ pub struct Statistics {
     pub shadow_pages_drawn: u32,
     /// How many the picture had room for.
     pub shadow_page_capacity: u32,
-    /// 0 if the pages fitted. Steps 1 to 7 make texels 1.25, 1.6, 2, 3, 5, 10 and 32 times as wide, and step 8 as wide
-    /// as they can be. At step 9 some lights have no shadows, and at 10 none has.
+    /// 0 if the pages fitted. Steps 1 to 3 coarsen only what is finer than a cube face of 512 texels, steps 4 to 8 make
+    /// all texels 1.4, 2, 3, 6 and 16 times as wide, and step 9 as wide as they can be. At 10 some lights have no
+    /// shadows, and at 11 none has.
     pub shadow_coarsening: u32,
     /// Parts of shadow maps that took the slow path because a list of their casters was full.
     pub further_batches: u32,

@@ -27,14 +27,14 @@ uint take_base(uint requests) {
     return take_page();
 }
 
-// Whether this is the first page of its face or level to be read, or to be drawn.
+// Whether this is the first page of its map to be read, or to be drawn.
 bool is_first_of_map(uint light, uint number, bool is_drawn) {
     uint_Mut used = pass.tables.maps_used;
-    uint word = 4 * light + 2 * uint(is_drawn) + number / 32, bit = 1u << number % 32;
-    if ((used.at[word] & bit) != 0) {
+    uint bit = 1u << number + 8 * uint(is_drawn);
+    if ((used.at[light] & bit) != 0) {
         return false;
     }
-    return (atomicOr(used.at[word], bit) & bit) == 0;
+    return (atomicOr(used.at[light], bit) & bit) == 0;
 }
 
 bool is_good(uint page, Light light, MapLevel level) {
@@ -48,6 +48,7 @@ void main() {
     if (gl_GlobalInvocationID.x == 0) {
         counts.at[0].footprint_scales = footprint_scales(coarsening);
         counts.at[0].coarsening = coarsening;
+        counts.at[0].attempt = chosen().attempt;
         counts.at[0].read = requests;
     }
     if (gl_GlobalInvocationID.x >= requests) {

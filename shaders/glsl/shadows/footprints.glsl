@@ -24,7 +24,7 @@ float size_of(Shape shape) {
 
 // How a pixel's shadows are read out of a corner, as `ShadowPages::corners` holds it.
 uint pack_corner(vec3 texels) {
-    return packSnorm4x8(vec4(texels / CORNER_REACH, 0.0));
+    return packSnorm4x8(vec4(texels / max(length(texels), CORNER_REACH), 0.0));
 }
 
 vec3 unpack_corner(uint bits) {

@@ -7,7 +7,6 @@ use crate::{
 };
 
 declare::programs! {
-    FIND_CORNERS = "shadows/find_corners.comp" {};
     REQUEST_PAGES = "shadows/request_pages.comp" {};
     REQUEST_FOR_SLICES = "shadows/request_for_slices.comp" {};
     KEEP_PAGES = "shadows/keep_pages.comp" {};
@@ -130,14 +129,15 @@ declare::shared_structs! {
         coarsening: u32,
         read: u32,
         drawn: u32,
-        /// Of lamps' faces and suns' levels.
+        /// A map is a sun's, a spot's, or one face of another lamp's.
         maps_read: u32,
         maps_drawn: u32,
         maps_in_part: u32,
         bases: u32,
         allocated: u32,
         pyramid_words: u32,
-        padding: u32,
+        /// The attempt that took that step.
+        attempt: u32,
     }
 
     /// The memory of the passes that find pages. All of `counts` to `receivers` starts a frame as zeros.
@@ -153,11 +153,13 @@ declare::shared_structs! {
         held: Mut<[u32; 2]>,
         /// A hash table of the views that are drawn.
         window_keys: Mut<[u32; 2]>,
-        /// For each light, 64 bits for the faces or levels that are read, and 64 for those that are drawn.
+        /// For each light, a byte with a bit for each of its maps that is read, and a byte for those that are drawn.
         maps_used: Mut<u32>,
         /// For each place in a table of keys, and each cell of its page: the complement of the bits of the furthest depth
         /// that is read there. Each single attempt has its own. Zero unless some light is drawn in part.
         receivers: Mut<u32>,
+        /// What shading reads as `ShadowPages::corners`.
+        corners: Mut<u32>,
         /// For each coarsening, a list of the taken places in its table, each with the index of its light.
         requests: Mut<u32>,
         free: Mut<u32>,
@@ -188,14 +190,7 @@ declare::shared_structs! {
         padding: u32,
     }
 
-    /// `find_corners.comp`.
-    struct CornersPass {
-        frame: Ref<FrameConstants>,
-        /// What later passes read as `ShadowPages::corners`.
-        corners: Mut<u32>,
-    }
-
-    /// This folder's other shaders.
+    /// All of this folder's shaders.
     struct PagePass {
         frame: Ref<FrameConstants>,
         tables: Ref<PageTables>,

@@ -8,7 +8,7 @@ layout(local_size_x = PAGE_THREADS) in;
 
 void main() {
     uint place = gl_GlobalInvocationID.x, mask = pass.frame.shadows.place_mask;
-    uvec2_Mut keys = keys_of(chosen().coarsening);
+    uvec2_Mut keys = keys_of(pass.tables.counts.at[0].coarsening);
     PageLinks links = PageLinks(keys.at[place], uvec2(0), uvec4(0));
     for (uint i = 0; i < 4 && links.key.x != 0; i++) {
         uint found = find_key(keys, mask, page_key(links.key.x, page_of(links.key) + uvec2(i % 2, i / 2)));

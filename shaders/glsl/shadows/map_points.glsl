@@ -30,9 +30,11 @@ struct MapChoice {
     float widest_penumbra;
 };
 
-// In texels.
+// In texels. A wall that faces the light lets none of it through, and its corner is left alone.
 vec3 sideways_bias(Light light, Receiver receiver, MapChoice choice) {
-    return receiver.normal * (light.normal_bias * choice.bias_unit) + receiver.out_of_corner;
+    vec3 push = receiver.out_of_corner;
+    float facing = dot(push, receiver.to_light) * inversesqrt(max(dot(push, push), 1e-9));
+    return receiver.normal * (light.normal_bias * choice.bias_unit) + push * clamp(6.0 - 8.0 * facing, 0.0, 1.0);
 }
 
 vec3 biased_for_lamp(Light lamp, Receiver receiver, MapChoice choice, uint level) {

@@ -11,6 +11,23 @@ layout(local_size_x = THREADS) in;
 
 shared uint sees_tints;
 
+// Every thread of the workgroup must call it.
+bool may_be_tinted(PageRecord record) {
+    uint box = pass.tables.box_ends.z + gl_LocalInvocationIndex, end = pass.tables.box_ends.w;
+    if (pass.tables.box_ends.z == end) {
+        return false;
+    }
+    if (gl_LocalInvocationIndex == 0) {
+        sees_tints = 0;
+    }
+    barrier();
+    if (box < end && may_see(record, pass.tables.boxes.at[box])) {
+        atomicOr(sees_tints, 1);
+    }
+    barrier();
+    return sees_tints != 0;
+}
+
 void enter(uint window, uvec2 in_window, uint page) {
     uint_Mut table = uint_Mut(pass.tables.views.at[pass.tables.window_views.at[window]].target);
     uint index = in_window.y * WINDOW_PAGES + in_window.x;
@@ -40,26 +57,19 @@ void main() {
     PageRecord record = pass.tables.records.at[drawn.live];
     uvec2 in_window = page_of(record.key) % WINDOW_PAGES;
     bool draws_base = drawn.windows.y != NONE;
-    uvec4 ends = pass.tables.box_ends;
-    if (thread == 0) {
-        sees_tints = 0;
-    }
-    barrier();
-    if (ends.z + thread < ends.w && may_see(record, pass.tables.boxes.at[ends.z + thread])) {
-        atomicOr(sees_tints, 1);
-    }
-    barrier();
-    bool is_tinted = sees_tints != 0;
+    bool is_tinted = may_be_tinted(record);
     if (thread == THREADS - 1) {
         pass.tables.counts.at[0].drawn = count;
-        pass.tables.records.at[drawn.live].flags = record.flags | (is_tinted ? PAGE_IS_TINTED : 0);
+        if (is_tinted) {
+            pass.tables.records.at[drawn.live].flags = record.flags | PAGE_IS_TINTED;
+        }
         enter(drawn.windows.x, in_window, drawn.live);
         if (draws_base) {
             enter(drawn.windows.y & pass.frame.shadows.place_mask, in_window, drawn.base);
         }
     }
     View view = pass.tables.views.at[pass.tables.window_views.at[drawn.windows.x]];
-    uint_Mut receivers = receivers_of(chosen().attempt);
+    uint_Mut receivers = receivers_of(pass.tables.counts.at[0].attempt);
     bool has_pyramid = uint64_t(view.pyramid) != 0;
     if (has_pyramid && thread < PAGE_CELLS * PAGE_CELLS) {
         uvec2 cell = uvec2(thread % PAGE_CELLS, thread / PAGE_CELLS);

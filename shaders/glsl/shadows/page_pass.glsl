@@ -30,12 +30,13 @@ uint first_coarsening() {
 }
 
 // The coarsening of a single attempt; or for the last attempt, the first of its own. The steps that spare a lamp's
-// coarser levels do nothing for a sun.
+// coarser levels do nothing for a sun, and the one after them is too little for a crowd of lamps.
 uint coarsening_of(uint attempt) {
-    const uint LAST_FOR_FINE_LEVELS = 3;
+    const uint LAST_FOR_FINE_LEVELS = 3, PAGES_OF_A_LAMP = 32;
     uint first = first_coarsening();
     bool tries_last = first < LAST_FOR_FINE_LEVELS && pass.frame.lamp_count.at[1] > 0;
-    return attempt == 0 ? first : LAST_FOR_FINE_LEVELS + attempt - uint(tries_last);
+    bool is_crowded = pass.frame.lamp_count.at[0] * PAGES_OF_A_LAMP > pass.tables.capacity;
+    return attempt == 0 ? first : LAST_FOR_FINE_LEVELS + attempt - uint(tries_last) + uint(is_crowded);
 }
 
 struct Outcome {

@@ -2,7 +2,7 @@
 // Asks for every page that the visibility buffer's pixels will read, with a thread for each. It repeats shading's
 // choices of light, face and level, and where rounding could tip one it takes both.
 
-#include "shadows/footprints.glsl"
+#include "shadows/corners.glsl"
 #include "shadows/map_points.glsl"
 #include "shadows/requests.glsl"
 
@@ -85,17 +85,24 @@ void main() {
     ivec2 pixel = ivec2(min(at, camera.size - 1));
     uvec2 visibility = load_visibility(camera, pixel);
     begin_attempt();
-    if (!shows_triangle(visibility) || has_overflowed || any(greaterThanEqual(at, camera.size))) {
+    if (!shows_triangle(visibility) || (has_overflowed && pass.attempt > 0) || any(greaterThanEqual(at, camera.size))) {
         return;
     }
     float depth = uintBitsToFloat(visibility.y);
     camera = camera_with_lens(pass.frame, HAS_FIRST_PERSON && is_first_person(depth));
-    uint corner = pass.frame.shadows.corners.at[pixel_index(camera, pixel)];
+    uint corner = pass.attempt == 0 ? 0 : pass.tables.corners.at[pixel_index(camera, pixel)];
     Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, 1.0);
     uint flags = material_at(pass.frame.scene, shape.placed.object.material).flags;
     bool is_physical = pass.frame.mode == SHADING_PBR;
     if ((shape.placed.object.flags & OBJECT_RECEIVES_SHADOWS) == 0 || (is_physical && (flags & MATERIAL_UNLIT) != 0)) {
         return;
+    }
+
+    // Among leaves, every probe would find something.
+    if (pass.attempt == 0) {
+        bool is_masked = material_at(pass.frame.scene, shape.placed.object.material).mask.slots != NONE;
+        corner = is_masked ? 0 : pack_corner(out_of_corner(pass.frame, camera, shape, pixel, visibility));
+        pass.tables.corners.at[pixel_index(camera, pixel)] = corner;
     }
 
     // These take light that their interpolated normal faces away from.

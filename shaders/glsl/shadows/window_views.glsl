@@ -10,7 +10,7 @@ const float SLOPE_BIAS_TEXELS = 12.0;
 
 // One level of one map.
 struct MapLevel {
-    // Its face, or a sun's level: the bit that counts it among its light's.
+    // Which of its light's maps it counts as.
     uint number;
     uint side;
     uint stamp;
@@ -28,7 +28,7 @@ MapLevel sun_map_level(Light sun, uint map) {
     mat3 axes = sun_axes(sun) * grid.texels_per_unit;
     vec3 at = grid.at_origin;
     mat4 rows = mat4(vec4(axes[0], at.x), vec4(axes[1], at.y), vec4(axes[2], at.z), vec4(0.0, 0.0, 0.0, 1.0));
-    return MapLevel(level, 2 * SUN_ANCHOR_TEXELS, grid.stamp, grid.origin, rows, grid.texels_per_unit, grid.nearest_depth);
+    return MapLevel(0, 2 * SUN_ANCHOR_TEXELS, grid.stamp, grid.origin, rows, grid.texels_per_unit, grid.nearest_depth);
 }
 
 MapLevel lamp_map_level(Light lamp, uint map) {

@@ -126,8 +126,7 @@ void main() {
     bool has_fragments = pass.first_fragment_list != NONE;
     pair += has_fragments ? pass.first_fragment_list : 0;
     if (has_fragments) {
-        // Tints are always drawn in compute.
         bool is_listed = takes_clusters(pair) && (sought & 2) != 0;
-        append(pair, fixed_function && !IS_FOR_SHADOWS, uvec2(placed, view_index), is_listed ? triangles : 0);
+        append(pair, fixed_function, uvec2(placed, view_index), is_listed ? triangles : 0);
     }
 }

@@ -79,6 +79,9 @@ void main() {
     uint thread = gl_LocalInvocationIndex;
     uvec2 item = item_pairs(pass.clusters, 0).at[pass.clusters.at[0].capacity - 1 - WORKGROUP_INDEX];
     View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
+    if (IS_CASTER && (view.casters & CASTERS_UNLISTED) != 0) {
+        return;
+    }
     PlacedCluster placed = load_cluster(pass.scene, item.x);
     if (thread == 0) {
         kept_count = 0;

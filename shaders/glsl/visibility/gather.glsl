@@ -1,37 +1,12 @@
 // What both rasterisers do with a pixel of a transparent surface: they find how much it covers, and store it as a
 // fragment. The including shader defines the two functions that are declared first.
 
-#include "visibility/sample_tests.glsl"
+#include "visibility/veil.glsl"
 
 // Adds one to a count, and returns what it was.
 uint take_slot(uint_Mut count);
 // The shard of the pool that the next fragment goes to.
 uint own_shard();
-
-// What all the fragments of one object share.
-struct Veil {
-    uint material_flags;
-    // The `FRAGMENT_` flags that it has at full alpha.
-    uint flags;
-    // Its base colour's image and the sampler that shading uses, or NONE.
-    uint slots;
-    float fade;
-};
-
-Veil load_veil(Object object) {
-    Material_Ptr material = material_at(pass.scene, object.material);
-    uint is = material.flags, flags = 0;
-    float fade = has_look(object) ? look_of(pass.scene, object).fade : 1.0;
-    bool has_own_alpha = (is & MATERIAL_CUSTOM) != 0 && (is & MATERIAL_BLENDS) != 0;
-    bool may_hide = (is & MATERIAL_SHADES) != 0 ? (is & MATERIAL_HIDES) != 0 : !has_own_alpha;
-    flags |= may_hide && (is & (MATERIAL_TRANSMITS | MATERIAL_ADDITIVE)) == 0 ? FRAGMENT_SOLID : 0;
-    flags |= fade < 1.0 ? FRAGMENT_FADES : 0;
-    flags |= (is & MATERIAL_TRANSMITS) != 0 ? FRAGMENT_GLASS : 0;
-    flags |= (is & (MATERIAL_ADDITIVE | MATERIAL_PREMULTIPLIED)) != 0 ? FRAGMENT_ADDS_LIGHT : 0;
-    bool may_glow = (is & (MATERIAL_UNLIT | MATERIAL_CUSTOM | MATERIAL_ADDITIVE | MATERIAL_PREMULTIPLIED)) != 0;
-    flags |= may_glow || has_look(object) || material.emissive != vec3(0.0) ? FRAGMENT_GLOWS : 0;
-    return Veil(is, flags, (is & 1u << MAP_BASE_COLOR) != 0 ? material.maps[MAP_BASE_COLOR].slots : NONE, fade);
-}
 
 // Whether a fragment is wanted now, and is not hidden by the visibility buffer or there already as a solid texel.
 bool is_wanted(uint64_t visibility, uint width, uint id, ivec2 pixel, uint depth) {

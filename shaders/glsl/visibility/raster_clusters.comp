@@ -91,7 +91,7 @@ void main() {
     uint thread = gl_LocalInvocationIndex;
     uvec2 item = item_pairs(pass.clusters, 0).at[WORKGROUP_INDEX];
     View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
-    if (IS_TINT && (view.casters & CASTERS_UNLISTED) != 0) {
+    if (IS_CASTER && (view.casters & CASTERS_UNLISTED) != 0) {
         return;
     }
     PlacedCluster placed = load_cluster(pass.scene, item.x);

@@ -3,7 +3,7 @@
 
 #include "lighting/material_maps.glsl"
 #include "shadows/window.glsl"
-#include "visibility/gather.glsl"
+#include "visibility/veil.glsl"
 
 // The share of each colour that glass lets through: what its two faces do not reflect, nor its colour or its volume take.
 vec3 glass_transmittance(uint view_index, uint id, ivec2 texel) {

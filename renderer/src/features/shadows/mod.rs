@@ -40,6 +40,8 @@ const VARIANTS: usize = 8;
 #[derive(Default)]
 pub(crate) struct Shadows {
     pub casters: Casters,
+    /// Set as a last resort, when a frame has been refused with nothing left to give back.
+    pub may_be_short: bool,
     pool: Option<Pool>,
     shares: Vec<Weak<u32>>,
     variants: Vec<DrawSettings>,
@@ -161,8 +163,8 @@ impl ShadowPlan<'_> {
     pub fn take_pool(&mut self, cx: &mut Prepare) -> Result<()> {
         let Some(tables) = &mut self.tables else { return Ok(()) };
         let wanted = self.shadows.claimed_pages();
-        let Shadows { pool, casters, .. } = &mut *self.shadows;
-        let pool = Pool::fit(pool, cx, wanted)?;
+        let Shadows { pool, casters, may_be_short, .. } = &mut *self.shadows;
+        let pool = Pool::fit(pool, cx, wanted, *may_be_short)?;
         if pool.is_new || casters.has_changed_everywhere() {
             pool.empty(cx);
         }

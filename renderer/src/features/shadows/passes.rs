@@ -2,8 +2,8 @@
 
 use dapple_shaders::{
     Program,
-    limits::{IMAGE_TILE, LIGHT_TILE, PAGE_THREADS, PIXEL_TILE, SINGLE_ATTEMPTS},
-    shared::{CornersPass, DRAWN_LIST, FIRST_RETRY_LIST, LIGHTING_AREA_LIGHTS, MERGED_LIST, PagePass},
+    limits::{LIGHT_TILE, PAGE_THREADS, PIXEL_TILE, SINGLE_ATTEMPTS},
+    shared::{DRAWN_LIST, FIRST_RETRY_LIST, LIGHTING_AREA_LIGHTS, MERGED_LIST, PagePass},
 };
 
 use super::{ShadowPlan, tables::Tables};
@@ -30,18 +30,10 @@ struct Recorder<'a> {
 }
 
 impl ShadowPlan<'_> {
-    fn find_corners(commands: &mut Commands, frame: &Frame, tables: &Tables) -> Result<()> {
-        let mut pass = commands.pass("find corners");
-        let push = CornersPass { frame: pass.read_linked(&frame.constants), corners: pass.write(&tables.corners) };
-        let [across, down] = [frame.view.width.div_ceil(IMAGE_TILE), frame.view.height.div_ceil(IMAGE_TILE / 2)];
-        pass.dispatch(finding_corners(frame.view), &[], &push, [across, down, 1])
-    }
-
     /// Fills every page that the picture reads. It follows the light tiles, which say what reaches each pixel.
     pub fn record(&self, commands: &mut Commands, frame: &Frame, visibility: &VisibilityPlan) -> Result<()> {
         let Some(tables) = &self.tables else { return Ok(()) };
         let recorder = Recorder { frame, tables, view_list: visibility.shadow_view_list() };
-        Self::find_corners(commands, frame, tables)?;
         recorder.request(commands)?;
         recorder.pass(
             commands,
@@ -112,10 +104,6 @@ impl Recorder<'_> {
     }
 }
 
-fn finding_corners(view: &View) -> PipelineKey {
-    PipelineKey::new(Program::FIND_CORNERS, [view.first_person.is_some().into()])
-}
-
 fn requesting(view: &View, lighting: u32) -> PipelineKey {
     PipelineKey::new(Program::REQUEST_PAGES, [view.first_person.is_some().into(), lighting & LIGHTING_AREA_LIGHTS])
 }
@@ -123,5 +111,5 @@ fn requesting(view: &View, lighting: u32) -> PipelineKey {
 /// With those that only later frames may need, so that none of them stalls.
 pub(super) fn pipelines(view: &View, lighting: u32, has_fragments: bool) -> impl Iterator<Item = PipelineKey> + use<> {
     let programs = PROGRAMS.into_iter().chain(has_fragments.then_some(Program::REQUEST_FOR_SLICES));
-    programs.map(PipelineKey::from).chain([finding_corners(view), requesting(view, lighting)])
+    programs.map(PipelineKey::from).chain([requesting(view, lighting)])
 }

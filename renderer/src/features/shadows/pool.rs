@@ -27,9 +27,8 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    /// Makes `held` a pool with `wanted` pages to hand out, or with as many as there is room for once the caches have
-    /// been given back. One that is somewhat larger stays, with all that it holds.
-    pub fn fit<'a>(held: &'a mut Option<Self>, cx: &Prepare, wanted: u64) -> Result<&'a Self> {
+    /// Makes `held` a pool with `wanted` pages to hand out. If `may_be_short`, it makes do with as many as there is room for.
+    pub fn fit<'a>(held: &'a mut Option<Self>, cx: &Prepare, wanted: u64, may_be_short: bool) -> Result<&'a Self> {
         let device = &cx.gpu.device;
         let page_words = page_words(cx.has_tints());
         let page_bytes = 4 * u64::from(page_words);
@@ -38,7 +37,7 @@ impl Pool {
         let suits = |pool: &Self| {
             let could_be_whole =
                 || pool.pages < pool.wanted && room() + u64::from(pool.pages) > u64::from(wanted) * 9 / 8;
-            pool.page_words == page_words && (wanted..2 * wanted).contains(&pool.wanted) && !could_be_whole()
+            pool.page_words == page_words && pool.wanted == wanted && !could_be_whole()
         };
         // What goes is given back first, so that the new one can take its place.
         if let Some(pool) = held.take().filter(suits) {
@@ -51,7 +50,7 @@ impl Pool {
         };
         let pool = match make(wanted) {
             // Half of what is left stays for the rest of the frame, and for its readers.
-            Err(error) if error.is_out_of_memory() && !cx.has_memory_to_spare => {
+            Err(error) if error.is_out_of_memory() && may_be_short => {
                 make((room() / 2).clamp((LEAST_PAGES + 1).into(), wanted.max(LEAST_PAGES + 1).into()) as u32)
             }
             made => made,

@@ -6,12 +6,13 @@
 use dapple_shaders::limits::{MOST_PAGES, PAGE_SIDE, PAGE_WORDS, TINT_WORDS};
 use glam::{Vec3, Vec3Swizzles};
 
-use crate::features::{Prepare, Subject};
+use crate::{
+    View,
+    features::{Prepare, Subject},
+};
 
 /// Enough for the coarsest shadows of a sun and a lamp.
 pub(super) const LEAST_PAGES: u32 = 24;
-/// The pool takes at most one part in this many of a budget.
-const SHARE_OF_A_BUDGET: u64 = 3;
 
 /// In pictures' areas: what a sun takes where ground runs to the horizon.
 const OF_A_SUN: u32 = 6;
@@ -20,7 +21,7 @@ const MOST_SUNS: u32 = 4;
 /// The same for one lamp, for each doubling of their number, and for any number.
 const OF_A_LAMP: u32 = 8;
 const OF_A_DOUBLING: u32 = 2;
-const OF_ALL_LAMPS: u32 = 24;
+const OF_ALL_LAMPS: u32 = 22;
 /// A lamp in view takes some pages however small the picture is.
 const PAGES_OF_EACH_LAMP: u32 = 24;
 const MOST_PAGES_OF_EACH: u32 = 768;
@@ -30,8 +31,7 @@ pub(super) fn page_words(has_tints: bool) -> u32 {
 }
 
 pub(super) fn pages_of_view(cx: &Prepare) -> u32 {
-    let of_budget = cx.gpu.device.budget().map(|bytes| bytes / SHARE_OF_A_BUDGET);
-    let limits = [cx.gpu.capacities.shadow_bytes, of_budget, Some(cx.gpu.device.info().largest_buffer)];
+    let limits = [cx.gpu.capacities.shadow_bytes, cx.gpu.device.budget(), Some(cx.gpu.device.info().largest_buffer)];
     let bytes = limits.into_iter().flatten().min().unwrap_or(u64::MAX);
     // One page is always empty.
     let affordable = (bytes / u64::from(4 * page_words(cx.has_tints()))).saturating_sub(1);
@@ -52,14 +52,17 @@ fn wanted(subject: &Subject) -> u32 {
     // Each has room to spare, which they can share.
     let areas = of_suns.max(of_lamps) + of_suns.min(of_lamps) / 2;
 
-    // The edges of what a picture sees cut through pages, which counts for most in a small one.
-    let area: u32 = subject.view.size().iter().map(|&side| side.div_ceil(PAGE_SIDE) + 2).product();
     let of_each = doublings.map_or(0, |doublings| (PAGES_OF_EACH_LAMP << (doublings + 1)).min(MOST_PAGES_OF_EACH));
     let areas = (areas as f32 * std::env::var("XPAGES").map_or(1.0, |it| it.parse().unwrap())) as u32; // XXX
-    (areas * area).max(of_each)
+    (areas * area_in_pages(subject.view)).max(of_each)
 }
 
-/// What no frame with shadows can do without.
-pub(crate) fn least_bytes() -> u64 {
-    u64::from((LEAST_PAGES + 1) * 4 * PAGE_WORDS)
+/// About the least that a view's shadows take while they are sharp.
+pub(crate) fn least_bytes(view: &View) -> u64 {
+    4 * view.pixels() + u64::from(OF_A_SUN * area_in_pages(view)).min(MOST_PAGES.into()) * u64::from(4 * PAGE_WORDS)
+}
+
+/// The edges of what a picture sees cut through pages, which counts for most in a small one.
+fn area_in_pages(view: &View) -> u32 {
+    view.size().iter().map(|&side| side.div_ceil(PAGE_SIDE) + 2).product()
 }

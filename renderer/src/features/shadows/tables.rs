@@ -34,7 +34,6 @@ pub(super) struct Tables {
     pub places: u32,
     pub pool_pages: u32,
     pub has_movers: bool,
-    pub corners: Buffer,
     /// The first of the lists of `PagePass`.
     pub first_list: usize,
     pub views: ShadowViews,
@@ -89,21 +88,21 @@ impl Tables {
         let lengths = parts.take::<u32>(COARSENINGS + FREE_LISTS);
         let keys = parts.take::<[u32; 2]>(COARSENINGS * places);
         let [held, window_keys] = [(); 2].map(|()| parts.take::<[u32; 2]>(places));
-        let maps_used = parts.take::<[u32; 4]>(lights);
+        let maps_used = parts.take::<u32>(lights);
         let receivers = parts.take::<u32>(SINGLE_ATTEMPTS * places * PAGE_CELLS * PAGE_CELLS);
         let zeroed = if marks_receivers { parts.end } else { receivers };
         let requests = parts.take::<u32>(COARSENINGS * capacity);
         let window_views = parts.take::<u32>(places);
         let directory = parts.take::<PageLinks>(places);
-        let corners = cx.scratch("corners", Category::Shadows, 4 * view.pixels())?;
-        let tables = cx.scratch("shadow page tables", Category::Shadows, parts.end)?;
+        let corners = cx.scratch("corners", Category::WorkLists, 4 * view.pixels())?;
+        let tables = cx.scratch("shadow page tables", Category::WorkLists, parts.end)?;
         cx.uploads.fill(&tables, zeroed, 0);
 
         let mut parts = Parts::default();
         parts.take::<u32>(capacity * PYRAMID_WORDS);
         let first_view = parts.take::<shared::View>(most_views + 1);
         let windows = parts.take::<u32>((most_views + 1) * WINDOW_WORDS);
-        let views = cx.scratch("shadow views", Category::Shadows, parts.end)?;
+        let views = cx.scratch("shadow views", Category::WorkLists, parts.end)?;
         cx.uploads.fill(&views, if marks_receivers { first_view } else { 0 }, NOTHING_MATTERS);
 
         let (boxes, box_ends) = casters.boxes();
@@ -115,7 +114,7 @@ impl Tables {
         let most_movers = 4 * scene.objects.slot_count().div_ceil(32).max(mover_words) as usize + 32;
         let room = sent.len() + 4 * CASTER_BOXES as usize * size_of::<CasterBox>() + most_movers;
         let (boxes, movers) = (append(&mut sent, &boxes), append(&mut sent, casters.mover_bits()));
-        let inputs = cx.scratch("shadow inputs", Category::Shadows, room as u64)?;
+        let inputs = cx.scratch("shadow inputs", Category::WorkLists, room as u64)?;
 
         let mut of_scene = Links::default();
         let in_inputs: u64 = of_scene.address(&inputs);
@@ -139,6 +138,7 @@ impl Tables {
             window_keys: (in_tables + window_keys).into(),
             maps_used: (in_tables + maps_used).into(),
             receivers: if marks_receivers { in_tables + receivers } else { 0 }.into(),
+            corners: links.address(&corners),
             requests: (in_tables + requests).into(),
             window_views: (in_tables + window_views).into(),
             directory: (in_tables + directory).into(),
@@ -174,7 +174,6 @@ impl Tables {
             places,
             pool_pages: 0,
             has_movers: mover_words > 0,
-            corners,
             first_list: add_lists(cx, capacity),
             views,
             address: Linked::default(),

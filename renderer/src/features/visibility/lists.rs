@@ -172,19 +172,17 @@ impl ListLayout<'_> {
         for (index, (&Need { key, bin, clusters }, pair)) in in_use.iter().zip(pairs).enumerate() {
             let is_lines = key.bin.coverage == Coverage::Lines;
             let most_triangles = u64::from(clusters) * u64::from(CLUSTER_TRIANGLES);
-            let is_for_compute = is_lines || key.target == Target::Tints;
-            let software =
-                (split.uses_compute() || is_for_compute || self.placed_clusters > HARDWARE_CLUSTERS).then(|| {
-                    let squares = |side: u32| size.iter().map(|pixels| pixels.div_ceil(side)).product::<u32>();
-                    let at_worst = if is_lines { 0 } else { most_triangles * u64::from(squares(RASTER_TILE)) };
-                    let capacity = tiles[index].min(at_worst).min(u64::from(DISPATCH_ROW) * 65_535) as u32;
-                    SoftwareLists {
-                        clusters: pair,
-                        tiles: room.add(capacity, PAIR_BYTES, key.is_drawn_later(), 1),
-                        spilled: room.add(clusters, 4, key.is_drawn_later(), squares(SPILL_REGION)),
-                    }
-                });
-            let hardware = (split.uses_fixed_function() && !is_for_compute).then(|| {
+            let software = (split.uses_compute() || is_lines || self.placed_clusters > HARDWARE_CLUSTERS).then(|| {
+                let squares = |side: u32| size.iter().map(|pixels| pixels.div_ceil(side)).product::<u32>();
+                let at_worst = if is_lines { 0 } else { most_triangles * u64::from(squares(RASTER_TILE)) };
+                let capacity = tiles[index].min(at_worst).min(u64::from(DISPATCH_ROW) * 65_535) as u32;
+                SoftwareLists {
+                    clusters: pair,
+                    tiles: room.add(capacity, PAIR_BYTES, key.is_drawn_later(), 1),
+                    spilled: room.add(clusters, 4, key.is_drawn_later(), squares(SPILL_REGION)),
+                }
+            });
+            let hardware = (split.uses_fixed_function() && !is_lines).then(|| {
                 let nameable = u64::from(self.largest_index / CLUSTER_VERTICES) - 1;
                 let capacity = triangles[index].clamp(1, most_triangles.min(nameable)).next_multiple_of(2) as u32;
                 let of_triangles = room.take(u64::from(capacity) * (TRIANGLE_INDEX_BYTES + PAIR_BYTES), is_kept(key));
@@ -240,7 +238,7 @@ impl Room<'_> {
         let place = self.take(u64::from(clusters) * PAIR_BYTES, is_kept);
         let depth = if key.bin.coverage == Coverage::Lines { LINE_SLICES } else { 1 };
         let first = self.lists.add(clusters, place, depth);
-        let is_apart = key.target == Target::Shadows && split.uses_fixed_function();
+        let is_apart = key.is_for_shadows() && split.uses_fixed_function();
         let place = if is_apart { self.take(u64::from(clusters) * PAIR_BYTES, is_kept) } else { place };
         self.lists.add(clusters, place, 1);
         (clusters > 0).then_some(first)

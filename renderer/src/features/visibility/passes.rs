@@ -49,7 +49,8 @@ impl<'a> Stage<'a> {
         // The first-person layer's ids are drawn before the pyramid is made.
         let follows_pyramid = output == Output::Fragments || (output == Output::Id && !self.is_first_person);
         let has_every_depth = output == Output::Id && follows_pyramid && self.plan.second_phase.is_some();
-        let needs_ids = matches!(output, Output::Id | Output::Fragments) || list.key.bin.custom.is_some();
+        let needs_ids =
+            matches!(output, Output::Id | Output::Fragments | Output::Tint) || list.key.bin.custom.is_some();
         list.key.flags()
             | flag(needs_ids, RASTER_NAMES_TRIANGLES)
             | flag(self.frame.view.cull && follows_pyramid, RASTER_CULLS_HIDDEN)
@@ -131,24 +132,39 @@ impl VisibilityPlan<'_> {
 
     /// Culls the casters for every shadow view, and draws those that are solid.
     pub fn draw_shadow_depths(&self, commands: &mut Commands, frame: &Frame, views: &ShadowViews) -> Result<()> {
-        let Some(batch) = self.shadows.as_ref().filter(|batch| !batch.lists.raster.is_empty()) else { return Ok(()) };
-        let table = views.table();
-        let stage = Stage { table: &table, casters: Some(&views.casters), ..self.stage(frame, batch) };
-        cull::record(commands, stage, batch)?;
-        let job = SoftwareJob { stage, lists: batch.opaque_lists(), output: Output::ShadowDepth, store: None };
-        job.record(commands, ["shadow clusters", "shadow tiles"])?;
-        let job = HardwareJob { stage, lists: batch.opaque_lists(), output: Output::ShadowDepth, store: None };
-        job.cull_triangles(commands)?;
-        job.draw(commands, "shadow fixed function", None, [WINDOW_SIDE; 2])
+        self.draw_casters(
+            commands,
+            frame,
+            views,
+            Target::Shadows,
+            ["shadow clusters", "shadow tiles", "shadow fixed function"],
+        )
     }
 
     /// Draws the rest, once each page has all of its depths.
     pub fn draw_shadow_tints(&self, commands: &mut Commands, frame: &Frame, views: &ShadowViews) -> Result<()> {
-        let Some(batch) = &self.shadows else { return Ok(()) };
+        self.draw_casters(commands, frame, views, Target::Tints, ["tint clusters", "tint tiles", "tint fixed function"])
+    }
+
+    fn draw_casters(
+        &self,
+        commands: &mut Commands,
+        frame: &Frame,
+        views: &ShadowViews,
+        target: Target,
+        [clusters, tiles, fixed_function]: [&'static str; 3],
+    ) -> Result<()> {
+        let Some(batch) = self.shadows.as_ref().filter(|batch| !batch.lists.raster.is_empty()) else { return Ok(()) };
         let table = views.table();
         let stage = Stage { table: &table, casters: Some(&views.casters), ..self.stage(frame, batch) };
-        let job = SoftwareJob { stage, lists: batch.lists_of(Target::Tints), output: Output::Tint, store: None };
-        job.record(commands, ["tint clusters", "tint tiles"])
+        if target == Target::Shadows {
+            cull::record(commands, stage, batch)?;
+        }
+        let (lists, output) = (batch.lists_of(target), Output::of(target, false)[0]);
+        SoftwareJob { stage, lists: lists.clone(), output, store: None }.record(commands, [clusters, tiles])?;
+        let job = HardwareJob { stage, lists, output, store: None };
+        job.cull_triangles(commands)?;
+        job.draw(commands, fixed_function, None, [WINDOW_SIDE; 2])
     }
 
     /// Culls one of the camera's batches, and draws it: whole in software, and only its depths in hardware.

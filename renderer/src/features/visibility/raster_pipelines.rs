@@ -91,7 +91,7 @@ impl Drawn<'_> {
     fn add_hardware(self, target: Target, keys: &mut Vec<PipelineKey>) {
         keys.extend(Output::of(target, false).iter().map(|&output| self.in_hardware(output)));
         keys.push(cull_triangles(ListKey { target, bin: self.bin }));
-        keys.extend((target != Target::Shadows).then(|| Program::MERGE_CAMERA.into()));
+        keys.extend((!ListKey { target, bin: self.bin }.is_for_shadows()).then(|| Program::MERGE_CAMERA.into()));
     }
 
     fn add_unlisted(self, target: Target, keys: &mut Vec<PipelineKey>) {
@@ -117,7 +117,7 @@ pub(super) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let PipelineNeeds { view, device, .. } = *needs;
     let split = RasterSplit::choose(view.raster, device);
     let of_shadows =
-        [(Target::Shadows, RasterSplit::for_shadows(view.raster, device)), (Target::Tints, RasterSplit::AllCompute)];
+        [Target::Shadows, Target::Tints].map(|target| (target, RasterSplit::for_shadows(view.raster, device)));
     let of_shadows = of_shadows.into_iter().filter(|_| view.shadows);
     let targets: Vec<_> =
         [(Target::Visibility, split), (Target::Fragments, split)].into_iter().chain(of_shadows).collect();

@@ -18,6 +18,8 @@ const BUFFER_BYTES: u64 = 64 << 20;
 
 pub(crate) struct ModelGeometry {
     pub primitives: Vec<PrimitiveAddresses>,
+    /// Whether the model is of a bounded profile.
+    pub is_bounded: bool,
     /// For the primitives with automatic normals.
     pub wedges: BTreeMap<u32, Wedges>,
     pub(super) homes: Vec<Home>,
@@ -56,7 +58,13 @@ impl ModelGeometry {
         let addresses =
             |(home, primitive): (&Home, _)| home.layout(primitive, StreamSet::Drawn).addresses(&home.buffer);
         let primitives = homes.iter().zip(&artifact.primitives).map(addresses).collect();
-        Self { primitives, wedges: BTreeMap::new(), homes, device: device.clone() }
+        Self {
+            primitives,
+            is_bounded: artifact.profile.logical_byte_limit().is_some(),
+            wedges: BTreeMap::new(),
+            homes,
+            device: device.clone(),
+        }
     }
 }
 

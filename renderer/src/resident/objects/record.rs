@@ -23,6 +23,7 @@ pub(crate) struct ResidentObject<'a> {
     pub material: &'a ResidentMaterial,
     pub primitive: &'a PrimitiveAddresses,
     pub look: Option<ObjectLook>,
+    is_bounded: bool,
 }
 
 /// How an object's vertices differ from its primitive's. The default is not at all.
@@ -40,8 +41,15 @@ impl<'a> ResidentObject<'a> {
     /// `None` for an empty slot.
     pub fn find(scene: &'a Scene, models: &'a Models, materials: &'a Materials, slot: u32) -> Option<Self> {
         let source = scene.objects.get(slot)?;
-        let primitive = &models[source.model].geometry.primitives[source.primitive as usize];
-        Some(Self { source, material: materials.get(source.material), primitive, look: scene.look_of(slot) })
+        let geometry = &models[source.model].geometry;
+        let primitive = &geometry.primitives[source.primitive as usize];
+        Some(Self {
+            source,
+            material: materials.get(source.material),
+            primitive,
+            look: scene.look_of(slot),
+            is_bounded: geometry.is_bounded,
+        })
     }
 
     pub fn coverage(&self) -> Coverage {
@@ -75,9 +83,10 @@ impl<'a> ResidentObject<'a> {
         }
     }
 
-    /// The inside of a sky faces the scene, and the far side of a volume is counted with its near one.
+    /// The inside of a sky faces the scene, the far side of a volume is counted with its near one, and the bounded
+    /// profiles promise single-sided casting.
     fn stops_sun_behind(&self) -> bool {
-        !self.material.is_self_lit && !self.material.raster_bin.is_volume
+        !self.material.is_self_lit && !self.material.raster_bin.is_volume && !self.is_bounded
     }
 
     /// `None` if it is past the world's edge.
@@ -96,7 +105,7 @@ impl<'a> ResidentObject<'a> {
     }
 
     pub(super) fn record(&self, deformation: Deformation) -> shared::Object {
-        let Self { source, material, primitive, look } = self;
+        let Self { source, material, primitive, look, .. } = self;
         shared::Object {
             world_from_local: source.world_from_local.to_cols_array_2d(),
             center: source.local_bounds.center().into(),

@@ -218,6 +218,7 @@ fn shadows(context: &mut Context, light: Light) -> Result<Outcome> {
     view.camera.near = Some(CAMERA_DISTANCE + WALL_DISTANCE / 2.0);
     view.ambient = Vec3::splat(0.02);
     let wall = Geometry::quad(5.6, 3.6).translated(Vec3::NEG_Z * WALL_DISTANCE);
+    let is_sun = light.kind == dapple::LightKind::Sun;
     let setting = Shot::new(view).lit_by([light]).with(model(&wall, &Material::default()))?;
     let (mut masked, mut cut, mut solid) = (setting.clone(), setting.clone(), setting);
     for (index, panel) in panels.iter().enumerate() {
@@ -227,7 +228,9 @@ fn shadows(context: &mut Context, light: Light) -> Result<Outcome> {
             * Affine3A::from_rotation_z(0.1)
             * Affine3A::from_scale(Vec3::splat(0.32));
         masked = masked.with_at(panel.model(), slot * panel.place)?;
-        cut = cut.with_at(panel.tiles(Vec3::ZERO), slot)?;
+        // A sun is stopped by either side.
+        cut =
+            cut.with_at(Panel { double_sided: panel.double_sided || is_sun, ..panel.clone() }.tiles(Vec3::ZERO), slot)?;
         solid = solid.with_at(Panel { cutoff: None, ..panel.clone() }.model(), slot * panel.place)?;
     }
     Ok(Outcome::of(

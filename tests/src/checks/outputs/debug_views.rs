@@ -92,8 +92,9 @@ fn views(context: &mut Context) -> Result<Outcome> {
     let is_grey_beyond = by_distance.iter().all(|&(distance, hue)| (hue == GREY) == (distance >= 20.0));
     outcome.require("cascades end at the shadow distance", is_grey_beyond);
     by_distance.dedup_by_key(|it| it.1);
-    let in_order = by_distance.len() > 3 && by_distance.is_sorted_by_key(|it| it.1);
-    outcome.require("three or more cascades follow each other, from the nearest", in_order);
+    let in_order =
+        by_distance.len() > 3 && by_distance.windows(2).all(|it| it[1].1 == GREY || it[1].1 == (it[0].1 + 1) % 4);
+    outcome.require("three or more levels follow each other, from the nearest", in_order);
     outcome.compare("cascades", Rule::Shown, &picture, &plain.color, None);
     Ok(outcome)
 }

@@ -73,8 +73,12 @@ const PASSES: &[&str] = &[
     "cull clusters",
     "depth pyramid",
     "light tiles",
-    "mark receivers",
-    "receiver pyramids",
+    "cull lights",
+    "request pages",
+    "allocate pages",
+    "open pages",
+    "cull casters",
+    "close pages",
     "ssao",
     "bin pixels",
     "decals",
@@ -124,7 +128,7 @@ const FIXED_PASSES: &[&str] = &[
     "camera merge",
     "transparent fixed function",
     "shadow fixed function",
-    "shadow merge",
+    "tint fixed function",
 ];
 
 /// How much there is to draw. Passes overlap only where each keeps a GPU busy for a while.
