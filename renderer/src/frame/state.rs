@@ -95,6 +95,7 @@ impl DeviceState {
             self.gpu.queue.start_frame();
             self.features.canvases.begin_frame();
             self.resident.lights.begin_frame();
+            self.features.shadows.casters.begin_frame();
         }
         self.views_of_frame.extend(views);
     }

@@ -324,6 +324,7 @@ declare::shared_structs! {
         totals: Mut<FragmentTotals>,
         /// Set to 1 if they overflow, and otherwise to 0.
         on_overflow: Mut<u32>,
+        /// The camera's.
         lists: Mut<WorkList>,
         draws: Mut<HardwareDraws>,
         list_count: u32,

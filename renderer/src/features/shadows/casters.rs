@@ -26,7 +26,8 @@ pub(crate) struct Casters {
     mover_changes: Boxes,
     has_changed_everywhere: bool,
     origin_moved: Vec3,
-    /// Counts the frames in which any caster changed.
+    /// Count all frames, and those in which any caster changed.
+    frame: u32,
     clock: u32,
     is_ticking: bool,
     /// By slot, as far as the last that has changed.
@@ -46,7 +47,7 @@ pub(crate) struct Casters {
 enum State {
     #[default]
     Still,
-    /// A part of it changed at this time. If another does soon, it is a mover.
+    /// A part of it changed in this frame. If another does in the next, it is a mover.
     Edited(u32),
     /// That has just happened. All of it leaves the still casters once its box is known.
     Restless(u32),
@@ -57,6 +58,10 @@ enum State {
 }
 
 impl Casters {
+    pub fn begin_frame(&mut self) {
+        self.frame = self.frame.wrapping_add(1);
+    }
+
     pub fn note(&mut self, slot: u32, change: CasterChange) {
         self.is_surveyed = false;
         if !self.is_following {
@@ -85,9 +90,9 @@ impl Casters {
                 own_layer.add(part);
                 let now = match state {
                     State::Moving(_) => State::Moving(self.clock),
-                    State::Edited(then) if then == self.clock.wrapping_sub(1) => State::Restless(self.clock),
+                    State::Edited(then) if then == self.frame.wrapping_sub(1) => State::Restless(self.clock),
                     State::Restless(_) => state,
-                    _ => State::Edited(self.clock),
+                    _ => State::Edited(self.frame),
                 };
                 self.set(slot, now);
             }

@@ -25,6 +25,8 @@ mod raster_choice;
 mod raster_pipelines;
 mod software;
 
+use std::ops::Range;
+
 use dapple_rhi::Category;
 use dapple_shaders::{Program, Ref, limits::PYRAMID_TEXEL, shared};
 use glam::Vec3;
@@ -85,9 +87,10 @@ pub(crate) struct VisibilityPlan<'a> {
     page_counts: Option<Buffer>,
     /// The hardware rasteriser's indirect draws.
     draws: Buffer,
-    /// How many work lists it has, and how many lists and draws of those are the camera's.
+    /// Where its work lists end among the frame's, which of them are the camera's, and how many draws are.
     list_count: usize,
-    camera_counts: [usize; 2],
+    camera_lists: Range<usize>,
+    camera_draws: usize,
     pub counters: CounterBuffer,
     facets: Facets,
     keeps_pyramid: bool,
@@ -129,7 +132,7 @@ impl ViewVisibility {
         };
         cx.constants.camera = with_addresses(camera.record, &mut cx.links);
 
-        let has_tints = cx.has_tints();
+        let (has_tints, first_list) = (cx.has_tints(), cx.lists.next());
         let device = cx.gpu.device.info();
         let split = RasterSplit::choose(view.raster, device);
         let layout = ListLayout {
@@ -145,7 +148,7 @@ impl ViewVisibility {
             camera.first_person.map(|it| (batcher.camera(view.size(), Phase::FirstPerson, true, split), it.record));
         let first_phase = batcher.camera(view.size(), Phase::First, !has_two_phases, split);
         let second_phase = has_two_phases.then(|| batcher.camera(view.size(), Phase::Second, true, split));
-        let camera_counts = [batcher.layout.lists.next(), batcher.layout.draws.len()];
+        let (camera_lists, camera_draws) = (first_list..batcher.layout.lists.next(), batcher.layout.draws.len());
         let shadow_batch =
             shadows.map(|it| batcher.shadows(it, has_tints, RasterSplit::for_shadows(view.raster, device)));
         let draws = batcher.layout.draws;
@@ -169,7 +172,8 @@ impl ViewVisibility {
             counters,
             draws: cx.upload("draw commands", &draws)?,
             list_count: cx.lists.next(),
-            camera_counts,
+            camera_lists,
+            camera_draws,
             split,
             has_int64_atomics: cx.gpu.device.info().features.int64_atomics,
             keeps_pyramid: has_two_phases && cx.purpose != Purpose::Counting,

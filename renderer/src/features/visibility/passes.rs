@@ -99,12 +99,12 @@ impl VisibilityPlan<'_> {
             self.draw_fragments_in_hardware(commands, frame, batch, store, "transparent fixed function")?;
         }
         let mut pass = commands.pass("transparent lists");
-        let [list_count, draw_count] = self.camera_counts.map(|count| count as u32);
+        let [list_count, draw_count] = [self.camera_lists.len(), self.camera_draws].map(|count| count as u32);
         let push = CloseListsPass {
             store: pass.read_linked(store),
             totals: self.counters.write_fragments(&mut pass),
             on_overflow: pass.write(on_overflow.0).after(on_overflow.1),
-            lists: pass.write_linked(&frame.lists.first),
+            lists: pass.write_linked(&frame.lists.first).at(self.camera_lists.start),
             draws: pass.write(&self.draws),
             list_count,
             draw_count,
