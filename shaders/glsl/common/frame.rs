@@ -119,7 +119,7 @@ crate::declare::shared_structs! {
 
     /// One level of a sun's map, for one camera. Places in it are texels across and down, and a depth in texels.
     struct SunLevel {
-        /// The camera's place.
+        /// The camera's place, less `eye_fraction`.
         eye: [f32; 3],
         texels_per_unit: f32,
         /// The place of `origin`.
@@ -132,7 +132,8 @@ crate::declare::shared_structs! {
         stamp: u32,
         /// A power of two that no caster's depth reaches.
         nearest_depth: f32,
-        padding: [u32; 3],
+        /// Apart from the whole texels, or its rounding would shift every shadow as the camera moves.
+        eye_fraction: [f32; 3],
     }
 
     /// Where a page is in the pool. It is an entry of a hash table.

@@ -16,6 +16,8 @@ const float LARGEST_BIAS_UNIT = 2.0;
 // A soft shadow reads this far from a point, in texels. For more it goes to a coarser tier, up to the last.
 const float SOFT_REACH = 16.0;
 const uint TIERS = 4;
+// A penumbra is so much longer in the corner of a face than in its centre.
+const float WIDEST_SECANT = 1.74;
 
 // Takes a position that is relative to the eye, and makes it relative to `origin`.
 vec3 seen_from(vec3 origin, vec3 position, vec3 eye) {

@@ -53,8 +53,9 @@ MapChoice lamp_choice(FrameConstants_Ptr frame, Light lamp, Receiver receiver, v
     float w = max(largest_part(from_light), 1e-30), penumbra = 0.0;
     float in_texels = receiver.footprints.x * lamp_focal_length(lamp, level) / w;
     if (HAS_AREA_LIGHTS) {
-        float clear = distance_out(frame, receiver.position, receiver.to_light, 0.0) / length(from_light);
-        penumbra = widest_lamp_penumbra(lamp, clear) / w;
+        float distance = length(from_light);
+        float clear = distance_out(frame, receiver.position, receiver.to_light, 0.0) / distance;
+        penumbra = widest_lamp_penumbra(lamp, clear) / w * min(distance / w, WIDEST_SECANT);
     }
     MapChoice choice = MapChoice(0, level, from_light, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
     choice.face = cube_face(biased_for_lamp(lamp, receiver, choice, level));
@@ -66,14 +67,22 @@ vec2 depth_slope(vec3 normal) {
     return -normal.xy / max(normal.z, 0.05);
 }
 
+vec3 on_grid(SunLevel grid, vec3 from_eye) {
+    precise vec3 place = (from_eye + grid.eye_fraction) + grid.eye;
+    return place;
+}
+
 MapPoint sun_point(FrameConstants_Ptr frame, Light sun, Receiver receiver, MapChoice choice, uint level) {
     SunLevel grid = frame.shadows.sun_levels.at[sun.first_level + level];
     mat3 axes = sun_axes(sun);
-    vec3 place = (choice.position * grid.texels_per_unit + sideways_bias(sun, receiver, choice)) * axes + grid.eye;
+    vec3 from_eye = (choice.position * grid.texels_per_unit + sideways_bias(sun, receiver, choice)) * axes;
+    vec3 place = on_grid(grid, from_eye);
     place.z += sun.depth_bias * choice.bias_unit + receiver.clearance * grid.texels_per_unit;
     place.xy = clamp(place.xy, FILTER_REACH + SOFT_REACH, float(2 * SUN_ANCHOR_TEXELS) - FILTER_REACH - SOFT_REACH);
     float penumbra = choice.widest_penumbra * grid.texels_per_unit;
-    return MapPoint(sun.page_key | grid.key, place, penumbra, sun.radius, depth_slope(receiver.normal * axes));
+    vec3 normal = receiver.normal * axes;
+    vec2 unbias = normal.xy * -(sun.normal_bias * choice.bias_unit);
+    return MapPoint(sun.page_key | grid.key, place, penumbra, sun.radius, depth_slope(normal), unbias, 1.0, vec2(0.0));
 }
 
 MapPoint lamp_point(Light lamp, Receiver receiver, MapChoice choice, uint level) {
@@ -89,8 +98,12 @@ MapPoint lamp_point(Light lamp, Receiver receiver, MapChoice choice, uint level)
     // Depth is in proportion to 1 / W, which is linear across the picture of a plane.
     vec3 normal = in_face(receiver.normal, choice.face);
     vec2 slope = depth_slope(vec3(normal.xy, -dot(normal, point) * inverse_w)) * (depth / focal_length);
-    float per_depth = lamp.radius * focal_length / lamp.near;
-    return MapPoint(lamp_map(lamp, choice.face, level), vec3(place, depth), penumbra, per_depth, slope);
+    vec2 tangent = point.xy * inverse_w;
+    vec2 unbias = (tangent * normal.z - normal.xy) * (lamp.normal_bias * choice.bias_unit);
+    float secant = sqrt(1.0 + dot(tangent, tangent)), per_depth = lamp.radius * focal_length / lamp.near * secant;
+    vec2 squeeze = vec2(-tangent.y, tangent.x) * inversesqrt(secant * (secant + 1.0));
+    uint map = lamp_map(lamp, choice.face, level);
+    return MapPoint(map, vec3(place, depth), penumbra, per_depth, slope, unbias, depth / focal_length, squeeze);
 }
 
 // `is_of_sun` is a constant where this is called, so each kind of light has only its own code.

@@ -17,6 +17,12 @@ struct MapPoint {
     float penumbra_per_depth;
     // How the depth of its surface changes with each texel.
     vec2 slope;
+    // The rest is for soft shadows. This is the way back to where it would be without its normal bias.
+    vec2 unbias;
+    // The depth of a caster that is a texel's width nearer, less its own.
+    float texel_depth;
+    // A round light's penumbra is narrower along this, by its square, towards the edge of a face.
+    vec2 squeeze;
 };
 
 // The four pages that a filter may reach. One that is missing is page 0, which is empty.

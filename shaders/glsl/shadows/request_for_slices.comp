@@ -71,7 +71,7 @@ struct Read {
 Read sun_read(Light sun, Box box, uint level) {
     SunLevel grid = pass.frame.shadows.sun_levels.at[sun.first_level + level];
     mat3 axes = sun_axes(sun);
-    vec3 center = box.center * axes * grid.texels_per_unit + grid.eye;
+    vec3 center = box.center * axes * grid.texels_per_unit + grid.eye_fraction + grid.eye;
     vec3 reach = (half_extent(transpose(axes) * box.half_axes) + box.slack) * grid.texels_per_unit + bias_reach(sun).xxy;
     float clear = distance_out(pass.frame, box.center, -sun.direction, length(half_extent(box.half_axes)) + box.slack);
     float penumbra = sun.radius * clear * grid.texels_per_unit, furthest = max(center.z - reach.z - 0.25, 0.0);
@@ -94,7 +94,7 @@ Read lamp_read(Light lamp, Box box, uint face, uint level, vec2 ws) {
         }
         reach *= focal_length / least_w;
     }
-    float penumbra = widest_lamp_penumbra(lamp, 1.0) * focal_length / max(ws.x, 1e-30);
+    float penumbra = widest_lamp_penumbra(lamp, 1.0) * WIDEST_SECANT * focal_length / max(ws.x, 1e-30);
     float furthest = lamp.near / (ws.y + moved.y) * SLACK.x;
     return Read(lamp_map(lamp, face, level), side, slope * focal_length + 0.5 * side, reach, penumbra, furthest);
 }

@@ -6,11 +6,18 @@
 const float FADING_SHARE = 0.1;
 
 vec3 shadow_at(FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, ivec2 pixel) {
-    vec3 lit;
-    if (HAS_AREA_LIGHTS && light.radius > 0.0 && soft_shadow(frame, light, is_of_sun, receiver, choice, pixel, lit)) {
-        return lit;
+    if (HAS_AREA_LIGHTS && light.radius > 0.0) {
+        return soft_shadow(frame, light, is_of_sun, receiver, choice, pixel);
     }
     return hard_shadow(frame, map_point(frame, light, is_of_sun, receiver, choice, 0));
+}
+
+// A point in a corner is read twice. Moving it out stops light from leaking in, but could also take it past the end of
+// a short shadow, so the darker reading counts.
+bool needs_own_place(inout Receiver receiver, vec3 lit) {
+    bool was_moved = receiver.out_of_corner != vec3(0.0);
+    receiver.out_of_corner = vec3(0.0);
+    return was_moved && lit != vec3(0.0);
 }
 
 vec3 sun_shadow(FrameConstants_Ptr frame, Light sun, Receiver receiver, float view_distance, ivec2 pixel) {
@@ -19,10 +26,19 @@ vec3 sun_shadow(FrameConstants_Ptr frame, Light sun, Receiver receiver, float vi
         return vec3(1.0);
     }
     uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.x, length(receiver.position)));
-    return mix(vec3(1.0), shadow_at(frame, sun, true, receiver, sun_choice(frame, sun, receiver, level), pixel), strength);
+    vec3 lit = vec3(1.0);
+    do {
+        lit = min(lit, shadow_at(frame, sun, true, receiver, sun_choice(frame, sun, receiver, level), pixel));
+    } while (needs_own_place(receiver, lit));
+    return mix(vec3(1.0), lit, strength);
 }
 
 vec3 lamp_shadow(FrameConstants_Ptr frame, Light lamp, Receiver receiver, vec3 from_light, ivec2 pixel) {
     uint level = lamp_level(lamp, largest_part(from_light), receiver.footprints);
-    return shadow_at(frame, lamp, false, receiver, lamp_choice(frame, lamp, receiver, from_light, level), pixel);
+    vec3 lit = vec3(1.0);
+    do {
+        MapChoice choice = lamp_choice(frame, lamp, receiver, from_light, level);
+        lit = min(lit, shadow_at(frame, lamp, false, receiver, choice, pixel));
+    } while (needs_own_place(receiver, lit));
+    return lit;
 }

@@ -19,6 +19,25 @@ float surface_depth(MapPoint point, ivec2 texel) {
     return point.place.z + max(dot(point.slope, vec2(texel) + 0.5 - point.place.xy), 0.0);
 }
 
+ivec2 tap_texel(MapPoint point, vec2 offset) {
+    return ivec2(point.place.xy + offset - point.squeeze * dot(point.squeeze, offset));
+}
+
+// The normal bias shifts a shadow by a texel or two, which would stay however many samples were taken. So the point
+// slides back, at its height above the surface. Only under a caster that nearly touches it would that let light in.
+MapPoint slid_back(FrameConstants_Ptr frame, MapPoint point) {
+    const float TOUCHING_TEXELS = 6.0;
+    ivec2 texel = ivec2(point.place.xy);
+    float gap = depth_at(neighbourhood(frame, point.map, texel), texel) - point.place.z;
+    if (gap <= 0.0 || gap > TOUCHING_TEXELS * point.texel_depth) {
+        // No tap may leave the texels that were asked for.
+        float most = min(0.5 + point.widest_penumbra, FILTER_REACH - 0.1);
+        vec2 slide = point.unbias * min(most * inversesqrt(max(dot(point.unbias, point.unbias), 1e-9)), 1.0);
+        point.place += vec3(slide, max(dot(point.slope, slide), 0.0));
+    }
+    return point;
+}
+
 struct Blockers {
     // Their mean penumbra, in texels.
     float penumbra;
@@ -34,7 +53,7 @@ Blockers find_blockers(FrameConstants_Ptr frame, MapPoint point, vec2 way) {
     Blockers found = Blockers(0.0, 0, 0);
     for (uint tap = 0; tap < SEARCH_TAPS; tap++) {
         float distance = reach * float(tap) / float(SEARCH_TAPS - 1);
-        ivec2 texel = ivec2(point.place.xy + way * (0.999 * distance));
+        ivec2 texel = tap_texel(point, way * (0.999 * distance));
         float surface = surface_depth(point, texel), solid = depth_at(around, texel);
         float depth = solid > surface ? solid : tint_at(around, texel).x;
         float penumbra = (depth - point.place.z) * point.penumbra_per_depth;
@@ -51,7 +70,7 @@ vec3 filtered_disc(FrameConstants_Ptr frame, MapPoint point, float radius, vec2 
     Neighbourhood around = neighbourhood(frame, point.map, ivec2(point.place.xy - radius));
     vec3 lit = vec3(0.0);
     for (uint tap = 0; tap < FILTER_TAPS; tap++) {
-        ivec2 texel = ivec2(point.place.xy + way * (radius * sqrt((float(tap) + 0.5) / float(FILTER_TAPS))));
+        ivec2 texel = tap_texel(point, way * (radius * sqrt((float(tap) + 0.5) / float(FILTER_TAPS))));
         float surface = surface_depth(point, texel);
         vec4 tint = tint_at(around, texel);
         lit += depth_at(around, texel) > surface ? vec3(0.0) : tint.x > surface ? 1.0 - tint.yzw : vec3(1.0);
@@ -60,35 +79,50 @@ vec3 filtered_disc(FrameConstants_Ptr frame, MapPoint point, float radius, vec2 
     return lit / float(FILTER_TAPS);
 }
 
-// Returns false if the shadow is no wider than a hard one's filter, which must then be used.
-bool soft_shadow(
-    FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, ivec2 pixel, out vec3 lit
+// A penumbra of no more texels than this is left to the hard shadow's filter.
+const float NARROWEST_PENUMBRA = 1.0;
+
+struct Penumbra {
+    float share_of_widest;
+    // How many tiers there are to read it from.
+    uint tiers;
+    bool is_umbra;
+};
+
+// Every tier is searched. The coarsest to find any blockers has most of the light's disc.
+Penumbra find_penumbra(
+    FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, vec2 way
 ) {
-    const float NARROWEST = 1.0;
-    lit = vec3(0.0);
+    Penumbra it = Penumbra(0.0, 0, true);
+    for (bool needs_more = true; it.tiers < TIERS && needs_more; it.tiers++) {
+        MapPoint point = slid_back(frame, map_point(frame, light, is_of_sun, receiver, choice, it.tiers));
+        Blockers found = find_blockers(frame, point, way);
+        if (it.tiers == 0 || found.penumbra > 0.125 * SOFT_REACH) {
+            it.share_of_widest = min(found.penumbra / point.widest_penumbra, 1.0);
+            it.is_umbra = it.is_umbra && found.solid == SEARCH_TAPS;
+        }
+        needs_more = point.widest_penumbra > SOFT_REACH && tier_level(is_of_sun, choice.level, it.tiers) > 0;
+    }
+    return it;
+}
+
+vec3 soft_shadow(
+    FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, ivec2 pixel
+) {
     float widest = map_point(frame, light, is_of_sun, receiver, choice, 0).widest_penumbra;
     vec2 way = first_tap(frame, pixel);
-    // Every tier is searched, as a share of the widest penumbra. The coarsest to find any has most of the light's disc.
-    float share = 0.0;
-    uint tiers = 0;
-    bool needs_more = widest > NARROWEST, is_umbra = true;
-    for (; tiers < TIERS && needs_more; tiers++) {
-        MapPoint point = map_point(frame, light, is_of_sun, receiver, choice, tiers);
-        Blockers found = find_blockers(frame, point, way);
-        bool is_wider = tiers == 0 || found.penumbra > 0.125 * SOFT_REACH;
-        share = found.count > 0 && is_wider ? found.penumbra / point.widest_penumbra : share;
-        is_umbra = tiers == 0 || is_wider ? is_umbra && found.solid == SEARCH_TAPS : is_umbra;
-        needs_more = point.widest_penumbra > SOFT_REACH && tier_level(is_of_sun, choice.level, tiers) > 0;
+    Penumbra penumbra = Penumbra(0.0, 1, false);
+    if (widest > NARROWEST_PENUMBRA) {
+        penumbra = find_penumbra(frame, light, is_of_sun, receiver, choice, way);
     }
-    float radius = min(share, 1.0) * widest;
-    if (tiers > 0 && is_umbra) {
-        return true;
+    if (penumbra.is_umbra) {
+        return vec3(0.0);
     }
-    if (radius <= NARROWEST) {
-        return false;
+    float radius = penumbra.share_of_widest * widest;
+    uint tier = min(uint(ceil(0.5 * log2(max(radius / SOFT_REACH, 1.0)))), penumbra.tiers - 1);
+    MapPoint point = slid_back(frame, map_point(frame, light, is_of_sun, receiver, choice, tier));
+    if (radius <= NARROWEST_PENUMBRA) {
+        return hard_shadow(frame, point);
     }
-    uint tier = min(uint(ceil(0.5 * log2(max(radius / SOFT_REACH, 1.0)))), tiers - 1);
-    MapPoint point = map_point(frame, light, is_of_sun, receiver, choice, tier);
-    lit = filtered_disc(frame, point, min(min(share, 1.0) * point.widest_penumbra, SOFT_REACH), way);
-    return true;
+    return filtered_disc(frame, point, min(penumbra.share_of_widest * point.widest_penumbra, SOFT_REACH), way);
 }

@@ -104,8 +104,10 @@ impl Grid {
         let origin = (self.world_from_light * (cell * ANCHOR_SPACING / scale) - self.scene_origin).as_vec3();
         let parities = cell.as_i64vec3().to_array().into_iter().fold(0, |bits, index| bits << 1 | (index & 1) as u32);
         let nearest_depth = (self.nearest_caster * scale - zero.z).clamp(1.0, 1e30);
+        let eye = self.eye * scale - zero;
         SunLevel {
-            eye: (self.eye * scale - zero).as_vec3().into(),
+            eye: eye.floor().as_vec3().into(),
+            eye_fraction: (eye - eye.floor()).as_vec3().into(),
             texels_per_unit,
             at_origin: (self.light_from_world * (origin.as_dvec3() + self.scene_origin) * scale - zero)
                 .as_vec3()
@@ -115,7 +117,6 @@ impl Grid {
             origin: origin.into(),
             stamp: FixedState::default().hash_one((self.stamp, cell.to_array().map(f64::to_bits))) as u32,
             nearest_depth: (nearest_depth.log2().ceil() + 1.0).exp2() as f32,
-            ..Default::default()
         }
     }
 }
@@ -134,7 +135,7 @@ mod tests {
         let level = grid.level((6 - grid.first_octave) as u32 * LEVELS_PER_OCTAVE);
         let in_texels = |offset: Vec3| grid.light_from_world.as_mat3() * offset * level.texels_per_unit;
         [
-            in_texels(point - eye) + Vec3::from(level.eye),
+            in_texels(point - eye) + Vec3::from(level.eye_fraction) + Vec3::from(level.eye),
             in_texels(point - Vec3::from(level.origin)) + Vec3::from(level.at_origin),
         ]
     }

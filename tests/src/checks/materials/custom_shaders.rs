@@ -44,12 +44,13 @@ const GREEN: Vec3 = Vec3::new(0.3, 0.8, 0.3);
 
 /// A court whose awning is level, and is the part of a unit card from `left` to `right`, lifted along its normal.
 fn court_with_awning([left, right]: [f32; 2], lift: Vec3) -> World {
-    let whole = Solid::card([0.2, 0.9, 0.3], Vec3::Y, [1.6, 1.0], Paint::matte(GREEN));
+    // At round numbers its edges would run through the centres of the sun's texels, where rounding decides.
+    let whole = Solid::card([0.2137, 0.9, 0.3071], Vec3::Y, [1.6, 1.0], Paint::matte(GREEN));
     let part = Affine3A::from_translation(lift + Vec3::X * (left.midpoint(right) - 0.5))
         * Affine3A::from_scale(Vec3::new(right - left, 1.0, 1.0));
     coarse_court().changed(|world| {
         world.solids[AWNING] = Solid { place: whole.place * part, ..whole };
-        // Cascades and near planes are fitted to the scene's bounds, which a displacement grows. These fix them.
+        // The lamps' near plane is fitted to the scene's bounds, which a displacement grows. These fix it.
         let far_corners = [-30.0, 30.0].map(|at| Solid::block(Vec3::splat(at), Vec3::ONE, 0.0, Paint::matte(GREEN)));
         world.solids.extend(far_corners);
         world.view.shadow_distance = Some(10.0);
