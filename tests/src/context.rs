@@ -70,8 +70,8 @@ pub(crate) enum Setup {
     Default,
     Baseline,
     AverageMips,
-    /// Every capacity as small as it goes, but for shadows, which get a few small pages.
-    Cramped,
+    /// Tables of five images.
+    SmallTables,
 }
 
 /// How far the checks of failure go. The default suits a software driver.
@@ -115,6 +115,8 @@ pub struct Context {
     /// The frames that the sweeps of one effort expect, and whether that effort is the whole sweep.
     pub(crate) expected: Option<(bool, Expected)>,
     pub(crate) path: RasterPath,
+    /// In place of what each shot's view says.
+    pub(crate) shadow_pages: Option<u32>,
     /// By set-up, and by whether they keep to the baseline.
     renderers: HashMap<(Setup, bool), Renderer>,
 }
@@ -128,8 +130,8 @@ impl Context {
 
     /// Under the validation layer only if `device` says so.
     pub(crate) fn as_asked(device: DeviceOptions) -> Self {
-        let (effort, swept, shaders, own_faults, anchor, expected, path, renderers) = Default::default();
-        Self { effort, swept, device, shaders, own_faults, anchor, expected, path, renderers }
+        let (effort, swept, shaders, own_faults, anchor, expected, path, shadow_pages, renderers) = Default::default();
+        Self { effort, swept, device, shaders, own_faults, anchor, expected, path, shadow_pages, renderers }
     }
 
     /// Has every later check draw with these shaders, in place of the built-in ones.
@@ -175,7 +177,8 @@ impl Context {
             Entry::Vacant(place) => place.insert(Renderer::new(&options(&self.device, &self.shaders, key))?),
         };
         let mut stage = Stage::new(renderer, shot)?;
-        stage.settings()?.raster = self.path.raster();
+        let view = stage.settings()?;
+        (view.raster, view.shadow_pages) = (self.path.raster(), self.shadow_pages.or(view.shadow_pages));
         Ok(stage)
     }
 
@@ -197,18 +200,14 @@ fn options(device: &DeviceOptions, shaders: &Option<Bundle>, (setup, baseline): 
     options.device.baseline = baseline;
     options.shaders.clone_from(shaders);
     // The checks' scenes are too small to be culled in groups, or in two phases, unless they are made to be.
-    if baseline || setup == Setup::Cramped {
+    if baseline {
         dapple::testing::tuning(&mut options).ungrouped_objects = 0;
         dapple::testing::tuning(&mut options).unoccluded_clusters = 0;
     }
     match setup {
         Setup::Default | Setup::Baseline => {}
         Setup::AverageMips => options.mips = Mips::Average,
-        Setup::Cramped => {
-            dapple::testing::tuning(&mut options).first_tiles = 1;
-            dapple::testing::tuning(&mut options).first_triangles = 1;
-            dapple::testing::tuning(&mut options).table_images = 5;
-        }
+        Setup::SmallTables => dapple::testing::tuning(&mut options).table_images = 5,
     }
     options
 }

@@ -114,6 +114,13 @@ impl Outcome {
         self.comparisons.push(Comparison { name: name.into(), picture, reference, difference, control, figures });
     }
 
+    /// Takes in another's comparisons and figures, under a name.
+    pub(crate) fn include(&mut self, name: &str, other: Self) {
+        let comparisons = other.comparisons.into_iter();
+        self.comparisons.extend(comparisons.map(|it| Comparison { name: format!("{name}-{}", it.name), ..it }));
+        self.figures.extend(other.figures.into_iter().map(|it| Figure { name: format!("{name}: {}", it.name), ..it }));
+    }
+
     pub(crate) fn measure(&mut self, name: impl Into<String>, value: impl Into<f64>, bound: Bound) {
         self.figures.push(Figure::new(name, value.into(), bound));
     }

@@ -90,23 +90,17 @@ pub struct Attachments<'a> {
     colors: [(&'a Image, Option<[f32; 4]>); MOST_COLORS],
     color_count: usize,
     depth: Option<(&'a Image, Option<f32>)>,
-    pub(crate) layers: u32,
 }
 
 impl<'a> Attachments<'a> {
     /// An image with `COLOR_ATTACHMENT` usage and one level, which is cleared first if a colour is given.
     pub fn color(image: &'a Image, clear: Option<[f32; 4]>) -> Self {
-        Self { colors: [(image, clear); MOST_COLORS], color_count: 1, depth: None, layers: 1 }
+        Self { colors: [(image, clear); MOST_COLORS], color_count: 1, depth: None }
     }
 
     /// An image of [`DEPTH_FORMAT`] alone, which is cleared first if a depth is given.
     pub fn depth(image: &'a Image, clear: Option<f32>) -> Self {
         Self { color_count: 0, ..Self::color(image, None).with_depth(image, clear) }
-    }
-
-    /// Draws to this many layers of each image, from the first. A vertex shader must choose none beyond them.
-    pub fn with_layers(self, layers: u32) -> Self {
-        Self { layers, ..self }
     }
 
     /// Adds another of the same format and size, at the next location.
@@ -145,8 +139,6 @@ impl<'a> Attachments<'a> {
             let inner = &image.0;
             require!(inner.usage.contains(usage), "\"{}\" needs {usage:?} usage to be drawn to", inner.name);
             require!(inner.levels == 1, "\"{}\" has several levels, and so cannot be drawn to", inner.name);
-            let layers = inner.layers.min(limits.max_framebuffer_layers);
-            require!((1..=layers).contains(&self.layers), "\"{}\" has {layers} layers to draw to", inner.name);
             require!(image.size() == self.size(), "\"{}\" is not the size of the colour attachment", inner.name);
             let info =
                 vk::RenderingAttachmentInfo::default().image_view(inner.view).image_layout(vk::ImageLayout::GENERAL);

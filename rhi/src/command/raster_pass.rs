@@ -24,8 +24,7 @@ impl<'a> RasterPass<'a> {
             let fits = (1..=most[0]).contains(&area[0]) && (1..=most[1]).contains(&area[1]);
             require!(fits, "the area {area:?} is empty, or more than this device's {most:?}");
             let (colors, depth) = attachments.map(|it| it.describe(limits)).transpose()?.unwrap_or_default();
-            let layers = attachments.map_or(1, |it| it.layers);
-            let info = vk::RenderingInfo::default().render_area(rectangle(area)).layer_count(layers);
+            let info = vk::RenderingInfo::default().render_area(rectangle(area)).layer_count(1);
             let info = info.color_attachments(&colors);
             let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
             // SAFETY: no rendering is open, the area is within the limits, and `describe` checked the attachments.

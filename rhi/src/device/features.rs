@@ -16,8 +16,6 @@ pub struct Features {
     pub block_compression: bool,
     /// Attachments of 32-bit floats can be blended.
     pub float_blending: bool,
-    /// A vertex shader can choose the layer of an attachment that it draws to.
-    pub layered_rendering: bool,
     /// Passes can be timed.
     pub timestamps: bool,
     /// The driver reports how much memory this process may use.
@@ -64,13 +62,6 @@ const DESCRIPTOR_INDEXING: [Bit; 4] = [
     |bits| &mut bits.v12.descriptor_binding_sampled_image_update_after_bind,
 ];
 
-/// What `VK_EXT_shader_viewport_index_layer` must be enabled with.
-const LAYERED_RENDERING: [Bit; 3] = [
-    |bits| &mut bits.v10.multi_viewport,
-    |bits| &mut bits.v12.shader_output_layer,
-    |bits| &mut bits.v12.shader_output_viewport_index,
-];
-
 impl FeatureBits {
     fn has(mut self, bit: Bit) -> bool {
         *bit(&mut self) == vk::TRUE
@@ -95,7 +86,6 @@ impl FeatureBits {
             descriptor_indexing: DESCRIPTOR_INDEXING.iter().all(|bit| self.has(*bit)),
             anisotropy: self.v10.sampler_anisotropy == vk::TRUE,
             block_compression: self.v10.texture_compression_bc == vk::TRUE,
-            layered_rendering: LAYERED_RENDERING.iter().all(|bit| self.has(*bit)),
             ..Features::default()
         }
     }
@@ -104,8 +94,7 @@ impl FeatureBits {
     pub fn to_enable(self, features: Features) -> Self {
         let mut enabled = Self::default();
         let indexing = DESCRIPTOR_INDEXING.into_iter().filter(|_| features.descriptor_indexing);
-        let layers = LAYERED_RENDERING.into_iter().filter(|_| features.layered_rendering);
-        for bit in REQUIRED.into_iter().chain(ENABLED_IF_OFFERED).map(|(_, bit)| bit).chain(indexing).chain(layers) {
+        for bit in REQUIRED.into_iter().chain(ENABLED_IF_OFFERED).map(|(_, bit)| bit).chain(indexing) {
             *bit(&mut enabled) = self.has(bit).into();
         }
         enabled.v12.shader_buffer_int64_atomics = features.int64_atomics.into();

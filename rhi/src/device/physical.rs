@@ -162,8 +162,6 @@ impl Physical {
         self.info.features = Features {
             anisotropy: offered.anisotropy && features.anisotropy,
             float_blending: offered.float_blending,
-            layered_rendering: features.layered_rendering
-                && enabled.extensions.contains(&ext::shader_viewport_index_layer::NAME),
             memory_budget: offered.memory_budget && enabled.extensions.contains(&ext::memory_budget::NAME),
             ..features
         };
@@ -252,7 +250,6 @@ impl Physical {
         let floats = unsafe { instance.get_physical_device_format_properties(self.raw, vk::Format::R32_SFLOAT) };
         self.info.features.float_blending =
             floats.optimal_tiling_features.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND);
-        self.info.features.layered_rendering &= offers(&extensions, ext::shader_viewport_index_layer::NAME);
         self.info.features.memory_budget = offers(&extensions, ext::memory_budget::NAME);
         self.info.features.windows = offers(&extensions, khr::swapchain::NAME);
         Ok(())
@@ -311,7 +308,6 @@ impl Physical {
         let FeatureBits { v10, v12, v13 } = self.offered.to_enable(self.info.features);
         let extensions = [
             self.info.features.memory_budget.then_some(ext::memory_budget::NAME),
-            self.info.features.layered_rendering.then_some(ext::shader_viewport_index_layer::NAME),
             self.portability.map(|_| khr::portability_subset::NAME),
         ];
         DeviceSetup {

@@ -133,8 +133,6 @@ unsafe fn fill_features(to: &mut vk::PhysicalDeviceFeatures2) -> Option<()> {
     *v12 = v12.timeline_semaphore(true).buffer_device_address(true).scalar_block_layout(true);
     *v12 = v12.shader_sampled_image_array_non_uniform_indexing(true).descriptor_binding_partially_bound(true);
     *v12 = v12.descriptor_binding_sampled_image_update_after_bind(true);
-    to.features = to.features.multi_viewport(true);
-    *v12 = v12.shader_output_layer(true).shader_output_viewport_index(true);
     *v13 = v13.dynamic_rendering(true).synchronization2(true).maintenance4(true).compute_full_subgroups(true);
     subset?.image_view_format_swizzle = vk::TRUE;
     Some(())

@@ -27,12 +27,7 @@ fn m1() -> Description {
         memory: vk::PhysicalDeviceMemoryProperties::default().memory_heaps(&[heap]),
         driver: vk::DriverId::MOLTENVK,
         subgroup_size: 32,
-        extensions: &[
-            khr::portability_subset::NAME,
-            khr::swapchain::NAME,
-            ext::memory_budget::NAME,
-            ext::shader_viewport_index_layer::NAME,
-        ],
+        extensions: &[khr::portability_subset::NAME, khr::swapchain::NAME, ext::memory_budget::NAME],
     }
 }
 
@@ -51,7 +46,6 @@ fn an_m1_is_chosen_and_opened_as_a_portability_device() {
         anisotropy: true,
         block_compression: true,
         float_blending: true,
-        layered_rendering: true,
         timestamps: true,
         memory_budget: true,
         windows: true,
@@ -60,7 +54,7 @@ fn an_m1_is_chosen_and_opened_as_a_portability_device() {
     let asked = SEEN.take();
     assert!(asked.swizzles && !asked.wide_atomics);
     let expected = "VK_KHR_portability_enumeration VK_KHR_surface VK_EXT_metal_surface \
-                    VK_EXT_memory_budget VK_EXT_shader_viewport_index_layer VK_KHR_portability_subset VK_KHR_swapchain";
+                    VK_EXT_memory_budget VK_KHR_portability_subset VK_KHR_swapchain";
     assert_eq!(asked.extensions.join(" "), expected);
 }
 

@@ -25,8 +25,7 @@ fn is_bc7(format: vk::Format) -> bool {
 
 fn all_levels(format: vk::Format) -> vk::ImageSubresourceRange {
     let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-    let range = vk::ImageSubresourceRange::default().aspect_mask(aspect);
-    range.level_count(vk::REMAINING_MIP_LEVELS).layer_count(vk::REMAINING_ARRAY_LAYERS)
+    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
 }
 
 /// An image to make.
@@ -43,8 +42,6 @@ pub struct ImageDesc<'a> {
     pub size: [u32; 2],
     /// How many mip levels.
     pub levels: u32,
-    /// How many layers, if shaders see it as an array. Transfers reach only the first.
-    pub layers: Option<u32>,
     /// Any of `SAMPLED`, `STORAGE`, `COLOR_ATTACHMENT` and `DEPTH_STENCIL_ATTACHMENT`. Transfers are always allowed.
     pub usage: vk::ImageUsageFlags,
 }
@@ -58,12 +55,7 @@ impl<'a> ImageDesc<'a> {
         size: [u32; 2],
         usage: vk::ImageUsageFlags,
     ) -> Self {
-        Self { name, category, format, size, levels: 1, layers: None, usage }
-    }
-
-    /// Makes it an array.
-    pub const fn with_layers(self, layers: u32) -> Self {
-        Self { layers: Some(layers), ..self }
+        Self { name, category, format, size, levels: 1, usage }
     }
 
     /// Sets how many mip levels it has.
@@ -83,7 +75,6 @@ pub(crate) struct ImageInner {
     pub view: vk::ImageView,
     pub name: String,
     pub levels: u32,
-    pub layers: u32,
     pub usage: vk::ImageUsageFlags,
     /// The bytes of a texel, or of a 4×4 block if it is compressed.
     pub texel_bytes: u64,
@@ -107,13 +98,12 @@ impl Device {
         let ImageDesc { name, category, format, size, levels, .. } = *desc;
         let usage = desc.usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
         let texel_bytes = check(context, &ImageDesc { usage, ..*desc })?;
-        let layers = desc.layers.unwrap_or(1);
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 })
             .mip_levels(levels)
-            .array_layers(layers)
+            .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
         let mut owned = Owned::new(context);
@@ -141,11 +131,7 @@ impl Device {
         if usage != vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST {
             let info = vk::ImageViewCreateInfo::default()
                 .image(raw)
-                .view_type(if desc.layers.is_some() {
-                    vk::ImageViewType::TYPE_2D_ARRAY
-                } else {
-                    vk::ImageViewType::TYPE_2D
-                })
+                .view_type(vk::ImageViewType::TYPE_2D)
                 .format(format)
                 .subresource_range(all_levels(format));
             // SAFETY: the image is bound, and has a usage that takes a view.
@@ -154,19 +140,7 @@ impl Device {
         }
         let serial = lock(&context.pending_transitions).add(raw, format);
         let name = name.to_owned();
-        Ok(Image(Arc::new(ImageInner {
-            owned,
-            raw,
-            view,
-            name,
-            levels,
-            layers,
-            usage,
-            texel_bytes,
-            serial,
-            size,
-            format,
-        })))
+        Ok(Image(Arc::new(ImageInner { owned, raw, view, name, levels, usage, texel_bytes, serial, size, format })))
     }
 }
 
@@ -179,11 +153,6 @@ impl Image {
     /// How many mip levels it has.
     pub fn levels(&self) -> u32 {
         self.0.levels
-    }
-
-    /// How many layers it has.
-    pub fn layers(&self) -> u32 {
-        self.0.layers
     }
 
     /// What its texels hold.
@@ -262,9 +231,7 @@ fn check(context: &Context, desc: &ImageDesc) -> Result<u64, Error> {
     require!(fits, "image \"{name}\" is {width}x{height}, and each side must be from 1 to {side}");
     let most_levels = most.max_mip_levels.min(width.max(height).ilog2() + 1);
     require!((1..=most_levels).contains(&levels), "image \"{name}\" can have 1 to {most_levels} levels, not {levels}");
-    let (layers, most_layers) = (desc.layers.unwrap_or(1), most.max_array_layers);
-    require!((1..=most_layers).contains(&layers), "image \"{name}\" can have 1 to {most_layers} layers, not {layers}");
-    let bytes = u64::from(width) * u64::from(height) * u64::from(layers) * if is_bc7(format) { 1 } else { texel_bytes };
+    let bytes = u64::from(width) * u64::from(height) * if is_bc7(format) { 1 } else { texel_bytes };
     if bytes > most.max_resource_size {
         return Err(Error::OutOfMemory { what: name.to_owned(), bytes });
     }

@@ -113,7 +113,6 @@ fn attachments_that_do_not_suit_are_refused() {
     assert_misuse(attempt(plain.and_color(&color, None)), "attached 2 times");
     assert_misuse(attempt(plain.with_depth(&depth_image(&device, [4, 3]), None)), "not the size");
     assert_misuse(attempt(plain.with_depth(&depth, Some(f32::NAN))), "other attachments");
-    assert_misuse(attempt(plain.with_layers(2)), "has 1 layers");
     attempt(plain).unwrap();
     assert_misuse(sheet(&device, Outputs::color(vk::Format::R32_UINT, Blend::Over)), "COLOR_ATTACHMENT_BLEND");
     assert_misuse(sheet(&device, Outputs::color(DEPTH_FORMAT, Blend::Replace)), "COLOR_ATTACHMENT");

@@ -67,7 +67,6 @@ fn is_offered(capability: Capability, in_vertex: bool) -> bool {
         ClipDistance | StorageImageExtendedFormats | DemoteToHelperInvocation => true,
         ShaderNonUniform | SampledImageArrayDynamicIndexing | SampledImageArrayNonUniformIndexing => true,
         GroupNonUniform | GroupNonUniformArithmetic | GroupNonUniformBallot | GroupNonUniformShuffle => !in_vertex,
-        ShaderViewportIndexLayerEXT => in_vertex,
         _ => false,
     }
 }

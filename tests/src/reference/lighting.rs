@@ -27,6 +27,8 @@ pub fn arrival(light: &Light, point: Vec3) -> Arrival {
             let cosine = light.direction.normalize().dot(-to_light);
             ((cosine - outer_angle.cos()) / (inner_angle.cos() - outer_angle.cos()).max(0.001)).clamp(0.0, 1.0).powi(2)
         }
+        // As from afar: checks cut a rectangle into small ones.
+        _ if light.rectangle.is_some() => light.direction.normalize().dot(-to_light).max(0.0),
         _ => 1.0,
     };
     Arrival { to_light, distance, lux: strength * window * cone / (distance * distance) }

@@ -9,7 +9,7 @@ use super::{color, lighting};
 use crate::{
     Bitmap,
     rule::Rule,
-    scenes::solids::{Shape, Solid, World},
+    scenes::solids::{Paint, Shape, Solid, World},
     stage::depth_picture,
 };
 
@@ -77,9 +77,12 @@ impl Body<'_> {
         }
     }
 
-    /// Cast from the light's side, since only front faces cast shadows.
+    /// A lamp is stopped by front faces, and a sun by either side of what is not lit by itself.
     fn shades(&self, point: Vec3A, light: &lighting::Arrival) -> bool {
-        self.hit(point, -Vec3A::from(light.to_light)).is_some_and(|(along, _)| along < 0.0 && -along < light.distance)
+        let (to_light, Paint { unlit, emissive, .. }) = (Vec3A::from(light.to_light), self.solid.paint);
+        let by_front = self.hit(point, -to_light).is_some_and(|(along, _)| along < 0.0 && -along < light.distance);
+        let has_back = light.distance.is_infinite() && !unlit && emissive == Vec3::ZERO;
+        by_front || has_back && self.hit(point, to_light).is_some_and(|(along, _)| along > 0.0)
     }
 }
 

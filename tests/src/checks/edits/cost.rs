@@ -35,7 +35,8 @@ const MODELS_PER_SIZE: u32 = 3;
 const PLOT_WIDTH: f32 = 5.0;
 /// The plot in which things are edited.
 const EDITED: usize = 1;
-const MAP_SIDE: u32 = 64;
+/// With this, and the view's size, a spot's pages reach hardly further than its cone.
+const MAP_SIDE: u32 = 112;
 /// Changes that are this near in a table go up as one, with what lies between.
 const MERGED_GAP_BYTES: f64 = 512.0;
 
@@ -52,7 +53,7 @@ enum Kind {
     Look,
     /// Changes a light, and has this many maps drawn.
     Light(u32),
-    /// Adds a sun, whose cascades depend on the view.
+    /// Adds a sun, whose pages depend on the view.
     Sun,
 }
 
@@ -176,7 +177,7 @@ fn spot(plot: usize) -> Light {
 impl<'a> Plots<'a> {
     fn new(context: &'a mut Context, size: u32) -> Result<Self> {
         let camera = Camera::look_at(Vec3::new(0.0, 12.0, 12.0), Vec3::ZERO, 1.0);
-        let mut view = View::new(400, 64, camera.with_projection(Projection::Orthographic { half_height: 2.0 }));
+        let mut view = View::new(700, 112, camera.with_projection(Projection::Orthographic { half_height: 2.0 }));
         view.ambient = Vec3::splat(0.1);
         let lamp = Light::point(Vec3::from(at(4, 0.0, 0.0).translation).with_y(1.5), 3.0).with_range(2.4);
         let lights = (0..4).map(spot).chain([sized(lamp, MAP_SIDE)]);

@@ -106,7 +106,7 @@ fn names<T>(result: dapple::Result<T>, word: &str) -> bool {
 type Spoil<T> = (&'static str, fn(&mut T));
 
 fn bad_views(stage: &mut Stage, outcome: &mut Outcome) -> Result<()> {
-    let spoilers: [Spoil<View>; 11] = [
+    let spoilers: [Spoil<View>; 12] = [
         ("0x300", |view| view.width = 0),
         ("480x16385", |view| view.height = 16_385),
         ("samples", |view| view.samples = 0),
@@ -114,6 +114,7 @@ fn bad_views(stage: &mut Stage, outcome: &mut Outcome) -> Result<()> {
         ("ambient", |view| view.ambient.y = -1.0),
         ("background", |view| view.background.w = 2.0),
         ("shadow distance", |view| view.shadow_distance = Some(0.0)),
+        ("shadow pages", |view| view.shadow_pages = Some(23)),
         ("position", |view| view.camera.position.x = f32::INFINITY),
         ("field of view", |view| view.camera.projection = Projection::Perspective { vertical_fov: 4.0 }),
         ("half height", |view| view.camera.projection = Projection::Orthographic { half_height: 0.0 }),
@@ -129,11 +130,14 @@ fn bad_views(stage: &mut Stage, outcome: &mut Outcome) -> Result<()> {
 }
 
 fn bad_values(stage: &mut Stage, outcome: &mut Outcome) -> Result<()> {
-    let spoilers: [Spoil<Light>; 6] = [
+    let spoilers: [Spoil<Light>; 9] = [
         ("finite place", |light| light.position.y = f32::NAN),
         ("intensity", |light| light.intensity = -1.0),
         ("range", |light| light.range = Some(0.0)),
         ("cone", |light| light.kind = dapple::LightKind::Spot { inner_angle: 0.5, outer_angle: 0.4 }),
+        ("radians across", |light| light.angle = -0.1),
+        ("radius", |light| light.radius = f32::NAN),
+        ("sides", |light| light.rectangle = Some(glam::Vec2::X)),
         ("size", |light| light.shadows = Some(Shadows::new(8))),
         ("bias", |light| light.shadows = Some(Shadows::new(64).with_bias(f32::NAN, 0.0))),
     ];

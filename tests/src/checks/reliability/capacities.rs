@@ -128,7 +128,7 @@ fn texture_tables(context: &mut Context) -> Result<Outcome> {
     });
     let reference = context.draw(&Shot::new(head_on()).with(plain)?)?;
     let control = context.draw(&squares(|square| square % 5)?)?;
-    let frame = context.stage(Setup::Cramped, &squares(|square| square)?)?.draw()?;
+    let frame = context.stage(Setup::SmallTables, &squares(|square| square)?)?.draw()?;
     let mut outcome = Outcome::of(Rule::STRICT, &frame.color, &reference.color, &control.color);
     outcome.measure("tables", frame.statistics.texture_tables, Bound::MoreThan(3.0));
     Ok(outcome)

@@ -88,12 +88,12 @@ fn frames(context: &mut Context, shadow_cache: bool) -> Result<Vec<Frame>> {
     Ok(frames)
 }
 
-/// The two runs are apart, since views share the maps of local lights. An edit's control is the picture before it.
-fn cache(context: &mut Context) -> Result<Outcome> {
+/// The two runs are apart, since views share pages. An edit's control is the picture before it.
+pub fn cache(context: &mut Context) -> Result<Outcome> {
     let (cached, fresh) = (frames(context, true)?, frames(context, false)?);
     let mut outcome = Outcome::default();
     let (maps, still) = (f64::from(fresh[1].statistics.shadow_views_drawn), cached[1].statistics);
-    outcome.measure("maps that the reference draws", maps, Bound::MoreThan(7.0));
+    outcome.measure("maps that the reference draws", maps, Bound::MoreThan(4.0));
     outcome.measure("maps kept while all is still", still.shadow_views_kept, Bound::Exactly(maps));
     outcome.measure("maps drawn while all is still", still.shadow_views_drawn, Bound::Exactly(0.0));
     let kept_by_reference: u32 = fresh.iter().map(|frame| frame.statistics.shadow_views_kept).sum();

@@ -20,11 +20,11 @@ pub const CASES: &[Case] = &[
     Case("sun", WITH_SPLIT, "A sun's shadows fall where rays say.", |context| alone(context, SUN)),
     Case("point", WITH_SPLIT, "A point light's shadows fall where rays say.", |context| alone(context, LAMP)),
     Case("spot", WITH_SPLIT, "A spot's shadows fall where rays say.", |context| alone(context, SPOT)),
-    Case("cascades", WITH_SPLIT, "A sun's shadows carry on through every cascade.", |context| {
+    Case("cascades", WITH_SPLIT, "A sun's shadows carry on through its levels, near and far.", |context| {
         against_ray_cast(context, &receding_boards(), &receding_boards().without_shadows())
     }),
     Case("stable", ONCE, "A sun's shadows stay still, texel for texel, while the camera slides.", stable),
-    Case("defaults", ONCE, "A sun has four cascades of 2048², and a point light six faces of 512².", defaults),
+    Case("defaults", ONCE, "By default a shadow is as sharp as the pixels, near and far, for every light.", defaults),
     Case("six-faces", WITH_SPLIT, "Each face of a cube casts its shadows.", six_faces),
     Case("room-centred", WITH_SPLIT, "A lamp in the middle of an empty room leaves no seams or acne.", |context| {
         empty_room(context, Vec3::ZERO)
@@ -41,7 +41,7 @@ pub const CASES: &[Case] = &[
     Case("bias", ONCE, "Either bias, if it exceeds a caster's height, lifts the receiver out of its shadow.", bias),
 ];
 
-fn white() -> Paint {
+pub fn white() -> Paint {
     Paint::matte([0.8; 3])
 }
 
@@ -67,7 +67,6 @@ fn receding_boards() -> World {
 fn stable(context: &mut Context) -> Result<Outcome> {
     const SLIDE: u32 = 7;
     let mut world = card_under_spot(Shadows::new(64));
-    // A cascade that held the whole scene would not follow the camera at all.
     world.solids[0] = Solid::card(Vec3::ZERO, Vec3::Z, [60.0, 40.0], white());
     world.view.shadow_distance = Some(8.0);
     world.lights = vec![sized(Light::sun(Vec3::new(0.9, -0.7, -1.0), 3.0), 128)];
@@ -84,30 +83,41 @@ fn stable(context: &mut Context) -> Result<Outcome> {
     Ok(Outcome::of(Rule::Edges, &picture, &reference, &from_column(stage.draw()?, 0)))
 }
 
+/// A card's shadow on a wall, in the same pixels from a centimetre and from a kilometre. The lamps are far behind the
+/// camera, where a map of any usual size would be coarse. The filter is three texels wide.
 fn defaults(context: &mut Context) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
-    let (sun, point) = (Light::sun(Vec3::NEG_Y, 1.0), Light::point(Vec3::ZERO, 1.0));
-    for (name, light, maps, side) in [("sun", sun, 4.0, 2048.0), ("point light", point, 6.0, 512.0)] {
-        let size = light.shadows.map_or(0, |shadows| shadows.size);
-        outcome.measure(format!("texels along a {name}'s map"), size, Bound::Exactly(side));
-        let mut world = receding_boards();
-        world.lights = vec![sized(light, 64)];
-        world.view.shadow_cache = false;
-        let drawn = context.draw(&world.shot()?)?.statistics.shadow_views_drawn;
-        outcome.measure(format!("maps drawn for a {name}"), drawn, Bound::Exactly(maps));
+    const SIDE_IN_PIXELS: f64 = 100.0;
+    let (mut outcome, way) = (Outcome::default(), Vec3::new(0.31, -0.23, -1.0));
+    for scale in [0.003, 300.0] {
+        let (from, candela) = (way * -60.0 * scale, 9000.0 * scale * scale);
+        let (point, spot) = (Light::point(from, candela), Light::spot(from, way, candela, 0.7, 0.8));
+        for (kind, light) in [("sun", Light::sun(way, 2.5)), ("point", point), ("spot", spot)] {
+            let solids = vec![
+                Solid::card(Vec3::ZERO, Vec3::Z, [900.0 * scale; 2], white()),
+                Solid::card(way * -5.0 * scale, Vec3::Z, [scale; 2], white()),
+            ];
+            let mut world = World { solids, lights: vec![light], view: head_on() };
+            world.view.camera.position *= scale;
+            let found = against_ray_cast(context, &world, &world.without_shadows())?;
+            let shown = &found.comparisons[0];
+            let rim = shown.control.as_ref().map_or(0.0, |lit| partly_lit(&shown.picture, lit)) / 4.0 / SIDE_IN_PIXELS;
+            let name = format!("{kind}-{}", if scale < 1.0 { "near" } else { "far" });
+            outcome.measure(format!("{name}: pixels across the shadow's rim"), rim, Bound::Between(0.5, 3.0));
+            outcome.include(&name, found);
+        }
     }
     Ok(outcome)
 }
 
-const ROOM: Vec3 = Vec3::new(4.0, 3.0, 3.5);
+pub const ROOM: Vec3 = Vec3::new(4.0, 3.0, 3.5);
 
 /// From two opposite corners, which between them see all six walls.
-fn corner_cameras() -> [(&'static str, Camera); 2] {
+pub fn corner_cameras() -> [(&'static str, Camera); 2] {
     [("from-above", 1.0), ("from-below", -1.0)]
         .map(|(name, side)| (name, Camera::look_at(ROOM * 0.45 * side, ROOM * -0.1 * side, 1.65)))
 }
 
-fn lamp_in_room(position: Vec3) -> World {
+pub fn lamp_in_room(position: Vec3) -> World {
     let mut view = head_on();
     view.ambient = Vec3::splat(0.02);
     World { solids: room(ROOM, white()), lights: vec![Light::point(position, 4.0)], view }
@@ -144,7 +154,7 @@ fn free_of_acne(context: &mut Context, outcome: &mut Outcome, name: &str, world:
     Ok(())
 }
 
-fn empty_room(context: &mut Context, lamp: Vec3) -> Result<Outcome> {
+pub fn empty_room(context: &mut Context, lamp: Vec3) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     for (name, camera) in corner_cameras() {
         free_of_acne(context, &mut outcome, name, &lamp_in_room(lamp).changed(|it| it.view.camera = camera))?;
@@ -152,7 +162,7 @@ fn empty_room(context: &mut Context, lamp: Vec3) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn grazing_sun(context: &mut Context) -> Result<Outcome> {
+pub fn grazing_sun(context: &mut Context) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     for degrees in [30.0f32, 8.0, 2.0] {
         let (rise, run) = degrees.to_radians().sin_cos();
@@ -217,17 +227,19 @@ fn card_under_spot(shadows: Shadows) -> World {
     World { solids, lights: vec![spot.with_shadows(Some(shadows))], view: head_on() }
 }
 
+fn partly_lit(picture: &Bitmap, lit: &Bitmap) -> f64 {
+    let is_between = |&(pixel, lit): &(&[u8; 4], &[u8; 4])| pixel[0] > 8 && pixel[0] < lit[0].saturating_sub(4);
+    picture.pixels.iter().zip(&lit.pixels).filter(is_between).count() as f64
+}
+
 fn size(context: &mut Context) -> Result<Outcome> {
-    let (fine, coarse) = (card_under_spot(Shadows::new(1024)), card_under_spot(Shadows::new(256)));
+    let (fine, coarse) = (card_under_spot(Shadows::new(512)), card_under_spot(Shadows::new(128)));
     let mut outcome = against_ray_cast(context, &fine, &coarse)?;
     let lit = ray_cast::cast(&fine.without_shadows()).color;
-    let rim = |picture: &Bitmap| {
-        let partly_lit = |&(pixel, lit): &(&[u8; 4], &[u8; 4])| pixel[0] > 8 && pixel[0] < lit[0].saturating_sub(4);
-        picture.pixels.iter().zip(&lit.pixels).filter(partly_lit).count() as f64
-    };
+    let rim = |picture: &Bitmap| partly_lit(picture, &lit);
     let shown = &outcome.comparisons[0];
     let ratio = shown.control.as_ref().map_or(0.0, rim) / rim(&shown.picture);
-    outcome.measure("partly lit pixels at 256 texels, over those at 1024", ratio, Bound::Between(3.0, 5.0));
+    outcome.measure("partly lit pixels at 128 texels, over those at 512", ratio, Bound::Between(3.0, 5.0));
     Ok(outcome)
 }
 

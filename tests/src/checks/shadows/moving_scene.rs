@@ -64,7 +64,7 @@ fn lights(step: u8) -> [Light; 4] {
     let (sine, cosine) = (0.6 * f32::from(step)).sin_cos();
     let lamp = |x, z| sized(Light::point(Vec3::new(x + 0.3 * cosine, 1.1, z + 0.3 * sine), 2.0).with_range(3.5), 128);
     let spot = Light::spot(Vec3::new(0.0, 3.0, 3.0), Vec3::new(0.3 * sine, -1.0, -0.8), 9.0, 0.3, 0.7);
-    // A side that is no multiple of a pyramid's texel, and one that needs its second pass.
+    // Sides that are no multiple of a page's.
     [sized(Light::sun(Vec3::new(cosine, -0.7, sine), 1.2), 520), lamp(-2.0, -2.0), lamp(2.0, 1.0), sized(spot, 150)]
 }
 
@@ -145,10 +145,17 @@ fn history(context: &mut Context) -> Result<Outcome> {
         outcome.compare(&format!("frame-{number}"), Rule::IDENTICAL, &frame.color, &fresh, before.as_ref());
         before = Some(fresh);
     }
-    let [first, restless, lights_at_rest] = [0, 3, 5].map(|number| lived[number].statistics);
-    let maps = f64::from(first.shadow_views_drawn);
-    outcome.measure("maps drawn in part while all moves", restless.shadow_views_in_part, Bound::Exactly(maps));
-    outcome.measure("maps kept once the lights rest", lights_at_rest.shadow_views_kept, Bound::Exactly(13.0));
+    let [restless, lights_at_rest] = [3, 5].map(|number| lived[number].statistics);
+    let maps = f64::from(restless.shadow_views_drawn);
+    outcome.measure("maps drawn while all moves", maps, Bound::MoreThan(9.0));
+    outcome.measure("those drawn in part", restless.shadow_views_in_part, Bound::Exactly(maps));
+    outcome.measure(
+        "maps drawn in part once the lights rest",
+        lights_at_rest.shadow_views_in_part,
+        Bound::Exactly(0.0),
+    );
+    let share = f64::from(lights_at_rest.shadow_pages_drawn) / f64::from(lights_at_rest.shadow_pages);
+    outcome.measure("share of pages that the camera's next step then draws", share, Bound::AtMost(0.5));
     if context.path == RasterPath::Split {
         measure_mix(&mut outcome, &[restless.shadow_triangles]);
     }

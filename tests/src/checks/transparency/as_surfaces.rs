@@ -52,7 +52,7 @@ fn solid(context: &mut Context) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// The shadows fall on a pane that casts none, and on nothing opaque.
+/// The shadows fall on a pane that casts none, and on nothing opaque. A ball lies behind it, out of the view.
 fn receivers(context: &mut Context) -> Result<Outcome> {
     let mut veil = Material::matte([1.0; 3]).with_alpha_mode(AlphaMode::Blend);
     veil.base_color[3] = 0.45;
@@ -60,9 +60,11 @@ fn receivers(context: &mut Context) -> Result<Outcome> {
     let mut shot = parallel_shot()
         .with_mesh(sheet(3.0, 2.0), veil)?
         .with_mesh(MeshData::cuboid([0.8, 0.3, 0.3]).translated([0.0, 2.0, 1.7]), Material::matte([0.8; 3]))?
+        .with_mesh(MeshData::sphere(0.3, 8).translated([0.0, -4.0, -4.0]), Material::matte([0.8; 3]))?
         .lit_by(lights.map(|light| sized(light, 256)));
     shot.view.shadow_cache = false;
     let mut stage = context.stage(Setup::Default, &shot)?;
+    stage.renderer.set_casts_shadows(stage.instances[0], false)?;
     let culled = stage.draw()?;
     let (whole, none) =
         (stage.draw_changed(|view| view.cull = false)?, stage.draw_changed(|view| view.shadows = false)?);

@@ -13,7 +13,7 @@ use crate::{
     rule::Rule,
     scenes::{
         layered, on_the_plane, sheet,
-        solids::{AWNING, FLOOR, coarse_court},
+        solids::{FLOOR, coarse_court},
         worm,
     },
     stage::{HEIGHT, Stage, WIDTH},
@@ -21,7 +21,7 @@ use crate::{
 
 pub const CASES: &[Case] = &[
     Case("order", ONCE, "Blended surfaces that cross each other are in order in every pixel.", order),
-    Case("lit", EXTREMES, "A blended surface is lit and shadowed as an opaque one, and casts from half alpha.", lit),
+    Case("lit", EXTREMES, "A blended surface is lit and shadowed as an opaque one.", lit),
     Case("glass", ONCE, "Glass shows what is behind it, absorbed, bent and parted as optics says.", glass),
     Case(
         "strokes",
@@ -78,24 +78,10 @@ fn lit(context: &mut Context) -> Result<Outcome> {
     let world = coarse_court();
     let mut stage = context.stage(Setup::Default, &world.shot()?)?;
     let (opaque, unshadowed) = (stage.draw()?.color, stage.draw_changed(|it| it.shadows = false)?.color);
-    let blend = |stage: &mut Stage, solid: usize, alpha: f32| -> Result<Bitmap> {
-        let mut material = Material::matte(world.solids[solid].paint.color).with_alpha_mode(AlphaMode::Blend);
-        material.base_color[3] = alpha;
-        let material = stage.renderer.add_material(material, None)?;
-        stage.materials.push(material);
-        stage.renderer.set_material(stage.instances[solid], Some(material))?;
-        Ok(stage.draw()?.color)
-    };
-    let mut outcome = Outcome::of(Rule::Edges, &blend(&mut stage, FLOOR, 1.0)?, &opaque, &unshadowed);
-
-    // On a layer that is not shown, the awning leaves only its shadow.
-    stage.renderer.set_layers(stage.instances[AWNING], 2)?;
-    let casting = stage.draw()?.color;
-    let (dense, faint) = (blend(&mut stage, AWNING, 0.5)?, blend(&mut stage, AWNING, 0.49)?);
-    stage.renderer.set_casts_shadows(stage.instances[AWNING], false)?;
-    outcome.compare("dense", Rule::IDENTICAL, &dense, &casting, Some(&faint));
-    outcome.compare("faint", Rule::IDENTICAL, &faint, &stage.draw()?.color, Some(&dense));
-    Ok(outcome)
+    let blended = Material::matte(world.solids[FLOOR].paint.color).with_alpha_mode(AlphaMode::Blend);
+    let blended = stage.add_material(blended)?;
+    stage.renderer.set_material(stage.instances[FLOOR], Some(blended))?;
+    Ok(Outcome::of(Rule::Edges, &stage.draw()?.color, &opaque, &unshadowed))
 }
 
 /// A pane, tilted about Y, covers a ramp of light. A blended sheet lies behind the pane, and another in front.
