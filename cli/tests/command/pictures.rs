@@ -45,7 +45,8 @@ fn an_empty_scene_gives_the_background_and_a_warning() {
 #[test]
 fn flags_reach_the_renderer_and_validation_is_silent() {
     let workshop = Workshop::with(&[]);
-    let flags = "--validate --baseline --no-cull --no-shadow-cache --shadow-distance 9 --mips average --tonemap agx";
+    let flags = "--validate --baseline --no-cull --no-shadow-cache --shadow-distance 9 --shadow-pages 99 --mips average \
+                 --tonemap agx";
     let line =
         format!("render fixture:masked-panel -o out.png --json --device llvmpipe --size 20x10 --raster fixed {flags}");
     let outcome = workshop.succeed(&line);
@@ -55,10 +56,12 @@ fn flags_reach_the_renderer_and_validation_is_silent() {
     let expected = json!({
         "width": 20, "height": 10, "samples": 8, "validate": true, "baseline": true, "cull": false,
         "shadow_cache": false, "shadow_distance": 9.0, "mips": "average", "tonemap": "agx", "raster": "fixed",
+        "shadow_pages": 99,
     });
     for (name, value) in expected.as_object().unwrap() {
         assert_eq!(&receipt["settings"][name], value, "{name}");
     }
+    assert_eq!(receipt["statistics"]["shadow_page_capacity"], 99);
     assert_eq!(receipt["device"]["paths"]["int64_atomics"], false);
     assert_eq!(receipt["statistics"]["camera_triangles"], json!({"compute": 0, "fixed": 4 * 8}));
 }

@@ -106,7 +106,7 @@ pub enum AlphaMode {
         /// Finite and not negative.
         cutoff: f32,
     },
-    /// Alpha blends. Its shadow is that of a mask with a cutoff of 0.5.
+    /// Alpha blends. It lets by 1 − alpha of a light.
     Blend,
     /// Its colour, times its alpha, is added to what is behind it, as for sparks and flames. It casts no shadow.
     Additive,

@@ -87,6 +87,7 @@ impl<'a> Claim<'a> {
 
 /// The last resort: the pool of shadow pages takes only what is left.
 fn with_coarser_shadows<T>(state: &mut DeviceState, work: impl FnOnce(&mut DeviceState) -> Result<T>) -> Result<T> {
+    state.features.shadows.release();
     state.features.shadows.may_be_short = true;
     let result = work(state);
     state.features.shadows.may_be_short = false;

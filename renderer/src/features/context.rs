@@ -208,6 +208,11 @@ impl<'a, 'g> Prepare<'a, 'g> {
         Ok(buffer)
     }
 
+    /// Takes the work lists' memory now, so that what remains is free for others.
+    pub fn reserve_lists(&mut self) -> Result<()> {
+        self.lists.reserve(self.gpu, self.scratch)
+    }
+
     /// Places what the features have shared: the constants and the work lists. Then compiles their pipelines.
     pub fn finish(mut self) -> Result<Frame<'a>> {
         let constants = self.upload("frame constants", &[self.constants])?;

@@ -24,6 +24,11 @@ impl ScratchPool {
             return Err(dapple_rhi::Error::Misuse(format!("two scratch buffers are named {name:?}")).into());
         }
         self.taken.push(name);
+        self.fit(gpu, name, category, bytes)
+    }
+
+    /// The same, for one that will be taken later in the frame.
+    pub fn fit(&mut self, gpu: &Gpu, name: &'static str, category: Category, bytes: u64) -> Result<Buffer> {
         let buffer = self.buffers.entry(name).or_default();
         buffer.fit(&gpu.device, name, category, bytes)?;
         Ok(buffer.or_empty(gpu))

@@ -72,10 +72,21 @@ impl WorkListLayout {
         self.headers.len() - 1
     }
 
+    /// Takes the memory that [`allocate`](Self::allocate) will use for the items, ahead of time.
+    pub fn reserve(&self, gpu: &Gpu, scratch: &mut ScratchPool) -> Result<()> {
+        self.stores()
+            .into_iter()
+            .try_for_each(|(name, bytes)| scratch.fit(gpu, name, Category::WorkLists, bytes).map(drop))
+    }
+
+    fn stores(&self) -> [(&'static str, u64); 2] {
+        [("work items", self.shared_bytes), ("kept work items", self.kept_bytes)]
+    }
+
     pub fn allocate(mut self, gpu: &Gpu, scratch: &mut ScratchPool, uploads: &mut Uploads) -> Result<WorkLists> {
         let headers = scratch.take(gpu, "work list headers", Category::WorkLists, list_offset(self.headers.len()))?;
-        let shared = scratch.take(gpu, "work items", Category::WorkLists, self.shared_bytes)?;
-        let kept = scratch.take(gpu, "kept work items", Category::WorkLists, self.kept_bytes)?;
+        let [shared, kept] = self.stores().map(|(name, bytes)| scratch.take(gpu, name, Category::WorkLists, bytes));
+        let (shared, kept) = (shared?, kept?);
         let mut links = Links::default();
         let [first_shared, first_kept]: [u64; 2] = [links.address(&shared), links.address(&kept)];
         for (header, place) in self.headers.iter_mut().zip(&self.places) {

@@ -29,7 +29,7 @@ pub struct FirstPerson {
     pub vertical_fov: f32,
     /// Nothing nearer is drawn. 0.01 by default.
     pub near: f32,
-    /// Nothing further is drawn. The sun's cascades grow to hold the lens this far, so keep it short. 4 by default.
+    /// Nothing further is drawn. 4 by default.
     pub far: f32,
 }
 

@@ -84,7 +84,7 @@ pub struct View {
 pub enum DebugView {
     /// A colour for each cluster.
     Clusters,
-    /// The sun's cascades from the nearest: red, green, blue and yellow. Grey where there is none.
+    /// The levels of the sun's shadows: red, green, blue and yellow in turn. Grey where it has none.
     Cascades,
     /// Blue for compute, and orange for the fixed-function rasteriser.
     Rasterisers,

@@ -162,6 +162,7 @@ impl ShadowPlan<'_> {
     /// Takes the pool's memory. It comes after all of the frame's other memory, since it can make do with what is left.
     pub fn take_pool(&mut self, cx: &mut Prepare) -> Result<()> {
         let Some(tables) = &mut self.tables else { return Ok(()) };
+        cx.reserve_lists()?;
         let wanted = self.shadows.claimed_pages();
         let Shadows { pool, casters, may_be_short, .. } = &mut *self.shadows;
         let pool = Pool::fit(pool, cx, wanted, *may_be_short)?;

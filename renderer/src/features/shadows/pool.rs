@@ -48,14 +48,10 @@ impl Pool {
             let (texels, records) = (buffer("shadow pages", page_bytes)?, buffer("shadow page records", RECORD_BYTES)?);
             Ok(Self { texels, records, pages, page_words, wanted, is_new: true, frame: 0 })
         };
-        let pool = match make(wanted) {
-            // Half of what is left stays for the rest of the frame, and for its readers.
-            Err(error) if error.is_out_of_memory() && may_be_short => {
-                make((room() / 2).clamp((LEAST_PAGES + 1).into(), wanted.max(LEAST_PAGES + 1).into()) as u32)
-            }
-            made => made,
-        };
-        Ok(held.insert(pool?))
+        // Half of what is left stays for the rest of the frame, and for its readers.
+        let pages =
+            if may_be_short { (room() / 2).max((LEAST_PAGES + 1).into()).min(wanted.into()) as u32 } else { wanted };
+        Ok(held.insert(make(pages)?))
     }
 
     /// Where in `records` those lists start.

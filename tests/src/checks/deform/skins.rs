@@ -50,7 +50,7 @@ pub fn place(index: usize) -> Affine3A {
     Affine3A::from_translation(Vec3::new(index as f32 * 0.8 - 2.0, 0.1, (index % 2) as f32 * 0.6 - 0.3)) * scale
 }
 
-/// A floor under a spot. A sun's cascades would be fitted to the room that the clips may take, which a frozen worm lacks.
+/// A floor under a spot.
 pub fn setting() -> Result<Shot> {
     let mut view = stage::view(Camera::look_at(Vec3::new(0.3, 2.6, 4.2), Vec3::Y * 0.4, 0.7));
     view.ambient = Vec3::splat(0.1);

@@ -42,7 +42,7 @@ pub const CASES: &[Case] = &[
 const NEAR: f32 = 0.25;
 const FAR: f32 = 64.0;
 
-/// The court on a floor wide enough for several cascades, with lights that reach only some tiles.
+/// The court on a floor wide enough for several of a sun's levels, with lights that reach only some tiles.
 fn seen_from(eye: Vec3, target: Vec3) -> World {
     court().changed(|world| {
         world.solids[FLOOR] = Solid::card(Vec3::ZERO, Vec3::Y, [16.0, 12.0], world.solids[FLOOR].paint);

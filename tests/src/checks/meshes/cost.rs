@@ -34,10 +34,10 @@ fn judge(stage: &mut Stage, outcome: &mut Outcome, name: &str, bytes: Bound, map
 
 fn cost(context: &mut Context) -> Result<Outcome> {
     let down = |z| Light::spot(Vec3::new(-1.5, 3.0, z), Vec3::new(0.5, -1.0, 0.0), 30.0, 0.25, 0.3);
-    // It looks over the ground at a wall, and sees only what rises high from the middle.
-    let level = Light::spot(Vec3::new(0.0, 1.5, 3.0), Vec3::NEG_Z, 30.0, 0.1, 0.11);
-    let mut shot = Shot::new(terrain::view()).lit_by([down(-2.6), down(2.6), level].map(|it| sized(it, 112)));
-    shot = shot.with_mesh(crate::scenes::sheet(3.0, 1.5).translated([0.0, 1.2, -4.0]), terrain::earth())?;
+    // It looks over the ground at a board, and does not reach the ground that the others light.
+    let level = Light::spot(Vec3::new(0.0, 1.5, 1.5), Vec3::NEG_Z, 30.0, 0.1, 0.15).with_range(3.5);
+    let mut shot = Shot::new(terrain::view()).lit_by([down(-2.6), down(2.6), level].map(|it| sized(it, 128)));
+    shot = shot.with_mesh(crate::scenes::sheet(0.8, 0.8).translated([0.0, 1.5, -1.2]), terrain::earth())?;
     let mut ground = shaped(|_| 0.0).painted(Vec3::ONE);
     let faults = context.device.faults.clone();
     let mut stage = context.stage(Setup::Default, &shot)?;

@@ -204,7 +204,7 @@ fn written(context: &mut Context) -> Result<Outcome> {
     let wanted = hills(0.0);
     let built = draw_built(context, &setting(), with_a_seam(wanted.clone(), 200)?)?;
     let mut stage = context.stage(Setup::Default, &setting())?;
-    // The CPU's copy counts in the scene's bounds, which cascades are fitted to. So it is not far away, but unseen.
+    // The CPU's copy counts in the scene's bounds, which near planes are fitted to. So it is not far away, but unseen.
     let reversed = wanted.clone().with_normals(vec![Vec3::NEG_Y; ROW * ROW]);
     stage.add(with_a_seam(wanted.clone(), 200)?, Affine3A::IDENTITY)?;
     let (model, view) = (stage.models[0], stage.views[0]);

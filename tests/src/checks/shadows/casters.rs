@@ -1,6 +1,7 @@
 //! What stops a light, and how much of it: sides, skies, bulbs, walls of no thickness, blended surfaces and glass.
 
-use dapple::{AlphaMode, Light, Material, Shading};
+use dapple::{AlphaMode, ImportOptions, Light, Material, compiler::Profile};
+use dapple_fixtures::Geometry;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::maps::{ROOM, corner_cameras, lamp_in_room, white};
@@ -11,7 +12,7 @@ use crate::{
     reference::ray_cast,
     rule::Rule,
     scenes::{
-        head_on, layered, noise,
+        head_on, layered, model, noise,
         solids::{LAMP, Paint, SUN, Solid, World, court, room},
         unshadowed,
     },
@@ -42,10 +43,13 @@ fn sides(context: &mut Context) -> Result<Outcome> {
     let turned_away = card_before_wall(Vec3::NEG_Z, vec![sun.clone(), lamp.clone()]);
     let mut outcome = against_ray_cast(context, &turned_away, &card_before_wall(Vec3::Z, vec![sun.clone(), lamp]))?;
 
-    let mut bounded = |normal, shadows| {
-        let mut world = card_before_wall(normal, vec![sun.clone()]);
-        (world.view.shading, world.view.shadows) = (Shading::Lambert, shadows);
-        Ok::<_, crate::Error>(context.draw(&world.shot()?)?.color)
+    let mut bounded = |normal, shadows| -> Result<_> {
+        let world = card_before_wall(normal, vec![sun.clone()]).changed(|world| world.view.shadows = shadows);
+        let card = model(&Geometry::quad(1.0, 1.0), &white().material()).finish();
+        let options = ImportOptions::default().with_profile(Profile::GlbSurface1);
+        let mut shot = world.shot()?;
+        shot.models[1].0 = dapple::import_bytes("card.glb", &card, &options)?;
+        Ok(context.draw(&shot)?.color)
     };
     let (picture, reference, control) =
         (bounded(Vec3::NEG_Z, true)?, bounded(Vec3::Z, false)?, bounded(Vec3::Z, true)?);
@@ -64,8 +68,8 @@ fn sky_and_bulb(context: &mut Context) -> Result<Outcome> {
         (bare.lights, bare.view.background) = (vec![bare.lights[light].clone()], glam::Vec4::W);
         let cast = ray_cast::cast(&bare);
         let mut draw = |paint: Paint| -> Result<_> {
-            let geometry = dapple_fixtures::Geometry::cuboid(Vec3::splat(size));
-            let shell = crate::scenes::model(&geometry, &paint.material().double_sided());
+            let geometry = Geometry::cuboid(Vec3::splat(size));
+            let shell = model(&geometry, &paint.material().double_sided());
             let mut stage =
                 context.stage(Setup::Default, &bare.shot()?.with_at(shell, Affine3A::from_translation(centre))?)?;
             // On a layer that is not shown, it leaves only its shadow.

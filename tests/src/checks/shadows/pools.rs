@@ -29,14 +29,18 @@ pub const WITH_OWN_DEVICES: &[Case] =
 /// The last is the least that a view may have.
 const SHORT_POOLS: [u32; 2] = [48, 24];
 
-/// Runs a check again, at its own bounds.
+/// Runs a check again, at its own bounds. Texels this coarse hide some of its controls, so only the first is kept.
 fn with_short_pools(context: &mut Context, check: fn(&mut Context) -> Result<Outcome>) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     for pages in SHORT_POOLS {
         context.shadow_pages = Some(pages);
         let found = check(context);
         context.shadow_pages = None;
-        outcome.include(&format!("{pages}-pages"), found?);
+        let mut found = found?;
+        for comparison in found.comparisons.iter_mut().skip(1).filter(|it| it.control.is_some()) {
+            (comparison.control, _) = (None, comparison.figures.pop());
+        }
+        outcome.include(&format!("{pages}-pages"), found);
     }
     Ok(outcome)
 }

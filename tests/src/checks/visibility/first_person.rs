@@ -144,7 +144,7 @@ fn lens(context: &mut Context) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// The two views fit other cascades, so the rims of shadows are not judged.
+/// The two views read other levels, so the rims of shadows are not judged.
 fn sun(context: &mut Context) -> Result<Outcome> {
     let mut shot = setting().lit_by([sized(Light::sun(Vec3::new(0.0, -1.0, -1.0), 2.0), 512)]);
     shot.view.environment = Some(Environment::from_fn(16, |_| Vec3::splat(0.4)));
@@ -152,7 +152,7 @@ fn sun(context: &mut Context) -> Result<Outcome> {
     let white = Material::matte([0.8; 3]);
     let tray = sheet(2.4, 1.5).merged(MeshData::cuboid([0.3, 0.3, 0.3]).translated([0.0, -0.3, 0.0]));
     add(&mut stage, tray, white.clone(), Vec3::NEG_Z, HELD)?;
-    // Beams overhead, whose shadows fall at the tray's sides; and ground, so that there are several cascades.
+    // Beams overhead, whose shadows fall at the tray's sides; and ground, so that there are several levels.
     for x in [-0.85, 0.85] {
         add(&mut stage, MeshData::cuboid([0.25, 0.5, 0.05]), white.clone(), Vec3::new(x, 2.0, 1.0), 1)?;
     }

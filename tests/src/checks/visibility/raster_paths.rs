@@ -16,7 +16,7 @@ const CLAIM: &str = "No culling and a repeat are exact on each path; the paths a
 
 /// `Auto` gives everything to compute on some devices, so a mix is asked for too.
 const SPLIT_PIXELS: u32 = 8;
-/// Nearly all of a large scene's triangles would otherwise be drawn again for the last cascades, in every frame.
+/// Nearly all of a large scene's triangles would otherwise be drawn again for the coarsest levels, in every frame.
 const SHADOW_DISTANCE: f32 = 50.0;
 /// The yard, most of which is in view, keeps about half.
 const MOST_KEPT_BY_CULLING: f64 = 0.75;
