@@ -43,6 +43,7 @@ pub(crate) fn describe(subject: &Subject, view: &View, lights: &[&Light]) -> Val
         "clip_plane": view.clip_plane.map(|plane| [plane.point, plane.normal].map(|it| numbers(it.into()))),
         "shadows": settings.shadows,
         "shadow_distance": settings.shadow_distance.map(number),
+        "shadow_pages": settings.shadow_pages,
         "shadow_cache": settings.shadow_cache,
         "raster": settings.raster,
         "cull": settings.cull,
@@ -94,6 +95,12 @@ fn light(light: &Light) -> Value {
         "color": numbers(light.color.into()),
         "intensity": number(light.intensity),
         "range": light.range.map(number),
+        "angle": number(light.angle),
+        "radius": number(light.radius),
+        "rectangle": light.rectangle.map(|size| json!({
+            "size": numbers(size.into()),
+            "up": numbers(light.up.into()),
+        })),
         "shadows": light.shadows.map(|shadows| json!({
             "size": shadows.size,
             "depth_bias": number(shadows.depth_bias),
@@ -174,6 +181,7 @@ mod tests {
             |_, view, _| view.first_person = Some(dapple::FirstPerson::new(2, 1.0)),
             |_, view, _| view.shadows = false,
             |_, view, _| view.shadow_distance = Some(9.0),
+            |_, view, _| view.shadow_pages = Some(99),
             |_, view, _| view.shadow_cache = false,
             |_, view, _| view.raster = Raster::Fixed,
             |_, view, _| view.cull = false,
@@ -183,6 +191,9 @@ mod tests {
             |_, _, sun| sun.color.x = 0.5,
             |_, _, sun| sun.intensity = 1.0,
             |_, _, sun| sun.range = Some(1.0),
+            |_, _, sun| sun.angle = 0.1,
+            |_, _, sun| sun.radius = 0.1,
+            |_, _, sun| sun.rectangle = Some([1.0, 2.0].into()),
             |_, _, sun| sun.shadows.as_mut().unwrap().size = 64,
         ];
         let fingerprints: BTreeSet<_> = changes.iter().copied().map(fingerprint_after).collect();

@@ -108,13 +108,18 @@ fn a_second_phase_that_draws_nothing() {
 }
 
 #[test]
-fn receivers_of_lamps_that_go_unmarked() {
-    assert_caught("mark_local(light, receiver, normal);", "", &["motion/receivers/auto"]);
+fn receivers_that_are_marked_too_near_the_light() {
+    assert_caught("point.place.z * (1.0 - 1e-5)", "point.place.z * 4.0", &["motion/receivers/auto"]);
 }
 
 #[test]
-fn transparent_receivers_that_go_unmarked() {
-    assert_caught("if (fragment.id != 0) {", "if (false) {", &["transparency/receivers/compute"]);
+fn transparent_receivers_that_ask_for_no_pages() {
+    assert_caught("request_for_slice(chunk[pair / count], slices[pair % count]);", "", &["transparency/lit/compute"]);
+}
+
+#[test]
+fn corners_that_are_not_found() {
+    assert_caught("is_masked ? 0 : pack_corner(", "true ? 0 : pack_corner(", &["shadows/thin-walls/compute"]);
 }
 
 #[test]
@@ -138,9 +143,8 @@ fn a_stored_facet_that_forgets_a_normal() {
 }
 
 #[test]
-fn a_kept_shadow_map_that_is_drawn_over_its_old_depths() {
-    let wrong = "uint64_t(view.pyramid) != 0 && !shadows_nothing(view, Rectangle(corner";
-    assert_caught("!shadows_nothing(view, Rectangle(corner", wrong, &["shadows/cache/auto"]);
+fn a_page_that_outlives_a_change_to_a_caster() {
+    assert_caught("may_see_any(page, ends.x, ends.y), is_live", "false, is_live", &["shadows/mover/auto"]);
 }
 
 /// A shuffle from a lane that has not rejoined may give anything. Here it gives what no lane has, and the loop is

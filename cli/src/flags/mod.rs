@@ -145,7 +145,7 @@ pub struct PictureFlags {
     /// Where the sun's shadows end [default: they reach the whole scene]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = values::positive)]
     pub shadow_distance: Option<f32>,
-    /// The pages of 64x64 texels that shadows may take; with too few they get coarser [default: by the size and the lights]
+    /// The pages that shadows may take; with too few they get coarser [default: by the size and the lights]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(24..=32767))]
     shadow_pages: Option<u32>,
 }

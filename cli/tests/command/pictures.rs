@@ -45,8 +45,8 @@ fn an_empty_scene_gives_the_background_and_a_warning() {
 #[test]
 fn flags_reach_the_renderer_and_validation_is_silent() {
     let workshop = Workshop::with(&[]);
-    let flags = "--validate --baseline --no-cull --no-shadow-cache --shadow-distance 9 --shadow-pages 99 --mips average \
-                 --tonemap agx";
+    let flags = "--validate --baseline --no-cull --no-shadow-cache --shadow-distance 9 --shadow-pages 99 \
+                 --mips average --tonemap agx";
     let line =
         format!("render fixture:masked-panel -o out.png --json --device llvmpipe --size 20x10 --raster fixed {flags}");
     let outcome = workshop.succeed(&line);

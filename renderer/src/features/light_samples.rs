@@ -1,8 +1,7 @@
 //! Where each sample of a picture puts a light that has a size.
 //!
-//! With N samples, each sees a light that is N^-¼ as wide, somewhere within the true one. Their mean converges on the
-//! true shadows and highlights, and what a single sample must guess at shrinks with it. They overlap √N deep: lights
-//! that only just touched would show as lumps in a mirror.
+//! With N samples, each sees a light that is 1/√N as wide, somewhere within the true one. Their mean converges on the
+//! true shadows and highlights, and what a single sample must guess at shrinks with it.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -27,7 +26,7 @@ impl LightSample {
         let stride = (samples * 5 / 13..).find(|&stride| greatest_divisor(stride, samples) == 1).unwrap_or(1);
         let index = (u64::from(sample) * u64::from(stride) % u64::from(samples)) as u32;
         let share = (index as f32 + 0.5) / samples as f32;
-        let shrink = (samples as f32).sqrt().sqrt().recip();
+        let shrink = (samples as f32).sqrt().recip();
         // The variance of the places and that of the smaller light add up to the true light's.
         let spread = (1.0 - shrink * shrink).sqrt();
         let around = Vec2::from_angle(TAU * (index as f32 * 0.381_966).fract());
@@ -37,7 +36,7 @@ impl LightSample {
             shrink,
             on_disc: around * share.sqrt() * spread,
             in_ball: way * ball_radius((0.5 + index as f32 * 0.754_877_7).fract()) * spread,
-            on_square: 2.0 * sample_offset(index, samples) * spread,
+            on_square: 2.0 * sample_offset(index, samples),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The scene on the device, as shaders read it.
 //!
-//! Models, textures, materials, lights and objects each keep one slot for as long as they live, so an edit rewrites only its
-//! own records. This side follows the scene's changes and never writes to the scene. Changes to assets are applied
-//! straight after the edit, and cannot fail. Changes to objects are applied by the next frame, which takes whatever
-//! memory the tables then need.
+//! Models, textures, materials, lights and objects each keep one slot for as long as they live, so an edit rewrites
+//! only its own records. This side follows the scene's changes and never writes to the scene. Changes to assets are
+//! applied straight after the edit, and cannot fail. Changes to objects are applied by the next frame, which takes
+//! whatever memory the tables then need.
 
 pub(crate) mod lights;
 mod maps;

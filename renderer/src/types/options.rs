@@ -71,8 +71,8 @@ pub enum Mips {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capacities {
-    /// The most that a view's shadow pages may take. Shadows that need more get coarser. With `None`, or below this, the
-    /// pool follows the view's size and the number of lights.
+    /// The most that a view's shadow pages may take. Shadows that need more get coarser. With `None`, or below this,
+    /// the pool follows the view's size and the number of lights.
     pub shadow_bytes: Option<u64>,
     /// What each frame uploads of the models that were begun with `begin_add_model` or `begin_replace_model`.
     pub upload_bytes: u64,
@@ -88,8 +88,8 @@ impl Default for Capacities {
 /// Sizes that only tests change, to take with a small scene the paths of a large one.
 #[derive(Clone, Debug)]
 pub struct Tuning {
-    /// The most clusters that shadow views have room to list at first, at 12 bytes each. A view that loses any is drawn by
-    /// a slower path in the same frame, and the room grows for later frames.
+    /// The most clusters that shadow views have room to list at first, at 12 bytes each. A view that loses any is drawn
+    /// by a slower path in the same frame, and the room grows for later frames.
     pub first_casters: u32,
     /// Up to this many objects, counted once for each view of a batch, are culled one by one. More are first culled in
     /// groups, which takes a further pass. Up to this many clusters are culled with no pass over their objects either.

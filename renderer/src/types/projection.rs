@@ -182,8 +182,8 @@ pub(crate) fn may_see(view: &shared::View, bounds: &Bounds) -> bool {
     ![across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis].into_iter().any(is_outside)
 }
 
-/// A near plane that nothing of interest is inside, where that is of this size. Depth is a reversed float, so a close one
-/// costs no precision. It is a power of two, so that it stays the same while the scene changes a little.
+/// A near plane that nothing of interest is inside, where that is of this size. Depth is a reversed float, so a close
+/// one costs no precision. It is a power of two, so that it stays the same while the scene changes a little.
 pub(crate) fn fitted_near(size: f32) -> f32 {
     (size * 1e-4).clamp(1e-12, 0.01).log2().floor().exp2()
 }

@@ -73,7 +73,8 @@ crate::declare::shared_constants! {
     LIGHT_IS_SUN = 1;
     LIGHT_IS_LAMP = 2;
     LIGHT_IS_SPOT = 4;
-    /// It will be elsewhere in the next frame or sample, or the view keeps no pages. So those of this frame are not kept.
+    /// It will be elsewhere in the next frame or sample, or the view keeps no pages. So those of this frame are not
+    /// kept.
     LIGHT_IS_PASSING = 8;
 
     /// The flags of a window's view. It draws the casters that have not changed lately.

@@ -114,7 +114,8 @@ crate::declare::shared_structs! {
         moved_in: u32,
         /// `radius`, which a sample may shrink, as it was.
         true_radius: f32,
-        padding: [u32; 3],
+        /// How far that sample has moved it. A sun's is at a distance of 1.
+        aside: [f32; 3],
     }
 
     /// One level of a sun's map, for one camera. Places in it are texels across and down, and a depth in texels.

@@ -17,8 +17,9 @@ Light for_this_sample(Light lamp) {
     if (lamp.radius > 0.0 && pass.shrink < 1.0) {
         vec2 across = lamp.half_size * pass.on_square;
         bool is_rectangle = lamp.half_size.x > 0.0;
-        lamp.position += is_rectangle ? lamp.right * across.x + cross(lamp.direction, lamp.right) * across.y
-                                      : pass.in_ball * lamp.radius;
+        lamp.aside = is_rectangle ? lamp.right * across.x + cross(lamp.direction, lamp.right) * across.y
+                                  : pass.in_ball * lamp.radius;
+        lamp.position += lamp.aside;
         lamp.radius *= pass.shrink;
         lamp.half_size *= pass.shrink;
         lamp.flags |= LIGHT_IS_PASSING;
@@ -50,7 +51,8 @@ void main() {
     for (uint slot = thread; slot < pass.slot_count; slot += THREADS) {
         Light lamp = for_this_sample(pass.lamps.at[slot]);
         bool has_lens = pass.frame.first_person.far > 0.0;
-        bool is_seen = may_reach(pass.frame.camera, lamp) || (has_lens && may_reach(camera_with_lens(pass.frame, true), lamp));
+        bool is_seen =
+            may_reach(pass.frame.camera, lamp) || (has_lens && may_reach(camera_with_lens(pass.frame, true), lamp));
         if ((lamp.flags & LIGHT_IS_LAMP) != 0 && is_seen) {
             atomicOr(kept[slot / 32], 1u << slot % 32);
         }

@@ -81,7 +81,8 @@ void main() {
     }
     barrier();
 
-    vec2 distances = furthest_bits != NONE ? tile_distances(pass.frame, nearest_bits, furthest_bits) : vec2(1e30, -1e30);
+    vec2 distances =
+        furthest_bits != NONE ? tile_distances(pass.frame, nearest_bits, furthest_bits) : vec2(1e30, -1e30);
     if (first_slice != NONE) {
         distances.x = min(distances.x, slice_distances(pass.frame, first_slice).x);
         distances.y = max(distances.y, slice_distances(pass.frame, last_slice).y);

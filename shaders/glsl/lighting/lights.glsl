@@ -6,8 +6,8 @@
 #include "shadows/footprints.glsl"
 #include "shadows/shadow_lookup.glsl"
 
-// `is_opaque` is a constant. A fragment's pages were asked for by its depth alone, so it is kept close to where that puts
-// it, which only a sliver's or a vast triangle's rounding would not be.
+// `is_opaque` is a constant. A fragment's pages were asked for by its depth alone, so it is kept close to where that
+// puts it, which only a sliver's or a vast triangle's rounding would not be.
 void place_receiver(inout SurfacePoint point, Shape shape, ivec2 pixel, float depth, bool is_opaque) {
     FrameConstants_Ptr frame = this_frame();
     float footprint = footprint_at(frame, depth);
@@ -31,7 +31,9 @@ Receiver receiver_of(SurfacePoint point, vec3 to_light) {
     Standing it = point.standing;
     float cosine = dot(point.face_normal, to_light), slant = 1.0 / max(abs(cosine), LEAST_COSINE);
     vec2 footprints = it.footprint * this_frame().shadows.footprint_scales.at[0];
-    Receiver receiver = Receiver(point.position, point.face_normal, unpack_corner(it.corner), to_light, footprints, it.rounding * slant);
+    vec3 push = unpack_corner(it.corner);
+    Receiver receiver =
+        Receiver(point.position, point.face_normal, push, to_light, it.footprint, footprints, it.rounding * slant);
     // A surface that lets light through is lit from behind wherever its back is out of shadow.
     if ((HAS_DIFFUSE_TRANSMISSION || HAS_TRANSMISSION) && cosine < 0.0 && this_frame().mode == SHADING_PBR) {
         receiver.normal = -receiver.normal;
@@ -52,7 +54,7 @@ vec3 sun_visibility(SurfacePoint point, Light sun) {
 }
 
 vec3 sun_light(SurfacePoint point, ViewTerms terms, Light sun) {
-    Incidence incidence = from_direction(-sun.direction, sun.radius);
+    Incidence incidence = incidence_of(sun, -sun.direction, 1.0);
     if (!may_reflect(point, incidence)) {
         return vec3(0.0);
     }
@@ -69,8 +71,9 @@ vec3 lamp_light(SurfacePoint point, ViewTerms terms, Light lamp, vec3 eye) {
     if (reach >= 1.0 || cone == 0.0) {
         return vec3(0.0);
     }
-    Incidence incidence = from_direction(to_light, min(lamp.radius * inverse_distance, 1.0));
-    float falloff = cone * cone / (HAS_AREA_LIGHTS ? max(distance_squared, lamp.radius * lamp.radius) : distance_squared);
+    Incidence incidence = incidence_of(lamp, to_light, inverse_distance);
+    float falloff =
+        cone * cone / (HAS_AREA_LIGHTS ? max(distance_squared, lamp.radius * lamp.radius) : distance_squared);
     if (HAS_AREA_LIGHTS && lamp.half_size.x > 0.0) {
         vec2 half_size = lamp.half_size * inverse_distance;
         incidence.half_sides = mat2x3(lamp.right * half_size.x, cross(lamp.direction, lamp.right) * half_size.y);

@@ -1,5 +1,6 @@
 #version 460
-// Paints each surface by its cluster, its level of the sun's shadows or its rasteriser, lit from the eye so that forms can be read.
+// Paints each surface by its cluster, its level of the sun's shadows or its rasteriser, lit from the eye so that forms
+// can be read.
 
 #include "common/shape.glsl"
 #include "outputs/interface.glsl"
@@ -58,7 +59,8 @@ void main() {
     Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, 1.0);
     vec3 forward = transpose(pass.frame.view_from_world)[2];
     vec3 color = pass.shown == DEBUG_CLUSTERS ? cluster_color(visibility.x / CLUSTER_TRIANGLES)
-        : pass.shown == DEBUG_CASCADES ? cascade_color(shape.position, uintBitsToFloat(visibility.y), dot(shape.position, forward))
+        : pass.shown == DEBUG_CASCADES
+            ? cascade_color(shape.position, uintBitsToFloat(visibility.y), dot(shape.position, forward))
         : rasteriser_color(camera, shape.placed, visibility.x / CLUSTER_TRIANGLES);
     imageStore(color_image, pixel, vec4(color * mix(0.3, 1.0, abs(dot(shape.normal, forward))), 1.0));
 }

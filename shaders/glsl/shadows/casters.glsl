@@ -11,7 +11,8 @@ bool is_bulb(Material_Ref materials, View view, Object object) {
     mat3 axes = mat3(object.world_from_local);
     vec3 center = relative_from_local(view, object.world_from_local, object.center);
     vec3 half_extent = mat3(abs(axes[0]), abs(axes[1]), abs(axes[2])) * object.half_extent;
-    if (any(greaterThanEqual(abs(center), half_extent)) || length(half_extent) > max(BULB_RADIUS, 2.0 * view.light_radius)) {
+    if (any(greaterThanEqual(abs(center), half_extent))
+        || length(half_extent) > max(BULB_RADIUS, 2.0 * view.light_radius)) {
         return false;
     }
     bool is_inside = all(lessThan(abs(inverse(axes) * center), object.half_extent));
@@ -26,7 +27,8 @@ uint caster_kind(Casters_Ptr casters, Material_Ref materials, View view, uint sl
         return 0;
     }
     uint word = min(slot / 32, casters.mover_words);
-    return word < casters.mover_words && (casters.movers.at[word] >> slot % 32 & 1) != 0 ? CASTERS_MOVING : CASTERS_STILL;
+    return word < casters.mover_words && (casters.movers.at[word] >> slot % 32 & 1) != 0
+        ? CASTERS_MOVING : CASTERS_STILL;
 }
 
 // Tints lie in the live page alone, so the view that draws its movers draws all of those.

@@ -14,15 +14,19 @@ vec3 with_push(vec3 push, vec3 more) {
     return push + more * max(1.0 - dot(push, more) / max(dot(more, more), 1e-9), 0.0);
 }
 
+float depth_near(View camera, ivec2 pixel) {
+    return uintBitsToFloat(load_visibility(camera, clamp(pixel, ivec2(0), ivec2(camera.size) - 1)).y);
+}
+
 // Depth is linear across a plane. So where the probes on either side are together nearer than the pixel, its surface
 // bends towards the eye. Most pixels end here.
 bool may_be_in_corner(View camera, ivec2 pixel, float depth) {
     if (any(lessThan(min(pixel, ivec2(camera.size) - 1 - pixel), ivec2(CORNER_PROBE)))) {
         return true;
     }
-    ivec2 last = ivec2(camera.size) - 1;
-#define DEPTH_AT(across, down) uintBitsToFloat(load_visibility(camera, clamp(pixel + ivec2(across, down), ivec2(0), last)).y)
-    vec4 around = vec4(DEPTH_AT(-CORNER_PROBE, 0), DEPTH_AT(0, -CORNER_PROBE), DEPTH_AT(CORNER_PROBE, 0), DEPTH_AT(0, CORNER_PROBE));
+    vec4 around = vec4(
+        depth_near(camera, pixel - ivec2(CORNER_PROBE, 0)), depth_near(camera, pixel - ivec2(0, CORNER_PROBE)),
+        depth_near(camera, pixel + ivec2(CORNER_PROBE, 0)), depth_near(camera, pixel + ivec2(0, CORNER_PROBE)));
     vec2 bends = around.xy + around.zw - 2.0 * depth;
     // How much nearer half of the pixel's width would bring it.
     vec4 to_depth = transpose(camera.clip_from_relative)[2];
@@ -43,7 +47,8 @@ vec3 away_from_wall(FrameConstants_Ptr frame, View camera, uint id, vec3 positio
 // No wall can be seen past the picture's border, so any edge of the triangle that lies just there is taken for one.
 vec3 away_from_unseen(View camera, Shape shape, ivec2 pixel, float footprint) {
     Barycentrics it = shape.barycentrics;
-    vec2 outwards = vec2(greaterThanEqual(uvec2(pixel + CORNER_PROBE), camera.size)) - vec2(lessThan(pixel, ivec2(CORNER_PROBE)));
+    vec2 outwards =
+        vec2(greaterThanEqual(uvec2(pixel + CORNER_PROBE), camera.size)) - vec2(lessThan(pixel, ivec2(CORNER_PROBE)));
     vec3 there = it.at + (min(it.dx * outwards.x, 0.0) + min(it.dy * outwards.y, 0.0)) * float(2 * CORNER_PROBE);
     mat2x3 sides = shape.edges / footprint;
     mat3 edges = mat3(sides[1] - sides[0], -sides[1], sides[0]);
@@ -65,7 +70,8 @@ vec3 out_of_corner(FrameConstants_Ptr frame, View camera, Shape shape, ivec2 pix
     const vec2 WALL_HEIGHTS = vec2(0.5, 24.0 * float(CORNER_PROBE));
     float depth = uintBitsToFloat(visibility.y), footprint = footprint_at(frame, depth);
     // A triangle this small is no part of a room, nor is one that bulges.
-    if (size_of(shape) < 2.0 * CORNER_REACH * footprint || shape.chord > footprint || !may_be_in_corner(camera, pixel, depth)) {
+    if (size_of(shape) < 2.0 * CORNER_REACH * footprint || shape.chord > footprint
+        || !may_be_in_corner(camera, pixel, depth)) {
         return vec3(0.0);
     }
     vec3 push = away_from_unseen(camera, shape, pixel, footprint), normal = shape.face_normal * shape.side;
@@ -78,7 +84,8 @@ vec3 out_of_corner(FrameConstants_Ptr frame, View camera, Shape shape, ivec2 pix
         uvec2 seen = load_visibility(camera, probe);
         float height = dot(unprojected(frame, probe, uintBitsToFloat(seen.y)) - unjittered, normal) / footprint;
         bool is_of_lens = shows_triangle(seen) && is_first_person(seen) == is_first_person(visibility);
-        if (is_of_lens && seen.x != last_wall && seen.x != visibility.x && height > WALL_HEIGHTS.x && height < WALL_HEIGHTS.y) {
+        if (is_of_lens && seen.x != last_wall && seen.x != visibility.x && height > WALL_HEIGHTS.x
+            && height < WALL_HEIGHTS.y) {
             push = with_push(push, away_from_wall(frame, camera, seen.x, position, normal, footprint));
             last_wall = seen.x;
         }

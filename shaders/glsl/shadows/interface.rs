@@ -155,8 +155,8 @@ declare::shared_structs! {
         window_keys: Mut<[u32; 2]>,
         /// For each light, a byte with a bit for each of its maps that is read, and a byte for those that are drawn.
         maps_used: Mut<u32>,
-        /// For each place in a table of keys, and each cell of its page: the complement of the bits of the furthest depth
-        /// that is read there. Each single attempt has its own. Zero unless some light is drawn in part.
+        /// For each place in a table of keys, and each cell of its page: the complement of the bits of the furthest
+        /// depth that is read there. Each single attempt has its own. Zero unless some light is drawn in part.
         receivers: Mut<u32>,
         /// What shading reads as `ShadowPages::corners`.
         corners: Mut<u32>,

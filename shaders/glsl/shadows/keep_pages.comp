@@ -46,7 +46,8 @@ void main() {
     }
     PageRecord page = pass.tables.records.at[index];
     page.origin -= pass.tables.origin_moved;
-    uint flags = (page.flags & (PAGE_IS_LIVE | PAGE_IS_BASE)) != 0 ? after_changes(page) : 0, frame = pass.tables.frame << PAGE_FRAME_SHIFT;
+    uint flags = (page.flags & (PAGE_IS_LIVE | PAGE_IS_BASE)) != 0 ? after_changes(page) : 0;
+    uint frame = pass.tables.frame << PAGE_FRAME_SHIFT;
     uint coarsening = chosen().coarsening;
     uint place = flags != 0 ? find_key(keys_of(coarsening), pass.frame.shadows.place_mask, page.key) : NONE;
     bool is_claimed = false;

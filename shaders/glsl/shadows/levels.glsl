@@ -94,7 +94,8 @@ uint lamp_map(Light lamp, uint face, uint level) {
 
 // How far a ray goes before it leaves the scene's bounds, if those are grown by `margin`. No caster is further.
 float distance_out(FrameConstants_Ptr frame, vec3 position, vec3 way, float margin) {
-    vec3 room = mix(position - frame.shadows.scene_low, frame.shadows.scene_high - position, greaterThan(way, vec3(0.0)));
+    vec3 room =
+        mix(position - frame.shadows.scene_low, frame.shadows.scene_high - position, greaterThan(way, vec3(0.0)));
     vec3 distances = max(room + margin, 0.0) / max(abs(way), 1e-9);
     return min(distances.x, min(distances.y, distances.z));
 }

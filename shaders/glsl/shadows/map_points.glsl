@@ -12,7 +12,8 @@ struct Receiver {
     // In texels, out of any corner that it lies in.
     vec3 out_of_corner;
     vec3 to_light;
-    // The width of its pixel, times `ShadowPages::footprint_scales`.
+    // The width of its pixel, and that times `ShadowPages::footprint_scales`.
+    float footprint;
     vec2 footprints;
     // Casters within this distance towards the light are ignored, as parts of its own surface.
     float clearance;
@@ -26,15 +27,23 @@ struct MapChoice {
     vec3 position;
     // The unit of the biases there, in texels.
     float bias_unit;
+    // What the way out of a corner is multiplied by.
+    float corner_scale;
     // The widest penumbra that the light may cast there. A lamp's is a slope.
     float widest_penumbra;
 };
+
+// Corners are found only a few pixels wide. Texels far coarser would move that band's shadows by many times its width.
+float corner_scale(Receiver receiver, float texels_per_unit) {
+    return min(2.0 * receiver.footprint * texels_per_unit, 1.0);
+}
 
 // In texels. A wall that faces the light lets none of it through, and its corner is left alone.
 vec3 sideways_bias(Light light, Receiver receiver, MapChoice choice) {
     vec3 push = receiver.out_of_corner;
     float facing = dot(push, receiver.to_light) * inversesqrt(max(dot(push, push), 1e-9));
-    return receiver.normal * (light.normal_bias * choice.bias_unit) + push * clamp(6.0 - 8.0 * facing, 0.0, 1.0);
+    float share = choice.corner_scale * clamp(6.0 - 8.0 * facing, 0.0, 1.0);
+    return receiver.normal * (light.normal_bias * choice.bias_unit) + push * share;
 }
 
 vec3 biased_for_lamp(Light lamp, Receiver receiver, MapChoice choice, uint level) {
@@ -43,21 +52,22 @@ vec3 biased_for_lamp(Light lamp, Receiver receiver, MapChoice choice, uint level
 }
 
 MapChoice sun_choice(FrameConstants_Ptr frame, Light sun, Receiver receiver, uint level) {
+    float texels_per_unit = frame.shadows.sun_levels.at[sun.first_level + level].texels_per_unit;
     float footprint = sun_footprint(sun, receiver.footprints.x, length(receiver.position));
-    float in_texels = footprint * frame.shadows.sun_levels.at[sun.first_level + level].texels_per_unit;
+    float bias_unit = clamp(footprint * texels_per_unit, 1.0, LARGEST_BIAS_UNIT);
     float penumbra = HAS_AREA_LIGHTS ? sun.radius * distance_out(frame, receiver.position, -sun.direction, 0.0) : 0.0;
-    return MapChoice(0, level, receiver.position, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
+    return MapChoice(0, level, receiver.position, bias_unit, corner_scale(receiver, texels_per_unit), penumbra);
 }
 
 MapChoice lamp_choice(FrameConstants_Ptr frame, Light lamp, Receiver receiver, vec3 from_light, uint level) {
-    float w = max(largest_part(from_light), 1e-30), penumbra = 0.0;
-    float in_texels = receiver.footprints.x * lamp_focal_length(lamp, level) / w;
+    float w = max(largest_part(from_light), 1e-30), texels_per_unit = lamp_focal_length(lamp, level) / w;
+    float bias_unit = clamp(receiver.footprints.x * texels_per_unit, 1.0, LARGEST_BIAS_UNIT), penumbra = 0.0;
     if (HAS_AREA_LIGHTS) {
         float distance = length(from_light);
         float clear = distance_out(frame, receiver.position, receiver.to_light, 0.0) / distance;
         penumbra = widest_lamp_penumbra(lamp, clear) / w * min(distance / w, WIDEST_SECANT);
     }
-    MapChoice choice = MapChoice(0, level, from_light, clamp(in_texels, 1.0, LARGEST_BIAS_UNIT), penumbra);
+    MapChoice choice = MapChoice(0, level, from_light, bias_unit, corner_scale(receiver, texels_per_unit), penumbra);
     choice.face = cube_face(biased_for_lamp(lamp, receiver, choice, level));
     return choice;
 }
@@ -107,7 +117,9 @@ MapPoint lamp_point(Light lamp, Receiver receiver, MapChoice choice, uint level)
 }
 
 // `is_of_sun` is a constant where this is called, so each kind of light has only its own code.
-MapPoint map_point(FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, uint tier) {
+MapPoint map_point(
+    FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, uint tier
+) {
     uint level = tier_level(is_of_sun, choice.level, tier);
     return is_of_sun ? sun_point(frame, light, receiver, choice, level) : lamp_point(light, receiver, choice, level);
 }

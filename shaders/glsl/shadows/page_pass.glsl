@@ -21,12 +21,14 @@ uint shadowed_lights(uint coarsening) {
 }
 
 // Where many lamps reach each pixel, their finest levels are given up without a try. A lamp takes about six texels for
-// each pixel that it reaches, and a sun four.
+// each pixel that it reaches, and a sun four. Every pass must find the same step, so this has no floats.
 uint first_coarsening() {
-    uint tiles = divide_up(pass.frame.camera.size.x, LIGHT_TILE) * divide_up(pass.frame.camera.size.y, LIGHT_TILE);
-    float of_lamps = 6.0 * float(pass.frame.lamp_count.at[1]), of_suns = 4.0 * float(tiles * min(pass.frame.sun_count, 1));
-    float share = (of_lamps + of_suns) * (float(LIGHT_TILE * LIGHT_TILE) / float(PAGE_WORDS)) / float(pass.tables.capacity);
-    return of_lamps == 0.0 ? 0 : uint(share > 1.0) + uint(share > 1.2) + uint(share > 1.4);
+    const uint TILES_IN_A_PAGE = PAGE_WORDS / (LIGHT_TILE * LIGHT_TILE);
+    uvec2 tiles = (pass.frame.camera.size + LIGHT_TILE - 1) / LIGHT_TILE;
+    uint of_lamps = 6 * min(pass.frame.lamp_count.at[1], 1 << 24);
+    uint of_suns = 4 * tiles.x * tiles.y * min(pass.frame.sun_count, 1);
+    uint fifths_of_pool = 5 * (of_lamps + of_suns) / (TILES_IN_A_PAGE * pass.tables.capacity);
+    return (clamp(fifths_of_pool, 4, 7) - 4) * min(of_lamps, 1);
 }
 
 // The coarsening of a single attempt; or for the last attempt, the first of its own. The steps that spare a lamp's

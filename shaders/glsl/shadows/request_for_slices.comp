@@ -72,7 +72,8 @@ Read sun_read(Light sun, Box box, uint level) {
     SunLevel grid = pass.frame.shadows.sun_levels.at[sun.first_level + level];
     mat3 axes = sun_axes(sun);
     vec3 center = box.center * axes * grid.texels_per_unit + grid.eye_fraction + grid.eye;
-    vec3 reach = (half_extent(transpose(axes) * box.half_axes) + box.slack) * grid.texels_per_unit + bias_reach(sun).xxy;
+    vec3 reach =
+        (half_extent(transpose(axes) * box.half_axes) + box.slack) * grid.texels_per_unit + bias_reach(sun).xxy;
     float clear = distance_out(pass.frame, box.center, -sun.direction, length(half_extent(box.half_axes)) + box.slack);
     float penumbra = sun.radius * clear * grid.texels_per_unit, furthest = max(center.z - reach.z - 0.25, 0.0);
     return Read(sun.page_key | grid.key, float(2 * SUN_ANCHOR_TEXELS), center.xy, reach.xy, penumbra, furthest);
@@ -102,13 +103,15 @@ Read lamp_read(Light lamp, Box box, uint face, uint level, vec2 ws) {
 // Shading keeps its taps inside the level in the same way.
 Rectangle texels_of(Read read) {
     float inset = FILTER_REACH + min(read.widest_penumbra, SOFT_REACH), last = read.side - 1.0;
-    vec2 low = min(read.center - read.reach, read.side - inset) - inset, high = max(read.center + read.reach, inset) + inset;
+    vec2 low = min(read.center - read.reach, read.side - inset) - inset;
+    vec2 high = max(read.center + read.reach, inset) + inset;
     return Rectangle(ivec2(clamp(low, 0.0, last)), ivec2(clamp(high, 0.0, last)));
 }
 
 bool is_reached(Light lamp, vec3 center, vec3 extent) {
     float distance = length(center), radius = length(extent);
-    float cosine = distance > 2.0 * radius ? dot(lamp.direction, center) / distance + radius / (distance - radius) : 1.0;
+    float cosine =
+        distance > 2.0 * radius ? dot(lamp.direction, center) / distance + radius / (distance - radius) : 1.0;
     return length(max(abs(center) - extent, 0.0)) * lamp.inverse_range < SLACK.y
         && (cosine + 1e-4) * lamp.cone_scale + lamp.cone_offset > 0.0;
 }
@@ -139,12 +142,14 @@ void request_for_box(uint index, Light light, Box box) {
         levels = is_reached(light, box.center, extent) ? levels : uvec2(1, 0);
     }
     for (uint finest = levels.x; finest <= levels.y; finest++) {
-        uint faces = is_sun(light) ? 1 : faces_of(box.center, extent + bias_reach(light).x * ws.y / lamp_focal_length(light, finest));
+        uint faces = is_sun(light)
+            ? 1 : faces_of(box.center, extent + bias_reach(light).x * ws.y / lamp_focal_length(light, finest));
         for (; faces != 0; faces &= faces - 1) {
             bool needs_more = true;
             for (uint tier = 0; tier < TIERS && needs_more; tier++) {
                 uint level = tier_level(is_sun(light), finest, tier);
-                Read read = is_sun(light) ? sun_read(light, box, level) : lamp_read(light, box, uint(findLSB(faces)), level, ws);
+                Read read = is_sun(light)
+                    ? sun_read(light, box, level) : lamp_read(light, box, uint(findLSB(faces)), level, ws);
                 request(index, light, read.map, texels_of(read), read.furthest_depth);
                 needs_more = read.widest_penumbra * SLACK.y > SOFT_REACH && level > 0;
             }

@@ -109,7 +109,8 @@ void main() {
     const uint BENDS_NORMAL = 1u << MAP_NORMAL | 1u << MAP_CLEARCOAT_NORMAL | MATERIAL_CUSTOM;
     bool bends_normal = (flags & BENDS_NORMAL) != 0 || uint64_t(pass.frame.decal_tiles) != 0;
     vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
-    vec2 footprints = footprint_at(pass.frame, depth) * footprint_scales(coarsening);
+    float footprint = footprint_at(pass.frame, depth);
+    vec2 footprints = footprint * footprint_scales(coarsening);
     // Each side of a translucent surface takes the lights that it faces, and a point in a corner is read in two places.
     // `Receiver.clearance` only moves a point towards the light, so it needs nothing of its own.
     bool is_translucent = is_physical && (flags & MATERIAL_TRANSLUCENT) != 0;
@@ -117,7 +118,7 @@ void main() {
     for (uint i = 0; i < sides * places; i++) {
         vec3 face_normal = shape.face_normal * (i < places ? shape.side : -shape.side);
         vec3 push = i % 2 == 0 ? unpack_corner(corner) : vec3(0.0);
-        Receiver receiver = Receiver(shape.position, face_normal, push, vec3(0.0), footprints, 0.0);
+        Receiver receiver = Receiver(shape.position, face_normal, push, vec3(0.0), footprint, footprints, 0.0);
         request_lights(pixel, receiver, is_translucent ? face_normal : normal, is_physical);
     }
 }

@@ -5,7 +5,9 @@
 // The last share of the shadow distance, over which a sun's shadows fade.
 const float FADING_SHARE = 0.1;
 
-vec3 shadow_at(FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, ivec2 pixel) {
+vec3 shadow_at(
+    FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, ivec2 pixel
+) {
     if (HAS_AREA_LIGHTS && light.radius > 0.0) {
         return soft_shadow(frame, light, is_of_sun, receiver, choice, pixel);
     }

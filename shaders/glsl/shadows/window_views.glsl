@@ -39,7 +39,8 @@ MapLevel lamp_map_level(Light lamp, uint map) {
     vec4 w = vec4(axes[2], 0.0), middle = w * (0.5 * float(side));
     vec4 x = vec4(axes[0] * focal_length, 0.0) + middle, y = vec4(axes[1] * focal_length, 0.0) + middle;
     uint number = (lamp.flags & LIGHT_IS_SPOT) != 0 ? 0 : face;
-    return MapLevel(number, side, lamp.stamp, lamp.position, mat4(x, y, vec4(0.0, 0.0, 0.0, lamp.near), w), focal_length, 1.0);
+    return MapLevel(number, side, lamp.stamp, lamp.position, mat4(x, y, vec4(0.0, 0.0, 0.0, lamp.near), w),
+        focal_length, 1.0);
 }
 
 MapLevel map_level(Light light, uint map) {
@@ -91,7 +92,8 @@ uint new_view(Light light, MapLevel level, uvec2 window, uint casters) {
     view.target = new_table(index);
     view.light_radius = light.true_radius;
     view.focal_length = level.focal_length;
-    view.slope_bias_limit = is_sun(light) ? vec2(SLOPE_BIAS_TEXELS, 0.0) : vec2(0.0, SLOPE_BIAS_TEXELS / level.focal_length);
+    view.slope_bias_limit =
+        is_sun(light) ? vec2(SLOPE_BIAS_TEXELS, 0.0) : vec2(0.0, SLOPE_BIAS_TEXELS / level.focal_length);
     view.pyramid = float_Mut(pyramid == NONE ? 0ul : uint64_t(pass.tables.pyramids) + 4ul * pyramid);
     view.clip_plane = vec4(0.0);
     view.mip_scale = 1.0;

@@ -23,7 +23,8 @@ uint sought_in(uint view_index, uint slot, Object object) {
     View view = pass.views.at[view_index];
     if (IS_FOR_SHADOWS) {
         uint kind = caster_kind(pass.casters, pass.materials, view, slot, object);
-        return uint((kind & view.casters) != 0) | uint(kind != 0 && draws_tints(view) && pass.first_fragment_list != NONE) << 1;
+        return uint((kind & view.casters) != 0)
+            | uint(kind != 0 && draws_tints(view) && pass.first_fragment_list != NONE) << 1;
     }
     uint layers = object.flags >> OBJECT_FIRST_LAYER;
     return (layers & view.layer_mask) != 0 && (layers & view.excluded_layers) == 0 ? 3 : 0;

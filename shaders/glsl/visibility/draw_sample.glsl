@@ -42,7 +42,8 @@ void draw_caster(RasterTarget target, TriangleSetup setup, ivec2 texel, vec2 off
     MaskPoint point = mask_point(setup.mask, offset);
     if (IS_TINT) {
         draw_tint(pool, page, target.view, target.veil, target.mask, point, setup.id, texel, depth);
-    } else if ((!MASKED || passes_alpha_test(target.mask, point)) && page != 0 && !is_discarded(target.view, setup.id, texel)) {
+    } else if ((!MASKED || passes_alpha_test(target.mask, point)) && page != 0
+        && !is_discarded(target.view, setup.id, texel)) {
         atomicMax(pool.at[page + depth_word(texel)], depth);
     }
 }

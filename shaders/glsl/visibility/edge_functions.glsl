@@ -16,7 +16,8 @@ const int CLUSTER_SIDE = 64;
 bool is_large(SnappedTriangle t, Rectangle bounds) {
     ivec2 size = bounds.high - bounds.low + 1;
     float pixels = min(abs(signed_area(t)) * (0.5 / float(SUBPIXELS * SUBPIXELS)), float(size.x * size.y));
-    return !is_empty(bounds) && (!is_snapped(t) || pixels > CLUSTER_PIXELS * float(SAMPLE_STEP * SAMPLE_STEP) || max(size.x, size.y) > CLUSTER_SIDE);
+    bool is_large = pixels > CLUSTER_PIXELS * float(SAMPLE_STEP * SAMPLE_STEP) || max(size.x, size.y) > CLUSTER_SIDE;
+    return !is_empty(bounds) && (!is_snapped(t) || is_large);
 }
 
 // Tiles count from a triangle's own corner, so one that fits a tile is never split. They start at a multiple of eight
@@ -118,7 +119,8 @@ RasterTarget load_target(uint view_index, View view, PlacedCluster placed) {
         mask = load_mask(material_at(pass.scene, placed.object.material), view.mip_scale);
     }
     Veil veil = ADDS_UP ? load_veil(placed.object) : Veil(0, 0, NONE, 1.0);
-    return RasterTarget(view.target, IS_CASTER ? window_pool(view.target) : 0ul, view_index, view.size.x, view.nearest_depth, mask, veil);
+    uint64_t pool = IS_CASTER ? window_pool(view.target) : 0ul;
+    return RasterTarget(view.target, pool, view_index, view.size.x, view.nearest_depth, mask, veil);
 }
 
 TriangleSetup load_setup(View view, PlacedCluster placed, uvec3 corners, Planes planes, uint id) {

@@ -40,7 +40,8 @@ void shade_vertex() {
         uvec3 slots = load_slots(placed, min(index / 3, placed.cluster.triangle_count - 1));
         Triangle triangle = load_triangle(view, placed, load_corners(placed, slots));
         uint sides = flags_for(view, placed.object, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
-        bool is_kept = index / 3 < placed.cluster.triangle_count && !is_empty(pixels_to_draw(view, triangle, sides, false));
+        bool is_kept =
+            index / 3 < placed.cluster.triangle_count && !is_empty(pixels_to_draw(view, triangle, sides, false));
         slot = index % 3 == 0 ? slots.x : index % 3 == 1 ? slots.y : slots.z;
         tag = is_kept ? triangle_tag(view, triangle, IS_CASTER) : NONE;
     }

@@ -66,7 +66,8 @@ void draw_object(View view, Object object) {
 void draw_group(View view, uint group) {
     uint count = pass.casters.groups.at[group].count;
     for (uint first = 0; first < count; first += lanes) {
-        uint slot = pass.casters.group_members.at[group * GROUP_OBJECTS + min(first + gl_SubgroupInvocationID, count - 1)];
+        uint slot =
+            pass.casters.group_members.at[group * GROUP_OBJECTS + min(first + gl_SubgroupInvocationID, count - 1)];
         Object object = pass.scene.objects.at[slot];
         uint kind = caster_kind(pass.casters, pass.scene.materials, view, slot, object);
         bool is_sought = IS_TINT ? kind != 0 && draws_tints(view) : (kind & view.casters) != 0;
@@ -92,7 +93,8 @@ void main() {
         uint index = first + gl_SubgroupInvocationID;
         Group group = pass.casters.groups.at[min(index, count - 1)];
         bool is_of_bin = index < count && group.bin == pass.bin && group.count > 0;
-        FOR_EACH_LANE(is_of_bin && may_cast(view, Aabb(mat4x3(1.0), group.center, group.half_extent + view.bounds_margin))) {
+        FOR_EACH_LANE(is_of_bin
+            && may_cast(view, Aabb(mat4x3(1.0), group.center, group.half_extent + view.bounds_margin))) {
             draw_group(view, first + lane.x);
         }
     }

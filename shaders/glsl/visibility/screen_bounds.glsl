@@ -37,7 +37,8 @@ Rectangle clipped_screen_bounds(View view, mat3x4 clip) {
 
 // A list's flags for one of its objects. A sun is stopped by either side of most.
 uint flags_for(View view, Object object, uint flags, bool is_caster) {
-    bool has_two_sides = is_caster && (view.casters & CASTERS_OF_SUN) != 0 && (object.flags & OBJECT_STOPS_SUN_BEHIND) != 0;
+    bool has_two_sides =
+        is_caster && (view.casters & CASTERS_OF_SUN) != 0 && (object.flags & OBJECT_STOPS_SUN_BEHIND) != 0;
     return has_two_sides ? flags | RASTER_DOUBLE_SIDED : flags;
 }
 

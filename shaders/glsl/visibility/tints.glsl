@@ -5,7 +5,8 @@
 #include "shadows/window.glsl"
 #include "visibility/veil.glsl"
 
-// The share of each colour that glass lets through: what its two faces do not reflect, nor its colour or its volume take.
+// The share of each colour that glass lets through: what its two faces do not reflect, nor its colour or its volume
+// take.
 vec3 glass_transmittance(uint view_index, uint id, ivec2 texel) {
     Shape shape = set_up_any_shape(pass.scene, pass.views.at[view_index], id, texel, 2.0);
     Material_Ptr material = material_of(pass.scene, shape.placed.object);
@@ -36,7 +37,9 @@ void add_optical_depth(uint_Mut pool, uint word, uvec3 steps) {
 }
 
 // The solid casters are all in `page` by now, and what lies behind them tints nothing.
-void draw_tint(uint_Mut pool, uint page, uint view, Veil veil, Mask mask, MaskPoint point, uint id, ivec2 texel, uint depth) {
+void draw_tint(
+    uint_Mut pool, uint page, uint view, Veil veil, Mask mask, MaskPoint point, uint id, ivec2 texel, uint depth
+) {
     bool is_hidden = pool.at[page + depth_word(texel)] >= depth || page == 0;
     float alpha = MASKED ? min(alpha_at(mask, point), 1.0) : 1.0;
     if ((veil.material_flags & MATERIAL_BLENDS) == 0) {

@@ -14,7 +14,7 @@ use super::{Bench, DEFAULTS, Session, crowd, moving};
 use crate::{
     drill::{Drill, Recovery},
     failure::Result,
-    flags::{CameraFlags, SceneFlags},
+    flags::{CameraFlags, PointLight, SceneFlags},
     stage::Stage,
 };
 
@@ -133,7 +133,8 @@ impl Bench {
 fn staging(flags: &SceneFlags, crowd: Option<NonZeroU32>) -> Value {
     let CameraFlags { eye, target, fov, camera, near } = flags.camera;
     let sun = |sun: &Light| sun.direction.to_array();
-    let rectangle = |it: Light| {
+    let rectangle = |flag: &PointLight| {
+        let it = flag.seen_from(Default::default());
         json!([it.position.to_array(), it.direction.to_array(), it.rectangle.map(|size| size.to_array()), it.intensity])
     };
     let point = |point: Light| (point.position.to_array(), point.range);
@@ -147,7 +148,7 @@ fn staging(flags: &SceneFlags, crowd: Option<NonZeroU32>) -> Value {
         "crowd": crowd,
         "suns": flags.lights.sun.iter().map(sun).collect::<Vec<_>>(),
         "points": flags.lights.point.iter().map(|it| point(it.seen_from(Default::default()))).collect::<Vec<_>>(),
-        "rectangles": flags.lights.rectangle.iter().map(|it| rectangle(it.seen_from(Default::default()))).collect::<Vec<_>>(),
+        "rectangles": flags.lights.rectangle.iter().map(rectangle).collect::<Vec<_>>(),
         "sun_angle": flags.lights.sun_angle,
         "light_radius": flags.lights.light_radius,
     })

@@ -1,5 +1,5 @@
-//! The frame's list of lights: its suns, and the lamps that can reach its view. Each tile of the picture then gets a bit
-//! for each of those lamps that reaches it.
+//! The frame's list of lights: its suns, and the lamps that can reach its view. Each tile of the picture then gets a
+//! bit for each of those lamps that reaches it.
 
 use bytemuck::cast_slice;
 use dapple_rhi::Category;

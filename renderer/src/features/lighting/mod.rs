@@ -1,7 +1,7 @@
 //! Lights the visibility buffer: each pixel once, in compute.
 //!
-//! Lamps are first culled to the view, and binned into tiles of the picture. Under an environment (IBL), screen-space ambient
-//! occlusion finds how much of its light reaches each pixel. Shading then rebuilds each pixel's triangle, takes
+//! Lamps are first culled to the view, and binned into tiles of the picture. Under an environment (IBL), screen-space
+//! ambient occlusion finds how much of its light reaches each pixel. Shading then rebuilds each pixel's triangle, takes
 //! barycentrics and their gradients from it, reads the material, and sums the lights with their shadows.
 
 mod dfg_table;

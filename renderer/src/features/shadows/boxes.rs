@@ -58,7 +58,9 @@ mod tests {
         #![proptest_config(crate::seeded_cases(64))]
 
         #[test]
-        fn every_box_stays_inside_one_of_a_few(places in prop::collection::vec([-99f32..99.0, 0f32..9.0, -99f32..99.0], 0..900)) {
+        fn every_box_stays_inside_one_of_a_few(
+            places in prop::collection::vec([-99f32..99.0, 0f32..9.0, -99f32..99.0], 0..900),
+        ) {
             let around = |place: &[f32; 3]| Bounds { min: Vec3::from(*place), max: Vec3::from(*place) + 1.0 };
             let list: Boxes = places.iter().map(|place| around(place).into()).collect();
             prop_assert!(list.boxes.len() <= CASTER_BOXES as usize);

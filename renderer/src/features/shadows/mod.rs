@@ -9,6 +9,7 @@
 
 mod boxes;
 mod casters;
+mod inputs;
 mod passes;
 mod pool;
 mod sizing;

@@ -27,7 +27,8 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    /// Makes `held` a pool with `wanted` pages to hand out. If `may_be_short`, it makes do with as many as there is room for.
+    /// Makes `held` a pool with `wanted` pages to hand out. If `may_be_short`, it makes do with as many as there is
+    /// room for.
     pub fn fit<'a>(held: &'a mut Option<Self>, cx: &Prepare, wanted: u64, may_be_short: bool) -> Result<&'a Self> {
         let device = &cx.gpu.device;
         let page_words = page_words(cx.has_tints());

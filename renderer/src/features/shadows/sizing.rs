@@ -53,7 +53,6 @@ fn wanted(subject: &Subject) -> u32 {
     let areas = of_suns.max(of_lamps) + of_suns.min(of_lamps) / 2;
 
     let of_each = doublings.map_or(0, |doublings| (PAGES_OF_EACH_LAMP << (doublings + 1)).min(MOST_PAGES_OF_EACH));
-    let areas = (areas as f32 * std::env::var("XPAGES").map_or(1.0, |it| it.parse().unwrap())) as u32; // XXX
     (areas * area_in_pages(subject.view)).max(of_each)
 }
 

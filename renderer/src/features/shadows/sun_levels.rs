@@ -60,7 +60,8 @@ fn for_sample(sun: &shared::Light, sample: LightSample) -> shared::Light {
     let (axes, aside) = (Axes::along(sun.direction.into()), sample.on_disc * sun.radius);
     let axes = Axes::along((axes.forward + axes.right * aside.x + axes.down * aside.y).normalize());
     let (radius, flags) = (sun.radius * sample.shrink, sun.flags | LIGHT_IS_PASSING);
-    shared::Light { direction: axes.forward.into(), right: axes.right.into(), radius, flags, ..*sun }
+    let aside = (Vec3::from(sun.direction) - axes.forward).into();
+    shared::Light { direction: axes.forward.into(), right: axes.right.into(), radius, flags, aside, ..*sun }
 }
 
 /// What a sun's levels have in common.

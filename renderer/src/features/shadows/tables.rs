@@ -2,24 +2,18 @@
 
 use std::mem::offset_of;
 
-use bytemuck::{Pod, cast_slice};
 use dapple_rhi::Category;
 use dapple_shaders::{
     Mut, Ref,
-    limits::{
-        CASTER_BOXES, COARSENINGS, LIGHT_TILE, PAGE_CELLS, PAGE_THREADS, PIXEL_TILE, SINGLE_ATTEMPTS, WINDOW_WORDS,
-    },
-    shared::{
-        self, CasterBox, DrawnPage, FREE_LISTS, NOTHING_MATTERS, PageCounts, PageLinks, PageTables, ShadowPages,
-        SunLevel,
-    },
+    limits::{COARSENINGS, LIGHT_TILE, PAGE_CELLS, PAGE_THREADS, PIXEL_TILE, SINGLE_ATTEMPTS, WINDOW_WORDS},
+    shared::{self, DrawnPage, FREE_LISTS, NOTHING_MATTERS, PageCounts, PageLinks, PageTables, ShadowPages, SunLevel},
 };
 
-use super::{casters::Casters, pool::Pool};
+use super::{casters::Casters, inputs::Inputs, pool::Pool};
 use crate::{
     Result,
     features::{Prepare, Subject, visibility::ShadowViews},
-    gpu::{Buffer, Linked, Links},
+    gpu::{Linked, Links},
 };
 
 /// For each page, the words that pyramids of receivers may take. A window that finds none is culled by whole pages.
@@ -41,9 +35,7 @@ pub(super) struct Tables {
     pub address: Linked<Ref<PageTables>>,
     record: PageTables,
     links: Links,
-    /// All that the CPU sends, in one copy. It starts with `record`, which is filled in last.
-    sent: Vec<u8>,
-    inputs: Buffer,
+    inputs: Inputs,
 }
 
 /// Hands out the parts of a buffer in turn.
@@ -60,16 +52,9 @@ impl Parts {
     }
 }
 
-/// Returns where they start.
-fn append<T: Pod>(bytes: &mut Vec<u8>, items: &[T]) -> u64 {
-    let start = bytes.len();
-    bytes.extend_from_slice(cast_slice(items));
-    bytes.resize(bytes.len().next_multiple_of(16), 0);
-    start as u64
-}
-
 impl Tables {
-    /// All but what depends on the pool. Its memory is the same whatever moves, so that no edit makes a frame need more.
+    /// All but what depends on the pool. Its memory is the same whatever moves, so that no edit makes a frame need
+    /// more.
     pub fn new(
         cx: &mut Prepare,
         capacity: u32,
@@ -77,7 +62,7 @@ impl Tables {
         sun_levels: Vec<SunLevel>,
         marks_receivers: bool,
     ) -> Result<Self> {
-        let Subject { scene, resident, scene_buffers, view, .. } = **cx;
+        let Subject { resident, view, .. } = **cx;
         let places = (2 * capacity).next_power_of_two().max(PAGE_THREADS);
         let lights = resident.lights.suns().count() as u32 + resident.lights.counts().lamps;
         // Each page may be drawn by two views of its own. The first place is left for the camera.
@@ -105,29 +90,7 @@ impl Tables {
         let views = cx.scratch("shadow views", Category::WorkLists, parts.end)?;
         cx.uploads.fill(&views, if marks_receivers { first_view } else { 0 }, NOTHING_MATTERS);
 
-        let (boxes, box_ends) = casters.boxes();
-        let mover_words = casters.mover_bits().len() as u32;
-        let mut sent = Vec::new();
-        append(&mut sent, &[PageTables::default()]);
-        let of_casters = append(&mut sent, &[shared::Casters::default()]);
-        let sun_levels = append(&mut sent, &sun_levels);
-        let most_movers = 4 * scene.objects.slot_count().div_ceil(32).max(mover_words) as usize + 32;
-        let room = sent.len() + 4 * CASTER_BOXES as usize * size_of::<CasterBox>() + most_movers;
-        let (boxes, movers) = (append(&mut sent, &boxes), append(&mut sent, casters.mover_bits()));
-        let inputs = cx.scratch("shadow inputs", Category::WorkLists, room as u64)?;
-
-        let mut of_scene = Links::default();
-        let in_inputs: u64 = of_scene.address(&inputs);
-        let record = shared::Casters {
-            groups: of_scene.address(&scene_buffers.groups),
-            group_members: of_scene.address(&scene_buffers.group_members),
-            movers: (in_inputs + movers).into(),
-            mover_words,
-            group_count: resident.objects.groups.count(),
-            skies: casters.skies(),
-        };
-        sent[of_casters as usize..][..size_of_val(&record)].copy_from_slice(bytemuck::bytes_of(&record));
-
+        let inputs = Inputs::new(cx, casters, &sun_levels)?;
         let mut links = Links::default();
         let [in_tables, in_views]: [u64; 2] = [links.address(&tables), links.address(&views)];
         let record = PageTables {
@@ -145,8 +108,8 @@ impl Tables {
             views: (in_views + first_view).into(),
             windows: (in_views + windows).into(),
             pyramids: in_views.into(),
-            boxes: (in_inputs + boxes).into(),
-            box_ends,
+            boxes: links.address::<Ref<_>>(&inputs.buffer).after(inputs.boxes),
+            box_ends: inputs.box_ends,
             origin_moved: casters.origin_moved().into(),
             pyramid_words: capacity * PYRAMID_WORDS,
             refreshes: (!view.shadow_cache && cx.sample == 0).into(),
@@ -157,7 +120,7 @@ impl Tables {
             directory: (in_tables + directory).into(),
             corners: cx.links.address(&corners),
             footprint_scales: (in_tables + counts + offset_of!(PageCounts, footprint_scales) as u64).into(),
-            sun_levels: cx.links.address::<Ref<_>>(&inputs).after(sun_levels),
+            sun_levels: cx.links.address::<Ref<_>>(&inputs.buffer).after(inputs.sun_levels),
             place_mask: places - 1,
             ..describe_view(cx)
         };
@@ -166,20 +129,19 @@ impl Tables {
             pool: None,
             most: most_views,
             likely: likely_views(cx).min(most_views),
-            casters: of_scene.with((in_inputs + of_casters).into()),
+            casters: inputs.casters.clone(),
             counts: tables,
         };
         Ok(Self {
             capacity,
             places,
             pool_pages: 0,
-            has_movers: mover_words > 0,
+            has_movers: !casters.mover_bits().is_empty(),
             first_list: add_lists(cx, capacity),
             views,
             address: Linked::default(),
             record,
             links,
-            sent,
             inputs,
         })
     }
@@ -197,9 +159,8 @@ impl Tables {
             page_words: pool.page_words,
             ..self.record
         };
-        self.sent[..size_of_val(&record)].copy_from_slice(bytemuck::bytes_of(&record));
-        cx.uploads.write_regions(&self.inputs, [(0, std::mem::take(&mut self.sent))]);
-        self.address = links.stored_in(&self.inputs);
+        self.inputs.send(cx, &record);
+        self.address = links.stored_in(&self.inputs.buffer);
         self.views.pool = Some(pool.texels.clone());
         cx.constants.shadows.pool = cx.links.address(&pool.texels);
         cx.statistics.shadow_page_capacity = self.capacity;

@@ -1,7 +1,8 @@
 //! Lays out a batch's work lists.
 //!
-//! The camera's lists of clusters have room for the worst case. Those of shadow views, of tiles and of triangles have no
-//! useful one: they are sized by what earlier frames wanted, and whatever does not fit is finished by a slower path, with the same result.
+//! The camera's lists of clusters have room for the worst case. Those of shadow views, of tiles and of triangles have
+//! no useful one: they are sized by what earlier frames wanted, and whatever does not fit is finished by a slower path,
+//! with the same result.
 
 use dapple_shaders::{
     limits::{

@@ -60,8 +60,8 @@ pub(crate) struct ViewVisibility {
 
 /// The views that the device will make for this frame's shadows.
 pub(crate) struct ShadowViews {
-    /// Where their table starts, in the buffer that also holds their tables of pages and their pyramids. The first is at
-    /// its second place.
+    /// Where their table starts, in the buffer that also holds their tables of pages and their pyramids. The first is
+    /// at its second place.
     pub table: (Buffer, u64),
     /// What those tables lead to, once it has its memory.
     pub pool: Option<Buffer>,

@@ -48,8 +48,8 @@ impl RasterSplit {
         }
     }
 
-    /// The hardware covers whole windows where compute skips what nothing reads, and both write with atomics. So it draws
-    /// shadows only when it is asked for by name.
+    /// The hardware covers whole windows where compute skips what nothing reads, and both write with atomics. So it
+    /// draws shadows only when it is asked for by name.
     pub fn for_shadows(raster: Raster, device: &DeviceInfo) -> Self {
         if raster == Raster::Auto { Self::AllCompute } else { Self::choose(raster, device) }
     }

@@ -9,13 +9,15 @@ use crate::{
     checks::{Case, materials::alpha_masks::letter, visibility::raster_paths::measure_mix},
     context::Setup,
     rule::Rule,
-    scenes::solids::{BENCH, LAMP, SPOT, SUN, TOWER, coarse_court},
+    scenes::solids::{BENCH, LAMP, SPOT, SUN, TOWER, World, coarse_court},
     stage::{Frame, Stage, import},
 };
 
 const PATHS: &[RasterPath] = &[RasterPath::Auto, RasterPath::Split];
 
-pub const CASES: &[Case] = &[Case("cache", PATHS, "Kept shadow maps equal fresh ones after any edit.", cache)];
+pub const CASES: &[Case] = &[Case("cache", PATHS, "Kept shadow maps equal fresh ones after any edit.", |context| {
+    cache(context, &coarse_court())
+})];
 
 /// The instance of [`sliding_ball`].
 const BALL: usize = 4;
@@ -72,8 +74,8 @@ fn sliding_ball() -> Glb {
 }
 
 /// Two frames of the still scene, then one after each edit.
-fn frames(context: &mut Context, shadow_cache: bool) -> Result<Vec<Frame>> {
-    let world = coarse_court().changed(|world| world.view.shadow_cache = shadow_cache);
+fn frames(context: &mut Context, court: &World, shadow_cache: bool) -> Result<Vec<Frame>> {
+    let world = court.changed(|world| world.view.shadow_cache = shadow_cache);
     let mut stage = context.stage(Setup::Default, &world.shot()?.with(sliding_ball())?)?;
     let glimpse = stage.add_view(|view| (view.width, view.height) = (16, 10))?;
     let mut frames = vec![stage.draw()?, stage.draw()?];
@@ -89,8 +91,8 @@ fn frames(context: &mut Context, shadow_cache: bool) -> Result<Vec<Frame>> {
 }
 
 /// The two runs are apart, since views share pages. An edit's control is the picture before it.
-pub fn cache(context: &mut Context) -> Result<Outcome> {
-    let (cached, fresh) = (frames(context, true)?, frames(context, false)?);
+pub fn cache(context: &mut Context, court: &World) -> Result<Outcome> {
+    let (cached, fresh) = (frames(context, court, true)?, frames(context, court, false)?);
     let mut outcome = Outcome::default();
     let (maps, still) = (f64::from(fresh[1].statistics.shadow_views_drawn), cached[1].statistics);
     outcome.measure("maps that the reference draws", maps, Bound::MoreThan(4.0));

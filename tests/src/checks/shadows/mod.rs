@@ -1,5 +1,5 @@
-//! Shadow maps. Each kind of light is compared with a ray cast. A page that is kept from an earlier frame, or drawn only
-//! where it will be read, must give the bytes of one that is drawn whole and afresh.
+//! Shadow maps. Each kind of light is compared with a ray cast. A page that is kept from an earlier frame, or drawn
+//! only where it will be read, must give the bytes of one that is drawn whole and afresh.
 
 pub mod cache;
 pub mod casters;

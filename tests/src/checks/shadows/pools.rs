@@ -9,7 +9,7 @@ use crate::{
     checks::{Case, EVERY_PATH, ONCE, materials::alpha_masks::sun_shadows},
     context::Setup,
     rule::Rule,
-    scenes::solids::{LAMP, SUN, court},
+    scenes::solids::{LAMP, SUN, court, small_court},
     stage::{Shot, Stage},
 };
 
@@ -20,7 +20,9 @@ pub const CASES: &[Case] = &[
     }),
     Case("acne", EVERY_PATH, "Nor acne under a low sun.", |context| with_short_pools(context, maps::grazing_sun)),
     Case("masks", EVERY_PATH, "Its shadows follow the rules of masks.", |it| with_short_pools(it, sun_shadows)),
-    Case("cache", EVERY_PATH, "Its kept pages equal fresh ones.", |context| with_short_pools(context, cache)),
+    Case("cache", EVERY_PATH, "Its kept pages equal fresh ones.", |context| {
+        with_short_pools(context, |context| cache(context, &small_court().changed(|it| it.view.shadows = true)))
+    }),
 ];
 
 pub const WITH_OWN_DEVICES: &[Case] =

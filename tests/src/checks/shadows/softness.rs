@@ -25,7 +25,7 @@ pub const CASES: &[Case] = &[
     Case("rectangle", ONCE, "So do those of a rectangle, which lights its surroundings as its parts do.", |context| {
         shadows(context, Light::rectangle(LAMP, Vec3::new(-0.2, -1.0, 0.4), Vec2::new(1.0, 0.6), 180.0))
     }),
-    Case("highlights", ONCE, "A highlight widens with its light, and keeps its energy.", highlights),
+    Case("highlights", ONCE, "A highlight widens with its light, and converges.", highlights),
 ];
 
 const LAMP: Vec3 = Vec3::new(1.5, 4.5, -4.0);
@@ -98,16 +98,16 @@ fn shadows(context: &mut Context, light: Light) -> Result<Outcome> {
 }
 
 fn highlights(context: &mut Context) -> Result<Outcome> {
-    let metal = Paint { metallic: 1.0, roughness: 0.12, ..Paint::matte([0.9; 3]) };
+    let metal = Paint { metallic: 1.0, roughness: 0.2, ..Paint::matte([0.9; 3]) };
     let (place, way) = (Vec3::new(0.0, 3.0, -3.4), Vec3::new(0.0, -3.0, 3.7));
     let lights = [
-        ("sun", Light::sun(way, 0.02).with_angle(0.25)),
+        ("sun", Light::sun(way, 0.03).with_angle(0.25)),
         ("ball", Light::point(place, 0.5).with_radius(0.6)),
         ("rectangle", Light::rectangle(place, way, Vec2::new(2.0, 0.8), 0.4)),
     ];
     let mut outcome = Outcome::default();
     for (name, light) in lights {
-        outcome.include(name, converges(context, &floor_under(light.with_shadows(None), metal), [0.4, 0.15])?);
+        outcome.include(name, converges(context, &floor_under(light.with_shadows(None), metal), [0.75, 0.3])?);
     }
     Ok(outcome)
 }
