@@ -72,7 +72,9 @@ pub const CASES: &[Case] = &[
     Case("with-maps", EVERY_PATH, "A mask takes normal and occlusion maps.", with_maps),
     Case("output-alpha", WITH_SPLIT, "A covered pixel has alpha 1, and an uncovered one writes nothing.", output_alpha),
     Case("uncut-geometry", ONCE, "A mask leaves the artifact's positions and indices whole.", uncut_geometry),
-    Case("sun-shadow", EVERY_PATH, "A sun's shadows follow every rule of masks.", sun_shadows),
+    Case("sun-shadow", EVERY_PATH, "A sun's shadows follow every rule of masks.", |context| {
+        shadows(context, sized(Light::sun(Vec3::new(0.23, -0.17, -1.0), 2.5), 512))
+    }),
     Case(
         "point-shadow",
         WITH_SPLIT,
@@ -197,11 +199,7 @@ fn uncut_geometry(context: &mut Context) -> Result<Outcome> {
 }
 
 /// Twelve masks before a wall. The near plane lies between them, so that the camera sees only their shadows.
-pub fn sun_shadows(context: &mut Context) -> Result<Outcome> {
-    shadows(context, sized(Light::sun(Vec3::new(0.23, -0.17, -1.0), 2.5), 512))
-}
-
-fn shadows(context: &mut Context, light: Light) -> Result<Outcome> {
+pub fn shadows(context: &mut Context, light: Light) -> Result<Outcome> {
     let panels = [
         four_alphas(128.0 / 255.0),
         four_alphas(0.0),

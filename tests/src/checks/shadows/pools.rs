@@ -1,12 +1,12 @@
 //! A pool that is too small makes shadows coarser, by a rule of the frame alone, and spoils nothing else.
 
-use dapple::{AlphaMode, Material, MeshData, Renderer};
+use dapple::{AlphaMode, Light, Material, MeshData, Renderer};
 use glam::Vec3;
 
 use super::{cache::cache, maps};
 use crate::{
     Bound, Context, Outcome, Result,
-    checks::{Case, EVERY_PATH, ONCE, materials::alpha_masks::sun_shadows},
+    checks::{Case, EVERY_PATH, ONCE, materials::alpha_masks},
     context::Setup,
     rule::Rule,
     scenes::solids::{LAMP, SUN, court, small_court},
@@ -19,7 +19,9 @@ pub const CASES: &[Case] = &[
         with_short_pools(context, |context| maps::empty_room(context, Vec3::new(1.3, 0.9, -0.8)))
     }),
     Case("acne", EVERY_PATH, "Nor acne under a low sun.", |context| with_short_pools(context, maps::grazing_sun)),
-    Case("masks", EVERY_PATH, "Its shadows follow the rules of masks.", |it| with_short_pools(it, sun_shadows)),
+    Case("masks", EVERY_PATH, "Its shadows follow the rules of masks.", |context| {
+        with_short_pools(context, |it| alpha_masks::shadows(it, Light::sun(Vec3::new(0.23, -0.17, -1.0), 2.5)))
+    }),
     Case("cache", EVERY_PATH, "Its kept pages equal fresh ones.", |context| {
         with_short_pools(context, |context| cache(context, &small_court().changed(|it| it.view.shadows = true)))
     }),
@@ -44,6 +46,9 @@ fn with_short_pools(context: &mut Context, check: fn(&mut Context) -> Result<Out
         }
         outcome.include(&format!("{pages}-pages"), found);
     }
+    let (larger, smaller) = outcome.comparisons.split_at(outcome.comparisons.len() / 2);
+    let differ = larger.iter().zip(smaller).any(|(a, b)| (&a.picture, &a.control) != (&b.picture, &b.control));
+    outcome.require("the smaller pool is short, and so gives other pictures", differ);
     Ok(outcome)
 }
 
