@@ -25,9 +25,6 @@ impl Bundle {
     /// The bundle that is embedded in this crate.
     pub fn built_in() -> Self {
         static BUILT_IN: LazyLock<Bundle> = LazyLock::new(|| {
-            if let Ok(f) = std::env::var("XBUNDLE") {
-                return Bundle::load(f).unwrap();
-            } // XXX
             let files: &[(&str, &[u8])] = include!("../spirv/modules.rs");
             Bundle { modules: Arc::new(files.iter().map(|&(name, bytes)| (name.to_owned(), words(bytes))).collect()) }
         });

@@ -51,6 +51,9 @@ crate::declare::shared_structs! {
         casters: u32,
         /// A transparent fragment is in slice `w + (y - log2(depth + x)) * z`.
         slicing: [f32; 4],
+        /// How far one of several samples has moved a shadow view's lamp from its true place.
+        light_aside: [f32; 3],
+        padding: u32,
     }
 
     /// What the first-person layer's view has in place of the camera's own. Zeros if there is none.
@@ -166,7 +169,9 @@ crate::declare::shared_structs! {
         distance: f32,
         /// In pixels' widths: how far a fragment may be from where its depth alone would put it.
         tolerance: f32,
-        padding: u32,
+        /// Relative to the camera: the point that the suns' levels lie around.
+        focus: [f32; 3],
+        padding: [u32; 2],
     }
 
     /// Fog and the sky.
@@ -214,7 +219,8 @@ crate::declare::shared_structs! {
         lights: Ref<Light>,
         /// For each screen tile, a bit for each of those lamps that reaches it.
         light_masks: Ref<u32>,
-        /// How many of those lamps there are; and then, summed over the tiles, how many with shadows reach each.
+        /// How many of those lamps there are; summed over the tiles, how many with shadows reach each; and how many have
+        /// shadows.
         lamp_count: Ref<u32>,
         sun_count: u32,
         exposure: f32,

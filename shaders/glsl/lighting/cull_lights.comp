@@ -10,7 +10,7 @@ const uint THREADS = LIGHTS / 32;
 layout(local_size_x = THREADS) in;
 layout(push_constant, scalar) uniform Push { CullLightsPass pass; };
 
-shared uint kept[THREADS], kept_before[THREADS];
+shared uint kept[THREADS], kept_before[THREADS], shadowed_count;
 
 // For one of several samples, a lamp is a smaller one somewhere within itself.
 Light for_this_sample(Light lamp) {
@@ -47,6 +47,9 @@ bool may_reach(View lens, Light lamp) {
 void main() {
     uint thread = gl_LocalInvocationIndex;
     kept[thread] = 0;
+    if (thread == 0) {
+        shadowed_count = 0;
+    }
     barrier();
     for (uint slot = thread; slot < pass.slot_count; slot += THREADS) {
         Light lamp = for_this_sample(pass.lamps.at[slot]);
@@ -55,6 +58,7 @@ void main() {
             may_reach(pass.frame.camera, lamp) || (has_lens && may_reach(camera_with_lens(pass.frame, true), lamp));
         if ((lamp.flags & LIGHT_IS_LAMP) != 0 && is_seen) {
             atomicOr(kept[slot / 32], 1u << slot % 32);
+            atomicAdd(shadowed_count, uint(lamp.page_key != 0));
         }
     }
     barrier();
@@ -65,6 +69,7 @@ void main() {
     kept_before[thread] = before;
     if (thread == THREADS - 1) {
         pass.count.at[0] = before + bitCount(kept[thread]);
+        pass.count.at[2] = shadowed_count;
     }
     barrier();
     for (uint slot = thread; slot < pass.slot_count; slot += THREADS) {

@@ -21,7 +21,7 @@ uint take_page() {
 // Zero if the pool has none to spare.
 uint take_base(uint requests) {
     PageCounts_Mut counts = pass.tables.counts;
-    if (atomicAdd(counts.at[0].bases, 1) >= pass.tables.pool_pages - 1 - requests) {
+    if (atomicAdd(counts.at[0].bases, 1) >= spare_pages(requests)) {
         return 0;
     }
     return take_page();

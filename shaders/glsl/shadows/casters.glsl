@@ -9,7 +9,7 @@ const float BULB_RADIUS = 1.0;
 
 bool is_bulb(Material_Ref materials, View view, Object object) {
     mat3 axes = mat3(object.world_from_local);
-    vec3 center = relative_from_local(view, object.world_from_local, object.center);
+    vec3 center = relative_from_local(view, object.world_from_local, object.center) + view.light_aside;
     vec3 half_extent = mat3(abs(axes[0]), abs(axes[1]), abs(axes[2])) * object.half_extent;
     if (any(greaterThanEqual(abs(center), half_extent))
         || length(half_extent) > max(BULB_RADIUS, 2.0 * view.light_radius)) {

@@ -14,24 +14,30 @@ vec3 with_push(vec3 push, vec3 more) {
     return push + more * max(1.0 - dot(push, more) / max(dot(more, more), 1e-9), 0.0);
 }
 
+// From 0 to 1, as a height in pixels' widths passes what rounding could be. The rasterisers round depths differently, and
+// a sharp threshold would make their pictures differ far from any edge.
+float risen(float height) {
+    return clamp(4.0 * height - 1.0, 0.0, 1.0);
+}
+
 float depth_near(View camera, ivec2 pixel) {
     return uintBitsToFloat(load_visibility(camera, clamp(pixel, ivec2(0), ivec2(camera.size) - 1)).y);
 }
 
 // Depth is linear across a plane. So where the probes on either side are together nearer than the pixel, its surface
-// bends towards the eye. Most pixels end here.
-bool may_be_in_corner(View camera, ivec2 pixel, float depth) {
+// bends towards the eye. Most pixels end here, with zero.
+float hollowness(View camera, ivec2 pixel, float depth) {
     if (any(lessThan(min(pixel, ivec2(camera.size) - 1 - pixel), ivec2(CORNER_PROBE)))) {
-        return true;
+        return 1.0;
     }
     vec4 around = vec4(
         depth_near(camera, pixel - ivec2(CORNER_PROBE, 0)), depth_near(camera, pixel - ivec2(0, CORNER_PROBE)),
         depth_near(camera, pixel + ivec2(CORNER_PROBE, 0)), depth_near(camera, pixel + ivec2(0, CORNER_PROBE)));
     vec2 bends = around.xy + around.zw - 2.0 * depth;
-    // How much nearer half of the pixel's width would bring it.
+    // How much nearer the pixel's width would bring it.
     vec4 to_depth = transpose(camera.clip_from_relative)[2];
-    float least = 0.5 * (camera.clip_from_relative[3].w != 0.0 ? length(to_depth.xyz) : depth) / camera.focal_length;
-    return max(bends.x, bends.y) > least;
+    float step = (camera.clip_from_relative[3].w != 0.0 ? length(to_depth.xyz) : depth) / camera.focal_length;
+    return risen(max(bends.x, bends.y) / step);
 }
 
 // The normal of a triangle that a probe shows, if it is a wall, times how much nearer than CORNER_REACH it is.
@@ -66,12 +72,13 @@ vec3 away_from_unseen(View camera, Shape shape, ivec2 pixel, float footprint) {
 
 // How a pixel's shadows are read away from the walls beside it, in texels. `camera` has the lens that drew it.
 vec3 out_of_corner(FrameConstants_Ptr frame, View camera, Shape shape, ivec2 pixel, uvec2 visibility) {
-    // In pixels' widths: what rises less above a surface is rounding, and what rises more is something in front of it.
-    const vec2 WALL_HEIGHTS = vec2(0.5, 24.0 * float(CORNER_PROBE));
+    // In pixels' widths: what rises more above a surface is something in front of it.
+    const float HIGHEST_WALL = 24.0 * float(CORNER_PROBE);
     float depth = uintBitsToFloat(visibility.y), footprint = footprint_at(frame, depth);
     // A triangle this small is no part of a room, nor is one that bulges.
-    if (size_of(shape) < 2.0 * CORNER_REACH * footprint || shape.chord > footprint
-        || !may_be_in_corner(camera, pixel, depth)) {
+    bool is_flat = size_of(shape) >= 2.0 * CORNER_REACH * footprint && shape.chord <= footprint;
+    float share = is_flat ? hollowness(camera, pixel, depth) : 0.0;
+    if (share == 0.0) {
         return vec3(0.0);
     }
     vec3 push = away_from_unseen(camera, shape, pixel, footprint), normal = shape.face_normal * shape.side;
@@ -84,12 +91,12 @@ vec3 out_of_corner(FrameConstants_Ptr frame, View camera, Shape shape, ivec2 pix
         uvec2 seen = load_visibility(camera, probe);
         float height = dot(unprojected(frame, probe, uintBitsToFloat(seen.y)) - unjittered, normal) / footprint;
         bool is_of_lens = shows_triangle(seen) && is_first_person(seen) == is_first_person(visibility);
-        if (is_of_lens && seen.x != last_wall && seen.x != visibility.x && height > WALL_HEIGHTS.x
-            && height < WALL_HEIGHTS.y) {
-            push = with_push(push, away_from_wall(frame, camera, seen.x, position, normal, footprint));
-            last_wall = seen.x;
+        bool is_another = is_of_lens && seen.x != last_wall && seen.x != visibility.x;
+        if (is_another && risen(height) > 0.0 && height < HIGHEST_WALL) {
+            push = with_push(push, risen(height) * away_from_wall(frame, camera, seen.x, position, normal, footprint));
+            last_wall = risen(height) == 1.0 ? seen.x : last_wall;
         }
         way = sign(way + ivec2(-way.y, way.x));
     }
-    return push;
+    return push * share;
 }

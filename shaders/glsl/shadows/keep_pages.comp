@@ -32,7 +32,7 @@ bool claim(uint page, uint flags, uint place, uint coarsening) {
     uint_Mut held = uint_Mut(uint64_t(pass.tables.held));
     PageCounts_Mut counts = pass.tables.counts;
     bool is_base = (flags & PAGE_IS_BASE) != 0;
-    uint spare = pass.tables.pool_pages - 1 - pass.tables.lengths.at[coarsening];
+    uint spare = spare_pages(pass.tables.lengths.at[coarsening]);
     if (is_base && atomicAdd(counts.at[0].bases, 1) >= spare) {
         return false;
     }

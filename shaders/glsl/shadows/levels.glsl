@@ -29,7 +29,11 @@ bool is_sun(Light light) {
     return (light.flags & LIGHT_IS_SUN) != 0;
 }
 
-// The width that a sun's texels should have, at a distance from the eye. It keeps a point within its level's reach.
+float distance_from_focus(FrameConstants_Ptr frame, vec3 position) {
+    return distance(position, frame.shadows.focus);
+}
+
+// The width that a sun's texels should have, at a distance from the focus. It keeps a point within its level's reach.
 float sun_footprint(Light sun, float footprint, float distance) {
     return max(footprint * sun.finest, distance * (4.0 / float(SUN_ANCHOR_TEXELS)));
 }

@@ -37,7 +37,7 @@ uint coarsening_of(uint attempt) {
     const uint LAST_FOR_FINE_LEVELS = 3, PAGES_OF_A_LAMP = 32;
     uint first = first_coarsening();
     bool tries_last = first < LAST_FOR_FINE_LEVELS && pass.frame.lamp_count.at[1] > 0;
-    bool is_crowded = pass.frame.lamp_count.at[0] * PAGES_OF_A_LAMP > pass.tables.capacity;
+    bool is_crowded = pass.frame.lamp_count.at[2] * PAGES_OF_A_LAMP > pass.tables.capacity;
     return attempt == 0 ? first : LAST_FOR_FINE_LEVELS + attempt - uint(tries_last) + uint(is_crowded);
 }
 
@@ -54,6 +54,11 @@ Outcome chosen() {
         it.attempt = min(it.attempt + 1, SINGLE_ATTEMPTS);
     }
     return it;
+}
+
+// How many bases there may be. Each may need a window of its own, and their table must stay half empty.
+uint spare_pages(uint requests) {
+    return min(pass.tables.pool_pages - 1, (pass.frame.shadows.place_mask + 1) / 2) - requests;
 }
 
 uint_Mut receivers_of(uint attempt) {

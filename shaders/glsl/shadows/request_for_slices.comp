@@ -129,7 +129,7 @@ void request_for_box(uint index, Light light, Box box) {
     vec2 scales = footprint_scales(coarsening), ws = vec2(0.0);
     uvec2 levels;
     if (is_sun(light)) {
-        vec2 distances = length(box.center) * SLACK + vec2(-1.0, 1.0) * length(extent);
+        vec2 distances = distance_from_focus(pass.frame, box.center) * SLACK + vec2(-1.0, 1.0) * length(extent);
         levels.x = sun_level(light, sun_footprint(light, box.footprints.y * scales.x, distances.y));
         levels.y = sun_level(light, sun_footprint(light, box.footprints.x * scales.x, distances.x));
         float nearest = dot(box.center, transpose(pass.frame.view_from_world)[2]) - length(extent);

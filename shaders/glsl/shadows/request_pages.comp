@@ -21,8 +21,8 @@ void request_tiers(uint index, Light light, bool is_of_sun, Receiver receiver, M
 }
 
 void request_of_sun(uint index, Light sun, Receiver receiver) {
-    uint finest = sun_level(sun, sun_footprint(sun, receiver.footprints.x, length(receiver.position)) * SLACK.x);
-    uint coarsest = sun_level(sun, sun_footprint(sun, receiver.footprints.x, length(receiver.position)) * SLACK.y);
+    float footprint = sun_footprint(sun, receiver.footprints.x, distance_from_focus(pass.frame, receiver.position));
+    uint finest = sun_level(sun, footprint * SLACK.x), coarsest = sun_level(sun, footprint * SLACK.y);
     for (uint level = coarsest; level <= finest; level++) {
         request_tiers(index, sun, true, receiver, sun_choice(pass.frame, sun, receiver, level));
     }

@@ -27,7 +27,8 @@ vec3 sun_shadow(FrameConstants_Ptr frame, Light sun, Receiver receiver, float vi
     if (strength == 0.0) {
         return vec3(1.0);
     }
-    uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.x, length(receiver.position)));
+    float distance = distance_from_focus(frame, receiver.position);
+    uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.x, distance));
     vec3 lit = vec3(1.0);
     do {
         lit = min(lit, shadow_at(frame, sun, true, receiver, sun_choice(frame, sun, receiver, level), pixel));

@@ -91,6 +91,7 @@ uint new_view(Light light, MapLevel level, uvec2 window, uint casters) {
     view.range = range_of(light);
     view.target = new_table(index);
     view.light_radius = light.true_radius;
+    view.light_aside = light.aside;
     view.focal_length = level.focal_length;
     view.slope_bias_limit =
         is_sun(light) ? vec2(SLOPE_BIAS_TEXELS, 0.0) : vec2(0.0, SLOPE_BIAS_TEXELS / level.focal_length);

@@ -3,7 +3,7 @@
 //! One pool of pages serves every light and view. The device does all of it within the frame. The picture's pixels ask
 //! for pages; those that the pool still holds are kept; the rest are allocated, and get views that `visibility` then
 //! draws. `lighting` reads them through a hash table. If they are more than a view's share of the pool, all of its
-//! shadows get coarser by the least step that fits.
+//! shadows get coarser by steps, until they fit.
 //!
 //! The CPU says only what has changed: lights by their stamps, and casters by boxes.
 

@@ -2,7 +2,7 @@
 //!
 //! Each level's texels are fixed in the world, about the scene's first origin, so no shadow edge moves with the camera
 //! and views share pages. Floats cannot count texels from so far off. They count from the level's anchor, a point of a
-//! coarse grid near the camera, which is found here in doubles.
+//! coarse grid near the focus, which is found here in doubles.
 
 use std::hash::BuildHasher;
 
@@ -38,7 +38,7 @@ pub(super) fn suns(
         sun.flags |= lights.flags | flag(sun.moved_in == lights.moving_frame, LIGHT_IS_PASSING);
         let Some(scene) = scene.filter(|_| sun.page_key != 0) else { return shared::Light { page_key: 0, ..sun } };
         let scene = scene.grown(subject.camera.deformation.bounds_margin);
-        let grid = Grid::new(&sun, view.camera.position, subject.scene.origin, scene);
+        let grid = Grid::new(&sun, view.camera.position, focus(subject), subject.scene.origin, scene);
         let first_level = levels.len() as u32;
         levels.extend((0..SUN_LEVELS).map(|level| grid.level(level)));
         shared::Light {
@@ -50,6 +50,20 @@ pub(super) fn suns(
         }
     };
     (subject.resident.lights.suns().map(&mut place).collect(), levels)
+}
+
+/// The point that the levels lie around, relative to the camera. An orthographic camera's pixels are as small however
+/// far off it stands, so its focus is where its axis meets the scene.
+pub(super) fn focus(subject: &Subject) -> Vec3 {
+    let camera = &subject.view.camera;
+    let Some(scene) = subject.resident.objects.groups.bounds().filter(|_| subject.camera.frustum.orthographic) else {
+        return Vec3::ZERO;
+    };
+    let forward = camera.rotation * Vec3::NEG_Z;
+    let to_nearest = camera.position.clamp(scene.min, scene.max) - camera.position;
+    // An axis that misses the bounds goes no further than their middle.
+    let entries = Vec3::select((to_nearest * forward).cmpgt(Vec3::ZERO), to_nearest / forward, Vec3::ZERO);
+    forward * entries.max_element().min((scene.center() - camera.position).dot(forward)).max(0.0)
 }
 
 /// For one of several samples, a sun is a smaller one somewhere on its disc.
@@ -73,24 +87,26 @@ struct Grid {
     scene_origin: DVec3,
     /// Along those axes, from the scene's first origin.
     eye: DVec3,
+    focus: DVec3,
     nearest_caster: f64,
     /// Level 0 has two to this power texels for each unit of length.
     first_octave: i32,
 }
 
 impl Grid {
-    fn new(sun: &shared::Light, eye: Vec3, scene_origin: DVec3, scene: Bounds) -> Self {
+    fn new(sun: &shared::Light, eye: Vec3, focus: Vec3, scene_origin: DVec3, scene: Bounds) -> Self {
         let [right, forward] = [sun.right, sun.direction].map(Vec3::from);
         let light_from_world = glam::Mat3::from_cols(right, forward.cross(right), -forward).transpose().as_dmat3();
         let along_axes = |point: Vec3| light_from_world * (point.as_dvec3() + scene_origin);
         let in_a_page = 4.0 * scene.radius() / PAGE_SIDE as f32;
-        let within_reach = 4.0 * scene.furthest_distance(eye) / SUN_ANCHOR_TEXELS as f32;
+        let within_reach = 4.0 * scene.furthest_distance(eye + focus) / SUN_ANCHOR_TEXELS as f32;
         Self {
             stamp: sun.stamp,
             light_from_world,
             world_from_light: light_from_world.inverse(),
             scene_origin,
             eye: along_axes(eye),
+            focus: along_axes(eye) + light_from_world * focus.as_dvec3(),
             nearest_caster: along_axes(scene.center()).z + f64::from(scene.radius()),
             first_octave: -(in_a_page.max(within_reach).clamp(1e-15, 1e18).log2().ceil() as i32),
         }
@@ -100,7 +116,7 @@ impl Grid {
         let step = self.first_octave * LEVELS_PER_OCTAVE as i32 + level as i32;
         let texels_per_unit = (f64::from(step) / f64::from(LEVELS_PER_OCTAVE)).exp2() as f32;
         let scale = f64::from(texels_per_unit);
-        let cell = (self.eye * scale / ANCHOR_SPACING).round() + 0.0;
+        let cell = (self.focus * scale / ANCHOR_SPACING).round() + 0.0;
         let zero = cell * ANCHOR_SPACING - f64::from(SUN_ANCHOR_TEXELS);
         let origin = (self.world_from_light * (cell * ANCHOR_SPACING / scale) - self.scene_origin).as_vec3();
         let parities = cell.as_i64vec3().to_array().into_iter().fold(0, |bits, index| bits << 1 | (index & 1) as u32);
@@ -132,7 +148,7 @@ mod tests {
     fn places(eye: Vec3, scene_origin: DVec3, point: Vec3) -> [Vec3; 2] {
         let axes = Axes::along(Vec3::new(0.48, -0.8, 0.36));
         let sun = shared::Light { direction: axes.forward.into(), right: axes.right.into(), ..Default::default() };
-        let grid = Grid::new(&sun, eye, scene_origin, SCENE);
+        let grid = Grid::new(&sun, eye, Vec3::ZERO, scene_origin, SCENE);
         let level = grid.level((6 - grid.first_octave) as u32 * LEVELS_PER_OCTAVE);
         let in_texels = |offset: Vec3| grid.light_from_world.as_mat3() * offset * level.texels_per_unit;
         [

@@ -9,7 +9,7 @@ use dapple_shaders::{
     shared::{self, DrawnPage, FREE_LISTS, NOTHING_MATTERS, PageCounts, PageLinks, PageTables, ShadowPages, SunLevel},
 };
 
-use super::{casters::Casters, inputs::Inputs, pool::Pool};
+use super::{casters::Casters, inputs::Inputs, pool::Pool, sun_levels};
 use crate::{
     Result,
     features::{Prepare, Subject, visibility::ShadowViews},
@@ -200,6 +200,7 @@ fn describe_view(subject: &Subject) -> ShadowPages {
     ShadowPages {
         scene_low,
         scene_high,
+        focus: sun_levels::focus(subject).into(),
         distance: view.shadow_distance.unwrap_or(f32::MAX).min(1e30),
         tolerance: ((1.0 + 2.0 * largest_bias) * stretch).min(MOST_TOLERANCE),
         ..Default::default()

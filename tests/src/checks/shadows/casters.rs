@@ -78,6 +78,18 @@ fn sky_and_bulb(context: &mut Context) -> Result<Outcome> {
         };
         outcome.compare(name, cast.off_rims(), &draw(paint)?, &cast.color, Some(&draw(white())?));
     }
+
+    // Samples move a lamp about within its radius, and so out of a smaller bulb.
+    let mut soft = court().changed(|world| (world.view.width, world.view.height, world.view.samples) = (96, 60, 8));
+    soft.lights = vec![soft.lights[LAMP].clone().with_radius(0.2)];
+    let mut draw = |paint: Option<Paint>| {
+        let bulb = paint.map(|paint| Solid::block(lamp, [0.1; 3], 0.0, paint));
+        let mut stage = context.stage(Setup::Default, &soft.changed(|world| world.solids.extend(bulb)).shot()?)?;
+        stage.instances[soft.solids.len()..].iter().try_for_each(|&it| stage.renderer.set_layers(it, 2))?;
+        stage.draw().map(|frame| frame.color)
+    };
+    let (picture, reference, control) = (draw(Some(glowing))?, draw(None)?, draw(Some(white()))?);
+    outcome.compare("small-bulb", Rule::Within(8), &picture, &reference, Some(&control));
     Ok(outcome)
 }
 

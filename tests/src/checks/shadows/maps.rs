@@ -25,6 +25,13 @@ pub const CASES: &[Case] = &[
     }),
     Case("stable", ONCE, "A sun's shadows stay still, texel for texel, while the camera slides.", stable),
     Case("defaults", ONCE, "By default a shadow is as sharp as the pixels, near and far, for every light.", defaults),
+    Case("from-afar", ONCE, "A sun's shadows are sharp for an orthographic camera that is far away.", |context| {
+        let mut world = card_under_spot(Shadows::default());
+        world.lights = vec![Light::sun(Vec3::new(0.9, -0.7, -1.0), 3.0)];
+        world.view.camera.projection = Projection::Orthographic { half_height: 1.5 };
+        world.view.camera.position.z = 4096.0;
+        against_ray_cast(context, &world, &world.without_shadows())
+    }),
     Case("six-faces", WITH_SPLIT, "Each face of a cube casts its shadows.", six_faces),
     Case("room-centred", WITH_SPLIT, "A lamp in the middle of an empty room leaves no seams or acne.", |context| {
         empty_room(context, Vec3::ZERO)

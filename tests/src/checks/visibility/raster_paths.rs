@@ -1,6 +1,6 @@
 //! Every way of drawing a built-in scene gives the same picture.
 
-use dapple::{LightKind, Raster, Shadows, Statistics, Triangles, View};
+use dapple::{Raster, Shadows, Statistics, Triangles, View};
 use glam::{Affine3A, Vec3};
 
 use crate::{
@@ -32,10 +32,10 @@ pub const CASES: &[Case] = &[
     Case("plaza-small", ONCE, CLAIM, |context| agree(context, "plaza-small")),
 ];
 
-/// Through the scene's own camera, with shadow maps in proportion to the small picture.
+/// Through the scene's own camera.
 fn open<'a>(context: &'a mut Context, setup: Setup, shot: &Shot) -> Result<Stage<'a>> {
     let mut stage = context.stage(setup, shot)?;
-    stage.use_own_camera(|kind| Shadows::new(if kind == LightKind::Sun { 512 } else { 128 }))?;
+    stage.use_own_camera(|_| Shadows::default())?;
     Ok(stage)
 }
 
