@@ -229,7 +229,10 @@ fn casts_alike(then: &shared::Light, now: &shared::Light, origin_moved: Vec3) ->
     }
     let [before, after] = [then.position, now.position].map(Vec3::from);
     let slack = if origin_moved == Vec3::ZERO { 0.0 } else { rounding_at(before.abs().max(after.abs())) };
-    let shape = |it: &shared::Light| (it.inverse_range, it.finest, it.radius);
+    // A spot's pages heed only the casters that are near its cone.
+    let cone = |it: &shared::Light| (it.direction, it.cone_scale, it.cone_offset, it.normal_bias);
+    let is_spot = now.flags & LIGHT_IS_SPOT != 0;
+    let shape = |it: &shared::Light| (it.inverse_range, it.finest, it.radius, is_spot.then(|| cone(it)));
     shape(then) == shape(now) && (before - origin_moved).abs_diff_eq(after, slack)
 }
 

@@ -72,7 +72,8 @@ void main() {
 
     mat4 rows = centered_on(level.rows, page_of(key) * PAGE_SIDE + PAGE_SIDE / 2);
     uint frame = pass.tables.frame << PAGE_FRAME_SHIFT;
-    PageRecord record = PageRecord(key, level.stamp, 0, level.origin, range_of(light), rows[0], rows[1], rows[3]);
+    PageRecord record = PageRecord(
+        key, level.stamp, 0, level.origin, range_of(light), cone_of(light, level), rows[0], rows[1], rows[3]);
     bool lasts = (light.flags & LIGHT_IS_PASSING) == 0, has_good_base = is_good(held.y, light, level);
     bool has_movers = lasts && (has_good_base || may_see_any(record, pass.tables.box_ends.y, pass.tables.box_ends.z));
     DrawnPage drawn = DrawnPage(held.x, held.y, uvec2(NONE), place, 0);

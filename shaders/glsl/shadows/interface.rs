@@ -98,6 +98,8 @@ declare::shared_structs! {
         /// The rest says what it sees: no further than `range` from `origin`.
         origin: [f32; 3],
         range: f32,
+        /// A spot's axis, and the angle from it beyond which nothing is read. The angle is 4 for other lights.
+        cone: [f32; 4],
         /// The rows of its projection. X and Y over W are texels from its centre.
         x: [f32; 4],
         y: [f32; 4],

@@ -75,6 +75,13 @@ bool is_drawn_in_part(Light light) {
     return uint64_t(pass.tables.receivers) != 0 && (light.flags & LIGHT_IS_PASSING) != 0;
 }
 
+// It tries the one plane that touches the cone on the box's side.
+bool misses_cone(vec4 cone, vec3 center, vec3 half_extent) {
+    vec3 aside = center - cone.xyz * dot(cone.xyz, center);
+    vec3 normal = aside * cos(cone.w) - cone.xyz * (length(aside) * sin(cone.w));
+    return cone.w < 1.5 && dot(center, normal) > dot(abs(normal), half_extent) + 1e-5 * dot(center, center);
+}
+
 // Whether a page may draw something within a box. It errs towards yes, by far more than rounding can move a vertex.
 bool may_see(PageRecord page, CasterBox box) {
     vec3 center = box.center.xyz - page.origin, sizes = abs(center) + box.half_extent.xyz, far = abs(box.center.xyz);
@@ -85,7 +92,8 @@ bool may_see(PageRecord page, CasterBox box) {
     mat4x3 slopes = mat4x3(abs(sides[0].xyz), abs(sides[1].xyz), abs(sides[2].xyz), abs(sides[3].xyz));
     vec4 inside = vec4(center, 1.0) * sides + half_extent * slopes;
     float within = page.range - length(max(abs(center) - half_extent, 0.0));
-    return min(min(min(inside.x, inside.y), min(inside.z, inside.w)), within) >= 0.0;
+    bool is_inside = min(min(min(inside.x, inside.y), min(inside.z, inside.w)), within) >= 0.0;
+    return is_inside && !misses_cone(page.cone, center, half_extent);
 }
 
 bool may_see_any(PageRecord page, uint first_box, uint end) {

@@ -56,6 +56,14 @@ float range_of(Light light) {
     return light.inverse_range > 0.0 ? 1.0001 / light.inverse_range : 1e38;
 }
 
+// A spot's cone, widened by all that its biases and its filter reach, and by what `acos` may be out.
+vec4 cone_of(Light light, MapLevel level) {
+    float taps = FILTER_REACH + (light.radius > 0.0 ? SOFT_REACH : 0.0);
+    float sine = (1.5 * taps + CORNER_REACH + abs(light.normal_bias) * LARGEST_BIAS_UNIT) / level.focal_length;
+    float angle = acos(clamp(-light.cone_offset / max(light.cone_scale, 1e-9), -1.0, 1.0)) + asin(min(sine, 1.0));
+    return vec4(light.direction, (light.flags & LIGHT_IS_SPOT) != 0 && sine < 1.0 ? angle + 0.01 : 4.0);
+}
+
 // The last attempt notes no receivers.
 bool has_receivers(Light light) {
     return is_drawn_in_part(light) && chosen().attempt < SINGLE_ATTEMPTS;

@@ -129,12 +129,14 @@ impl ListLayout<'_> {
         let mut scene = WorstCase::default();
         groups.bins.iter().for_each(|bin| scene += bin.worst_case);
         let seen = self.feedback.map(Feedback::casters_wanted);
+        // What overflows is drawn in compute, which rounds in another way than the hardware.
+        let at_first = u64::from(self.tuning.first_casters) * if split.uses_fixed_function() { 8 } else { 1 };
         // The room for what the scene has so many of, if any frame has wanted so many.
         let room_for = |count: u32, wanted: Option<u32>| {
             let Some(views) = shadows.filter(|_| count > 0) else { return count };
             let guess = u64::from(count) * u64::from(VIEWS_OF_A_CASTER) + u64::from(views.likely);
-            let share = u64::from(self.tuning.first_casters) * u64::from(count) / u64::from(scene.clusters);
-            let first = guess.min(share + u64::from(self.tuning.first_casters / 512)).max(1);
+            let share = at_first * u64::from(count) / u64::from(scene.clusters);
+            let first = guess.min(share + at_first / 512).max(1);
             let wanted = (u64::from(wanted.unwrap_or(0)) * 5 / 4).min(MOST_CASTERS);
             first.max(wanted).min(u64::from(count) * u64::from(views.most)) as u32
         };

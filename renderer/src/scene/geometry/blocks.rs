@@ -154,7 +154,8 @@ mod tests {
             let reach = blocks.triangle_bounds(&moved);
             let is_touched = |vertices: &[u32]| vertices.iter().any(|vertex| moved[0].contains(vertex));
             for &vertex in ball.indices.chunks(3).filter(|triangle| is_touched(triangle)).flatten() {
-                prop_assert_eq!(reach.nearest_distance(Vec3::from(ball.positions[vertex as usize])), 0.0);
+                let position = Vec3::from(ball.positions[vertex as usize]);
+                prop_assert_eq!(position.clamp(reach.min, reach.max), position);
             }
             let listed = blocks.clusters_of(&moved).unwrap();
             for (index, cluster) in (0..).zip(&ball.clusters) {

@@ -35,8 +35,7 @@ const MODELS_PER_SIZE: u32 = 3;
 const PLOT_WIDTH: f32 = 5.0;
 /// The plot in which things are edited.
 const EDITED: usize = 1;
-/// With this, and the view's size, a spot's pages reach hardly further than its cone.
-const MAP_SIDE: u32 = 112;
+const MAP_SIDE: u32 = 64;
 /// Changes that are this near in a table go up as one, with what lies between.
 const MERGED_GAP_BYTES: f64 = 512.0;
 
@@ -177,8 +176,9 @@ fn spot(plot: usize) -> Light {
 impl<'a> Plots<'a> {
     fn new(context: &'a mut Context, size: u32) -> Result<Self> {
         let camera = Camera::look_at(Vec3::new(0.0, 12.0, 12.0), Vec3::ZERO, 1.0);
-        let mut view = View::new(700, 112, camera.with_projection(Projection::Orthographic { half_height: 2.0 }));
-        view.ambient = Vec3::splat(0.1);
+        let mut view = View::new(400, 64, camera.with_projection(Projection::Orthographic { half_height: 2.0 }));
+        // Left to itself, the pool would grow with the sun, and be drawn again.
+        (view.ambient, view.shadow_pages) = (Vec3::splat(0.1), Some(400));
         let lamp = Light::point(Vec3::from(at(4, 0.0, 0.0).translation).with_y(1.5), 3.0).with_range(2.4);
         let lights = (0..4).map(spot).chain([sized(lamp, MAP_SIDE)]);
         let mut stage = context.stage(Setup::Default, &Shot::new(view).lit_by(lights))?;

@@ -31,8 +31,8 @@ fn level(names: &[&str]) -> Result<dapple::Artifact> {
 
 fn stage(context: &mut Context) -> Result<Stage<'_>> {
     let mut view = view(Camera::look_at(Vec3::new(0.0, 16.0, 20.0), Vec3::ZERO, 0.6));
-    (view.width, view.height) = (200, 90);
-    let lamps = SPOTS.map(|spot| sized(Light::spot(spot + Vec3::new(1.0, 6.0, 0.0), Vec3::NEG_Y, 90.0, 0.5, 0.6), 64));
+    (view.width, view.height) = (600, 270);
+    let lamps = SPOTS.map(|spot| sized(Light::spot(spot + Vec3::new(1.0, 6.0, 0.0), Vec3::NEG_Y, 90.0, 0.5, 0.6), 256));
     let floor = MeshData::plane([40.0; 2], [1; 2]).translated([0.0, -1.0, 0.0]);
     let mut shot = Shot::new(view).lit_by(lamps).with_mesh(floor, Material::matte([0.7; 3]))?;
     shot.models.push((level(&["flag", "rock"])?, Affine3A::IDENTITY));

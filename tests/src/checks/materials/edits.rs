@@ -56,6 +56,9 @@ fn built(left: &Material) -> Result<Artifact> {
 fn edited(context: &mut Context) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let mut stage = context.stage(Setup::Default, &signs::showing(built(&plain())?)?)?;
+    // The first caster that tints makes every page larger. This one is out of the view, and of both cones.
+    let speck = crate::scenes::sheet(0.1, 0.1).into_model(Material::default().with_alpha_mode(AlphaMode::Blend))?;
+    stage.add(speck, glam::Affine3A::from_translation(Vec3::new(0.0, -1.4, 0.3)))?;
     let left = stage.renderer.model_material(stage.models[1], 0)?;
     let mut before = stage.draw()?.color;
     let mut steps = Vec::new();

@@ -390,6 +390,7 @@ struct Film {
     passes: Option<BTreeSet<&'static str>>,
     maps_in_part: u32,
     maps_kept: u32,
+    unlisted_views: u32,
 }
 
 /// Timestamps may keep passes apart, so the run that could race has none. Nothing is waited for until the end.
@@ -434,6 +435,7 @@ fn film(context: &Context, full_barriers: bool) -> Result<Film> {
         passes: renderer.device_info().features.timestamps.then_some(passes),
         maps_in_part: statistics.shadow_views_in_part,
         maps_kept: statistics.shadow_views_kept,
+        unlisted_views: statistics.further_batches + renderer.read_statistics(main)?.further_batches,
     })
 }
 
@@ -455,6 +457,7 @@ fn drill(context: &mut Context) -> Result<Outcome> {
     }
     outcome.require("the last depth, normals, objects and motion are the same", usual.outputs == drilled.outputs);
     outcome.measure("maps drawn only for their receivers", usual.maps_in_part, Bound::MoreThan(0.0));
+    outcome.measure("shadow views drawn without lists", usual.unlisted_views, Bound::None);
     outcome.measure("maps kept", usual.maps_kept, Bound::MoreThan(0.0));
 
     let rasterisers = match context.path {

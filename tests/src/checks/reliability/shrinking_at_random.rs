@@ -209,8 +209,11 @@ fn any_history(context: &mut Context) -> Result<Outcome> {
     let mut refusals = 0;
 
     for number in 0..if context.effort.whole_sweep { 10 * STATES } else { STATES } {
-        // On the way lies another state, which the last budget may refuse.
-        edited.edit_to(&State::at_random(2 * number))?;
+        // On the way lies another state, which the last budget may refuse. Shadows would only get coarser, so every
+        // other one has a large view.
+        let mut on_the_way = State::at_random(2 * number);
+        on_the_way.views[0].size = on_the_way.views[0].size.map(|side| side << (2 * (number % 2)));
+        edited.edit_to(&on_the_way)?;
         match edited.render() {
             Err(error) if error.is_out_of_memory() => refusals += 1,
             drawn => drawn?,

@@ -119,8 +119,9 @@ fn origin(context: &mut Context) -> Result<Outcome> {
         let ((frame, motion), (expected, _)) = (moved.draw()?, fixed.draw()?);
         outcome.compare(name, Rule::Edges, &frame.color, &expected.color, None);
         let [found, expected] = [frame.statistics, expected.statistics];
+        let maps = (expected.shadow_views_kept + expected.shadow_views_drawn).max(1);
         outcome.measure(format!("{name}: maps drawn"), found.shadow_views_drawn, Bound::Exactly(0.0));
-        outcome.measure(format!("{name}: maps kept"), found.shadow_views_kept, Bound::MoreThan(9.0));
+        outcome.measure(format!("{name}: maps kept"), found.shadow_views_kept, Bound::Exactly(maps.into()));
         outcome.require(format!("{name}: culling is the same"), found.camera_triangles == expected.camera_triangles);
         let longest = motion.iter().map(|it| it.length()).fold(0.0, f32::max);
         outcome.measure(format!("{name}: the longest motion vector"), longest, Bound::Exactly(0.0));

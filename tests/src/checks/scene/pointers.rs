@@ -184,6 +184,8 @@ fn playing(context: &mut Context) -> Result<Outcome> {
 fn costs(context: &mut Context) -> Result<Outcome> {
     let mut stage = context.stage(Setup::Default, &empty())?;
     furnish(&mut stage, [animated()?])?;
+    // With larger pixels, each spot's filter would reach the other booth.
+    stage.change_views(|view| (view.width, view.height) = (720, 450))?;
     let mut step = |clip: usize, from: f32, to: f32| -> Result<_> {
         // A shadow map that has been changing is drawn once more when it comes to rest.
         (0..3).try_for_each(|_| posed(&mut stage, [Some(Pose::new(clip, from)), None]).map(drop))?;

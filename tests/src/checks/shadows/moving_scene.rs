@@ -148,8 +148,7 @@ fn history(context: &mut Context) -> Result<Outcome> {
     let [restless, lights_at_rest] = [3, 5].map(|number| lived[number].statistics);
     let maps = f64::from(restless.shadow_views_drawn);
     outcome.measure("maps drawn while all moves", maps, Bound::MoreThan(9.0));
-    // A spot that only turns can keep its pages, since they lie along the world's axes.
-    outcome.measure("those drawn in part", restless.shadow_views_in_part, Bound::Exactly(maps - 1.0));
+    outcome.measure("those drawn in part", restless.shadow_views_in_part, Bound::Exactly(maps));
     outcome.measure(
         "maps drawn in part once the lights rest",
         lights_at_rest.shadow_views_in_part,
