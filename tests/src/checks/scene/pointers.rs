@@ -184,7 +184,12 @@ fn playing(context: &mut Context) -> Result<Outcome> {
 fn costs(context: &mut Context) -> Result<Outcome> {
     let mut stage = context.stage(Setup::Default, &empty())?;
     furnish(&mut stage, [animated()?])?;
-    // With larger pixels, each spot's filter would reach the other booth.
+    // With larger texels, each spot's filter would reach the other booth.
+    for instance in stage.instances.clone() {
+        for light in stage.renderer.instance_lights(instance)? {
+            stage.renderer.light_mut(light)?.shadows = Some(Shadows::default());
+        }
+    }
     stage.change_views(|view| (view.width, view.height) = (720, 450))?;
     let mut step = |clip: usize, from: f32, to: f32| -> Result<_> {
         // A shadow map that has been changing is drawn once more when it comes to rest.
