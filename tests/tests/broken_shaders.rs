@@ -83,8 +83,8 @@ fn assert_caught(right: &str, wrong: &str, names: &[&str]) {
 
 #[test]
 fn shadows_that_ignore_the_mask() {
-    let wrong = "MASKED && WRITE != WRITE_SHADOW && !passes_alpha_test(";
-    assert_caught("MASKED && !passes_alpha_test(", wrong, &["masks/sun-shadow/compute", "masks/sun-shadow/fixed"]);
+    let wrong = "return IS_CASTER || alpha_at(mask, point) >=";
+    assert_caught("return alpha_at(mask, point) >=", wrong, &["masks/sun-shadow/compute", "masks/sun-shadow/fixed"]);
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn culling_ends_even_if_a_subgroup_never_comes_together() {
     let apart = edit(&apart, "subgroupShuffle(list, first)", "list + 1");
     let counting =
         "uint turns = 0; for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting) && ++turns < 200;) {
-        if (turns > gl_SubgroupSize) { count_triangles(CAMERA_VIEW, false, 1); }";
+        if (turns > gl_SubgroupSize) { count_triangles(false, 1); }";
     let apart = edit(&apart, "for (uvec4 waiting = subgroupBallot(triangles > 0); any_lane(waiting);) {", counting);
     let trusting = edit(&apart, "lanes_except(waiting & ~joined, first)", "waiting & ~joined");
 

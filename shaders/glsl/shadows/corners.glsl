@@ -96,7 +96,7 @@ vec3 out_of_corner(FrameConstants_Ptr frame, View camera, Shape shape, ivec2 pix
             push = with_push(push, risen(height) * away_from_wall(frame, camera, seen.x, position, normal, footprint));
             last_wall = risen(height) == 1.0 ? seen.x : last_wall;
         }
-        way = sign(way + ivec2(-way.y, way.x));
+        way = clamp(way + ivec2(-way.y, way.x), -1, 1);
     }
     return push * share;
 }

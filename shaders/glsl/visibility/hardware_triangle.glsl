@@ -13,8 +13,7 @@ const uint TAG_UNSNAPPED = 1u << 15;
 uint triangle_tag(View view, Triangle t, bool is_caster) {
     uint tag = is_snapped(t.snapped) ? 0 : TAG_UNSNAPPED;
     if (is_caster) {
-        float bias = slope_bias(view, triangle_planes(t, view.size).depth);
-        tag |= (floatBitsToUint(bias) + 0x8000) >> 16 & TAG_UNSNAPPED - 1;
+        tag |= floatBitsToUint(slope_bias(view, triangle_planes(t, view.size).depth)) >> 16;
     }
     return tag;
 }

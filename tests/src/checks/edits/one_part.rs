@@ -17,6 +17,7 @@ pub const CASES: &[Case] = &[
     Case("new-contents", ONCE, "Attachments and tints find their nodes and materials after a replacement.", contents),
 ];
 
+const SIZE: (u32, u32) = (600, 270);
 /// Further apart than the custom material can move a vertex.
 const SPOTS: [Vec3; 2] = [Vec3::new(-12.0, 1.0, 0.0), Vec3::new(12.0, 1.0, 0.0)];
 
@@ -31,7 +32,7 @@ fn level(names: &[&str]) -> Result<dapple::Artifact> {
 
 fn stage(context: &mut Context) -> Result<Stage<'_>> {
     let mut view = view(Camera::look_at(Vec3::new(0.0, 16.0, 20.0), Vec3::ZERO, 0.6));
-    (view.width, view.height) = (600, 270);
+    (view.width, view.height) = SIZE;
     let lamps = SPOTS.map(|spot| sized(Light::spot(spot + Vec3::new(1.0, 6.0, 0.0), Vec3::NEG_Y, 90.0, 0.5, 0.6), 256));
     let floor = MeshData::plane([40.0; 2], [1; 2]).translated([0.0, -1.0, 0.0]);
     let mut shot = Shot::new(view).lit_by(lamps).with_mesh(floor, Material::matte([0.7; 3]))?;
@@ -84,7 +85,7 @@ fn contents(context: &mut Context) -> Result<Outcome> {
     renderer.view_mut(stage.views[0])?.outputs = true;
     let in_the_middle = Affine3A::from_translation(-SPOTS[0]);
     renderer.render_frame(&stage.views, &[Draw::new(model, in_the_middle)])?;
-    let hit = renderer.pick(stage.views[0], [100, 45])?.and_then(|hit| hit.object).ok_or(Error::Missing("draw"))?;
+    let hit = renderer.pick(stage.views[0], [SIZE.0 / 2, SIZE.1 / 2])?.and_then(|hit| hit.object).ok_or(Error::Missing("draw"))?;
     let refusal = renderer.set_node_visible(hit.instance, 0, Some(false));
     outcome.require("a draw has no settings of its nodes", refusal.is_err_and(|it| it.to_string().contains("draw")));
     Ok(outcome)
