@@ -17,7 +17,7 @@ struct MapPoint {
     float penumbra_per_depth;
     // How the depth of its surface changes with each texel.
     vec2 slope;
-    // The rest is for soft shadows. This is the way back to where it would be without its normal bias.
+    // The way back to where it would be without its normal bias.
     vec2 unbias;
     // The depth of a caster that is a texel's width nearer, less its own.
     float texel_depth;
@@ -68,8 +68,9 @@ vec4 tint_at(Neighbourhood around, ivec2 texel) {
     return vec4(uintBitsToFloat(tint.x), taken);
 }
 
-// Tints lie at every other texel, and four are blended. One in a solid shadow knows of no glass, and is left out.
-vec3 filtered_tint(Neighbourhood around, vec3 place) {
+// Tints lie at every other texel, and four are blended. One in a solid shadow knows of no glass, and is left out. Each
+// holds the sum of all layers, so it sets in over a texel's depth: a step that large would show every rounding.
+vec3 filtered_tint(Neighbourhood around, vec3 place, float texel_depth) {
     vec2 between = 0.5 * (place.xy - 0.5), f = fract(between);
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < 4; i++) {
@@ -77,7 +78,7 @@ vec3 filtered_tint(Neighbourhood around, vec3 place) {
         vec2 weights = mix(1.0 - f, f, vec2(offset));
         vec4 tint = tint_at(around, texel);
         float weight = depth_at(around, texel) <= place.z ? weights.x * weights.y + 1e-4 : 0.0;
-        sum += weight * vec4(tint.x > place.z ? tint.yzw : vec3(0.0), 1.0);
+        sum += weight * vec4(tint.yzw * clamp((tint.x - place.z) / texel_depth, 0.0, 1.0), 1.0);
     }
     return 1.0 - sum.rgb / max(sum.a, 1e-9);
 }
@@ -94,5 +95,6 @@ vec3 hard_shadow(FrameConstants_Ptr frame, MapPoint point) {
             lit += depth_at(around, center + ivec2(x, y) - 1) <= point.place.z ? weights[x].x * weights[y].y : 0.0;
         }
     }
-    return HAS_TINTS && around.tinted != 0 && lit > 0.0 ? lit * filtered_tint(around, point.place) : vec3(lit);
+    bool is_tinted = HAS_TINTS && around.tinted != 0 && lit > 0.0;
+    return is_tinted ? lit * filtered_tint(around, point.place, point.texel_depth) : vec3(lit);
 }
