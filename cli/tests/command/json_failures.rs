@@ -31,7 +31,7 @@ fn every_command_gives_the_kind_the_file_and_the_place() {
         ("render slider.glb -o absent/out.png", 1, json!(["unwritable", "absent/out.png", null])),
         (&format!("{render} --env absent.hdr"), 1, json!(["environment", "absent.hdr", null])),
         (&format!("{render} --camera 2"), 1, json!(["not_in_model", "slider.glb", "camera 2"])),
-        (&format!("{render} --budget 20MiB"), 1, json!(["over_budget", null, null])),
+        (&format!("{render} --budget 2MiB"), 1, json!(["over_budget", null, null])),
         ("render slider.glb -o out.png --device abacus", 3, json!(["no_device", null, null])),
         ("bench --device llvmpipe", 3, json!(["software_device", null, null])),
     ];

@@ -43,7 +43,7 @@ fn lights_take_their_sizes_from_the_flags() {
     // A square that spans a face of a cube around the point has a form factor of 0.554.
     assert_near(brightness(&workshop, "dark.glb --rectangle 0,0,1,0,0,-1,2,2,1"), ALBEDO * 0.554, 0.02);
     assert_eq!(brightness(&workshop, "dark.glb --rectangle 0,0,1,0,0,1,2,2,1"), 0.0);
-    for (light, size) in [("--sun 1,-2,-1", "--sun-angle 20"), ("--point -1,4,1,40", "--light-radius 1")] {
+    for (light, size) in [("--sun 1,-2,-1", "--sun-angle 20"), ("--point -1,2,3,40", "--light-radius 1")] {
         let [hard, soft] = ["", size].map(|flag| workshop.render(&format!("slider.glb --exposure 1 {light} {flag}")));
         assert!(hard.pixels().zip(soft.pixels()).filter(|(a, b)| a[1].abs_diff(b[1]) > 8).count() > 4, "{size}");
     }

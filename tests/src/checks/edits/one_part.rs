@@ -85,7 +85,10 @@ fn contents(context: &mut Context) -> Result<Outcome> {
     renderer.view_mut(stage.views[0])?.outputs = true;
     let in_the_middle = Affine3A::from_translation(-SPOTS[0]);
     renderer.render_frame(&stage.views, &[Draw::new(model, in_the_middle)])?;
-    let hit = renderer.pick(stage.views[0], [SIZE.0 / 2, SIZE.1 / 2])?.and_then(|hit| hit.object).ok_or(Error::Missing("draw"))?;
+    let hit = renderer
+        .pick(stage.views[0], [SIZE.0 / 2, SIZE.1 / 2])?
+        .and_then(|hit| hit.object)
+        .ok_or(Error::Missing("draw"))?;
     let refusal = renderer.set_node_visible(hit.instance, 0, Some(false));
     outcome.require("a draw has no settings of its nodes", refusal.is_err_and(|it| it.to_string().contains("draw")));
     Ok(outcome)

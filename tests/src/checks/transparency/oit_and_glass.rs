@@ -78,10 +78,16 @@ fn lit(context: &mut Context) -> Result<Outcome> {
     let world = coarse_court();
     let mut stage = context.stage(Setup::Default, &world.shot()?)?;
     let (opaque, unshadowed) = (stage.draw()?.color, stage.draw_changed(|it| it.shadows = false)?.color);
-    let blended = Material::matte(world.solids[FLOOR].paint.color).with_alpha_mode(AlphaMode::Blend);
-    let blended = stage.add_material(blended)?;
-    stage.renderer.set_material(stage.instances[FLOOR], Some(blended))?;
-    Ok(Outcome::of(Rule::Edges, &stage.draw()?.color, &opaque, &unshadowed))
+    let mut outcome = Outcome::default();
+    // Texels of full alpha are drawn with the opaque surfaces, and only the others as fragments.
+    for (name, alpha) in [("solid", 1.0), ("fragments", 0.997)] {
+        let mut blended = Material::matte(world.solids[FLOOR].paint.color).with_alpha_mode(AlphaMode::Blend);
+        blended.base_color[3] = alpha;
+        let blended = stage.add_material(blended)?;
+        stage.renderer.set_material(stage.instances[FLOOR], Some(blended))?;
+        outcome.compare(name, Rule::Edges, &stage.draw()?.color, &opaque, Some(&unshadowed));
+    }
+    Ok(outcome)
 }
 
 /// A pane, tilted about Y, covers a ramp of light. A blended sheet lies behind the pane, and another in front.
