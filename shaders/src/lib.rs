@@ -23,6 +23,7 @@ mod mend;
 pub mod moltenvk;
 mod parse;
 mod program;
+mod prune;
 #[cfg(feature = "glsl")]
 mod recompile;
 #[doc(hidden)]
@@ -37,6 +38,8 @@ pub use folders::{limits, shared};
 pub use material::{Hooks, MaterialError, MaterialShader, Parameter, ParameterKind};
 #[doc(hidden)]
 pub use program::{Attachments, Program, SetKind, Stage, Variant};
+#[doc(hidden)]
+pub use prune::pruned;
 
 /// What only Dapple's own checks use. `dapple` does not re-export it.
 #[doc(hidden)]

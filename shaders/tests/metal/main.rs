@@ -3,9 +3,9 @@
 
 mod text;
 
-use std::{fs, path::Path, process::Command};
+use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
-use dapple_shaders::{Bundle, MaterialShader, Program, Variant, moltenvk};
+use dapple_shaders::{Bundle, MaterialShader, Program, Variant, moltenvk, pruned};
 
 use crate::text::Metal;
 
@@ -60,9 +60,13 @@ fn assert_sound<'a>(owner: &str, module: impl Fn(Program, Variant) -> Option<&'a
     for program in Program::all() {
         for variant in program.variants().filter(|variant| !variant.int64_atomics) {
             let Some(spirv) = module(program, variant) else { continue };
-            let faults = faults(&translate(spirv));
-            if !faults.is_empty() {
-                report += &format!("{} of {owner}:\n{faults}\n", program.module_name(variant));
+            // A pipeline's module lies between the whole one and those with the fewest features.
+            let least = [[0; 4], [1, 0, 0, 0]].map(|constants| pruned(spirv, &constants).unwrap());
+            for form in BTreeSet::from([spirv, &least[0], &least[1]]) {
+                let faults = faults(&translate(form));
+                if !faults.is_empty() {
+                    report += &format!("{} of {owner}:\n{faults}\n", program.module_name(variant));
+                }
             }
             count += 1;
         }

@@ -13,7 +13,7 @@ use crate::{
     rule::Rule,
     scenes::{
         layered, on_the_plane, sheet,
-        solids::{FLOOR, coarse_court},
+        solids::{FLOOR, court},
         worm,
     },
     stage::{HEIGHT, Stage, WIDTH},
@@ -75,7 +75,7 @@ fn order(context: &mut Context) -> Result<Outcome> {
 }
 
 fn lit(context: &mut Context) -> Result<Outcome> {
-    let world = coarse_court();
+    let world = court();
     let mut stage = context.stage(Setup::Default, &world.shot()?)?;
     let (opaque, unshadowed) = (stage.draw()?.color, stage.draw_changed(|it| it.shadows = false)?.color);
     let mut outcome = Outcome::default();
