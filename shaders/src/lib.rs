@@ -23,11 +23,11 @@ mod mend;
 pub mod moltenvk;
 mod parse;
 mod program;
-mod prune;
 #[cfg(feature = "glsl")]
 mod recompile;
 #[doc(hidden)]
 pub mod sources;
+mod specialise;
 
 pub use bundle::Bundle;
 #[doc(hidden)]
@@ -39,7 +39,7 @@ pub use material::{Hooks, MaterialError, MaterialShader, Parameter, ParameterKin
 #[doc(hidden)]
 pub use program::{Attachments, Program, SetKind, Stage, Variant};
 #[doc(hidden)]
-pub use prune::pruned;
+pub use specialise::specialised;
 
 /// What only Dapple's own checks use. `dapple` does not re-export it.
 #[doc(hidden)]

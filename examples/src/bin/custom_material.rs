@@ -4,7 +4,7 @@
 use std::{error::Error, path::PathBuf};
 
 use dapple::{
-    Camera, CustomMaterial, Light, Material, MaterialShader, MeshData, Options, Renderer, Shadows, View,
+    Camera, CustomMaterial, Light, Material, MaterialShader, MeshData, Options, Renderer, View,
     glam::{Affine3A, Vec3},
 };
 
@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     add(MeshData::plane([8.0; 2], [1; 2]), Affine3A::IDENTITY)?;
     let flag = add(MeshData::plane([2.0, 1.2], [48, 1]), Affine3A::from_translation(Vec3::Y))?;
     renderer.set_material(flag, Some(material))?;
-    renderer.add_light(Light::sun(Vec3::NEG_Y, 2.5).with_shadows(Some(Shadows::new(1024))))?;
+    renderer.add_light(Light::sun(Vec3::NEG_Y, 2.5))?;
 
     let mut view = View::new(480, 360, Camera::look_at(Vec3::new(0.0, 2.8, 3.6), Vec3::Y * 0.5, 0.6));
     view.ambient = Vec3::splat(0.15);

@@ -3,7 +3,7 @@
 use std::{error::Error, f32::consts::TAU, path::PathBuf};
 
 use dapple::{
-    Camera, ClipSpace, Draw, Light, Material, MeshData, ModelBuilder, Options, Renderer, Shadows, Sky, View,
+    Camera, ClipSpace, Draw, Light, Material, MeshData, ModelBuilder, Options, Renderer, Sky, View,
     glam::{Affine3A, Vec3, camera::rh},
 };
 
@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         floor.mesh(MeshData::plane([12.0, 12.0], [1, 1]), Material::matte(Vec3::ONE).with_base_color_map(tiles));
     let floor = renderer.add_model(floor.build()?)?;
     renderer.add_instance(floor, Affine3A::IDENTITY)?;
-    renderer.add_light(Light::sun(Vec3::new(0.6, -1.0, -0.4), 2.5).with_shadows(Some(Shadows::new(1024))))?;
+    renderer.add_light(Light::sun(Vec3::new(0.6, -1.0, -0.4), 2.5))?;
 
     // The shapes are immediate: they are in the frame that names them, and no other.
     let shapes = [

@@ -12,8 +12,8 @@ use dapple_rhi::{
 use dapple_shaders::{
     Attachments, Program, SetKind, Stage, Variant,
     limits::{TABLE_IMAGES, TABLE_SAMPLERS, TEXTURE_SLOTS},
-    pruned,
     shared::MAP_COUNT,
+    specialised,
 };
 
 use crate::{Bundle, MaterialShader, Result};
@@ -129,15 +129,17 @@ impl Compiler {
         let name = &format!("{} {constants:?} {}", program.source(), material.map_or("", MaterialShader::name));
         let module = |program| {
             let own = material.and_then(|material| material.spirv(program, self.variant));
-            pruned(own.unwrap_or_else(|| bundle.spirv(program, self.variant)), constants).map_err(Error::Misuse)
+            specialised(own.unwrap_or_else(|| bundle.spirv(program, self.variant)), constants).map_err(Error::Misuse)
         };
-        let shader = |spirv| Shader::new(spirv).with_constants(constants);
         let first = module(program)?;
         let mut sets: Vec<_> = program.sets().iter().map(|&kind| self.layout(kind)).collect();
         sets.extend(material.map(|_| &self.material_textures));
 
         let Stage::Vertex { fragment, attachments } = program.stage() else {
-            return self.device.compute_pipeline(&ComputeDesc::new(name, shader(&first), &sets)).map(Compiled::Compute);
+            return self
+                .device
+                .compute_pipeline(&ComputeDesc::new(name, Shader::new(&first), &sets))
+                .map(Compiled::Compute);
         };
         let outputs = match attachments {
             Attachments::Color => Outputs::color(vk::Format::R16G16B16A16_SFLOAT, Blend::Over),
@@ -147,7 +149,7 @@ impl Compiler {
             Attachments::Ids => Outputs::color(vk::Format::R32_SFLOAT, Blend::Max).with_equal_depth(),
         };
         let second = module(fragment)?;
-        let desc = RasterDesc::new(name, shader(&first), shader(&second), &sets);
+        let desc = RasterDesc::new(name, Shader::new(&first), Shader::new(&second), &sets);
         self.device.raster_pipeline_into(&desc, outputs).map(Compiled::Raster)
     }
 }

@@ -5,7 +5,7 @@ mod text;
 
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
-use dapple_shaders::{Bundle, MaterialShader, Program, Variant, moltenvk, pruned};
+use dapple_shaders::{Bundle, MaterialShader, Program, Variant, moltenvk, specialised};
 
 use crate::text::Metal;
 
@@ -61,7 +61,7 @@ fn assert_sound<'a>(owner: &str, module: impl Fn(Program, Variant) -> Option<&'a
         for variant in program.variants().filter(|variant| !variant.int64_atomics) {
             let Some(spirv) = module(program, variant) else { continue };
             // A pipeline's module lies between the whole one and those with the fewest features.
-            let least = [[0; 4], [1, 0, 0, 0]].map(|constants| pruned(spirv, &constants).unwrap());
+            let least = [[0; 4], [1, 0, 0, 0]].map(|constants| specialised(spirv, &constants).unwrap());
             for form in BTreeSet::from([spirv, &least[0], &least[1]]) {
                 let faults = faults(&translate(form));
                 if !faults.is_empty() {

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use ash::vk;
 use dapple::{
-    Camera, HostDevice, HostHandles, HostImage, Light, Material, MeshData, ModelBuilder, Options, Renderer, Shadows,
-    View, ViewId, ViewImage,
+    Camera, HostDevice, HostHandles, HostImage, Light, Material, MeshData, ModelBuilder, Options, Renderer, View,
+    ViewId, ViewImage,
     glam::{Affine3A, Vec3},
 };
 use engine::{Engine, FORMAT, SIZE};
@@ -86,7 +86,7 @@ fn add_scene(renderer: &mut Renderer) -> Result<ViewId> {
         .build()?;
     let model = renderer.add_model(model)?;
     renderer.add_instance(model, Affine3A::IDENTITY)?;
-    renderer.add_light(Light::sun(Vec3::new(1.0, -2.0, -1.0), 3.0).with_shadows(Some(Shadows::new(512))))?;
+    renderer.add_light(Light::sun(Vec3::new(1.0, -2.0, -1.0), 3.0))?;
     let mut view = View::new(SIZE[0], SIZE[1], Camera::look_at(Vec3::Z, Vec3::ZERO, 0.6));
     view.ambient = Vec3::splat(0.2);
     Ok(renderer.add_view(view))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dapple::{Light, Renderer, Shadows, WindowId, glam::Vec3};
+use dapple::{Light, Renderer, WindowId, glam::Vec3};
 use dapple_examples::{Demo, Result};
 
 use crate::{crowd::Crowd, effects::Effects, ground::Ground, hero::Hero, level::Level, screen::Screen};
@@ -41,7 +41,7 @@ impl Game {
         let cloth = renderer.model(knight)?.material_named("cloth").ok_or("the knight has no cloth")?;
         renderer.set_tinted_materials(knight, Some(&[cloth]))?;
         let sun = Light::sun(Vec3::new(0.7, -0.75, -0.35), 3.2).with_color(Vec3::new(1.0, 0.93, 0.82));
-        renderer.add_light(sun.with_shadows(Some(Shadows::new(1024))))?;
+        renderer.add_light(sun)?;
 
         let ground = Ground::new(&mut renderer)?;
         let hero = Hero::new(&mut renderer, knight)?;

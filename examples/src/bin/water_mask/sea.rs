@@ -2,7 +2,7 @@
 
 use dapple::{
     Camera, CustomMaterial, InstanceId, Light, Material, MaterialId, MaterialShader, MeshData, Plane, Projection,
-    Renderer, Shadows, Sky, View, ViewId,
+    Renderer, Sky, View, ViewId,
     glam::{Affine3A, Vec2, Vec3, Vec4},
 };
 
@@ -100,7 +100,7 @@ pub fn view_from_above(pixels: u32, side: f32, layers: u16) -> View {
 impl Sea {
     pub fn new(mut renderer: Renderer, shader: MaterialShader, mode: Mode, size: [u32; 2]) -> Result<Self> {
         let sun = Light::sun(Vec3::new(0.25, -1.0, -0.65), 2.7).with_color(Vec3::new(1.0, 0.95, 0.85));
-        renderer.add_light(sun.with_shadows(Some(Shadows::new(1024))))?;
+        renderer.add_light(sun)?;
         add_mesh(&mut renderer, props::bed().merged(props::rocks()))?;
 
         let water = add_water(&mut renderer, shader)?;

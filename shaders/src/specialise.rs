@@ -1,7 +1,7 @@
-//! Takes out of a module the calls that its specialisation constants rule out, and the functions that only they reach.
+//! Gives a module's specialisation constants their values, and takes out the calls that those rule out.
 //!
-//! A driver would drop them too, but Mesa first inlines every call, and does so even when its cache has the machine
-//! code. Most of a pipeline's compile time then goes to features that it does not have.
+//! A driver would do both, but Mesa first inlines every call, even when its cache has the machine code. Most of a
+//! pipeline's compile time then goes to features that it does not have.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,13 +18,12 @@ type Known = HashMap<Word, u32>;
 /// From one block to another, by their labels.
 type Edge = (Word, Word);
 
-/// The module as it behaves with these constants, in the order of their `constant_id`. They must still be given to the
-/// driver: branches stay as they are, so the structure of control flow needs no mending.
-pub fn pruned(spirv: &[u32], constants: &[u32]) -> Result<Vec<u32>, String> {
+/// The constants are in the order of their `constant_id`. Branches stay, so that the structure of control flow needs no
+/// mending.
+pub fn specialised(spirv: &[u32], constants: &[u32]) -> Result<Vec<u32>, String> {
     let mut module = parse(spirv)?;
-    let mut known = global_values(&module, constants);
-    let kinds: HashMap<_, _> =
-        module.types_global_values.iter().filter_map(|it| Some((it.result_id?, it.class.opcode))).collect();
+    let kinds = plain_types(&module);
+    let mut known = settle_constants(&mut module, constants, &kinds);
     for function in &mut module.functions {
         let live: HashSet<_> = live_edges(function, &mut known).into_iter().map(|(_, to)| to).collect();
         for block in function.blocks.iter_mut().skip(1) {
@@ -41,19 +40,29 @@ fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
     instruction.operands.iter().filter_map(Operand::id_ref_any)
 }
 
-fn global_values(module: &Module, constants: &[u32]) -> Known {
-    let given: Known = (module.annotations.iter())
-        .filter_map(|annotation| match annotation.operands[..] {
-            [Operand::IdRef(id), Operand::Decoration(Decoration::SpecId), Operand::LiteralBit32(index)] => {
-                Some((id, *constants.get(index as usize)?))
-            }
-            _ => None,
-        })
-        .collect();
+/// The opcodes of void, of vectors, and of the scalars that fit a word, by id.
+fn plain_types(module: &Module) -> HashMap<Word, Op> {
+    let is_plain = |kind: &&Instruction| match kind.class.opcode {
+        Op::TypeInt | Op::TypeFloat => kind.operands.first() == Some(&Operand::LiteralBit32(32)),
+        op => matches!(op, Op::TypeVoid | Op::TypeBool | Op::TypeVector),
+    };
+    module.types_global_values.iter().filter(is_plain).filter_map(|it| Some((it.result_id?, it.class.opcode))).collect()
+}
+
+/// Makes plain constants of all that it can. The driver works out any others from those.
+fn settle_constants(module: &mut Module, constants: &[u32], kinds: &HashMap<Word, Op>) -> Known {
+    let spec_id = |annotation: &Instruction| match annotation.operands[..] {
+        [Operand::IdRef(id), Operand::Decoration(Decoration::SpecId), Operand::LiteralBit32(index)] => {
+            Some((id, index))
+        }
+        _ => None,
+    };
+    let spec_ids: HashMap<_, _> = module.annotations.iter().filter_map(spec_id).collect();
     let mut known = Known::new();
-    for instruction in &module.types_global_values {
-        let Some(id) = instruction.result_id else { continue };
-        let given = given.get(&id).copied();
+    for instruction in &mut module.types_global_values {
+        let kind = instruction.result_type.and_then(|id| kinds.get(&id));
+        let Some((id, &kind)) = instruction.result_id.zip(kind) else { continue };
+        let given = spec_ids.get(&id).and_then(|&index| constants.get(index as usize).copied());
         let value = match (instruction.class.opcode, instruction.operands.first()) {
             (Op::ConstantFalse | Op::SpecConstantFalse, _) => Some(given.unwrap_or(0).min(1)),
             (Op::ConstantTrue | Op::SpecConstantTrue, _) => Some(given.unwrap_or(1).min(1)),
@@ -61,12 +70,20 @@ fn global_values(module: &Module, constants: &[u32]) -> Known {
             (Op::SpecConstantOp, Some(&Operand::LiteralSpecConstantOpInteger(op))) => fold(op, instruction, &known),
             _ => None,
         };
-        known.extend(value.map(|value| (id, value)));
+        let Some(value) = value else { continue };
+        let (op, operands) = match (kind, value) {
+            (Op::TypeBool, 0) => (Op::ConstantFalse, Vec::new()),
+            (Op::TypeBool, _) => (Op::ConstantTrue, Vec::new()),
+            _ => (Op::Constant, vec![Operand::LiteralBit32(value)]),
+        };
+        *instruction = Instruction::new(op, instruction.result_type, Some(id), operands);
+        known.insert(id, value);
     }
+    module.annotations.retain(|annotation| !spec_id(annotation).is_some_and(|(id, _)| known.contains_key(&id)));
     known
 }
 
-/// Only the operations that conditions are made of.
+/// Only the operations that the shaders derive constants and conditions with.
 fn fold(op: Op, instruction: &Instruction, known: &Known) -> Option<u32> {
     let mut operands = ids(instruction).map(|id| known.get(&id).copied());
     Some(match (op, operands.next()?, operands.next().flatten()) {
@@ -78,6 +95,9 @@ fn fold(op: Op, instruction: &Instruction, known: &Known) -> Option<u32> {
         (Op::IEqual, Some(a), Some(b)) => u32::from(a == b),
         (Op::INotEqual, Some(a), Some(b)) => u32::from(a != b),
         (Op::UGreaterThanEqual, Some(a), Some(b)) => u32::from(a >= b),
+        (Op::IMul, Some(a), Some(b)) => a.wrapping_mul(b),
+        (Op::Select, Some(0), _) => operands.next()??,
+        (Op::Select, Some(_), chosen) => chosen?,
         _ => return None,
     })
 }
@@ -138,10 +158,10 @@ fn stays_in_dead_block(instruction: &mut Instruction, kinds: &HashMap<Word, Op>)
     let result = instruction.result_type.filter(|_| matches!(instruction.class.opcode, Op::FunctionCall | Op::Load));
     match result.and_then(|id| kinds.get(&id)) {
         Some(Op::TypeVoid) => return false,
-        Some(Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector) => {
+        Some(_) => {
             *instruction = Instruction::new(Op::Undef, result, instruction.result_id, Vec::new());
         }
-        _ => {}
+        None => {}
     }
     true
 }
