@@ -233,6 +233,7 @@ impl ViewFeatures {
 
     /// Gives back all that is no part of its last picture, and that a frame with these settings can make again.
     fn release_caches(&mut self, view: &View) {
+        self.shadows = ViewShadows::default();
         self.environment = None;
         self.transparency.release();
         self.visibility.release_attachments();

@@ -33,7 +33,9 @@ impl Pool {
         let device = &cx.gpu.device;
         let page_words = page_words(cx.has_tints());
         let page_bytes = 4 * u64::from(page_words);
-        let wanted = (wanted.min(2 * u64::from(MOST_PAGES)) + 1).min(device.info().largest_buffer / page_bytes) as u32;
+        // A refusal of more than the whole budget would be final, though other views' claims may be out of date.
+        let most_bytes = device.info().largest_buffer.min(device.budget().unwrap_or(u64::MAX));
+        let wanted = (wanted.min(2 * u64::from(MOST_PAGES)) + 1).min(most_bytes / page_bytes).max(1) as u32;
         let room = || device.available_bytes() / (page_bytes + RECORD_BYTES);
         let suits = |pool: &Self| {
             let could_be_whole =

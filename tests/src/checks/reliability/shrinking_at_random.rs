@@ -210,9 +210,14 @@ fn any_history(context: &mut Context) -> Result<Outcome> {
 
     for number in 0..if context.effort.whole_sweep { 10 * STATES } else { STATES } {
         // On the way lies another state, which the last budget may refuse. Shadows would only get coarser, so every
-        // other one has a large view.
+        // other one has a large view. Now and then that is the second view, and is let through, to leave its claims.
         let mut on_the_way = State::at_random(2 * number);
-        on_the_way.views[0].size = on_the_way.views[0].size.map(|side| side << (2 * (number % 2)));
+        let is_let_through = number % 4 == 3;
+        let large = &mut on_the_way.views[usize::from(is_let_through)];
+        large.size = large.size.map(|side| side << (2 * (number % 2)));
+        if is_let_through {
+            edited.renderer.set_budget(None);
+        }
         edited.edit_to(&on_the_way)?;
         match edited.render() {
             Err(error) if error.is_out_of_memory() => refusals += 1,
