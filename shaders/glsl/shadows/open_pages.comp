@@ -10,6 +10,8 @@ const uint THREADS = CASTER_BOXES;
 layout(local_size_x = THREADS) in;
 
 shared uint sees_tints;
+// A bit for each cell of the page that is read.
+shared uint read_cells;
 
 // Every thread of the workgroup must call it.
 bool may_be_tinted(PageRecord record) {
@@ -71,6 +73,10 @@ void main() {
     View view = pass.tables.views.at[pass.tables.window_views.at[drawn.windows.x]];
     uint_Mut receivers = receivers_of(pass.tables.counts.at[0].attempt);
     bool has_pyramid = uint64_t(view.pyramid) != 0;
+    if (thread == 0) {
+        read_cells = has_pyramid ? 0 : NONE;
+    }
+    barrier();
     if (has_pyramid && thread < PAGE_CELLS * PAGE_CELLS) {
         uvec2 cell = uvec2(thread % PAGE_CELLS, thread / PAGE_CELLS);
         uint mark = receiver_mark(receivers, drawn.place, cell);
@@ -78,23 +84,31 @@ void main() {
         // may be one, no depth is too far to matter.
         if (mark != 0) {
             enter_receiver(view, in_window * PAGE_CELLS + cell, is_tinted ? 0 : ~mark);
+            atomicOr(read_cells, 1u << thread);
         }
     }
+    barrier();
 
+    // Read once: after a store, the compiler must take them to have changed.
     uvec4_Mut pool = pass.tables.pool;
-    for (uint quad = thread; quad < PAGE_WORDS / 4; quad += THREADS) {
-        uvec2 cell = uvec2(4 * quad % PAGE_SIDE, 4 * quad / PAGE_SIDE) / RECEIVER_CELL;
-        if (drawn.base != 0) {
-            uvec4 still = draws_base ? uvec4(0) : pool.at[first_quad(drawn.base) + quad];
-            pool.at[first_quad(drawn.live) + quad] = still;
+    uint live = first_quad(drawn.live), base = first_quad(drawn.base), cells = read_cells;
+    if (drawn.base != 0) {
+        for (uint quad = thread; quad < PAGE_WORDS / 4; quad += THREADS) {
+            uvec4 still = draws_base ? uvec4(0) : pool.at[base + quad];
+            pool.at[live + quad] = still;
             if (draws_base) {
-                pool.at[first_quad(drawn.base) + quad] = still;
+                pool.at[base + quad] = still;
             }
-        } else if (!has_pyramid || receiver_mark(receivers, drawn.place, cell) != 0) {
-            pool.at[first_quad(drawn.live) + quad] = uvec4(0);
+        }
+    } else {
+        for (uint quad = thread; quad < PAGE_WORDS / 4; quad += THREADS) {
+            uvec2 cell = uvec2(4 * quad % PAGE_SIDE, 4 * quad / PAGE_SIDE) / RECEIVER_CELL;
+            if ((cells >> cell.y * PAGE_CELLS + cell.x & 1) != 0) {
+                pool.at[live + quad] = uvec4(0);
+            }
         }
     }
     for (uint quad = thread; quad < TINT_WORDS / 4 && is_tinted; quad += THREADS) {
-        pool.at[first_quad(drawn.live) + PAGE_WORDS / 4 + quad] = uvec4(0);
+        pool.at[live + PAGE_WORDS / 4 + quad] = uvec4(0);
     }
 }

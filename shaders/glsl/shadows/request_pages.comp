@@ -115,7 +115,7 @@ void main() {
     // `Receiver.clearance` only moves a point towards the light, so it needs nothing of its own.
     bool is_translucent = is_physical && (flags & MATERIAL_TRANSLUCENT) != 0;
     uint sides = is_translucent ? 2 : 1, places = corner != 0 ? 2 : 1;
-    for (uint i = 0; i < sides * places; i++) {
+    for (uint i = 0; i < sides * places && !has_overflowed; i++) {
         vec3 face_normal = shape.face_normal * (i < places ? shape.side : -shape.side);
         vec3 push = i % 2 == 0 ? unpack_corner(corner) : vec3(0.0);
         Receiver receiver = Receiver(shape.position, face_normal, push, vec3(0.0), footprint, footprints, 0.0);
