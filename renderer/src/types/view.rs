@@ -115,7 +115,8 @@ pub enum Raster {
     /// Compute shaders alone.
     Compute,
     /// The fixed-function rasteriser, for every triangle that it can take. It rounds depths and alpha in its own way,
-    /// and clips triangles that cross the near plane, so a pixel here and there may differ from compute's.
+    /// and clips triangles that cross the near plane, so a pixel here and there may differ from compute's. In shadow
+    /// maps it does neither, and leaves to compute what it would clip.
     Fixed,
     /// Clusters whose longest edge may span this many pixels go to the fixed-function one, and the rest to compute.
     SplitAt(u32),

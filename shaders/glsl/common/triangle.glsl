@@ -142,8 +142,7 @@ Planes homogeneous_planes(Triangle t, uvec2 view_size) {
 float slope_bias(View view, DepthPlane plane) {
     precise float slope = 1.5 * (abs(plane.depth.x) + abs(plane.depth.y));
     precise float bias = min(slope, view.slope_bias_limit.x + view.slope_bias_limit.y * plane.bounds.y);
-    // The hardware's vertices carry only its top half, and the rasterisers must agree on which casters are nearer.
-    return uintBitsToFloat(floatBitsToUint(bias) + 0x8000 & 0x7fff0000);
+    return bias;
 }
 
 Planes with_slope_bias(View view, Planes planes) {

@@ -98,15 +98,15 @@ ProjectedAabb project_aabb(View view, Aabb aabb, float margin) {
 }
 
 // Whether a cluster goes to the hardware. That clips what cannot be snapped or leaves the range of depths, which moves
-// its edges a little. So where the rasterisers share the work, compute takes all of that, and they meet exactly.
+// its edges a little. So where the rasterisers share the work, compute takes all of that, and they meet exactly. In a
+// shadow map it always does, and depths are none of the hardware's business.
 bool suits_hardware(View view, PlacedCluster placed, uint index, ProjectedAabb projection, float least_edge) {
     if (least_edge < 0.0 || (placed.object.flags & OBJECT_LINES) != 0 || index >= HARDWARE_CLUSTERS) {
         return false;
     }
     mat4x3 m = placed.object.world_from_local;
     float edge = placed.cluster.longest_edge * max(length(m[0]), max(length(m[1]), length(m[2])));
-    float most_bias = 1.01 * dot(view.slope_bias_limit, vec2(1.0, projection.nearest_depth));
-    bool is_whole =
-        projection.bounded && projection.furthest_depth > most_bias && projection.nearest_depth < view.nearest_depth;
-    return least_edge == 0.0 || (is_whole && edge * view.focal_length >= least_edge * projection.nearest_w);
+    bool is_large = projection.bounded && edge * view.focal_length >= least_edge * projection.nearest_w;
+    bool is_in_range = projection.furthest_depth > 0.0 && projection.nearest_depth < view.nearest_depth;
+    return view.casters != 0 ? is_large : least_edge == 0.0 || (is_large && is_in_range);
 }

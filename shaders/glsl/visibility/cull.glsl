@@ -70,10 +70,10 @@ bool survives(View view, Aabb aabb, ProjectedAabb projection) {
         projection.pixels.high = max(projection.pixels.high, projection.pixels.low);
     }
     float nearest = projection.nearest_depth;
-    nearest = pass.fixed_function_edge >= 0.0 ? nearest_in_hardware(nearest, projection.furthest_depth) : nearest;
     if (IS_FOR_SHADOWS) {
         return !shadows_nothing(view, projection.pixels, nearest, 4);
     }
+    nearest = pass.fixed_function_edge >= 0.0 ? nearest_in_hardware(nearest, projection.furthest_depth) : nearest;
     return projection.outside || !is_occluded(view, projection.pixels, nearest, 4);
 }
 

@@ -46,7 +46,7 @@ uint classify(View view, PlacedCluster placed, uvec3 slots) {
     Rectangle bounds = pixels_to_draw(view, triangle, sides, IS_CASTER);
     bool may_be_hidden = !IS_CASTER && (pass.flags & RASTER_CULLS_HIDDEN) != 0 && is_snapped(triangle.snapped);
     bool is_culled = is_empty(bounds) || (may_be_hidden && is_unseen(view, triangle.snapped, bounds));
-    return is_culled ? NONE : triangle_tag(view, triangle, IS_CASTER);
+    return is_culled ? NONE : triangle_tag(triangle);
 }
 
 // A cluster is listed whole or not at all, since no transparent triangle may be drawn twice.

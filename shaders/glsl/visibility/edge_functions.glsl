@@ -112,19 +112,3 @@ bool misses(EdgeFunctions edges, ivec2 first, ivec2 last) {
     ivec3 best = max(edges.a * first.x, edges.a * last.x) + max(edges.b * first.y, edges.b * last.y) + edges.c;
     return (best.x | best.y | best.z) < 0;
 }
-
-RasterTarget load_target(uint view_index, View view, PlacedCluster placed) {
-    Mask mask = Mask(vec2(0.0), 0.0, 0.0, NONE);
-    if (MASKED) {
-        mask = load_mask(material_at(pass.scene, placed.object.material), view.mip_scale);
-    }
-    Veil veil = ADDS_UP ? load_veil(placed.object) : Veil(0, 0, NONE, 1.0);
-    uint64_t pool = IS_CASTER ? window_pool(view.target) : 0ul;
-    return RasterTarget(view.target, pool, view_index, view.size.x, view.nearest_depth, mask, veil);
-}
-
-TriangleSetup load_setup(View view, PlacedCluster placed, uvec3 corners, Planes planes, uint id) {
-    planes = IS_CASTER ? with_slope_bias(view, planes) : planes;
-    MaskPlanes unused = MaskPlanes(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
-    return TriangleSetup(id, planes.depth, MASKED ? mask_planes(pass.scene, placed, corners, planes) : unused);
-}

@@ -6,20 +6,11 @@
 #include "common/work_list.glsl"
 #include "visibility/screen_bounds.glsl"
 
-// The tag's top bit: the triangle cannot be snapped, so the hardware must clip it. The others are the top bits of its
-// slope-scaled depth bias.
-const uint TAG_UNSNAPPED = 1u << 15;
+// The triangle cannot be snapped, so the hardware must clip it.
+const uint TAG_UNSNAPPED = 1;
 
-uint triangle_tag(View view, Triangle t, bool is_caster) {
-    uint tag = is_snapped(t.snapped) ? 0 : TAG_UNSNAPPED;
-    if (is_caster) {
-        tag |= floatBitsToUint(slope_bias(view, triangle_planes(t, view.size).depth)) >> 16;
-    }
-    return tag;
-}
-
-float tagged_bias(uint tag) {
-    return uintBitsToFloat((tag & ~TAG_UNSNAPPED) << 16);
+uint triangle_tag(Triangle t) {
+    return is_snapped(t.snapped) ? 0 : TAG_UNSNAPPED;
 }
 
 uint hardware_index(uint triangle, uint vertex_slot) {

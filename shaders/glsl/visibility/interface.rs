@@ -236,7 +236,8 @@ declare::shared_structs! {
         first_fragment_list: u32,
         /// Zero, unless objects are not culled. Every place in every group then stands for this many runs.
         runs_each: u32,
-        /// Clusters with edges of this many pixels go to the fixed-function path. Zero sends all, below zero none.
+        /// Clusters with edges of this many pixels go to the fixed-function path. Zero sends all that it can take, and
+        /// below zero none.
         fixed_function_edge: f32,
         /// The largest `RasterPass::depth_offset` of any list, and at least zero.
         depth_offset: f32,

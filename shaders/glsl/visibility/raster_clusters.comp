@@ -76,7 +76,7 @@ void draw_kept(View view, PlacedCluster placed, uvec2 item, uint which, uint cou
     }
     to_samples(edges, bounds);
     int pixels = (bounds.high.x - bounds.low.x + 1) * (bounds.high.y - bounds.low.y + 1);
-    RasterTarget target = load_target(unpack_view(item), view, placed);
+    RasterTarget target = load_target(unpack_view(item), view, placed.object);
     if (any_lane(subgroupBallot(pixels > LANE_PIXELS))) {
         scan_spans(target, setup, edges, bounds);
     } else {

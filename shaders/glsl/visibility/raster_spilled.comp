@@ -30,7 +30,7 @@ void main() {
     if (any_lane(subgroupBallot(!is_empty(bounds)))) {
         Planes planes = triangle_planes(triangle, view.size);
         TriangleSetup setup = load_setup(view, placed, corners, planes, triangle_id(item.x, index));
-        RasterTarget target = load_target(unpack_view(item), view, placed);
+        RasterTarget target = load_target(unpack_view(item), view, placed.object);
         EdgeFunctions edges = triangle_edges(view, triangle, bounds.low);
         to_samples(edges, bounds);
         scan_spans(target, setup, edges, bounds);

@@ -62,7 +62,7 @@ void main() {
         return;
     }
 
-    RasterTarget target = load_target(unpack_view(item), view, placed);
+    RasterTarget target = load_target(unpack_view(item), view, placed.object);
     TriangleSetup setup = load_setup(view, placed, corners, triangle_planes(triangle, view.size), item.x);
     for (uint word = 0; word < 2; word++) {
         for (uint bits = word == 0 ? blocks.x : blocks.y; bits != 0; bits &= bits - 1) {

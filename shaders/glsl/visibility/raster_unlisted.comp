@@ -46,7 +46,7 @@ void draw_cluster(View view, Object object, uint cluster) {
             TriangleSetup setup = load_setup(view, placed, corners, planes, triangle_id(cluster, index));
             EdgeFunctions edges = triangle_edges(view, triangle, bounds.low);
             to_samples(edges, bounds);
-            scan_spans(load_target(view_index, view, placed), setup, edges, bounds);
+            scan_spans(load_target(view_index, view, placed.object), setup, edges, bounds);
         }
     }
 }

@@ -129,8 +129,7 @@ impl ListLayout<'_> {
         let mut scene = WorstCase::default();
         groups.bins.iter().for_each(|bin| scene += bin.worst_case);
         let seen = self.feedback.map(Feedback::casters_wanted);
-        // What overflows is drawn in compute, which rounds in another way than the hardware.
-        let at_first = u64::from(self.tuning.first_casters) * if split.uses_fixed_function() { 8 } else { 1 };
+        let at_first = u64::from(self.tuning.first_casters);
         // The room for what the scene has so many of, if any frame has wanted so many.
         let room_for = |count: u32, wanted: Option<u32>| {
             let Some(views) = shadows.filter(|_| count > 0) else { return count };

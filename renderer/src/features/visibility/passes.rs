@@ -49,8 +49,7 @@ impl<'a> Stage<'a> {
         // The first-person layer's ids are drawn before the pyramid is made.
         let follows_pyramid = output == Output::Fragments || (output == Output::Id && !self.is_first_person);
         let has_every_depth = output == Output::Id && follows_pyramid && self.plan.second_phase.is_some();
-        let needs_ids =
-            matches!(output, Output::Id | Output::Fragments | Output::Tint) || list.key.bin.custom.is_some();
+        let needs_ids = output != Output::Depth || list.key.bin.custom.is_some();
         list.key.flags()
             | flag(needs_ids, RASTER_NAMES_TRIANGLES)
             | flag(self.frame.view.cull && follows_pyramid, RASTER_CULLS_HIDDEN)

@@ -49,9 +49,13 @@ impl RasterSplit {
     }
 
     /// The hardware covers whole windows where compute skips what nothing reads, and both write with atomics. So it
-    /// draws shadows only when it is asked for by name.
+    /// draws shadows only when it is asked for by name, and then only what it covers exactly as compute would.
     pub fn for_shadows(raster: Raster, device: &DeviceInfo) -> Self {
-        if raster == Raster::Auto { Self::AllCompute } else { Self::choose(raster, device) }
+        match Self::choose(raster, device) {
+            _ if raster == Raster::Auto || device.subpixel_bits < SUBPIXEL_BITS => Self::AllCompute,
+            Self::AllFixedFunction => Self::AtEdge(0),
+            split => split,
+        }
     }
 
     pub fn uses_compute(self) -> bool {

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::{
     Bound, Context, Outcome, RasterPath, Result,
-    checks::{BOTH, Case, materials::alpha_masks::letter},
+    checks::{BOTH, Case, EVERY_PATH, materials::alpha_masks::letter},
     context::Setup,
     reference::color::{channels, linear_from_srgb},
     rule::Rule,
@@ -25,7 +25,7 @@ const FIXED: &[RasterPath] = &[RasterPath::Fixed, RasterPath::Split];
 pub const CASES: &[Case] = &[
     Case("tiles", COMPUTE, "A full tile list loses nothing, and grows until nothing spills.", tile_list),
     Case("indices", FIXED, "A full index buffer loses nothing, and grows until every triangle fits.", index_buffers),
-    Case("casters", COMPUTE, "Full lists of casters lose nothing, and grow until every one fits.", caster_lists),
+    Case("casters", EVERY_PATH, "Full lists of casters lose nothing, and grow until every one fits.", caster_lists),
     Case("texture-tables", BOTH, "More images than one table holds are all drawn.", texture_tables),
 ];
 

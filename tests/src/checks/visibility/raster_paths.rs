@@ -81,11 +81,13 @@ fn agree(context: &mut Context, fixture: &'static str) -> Result<Outcome> {
     let (some, none) = (Bound::MoreThan(0.0), Bound::Exactly(0.0));
     for (path, frame, [to_compute, to_fixed]) in [("compute", &compute, [some, none]), ("fixed", &fixed, [none, some])]
     {
-        let Statistics { camera_triangles, shadow_triangles, .. } = frame.statistics;
-        for (kind, triangles) in [("camera", camera_triangles), ("shadow", shadow_triangles)] {
-            outcome.measure(format!("{path}: {kind} triangles to compute"), triangles.compute as f64, to_compute);
-            outcome.measure(format!("{path}: {kind} triangles to fixed"), triangles.fixed as f64, to_fixed);
-        }
+        let Statistics { camera_triangles: camera, shadow_triangles: shadow, .. } = frame.statistics;
+        outcome.measure(format!("{path}: camera triangles to compute"), camera.compute as f64, to_compute);
+        outcome.measure(format!("{path}: camera triangles to fixed"), camera.fixed as f64, to_fixed);
+        // Compute always keeps the casters that the hardware would clip.
+        let share = if path == "fixed" { Bound::MoreThan(0.5) } else { none };
+        let to_fixed = shadow.fixed as f64 / by_both_rasterisers(shadow);
+        outcome.measure(format!("{path}: share of shadow triangles to fixed"), to_fixed, share);
     }
     measure_mix(&mut outcome, &[split.statistics.camera_triangles, split.statistics.shadow_triangles]);
     let culled = total(&auto.statistics) / total(&unculled.statistics);
