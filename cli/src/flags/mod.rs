@@ -146,7 +146,8 @@ pub struct PictureFlags {
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = values::positive)]
     pub shadow_distance: Option<f32>,
     /// The pages that shadows may take; with too few they get coarser [default: by the size and the lights]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(24..=32767))]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(24..=32767))]
     shadow_pages: Option<u32>,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dapple::{
-    Camera, Environment, InstanceId, Light, LightId, Renderer, View,
+    Camera, Environment, InstanceId, Light, LightId, LightKind, Renderer, View,
     glam::{DVec3, Vec3},
 };
 
@@ -64,7 +64,10 @@ impl Lighting {
         }
         for &id in &lights {
             let light = renderer.light_mut(id)?;
-            (light.angle, light.radius) = (flags.sun_angle.to_radians().min(Light::WIDEST_SUN), flags.light_radius);
+            match light.kind {
+                LightKind::Sun => light.angle = flags.sun_angle.to_radians().min(Light::WIDEST_SUN),
+                _ => light.radius = flags.light_radius,
+            }
         }
         // They were added last, since the default light comes only without them.
         let points = lights.iter().rev().zip(placed().rev()).map(|(&id, point)| (id, point.place)).collect();

@@ -46,6 +46,8 @@ pub(crate) struct ResidentLights {
 pub(crate) struct LightCounts {
     pub lamps: u32,
     pub shadowed_lamps: u32,
+    /// Those of them that have no range.
+    pub endless_lamps: u32,
     pub shadowed_suns: u32,
     pub with_a_size: u32,
     pub soft_shadows: u32,
@@ -198,6 +200,7 @@ impl LightCounts {
         for (count, is_counted) in [
             (&mut self.lamps, is_lamp),
             (&mut self.shadowed_lamps, is_shadowed && is_lamp),
+            (&mut self.endless_lamps, is_shadowed && is_lamp && light.inverse_range == 0.0),
             (&mut self.shadowed_suns, is_shadowed && !is_lamp),
             (&mut self.with_a_size, light.radius > 0.0),
             (&mut self.soft_shadows, is_shadowed && light.radius > 0.0),

@@ -155,9 +155,9 @@ crate::declare::shared_structs! {
         pool: Ref<f32>,
         directory: Ref<PageLinks>,
         sun_levels: Ref<SunLevel>,
-        /// What a pixel's footprint is multiplied by, so that the pages fit the pool. The second is for a lamp's finer
-        /// levels.
-        footprint_scales: Ref<[f32; 2]>,
+        /// What a pixel's footprint is multiplied by, so that the pages fit the pool. They are for a lamp's coarser
+        /// levels, for its finer ones, and for suns.
+        footprint_scales: Ref<[f32; 3]>,
         /// For each pixel, how its shadows are read away from the walls beside it.
         corners: Ref<u32>,
         /// The scene's bounds, relative to the camera.

@@ -30,7 +30,7 @@ Receiver receiver_of(SurfacePoint point, vec3 to_light) {
     const float LEAST_COSINE = 0.2;
     Standing it = point.standing;
     float cosine = dot(point.face_normal, to_light), slant = 1.0 / max(abs(cosine), LEAST_COSINE);
-    vec2 footprints = it.footprint * this_frame().shadows.footprint_scales.at[0];
+    vec3 footprints = it.footprint * this_frame().shadows.footprint_scales.at[0];
     vec3 push = unpack_corner(it.corner);
     Receiver receiver =
         Receiver(point.position, point.face_normal, push, to_light, it.footprint, footprints, it.rounding * slant);

@@ -31,7 +31,7 @@ vec3 cascade_color(vec3 position, float depth, float view_distance) {
         return GREY;
     }
     Light sun = pass.frame.lights.at[first % LIGHTS];
-    float footprint = footprint_at(pass.frame, depth) * pass.frame.shadows.footprint_scales.at[0].x;
+    float footprint = footprint_at(pass.frame, depth) * pass.frame.shadows.footprint_scales.at[0].z;
     uint level = sun_level(sun, sun_footprint(sun, footprint, distance_from_focus(pass.frame, position)));
     uint turn = (~pass.frame.shadows.sun_levels.at[sun.first_level + level].key >> KEY_LEVEL_SHIFT) % 4;
     return turn == 0 ? RED : turn == 1 ? GREEN : turn == 2 ? BLUE : YELLOW;

@@ -19,10 +19,14 @@ bool is_bulb(Material_Ref materials, View view, Object object) {
     return is_inside && (materials.at[object.material].flags & MATERIAL_GLOWS) != 0;
 }
 
+bool is_sky(Casters_Ptr casters, uint slot) {
+    return any(equal(casters.skies, uvec4(slot))) || any(equal(casters.more_skies, uvec4(slot)));
+}
+
 // The `CASTERS_` flag of an object, or zero if it casts nothing in this view.
 uint caster_kind(Casters_Ptr casters, Material_Ref materials, View view, uint slot, Object object) {
-    bool is_its_light = (view.casters & CASTERS_OF_SUN) != 0 ? any(equal(casters.skies, uvec4(slot)))
-                                                             : is_bulb(materials, view, object);
+    bool is_its_light =
+        (view.casters & CASTERS_OF_SUN) != 0 ? is_sky(casters, slot) : is_bulb(materials, view, object);
     if ((object.flags & OBJECT_CASTS_SHADOWS) == 0 || is_its_light) {
         return 0;
     }

@@ -127,7 +127,7 @@ declare::shared_structs! {
     /// What a frame counts of its pages.
     struct PageCounts {
         /// `ShadowPages::footprint_scales`, for the step that is taken.
-        footprint_scales: [f32; 2],
+        footprint_scales: [f32; 3],
         coarsening: u32,
         read: u32,
         drawn: u32,
@@ -140,6 +140,7 @@ declare::shared_structs! {
         pyramid_words: u32,
         /// The attempt that took that step.
         attempt: u32,
+        padding: [u32; 3],
     }
 
     /// The memory of the passes that find pages. All of `counts` to `receivers` starts a frame as zeros.

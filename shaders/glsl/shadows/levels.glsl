@@ -111,7 +111,17 @@ float widest_lamp_penumbra(Light lamp, float clear) {
     return lamp.radius * share / (1.0 - share);
 }
 
+// A lamp's level 0 is mostly border. Its texels are so wide that their biases would let light through walls.
+uint coarsest_tier_level(bool is_of_sun) {
+    return is_of_sun ? 0 : 1;
+}
+
 // Each tier's texels are four times as wide as the last's.
 uint tier_level(bool is_of_sun, uint level, uint tier) {
-    return level - min(level, tier * 2 * (is_of_sun ? LEVELS_PER_OCTAVE : 1));
+    uint room = level - min(level, coarsest_tier_level(is_of_sun));
+    return level - min(room, tier * 2 * (is_of_sun ? LEVELS_PER_OCTAVE : 1));
+}
+
+bool has_coarser_tier(bool is_of_sun, uint level, uint tier) {
+    return tier_level(is_of_sun, level, tier) > coarsest_tier_level(is_of_sun);
 }

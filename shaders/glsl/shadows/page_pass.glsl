@@ -8,11 +8,23 @@ layout(push_constant, scalar) uniform Push { PagePass pass; };
 // A request is a place in a table of keys, and above these bits the index of its light.
 const uint REQUEST_PLACE_BITS = 17;
 
+const uint TILES_IN_A_PAGE = PAGE_WORDS / (LIGHT_TILE * LIGHT_TILE);
+
+// A sun takes about four texels for each pixel.
+uint tiles_of_a_sun() {
+    uvec2 tiles = (pass.frame.camera.size + LIGHT_TILE - 1) / LIGHT_TILE;
+    return 4 * tiles.x * tiles.y;
+}
+
 // `ShadowPages::footprint_scales` for a coarsening. The last three leave only the coarsest level.
-vec2 footprint_scales(uint coarsening) {
+vec3 footprint_scales(uint coarsening) {
     const float OF_ALL[COARSENINGS] = {1.0, 1.0, 1.0, 1.0, 1.4, 2.0, 3.0, 6.0, 16.0, 1e12, 1e12, 1e12};
     const float OF_FINE[COARSENINGS] = {1.0, 1.4, 2.0, 4.0, 4.0, 4.0, 6.0, 12.0, 32.0, 1e12, 1e12, 1e12};
-    return vec2(OF_ALL[coarsening], OF_FINE[coarsening]);
+    // A sun's shadows are the most seen, and where it takes under half of the pool it is the lamps that overfill it.
+    const float OF_SPARED[COARSENINGS] = {1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.4, 3.0, 1e12, 1e12, 1e12};
+    bool spares_suns = pass.frame.lamp_count.at[1] > 0
+        && 2 * tiles_of_a_sun() * min(pass.frame.sun_count, 4) <= TILES_IN_A_PAGE * pass.tables.capacity;
+    return vec3(OF_ALL[coarsening], OF_FINE[coarsening], spares_suns ? OF_SPARED[coarsening] : OF_ALL[coarsening]);
 }
 
 // How many of the lights in view have shadows, from the first. A light's coarsest level is six pages, or a sun's nine.
@@ -21,12 +33,10 @@ uint shadowed_lights(uint coarsening) {
 }
 
 // Where many lamps reach each pixel, their finest levels are given up without a try. A lamp takes about six texels for
-// each pixel that it reaches, and a sun four. Every pass must find the same step, so this has no floats.
+// each pixel that it reaches. Every pass must find the same step, so this has no floats.
 uint first_coarsening() {
-    const uint TILES_IN_A_PAGE = PAGE_WORDS / (LIGHT_TILE * LIGHT_TILE);
-    uvec2 tiles = (pass.frame.camera.size + LIGHT_TILE - 1) / LIGHT_TILE;
     uint of_lamps = 6 * min(pass.frame.lamp_count.at[1], 1 << 24);
-    uint of_suns = 4 * tiles.x * tiles.y * min(pass.frame.sun_count, 1);
+    uint of_suns = tiles_of_a_sun() * min(pass.frame.sun_count, 1);
     uint fifths_of_pool = 5 * (of_lamps + of_suns) / (TILES_IN_A_PAGE * pass.tables.capacity);
     return (clamp(fifths_of_pool, 4, 7) - 4) * min(of_lamps, 1);
 }

@@ -126,19 +126,20 @@ uint faces_of(vec3 center, vec3 extent) {
 
 void request_for_box(uint index, Light light, Box box) {
     vec3 extent = half_extent(box.half_axes) + box.slack;
-    vec2 scales = footprint_scales(coarsening), ws = vec2(0.0);
+    vec3 scales = footprint_scales(coarsening);
+    vec2 ws = vec2(0.0);
     uvec2 levels;
     if (is_sun(light)) {
         vec2 distances = distance_from_focus(pass.frame, box.center) * SLACK + vec2(-1.0, 1.0) * length(extent);
-        levels.x = sun_level(light, sun_footprint(light, box.footprints.y * scales.x, distances.y));
-        levels.y = sun_level(light, sun_footprint(light, box.footprints.x * scales.x, distances.x));
+        levels.x = sun_level(light, sun_footprint(light, box.footprints.y * scales.z, distances.y));
+        levels.y = sun_level(light, sun_footprint(light, box.footprints.x * scales.z, distances.x));
         float nearest = dot(box.center, transpose(pass.frame.view_from_world)[2]) - length(extent);
         levels = nearest * SLACK.x < pass.frame.shadows.distance ? levels : uvec2(1, 0);
     } else {
         box.center = seen_from(light.position, box.center, pass.frame.camera.origin);
         ws = vec2(largest_part(max(abs(box.center) - extent, 0.0)), largest_part(abs(box.center) + extent));
-        levels.x = lamp_level(light, ws.x, box.footprints.y * scales);
-        levels.y = lamp_level(light, ws.y, box.footprints.x * scales);
+        levels.x = lamp_level(light, ws.x, box.footprints.y * scales.xy);
+        levels.y = lamp_level(light, ws.y, box.footprints.x * scales.xy);
         levels = is_reached(light, box.center, extent) ? levels : uvec2(1, 0);
     }
     for (uint finest = levels.x; finest <= levels.y; finest++) {
@@ -151,7 +152,7 @@ void request_for_box(uint index, Light light, Box box) {
                 Read read = is_sun(light)
                     ? sun_read(light, box, level) : lamp_read(light, box, uint(findLSB(faces)), level, ws);
                 request(index, light, read.map, texels_of(read), read.furthest_depth);
-                needs_more = read.widest_penumbra * SLACK.y > SOFT_REACH && level > 0;
+                needs_more = read.widest_penumbra * SLACK.y > SOFT_REACH && has_coarser_tier(is_sun(light), finest, tier);
             }
         }
     }

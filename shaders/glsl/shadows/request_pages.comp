@@ -16,12 +16,12 @@ void request_tiers(uint index, Light light, bool is_of_sun, Receiver receiver, M
         float reach = FILTER_REACH + min(point.widest_penumbra, SOFT_REACH);
         Rectangle texels = Rectangle(ivec2(max(point.place.xy - reach, 0.0)), ivec2(point.place.xy + reach - 0.01));
         request(index, light, point.map, texels, is_of_sun ? point.place.z - 0.25 : point.place.z * (1.0 - 1e-5));
-        needs_more = point.widest_penumbra * SLACK.y > SOFT_REACH && tier_level(is_of_sun, choice.level, tier) > 0;
+        needs_more = point.widest_penumbra * SLACK.y > SOFT_REACH && has_coarser_tier(is_of_sun, choice.level, tier);
     }
 }
 
 void request_of_sun(uint index, Light sun, Receiver receiver) {
-    float footprint = sun_footprint(sun, receiver.footprints.x, distance_from_focus(pass.frame, receiver.position));
+    float footprint = sun_footprint(sun, receiver.footprints.z, distance_from_focus(pass.frame, receiver.position));
     uint finest = sun_level(sun, footprint * SLACK.x), coarsest = sun_level(sun, footprint * SLACK.y);
     for (uint level = coarsest; level <= finest; level++) {
         request_tiers(index, sun, true, receiver, sun_choice(pass.frame, sun, receiver, level));
@@ -30,8 +30,8 @@ void request_of_sun(uint index, Light sun, Receiver receiver) {
 
 void request_of_lamp(uint index, Light lamp, Receiver receiver, vec3 from_light) {
     vec2 ws = largest_part(from_light) * SLACK;
-    uint finest = lamp_level(lamp, ws.y, receiver.footprints);
-    for (uint level = lamp_level(lamp, ws.x, receiver.footprints); level <= finest; level++) {
+    uint finest = lamp_level(lamp, ws.y, receiver.footprints.xy);
+    for (uint level = lamp_level(lamp, ws.x, receiver.footprints.xy); level <= finest; level++) {
         MapChoice choice = lamp_choice(pass.frame, lamp, receiver, from_light, level);
         vec3 biased = biased_for_lamp(lamp, receiver, choice, level);
         uvec3 may_be_largest = uvec3(greaterThanEqual(abs(biased), vec3(largest_part(biased) * 0.9999)));
@@ -110,7 +110,7 @@ void main() {
     bool bends_normal = (flags & BENDS_NORMAL) != 0 || uint64_t(pass.frame.decal_tiles) != 0;
     vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
     float footprint = footprint_at(pass.frame, depth);
-    vec2 footprints = footprint * footprint_scales(coarsening);
+    vec3 footprints = footprint * footprint_scales(coarsening);
     // Each side of a translucent surface takes the lights that it faces, and a point in a corner is read in two places.
     // `Receiver.clearance` only moves a point towards the light, so it needs nothing of its own.
     bool is_translucent = is_physical && (flags & MATERIAL_TRANSLUCENT) != 0;

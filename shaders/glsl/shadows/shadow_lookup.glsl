@@ -28,7 +28,7 @@ vec3 sun_shadow(FrameConstants_Ptr frame, Light sun, Receiver receiver, float vi
         return vec3(1.0);
     }
     float distance = distance_from_focus(frame, receiver.position);
-    uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.x, distance));
+    uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.z, distance));
     vec3 lit = vec3(1.0);
     do {
         lit = min(lit, shadow_at(frame, sun, true, receiver, sun_choice(frame, sun, receiver, level), pixel));
@@ -37,7 +37,7 @@ vec3 sun_shadow(FrameConstants_Ptr frame, Light sun, Receiver receiver, float vi
 }
 
 vec3 lamp_shadow(FrameConstants_Ptr frame, Light lamp, Receiver receiver, vec3 from_light, ivec2 pixel) {
-    uint level = lamp_level(lamp, largest_part(from_light), receiver.footprints);
+    uint level = lamp_level(lamp, largest_part(from_light), receiver.footprints.xy);
     vec3 lit = vec3(1.0);
     do {
         MapChoice choice = lamp_choice(frame, lamp, receiver, from_light, level);

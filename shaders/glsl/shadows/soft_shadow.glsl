@@ -44,13 +44,15 @@ struct Blockers {
     uint count;
     // How many taps found a solid one.
     uint solid;
+    // The penumbra of a solid one that is straight between the point and the light, or zero.
+    float in_the_way;
 };
 
 // The taps crowd towards the centre, where the casters that are close must be found.
 Blockers find_blockers(FrameConstants_Ptr frame, MapPoint point, vec2 way) {
     float reach = min(point.widest_penumbra, SOFT_REACH);
     Neighbourhood around = neighbourhood(frame, point.map, ivec2(point.place.xy - reach));
-    Blockers found = Blockers(0.0, 0, 0);
+    Blockers found = Blockers(0.0, 0, 0, 0.0);
     for (uint tap = 0; tap < SEARCH_TAPS; tap++) {
         float distance = reach * float(tap) / float(SEARCH_TAPS - 1);
         ivec2 texel = tap_texel(point, way * (0.999 * distance));
@@ -58,7 +60,10 @@ Blockers find_blockers(FrameConstants_Ptr frame, MapPoint point, vec2 way) {
         float depth = solid > surface ? solid : tint_at(around, texel).x;
         float penumbra = (depth - point.place.z) * point.penumbra_per_depth;
         if (depth > surface && distance <= 2.0 * penumbra + 1.5) {
-            found = Blockers(found.penumbra + penumbra, found.count + 1, found.solid + uint(solid > surface));
+            found.penumbra += penumbra;
+            found.count++;
+            found.solid += uint(solid > surface);
+            found.in_the_way = tap == 0 && solid > surface ? penumbra : found.in_the_way;
         }
         way = NEXT_TAP * way;
     }
@@ -89,19 +94,24 @@ struct Penumbra {
     bool is_umbra;
 };
 
-// Every tier is searched. The coarsest to find any blockers has most of the light's disc.
+// Every tier is searched. The coarsest to find any blockers has most of the light's disc. But light gets
+// past a blocker only within that one's own penumbra: a wider filter would reach under a wall to the floor beyond it.
 Penumbra find_penumbra(
     FrameConstants_Ptr frame, Light light, bool is_of_sun, Receiver receiver, MapChoice choice, vec2 way
 ) {
     Penumbra it = Penumbra(0.0, 0, true);
+    float most = 1.0;
     for (bool needs_more = true; it.tiers < TIERS && needs_more; it.tiers++) {
         MapPoint point = slid_back(frame, map_point(frame, light, is_of_sun, receiver, choice, it.tiers));
         Blockers found = find_blockers(frame, point, way);
+        if (it.tiers == 0 && found.in_the_way > 0.0) {
+            most = min(found.in_the_way / point.widest_penumbra, 1.0);
+        }
         if (it.tiers == 0 || found.penumbra > 0.125 * SOFT_REACH) {
-            it.share_of_widest = min(found.penumbra / point.widest_penumbra, 1.0);
+            it.share_of_widest = min(found.penumbra / point.widest_penumbra, most);
             it.is_umbra = it.is_umbra && found.solid == SEARCH_TAPS;
         }
-        needs_more = point.widest_penumbra > SOFT_REACH && tier_level(is_of_sun, choice.level, it.tiers) > 0;
+        needs_more = point.widest_penumbra > SOFT_REACH && has_coarser_tier(is_of_sun, choice.level, it.tiers);
     }
     return it;
 }

@@ -197,8 +197,9 @@ declare::shared_structs! {
         movers: Ref<u32>,
         mover_words: u32,
         group_count: u32,
-        /// The slots of sky boxes, which stop no sun, or `NONE`.
+        /// The slots of sky boxes and their faces, which stop no sun, or `NONE`.
         skies: [u32; 4],
+        more_skies: [u32; 4],
     }
 
     /// `clear.comp`.

@@ -165,8 +165,8 @@ impl Casters {
         &self.mover_bits
     }
 
-    pub(super) fn skies(&self) -> [u32; 4] {
-        std::array::from_fn(|index| self.skies.get(index).copied().unwrap_or(NONE))
+    pub(super) fn skies(&self, first: usize) -> [u32; 4] {
+        std::array::from_fn(|index| self.skies.get(first + index).copied().unwrap_or(NONE))
     }
 
     /// The four lists of `PageTables::boxes`, and where each ends.

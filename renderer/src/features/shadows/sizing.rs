@@ -25,6 +25,13 @@ const OF_ALL_LAMPS: u32 = 22;
 /// A lamp in view takes some pages however small the picture is.
 const PAGES_OF_EACH_LAMP: u32 = 24;
 const MOST_PAGES_OF_EACH: u32 = 768;
+/// Where lamps overlap, a small picture needs more than its share by area to be as sharp as cube faces of 512 texels:
+/// so many areas for each lamp at a pixel, up to so many pages for each lamp, and up to what 1920×1080 has anyway.
+const OF_AN_OVERLAP: u32 = 5;
+const PAGES_OF_A_CUBE: u32 = 256;
+const MOST_PAGES_OF_OVERLAPS: u32 = 13_376;
+/// Ranges say little of overlap beyond this, since the lamps may be far from everything.
+const MOST_OVERLAP_BY_RANGES: f64 = 8.0;
 
 pub(super) fn page_words(has_tints: bool) -> u32 {
     PAGE_WORDS + if has_tints { TINT_WORDS } else { 0 }
@@ -53,7 +60,14 @@ fn wanted(subject: &Subject) -> u32 {
     let areas = of_suns.max(of_lamps) + of_suns.min(of_lamps) / 2;
 
     let of_each = doublings.map_or(0, |doublings| (PAGES_OF_EACH_LAMP << (doublings + 1)).min(MOST_PAGES_OF_EACH));
-    (areas * area_in_pages(subject.view)).max(of_each)
+    let overlap = ((lights.reach() / ground).min(MOST_OVERLAP_BY_RANGES) as u32)
+        .min(lights.shadowed_lamps)
+        .max(lights.endless_lamps);
+    let in_steps = |count: u32| count.checked_ilog2().map_or(0, |doublings| 1 << doublings);
+    let area = area_in_pages(subject.view);
+    let of_overlaps = (OF_AN_OVERLAP * area).saturating_mul(in_steps(overlap));
+    let of_overlaps = of_overlaps.min(PAGES_OF_A_CUBE * in_steps(lights.shadowed_lamps)).min(MOST_PAGES_OF_OVERLAPS);
+    (areas * area).max(of_each).max(of_overlaps)
 }
 
 /// About the least that a view's shadows take while they are sharp.

@@ -76,7 +76,7 @@ impl Materials {
 }
 
 fn grouping(it: &ResidentMaterial) -> impl PartialEq + use<> {
-    (it.raster_bin, it.is_self_lit)
+    (it.raster_bin, it.is_self_lit, it.is_sky_paint)
 }
 
 /// All that the alpha test reads.

@@ -10,7 +10,7 @@ mod record;
 use std::collections::BTreeSet;
 
 use dapple_rhi::Set;
-use dapple_shaders::shared::{self, MAP_BASE_COLOR};
+use dapple_shaders::shared::{self, MAP_BASE_COLOR, MAP_EMISSIVE};
 use slotmap::SecondaryMap;
 
 use crate::{
@@ -37,7 +37,7 @@ pub(crate) struct Materials {
     /// Bin 0 is always there, for the background.
     shade_bins: Interner<ShadeBin>,
     textures_in_use: Interner<TextureUse>,
-    self_lit_count: usize,
+    sky_paints: usize,
 }
 
 pub(crate) struct ResidentMaterial {
@@ -48,10 +48,12 @@ pub(crate) struct ResidentMaterial {
     /// Its texture table.
     pub table: u32,
     pub custom: Option<ResidentCustom>,
-    /// Whether it shows a light of its own, and so may stand for a lamp.
+    /// Whether all of it shows a light of its own, so that it may stand for a lamp.
     pub glows: bool,
-    /// Whether it shows nothing else, and so may stand for the sky.
+    /// Whether it shows nothing else.
     pub is_self_lit: bool,
+    /// Whether it is that, or glows brightly and is no atlas, so that it may stand for the sky.
+    pub is_sky_paint: bool,
     /// What it asks for, and what that is on the device.
     pub uses: Box<MapUses>,
     pub bindings: Box<TextureBindings>,
@@ -76,7 +78,7 @@ impl Materials {
             slots: RangeAllocator::default(),
             shade_bins: Interner::default(),
             textures_in_use: Interner::default(),
-            self_lit_count: 0,
+            sky_paints: 0,
         })
     }
 
@@ -87,7 +89,7 @@ impl Materials {
         self.tables.clear();
         self.custom = CustomMaterials::default();
         self.placed.clear();
-        self.self_lit_count = 0;
+        self.sky_paints = 0;
         self.slots = RangeAllocator::default();
         self.textures_in_use = Interner::default();
         self.shade_bins = Interner::default();
@@ -128,8 +130,8 @@ impl Materials {
         self.placed.values().map(|material| &material.kind)
     }
 
-    pub fn has_self_lit(&self) -> bool {
-        self.self_lit_count > 0
+    pub fn has_sky_paint(&self) -> bool {
+        self.sky_paints > 0
     }
 
     pub fn shade_bin(&self, index: u32) -> ShadeBin {
@@ -168,7 +170,12 @@ impl Materials {
         let shade_bin =
             ShadeBin { table, custom: kind.surface_shader().and(custom).map(|it| it.bin), lobes: kind.lobes };
         let tests_an_image = kind.is_masked && bindings.textures[MAP_BASE_COLOR as usize].is_some();
-        let glows = material.unlit || material.emissive != [0.0; 3];
+        let emission = material.emissive.into_iter().fold(0.0, f32::max);
+        let is_self_lit = material.unlit || (emission > 0.0 && material.base_color[..3] == [0.0; 3]);
+        // A map of emission beside other paint most often lights a few windows, or the bulb within a shade.
+        let [painted, glowing] =
+            [MAP_BASE_COLOR, MAP_EMISSIVE].map(|map| uses[map as usize].map(|it| (it.owner, it.key.image)));
+        let is_atlas = glowing.is_some() && painted.is_some() && glowing != painted;
         let placed = ResidentMaterial {
             slot,
             raster_bin: RasterBin {
@@ -185,14 +192,15 @@ impl Materials {
             shade_bin: self.shade_bins.acquire(shade_bin),
             table,
             custom,
-            glows,
-            is_self_lit: material.unlit || (glows && material.base_color[..3] == [0.0; 3]),
+            glows: is_self_lit || (emission > 0.0 && (glowing.is_none() || glowing == painted)),
+            is_self_lit,
+            is_sky_paint: is_self_lit || (emission >= 0.5 && !is_atlas),
             kind,
             uses,
             bindings,
         };
         self.records.set(slot, record::record(source, &placed, &images, &self.tables));
-        self.self_lit_count += usize::from(placed.is_self_lit);
+        self.sky_paints += usize::from(placed.is_sky_paint);
         self.placed.insert(id, placed);
     }
 
@@ -207,7 +215,7 @@ impl Materials {
 
     fn release_shares(&mut self, placed: &ResidentMaterial, unused: &mut Unused) {
         self.tables.release(&placed.bindings);
-        self.self_lit_count -= usize::from(placed.is_self_lit);
+        self.sky_paints -= usize::from(placed.is_sky_paint);
         for texture in placed.uses.iter().flatten() {
             self.textures_in_use.release(texture);
             unused.textures.push(*texture);

@@ -1,12 +1,12 @@
 //! What stops a light, and how much of it: sides, skies, bulbs, walls of no thickness, blended surfaces and glass.
 
-use dapple::{AlphaMode, ImportOptions, Light, Material, compiler::Profile};
+use dapple::{AlphaMode, ImportOptions, Light, Map, Material, Texture, compiler::Profile};
 use dapple_fixtures::Geometry;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::maps::{ROOM, corner_cameras, lamp_in_room, white};
 use crate::{
-    Context, Outcome, Result,
+    Bitmap, Context, Outcome, Result,
     checks::{BOTH, Case, EXTREMES, ONCE, against_ray_cast},
     context::Setup,
     reference::ray_cast,
@@ -16,6 +16,7 @@ use crate::{
         solids::{LAMP, Paint, SUN, Solid, World, court, room},
         unshadowed,
     },
+    stage::Stage,
 };
 
 pub const CASES: &[Case] = &[
@@ -62,7 +63,11 @@ fn sky_and_bulb(context: &mut Context) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let lamp = court().lights[LAMP].position;
     let glowing = Paint { emissive: Vec3::ONE, ..white() };
-    let shells = [("sky", SUN, Vec3::ZERO, 80.0, Paint::unlit([0.0; 3])), ("bulb", LAMP, lamp, 0.1, glowing)];
+    let shells = [
+        ("sky", SUN, Vec3::ZERO, 80.0, Paint::unlit([0.0; 3])),
+        ("glowing-sky", SUN, Vec3::ZERO, 80.0, glowing),
+        ("bulb", LAMP, lamp, 0.1, glowing),
+    ];
     for (name, light, centre, size, paint) in shells {
         let mut bare = court();
         (bare.lights, bare.view.background) = (vec![bare.lights[light].clone()], glam::Vec4::W);
@@ -79,18 +84,52 @@ fn sky_and_bulb(context: &mut Context) -> Result<Outcome> {
         outcome.compare(name, cast.off_rims(), &draw(paint)?, &cast.color, Some(&draw(white())?));
     }
 
+    let sunny = court().changed(|world| world.lights = vec![world.lights[SUN].clone()]);
+    let mut draw = |paint: Option<Paint>| {
+        let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let faces = ways.filter_map(|way| Some(Solid::card(way * 40.0, way, [80.0; 2], paint?)));
+        hidden_after(context, &sunny.changed(|world| world.solids.extend(faces)), sunny.solids.len(), |_| Ok(()))
+    };
+    let (picture, reference, control) = (draw(Some(Paint::unlit([0.5; 3])))?, draw(None)?, draw(Some(white()))?);
+    outcome.compare("six-faces", Rule::Edges, &picture, &reference, Some(&control));
+
+    // Its map of emission leaves it dark, as the shade of a lamp is in the atlas of its bulb.
+    let lit = court().changed(|world| world.lights = vec![world.lights[LAMP].clone()]);
+    let shaded = lit.changed(|world| world.solids.push(Solid::block(lamp - Vec3::Y * 0.04, [0.1; 3], 0.0, white())));
+    let mut draw = |emissive: Vec3, has_map: bool| {
+        hidden_after(context, &shaded, lit.solids.len(), |stage| {
+            let paint = Material::matte(Vec3::ONE).with_emissive(emissive).with_double_sided(true);
+            let (paint, black) = (stage.add_material(paint)?, stage.add_texture(Texture::color(1, 1, vec![0; 4])?)?);
+            stage.renderer.set_map(paint, Map::Emissive, has_map.then_some(black))?;
+            Ok(stage.renderer.set_material(stage.instances[lit.solids.len()], Some(paint))?)
+        })
+    };
+    let (picture, reference, control) = (draw(Vec3::ONE, true)?, draw(Vec3::ZERO, false)?, draw(Vec3::ONE, false)?);
+    outcome.compare("shade", Rule::IDENTICAL, &picture, &reference, Some(&control));
+
     // Samples move a lamp about within its radius, and so out of a smaller bulb.
     let mut soft = court().changed(|world| (world.view.width, world.view.height, world.view.samples) = (96, 60, 8));
     soft.lights = vec![soft.lights[LAMP].clone().with_radius(0.2)];
     let mut draw = |paint: Option<Paint>| {
         let bulb = paint.map(|paint| Solid::block(lamp, [0.1; 3], 0.0, paint));
-        let mut stage = context.stage(Setup::Default, &soft.changed(|world| world.solids.extend(bulb)).shot()?)?;
-        stage.instances[soft.solids.len()..].iter().try_for_each(|&it| stage.renderer.set_layers(it, 2))?;
-        stage.draw().map(|frame| frame.color)
+        hidden_after(context, &soft.changed(|world| world.solids.extend(bulb)), soft.solids.len(), |_| Ok(()))
     };
     let (picture, reference, control) = (draw(Some(glowing))?, draw(None)?, draw(Some(white()))?);
     outcome.compare("small-bulb", Rule::Within(8), &picture, &reference, Some(&control));
     Ok(outcome)
+}
+
+/// The solids past the first `shown` are on a layer that the view leaves out, and so only cast.
+fn hidden_after(
+    context: &mut Context,
+    world: &World,
+    shown: usize,
+    edit: impl FnOnce(&mut Stage) -> Result<()>,
+) -> Result<Bitmap> {
+    let mut stage = context.stage(Setup::Default, &world.shot()?)?;
+    stage.instances[shown..].iter().try_for_each(|&it| stage.renderer.set_layers(it, 2))?;
+    edit(&mut stage)?;
+    Ok(stage.draw()?.color)
 }
 
 /// The room is turned at random, with its camera, so that no wall lines up with any texels.

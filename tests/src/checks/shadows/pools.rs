@@ -15,6 +15,7 @@ use crate::{
 
 pub const CASES: &[Case] = &[
     Case("steps", ONCE, "Fewer pages give coarser shadows, the same whatever came before.", steps),
+    Case("crowd", ONCE, "Lamps that overlap get a larger pool, and in a short one give way before the sun.", crowd),
     Case("seams", EVERY_PATH, "A short pool leaves no seams in a room.", |context| {
         with_short_pools(context, |context| maps::empty_room(context, Vec3::new(1.3, 0.9, -0.8)))
     }),
@@ -84,6 +85,23 @@ fn steps(context: &mut Context) -> Result<Outcome> {
         coarser = coarsening;
     }
     outcome.measure("coarsening with the most", coarser, Bound::Exactly(0.0));
+    Ok(outcome)
+}
+
+/// The lamps have no range, and are too faint to show.
+fn crowd(context: &mut Context) -> Result<Outcome> {
+    let mut world = court();
+    world.lights = vec![world.lights[SUN].clone().with_shadows(Some(Default::default()))];
+    let (sun_alone, bare) =
+        (context.draw(&world.shot()?)?.color, context.draw(&world.without_shadows().shot()?)?.color);
+    let place = |index: u8| Vec3::new(f32::from(index % 4) - 1.5, 1.7, f32::from(index / 4) - 1.5);
+    world.lights.extend((0..16).map(|index| Light::point(place(index), 1e-5)));
+    let mut stage = context.stage(Setup::Default, &world.shot()?)?;
+    let usual = stage.draw()?.statistics;
+    let short = stage.draw_changed(|view| view.shadow_pages = Some(usual.shadow_pages * 3 / 5))?;
+    let mut outcome = Outcome::of(Rule::STRICT, &short.color, &sun_alone, &bare);
+    outcome.measure("coarsening by default", usual.shadow_coarsening, Bound::Exactly(0.0));
+    outcome.measure("coarsening in the short pool", short.statistics.shadow_coarsening, Bound::Between(4.0, 6.0));
     Ok(outcome)
 }
 

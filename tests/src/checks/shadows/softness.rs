@@ -25,6 +25,7 @@ pub const CASES: &[Case] = &[
     Case("rectangle", ONCE, "So do those of a rectangle, which lights its surroundings as its parts do.", |context| {
         shadows(context, Light::rectangle(LAMP, Vec3::new(-0.2, -1.0, 0.4), Vec2::new(1.0, 0.6), 180.0))
     }),
+    Case("behind-a-wall", ONCE, "A soft lamp does not light the floor behind the wall that it is on.", behind_a_wall),
     Case("highlights", ONCE, "A highlight widens with its light, and converges.", highlights),
 ];
 
@@ -95,6 +96,25 @@ fn shadows(context: &mut Context, light: Light) -> Result<Outcome> {
     world.solids.push(Solid::block([-0.6, 1.25, -2.6], [0.25, 2.5, 0.25], 0.4, white()));
     world.solids.push(Solid::card([1.4, 2.2, -1.7], Vec3::Y, [0.7, 0.5], white()));
     converges(context, &world, [0.4, 0.15])
+}
+
+/// The second lamp reaches into the wall, and so do some of its samples.
+fn behind_a_wall(context: &mut Context) -> Result<Outcome> {
+    const MOST_LEAK: f64 = 0.004;
+    let mut outcome = Outcome::default();
+    for (name, from_wall, radius, samples) in [("near", 0.45, 0.3, 1), ("touching", 0.1, 0.15, 8)] {
+        let lamp = Light::point(Vec3::new(0.0, 1.5, -0.05 - from_wall), 30.0).with_radius(radius);
+        let mut world = floor_under(lamp, white());
+        world.solids.push(Solid::block([0.0, 1.5, 0.0], [20.0, 3.0, 0.1], 0.0, white()));
+        world.view.samples = samples;
+        let mut draw = |world: World| context.draw(&world.shot()?).map(|frame| frame.color);
+        let (dark, open) = (draw(world.changed(|world| world.lights.clear()))?, draw(world.without_shadows())?);
+        let picture = draw(world)?;
+        outcome.compare(name, Rule::Shown, &picture, &dark, Some(&open));
+        let leak = mean_error(&picture, &dark) / mean_error(&open, &dark);
+        outcome.measure(format!("{name}: share of the light that gets by"), leak, Bound::AtMost(MOST_LEAK));
+    }
+    Ok(outcome)
 }
 
 fn highlights(context: &mut Context) -> Result<Outcome> {
