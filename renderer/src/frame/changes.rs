@@ -61,6 +61,9 @@ impl DeviceState {
             })
         };
         let reglowed = scene.slots_drawn_with(&take(&mut materials.effects.reglowed));
+        if !reglowed.is_empty() {
+            casters.note_new_glows();
+        }
         for slot in recut.into_iter().chain(reglowed.into_iter().filter(has_a_lamp_inside)) {
             objects
                 .groups

@@ -22,7 +22,7 @@ vec3 footprint_scales(uint coarsening) {
     const float OF_FINE[COARSENINGS] = {1.0, 1.4, 2.0, 4.0, 4.0, 4.0, 6.0, 12.0, 32.0, 1e12, 1e12, 1e12};
     // A sun's shadows are the most seen, and where it takes under half of the pool it is the lamps that overfill it.
     const float OF_SPARED[COARSENINGS] = {1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.4, 3.0, 1e12, 1e12, 1e12};
-    bool spares_suns = pass.frame.lamp_count.at[1] > 0
+    bool spares_suns = OF_ALL[coarsening] > 1.0 && pass.frame.lamp_count.at[1] > 0
         && 2 * tiles_of_a_sun() * min(pass.frame.sun_count, 4) <= TILES_IN_A_PAGE * pass.tables.capacity;
     return vec3(OF_ALL[coarsening], OF_FINE[coarsening], spares_suns ? OF_SPARED[coarsening] : OF_ALL[coarsening]);
 }

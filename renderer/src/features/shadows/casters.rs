@@ -99,6 +99,11 @@ impl Casters {
         }
     }
 
+    /// Other objects may now be skies.
+    pub fn note_new_glows(&mut self) {
+        self.is_surveyed = false;
+    }
+
     pub fn note_everywhere(&mut self) {
         *self = Self { has_changed_everywhere: true, margin: self.margin, ..Self::default() };
     }

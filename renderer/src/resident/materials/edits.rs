@@ -18,7 +18,7 @@ pub(crate) struct EditEffects {
     pub reshaded: BTreeSet<MaterialId>,
     /// Their masks cut other holes, or they let other light by, so their objects' shadows are stale.
     pub recut: BTreeSet<MaterialId>,
-    /// They have begun or ceased to glow, which changes the shadow of one that has a lamp inside it.
+    /// They have begun or ceased to glow, which changes the shadow of a sky, or of one that has a lamp inside it.
     pub reglowed: BTreeSet<MaterialId>,
 }
 
@@ -41,7 +41,7 @@ impl Materials {
         if is_recut || (new.kind.casting == Casting::Glass && glass(&old, &old_record) != glass(new, new_record)) {
             self.effects.recut.insert(id);
         }
-        if old.glows != new.glows {
+        if (old.glows, old.is_sky_paint) != (new.glows, new.is_sky_paint) {
             self.effects.reglowed.insert(id);
         }
         self.release_shares(&old, unused);
@@ -76,7 +76,7 @@ impl Materials {
 }
 
 fn grouping(it: &ResidentMaterial) -> impl PartialEq + use<> {
-    (it.raster_bin, it.is_self_lit, it.is_sky_paint)
+    (it.raster_bin, it.is_self_lit)
 }
 
 /// All that the alpha test reads.

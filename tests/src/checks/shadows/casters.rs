@@ -93,6 +93,15 @@ fn sky_and_bulb(context: &mut Context) -> Result<Outcome> {
     let (picture, reference, control) = (draw(Some(Paint::unlit([0.5; 3])))?, draw(None)?, draw(Some(white()))?);
     outcome.compare("six-faces", Rule::Edges, &picture, &reference, Some(&control));
 
+    let domed = sunny.changed(|world| world.solids.push(Solid::block(Vec3::ZERO, [80.0; 3], 0.0, white())));
+    let kindled = hidden_after(context, &domed, sunny.solids.len(), |stage| {
+        let paint = stage.add_material(Material::matte(Vec3::ONE).with_emissive(Vec3::splat(0.1)))?;
+        stage.renderer.set_material(stage.instances[sunny.solids.len()], Some(paint))?;
+        stage.draw()?;
+        Ok(stage.renderer.edit_material(paint, |it| it.emissive = [1.0; 3])?)
+    })?;
+    outcome.compare("sky-that-brightens", Rule::Edges, &kindled, &reference, Some(&control));
+
     // Its map of emission leaves it dark, as the shade of a lamp is in the atlas of its bulb.
     let lit = court().changed(|world| world.lights = vec![world.lights[LAMP].clone()]);
     let shaded = lit.changed(|world| world.solids.push(Solid::block(lamp - Vec3::Y * 0.04, [0.1; 3], 0.0, white())));
