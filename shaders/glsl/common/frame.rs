@@ -158,8 +158,8 @@ crate::declare::shared_structs! {
         /// What a pixel's footprint is multiplied by, so that the pages fit the pool. They are for a lamp's coarser
         /// levels, for its finer ones, and for suns.
         footprint_scales: Ref<[f32; 3]>,
-        /// For each pixel, how its shadows are read away from the walls beside it.
-        corners: Ref<u32>,
+        /// For each pixel, how its shadows are read: away from the walls beside it, and finer where a sun grazes it.
+        hints: Ref<u32>,
         /// The scene's bounds, relative to the camera.
         scene_low: [f32; 3],
         /// One less than the places in the directory, and in each other table of keys.

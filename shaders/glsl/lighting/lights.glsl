@@ -13,7 +13,7 @@ void place_receiver(inout SurfacePoint point, Shape shape, ivec2 pixel, float de
     float footprint = footprint_at(frame, depth);
     point.standing = Standing(pixel, 0, footprint, shape.chord, 5e-7 * size_of(shape));
     if (uint64_t(frame.shadows.pool) != 0 && is_opaque) {
-        point.standing.corner = frame.shadows.corners.at[pixel_index(frame.camera, pixel)];
+        point.standing.hint = frame.shadows.hints.at[pixel_index(frame.camera, pixel)];
     } else if (uint64_t(frame.shadows.pool) != 0) {
         vec3 by_depth = unprojected(frame, pixel, depth), off = point.position - by_depth;
         float most = footprint * frame.shadows.tolerance;
@@ -30,8 +30,8 @@ Receiver receiver_of(SurfacePoint point, vec3 to_light) {
     const float LEAST_COSINE = 0.2;
     Standing it = point.standing;
     float cosine = dot(point.face_normal, to_light), slant = 1.0 / max(abs(cosine), LEAST_COSINE);
-    vec3 footprints = it.footprint * this_frame().shadows.footprint_scales.at[0];
-    vec3 push = unpack_corner(it.corner);
+    vec4 footprints = footprints_of(it.footprint, this_frame().shadows.footprint_scales.at[0], it.hint);
+    vec3 push = way_out_of_corner(it.hint);
     Receiver receiver =
         Receiver(point.position, point.face_normal, push, to_light, it.footprint, footprints, it.rounding * slant);
     // A surface that lets light through is lit from behind wherever its back is out of shadow.

@@ -5,8 +5,8 @@
 // How a point stands in the picture, and on its triangle.
 struct Standing {
     ivec2 pixel;
-    // As `ShadowPages::corners` has it.
-    uint corner;
+    // One of `ShadowPages::hints`.
+    uint hint;
     // The width of its pixel.
     float footprint;
     // As `Shape::chord`.

@@ -21,7 +21,7 @@ vec3 cluster_color(uint placed) {
     return mix(vec3(0.06), vec3(0.8 - 0.2 * float(placed % 3)), pure * pure);
 }
 
-// The colour of the level that a pixel reads, of the first sun that casts shadows. They repeat after four.
+// The colour of the level that suits a pixel's width, of the first sun that casts shadows. They repeat after four.
 vec3 cascade_color(vec3 position, float depth, float view_distance) {
     uint first = NONE;
     for (uint i = pass.frame.sun_count; i > 0; i--) {
@@ -32,7 +32,7 @@ vec3 cascade_color(vec3 position, float depth, float view_distance) {
     }
     Light sun = pass.frame.lights.at[first % LIGHTS];
     float footprint = footprint_at(pass.frame, depth) * pass.frame.shadows.footprint_scales.at[0].z;
-    uint level = sun_level(sun, sun_footprint(sun, footprint, distance_from_focus(pass.frame, position)));
+    uint level = sun_level(sun, sun_footprint(sun, vec2(footprint), distance_from_focus(pass.frame, position)));
     uint turn = (~pass.frame.shadows.sun_levels.at[sun.first_level + level].key >> KEY_LEVEL_SHIFT) % 4;
     return turn == 0 ? RED : turn == 1 ? GREEN : turn == 2 ? BLUE : YELLOW;
 }

@@ -1,4 +1,4 @@
-// What a pixel covers of the world at a depth.
+// What a pixel covers of the world at a depth, and how its shadows are read.
 
 #include "common/shape.glsl"
 #include "shadows/levels.glsl"
@@ -22,11 +22,17 @@ float size_of(Shape shape) {
     return largest_part(max(abs(shape.edges[0]), abs(shape.edges[1])));
 }
 
-// How a pixel's shadows are read out of a corner, as `ShadowPages::corners` holds it.
-uint pack_corner(vec3 texels) {
-    return packSnorm4x8(vec4(texels / max(length(texels), CORNER_REACH), 0.0));
+// One of `ShadowPages::hints`: the way out of a corner, in texels, and how many levels finer the suns are read.
+uint pack_hint(vec3 out_of_corner, uint finer_levels) {
+    return packSnorm4x8(vec4(out_of_corner / max(length(out_of_corner), CORNER_REACH), 0.0)) | finer_levels << 24;
 }
 
-vec3 unpack_corner(uint bits) {
-    return unpackSnorm4x8(bits).xyz * CORNER_REACH;
+vec3 way_out_of_corner(uint hint) {
+    return unpackSnorm4x8(hint).xyz * CORNER_REACH;
+}
+
+// A pixel's `Receiver::footprints`. When the pool is short, a grazing sun gives way as a lamp's finest levels do.
+vec4 footprints_of(float footprint, vec3 scales, uint hint) {
+    float share = min(exp2(float(hint >> 24) / -float(LEVELS_PER_OCTAVE)) * scales.y, 1.0);
+    return footprint * vec4(scales, scales.z * share);
 }

@@ -161,8 +161,8 @@ declare::shared_structs! {
         /// For each place in a table of keys, and each cell of its page: the complement of the bits of the furthest
         /// depth that is read there. Each single attempt has its own. Zero unless some light is drawn in part.
         receivers: Mut<u32>,
-        /// What shading reads as `ShadowPages::corners`.
-        corners: Mut<u32>,
+        /// What shading reads as `ShadowPages::hints`.
+        hints: Mut<u32>,
         /// For each coarsening, a list of the taken places in its table, each with the index of its light.
         requests: Mut<u32>,
         free: Mut<u32>,

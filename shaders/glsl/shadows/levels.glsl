@@ -12,6 +12,8 @@ const float FILTER_REACH = 2.6;
 const float CORNER_REACH = 5.0;
 // The biases follow the pixel, so that they do not jump between levels. This is their unit at most, in texels.
 const float LARGEST_BIAS_UNIT = 2.0;
+// Where a sun grazes a surface, its texels may be down to a quarter as wide.
+const uint MOST_LEVELS_FOR_SLANT = 2 * LEVELS_PER_OCTAVE;
 
 // A soft shadow reads this far from a point, in texels. For more it goes to a coarser tier, up to the last.
 const float SOFT_REACH = 16.0;
@@ -34,8 +36,9 @@ float distance_from_focus(FrameConstants_Ptr frame, vec3 position) {
 }
 
 // The width that a sun's texels should have, at a distance from the focus. It keeps a point within its level's reach.
-float sun_footprint(Light sun, float footprint, float distance) {
-    return max(footprint * sun.finest, distance * (4.0 / float(SUN_ANCHOR_TEXELS)));
+// Of `footprints`, the first is for a surface that faces the sun, and the second for this one.
+float sun_footprint(Light sun, vec2 footprints, float distance) {
+    return max(max(footprints.x * sun.finest, footprints.y), distance * (4.0 / float(SUN_ANCHOR_TEXELS)));
 }
 
 uint sun_level(Light sun, float sun_footprint) {

@@ -12,9 +12,9 @@ struct Receiver {
     // In texels, out of any corner that it lies in.
     vec3 out_of_corner;
     vec3 to_light;
-    // The width of its pixel, and that times `ShadowPages::footprint_scales`.
+    // The width of its pixel, and that times `ShadowPages::footprint_scales`. The last is for a sun that may graze it.
     float footprint;
-    vec3 footprints;
+    vec4 footprints;
     // Casters within this distance towards the light are ignored, as parts of its own surface.
     float clearance;
 };
@@ -53,7 +53,7 @@ vec3 biased_for_lamp(Light lamp, Receiver receiver, MapChoice choice, uint level
 
 MapChoice sun_choice(FrameConstants_Ptr frame, Light sun, Receiver receiver, uint level) {
     float texels_per_unit = frame.shadows.sun_levels.at[sun.first_level + level].texels_per_unit;
-    float footprint = sun_footprint(sun, receiver.footprints.z, distance_from_focus(frame, receiver.position));
+    float footprint = sun_footprint(sun, receiver.footprints.zw, distance_from_focus(frame, receiver.position));
     float bias_unit = clamp(footprint * texels_per_unit, 1.0, LARGEST_BIAS_UNIT);
     float penumbra = HAS_AREA_LIGHTS ? sun.radius * distance_out(frame, receiver.position, -sun.direction, 0.0) : 0.0;
     return MapChoice(0, level, receiver.position, bias_unit, corner_scale(receiver, texels_per_unit), penumbra);

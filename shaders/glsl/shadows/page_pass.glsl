@@ -41,12 +41,12 @@ uint first_coarsening() {
     return (clamp(fifths_of_pool, 4, 7) - 4) * min(of_lamps, 1);
 }
 
-// The coarsening of a single attempt; or for the last attempt, the first of its own. The steps that spare a lamp's
-// coarser levels do nothing for a sun, and the one after them is too little for a crowd of lamps.
+// The coarsening of a single attempt; or for the last attempt, the first of its own. The step after those that
+// spare a lamp's coarser levels is too little for a crowd of lamps.
 uint coarsening_of(uint attempt) {
     const uint LAST_FOR_FINE_LEVELS = 3, PAGES_OF_A_LAMP = 32;
     uint first = first_coarsening();
-    bool tries_last = first < LAST_FOR_FINE_LEVELS && pass.frame.lamp_count.at[1] > 0;
+    bool tries_last = first < LAST_FOR_FINE_LEVELS;
     bool is_crowded = pass.frame.lamp_count.at[2] * PAGES_OF_A_LAMP > pass.tables.capacity;
     return attempt == 0 ? first : LAST_FOR_FINE_LEVELS + attempt - uint(tries_last) + uint(is_crowded);
 }

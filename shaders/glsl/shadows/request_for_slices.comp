@@ -131,8 +131,8 @@ void request_for_box(uint index, Light light, Box box) {
     uvec2 levels;
     if (is_sun(light)) {
         vec2 distances = distance_from_focus(pass.frame, box.center) * SLACK + vec2(-1.0, 1.0) * length(extent);
-        levels.x = sun_level(light, sun_footprint(light, box.footprints.y * scales.z, distances.y));
-        levels.y = sun_level(light, sun_footprint(light, box.footprints.x * scales.z, distances.x));
+        levels.x = sun_level(light, sun_footprint(light, box.footprints.y * scales.zz, distances.y));
+        levels.y = sun_level(light, sun_footprint(light, box.footprints.x * scales.zz, distances.x));
         float nearest = dot(box.center, transpose(pass.frame.view_from_world)[2]) - length(extent);
         levels = nearest * SLACK.x < pass.frame.shadows.distance ? levels : uvec2(1, 0);
     } else {

@@ -3,6 +3,7 @@
 // choices of light, face and level, and where rounding could tip one it takes both.
 
 #include "shadows/corners.glsl"
+#include "shadows/grazing.glsl"
 #include "shadows/map_points.glsl"
 #include "shadows/requests.glsl"
 
@@ -21,7 +22,7 @@ void request_tiers(uint index, Light light, bool is_of_sun, Receiver receiver, M
 }
 
 void request_of_sun(uint index, Light sun, Receiver receiver) {
-    float footprint = sun_footprint(sun, receiver.footprints.z, distance_from_focus(pass.frame, receiver.position));
+    float footprint = sun_footprint(sun, receiver.footprints.zw, distance_from_focus(pass.frame, receiver.position));
     uint finest = sun_level(sun, footprint * SLACK.x), coarsest = sun_level(sun, footprint * SLACK.y);
     for (uint level = coarsest; level <= finest; level++) {
         request_tiers(index, sun, true, receiver, sun_choice(pass.frame, sun, receiver, level));
@@ -90,7 +91,7 @@ void main() {
     }
     float depth = uintBitsToFloat(visibility.y);
     camera = camera_with_lens(pass.frame, HAS_FIRST_PERSON && is_first_person(depth));
-    uint corner = pass.attempt == 0 ? 0 : pass.tables.corners.at[pixel_index(camera, pixel)];
+    uint hint = pass.attempt == 0 ? 0 : pass.tables.hints.at[pixel_index(camera, pixel)];
     Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, 1.0);
     uint flags = material_at(pass.frame.scene, shape.placed.object.material).flags;
     bool is_physical = pass.frame.mode == SHADING_PBR;
@@ -100,9 +101,11 @@ void main() {
 
     // Among leaves, every probe would find something.
     if (pass.attempt == 0) {
-        bool is_masked = material_at(pass.frame.scene, shape.placed.object.material).mask.slots != NONE;
-        corner = is_masked ? 0 : pack_corner(out_of_corner(pass.frame, camera, shape, pixel, visibility));
-        pass.tables.corners.at[pixel_index(camera, pixel)] = corner;
+        if (material_at(pass.frame.scene, shape.placed.object.material).mask.slots == NONE) {
+            uint finer = finer_levels(pass.frame, camera, shape, pixel, depth);
+            hint = pack_hint(out_of_corner(pass.frame, camera, shape, pixel, visibility), finer);
+        }
+        pass.tables.hints.at[pixel_index(camera, pixel)] = hint;
     }
 
     // These take light that their interpolated normal faces away from.
@@ -110,14 +113,14 @@ void main() {
     bool bends_normal = (flags & BENDS_NORMAL) != 0 || uint64_t(pass.frame.decal_tiles) != 0;
     vec3 normal = is_physical && !bends_normal ? shape.normal * shape.side : vec3(0.0);
     float footprint = footprint_at(pass.frame, depth);
-    vec3 footprints = footprint * footprint_scales(coarsening);
+    vec4 footprints = footprints_of(footprint, footprint_scales(coarsening), hint);
     // Each side of a translucent surface takes the lights that it faces, and a point in a corner is read in two places.
     // `Receiver.clearance` only moves a point towards the light, so it needs nothing of its own.
     bool is_translucent = is_physical && (flags & MATERIAL_TRANSLUCENT) != 0;
-    uint sides = is_translucent ? 2 : 1, places = corner != 0 ? 2 : 1;
+    uint sides = is_translucent ? 2 : 1, places = way_out_of_corner(hint) != vec3(0.0) ? 2 : 1;
     for (uint i = 0; i < sides * places && !has_overflowed; i++) {
         vec3 face_normal = shape.face_normal * (i < places ? shape.side : -shape.side);
-        vec3 push = i % 2 == 0 ? unpack_corner(corner) : vec3(0.0);
+        vec3 push = i % 2 == 0 ? way_out_of_corner(hint) : vec3(0.0);
         Receiver receiver = Receiver(shape.position, face_normal, push, vec3(0.0), footprint, footprints, 0.0);
         request_lights(pixel, receiver, is_translucent ? face_normal : normal, is_physical);
     }

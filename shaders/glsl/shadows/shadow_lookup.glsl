@@ -28,7 +28,7 @@ vec3 sun_shadow(FrameConstants_Ptr frame, Light sun, Receiver receiver, float vi
         return vec3(1.0);
     }
     float distance = distance_from_focus(frame, receiver.position);
-    uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.z, distance));
+    uint level = sun_level(sun, sun_footprint(sun, receiver.footprints.zw, distance));
     vec3 lit = vec3(1.0);
     do {
         lit = min(lit, shadow_at(frame, sun, true, receiver, sun_choice(frame, sun, receiver, level), pixel));

@@ -54,7 +54,7 @@ void append(uint pair, bool fixed_function, uvec2 item, uint triangles) {
         count_triangles(fixed_function, all_triangles);
     }
     slot = subgroupShuffle(slot, leader) + subgroupBallotExclusiveBitCount(sharers);
-    if (triangles > 0 && has_room(pass.cluster_lists, list, slot, item.y)) {
+    if (triangles > 0 && has_room(pass.cluster_lists, list, slot, unpack_view(item))) {
         slot = fixed_function ? pass.cluster_lists.at[list].capacity - 1 - slot : slot;
         item_pairs(pass.cluster_lists, list).at[slot] = item;
     }
@@ -101,7 +101,7 @@ void main() {
     uvec2 item;
     uint owner = find_run(WORKGROUP_INDEX * RUNS_PER_WORKGROUP + gl_LocalInvocationIndex / RUN_CLUSTERS, item);
     uint placed = item.x + gl_LocalInvocationIndex % RUN_CLUSTERS, view_index = unpack_view(item);
-    uint pair = 0, triangles = 0, sought = 0;
+    uint pair = 0, triangles = 0, sought = 0, own_flags = 0;
     bool fixed_function = false, is_drawn = false;
 
     if (owner != NONE) {
@@ -116,17 +116,19 @@ void main() {
             ProjectedAabb projection = project_aabb(view, aabb);
             if (survives(view, aabb, projection)) {
                 triangles = cluster.cluster.triangle_count;
+                own_flags = IS_FOR_SHADOWS ? caster_flags(view, object) : 0;
                 is_drawn = has_list && (IS_FOR_SHADOWS || claim(placed));
                 fixed_function = suits_hardware(view, cluster, placed, projection, pass.fixed_function_edge);
                 list_if_large(cluster, placed, projection.pixels);
             }
         }
     }
-    append(pair, fixed_function, uvec2(placed, view_index), is_drawn ? triangles : 0);
+    item = uvec2(placed, pack_view(view_index, own_flags));
+    append(pair, fixed_function, item, is_drawn ? triangles : 0);
     bool has_fragments = pass.first_fragment_list != NONE;
     pair += has_fragments ? pass.first_fragment_list : 0;
     if (has_fragments) {
         bool is_listed = takes_clusters(pair) && (sought & 2) != 0;
-        append(pair, fixed_function, uvec2(placed, view_index), is_listed ? triangles : 0);
+        append(pair, fixed_function, item, is_listed ? triangles : 0);
     }
 }

@@ -37,12 +37,12 @@ bool is_unseen(View camera, SnappedTriangle t, Rectangle r) {
 }
 
 // A triangle's tag, or NONE if it is culled.
-uint classify(View view, PlacedCluster placed, uvec3 slots) {
+uint classify(View view, PlacedCluster placed, uvec2 item, uvec3 slots) {
     Triangle triangle = Triangle(mat3x4(0.0), projected(slots));
     if (!is_snapped(triangle.snapped)) {
         triangle = load_triangle(view, placed, load_corners(placed, slots));
     }
-    uint sides = flags_for(view, placed.object, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
+    uint sides = flags_for(item, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
     Rectangle bounds = pixels_to_draw(view, triangle, sides, IS_CASTER);
     bool may_be_hidden = !IS_CASTER && (pass.flags & RASTER_CULLS_HIDDEN) != 0 && is_snapped(triangle.snapped);
     bool is_culled = is_empty(bounds) || (may_be_hidden && is_unseen(view, triangle.snapped, bounds));
@@ -90,7 +90,7 @@ void main() {
     barrier();
 
     uvec3 slots = load_slots(placed, min(thread, placed.cluster.triangle_count - 1));
-    uint tag = thread < placed.cluster.triangle_count ? classify(view, placed, slots) : NONE;
+    uint tag = thread < placed.cluster.triangle_count ? classify(view, placed, item, slots) : NONE;
     uvec4 keepers = subgroupBallot(tag != NONE);
     uint own = 0;
     if (subgroupElect()) {

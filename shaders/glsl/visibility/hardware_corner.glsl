@@ -38,7 +38,7 @@ Corner find_corner() {
         // What cull_triangles.comp had no room to write down is worked out again.
         uvec3 slots = load_slots(placed, min(index / 3, placed.cluster.triangle_count - 1));
         Triangle triangle = load_triangle(view, placed, load_corners(placed, slots));
-        uint sides = flags_for(view, placed.object, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
+        uint sides = flags_for(item, pass.flags & RASTER_DOUBLE_SIDED, IS_CASTER);
         bool is_kept =
             index / 3 < placed.cluster.triangle_count && !is_empty(pixels_to_draw(view, triangle, sides, false));
         slot = index % 3 == 0 ? slots.x : index % 3 == 1 ? slots.y : slots.z;

@@ -198,8 +198,7 @@ declare::shared_structs! {
         mover_words: u32,
         group_count: u32,
         /// The slots of sky boxes and their faces, which stop no sun, or `NONE`.
-        skies: [u32; 4],
-        more_skies: [u32; 4],
+        skies: [[u32; 4]; 2],
     }
 
     /// `clear.comp`.

@@ -22,7 +22,7 @@ void classify_triangle(View view, PlacedCluster placed, uvec2 item, uint index) 
     uvec3 slots = load_slots(placed, min(index, placed.cluster.triangle_count - 1));
     SnappedTriangle triangle = projected(slots);
     Rectangle bounds = NO_PIXELS;
-    uint flags = flags_for(view, placed.object, known_flags(pass.flags), IS_CASTER);
+    uint flags = flags_for(item, known_flags(pass.flags), IS_CASTER);
     if (index < placed.cluster.triangle_count && is_snapped(triangle)) {
         bounds = pixels_to_draw(view, triangle, flags, IS_CASTER);
     } else if (index < placed.cluster.triangle_count) {

@@ -18,7 +18,7 @@ void main() {
     uvec3 corners = load_corners(placed, index);
     Triangle triangle = load_triangle(view, placed, corners);
 
-    uint flags = flags_for(view, placed.object, known_flags(pass.flags), IS_CASTER);
+    uint flags = flags_for(item, known_flags(pass.flags), IS_CASTER);
     Rectangle bounds = pixels_to_draw(view, triangle, flags, IS_CASTER);
     bool large = index == gl_LocalInvocationIndex && is_large(triangle.snapped, bounds);
     uint columns = divide_up(view.size.x, SPILL_REGION);

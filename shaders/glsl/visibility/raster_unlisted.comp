@@ -32,7 +32,7 @@ bool may_cast(View view, Aabb aabb) {
 
 void draw_cluster(View view, Object object, uint cluster) {
     PlacedCluster placed = load_cluster(object, cluster);
-    uint count = placed.cluster.triangle_count, flags = flags_for(view, object, known_flags(pass.flags), true);
+    uint count = placed.cluster.triangle_count, flags = known_flags(pass.flags) | caster_flags(view, object);
     for (uint first = 0; first < count; first += lanes) {
         uint index = min(first + gl_SubgroupInvocationID, count - 1);
         uvec3 corners = load_corners(placed, index);

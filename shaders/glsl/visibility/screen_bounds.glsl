@@ -1,6 +1,7 @@
 // A triangle's screen bounds, and the tests that cull it: for size, for facing away, and for being hidden.
 
 #include "common/triangle.glsl"
+#include "common/work_list.glsl"
 #include "shadows/window.glsl"
 
 Rectangle screen_bounds(View view, SnappedTriangle t) {
@@ -35,22 +36,9 @@ Rectangle clipped_screen_bounds(View view, mat3x4 clip) {
     return Rectangle(ivec2(clamp(first, vec2(0.0), size)), ivec2(clamp(last, vec2(-1.0), size - 1.0)));
 }
 
-// Whether a sample of a lamp lies in an object that the lamp's centre does not, such as the wall that it hangs on.
-bool buries_sample(View view, Object object) {
-    if (view.light_aside == vec3(0.0)) {
-        return false;
-    }
-    mat3 local_from_world = inverse(mat3(object.world_from_local));
-    vec3 to_middle = relative_from_local(view, object.world_from_local, object.center);
-    return all(lessThan(abs(local_from_world * to_middle), object.half_extent))
-        && !all(lessThan(abs(local_from_world * (to_middle + view.light_aside)), object.half_extent));
-}
-
-// A list's flags for one of its objects. A sun is stopped by either side of most, and a lamp by what it is buried in.
-uint flags_for(View view, Object object, uint flags, bool is_caster) {
-    bool has_two_sides = is_caster && (object.flags & OBJECT_STOPS_SUN_BEHIND) != 0
-        && ((view.casters & CASTERS_OF_SUN) != 0 || buries_sample(view, object));
-    return has_two_sides ? flags | RASTER_DOUBLE_SIDED : flags;
+// A list's flags for one of its clusters. Culling has put a caster's own in its item, beside its view.
+uint flags_for(uvec2 item, uint flags, bool is_caster) {
+    return is_caster ? flags | unpack_rest(item) : flags;
 }
 
 bool faces_away(float signed_area, uint flags) {

@@ -6,7 +6,10 @@
 use dapple_shaders::shared::{CasterBox, NONE};
 use glam::Vec3;
 
-use super::{boxes::Boxes, skies};
+use super::{
+    boxes::Boxes,
+    skies::{self, MOST_SKIES},
+};
 use crate::{
     features::Subject,
     resident::objects::{CasterChange, Groups},
@@ -170,8 +173,8 @@ impl Casters {
         &self.mover_bits
     }
 
-    pub(super) fn skies(&self, first: usize) -> [u32; 4] {
-        std::array::from_fn(|index| self.skies.get(first + index).copied().unwrap_or(NONE))
+    pub(super) fn skies(&self) -> [u32; MOST_SKIES] {
+        std::array::from_fn(|index| self.skies.get(index).copied().unwrap_or(NONE))
     }
 
     /// The four lists of `PageTables::boxes`, and where each ends.

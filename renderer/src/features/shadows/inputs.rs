@@ -48,8 +48,7 @@ impl Inputs {
             movers: (address + movers).into(),
             mover_words,
             group_count: resident.objects.groups.count(),
-            skies: casters.skies(0),
-            more_skies: casters.skies(4),
+            skies: bytemuck::cast(casters.skies()),
         };
         bytes[of_casters as usize..][..size_of_val(&record)].copy_from_slice(bytes_of(&record));
         Ok(Self { buffer, casters: links.with((address + of_casters).into()), sun_levels, boxes, box_ends, bytes })

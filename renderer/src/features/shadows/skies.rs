@@ -17,7 +17,7 @@ const HOLLOW_WITHIN: f32 = 0.45;
 const VERTICES_LOOKED_AT: usize = 256;
 /// A box may lack its floor.
 const FACES: RangeInclusive<usize> = 5..=6;
-const MOST_SKIES: usize = 8;
+pub(super) const MOST_SKIES: usize = 8;
 
 /// Their slots, in order.
 pub(super) fn find(subject: &Subject) -> Vec<u32> {

@@ -43,7 +43,7 @@ pub(super) fn suns(
         levels.extend((0..SUN_LEVELS).map(|level| grid.level(level)));
         shared::Light {
             page_key: sun.page_key | lights.key_bits,
-            finest: (Vec2::new(view.width as f32, view.height as f32).length() / sun.finest).max(1.0),
+            finest: Vec2::new(view.width as f32, view.height as f32).length() / sun.finest,
             first_level,
             coarsest_texel: levels[first_level as usize].texels_per_unit.recip(),
             ..sun

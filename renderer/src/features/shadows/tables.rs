@@ -79,7 +79,7 @@ impl Tables {
         let requests = parts.take::<u32>(COARSENINGS * capacity);
         let window_views = parts.take::<u32>(places);
         let directory = parts.take::<PageLinks>(places);
-        let corners = cx.scratch("corners", Category::WorkLists, 4 * view.pixels())?;
+        let hints = cx.scratch("shadow hints", Category::WorkLists, 4 * view.pixels())?;
         let tables = cx.scratch("shadow page tables", Category::WorkLists, parts.end)?;
         cx.uploads.fill(&tables, zeroed, 0);
 
@@ -101,7 +101,7 @@ impl Tables {
             window_keys: (in_tables + window_keys).into(),
             maps_used: (in_tables + maps_used).into(),
             receivers: if marks_receivers { in_tables + receivers } else { 0 }.into(),
-            corners: links.address(&corners),
+            hints: links.address(&hints),
             requests: (in_tables + requests).into(),
             window_views: (in_tables + window_views).into(),
             directory: (in_tables + directory).into(),
@@ -118,7 +118,7 @@ impl Tables {
         let in_tables: u64 = cx.links.address(&tables);
         cx.constants.shadows = ShadowPages {
             directory: (in_tables + directory).into(),
-            corners: cx.links.address(&corners),
+            hints: cx.links.address(&hints),
             footprint_scales: (in_tables + counts + offset_of!(PageCounts, footprint_scales) as u64).into(),
             sun_levels: cx.links.address::<Ref<_>>(&inputs.buffer).after(inputs.sun_levels),
             place_mask: places - 1,

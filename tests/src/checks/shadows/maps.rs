@@ -1,6 +1,7 @@
 //! Shadows against a ray cast, and surfaces that must have none against the same light without shadows.
 
 use dapple::{Camera, Light, Projection, Shadows};
+use dapple_fixtures::Geometry;
 use glam::{Affine3A, Vec2, Vec3};
 
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
     reference::ray_cast,
     rule::Rule,
     scenes::{
-        PIXELS_PER_UNIT, head_on, sized,
+        PIXELS_PER_UNIT, head_on, model, sized,
         solids::{LAMP, Paint, SPOT, SUN, Solid, World, court, room},
     },
     stage::{self, Frame, HEIGHT, WIDTH},
@@ -25,6 +26,12 @@ pub const CASES: &[Case] = &[
     }),
     Case("stable", ONCE, "A sun's shadows stay still, texel for texel, while the camera slides.", stable),
     Case("defaults", ONCE, "By default a shadow is as sharp as the pixels, near and far, for every light.", defaults),
+    Case(
+        "low-sun",
+        ONCE,
+        "A sun that grazes a broad surface casts sharp shadows on it, however it is cut up.",
+        low_sun,
+    ),
     Case("from-afar", ONCE, "A sun's shadows are sharp for an orthographic camera that is far away.", |context| {
         let mut world = card_under_spot(Shadows::default());
         world.lights = vec![Light::sun(Vec3::new(0.9, -0.7, -1.0), 3.0)];
@@ -113,6 +120,35 @@ fn defaults(context: &mut Context) -> Result<Outcome> {
             outcome.include(&name, found);
         }
     }
+    Ok(outcome)
+}
+
+/// A card's shadow, stretched six times over a wall. Its ends may be three texels of two pixels wide. A row of posts
+/// that the sun grazes as much must take no more pages than it does under a limit that rules finer ones out.
+fn low_sun(context: &mut Context) -> Result<Outcome> {
+    const ROWS: u32 = 80;
+    let sun = Light::sun(Vec3::new(6.0, 0.0, -1.0), 15.0);
+    let wall = Solid::card(Vec3::ZERO, Vec3::Z, [9.0, 4.0], white());
+    let card = Solid::card([-3.0, 0.0, 0.5], Vec3::NEG_X, [0.4, 1.2], white());
+    let world = World { solids: vec![wall, card], lights: vec![sun.clone()], view: head_on() };
+    let mut outcome = against_ray_cast(context, &world, &world.without_shadows())?;
+
+    let middle = |it: &Bitmap| Bitmap::from_fn(WIDTH, ROWS, |x, y| it.at(x, y + (HEIGHT - ROWS) / 2));
+    let lit = middle(&ray_cast::cast(&world.without_shadows()).color);
+    for (name, cells) in [("two triangles", 1), ("small triangles", 120)] {
+        let wall = model(&Geometry::grid(9.0, 4.0, cells, cells), &white().material());
+        let shot = world.changed(|world| world.solids = vec![card]).shot()?.with(wall)?;
+        let rim = partly_lit(&middle(&context.draw(&shot)?.color), &lit) / f64::from(2 * ROWS);
+        outcome.measure(format!("{name}: pixels across the shadow's ends"), rim, Bound::Between(0.5, 6.0));
+    }
+
+    let post = |index: i32| Solid::card(Vec3::X * (0.4 * index as f32), Vec3::Z, [0.08, 2.5], white());
+    let posts = world.changed(|world| world.solids = (-5..=5).map(post).collect());
+    let diagonal = Vec2::new(WIDTH as f32, HEIGHT as f32).length().ceil() as u32;
+    let limited = posts.changed(|world| world.lights = vec![sized(sun, diagonal)]);
+    let [pages, least] =
+        [context.draw(&posts.shot()?)?, context.draw(&limited.shot()?)?].map(|it| it.statistics.shadow_pages);
+    outcome.measure("pages for the posts", pages, Bound::Exactly(least.into()));
     Ok(outcome)
 }
 
