@@ -119,7 +119,7 @@ fn transparent_receivers_that_ask_for_no_pages() {
 
 #[test]
 fn corners_that_are_not_found() {
-    assert_caught("is_masked ? 0 : pack_corner(", "true ? 0 : pack_corner(", &["shadows/thin-walls/compute"]);
+    assert_caught("return push * share;", "return vec3(0.0);", &["shadows/thin-walls/compute"]);
 }
 
 #[test]
