@@ -139,9 +139,10 @@ declare::shared_constants! {
     /// The visibility buffer has every depth and lacks only ids, so triangles in front of it are culled too.
     RASTER_CULLS_UNSEEN = 64;
 
-    /// In a listed cluster's second word: all of its large triangles are left to `raster_spilled.comp`. No fragment
-    /// or tint may be added twice, so their tiles name the cluster by its place in the list, and can see this.
-    ALREADY_SPILLED = 1 << 16;
+    /// In a listed cluster's second word, above a caster's own `RASTER_` flags: all of its large triangles are left to
+    /// `raster_spilled.comp`. No fragment or tint may be added twice, so their tiles name the cluster by its place in
+    /// the list, and can see this.
+    ALREADY_SPILLED = 1 << 31;
 
     /// The flags of `CullPass`. This turns on the frustum, range and size tests.
     CULL_BY_VIEW = 1;

@@ -38,7 +38,7 @@ Rectangle clipped_screen_bounds(View view, mat3x4 clip) {
 
 // A list's flags for one of its clusters. Culling has put a caster's own in its item, beside its view.
 uint flags_for(uvec2 item, uint flags, bool is_caster) {
-    return is_caster ? flags | unpack_rest(item) : flags;
+    return is_caster ? flags | (unpack_rest(item) & RASTER_DOUBLE_SIDED) : flags;
 }
 
 bool faces_away(float signed_area, uint flags) {
