@@ -21,9 +21,9 @@ pub struct Statistics {
     pub shadow_pages_drawn: u32,
     /// How many the picture had room for.
     pub shadow_page_capacity: u32,
-    /// 0 if the pages fitted. Steps 1 to 3 coarsen only what is finer than a cube face of 512 texels, steps 4 to 8 make
-    /// all texels 1.4, 2, 3, 6 and 16 times as wide, and step 9 as wide as they can be. At 10 some lights have no
-    /// shadows, and at 11 none has.
+    /// 0 if the pages fitted. Steps 1 to 3 coarsen only what is finer than a cube face of 512 texels, or what a
+    /// grazing sun has made finer than a pixel. Steps 4 to 8 make all texels 1.4, 2, 3, 6 and 16 times as wide, and
+    /// step 9 as wide as they can be. At 10 some lights have no shadows, and at 11 none has.
     pub shadow_coarsening: u32,
     /// Parts of shadow maps that took the slow path because a list of their casters was full.
     pub further_batches: u32,
