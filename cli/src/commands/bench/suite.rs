@@ -24,7 +24,7 @@ use crate::{
     stage::Stage,
 };
 
-const SCENES: [(&str, Benchmark); 7] = [
+const SCENES: [(&str, Benchmark); 9] = [
     ("grove", Benchmark::Grove),
     ("lanterns", Benchmark::Lanterns),
     ("lanterns-still", Benchmark::LanternsStill),
@@ -32,6 +32,8 @@ const SCENES: [(&str, Benchmark); 7] = [
     ("yard", Benchmark::Yard),
     ("thicket", Benchmark::Thicket),
     ("plaza", Benchmark::Plaza),
+    ("quarry", Benchmark::Quarry),
+    ("forest", Benchmark::Forest),
 ];
 const SCALES: [(&str, Size); 3] = [("small", Size::Small), ("full", Size::Full), ("huge", Size::Huge)];
 /// That of the fixtures of the same names.
