@@ -4,6 +4,8 @@
 OUT gets results.json and sheet.png, every renderer's picture of the first frame. A time counts only if its picture
 resembles Bevy's plain forward one: a renderer that draws nothing is very fast. Dapple's last timed frame must also
 match a fresh render of that moment and differ from one without shadows. Exits 1 if a time of Dapple's does not count.
+
+Beside its peers Dapple draws all of the geometry. On the quarries and the forest it runs alone, at its default detail.
 """
 
 import argparse
@@ -27,6 +29,9 @@ LEAST_LIKENESS = 0.85
 FILAMENT_LEAST_LIKENESS = 0.25
 # It caps its shadow maps, at six to a point light, far below what these need.
 FILAMENT_DROPS_SHADOWS = ("lanterns", "plaza")
+# A peer would draw every one of their billion triangles or more, which can hang a GPU.
+TOO_DENSE_FOR_PEERS = ("quarry", "forest")
+FULL_GEOMETRY = ["--lod", "0"]
 STAGE = [
     *("--ambient", "0.1"),
     *("--tonemap", "none"),
@@ -98,8 +103,17 @@ class Contest:
     def picture(self, name: str) -> Path:
         return self.folder / f"{self.scene.stem}-{quote(name, safe='')}.png"
 
+    def admits_peers(self) -> bool:
+        return not self.scene.stem.startswith(TOO_DENSE_FOR_PEERS)
+
+    def barred_peers(self) -> list[str]:
+        """Those that were asked for, and may not draw this scene."""
+        asked = [name for name in ("bevy", "filament") if getattr(self.args, name)]
+        return [] if self.admits_peers() else asked
+
     def dapple_flags(self, name: str) -> list[str]:
-        return ["--size", self.args.size, *STAGE, *self.dapples[name]]
+        detail = FULL_GEOMETRY if self.admits_peers() else []
+        return ["--size", self.args.size, *STAGE, *detail, *self.dapples[name]]
 
     def render(self, name: str, picture: Path, *flags: str) -> bool:
         command = [self.args.dapple, "render", self.scene, "-o", picture, *flags, *self.dapple_flags(name)]
@@ -108,11 +122,11 @@ class Contest:
     def time_all(self) -> dict[str, Run | None]:
         args, scene = self.args, self.scene
         runs = {}
-        if args.bevy:
+        if args.bevy and self.admits_peers():
             for mode in BEVY_MODES if args.all_modes else BEVY_USUAL.get(scene.stem, ["forward"]):
                 name = f"bevy {mode}"
                 runs[name] = timed(args.bevy, scene, mode, args.frames, args.size, self.picture(name))
-        if args.filament:
+        if args.filament and self.admits_peers():
             script = Path(__file__).with_name("peer_filament.py")
             runs["filament"] = timed(sys.executable, script, scene, args.frames, args.size, self.picture("filament"))
         # One round, as the peers have.
@@ -157,8 +171,10 @@ def has_counted(runs: Runs, name: str) -> bool:
     return name in runs and bool(runs[name]["counts"])
 
 
-def print_runs(scene: str, runs: Runs) -> None:
+def print_runs(scene: str, runs: Runs, barred_peers: list[str]) -> None:
     width = max([18, *map(len, runs)])
+    for name in barred_peers:
+        print(f"{scene:15} {name:{width}} {'-':>9}", flush=True)
     for name, run in runs.items():
         alike = "" if run["likeness"] is None else f"likeness {run['likeness']:.2f}"
         caveat = "" if run["counts"] else "  (does not count)"
@@ -207,7 +223,7 @@ def main() -> int:
         contests = [Contest(scene, args, dapples, Path(folder)) for scene in args.scenes]
         for contest in contests:
             runs = results[contest.scene.stem] = contest.measure()
-            print_runs(contest.scene.stem, runs)
+            print_runs(contest.scene.stem, runs, contest.barred_peers())
         if any(results.values()):
             contact_sheet(contests, results).save(args.out / "sheet.png")
     (args.out / "results.json").write_text(json.dumps(results, indent=1))

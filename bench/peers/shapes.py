@@ -39,6 +39,16 @@ def column(rng: Generator, radius: float, height: float, around: int, up: int) -
     return sheet(np.stack([girth * np.cos(angle), y, -girth * np.sin(angle)], -1), 3)
 
 
+def boulder(rng: Generator, rings: int) -> Geometry:
+    """A lumpy ball with detail at every scale, as a scan has."""
+    angle, tilt = np.meshgrid(np.linspace(0, 2 * np.pi, 2 * rings + 1), np.linspace(-1.569, 1.569, rings + 1))
+    outward = np.stack([np.cos(tilt) * np.cos(angle), np.sin(tilt), -np.cos(tilt) * np.sin(angle)], -1)
+    lumps = np.zeros_like(angle)
+    for frequency in np.geomspace(2, rings / 2, 40):
+        lumps += np.sin(outward @ unit(rng.normal(size=3)) * frequency + rng.uniform(0, 6.28)) / frequency
+    return sheet(outward * (1.6 + 0.15 * lumps)[..., None], 4)
+
+
 def block(width: float, height: float, depth: float) -> Geometry:
     """Four walls and a roof, two triangles each."""
     x, z = width / 2, depth / 2
