@@ -27,8 +27,8 @@ impl Display for Report {
 }
 
 fn settings(f: &mut Formatter<'_>, settings: &Settings) -> fmt::Result {
-    let Settings { width, height, samples, raster, .. } = settings;
-    write!(f, "Settings  {width}x{height}, aa {samples}, raster {raster}")?;
+    let Settings { width, height, samples, lod, raster, .. } = settings;
+    write!(f, "Settings  {width}x{height}, aa {samples}, lod {lod}, raster {raster}")?;
     let departures = [
         (settings.taa, "TAA"),
         (settings.debug.is_some(), "a debug view"),
@@ -76,6 +76,7 @@ fn work(f: &mut Formatter<'_>, work: &Work) -> fmt::Result {
     row(f, "  drawn", &[work.shadow_pages_drawn])?;
     row(f, "  room for", &[work.shadow_page_capacity])?;
     row(f, "shadow coarsening", &[work.shadow_coarsening])?;
+    row(f, "detail coarsening", &[work.detail_coarsening])?;
     row(f, "further batches", &[work.further_batches])?;
     row(f, "spilled clusters", &[work.spilled_clusters])?;
     row(f, "unindexed clusters", &[work.unindexed_clusters])?;

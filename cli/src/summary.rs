@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use dapple::{Artifact, compiler::COMPILER_VERSION};
+use dapple::{
+    Artifact,
+    compiler::{COMPILER_VERSION, Topology},
+};
 use serde::Serialize;
 
 use crate::source::Source;
@@ -18,6 +21,7 @@ pub struct Summary {
     logical_buffers: u32,
     logical_textures: u32,
     contents: Counts,
+    detail: Detail,
     animations: Vec<Clip>,
     variants: Vec<String>,
     warnings: Vec<Warning>,
@@ -37,6 +41,25 @@ struct Counts {
     cameras: usize,
     lights: usize,
     animations: usize,
+}
+
+/// How far its primitives were simplified.
+#[derive(Serialize)]
+struct Detail {
+    /// The most that any has.
+    levels: u32,
+    /// Of every level together.
+    triangles: u64,
+    coarsest_triangles: u64,
+    /// Those that have coarser levels, or should have, and never get down to one cluster.
+    stuck: Vec<Stuck>,
+}
+
+#[derive(Serialize)]
+struct Stuck {
+    primitive: usize,
+    triangles: usize,
+    coarsest_triangles: u64,
 }
 
 #[derive(Serialize)]
@@ -67,6 +90,7 @@ impl Summary {
             logical_buffers: logical.buffers,
             logical_textures: logical.textures,
             contents: Counts::of(artifact),
+            detail: Detail::of(artifact),
             animations: clips.collect(),
             variants: artifact.variants.clone(),
             warnings: warnings.collect(),
@@ -90,6 +114,25 @@ impl Counts {
             lights: artifact.lights.len(),
             animations: artifact.animations.len(),
         }
+    }
+}
+
+impl Detail {
+    fn of(artifact: &Artifact) -> Self {
+        let mut all = Self { levels: 1, triangles: 0, coarsest_triangles: 0, stuck: Vec::new() };
+        for (index, primitive) in artifact.primitives.iter().enumerate() {
+            let own = primitive.detail_summary();
+            all.levels = all.levels.max(own.levels);
+            all.triangles += own.triangles;
+            all.coarsest_triangles += own.coarsest_triangles;
+            let is_meant_whole =
+                artifact.profile.logical_byte_limit().is_some() || primitive.topology != Topology::Triangles;
+            if own.is_stuck() && !is_meant_whole {
+                let triangles = primitive.indices.len() / 3;
+                all.stuck.push(Stuck { primitive: index, triangles, coarsest_triangles: own.coarsest_triangles });
+            }
+        }
+        all
     }
 }
 
@@ -121,6 +164,12 @@ impl fmt::Display for Summary {
         }
         writeln!(f, "{:15}{}", "Variants", self.variants.len())?;
         self.variants.iter().enumerate().try_for_each(|(index, name)| writeln!(f, "  {index:<13}{name:?}"))?;
+        let Detail { levels, triangles, coarsest_triangles, stuck } = &self.detail;
+        writeln!(f, "{:15}{levels}", "Detail levels")?;
+        writeln!(f, "{:15}{triangles} in all, {coarsest_triangles} at the coarsest", "  triangles")?;
+        for Stuck { primitive, triangles, coarsest_triangles } in stuck {
+            writeln!(f, "{:15}primitive {primitive}, at {coarsest_triangles} of {triangles} triangles", "  stuck")?;
+        }
         writeln!(f, "{:15}{}", "Warnings", self.warnings.len())?;
         self.warnings.iter().try_for_each(|Warning { place, message }| writeln!(f, "  {place}: {message}"))
     }

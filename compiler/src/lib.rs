@@ -27,6 +27,8 @@ pub mod blocks;
 #[cfg(feature = "import")]
 mod cache;
 mod cluster;
+#[cfg(feature = "meshopt")]
+mod detail;
 mod distinct;
 mod error;
 mod format;
@@ -35,6 +37,7 @@ mod import;
 #[doc(hidden)]
 pub mod limits;
 mod procedural;
+mod sphere;
 mod surface;
 mod validate;
 

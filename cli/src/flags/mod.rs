@@ -149,6 +149,9 @@ pub struct PictureFlags {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = clap::value_parser!(u32).range(24..=32767))]
     shadow_pages: Option<u32>,
+    /// How far a simplified mesh may be from its own surface. 0 draws every triangle
+    #[arg(long, value_name = "PIXELS", default_value = "1", allow_negative_numbers = true, value_parser = values::lod)]
+    lod: f32,
 }
 
 #[derive(Clone)]
@@ -281,6 +284,7 @@ impl SceneFlags {
         view.shadows = picture.shadows;
         view.shadow_distance = picture.shadow_distance;
         view.shadow_pages = picture.shadow_pages;
+        view.lod = picture.lod;
         view.raster = speed.raster;
         view.cull = speed.cull;
         view.shadow_cache = speed.shadow_cache;

@@ -207,7 +207,13 @@ pub fn debug_view() -> impl TypedValueParser<Value = DebugView> {
         ("clusters", DebugView::Clusters),
         ("cascades", DebugView::Cascades),
         ("rasterisers", DebugView::Rasterisers),
+        ("levels", DebugView::Levels),
     ])
+}
+
+pub fn lod(text: &str) -> Parsed<f32> {
+    let pixels = text.trim().parse().ok().filter(|pixels| (0.0..=View::MAX_LOD).contains(pixels));
+    expected(pixels, &format!("a number of pixels from 0 to {}", View::MAX_LOD))
 }
 
 pub fn mips() -> impl TypedValueParser<Value = Mips> {

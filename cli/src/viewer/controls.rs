@@ -26,11 +26,12 @@ pub const CONTROLS: &[(&str, &str)] = &[
     ("Drop files", "Open them"),
 ];
 
-pub const DEBUG_VIEWS: [(&str, Option<DebugView>); 4] = [
+pub const DEBUG_VIEWS: [(&str, Option<DebugView>); 5] = [
     ("none", None),
     ("clusters", Some(DebugView::Clusters)),
     ("cascades", Some(DebugView::Cascades)),
     ("rasterisers", Some(DebugView::Rasterisers)),
+    ("levels", Some(DebugView::Levels)),
 ];
 
 const RADIANS_PER_POINT: f32 = 0.006;

@@ -4,7 +4,7 @@
 pub use dapple_shaders::shared::Cluster;
 use glam::Vec3;
 
-use super::{AttributeMorphs, Deformation};
+use super::{AttributeMorphs, Deformation, Detail};
 
 /// An indexed list of at least one triangle. Each attribute is empty or has one value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,6 +40,8 @@ pub struct Primitive {
     /// A mesh from memory keeps its vertices' numbers. Those that needed several tangents have copies at the end, and
     /// this is the vertex that each of those came from, in order.
     pub split_from: Vec<u32>,
+    /// Its coarser levels, if it has any.
+    pub detail: Option<Box<Detail>>,
 }
 
 /// Lines and points are held as triangles without area, so that they are clustered and posed as any others.

@@ -1,6 +1,8 @@
 //! The artifact: everything that the renderer needs of a model, on the CPU.
 
 mod deformation;
+mod detail;
+mod detail_index;
 mod geometry;
 mod identity;
 mod image;
@@ -17,6 +19,10 @@ mod scene;
 use std::sync::{Arc, OnceLock};
 
 pub use deformation::*;
+pub use detail::*;
+pub use detail_index::DetailIndex;
+#[cfg(feature = "meshopt")]
+pub(crate) use detail_index::step_of;
 pub use geometry::*;
 pub use identity::Identity;
 pub use image::Image;
@@ -49,8 +55,11 @@ impl Artifact {
     ///
     /// # Errors
     /// Names the first field that breaks a rule, with its value.
-    pub fn new(contents: Contents) -> Result<Self, crate::Error> {
+    pub fn new(mut contents: Contents) -> Result<Self, crate::Error> {
         crate::validate::contents(&contents)?;
+        for Primitive { clusters, detail, .. } in &mut contents.primitives {
+            detail.iter_mut().for_each(|detail| detail.make_index(clusters));
+        }
         Ok(Self(Arc::new(Shared { logical_size: LogicalSize::of(&contents), contents, identity: OnceLock::new() })))
     }
 

@@ -3,14 +3,14 @@
 #[cfg(feature = "meshopt")]
 mod connected;
 pub(crate) mod morton;
-mod spatial;
+pub(crate) mod spatial;
 
 use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};
 use glam::Vec3;
 
 use crate::{Cluster, Error, Primitive, Topology, validate};
 
-const MAX_TRIANGLES: usize = CLUSTER_TRIANGLES as usize;
+pub(crate) const MAX_TRIANGLES: usize = CLUSTER_TRIANGLES as usize;
 const MAX_VERTICES: usize = CLUSTER_VERTICES as usize;
 
 /// The triangles of one cluster, as indices into the primitive's vertices.
@@ -36,7 +36,7 @@ pub enum Clusteriser {
 }
 
 impl Primitive {
-    /// Replaces the three cluster lists with ones made from `positions` and `indices`.
+    /// Replaces the three cluster lists with ones made from `positions` and `indices`, and drops any coarser levels.
     ///
     /// # Errors
     /// If the positions or the indices would not pass validation.
@@ -44,9 +44,9 @@ impl Primitive {
         validate::triangles(self, &"primitive")?;
         let positions = &self.positions;
         let triangles = self.indices.as_chunks().0;
-        let spatial = || Packed::new(positions, spatial::group(positions, triangles));
+        let spatial = || Packed::new(positions, &spatial::group(positions, triangles));
         #[cfg(feature = "meshopt")]
-        let connected = || connected::group(positions, triangles).map(|groups| Packed::new(positions, groups));
+        let connected = || connected::group(positions, triangles).map(|groups| Packed::new(positions, &groups));
         // Only `Spatial` keeps the order of corners, which lines depend on.
         let clusteriser = if self.topology == Topology::Triangles { clusteriser } else { Clusteriser::Spatial };
         let packed = match clusteriser {
@@ -62,24 +62,25 @@ impl Primitive {
         self.clusters = packed.clusters;
         self.cluster_vertices = packed.vertices;
         self.cluster_triangles = packed.triangles;
+        self.detail = None;
         Ok(())
     }
 }
 
 /// Clusters as a primitive stores them.
 #[derive(Default)]
-struct Packed {
-    clusters: Vec<Cluster>,
-    vertices: Vec<u32>,
-    triangles: Vec<[u8; 4]>,
+pub(crate) struct Packed {
+    pub clusters: Vec<Cluster>,
+    pub vertices: Vec<u32>,
+    pub triangles: Vec<[u8; 4]>,
 }
 
 impl Packed {
-    fn new(positions: &[[f32; 3]], groups: Vec<Group>) -> Self {
+    pub fn new<'a>(positions: &[[f32; 3]], groups: impl IntoIterator<Item = &'a Group>) -> Self {
         let mut packed = Self::default();
         let mut slots = vec![None; positions.len()];
         for group in groups {
-            packed.push(positions, &group, &mut slots);
+            packed.push(positions, group, &mut slots);
         }
         packed
     }
@@ -131,6 +132,6 @@ impl Packed {
     }
 }
 
-fn aabb(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
+pub(crate) fn aabb(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
     points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)))
 }

@@ -14,7 +14,7 @@ struct Item {
     triangle: u32,
 }
 
-pub(super) fn group(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Group> {
+pub(crate) fn group(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Group> {
     let mut items = items(positions, triangles);
     let mut groups = Vec::new();
     let mut last_seen = vec![0u32; positions.len()];
@@ -67,7 +67,7 @@ fn items(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Item> {
 }
 
 /// For each vertex, the lowest one that triangles connect it to (union-find with path halving).
-fn islands(vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<u32> {
+pub(crate) fn islands(vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<u32> {
     fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
         while parents[vertex as usize] != vertex {
             parents[vertex as usize] = parents[parents[vertex as usize] as usize];

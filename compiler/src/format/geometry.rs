@@ -1,7 +1,9 @@
 //! The records of primitives and meshes.
 
 use super::wire::{DecodeError, Reader, Wire, codes, record};
-use crate::{AttributeMorphs, Cluster, Deformation, Mesh, MeshPart, Primitive, Topology, VariantMaterial};
+use crate::{
+    AttributeMorphs, Cluster, Deformation, Detail, DetailGroup, Mesh, MeshPart, Primitive, Topology, VariantMaterial,
+};
 
 record!(Primitive {
     positions,
@@ -13,7 +15,20 @@ record!(Primitive {
     clusters,
     cluster_vertices,
     cluster_triangles
-} since_2 { topology, deformation } since_3 { attribute_morphs } since_4 { split_from });
+} since_2 { topology, deformation } since_3 { attribute_morphs } since_4 { split_from } since_5 { detail });
+record!(Detail {
+    clusters,
+    cluster_vertices,
+    cluster_triangles,
+    groups,
+    replaced_in,
+    made_from,
+    grown_from,
+    grown_positions,
+    grown_bind_positions,
+    ..
+});
+record!(DetailGroup { center, radius, error });
 record!(AttributeMorphs { colors, target_colors, uvs, target_uvs });
 record!(Deformation {
     positions,
@@ -29,6 +44,16 @@ codes!(Topology { 0 => Topology::Triangles, 1 => Topology::Lines, 2 => Topology:
 record!(Mesh { name, parts } since_2 { variants } since_4 { target_names });
 record!(VariantMaterial { part, variant, material });
 record!(MeshPart { primitive, material });
+
+impl Wire for Box<Detail> {
+    fn write(&self, out: &mut Vec<u8>) {
+        Detail::write(self, out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        Detail::read(reader).map(Self::new)
+    }
+}
 
 /// Field by field, so that the shaders' layout of a cluster is free to change.
 impl Wire for Cluster {

@@ -16,7 +16,7 @@ use std::path::Path;
 use crate::{Artifact, Error, ErrorKind, Identity};
 
 /// The newest version of the `.dapple` format that this release reads. Every earlier one opens too.
-pub const FORMAT_VERSION: u32 = 4;
+pub const FORMAT_VERSION: u32 = 5;
 
 impl Artifact {
     /// The version that its file states: the earliest that can hold its contents.

@@ -228,6 +228,7 @@ macro_rules! record {
         $(since_2 { $($second:ident),+ $(,)? })?
         $(since_3 { $($($third:ident).+),+ $(,)? })?
         $(since_4 { $($fourth:ident),+ $(,)? })?
+        $(since_5 { $($fifth:ident),+ $(,)? })?
     ) => {
         impl $crate::format::wire::Wire for $type {
             fn write(&self, out: &mut Vec<u8>) {
@@ -240,6 +241,9 @@ macro_rules! record {
                 })?
                 $(if self.version() >= 4 {
                     $($crate::format::wire::Wire::write(&self.$fourth, out);)+
+                })?
+                $(if self.version() >= 5 {
+                    $($crate::format::wire::Wire::write(&self.$fifth, out);)+
                 })?
             }
 
@@ -258,6 +262,10 @@ macro_rules! record {
                     $(record.$fourth = reader.field(stringify!($fourth))?;)+
                     written = 4;
                 })?
+                $(if reader.left() > 0 {
+                    $(record.$fifth = reader.field(stringify!($fifth))?;)+
+                    written = 5;
+                })?
                 match record.version() == written {
                     true => Ok(record),
                     false => Err($crate::format::wire::DecodeError::new("it ends with fields that are all defaults")),
@@ -266,6 +274,9 @@ macro_rules! record {
 
             fn version(&self) -> u32 {
                 let default = Self::default();
+                $(if $(self.$fifth != default.$fifth)||+ {
+                    return 5;
+                })?
                 if $($crate::format::wire::Wire::version(&self.$field) == 4)||+ $($(|| self.$fourth != default.$fourth)+)? {
                     return 4;
                 }

@@ -143,6 +143,11 @@ fn compile(bytes: &[u8], resolver: &Resolver, options: &ImportOptions) -> Result
     };
     world_transforms::refine(&mut contents, &document, &tree);
     world_transforms::check(&contents.nodes, &tree, &nodes.skin_roots)?;
+    #[cfg(feature = "meshopt")]
+    if !profile.is_bounded() {
+        let simplified = options.listener.stage("detail", contents.primitives.len());
+        crate::detail::build(&mut contents, simplified);
+    }
     let validated = options.listener.stage("validating", 1);
     bounded::outcome(&contents)?;
     Artifact::new(contents).inspect(|_| validated())

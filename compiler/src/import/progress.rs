@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// In order: `reading`, `images`, `meshes` and `validating`.
+    /// In order: `reading`, `images`, `meshes`, `detail` if they are simplified, and `validating`.
     pub stage: &'static str,
     /// Items finished.
     pub done: u64,

@@ -69,8 +69,8 @@ impl ModelBuilder {
         self
     }
 
-    /// Checks everything, makes MikkTSpace tangents under normal maps, and builds clusters. It needs no device, so it
-    /// can run on any thread.
+    /// Checks everything, makes MikkTSpace tangents under normal maps, and builds clusters and their coarser levels. It
+    /// needs no device, so it can run on any thread.
     ///
     /// # Errors
     /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid), with the place and the value, as in `meshes[1].indices[7]`.
@@ -89,6 +89,8 @@ impl ModelBuilder {
             let copies = if copies == [Affine3A::IDENTITY] { Vec::new() } else { copies };
             contents.nodes.push(Node { name, mesh, copies, ..Node::default() });
         }
+        #[cfg(feature = "meshopt")]
+        crate::detail::build(&mut contents, || ());
         Artifact::new(contents)
     }
 }

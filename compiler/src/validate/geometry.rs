@@ -23,6 +23,9 @@ pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), E
     if let Some(it) = &primitive.deformation {
         super::deformation::deformation(primitive, it, &format_args!("{at}.deformation"))?;
     }
+    if let Some(it) = &primitive.detail {
+        super::detail::detail(primitive, it, &format_args!("{at}.detail"))?;
+    }
     let at = format_args!("{at}.attribute_morphs");
     primitive.attribute_morphs.iter().try_for_each(|it| super::deformation::attribute_morphs(primitive, it, &at))
 }
@@ -129,7 +132,9 @@ fn clusters(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     );
     let mut found = Vec::with_capacity(total);
     for (i, item) in clusters.iter().enumerate() {
-        cluster(primitive, item, &format_args!("{at}.clusters[{i}]"), &mut found)?;
+        let at = format_args!("{at}.clusters[{i}]");
+        require!(item.error == 0.0, ("{at}.error"), item.error, "be zero");
+        cluster(primitive, (cluster_vertices, cluster_triangles), item, &at, |it| found.push(lowest_rotation(it)))?;
     }
     require!(found.len() == total, ("{at}.clusters"), found.len(), "hold {total} triangles, as the indices do");
     require!(cluster_triangles.len() == total, ("{at}.cluster_triangles.len()"), cluster_triangles.len(), "be {total}");
@@ -141,17 +146,21 @@ fn clusters(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     Ok(())
 }
 
-/// Adds the cluster's triangles to `found`.
-fn cluster(primitive: &Primitive, cluster: &Cluster, at: &dyn Display, found: &mut Vec<[u32; 3]>) -> Result<(), Error> {
+/// `found` is given each of its triangles.
+pub(super) fn cluster(
+    primitive: &Primitive,
+    (all_vertices, all_triangles): (&[u32], &[[u8; 4]]),
+    cluster: &Cluster,
+    at: &dyn Display,
+    mut found: impl FnMut([u32; 3]),
+) -> Result<(), Error> {
     let vertex_place = format!("{at}.vertex_count");
     let triangle_place = format!("{at}.triangle_count");
     let Cluster { first_vertex, vertex_count, first_triangle, triangle_count, .. } = *cluster;
-    let vertices = span(&primitive.cluster_vertices, first_vertex, vertex_count, CLUSTER_VERTICES, &vertex_place)?;
-    let triangles =
-        span(&primitive.cluster_triangles, first_triangle, triangle_count, CLUSTER_TRIANGLES, &triangle_place)?;
-    require!(cluster.padding == 0, ("{at}.padding"), cluster.padding, "be zero");
+    let vertices = span(all_vertices, first_vertex, vertex_count, CLUSTER_VERTICES, &vertex_place)?;
+    let triangles = span(all_triangles, first_triangle, triangle_count, CLUSTER_TRIANGLES, &triangle_place)?;
 
-    let position = |vertex: u32| Vec3::from(primitive.positions[vertex as usize]);
+    let position = |vertex: u32| Vec3::from(primitive.drawn_position(vertex));
     let center = Vec3::from(cluster.center);
     let half_extent = Vec3::from(cluster.half_extent);
     let min = center - half_extent;
@@ -174,7 +183,7 @@ fn cluster(primitive: &Primitive, cluster: &Cluster, at: &dyn Display, found: &m
             "have triangles of three corners below {vertex_count} and a zero"
         );
         let triangle = [a, b, c].map(|corner| vertices[usize::from(corner)]);
-        found.push(lowest_rotation(triangle));
+        found(triangle);
         for edge in 0..3 {
             longest = longest.max(position(triangle[edge]).distance(position(triangle[(edge + 1) % 3])));
         }

@@ -11,6 +11,7 @@ macro_rules! require {
 }
 
 mod deformation;
+mod detail;
 mod geometry;
 mod material;
 mod mesh_data;

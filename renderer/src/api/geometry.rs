@@ -62,7 +62,7 @@ impl Renderer {
         let replacement = self.with_memory(if shrinks { Claim::Passing } else { Claim::Lasting }, |state, _| {
             state.resident.models[model].upload_replacement(&mut state.gpu, &new, has_auto_normals)
         })?;
-        self.world.scene.replace_geometry(id, new)?;
+        self.world.scene.replace_geometry(id, new);
         if let Some(state) = self.device.state_mut() {
             state.resident.models[model].replace_geometry(id.index, replacement);
             state.features.refit.restart(&state.resident, id);

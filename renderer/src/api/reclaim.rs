@@ -78,7 +78,7 @@ impl<'a> Claim<'a> {
     fn demand(self, state: &DeviceState, world: &'a World) -> Demand {
         Demand::of(
             &world.scene,
-            state.resident.lights.counts_with(&world.scene),
+            &state.resident,
             &state.features.deform,
             state.views.keys().map(|id| self.settings(world, id)),
         )

@@ -61,8 +61,8 @@ impl SampleCamera {
             };
             record.layer_mask = layers.into();
             record.mip_scale = view.mip_bias.exp2();
-            let sample_width = if view.taa { 0.5 } else { (view.samples as f32).sqrt().recip().max(0.5) };
-            record.gradient_scale = sample_width * record.mip_scale;
+            record.detail_error = view.detail_error();
+            record.gradient_scale = view.sample_width() * record.mip_scale;
             record.clip_plane = view.clip_plane.map_or([0.0; 4], |plane| plane.in_clip_space(&record).into());
             record
         };
@@ -73,6 +73,16 @@ impl SampleCamera {
         let excluded_layers = first_person.map_or(0, |lens| lens.record.layer_mask);
         let record = shared::View { excluded_layers, ..record(&frustum, view.layers) };
         Self { record, jitter, deformation, frustum, axes, first_person }
+    }
+
+    /// The records of its lenses.
+    pub fn records(&self) -> impl Iterator<Item = &shared::View> {
+        [&self.record].into_iter().chain(self.first_person.iter().map(|lens| &lens.record))
+    }
+
+    pub fn set_detail_error(&mut self, pixels: f32) {
+        self.record.detail_error = pixels;
+        self.first_person.iter_mut().for_each(|lens| lens.record.detail_error = pixels);
     }
 
     pub fn without_jitter(&self) -> shared::View {

@@ -9,7 +9,7 @@ use dapple_shaders::{
     shared::{FrameConstants, LIGHTING_AREA_LIGHTS, LIGHTING_ENVIRONMENT, LIGHTING_TINTS},
 };
 
-use super::{camera::SampleCamera, targets::Targets};
+use super::{camera::SampleCamera, cut_bound::CutBound, targets::Targets};
 use crate::{
     DeviceInfo, Result, Statistics, View,
     gpu::{Buffer, Gpu, Linked, Links, PassBuilder, PipelineKey, ScratchPool, Uploads, WorkListLayout, WorkLists},
@@ -54,6 +54,7 @@ pub(crate) struct Subject<'a> {
     /// From 0.
     pub sample: u32,
     pub purpose: Purpose,
+    pub cut_bound: CutBound,
 }
 
 /// A frame that is being planned. It also reads as its [`Subject`].

@@ -12,6 +12,7 @@
 
 mod camera;
 mod context;
+mod cut_bound;
 pub(crate) mod deform;
 pub(crate) mod host;
 mod light_samples;
@@ -27,5 +28,6 @@ pub(crate) mod visibility;
 
 pub(crate) use camera::{SampleCamera, ViewDeformation};
 pub(crate) use context::{Frame, PipelineNeeds, Prepare, Purpose, SceneUpdate, Subject, ViewExtras};
+pub(crate) use cut_bound::CutBound;
 pub(crate) use light_samples::LightSample;
 pub(crate) use targets::{COLOR_FORMAT, Targets};

@@ -1,6 +1,6 @@
 //! A rough measure of what frames need, which tells cheaply whether their memory has outgrown them.
 
-use crate::{View, features::deform::Deform, resident::lights::LightCounts, scene::Scene};
+use crate::{View, features::deform::Deform, resident::ResidentScene, scene::Scene};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Demand {
@@ -10,7 +10,12 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
-    pub fn of<'a>(scene: &Scene, lights: LightCounts, deform: &Deform, views: impl Iterator<Item = &'a View>) -> Self {
+    pub fn of<'a>(
+        scene: &Scene,
+        resident: &ResidentScene,
+        deform: &Deform,
+        views: impl Iterator<Item = &'a View>,
+    ) -> Self {
         // Counted again for each setting that takes memory of its own.
         let pixels = |view: &View| {
             let has_environment = view.environment.is_some();
@@ -26,9 +31,10 @@ impl Demand {
             ];
             view.pixels().saturating_mul(settings.into_iter().map(u64::from).sum())
         };
+        let lights = resident.lights.counts_with(scene);
         let amounts = [
-            scene.objects.held.objects,
-            scene.objects.held.clusters,
+            scene.objects.held,
+            resident.objects.groups.worst_case().clusters,
             scene.materials.len() as u64,
             deform.posed_instances() as u64,
             deform.displaced_objects() as u64,

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Error, Result, TextureId, View, ViewId,
-    features::{Prepare, Purpose, SampleCamera, Subject, Targets, host::HeldPass, outputs::capture},
+    features::{CutBound, Prepare, Purpose, SampleCamera, Subject, Targets, host::HeldPass, outputs::capture},
     resident::SceneBuffers,
     scene::{ObjectChanges, Scene},
 };
@@ -36,6 +36,9 @@ impl DeviceState {
     pub fn render(&mut self, scene: &Scene, changes: ObjectChanges, passes: &mut [HeldPass], job: Job) -> Result<()> {
         let Job { id, view, capture, .. } = job;
         let scene_buffers = &self.take_in(scene, changes, view)?;
+        if let Some(own) = self.views.get_mut(id) {
+            own.features.motion.check_cuts(scene, &self.features.deform);
+        }
         let image = capture.map(|texture| {
             capture::image_for(&self.gpu, view, self.resident.textures.image(texture), scene.reads_mips_of(texture))
         });
@@ -102,9 +105,21 @@ impl DeviceState {
         let Inputs { job: Job { view, purpose, .. }, scene, scene_buffers, has_memory_to_spare } = inputs;
         let Self { gpu, resident, features, scratch, unreported_upload_bytes, .. } = self;
         let jitter = state.features.taa.jitter(view, sample);
-        let camera = &SampleCamera::new(view, resident.objects.groups.bounds(), jitter, features.deform.of_view(view));
-        let subject =
-            Subject { scene, resident, scene_buffers, view, targets: &state.targets, camera, sample, purpose };
+        let mut camera =
+            SampleCamera::new(view, resident.objects.groups.bounds(), jitter, features.deform.of_view(view));
+        let (deformed, tuning) = (features.deform.clusters(), &gpu.capacities.tuning);
+        let cut_bound = CutBound::fit(&mut camera, view, &resident.objects, deformed, tuning)?;
+        let subject = Subject {
+            scene,
+            resident,
+            scene_buffers,
+            view,
+            targets: &state.targets,
+            camera: &camera,
+            sample,
+            purpose,
+            cut_bound,
+        };
 
         let mut cx = Prepare::new(subject, gpu, scratch, has_memory_to_spare);
         cx.statistics.uploaded_bytes += *unreported_upload_bytes;

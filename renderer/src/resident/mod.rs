@@ -119,7 +119,7 @@ impl ResidentScene {
         let tables = SceneTables {
             objects: vertices.address(&objects.records),
             materials: vertices.address(&materials),
-            cluster_owners: vertices.address(&objects.cluster_owners),
+            cluster_names: Default::default(),
             parameters: vertices.address(&parameters),
             looks: vertices.address(&objects.looks.records),
             look_rows: vertices.address(&objects.looks.rows),

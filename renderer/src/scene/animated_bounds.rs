@@ -3,7 +3,7 @@
 //! A skinned vertex is a mean of the places where its joints would each take it. So a part lies within the union, over
 //! its joints, of the box of each joint's vertices as that joint moves it.
 
-use dapple_compiler::{Deformation, NodeTransform, Property};
+use dapple_compiler::{Deformation, NodeTransform, Primitive, Property};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 use super::{far_skins::FarSkin, model::Model, nodes::channels_of, overrides::Posture, skeleton::DeformedPart};
@@ -22,7 +22,9 @@ pub(super) struct JointBounds {
 }
 
 impl JointBounds {
-    pub fn of(deformation: &Deformation) -> Self {
+    /// Empty without a deformation.
+    pub fn of(primitive: &Primitive) -> Self {
+        let Some(deformation) = &primitive.deformation else { return Self::default() };
         let positions = &deformation.positions;
         let influences = deformation.influences();
         let around = |points: &[[f32; 3]]| points.iter().copied().map(point).reduce(Bounds::union);
@@ -35,19 +37,28 @@ impl JointBounds {
             of_joints.entry(joint).and_modify(|aabb: &mut Bounds| *aabb = aabb.union(vertex)).or_insert(vertex);
         }
         let of_targets = deformation.target_positions.chunks(positions.len().max(1)).filter_map(around).collect();
-        Self { of_joints: of_joints.into_iter().collect(), of_targets }
+        let mut bounds = Self { of_joints: of_joints.into_iter().collect(), of_targets };
+        if let Some(detail) = &primitive.detail {
+            bounds.include_at(deformation, detail.grown_from.iter().copied().zip(&detail.grown_bind_positions));
+        }
+        bounds
     }
 
     /// Grows the boxes around some vertices that have moved. Returns whether any has grown.
     pub fn include(&mut self, deformation: &Deformation, vertices: impl Iterator<Item = u32>) -> bool {
+        self.include_at(deformation, vertices.map(|vertex| (vertex, &deformation.positions[vertex as usize])))
+    }
+
+    /// The same for points that each follow the joints of a vertex.
+    fn include_at<'a>(&mut self, deformation: &Deformation, points: impl Iterator<Item = (u32, &'a [f32; 3])>) -> bool {
         let influences = deformation.influences();
         let mut has_grown = false;
-        for vertex in vertices.map(|vertex| vertex as usize) {
+        for (vertex, &position) in points.map(|(vertex, position)| (vertex as usize, position)) {
             let own = (vertex * influences..(vertex + 1) * influences).filter(|&it| deformation.weights[it] > 0.0);
             for joint in own.map(|it| deformation.joints[it]).chain((influences == 0).then_some(0)) {
                 let Ok(index) = self.of_joints.binary_search_by_key(&joint, |it| it.0) else { continue };
                 let aabb = &mut self.of_joints[index].1;
-                let grown = aabb.union(point(deformation.positions[vertex]));
+                let grown = aabb.union(point(position));
                 has_grown |= std::mem::replace(aabb, grown) != grown;
             }
         }

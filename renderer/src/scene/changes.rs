@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::{Scene, looks::LookChanges};
@@ -29,8 +29,6 @@ pub(crate) struct ObjectChanges {
     pub replaced: Vec<u32>,
     /// Those of them that still hold the same primitive of the same instance, with the matrix that it had.
     pub restyled: HashMap<u32, PackedMatrix>,
-    /// Those of them of which only the clusters' numbers have changed, so that no shadow has.
-    pub renumbered: HashSet<u32>,
     pub moves: Vec<Move>,
     /// Instances whose posed vertices are of no more use, since they have gone or have other geometry.
     pub unposed: Vec<InstanceId>,

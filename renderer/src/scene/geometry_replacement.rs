@@ -1,4 +1,4 @@
-//! Giving a primitive other triangles. Its instances keep their slots, and only their clusters are numbered again.
+//! Giving a primitive other triangles. Its instances keep their slots.
 
 use std::collections::BTreeSet;
 
@@ -17,27 +17,12 @@ impl Scene {
     }
 
     /// It must have been [checked](Self::check_geometry_replacement).
-    pub fn replace_geometry(&mut self, id: PrimitiveId, primitive: Primitive) -> Result<()> {
+    pub fn replace_geometry(&mut self, id: PrimitiveId, primitive: Primitive) {
         let has_auto_normals = self.has_auto_normals(id);
         let model = &mut self.models[id.model];
         let slots =
             model.edited.get(&id.index).map_or_else(|| model.slots_of_primitive(id.index), |it| it.slots.clone());
-        let [old, new] = [model.primitive(id.index as usize), &primitive].map(|it| it.clusters.len() as u64);
-        let recounted = |clusters: u64, users: usize| clusters.saturating_add(users as u64 * new) - users as u64 * old;
-
         let instances: BTreeSet<_> = model.instances.iter().copied().collect();
-        if old != new {
-            let count = recounted(model.counts.clusters, slots.len());
-            let mut ranges: Vec<_> =
-                instances.iter().map(|&it| self.instances[it].reservation.clusters.clone()).collect();
-            self.objects.renumber_clusters(&mut ranges, count)?;
-            instances.iter().zip(ranges).for_each(|(&it, range)| self.instances[it].reservation.clusters = range);
-            for start in &mut model.node_starts {
-                start.clusters = recounted(start.clusters, slots.partition_point(|&it| u64::from(it) < start.objects));
-            }
-            model.counts.clusters = count;
-        }
-
         let edited = EditedPrimitive { is_replaced: true, has_auto_normals, ..EditedPrimitive::new(primitive, slots) };
         model.primitive_bounds[id.index as usize] = edited.bounds();
         model.edited.insert(id.index, edited);
@@ -46,6 +31,5 @@ impl Scene {
             model.edited[&id.index].slots.iter().for_each(|slot| self.objects.set(instance.slots().start + slot, None));
             instance.place(Edit::Style, model, &mut self.objects, &mut self.lights);
         }
-        Ok(())
     }
 }

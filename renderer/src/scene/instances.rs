@@ -1,14 +1,11 @@
 //! Placing, moving and posing models. An edit touches only the objects and lights that it changes.
 
+use std::ops::Range;
+
 use glam::{Affine3A, DAffine3};
 
 use super::{
-    Lights, Scene,
-    attachments::Child,
-    model::Model,
-    objects::{Reservation, SceneObjects},
-    overrides::Overrides,
-    parts::PartEdits,
+    Lights, Scene, attachments::Child, model::Model, objects::SceneObjects, overrides::Overrides, parts::PartEdits,
     placing::Edit,
 };
 use crate::{Camera, Error, InstanceId, LightId, MaterialId, ModelId, Placement, Pose, Result, error::ensure};
@@ -28,7 +25,7 @@ pub(super) struct Instance {
     /// Whether it hangs on another, and whether anything hangs on it.
     pub is_attached: bool,
     pub has_children: bool,
-    pub reservation: Reservation,
+    pub reservation: Range<u32>,
     pub model: ModelId,
     pub pose: Option<Box<Pose>>,
     pub overrides: Option<Box<Overrides>>,
@@ -56,7 +53,7 @@ impl Scene {
         check_transform(&world_from_model)?;
         self.admit_lights(self.model(id)?.light_nodes.len())?;
         let model = &self.models[id];
-        let reservation = self.objects.reserve(model.counts)?;
+        let reservation = self.objects.reserve(model.object_count)?;
         let lights = model.lights().map(|light| self.lights.insert(light)).collect();
         let style = Style {
             visible: true,
@@ -123,7 +120,7 @@ impl Scene {
         // A loop this short has many waits for memory under way at once, and leaves the instances in the cache.
         let mut are_all_free = true;
         for (id, _) in moves {
-            let found = self.instances.get(*id).map(|it| (it.is_attached, it.reservation.slots.start));
+            let found = self.instances.get(*id).map(|it| (it.is_attached, it.reservation.start));
             are_all_free &= matches!(std::hint::black_box(found), Some((false, _)));
         }
         if !are_all_free {
@@ -215,21 +212,21 @@ impl Scene {
     }
 
     /// Closes the gaps that removals have left, and returns whether there were any. The device's tables must then be
-    /// written afresh. Clusters keep their order, and so depth ties their winners.
+    /// written afresh. Slots keep their order, and so depth ties their winners.
     pub fn pack(&mut self) -> Result<bool> {
         if !self.objects.has_gaps() {
             return Ok(false);
         }
         let mut order: Vec<_> = self.instances.keys().collect();
-        order.sort_by_key(|&id| self.instances[id].reservation.clusters.start);
+        order.sort_by_key(|&id| self.instances[id].reservation.start);
         let mut objects = SceneObjects::default();
-        let reserve = |&id: &InstanceId| objects.reserve(self.models[self.instances[id].model].counts);
+        let reserve = |&id: &InstanceId| objects.reserve(self.models[self.instances[id].model].object_count);
         let reservations = order.iter().map(reserve).collect::<Result<Vec<_>>>()?;
 
         self.objects = objects;
         self.owners.begin_packing();
         for (id, reservation) in order.into_iter().zip(reservations) {
-            self.owners.note_packed(self.instances[id].slots(), &reservation.slots);
+            self.owners.note_packed(self.instances[id].slots(), &reservation);
             self.instances[id].reservation = reservation;
             self.restyle(id, |_| ())?;
         }
@@ -238,7 +235,7 @@ impl Scene {
 
     /// Moves an instance over to its model's new contents. What it has by node or by joint stays only if they are
     /// [rigged alike](Model::is_rigged_like).
-    pub(super) fn refit_instance(&mut self, id: InstanceId, reservation: Reservation, is_rigged_alike: bool) {
+    pub(super) fn refit_instance(&mut self, id: InstanceId, reservation: Range<u32>, is_rigged_alike: bool) {
         if self.instances[id].posture().deforms() || self.instances[id].is_reposed {
             self.unposed.push(id);
             self.note_reposed(id);
@@ -250,7 +247,7 @@ impl Scene {
         let instance = &mut self.instances[id];
         let model = &mut self.models[instance.model];
         instance.parts.iter_mut().for_each(|edits| edits.follow(model));
-        self.owners.note(&reservation.slots, id);
+        self.owners.note(&reservation, id);
         self.objects.release(std::mem::replace(&mut instance.reservation, reservation));
         instance.pose = instance.pose.take().filter(|pose| pose.validate(model.artifact.animations.len()).is_ok());
         instance.pose.iter().for_each(|pose| model.prepare_bounds(pose.clips()));
@@ -303,8 +300,8 @@ impl Instance {
         Ok(())
     }
 
-    pub fn slots(&self) -> &std::ops::Range<u32> {
-        &self.reservation.slots
+    pub fn slots(&self) -> &Range<u32> {
+        &self.reservation
     }
 }
 

@@ -51,7 +51,7 @@ use overlays::SceneOverlays;
 use textures::SceneTexture;
 
 pub(crate) use attachments::Child;
-pub(crate) use changes::{AssetChanges, ObjectChanges, PackedMatrix, follow_origin};
+pub(crate) use changes::{AssetChanges, Move, ObjectChanges, PackedMatrix, follow_origin};
 pub(crate) use custom::CustomState;
 pub(crate) use geometry::{EditedPrimitive, PrimitiveId, VertexChanges, host_vertex_count, source_of};
 pub(crate) use lights::{Lights, slot_of};

@@ -14,7 +14,6 @@ use super::{
     animated_bounds::JointBounds,
     geometry::EditedPrimitive,
     nodes::{carriers, carrying_subtrees, moved_nodes, subtree_ends},
-    objects::ObjectCounts,
     overrides::{Posture, rest_bones},
     precision::compose,
     reach::Reach,
@@ -34,8 +33,8 @@ pub(crate) struct Model {
     pub edited: BTreeMap<u32, EditedPrimitive>,
     pub primitive_bounds: Vec<Bounds>,
     /// What the nodes before each one place.
-    pub(super) node_starts: Vec<ObjectCounts>,
-    pub(super) counts: ObjectCounts,
+    pub(super) node_starts: Vec<u64>,
+    pub(super) object_count: u64,
     /// The matrix at rest of the one node that places anything. Most of what a game moves has only one, and is moved
     /// without a walk over its nodes. `None` if the model is far, or has lights, copies, or several such nodes.
     pub(super) sole_node: Option<Affine3A>,
@@ -73,23 +72,16 @@ impl Model {
     /// It has no materials until the scene gives it their handles.
     pub(super) fn new(name: String, artifact: Artifact) -> Self {
         let nodes = &artifact.nodes;
-        let mesh_clusters: Vec<u64> = (artifact.meshes.iter())
-            .map(|mesh| {
-                mesh.parts.iter().map(|part| artifact.primitives[part.primitive as usize].clusters.len() as u64)
-            })
-            .map(Iterator::sum)
-            .collect();
         let hidden = artifact.hidden_nodes();
         let is_far = artifact.is_far();
         let mut node_starts = Vec::with_capacity(nodes.len());
-        let mut counts = ObjectCounts::default();
+        let mut object_count = 0u64;
         for node in nodes {
-            node_starts.push(counts);
+            node_starts.push(object_count);
             if let Some(mesh) = node.mesh {
                 let copies = node.copies.len().max(1) as u64;
                 let parts = artifact.meshes[mesh as usize].parts.len() as u64;
-                counts.objects = counts.objects.saturating_add(copies * parts);
-                counts.clusters = counts.clusters.saturating_add(copies.saturating_mul(mesh_clusters[mesh as usize]));
+                object_count = object_count.saturating_add(copies * parts);
             }
         }
 
@@ -99,8 +91,6 @@ impl Model {
         let ends = subtree_ends(nodes);
         let carries = carriers(nodes);
         let skeleton = Skeleton::of(&artifact);
-        let joint_bounds =
-            |primitive: &Primitive| primitive.deformation.as_ref().map(JointBounds::of).unwrap_or_default();
         let primitive_bounds: Vec<_> =
             artifact.primitives.iter().map(Primitive::bounds).map(|(min, max)| Bounds { min, max }).collect();
         let near_rest = if is_far { Vec::new() } else { compose(nodes) };
@@ -120,7 +110,7 @@ impl Model {
             edited: BTreeMap::new(),
             primitive_bounds,
             node_starts,
-            counts,
+            object_count,
             placing_nodes,
             light_nodes: having(|node| node.light.is_some()),
             camera_nodes,
@@ -135,7 +125,7 @@ impl Model {
             rest_bones: rest_bones(&artifact, skeleton.as_ref().map_or(&[], |it| &it.nodes)),
             reach: None,
             carries,
-            joint_bounds: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(joint_bounds)).collect(),
+            joint_bounds: skeleton.iter().flat_map(|_| artifact.primitives.iter().map(JointBounds::of)).collect(),
             skeleton,
             animated_bounds: HashMap::default(),
             artifact,
@@ -212,8 +202,6 @@ impl Model {
     pub fn slots_of(&self, part: &DeformedPart) -> impl Iterator<Item = u32> + use<> {
         let node = &self.artifact.nodes[part.node as usize];
         let stride = node.mesh.map_or(1, |mesh| self.artifact.meshes[mesh as usize].parts.len());
-        (self.node_starts[part.node as usize].objects as u32 + part.part..)
-            .step_by(stride)
-            .take(node.copies.len().max(1))
+        (self.node_starts[part.node as usize] as u32 + part.part..).step_by(stride).take(node.copies.len().max(1))
     }
 }

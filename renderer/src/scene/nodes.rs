@@ -50,7 +50,7 @@ impl Model {
             if index % BATCH == 0 {
                 touch(subtrees[index..].iter().take(BATCH).map(|subtree| {
                     let node = &self.artifact.nodes[subtree.start];
-                    (node.transform, node.parent, node.mesh, node.copies.len(), self.node_starts[subtree.start].objects)
+                    (node.transform, node.parent, node.mesh, node.copies.len(), self.node_starts[subtree.start])
                 }));
                 touch(channels.iter().take(BATCH).map(|it| (it.times.first().copied(), it.values.first().copied())));
             }

@@ -80,9 +80,9 @@ impl Scene {
         self.owners.held[slot_now as usize].filter(|&now| now == owner)?;
         let model = &self.models[placed.model];
         let index = u64::from(index);
-        let node = model.node_starts.partition_point(|start| start.objects <= index).checked_sub(1)?;
+        let node = model.node_starts.partition_point(|&start| start <= index).checked_sub(1)?;
         let parts = model.artifact.meshes[model.artifact.nodes[node].mesh? as usize].parts.len();
-        let within = (index - model.node_starts[node].objects) as usize;
+        let within = (index - model.node_starts[node]) as usize;
         Some(Object { instance, node, copy: within.checked_div(parts)?, part: within % parts })
     }
 }

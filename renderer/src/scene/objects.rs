@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use dapple_shaders::limits::{PLACED_CLUSTERS, PLACED_OBJECTS};
+use dapple_shaders::limits::PLACED_OBJECTS;
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::changes::{Move, ObjectChanges, follow_origin};
@@ -28,8 +28,8 @@ pub(crate) struct SceneObject {
     pub mesh: u32,
     pub primitive: u32,
     pub material: MaterialId,
-    /// Given here, on the CPU, so that triangle ids, and with them depth ties, never depend on the GPU's timing.
-    pub clusters: Range<u32>,
+    /// Whether its primitive has coarser levels, and no edit has outdated them.
+    pub has_detail: bool,
     pub layer_mask: u16,
 }
 
@@ -53,19 +53,6 @@ fn within_the_world(local: &Bounds, world_from_local: &Affine3A) -> Option<Bound
     Some(local.transformed(world_from_local)).filter(|it| is_inside(it.min) && is_inside(it.max))
 }
 
-/// How many objects and clusters something places.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct ObjectCounts {
-    pub objects: u64,
-    pub clusters: u64,
-}
-
-/// The slots and cluster numbers that one instance holds.
-pub(super) struct Reservation {
-    pub slots: Range<u32>,
-    pub clusters: Range<u32>,
-}
-
 /// What has become of a slot since the changes were last taken.
 #[derive(Clone, Copy, PartialEq)]
 enum SlotState {
@@ -82,6 +69,7 @@ pub(super) struct EarlierChanges {
 }
 
 /// Every visible object, by slot, and what has changed.
+#[derive(Default)]
 pub(crate) struct SceneObjects {
     slots: Vec<Option<SceneObject>>,
     states: Vec<SlotState>,
@@ -90,81 +78,40 @@ pub(crate) struct SceneObjects {
     changes: ObjectChanges,
     has_new_origin: bool,
     /// What all instances have reserved, hidden ones included.
-    pub held: ObjectCounts,
+    pub held: u64,
     slot_ranges: RangeAllocator,
-    cluster_ranges: RangeAllocator,
-}
-
-impl Default for SceneObjects {
-    fn default() -> Self {
-        Self {
-            slots: Vec::new(),
-            states: Vec::new(),
-            waiting: Vec::new(),
-            changes: ObjectChanges::default(),
-            has_new_origin: false,
-            held: ObjectCounts::default(),
-            slot_ranges: RangeAllocator::default(),
-            // Cluster 0 is never placed, so that a triangle id of 0 means none.
-            cluster_ranges: RangeAllocator::starting_at(1),
-        }
-    }
 }
 
 impl SceneObjects {
-    pub(super) fn reserve(&mut self, counts: ObjectCounts) -> Result<Reservation> {
-        if counts.objects == 0 {
-            return Ok(Reservation { slots: 0..0, clusters: 0..0 });
+    /// Slots for one instance. A tie in depth goes to the later one.
+    pub(super) fn reserve(&mut self, count: u64) -> Result<Range<u32>> {
+        if count == 0 {
+            return Ok(0..0);
         }
-        let objects = self.held.objects.saturating_add(counts.objects);
-        Error::check_limit("placed primitives", objects, PLACED_OBJECTS)?;
-        let wanted = (self.held.clusters + 1).saturating_add(counts.clusters);
-        Error::check_limit("placed clusters of up to 128 triangles", wanted, PLACED_CLUSTERS)?;
-
-        let slots = self.slot_ranges.allocate(counts.objects);
-        let clusters = self.cluster_ranges.allocate(counts.clusters);
-        if slots.end > PLACED_OBJECTS.into() || clusters.end > PLACED_CLUSTERS.into() {
+        let wanted = self.held.saturating_add(count);
+        Error::check_limit("placed primitives", wanted, PLACED_OBJECTS)?;
+        let slots = self.slot_ranges.allocate(count);
+        if slots.end > PLACED_OBJECTS.into() {
+            let wanted = slots.end;
             self.slot_ranges.free(slots);
-            self.cluster_ranges.free(clusters);
-            return Err(Error::Limit { what: "placed clusters, less gaps", wanted, limit: PLACED_CLUSTERS.into() });
+            return Err(Error::Limit { what: "placed primitives, with gaps", wanted, limit: PLACED_OBJECTS.into() });
         }
-        self.held = ObjectCounts { objects, clusters: self.held.clusters + counts.clusters };
+        self.held = wanted;
         let length = self.slots.len().max(slots.end as usize);
         self.slots.resize(length, None);
         self.states.resize(length, SlotState::Unchanged);
-        let narrow = |range: Range<u64>| range.start as u32..range.end as u32;
-        Ok(Reservation { slots: narrow(slots), clusters: narrow(clusters) })
+        Ok(slots.start as u32..slots.end as u32)
     }
 
-    /// Swaps each of these instances' cluster numbers for `count` new ones: all of them, or none.
-    pub(super) fn renumber_clusters(&mut self, ranges: &mut [Range<u32>], count: u64) -> Result<()> {
-        let others = self.held.clusters - ranges.iter().map(|range| range.len() as u64).sum::<u64>();
-        let wanted = (others + 1).saturating_add(count.saturating_mul(ranges.len() as u64));
-        Error::check_limit("placed clusters of up to 128 triangles", wanted, PLACED_CLUSTERS)?;
-        let new: Vec<_> = ranges.iter().map(|_| self.cluster_ranges.allocate(count)).collect();
-        if self.cluster_ranges.end() > PLACED_CLUSTERS.into() {
-            new.into_iter().for_each(|range| self.cluster_ranges.free(range));
-            return Err(Error::Limit { what: "placed clusters, less gaps", wanted, limit: PLACED_CLUSTERS.into() });
-        }
-        for (range, new) in ranges.iter_mut().zip(new) {
-            let old = std::mem::replace(range, new.start as u32..new.end as u32);
-            self.cluster_ranges.free(old.start.into()..old.end.into());
-        }
-        self.held.clusters = wanted - 1;
-        Ok(())
-    }
-
-    /// Whether free slots or cluster numbers lie among those that are held. The device's tables span them too.
+    /// Whether free slots lie among those that are held. The device's tables span them too.
     pub(super) fn has_gaps(&self) -> bool {
-        self.slot_ranges.has_holes() || self.cluster_ranges.has_holes()
+        self.slot_ranges.has_holes()
     }
 
-    pub(super) fn release(&mut self, Reservation { slots, clusters }: Reservation) {
+    pub(super) fn release(&mut self, slots: Range<u32>) {
         slots.clone().for_each(|slot| self.set(slot, None));
-        self.held.objects -= slots.len() as u64;
-        self.held.clusters -= clusters.len() as u64;
+        self.held -= slots.len() as u64;
         self.slot_ranges.free(slots.start.into()..slots.end.into());
-        self.cluster_ranges.free(clusters.start.into()..clusters.end.into());
     }
 
     pub(super) fn set(&mut self, slot: u32, object: Option<SceneObject>) {
@@ -174,16 +121,8 @@ impl SceneObjects {
             // A slot is emptied before another instance takes it. So if it stays filled, its object has only been
             // restyled.
             let previous = held.as_ref().filter(|_| object.is_some()).map(|held| held.world_from_local);
-            let differs_in_numbers = |(old, new): (&SceneObject, &SceneObject)| {
-                old.clusters.len() == new.clusters.len()
-                    && *old == SceneObject { clusters: old.clusters.clone(), ..*new }
-            };
-            let was_the_same =
-                self.states[slot as usize] == SlotState::Unchanged || self.changes.renumbered.contains(&slot);
-            let is_renumbered = was_the_same && held.as_ref().zip(object.as_ref()).is_some_and(differs_in_numbers);
             *held = object;
             self.note_replaced(slot, previous);
-            self.changes.renumbered.extend(is_renumbered.then_some(slot));
         }
     }
 
@@ -192,6 +131,12 @@ impl SceneObjects {
         if let Some(object) = &mut self.slots[slot as usize] {
             object.local_bounds = bounds;
         }
+    }
+
+    /// Does nothing to an empty slot.
+    pub(super) fn drop_detail(&mut self, slot: u32) {
+        self.make_moves();
+        self.set(slot, self.get(slot).map(|object| SceneObject { has_detail: false, ..*object }));
     }
 
     /// Has the device's side look at an object again, because its material has changed.
@@ -208,8 +153,6 @@ impl SceneObjects {
         let state = std::mem::replace(&mut self.states[slot as usize], SlotState::Replaced);
         if state != SlotState::Replaced {
             changes.replaced.push(slot);
-        } else {
-            changes.renumbered.remove(&slot);
         }
         match (state, previous) {
             (SlotState::Unchanged, Some(previous)) => changes.restyled.insert(slot, previous.to_cols_array_2d()),
@@ -264,7 +207,7 @@ impl SceneObjects {
                 moved.world_from_local = world_from_local;
                 moved.bounds = bounds;
             }
-            SlotState::Replaced => drop(self.changes.renumbered.remove(&slot)),
+            SlotState::Replaced => {}
         }
     }
 

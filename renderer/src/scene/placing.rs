@@ -130,7 +130,7 @@ impl Instance {
         objects: &mut SceneObjects,
     ) {
         let count = model.artifact.meshes[mesh].parts.len();
-        let mut slots = self.reservation.slots.start + model.node_starts[node].objects as u32..;
+        let mut slots = self.reservation.start + model.node_starts[node] as u32..;
         places.for_each(|matrix| slots.by_ref().take(count).for_each(|slot| objects.move_to(slot, matrix)));
     }
 
@@ -144,8 +144,7 @@ impl Instance {
         deformed_bounds: impl Fn(usize) -> Option<Bounds>,
         objects: &mut SceneObjects,
     ) {
-        let mut slot = self.reservation.slots.start + model.node_starts[node].objects as u32;
-        let mut cluster = self.reservation.clusters.start + model.node_starts[node].clusters as u32;
+        let mut slot = self.reservation.start + model.node_starts[node] as u32;
         let is_shown = self.style.is_shown() && !self.hides(model, node);
         for world_from_local in places {
             for (within, mesh_part) in model.artifact.meshes[mesh].parts.iter().enumerate() {
@@ -161,12 +160,11 @@ impl Instance {
                     mesh: mesh as u32,
                     primitive: mesh_part.primitive,
                     material: worn.map_or(self.own_material(model, material), |it| it.material),
-                    clusters: cluster..cluster + model.primitive(primitive).clusters.len() as u32,
+                    has_detail: model.has_detail(mesh_part.primitive),
                     layer_mask: self.style.layers,
                     casts_shadows: self.style.casts_shadows,
                     receives_shadows: self.style.receives_shadows,
                 };
-                cluster = object.clusters.end;
                 objects.set(slot, is_shown.then_some(object));
                 slot += 1;
             }

@@ -34,7 +34,7 @@ impl Scene {
         self.admit_lights(more_lights * instances.len())?;
         let mut reservations = Vec::new();
         for _ in &instances {
-            match self.objects.reserve(new.counts) {
+            match self.objects.reserve(new.object_count) {
                 Ok(reservation) => reservations.push(reservation),
                 Err(error) => {
                     reservations.into_iter().for_each(|reservation| self.objects.release(reservation));

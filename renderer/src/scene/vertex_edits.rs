@@ -20,6 +20,11 @@ impl Model {
         self.edited.get(&(index as u32)).map_or(&self.artifact.primitives[index], |edited| &edited.primitive)
     }
 
+    /// Coarser levels are of the vertices as they were built, so an edit ends them.
+    pub fn has_detail(&self, index: u32) -> bool {
+        self.artifact.primitives[index as usize].detail.is_some() && !self.edited.contains_key(&index)
+    }
+
     fn edit(&mut self, index: u32) -> &mut EditedPrimitive {
         let slots = if self.edited.contains_key(&index) { Vec::new() } else { self.slots_of_primitive(index) };
         self.edited.entry(index).or_insert_with(|| {
@@ -30,13 +35,13 @@ impl Model {
 
     /// From an instance's first slot, in order.
     pub(super) fn slots_of_primitive(&self, index: u32) -> Vec<u32> {
-        let ends = self.node_starts.iter().skip(1).chain([&self.counts]);
+        let ends = self.node_starts.iter().skip(1).chain([&self.object_count]);
         let mut slots = Vec::new();
         for ((node, start), end) in self.artifact.nodes.iter().zip(&self.node_starts).zip(ends) {
             let Some(mesh) = node.mesh else { continue };
             let parts = self.artifact.meshes[mesh as usize].parts.iter().cycle();
             // A model past the limit of objects has no instances.
-            let own = start.objects as u32..end.objects.min(dapple_shaders::limits::PLACED_OBJECTS.into()) as u32;
+            let own = *start as u32..(*end).min(dapple_shaders::limits::PLACED_OBJECTS.into()) as u32;
             slots.extend(own.zip(parts).filter(|(_, part)| part.primitive == index).map(|(slot, _)| slot));
         }
         slots
@@ -153,6 +158,12 @@ impl Scene {
     /// Makes an edit, and has the objects that draw the primitive follow its bounds.
     pub(super) fn edit_primitive<T>(&mut self, id: PrimitiveId, edit: impl FnOnce(&mut EditedPrimitive) -> T) -> T {
         let model = &mut self.models[id.model];
+        if model.has_detail(id.index) {
+            let slots = model.slots_of_primitive(id.index);
+            for first in model.instances.iter().map(|&instance| self.instances[instance].slots().start) {
+                slots.iter().for_each(|slot| self.objects.drop_detail(first + slot));
+            }
+        }
         let edited = model.edit(id.index);
         let was_listed = !edited.places.is_empty();
         let result = edit(edited);

@@ -1,7 +1,7 @@
 //! What is chosen once, when a renderer is made.
 
 use dapple_rhi::DeviceOptions;
-use dapple_shaders::limits::TABLE_IMAGES;
+use dapple_shaders::limits::{CLUSTER_IDS, TABLE_IMAGES};
 
 /// How to make a [`Renderer`](crate::Renderer). Start from the default and set fields.
 #[derive(Clone, Debug, Default)]
@@ -96,6 +96,14 @@ pub struct Tuning {
     pub ungrouped_objects: u32,
     /// A scene of up to this many clusters is drawn with no occlusion culling, unless they are large on the screen.
     pub unoccluded_clusters: u32,
+    /// Up to this many cluster ids are given by the objects' slots alone. More are counted on the device.
+    pub uncounted_ids: u32,
+    /// A camera's lists have room for this many clusters, if the scene has them. For more, the CPU bounds its cut.
+    pub unbounded_clusters: u32,
+    /// The cluster ids of a frame. A cut that would need more is made coarser.
+    pub most_ids: u32,
+    /// Once an object has more clusters than this, runs are culled in a pass of their own.
+    pub unbranched_clusters: u32,
     /// Tiles of large triangles that a batch has room for at first, at 8 bytes each. What does not fit is drawn by a
     /// slower path in the same frame, and the room grows for later frames.
     pub first_tiles: u32,
@@ -114,6 +122,10 @@ impl Default for Tuning {
             first_casters: 1 << 20,
             ungrouped_objects: 1 << 17,
             unoccluded_clusters: 128,
+            uncounted_ids: 1 << 17,
+            unbounded_clusters: 1 << 18,
+            most_ids: CLUSTER_IDS,
+            unbranched_clusters: 1 << 13,
             first_tiles: 1 << 20,
             first_triangles: 1 << 18,
             most_fragments: 16 << 20,

@@ -25,6 +25,9 @@ pub struct Statistics {
     /// grazing sun has made finer than a pixel. Steps 4 to 8 make all texels 1.4, 2, 3, 6 and 16 times as wide, and
     /// step 9 as wide as they can be. At 10 some lights have no shadows, and at 11 none has.
     pub shadow_coarsening: u32,
+    /// 0 unless the view held more clusters than a frame has ids for. At step 1 its cut then allowed 1/16 pixel, or
+    /// twice its [`lod`](crate::View::lod) if that is more, and each further step doubles that.
+    pub detail_coarsening: u32,
     /// Parts of shadow maps that took the slow path because a list of their casters was full.
     pub further_batches: u32,
     /// Clusters that took the slow path because a tile list was full.

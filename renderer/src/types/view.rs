@@ -54,6 +54,10 @@ pub struct View {
     /// Added to the mip level of every texture that the camera reads, from -16 to 16. An upscaler wants about
     /// log₂(this view's width / its output's) − 1.
     pub mip_bias: f32,
+    /// How far, in pixels, what is drawn may be from a mesh's own surface: from 0, for all of its triangles, to
+    /// [`View::MAX_LOD`]. It is 1 by default. Shadows allow as many of their texels. Where samples are averaged or
+    /// blended it is down to half of this, as the footprint of a texture is.
+    pub lod: f32,
     /// Paints opaque surfaces by how they were drawn, in place of their shading.
     pub debug: Option<DebugView>,
     /// Whether any light casts shadows.
@@ -88,6 +92,8 @@ pub enum DebugView {
     Cascades,
     /// Blue for compute, and orange for the fixed-function rasteriser.
     Rasterisers,
+    /// How often a cluster has been simplified: grey for never, then blue, green, yellow, orange and red in turn.
+    Levels,
 }
 
 /// A tone-mapping curve.
@@ -127,6 +133,8 @@ impl View {
     pub const MAX_SIDE: u32 = IMAGE_SIDE;
     /// The most samples in a pixel.
     pub const MAX_SAMPLES: u32 = 4096;
+    /// The most error that [`lod`](Self::lod) can allow.
+    pub const MAX_LOD: f32 = 1024.0;
     /// The length of the cycle of jitter under [`taa`](Self::taa). Another release may have another.
     pub const TAA_SAMPLES: u32 = TAA_SAMPLES;
 
@@ -151,6 +159,7 @@ impl View {
             motion: false,
             jitter: Vec2::ZERO,
             mip_bias: 0.0,
+            lod: 1.0,
             debug: None,
             shadows: true,
             shadow_distance: None,
@@ -186,7 +195,7 @@ impl View {
 
     /// Checks every field, as rendering does first.
     pub fn validate(&self) -> Result<()> {
-        let Self { width, height, ambient, background, exposure, samples, jitter, mip_bias, .. } = *self;
+        let Self { width, height, ambient, background, exposure, samples, jitter, mip_bias, lod, .. } = *self;
         let sides = 1..=IMAGE_SIDE;
         ensure!(
             sides.contains(&width) && sides.contains(&height),
@@ -205,6 +214,11 @@ impl View {
         ensure!(is_within_a_pixel, "the jitter is {jitter}; each part must be from -0.5 to 0.5");
         ensure!(!self.taa || jitter == Vec2::ZERO, "the jitter is {jitter}; it must be zero, since TAA has its own");
         ensure!(mip_bias.abs() <= 16.0, "the mip bias is {mip_bias}; it must be from -16 to 16");
+        ensure!(
+            (0.0..=Self::MAX_LOD).contains(&lod),
+            "the lod is {lod}; it must be from 0 to {} pixels",
+            Self::MAX_LOD
+        );
         if let Some(distance) = self.shadow_distance {
             ensure!(distance > 0.0, "the shadow distance is {distance}; it must be above 0");
         }
@@ -226,6 +240,17 @@ impl View {
 
     pub(crate) fn pixels(&self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// In pixels: how much of one a sample stands for.
+    pub(crate) fn sample_width(&self) -> f32 {
+        if self.taa { 0.5 } else { (self.samples as f32).sqrt().recip().max(0.5) }
+    }
+
+    /// In pixels. The wobble mode moves each vertex by itself, so it needs them all.
+    pub(crate) fn detail_error(&self) -> f32 {
+        const LEAST: f32 = 1.0 / 1024.0;
+        if self.lod == 0.0 || self.shading == Shading::Wobble { 0.0 } else { self.lod.max(LEAST) * self.sample_width() }
     }
 
     /// Only physical shading is lit by the environment.

@@ -48,9 +48,9 @@ Facet set_up_facet(View camera, PlacedCluster placed, uint index) {
         mat2x3(transform_vector(m, a), transform_vector(m, b)), normals);
 }
 
-// Where a placed cluster is looked for in the table of stored facets. Only one of those that share a row is stored.
-uint facet_row(uint placed) {
-    return (placed ^ placed / FACET_ROWS) % FACET_ROWS;
+// Where a cluster id is looked for in the table of stored facets. Only one of those that share a row is stored.
+uint facet_row(uint id) {
+    return (id ^ id / FACET_ROWS) % FACET_ROWS;
 }
 
 // A stored facet is eight vectors. The vectors of its planes and edges take the first three words of each.

@@ -22,6 +22,8 @@ crate::declare::shared_constants! {
     OBJECT_LINES = 128;
     /// The object's back faces stop a sun too.
     OBJECT_STOPS_SUN_BEHIND = 256;
+    /// The object may be drawn from its primitive's coarser levels.
+    OBJECT_HAS_DETAIL = 512;
     /// An object's layer mask is its flags from this bit on.
     OBJECT_FIRST_LAYER = 16;
 

@@ -53,7 +53,8 @@ crate::declare::shared_structs! {
         slicing: [f32; 4],
         /// How far one of several samples has moved a shadow view's lamp from its true place.
         light_aside: [f32; 3],
-        padding: u32,
+        /// The error that its cut may have, in its own pixels.
+        detail_error: f32,
     }
 
     /// What the first-person layer's view has in place of the camera's own. Zeros if there is none.
@@ -247,7 +248,7 @@ crate::declare::shared_structs! {
         reactivity: Ref<u32>,
         /// Which tiles have transparent fragments. Zero if the scene has nothing transparent.
         fragment_tiles: Ref<TileFragments>,
-        /// `FACET_ROWS` of them: one more than a placed cluster, or zero, and then the slot of its first facet.
+        /// `FACET_ROWS` of them: one more than a cluster id, or zero, and then the slot of its first facet.
         facet_rows: Ref<[u32; 2]>,
         /// The stored facets, as `common/facet.glsl` lays them out.
         facets: Ref<[u32; 4]>,

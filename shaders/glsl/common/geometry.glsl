@@ -11,18 +11,37 @@ struct PlacedCluster {
     Object object;
     Primitive primitive;
     Cluster cluster;
+    // Among its primitive's.
+    uint index;
 };
 
-// `placed` is the cluster's index among those of all the scene's objects.
-PlacedCluster load_cluster(Object object, uint placed) {
+PlacedCluster load_cluster(Object object, uint index) {
     Primitive primitive = object.primitive.at[0];
-    Cluster cluster = primitive.clusters.at[placed - object.first_cluster];
-    return PlacedCluster(object, primitive, cluster);
+    return PlacedCluster(object, primitive, primitive.clusters.at[index], index);
 }
 
-PlacedCluster load_cluster(SceneTables scene, uint placed) {
-    Object object = scene.objects.at[scene.cluster_owners.at[placed]];
-    return load_cluster(object, placed);
+// A cluster's name is its object's slot, in 23 bits, and its index, in the next 9 and in 11 of the second word. The rest
+// of that word is free, so that a list of casters can serve as their table of names.
+uvec2 cluster_name(uint slot, uint index) {
+    return uvec2(slot | index << 23, index >> 9 << 17);
+}
+
+#ifdef UNLISTED
+// The slow path for casters has no table, and draws one cluster at a time.
+uvec2 unlisted_name;
+#define NAME_OF(scene, id) unlisted_name
+#else
+#define NAME_OF(scene, id) scene.cluster_names.at[id]
+#endif
+
+// The slot of the object that a cluster id belongs to.
+uint owner_of(SceneTables scene, uint id) {
+    return NAME_OF(scene, id).x % PLACED_OBJECTS;
+}
+
+PlacedCluster load_cluster(SceneTables scene, uint id) {
+    uvec2 name = NAME_OF(scene, id);
+    return load_cluster(scene.objects.at[name.x % PLACED_OBJECTS], name.x >> 23 | bitfieldExtract(name.y, 17, 11) << 9);
 }
 
 // A posed object's cluster AABBs lie before its vertices, in reverse order. Each is a minimum and a maximum corner.
@@ -30,8 +49,8 @@ uint64_t posed_aabb_address(uint64_t vertices, uint cluster) {
     return vertices - 24ul * (cluster + 1);
 }
 
-uint triangle_id(uint placed, uint triangle) {
-    return placed * CLUSTER_TRIANGLES + triangle;
+uint triangle_id(uint cluster_id, uint triangle) {
+    return cluster_id * CLUSTER_TRIANGLES + triangle;
 }
 
 Material_Ptr material_at(SceneTables scene, uint index) {

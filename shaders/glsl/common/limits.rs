@@ -8,10 +8,20 @@ crate::declare::shared_constants! {
     CLUSTER_TRIANGLES = 128;
     /// Vertices in a cluster: a corner is one byte.
     CLUSTER_VERTICES = 256;
-    /// Clusters in one primitive (about 50 million triangles): one thread lists them, within the loop limit.
+    /// Clusters in one primitive (about 50 million triangles), at its finest level.
     PRIMITIVE_CLUSTERS = 400_000;
-    /// Clusters in a scene, counted once for each object: the other 25 bits of a triangle id.
-    PLACED_CLUSTERS = 1 << 25;
+    /// The same at all of its levels: a cluster's name has 20 bits for it.
+    DETAIL_CLUSTERS = 1 << 20;
+    /// Clusters that a camera may draw in one frame: the other 25 bits of a triangle id.
+    CLUSTER_IDS = 1 << 25;
+    /// Clusters in a run, the unit between object and cluster culling. Most objects have about this many.
+    RUN_CLUSTERS = 16;
+    /// The steps of error for which a primitive lists the clusters that a cut may have. There are two in an octave.
+    DETAIL_STEPS = 48;
+    /// A step is an error's bits without so many of the lowest.
+    DETAIL_STEP_SHIFT = 22;
+    /// No edge of a coarser level is longer than this many times its error.
+    EDGE_OVER_ERROR = 16;
     /// Objects in a scene: primitives, counted once for each instance. Each costs the host some 300 bytes, and a small
     /// file can ask for millions.
     PLACED_OBJECTS = 1 << 23;

@@ -14,10 +14,10 @@ Look_Ptr look_in_row(SceneTables scene, uint row) {
 // for any other this stays at the start of both tables.
 Look_Ptr look_of(SceneTables scene, Object object) {
     uint has_one = object.flags / OBJECT_HAS_LOOK & 1;
-    return look_in_row(scene, has_one * scene.look_rows.at[has_one * scene.cluster_owners.at[object.first_cluster]]);
+    return look_in_row(scene, has_one * scene.look_rows.at[has_one * object.slot]);
 }
 
-// The fade of the instance that a cluster belongs to, which must have a look.
-float fade_of(SceneTables scene, uint placed) {
-    return look_in_row(scene, scene.look_rows.at[scene.cluster_owners.at[placed]]).fade;
+// The fade of the instance that an object belongs to, which must have a look.
+float fade_of(SceneTables scene, uint slot) {
+    return look_in_row(scene, scene.look_rows.at[slot]).fade;
 }

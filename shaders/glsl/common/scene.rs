@@ -16,7 +16,34 @@ crate::declare::shared_structs! {
         triangle_count: u32,
         /// The length of its longest triangle edge, which decides its rasteriser.
         longest_edge: f32,
+        /// How far it may be from the primitive's own surface. Zero at the finest level.
+        error: f32,
+    }
+
+    /// When a cluster is drawn: while its own error is small enough, and that of its replacement is not. Each error is
+    /// judged at the nearest point of its sphere, which is a centre and a radius.
+    struct ClusterCut {
+        sphere: [f32; 4],
+        replacement_sphere: [f32; 4],
+        error: f32,
+        /// The largest float, if nothing replaces it.
+        replacement_error: f32,
+        /// How many times it has been simplified.
+        level: u32,
         padding: u32,
+    }
+
+    /// What a run's clusters have in common.
+    struct RunBounds {
+        /// The centre of their AABB.
+        center: [f32; 3],
+        /// The least of theirs.
+        error: f32,
+        half_extent: [f32; 3],
+        /// The greatest of theirs.
+        replacement_error: f32,
+        /// Around all of theirs.
+        sphere: [f32; 4],
     }
 
     /// One primitive of a mesh: the geometry that all of its objects share.
@@ -34,6 +61,14 @@ crate::declare::shared_structs! {
         tangents_offset: u64,
         vertex_count: u32,
         uv_set_count: u32,
+        /// These three, the sphere and the step are of its coarser levels, as `dapple_compiler::DetailIndex` has them.
+        cuts: Ref<ClusterCut>,
+        runs: Ref<RunBounds>,
+        ranges: Ref<[u32; 2]>,
+        first_step: u32,
+        /// Those of the finest level, which come first.
+        cluster_count: u32,
+        sphere: [f32; 4],
     }
 
     /// One primitive, placed in the world with one material. An instance of a model has an object for each primitive.
@@ -41,10 +76,11 @@ crate::declare::shared_structs! {
         world_from_local: [[f32; 3]; 4],
         /// The centre of its AABB, in its own space.
         center: [f32; 3],
-        /// Its clusters are numbered from here, among all that are placed. Triangle ids follow from that number.
-        first_cluster: u32,
+        /// Its own index among the objects.
+        slot: u32,
         half_extent: [f32; 3],
-        cluster_count: u32,
+        /// If it has vertices of its own, the error that every view allows it, in its own space.
+        deformed_error: f32,
         /// The address of its positions, which normals and tangents follow. A deformed object has copies of its own.
         vertices: u64,
         primitive: Ref<Primitive>,
@@ -149,8 +185,9 @@ crate::declare::shared_structs! {
     struct SceneTables {
         objects: Ref<Object>,
         materials: Ref<Material>,
-        /// The index of the object that each placed cluster belongs to.
-        cluster_owners: Ref<u32>,
+        /// What each cluster id of this frame stands for, as `common/geometry.glsl` packs it. In a pass that draws
+        /// casters, it is their list.
+        cluster_names: Ref<[u32; 2]>,
         /// The scene's time, as a float, and then each custom material's parameters.
         parameters: Ref<u32>,
         looks: Ref<Look>,

@@ -161,7 +161,10 @@ declare::shared_structs! {
         joints_offset: u64,
         vertices_offset: u64,
         count: u32,
+        /// How many the range for the first error has.
         cluster_count: u32,
+        /// The cuts for these errors, and for all between them, are deformed.
+        errors: [f32; 2],
     }
 
     /// A primitive's morphed colours and UVs, from `dapple_compiler::AttributeMorphs`. An empty array's address is
@@ -193,6 +196,8 @@ declare::shared_structs! {
         /// The address of the vertices to move: its primitive's, or its posed ones. The results go to the object's
         /// `vertices`.
         rest: u64,
+        /// As `SkinningPass::errors`.
+        errors: [f32; 2],
         object: u32,
         padding: u32,
     }

@@ -1,7 +1,8 @@
 #version 460
-// Morphs and skins vertices, with a workgroup for each cluster of each posed copy of one primitive. It also writes the
-// cluster's AABB, for culling. A vertex that clusters share is written by each, with the same value.
+// Morphs and skins vertices, with a workgroup for each cluster that may be drawn of each posed copy of one primitive.
+// It also writes the cluster's AABB, for culling. A vertex that clusters share is written by each, with the same value.
 
+#include "common/detail.glsl"
 #include "common/shape.glsl"
 #include "common/subgroup.glsl"
 #include "common/work_list.glsl"
@@ -64,8 +65,10 @@ Vertex skinned(Deformation deformation, uint64_t block, uint index, Vertex verte
 }
 
 void main() {
-    uint posing = WORKGROUP_INDEX / pass.cluster_count, cluster_index = WORKGROUP_INDEX % pass.cluster_count;
-    if (posing >= pass.count) {
+    Primitive primitive = pass.primitive.at[0];
+    uint posing = WORKGROUP_INDEX / pass.cluster_count;
+    uint cluster_index = cut_range(even_tolerance(pass.errors.x), primitive).x + WORKGROUP_INDEX % pass.cluster_count;
+    if (posing >= pass.count || !is_in_any_cut(pass.errors, primitive, cluster_index)) {
         return;
     }
     uint thread = gl_LocalInvocationIndex;
@@ -75,7 +78,6 @@ void main() {
     barrier();
 
     Deformation deformation = pass.deformation;
-    Primitive primitive = pass.primitive.at[0];
     Cluster cluster = primitive.clusters.at[cluster_index];
     uint64_t block = pass.posings.at[posing].block, vertices = block + pass.vertices_offset;
     vec3 low = vec3(WORLD_EDGE), high = -low;

@@ -1,6 +1,6 @@
 #version 460
-// Paints each surface by its cluster, its level of the sun's shadows or its rasteriser, lit from the eye so that forms
-// can be read.
+// Paints each surface by its cluster, its level of detail, its level of the sun's shadows or its rasteriser, lit from
+// the eye so that forms can be read.
 
 #include "common/shape.glsl"
 #include "outputs/interface.glsl"
@@ -15,10 +15,18 @@ const vec3 RED = vec3(0.8, 0.08, 0.08), GREEN = vec3(0.08, 0.7, 0.08), BLUE = ve
 const vec3 YELLOW = vec3(0.8, 0.7, 0.08), ORANGE = vec3(0.8, 0.3, 0.05), GREY = vec3(0.3);
 
 // Hues step by the golden ratio, so that clusters with near numbers differ most.
-vec3 cluster_color(uint placed) {
-    float hue = float((placed * 0x9e3779b9u) >> 8) / float(1 << 24);
+vec3 cluster_color(PlacedCluster cluster) {
+    uint number = cluster.object.slot * 67 + cluster.index;
+    float hue = float((number * 0x9e3779b9u) >> 8) / float(1 << 24);
     vec3 pure = clamp(abs(fract(hue + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0);
-    return mix(vec3(0.06), vec3(0.8 - 0.2 * float(placed % 3)), pure * pure);
+    return mix(vec3(0.06), vec3(0.8 - 0.2 * float(number % 3)), pure * pure);
+}
+
+// The finest level is grey. The others repeat after five.
+vec3 level_color(PlacedCluster placed) {
+    uint level = placed.primitive.cuts.at[placed.cluster.error > 0.0 ? placed.index : 0].level, turn = level % 5;
+    return placed.cluster.error == 0.0 ? GREY
+        : turn == 1 ? BLUE : turn == 2 ? GREEN : turn == 3 ? YELLOW : turn == 4 ? ORANGE : RED;
 }
 
 // The colour of the level that suits a pixel's width, of the first sun that casts shadows. They repeat after four.
@@ -37,11 +45,11 @@ vec3 cascade_color(vec3 position, float depth, float view_distance) {
     return turn == 0 ? RED : turn == 1 ? GREEN : turn == 2 ? BLUE : YELLOW;
 }
 
-vec3 rasteriser_color(View camera, PlacedCluster placed, uint index) {
+vec3 rasteriser_color(View camera, PlacedCluster placed, uint id) {
     SceneTables scene = pass.frame.scene;
-    Aabb aabb = cluster_aabb(scene.materials, camera, placed, index);
+    Aabb aabb = cluster_aabb(scene.materials, camera, placed);
     ProjectedAabb projection = project_aabb(camera, aabb, SNAP_MARGIN);
-    return suits_hardware(camera, placed, index, projection, pass.fixed_function_edge) ? ORANGE : BLUE;
+    return suits_hardware(camera, placed, id, projection, pass.fixed_function_edge) ? ORANGE : BLUE;
 }
 
 void main() {
@@ -58,7 +66,8 @@ void main() {
     camera = camera_of(pass.frame, visibility);
     Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, 1.0);
     vec3 forward = transpose(pass.frame.view_from_world)[2];
-    vec3 color = pass.shown == DEBUG_CLUSTERS ? cluster_color(visibility.x / CLUSTER_TRIANGLES)
+    vec3 color = pass.shown == DEBUG_CLUSTERS ? cluster_color(shape.placed)
+        : pass.shown == DEBUG_LEVELS ? level_color(shape.placed)
         : pass.shown == DEBUG_CASCADES
             ? cascade_color(shape.position, uintBitsToFloat(visibility.y), dot(shape.position, forward))
         : rasteriser_color(camera, shape.placed, visibility.x / CLUSTER_TRIANGLES);

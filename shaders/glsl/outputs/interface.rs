@@ -19,6 +19,7 @@ declare::shared_constants! {
     DEBUG_CLUSTERS = 0;
     DEBUG_CASCADES = 1;
     DEBUG_RASTERISERS = 2;
+    DEBUG_LEVELS = 3;
 }
 
 declare::shared_structs! {

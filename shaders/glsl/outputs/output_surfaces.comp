@@ -22,7 +22,7 @@ void main() {
     if (shows_triangle(surface)) {
         Shape shape = load_any_shape(pass.frame, camera_of(pass.frame, surface), surface.x, pixel, 1.0);
         normal = vec4(shape.normal * shape.side, 1.0);
-        object = scene.cluster_owners.at[surface.x / CLUSTER_TRIANGLES] + 1;
+        object = owner_of(scene, surface.x / CLUSTER_TRIANGLES) + 1;
     } else if (uint64_t(pass.surfaces) != camera.target) {
         return;
     }

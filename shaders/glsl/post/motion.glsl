@@ -29,7 +29,7 @@ vec4 object_motion(FrameConstants_Ptr frame, PreviousFrame previous, uvec2 visib
         return vec4(0.0);
     }
     SceneTables scene = frame.scene;
-    uint moved = find_moved(previous, scene.cluster_owners.at[visibility.x / CLUSTER_TRIANGLES]);
+    uint moved = find_moved(previous, owner_of(scene, visibility.x / CLUSTER_TRIANGLES));
     if (moved == NONE) {
         return vec4(0.0);
     }

@@ -1,5 +1,6 @@
 // Which of a pixel's fragments are worth shading. They are offered from the nearest.
 
+#include "common/geometry.glsl"
 #include "common/looks.glsl"
 #include "transparency/layers.glsl"
 #include "transparency/sort_pass.glsl"
@@ -51,7 +52,7 @@ uint offer(inout Selection selection, uint flags) {
 uint instance_of(SortedFragment fragment) {
     SceneTables scene = pass.frame.scene;
     uint fades = fragment.flags / FRAGMENT_FADES & 1;
-    return scene.look_rows.at[fades * scene.cluster_owners.at[fades * (fragment.id / CLUSTER_TRIANGLES)]];
+    return scene.look_rows.at[fades * owner_of(scene, fades * (fragment.id / CLUSTER_TRIANGLES))];
 }
 
 // A fading instance shows only its front: its nearest surface that would hide the rest. `nearer` are those kept so far.

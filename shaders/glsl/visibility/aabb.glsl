@@ -20,13 +20,13 @@ Aabb object_aabb(View view, Object object, vec3 center, vec3 half_extent) {
     return Aabb(object.world_from_local, center, half_extent + reach_in_view(view, object));
 }
 
-// A cluster's AABB, after posing and displacement. `index` is the cluster's among all that are placed.
-Aabb cluster_aabb(Material_Ref materials, View view, PlacedCluster placed, uint index) {
+// A cluster's AABB, after posing and displacement.
+Aabb cluster_aabb(Material_Ref materials, View view, PlacedCluster placed) {
     Object object = placed.object;
     vec3 center = placed.cluster.center, half_extent = placed.cluster.half_extent;
     uint moved_by = object.flags & (OBJECT_POSED | OBJECT_DISPLACED);
     if (moved_by == OBJECT_POSED) {
-        vec3_Ref corners = vec3_Ref(posed_aabb_address(object.vertices, index - object.first_cluster));
+        vec3_Ref corners = vec3_Ref(posed_aabb_address(object.vertices, placed.index));
         center = 0.5 * (corners.at[1] + corners.at[0]);
         half_extent = 0.5 * (corners.at[1] - corners.at[0]);
     } else if (moved_by == OBJECT_DISPLACED) {
@@ -100,8 +100,8 @@ ProjectedAabb project_aabb(View view, Aabb aabb, float margin) {
 // Whether a cluster goes to the hardware. That clips what cannot be snapped or leaves the range of depths, which moves
 // its edges a little. So where the rasterisers share the work, compute takes all of that, and they meet exactly. In a
 // shadow map it always does, and depths are none of the hardware's business.
-bool suits_hardware(View view, PlacedCluster placed, uint index, ProjectedAabb projection, float least_edge) {
-    if (least_edge < 0.0 || (placed.object.flags & OBJECT_LINES) != 0 || index >= HARDWARE_CLUSTERS) {
+bool suits_hardware(View view, PlacedCluster placed, uint id, ProjectedAabb projection, float least_edge) {
+    if (least_edge < 0.0 || (placed.object.flags & OBJECT_LINES) != 0 || id >= HARDWARE_CLUSTERS) {
         return false;
     }
     mat4x3 m = placed.object.world_from_local;

@@ -1,5 +1,6 @@
-// What the three culling shaders share: the frustum and Hi-Z occlusion tests of an AABB against a view.
+// What the culling shaders share: the frustum and Hi-Z occlusion tests of an AABB against a view.
 
+#include "common/detail.glsl"
 #include "common/work_list.glsl"
 #include "shadows/casters.glsl"
 #include "shadows/window.glsl"
@@ -10,8 +11,9 @@ layout(push_constant, scalar) uniform Push { CullPass pass; };
 layout(constant_id = 0) const bool IS_FOR_SHADOWS = false;
 
 const uint GROUP_LIST = 0;
-const uint RUN_LIST = 1;
-const uint UNLISTED_LIST = 2;
+const uint BRANCH_LIST = 1;
+const uint RUN_LIST = 2;
+const uint UNLISTED_LIST = 3;
 
 // Every box is tested as though it had the largest depth bias in the scene, so that no material need be read.
 View load_view(uint index) {
@@ -32,10 +34,10 @@ uint sought_in(uint view_index, uint slot, Object object) {
 
 // Whether a list has room for an item. The camera's always do. A shadow view that loses one is drawn in another way.
 bool has_room(WorkList_Mut lists, uint list, uint slot, uint view) {
-    if (!IS_FOR_SHADOWS || slot < lists.at[list].capacity) {
+    if (slot < lists.at[list].capacity) {
         return true;
     }
-    if ((pass.views.at[view].casters & CASTERS_UNLISTED) == 0) {
+    if (IS_FOR_SHADOWS && (pass.views.at[view].casters & CASTERS_UNLISTED) == 0) {
         View_Mut views = View_Mut(uint64_t(pass.views));
         if ((atomicOr(views.at[view].casters, CASTERS_UNLISTED) & CASTERS_UNLISTED) == 0) {
             uint_Mut(pass.survivors.at[UNLISTED_LIST].items).at[reserve(pass.survivors, UNLISTED_LIST, 1, 1)] = view;

@@ -1,22 +1,24 @@
 #version 460
-// Culls clusters, with a thread for each cluster of each surviving run. Survivors go to their raster bin's list, for
-// the software rasteriser or for the hardware. A blended cluster goes to two: for its solid texels, and for the rest.
+// Chooses and culls clusters, with a thread for each cluster of each surviving run. Survivors go to their raster bin's
+// list, for the software rasteriser or for the hardware. A blended cluster goes to two: for its solid texels, and for
+// the rest.
+//
 // In a small scene this is the only step of culling, and takes every run of every object.
 
 #include "common/geometry.glsl"
-#include "common/subgroup.glsl"
-#include "visibility/cull.glsl"
 #include "visibility/interface.glsl"
+#include "visibility/runs.glsl"
 
 layout(local_size_x = RUN_CLUSTERS * RUNS_PER_WORKGROUP) in;
 
 // Whether this phase of occlusion culling draws a visible cluster. The second leaves out what the first drew.
-bool claim(uint placed) {
-    uint bit = 1u << (placed % 32);
+bool claim(uint id) {
+    uint_Mut drawn = pass.ids.drawn;
+    uint bit = 1u << (id % 32);
     if ((pass.flags & CULL_NOTES_DRAWN) != 0) {
-        atomicOr(pass.drawn.at[placed / 32], bit);
+        atomicOr(drawn.at[id / 32], bit);
     }
-    return (pass.flags & CULL_SKIPS_DRAWN) == 0 || (pass.drawn.at[placed / 32] & bit) == 0;
+    return (pass.flags & CULL_SKIPS_DRAWN) == 0 || (drawn.at[id / 32] & bit) == 0;
 }
 
 // Adds to a 64-bit count with 32-bit atomics.
@@ -65,65 +67,67 @@ bool takes_clusters(uint pair) {
 }
 
 // Lists a cluster whose triangles have so many pixels that their facets are worth storing.
-void list_if_large(PlacedCluster cluster, uint placed, Rectangle pixels) {
+void list_if_large(PlacedCluster cluster, uint id, Rectangle pixels) {
     const int LEAST_PIXELS = 256;
     ivec2 size = pixels.high - pixels.low + 1;
     bool is_large = size.x * size.y >= LEAST_PIXELS * int(cluster.cluster.triangle_count);
     if ((pass.flags & CULL_LISTS_LARGE) != 0 && is_large && (cluster.object.flags & OBJECT_LINES) == 0) {
         uint slot = reserve(pass.large_clusters, 0, 1, 1);
         if (slot < FACET_ROWS) {
-            uint_Mut(pass.large_clusters.at[0].items).at[slot] = placed;
+            uint_Mut(pass.large_clusters.at[0].items).at[slot] = id;
         }
     }
 }
 
-// A run's object, or NONE if there is no such run. `item` is its first cluster, and its view and bin.
-uint find_run(uint run, out uvec2 item) {
-    item = uvec2(0);
-    uint owner = NONE;
+// It is empty if there is no such run.
+Run find_run(uint index) {
+    Run run = NO_RUN;
     if (pass.runs_each == 0) {
-        if (run < item_count(pass.survivors, RUN_LIST)) {
-            item = item_pairs(pass.survivors, RUN_LIST).at[run];
-            owner = pass.cluster_owners.at[item.x];
+        if (index < item_count(pass.survivors, RUN_LIST)) {
+            run = load_run(RUN_LIST, index);
         }
-        return owner;
+        return run;
     }
-    uint place = run / pass.runs_each, group = min(place / GROUP_OBJECTS, pass.group_count - 1);
+    uint place = index / pass.runs_each, group = min(place / GROUP_OBJECTS, pass.group_count - 1);
     if (place - group * GROUP_OBJECTS < pass.groups.at[group].count) {
-        owner = pass.group_members.at[place];
-        item.x = pass.objects.at[owner].first_cluster + run % pass.runs_each * RUN_CLUSTERS;
-        item.y = pack_view(pass.first_view + gl_WorkGroupID.z, pass.groups.at[group].bin);
+        uint slot = pass.group_members.at[place];
+        uint view_and_bin = pack_view(pass.first_view + gl_WorkGroupID.z, pass.groups.at[group].bin);
+        run = part_of(whole_run(slot, pass.objects.at[slot], view_and_bin), RUN_CLUSTERS, index % pass.runs_each);
     }
-    return owner;
+    return run;
 }
 
 void main() {
-    uvec2 item;
-    uint owner = find_run(WORKGROUP_INDEX * RUNS_PER_WORKGROUP + gl_LocalInvocationIndex / RUN_CLUSTERS, item);
-    uint placed = item.x + gl_LocalInvocationIndex % RUN_CLUSTERS, view_index = unpack_view(item);
-    uint pair = 0, triangles = 0, sought = 0, own_flags = 0;
+    Run run = find_run(WORKGROUP_INDEX * RUNS_PER_WORKGROUP + gl_LocalInvocationIndex / RUN_CLUSTERS);
+    uint index = run.clusters.x + gl_LocalInvocationIndex % RUN_CLUSTERS, view_index = view_of(run);
+    uint id = IS_FOR_SHADOWS ? 0 : run.id_offset + index, pair = 0, triangles = 0, sought = 0, own_flags = 0;
+    uvec2 name = cluster_name(run.object, index);
     bool fixed_function = false, is_drawn = false;
 
-    if (owner != NONE) {
-        Object object = pass.objects.at[owner];
-        sought = sought_in(view_index, owner, object);
-        if (placed - object.first_cluster < object.cluster_count && sought != 0) {
-            View view = load_view(view_index);
-            pair = unpack_rest(item);
+    if (index < run.clusters.y) {
+        Object object = pass.objects.at[run.object];
+        View view = load_view(view_index);
+        sought = sought_in(view_index, run.object, object);
+        if (sought != 0 && is_in_cut(tolerance_of(view, object), object.primitive.at[0], index)) {
+            pair = unpack_rest(uvec2(0, run.view_and_bin));
             bool has_list = takes_clusters(pair) && (sought & 1) != 0;
-            PlacedCluster cluster = load_cluster(object, placed);
-            Aabb aabb = cluster_aabb(pass.materials, view, cluster, placed);
+            PlacedCluster cluster = load_cluster(object, index);
+            Aabb aabb = cluster_aabb(pass.materials, view, cluster);
             ProjectedAabb projection = project_aabb(view, aabb);
             if (survives(view, aabb, projection)) {
                 triangles = cluster.cluster.triangle_count;
                 own_flags = IS_FOR_SHADOWS ? caster_flags(view, object) : 0;
-                is_drawn = has_list && (IS_FOR_SHADOWS || claim(placed));
-                fixed_function = suits_hardware(view, cluster, placed, projection, pass.fixed_function_edge);
-                list_if_large(cluster, placed, projection.pixels);
+                is_drawn = has_list && (IS_FOR_SHADOWS || claim(id));
+                fixed_function = suits_hardware(view, cluster, id, projection, pass.fixed_function_edge);
+                list_if_large(cluster, id, projection.pixels);
+                if (!IS_FOR_SHADOWS) {
+                    uvec2_Mut names = pass.ids.names;
+                    names.at[id] = name;
+                }
             }
         }
     }
-    item = uvec2(placed, pack_view(view_index, own_flags));
+    uvec2 item = (IS_FOR_SHADOWS ? name : uvec2(id, 0)) | uvec2(0, pack_view(view_index, own_flags));
     append(pair, fixed_function, item, is_drawn ? triangles : 0);
     bool has_fragments = pass.first_fragment_list != NONE;
     pair += has_fragments ? pass.first_fragment_list : 0;

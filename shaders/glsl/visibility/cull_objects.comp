@@ -1,10 +1,9 @@
 #version 460
 // Culls objects, with a workgroup for each surviving group and view, and a thread for each object. A survivor's
-// clusters are listed in runs of RUN_CLUSTERS.
+// clusters, as far as its cut may have them, are listed in runs, or in branches if they are very many.
 
-#include "common/subgroup.glsl"
-#include "visibility/cull.glsl"
 #include "visibility/interface.glsl"
+#include "visibility/runs.glsl"
 
 layout(local_size_x = GROUP_OBJECTS) in;
 
@@ -18,24 +17,19 @@ void main() {
         : item_pairs(pass.survivors, GROUP_LIST).at[WORKGROUP_INDEX];
     uint view = unpack_view(item);
 
-    uint first_cluster = 0, runs = 0;
+    Run run = NO_RUN;
     if (gl_LocalInvocationIndex < pass.groups.at[item.x].count) {
         uint member = pass.group_members.at[item.x * GROUP_OBJECTS + gl_LocalInvocationIndex];
         Object object = pass.objects.at[member];
         Aabb aabb = object_aabb(pass.views.at[view], object, object.center, object.half_extent);
         if (sought_in(view, member, object) != 0 && survives(view, aabb)) {
-            first_cluster = object.first_cluster;
-            runs = divide_up(object.cluster_count, RUN_CLUSTERS);
+            run = whole_run(member, object, item.y);
         }
     }
-
-    uint total = subgroupAdd(runs), slot = 0;
-    if (total > 0 && subgroupElect()) {
-        slot = reserve(pass.survivors, RUN_LIST, total, RUNS_PER_WORKGROUP);
+    if ((pass.flags & CULL_LISTS_BRANCHES) != 0) {
+        bool has_branches = part_count(run, RUN_CLUSTERS) > BRANCH_RUNS;
+        list_parts(BRANCH_LIST, has_branches ? run : NO_RUN, BRANCH_RUNS * RUN_CLUSTERS, 1);
+        run = has_branches ? NO_RUN : run;
     }
-    slot = subgroupBroadcastFirst(slot) + subgroupExclusiveAdd(runs);
-    uvec2_Mut items = item_pairs(pass.survivors, RUN_LIST);
-    for (uint run = 0; run < runs && has_room(pass.survivors, RUN_LIST, slot + run, view); run++) {
-        items.at[slot + run] = uvec2(first_cluster + run * RUN_CLUSTERS, item.y);
-    }
+    list_parts(RUN_LIST, run, RUN_CLUSTERS, RUNS_PER_WORKGROUP);
 }

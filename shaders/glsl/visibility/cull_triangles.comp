@@ -77,7 +77,7 @@ void main() {
         return;
     }
     uint thread = gl_LocalInvocationIndex;
-    uvec2 item = item_pairs(pass.clusters, 0).at[pass.clusters.at[0].capacity - 1 - WORKGROUP_INDEX];
+    uvec2 item = listed_cluster(pass.clusters, pass.clusters.at[0].capacity - 1 - WORKGROUP_INDEX, IS_CASTER);
     View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
     if (IS_CASTER && (view.casters & CASTERS_UNLISTED) != 0) {
         return;

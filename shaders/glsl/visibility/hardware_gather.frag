@@ -25,7 +25,7 @@ void main() {
     uint id = names.x, bits = floatBitsToUint(depth);
     if (!gl_HelperInvocation && depth > 0.0 && !is_left_open(id, pixel, depth)
         && is_wanted(camera.target, camera.size.x, id, pixel, bits)) {
-        Object object = pass.scene.objects.at[pass.scene.cluster_owners.at[id / CLUSTER_TRIANGLES]];
+        Object object = pass.scene.objects.at[owner_of(pass.scene, id / CLUSTER_TRIANGLES)];
         gather(camera.size.x, load_veil(object), this_mask(), point, id, pixel, bits);
     }
 }

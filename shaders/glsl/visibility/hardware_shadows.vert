@@ -16,7 +16,7 @@ void main() {
     uvec3 corners = load_corners(it.placed, min(it.id % CLUSTER_TRIANGLES, it.placed.cluster.triangle_count - 1));
     Planes planes = snapped_planes(load_triangle(it.view, it.placed, corners).snapped);
     TriangleSetup setup = load_setup(it.view, it.placed, corners, planes, it.id);
-    names = uvec3(it.id, it.view_index, pass.scene.cluster_owners.at[it.id / CLUSTER_TRIANGLES]);
+    names = uvec3(it.id, it.view_index, owner_of(pass.scene, it.id / CLUSTER_TRIANGLES));
     origin = setup.depth.origin;
     depth_plane = setup.depth.depth;
     depth_bounds = setup.depth.bounds;

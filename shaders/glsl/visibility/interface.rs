@@ -9,8 +9,11 @@ use crate::{
 
 declare::programs! {
     CLEAR = "visibility/clear.comp" {};
+    COUNT_IDS = "visibility/count_ids.comp" {};
+    SUM_IDS = "visibility/sum_ids.comp" {};
     CULL_GROUPS = "visibility/cull_groups.comp" {};
     CULL_OBJECTS = "visibility/cull_objects.comp" {};
+    CULL_RUNS = "visibility/cull_runs.comp" {};
     CULL_CLUSTERS = "visibility/cull_clusters.comp" {};
     STORE_FACETS = "visibility/store_facets.comp" {};
     RASTER_CLUSTERS = "visibility/raster_clusters.comp" {
@@ -77,8 +80,10 @@ declare::shared_limits! {
     RASTER_BINS = 1 << 16;
     /// Objects in a group: one for each thread of a culling workgroup.
     GROUP_OBJECTS = 64;
-    /// Clusters in a run, the unit between object and cluster culling. Most objects have about this many.
-    RUN_CLUSTERS = 16;
+    /// Runs in a branch, as which an object with very many is listed. A work item has 12 bits to count its clusters.
+    BRANCH_RUNS = 64;
+    /// The objects whose counts of ids one workgroup sums.
+    ID_BLOCK = 1_024;
     /// Runs that one culling workgroup takes.
     RUNS_PER_WORKGROUP = 4;
     /// The side of a large triangle's tiles. Their coordinates are one byte each.
@@ -158,6 +163,10 @@ declare::shared_constants! {
     CULL_SPARES_LINES = 32;
     /// Clusters of large triangles are also listed for `store_facets.comp`.
     CULL_LISTS_LARGE = 64;
+    /// Objects with more runs than a branch are listed for `cull_runs.comp`.
+    CULL_LISTS_BRANCHES = 128;
+    /// Marks the first id of an object that has any.
+    HAS_IDS = 1 << 31;
 }
 
 declare::shared_structs! {
@@ -202,31 +211,51 @@ declare::shared_structs! {
         skies: [[u32; 4]; 2],
     }
 
+    /// How the camera's clusters are numbered in one frame, as `visibility/ids.glsl` describes it.
+    struct ClusterIds: Ptr {
+        /// `SceneTables::cluster_names`.
+        names: Mut<[u32; 2]>,
+        /// A bit for each id, set if the first phase drew it.
+        drawn: Mut<u32>,
+        /// For each object, how many ids it needs; and once those are summed, its first within its block.
+        firsts: Mut<u32>,
+        /// The sums of the blocks, as a Fenwick tree.
+        blocks: Mut<u32>,
+        block_count: u32,
+        /// In a small scene every object has this many, and nothing is counted. Otherwise zero.
+        stride: u32,
+        capacity: u32,
+        padding: u32,
+    }
+
+    /// `sum_ids.comp`.
+    struct SumIdsPass {
+        ids: Ref<ClusterIds>,
+    }
+
     /// `clear.comp`.
     struct ClearPass {
         views: Ref<View>,
     }
 
-    /// The three culling shaders. View 0 is the camera, and any other is a window of a shadow map.
+    /// The culling shaders, and `count_ids.comp`. View 0 is the camera, and any other is a window of a shadow map.
     struct CullPass {
-        /// Three of the `SceneTables`. All of them would not fit among the push constants.
+        /// Two of the `SceneTables`. All of them would not fit among the push constants.
         objects: Ref<Object>,
         materials: Ref<Material>,
-        cluster_owners: Ref<u32>,
+        ids: Ref<ClusterIds>,
         groups: Ref<Group>,
         group_members: Ref<u32>,
         /// Only `casters` of a shadow view is written.
         views: Ref<View>,
         casters: Ref<Casters>,
-        /// Three lists: groups that survive, runs of clusters, and the shadow views for which some list had no room.
+        /// Four lists: groups that survive, branches, runs of clusters, and the shadow views for which some list had no room.
         survivors: Mut<WorkList>,
         /// A pair for each raster bin: compute's, and the hardware's, which is filled from the back. The camera's share
         /// their memory. A pair with no capacity is for a bin that is not drawn.
         cluster_lists: Mut<WorkList>,
         /// Two counts: the camera's, then that of all the shadow maps.
         triangle_counts: Mut<TriangleCounts>,
-        /// A bit for each placed cluster, set if the first phase drew it.
-        drawn: Mut<u32>,
         large_clusters: Mut<WorkList>,
         group_count: u32,
         first_view: u32,

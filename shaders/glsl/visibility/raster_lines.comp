@@ -11,8 +11,8 @@ const float SLICE_STEPS = 16.0;
 
 layout(local_size_x = CLUSTER_TRIANGLES) in;
 
-uint slices_for(View view, PlacedCluster placed, uint index) {
-    ProjectedAabb box = project_aabb(view, cluster_aabb(pass.scene.materials, view, placed, index), 1.0);
+uint slices_for(View view, PlacedCluster placed) {
+    ProjectedAabb box = project_aabb(view, cluster_aabb(pass.scene.materials, view, placed), 1.0);
     mat4x3 m = placed.object.world_from_local;
     float longest = placed.cluster.longest_edge * max(length(m[0]), max(length(m[1]), length(m[2])));
     float pixels = box.bounded ? longest * view.focal_length / box.nearest_w : float(IMAGE_SIDE);
@@ -50,7 +50,7 @@ void main() {
     uint cluster = item_pairs(pass.clusters, 0).at[WORKGROUP_INDEX].x, index = gl_LocalInvocationIndex;
     View view = with_depth_offset(pass.views.at[CAMERA_VIEW], pass.depth_offset);
     PlacedCluster placed = load_cluster(pass.scene, cluster);
-    uint slices = slices_for(view, placed, cluster);
+    uint slices = slices_for(view, placed);
     if (gl_WorkGroupID.z >= slices || index >= placed.cluster.triangle_count) {
         return;
     }

@@ -11,7 +11,7 @@ void main() {
     if (WORKGROUP_INDEX >= item_count(pass.spilled, 0)) {
         return;
     }
-    uvec2 item = item_pairs(pass.clusters, 0).at[uint_Ref(pass.spilled.at[0].items).at[WORKGROUP_INDEX]];
+    uvec2 item = listed_cluster(pass.clusters, uint_Ref(pass.spilled.at[0].items).at[WORKGROUP_INDEX], IS_CASTER);
     View view = with_depth_offset(pass.views.at[unpack_view(item)], pass.depth_offset);
     PlacedCluster placed = load_cluster(pass.scene, item.x);
     uint index = min(gl_LocalInvocationIndex, placed.cluster.triangle_count - 1);

@@ -38,7 +38,7 @@ void main() {
     uint lanes = max(lane_count(), 1);
     uvec2 item = item_pairs(pass.tiles, 0).at[WORKGROUP_INDEX];
     if (ADDS_UP) {
-        uvec2 listed = item_pairs(pass.clusters, 0).at[item.x / CLUSTER_TRIANGLES];
+        uvec2 listed = listed_cluster(pass.clusters, item.x / CLUSTER_TRIANGLES, IS_CASTER);
         if ((listed.y & ALREADY_SPILLED) != 0) {
             return;
         }

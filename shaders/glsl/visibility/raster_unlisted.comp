@@ -4,6 +4,7 @@
 // no memory, so the lists need no room for a worst case that only the device could work out.
 
 #define UNLISTED
+#include "common/detail.glsl"
 #include "shadows/casters.glsl"
 #include "visibility/aabb.glsl"
 #include "visibility/spans.glsl"
@@ -32,6 +33,7 @@ bool may_cast(View view, Aabb aabb) {
 
 void draw_cluster(View view, Object object, uint cluster) {
     PlacedCluster placed = load_cluster(object, cluster);
+    unlisted_name = cluster_name(object.slot, cluster);
     uint count = placed.cluster.triangle_count, flags = known_flags(pass.flags) | caster_flags(view, object);
     for (uint first = 0; first < count; first += lanes) {
         uint index = min(first + gl_SubgroupInvocationID, count - 1);
@@ -43,7 +45,7 @@ void draw_cluster(View view, Object object, uint cluster) {
         }
         if (any_lane(subgroupBallot(!is_empty(bounds)))) {
             Planes planes = triangle_planes(triangle, view.size);
-            TriangleSetup setup = load_setup(view, placed, corners, planes, triangle_id(cluster, index));
+            TriangleSetup setup = load_setup(view, placed, corners, planes, triangle_id(0, index));
             EdgeFunctions edges = triangle_edges(view, triangle, bounds.low);
             to_samples(edges, bounds);
             scan_spans(load_target(view_index, view, placed.object), setup, edges, bounds);
@@ -52,12 +54,15 @@ void draw_cluster(View view, Object object, uint cluster) {
 }
 
 void draw_object(View view, Object object) {
-    uint own = (gl_WorkGroupID.z - object.first_cluster) % UNLISTED_SLICES;
-    for (uint first = own; first < object.cluster_count; first += lanes * UNLISTED_SLICES) {
-        uint index = first + gl_SubgroupInvocationID * UNLISTED_SLICES;
-        uint cluster = object.first_cluster + min(index, object.cluster_count - 1);
-        bool casts = may_cast(view, cluster_aabb(pass.scene.materials, view, load_cluster(object, cluster), cluster));
-        FOR_EACH_LANE(casts && index < object.cluster_count) {
+    Tolerance tolerance = tolerance_of(view, object);
+    Primitive primitive = object.primitive.at[0];
+    uvec2 range = cut_range(tolerance, primitive);
+    uint own = (gl_WorkGroupID.z + object.slot) % UNLISTED_SLICES;
+    for (uint first = range.x + own; first < range.y; first += lanes * UNLISTED_SLICES) {
+        uint index = first + gl_SubgroupInvocationID * UNLISTED_SLICES, cluster = min(index, range.y - 1);
+        bool casts = is_in_cut(tolerance, primitive, cluster)
+            && may_cast(view, cluster_aabb(pass.scene.materials, view, load_cluster(object, cluster)));
+        FOR_EACH_LANE(casts && index < range.y) {
             draw_cluster(view, object, subgroupShuffle(cluster, lane.x));
         }
     }

@@ -49,7 +49,8 @@ bool is_left_open(uint id, ivec2 pixel, float depth) {
     }
     // A fading caster covers its share of the texels, and PCF averages them. All of its surfaces leave the same ones
     // open, so its shadow is no darker where they overlap.
-    return FADES && !IS_TINT && float(bayer_rank(pixel)) + 0.5 > 64.0 * fade_of(pass.scene, id / CLUSTER_TRIANGLES);
+    return FADES && !IS_TINT
+        && float(bayer_rank(pixel)) + 0.5 > 64.0 * fade_of(pass.scene, owner_of(pass.scene, id / CLUSTER_TRIANGLES));
 }
 
 bool is_discarded(uint view_index, uint id, ivec2 pixel) {

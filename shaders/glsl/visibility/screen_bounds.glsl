@@ -36,6 +36,12 @@ Rectangle clipped_screen_bounds(View view, mat3x4 clip) {
     return Rectangle(ivec2(clamp(first, vec2(0.0), size)), ivec2(clamp(last, vec2(-1.0), size - 1.0)));
 }
 
+// A listed cluster's id, and its view and flags. A caster's id is its place in the list, where its name is.
+uvec2 listed_cluster(WorkList_Mut list, uint place, bool is_caster) {
+    uvec2 item = item_pairs(list, 0).at[place];
+    return uvec2(is_caster ? place : item.x, item.y);
+}
+
 // A list's flags for one of its clusters. Culling has put a caster's own in its item, beside its view.
 uint flags_for(uvec2 item, uint flags, bool is_caster) {
     return is_caster ? flags | (unpack_rest(item) & RASTER_DOUBLE_SIDED) : flags;

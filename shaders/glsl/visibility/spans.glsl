@@ -11,7 +11,7 @@ uint past_owners(uint lane, uint step, uint item, uint end, uint lanes) {
 
 // Finds the lane that owns an item, by binary search. `end` is the inclusive prefix sum of the lanes' numbers of items.
 // The steps are written out: as a loop, which NVIDIA does not always unroll, they slow the whole pass by a fifth.
-uint owner_of(uint item, uint end, uint lanes) {
+uint lane_with(uint item, uint end, uint lanes) {
 #define STEP(lane, step) past_owners(lane, step, item, end, lanes)
     return STEP(STEP(STEP(STEP(STEP(STEP(STEP(0, 64), 32), 16), 8), 4), 2), 1);
 }
@@ -56,7 +56,7 @@ void scan_spans(RasterTarget target, TriangleSetup setup, EdgeFunctions edges, R
     ivec3 place = ivec3(bounds.low.x, bounds.low.y - int(rows_end - rows), bounds.high.x - bounds.low.x);
 
     for (uint first_row = 0; first_row < all_rows && first_row < MOST_ITEMS; first_row += lanes) {
-        uint row = min(first_row + lane, all_rows - 1), owner = owner_of(row, rows_end, lanes);
+        uint row = min(first_row + lane, all_rows - 1), owner = lane_with(row, rows_end, lanes);
         ivec3 e = subgroupShuffle(edges.b, owner) * int(row) + subgroupShuffle(c, owner);
         ivec3 theirs = subgroupShuffle(place, owner);
         ivec2 span = covered_span(subgroupShuffle(edges.a, owner), e, theirs.z);
@@ -66,7 +66,7 @@ void scan_spans(RasterTarget target, TriangleSetup setup, EdgeFunctions edges, R
 
         for (uint first = 0; first < all_pixels && first < MOST_ITEMS; first += lanes) {
             uint item = min(first + lane, all_pixels - 1);
-            ivec2 its = subgroupShuffle(start, owner_of(item, pixels_end, lanes));
+            ivec2 its = subgroupShuffle(start, lane_with(item, pixels_end, lanes));
             TriangleSetup its_setup = setup_of(uint(its.y & 0xff), setup);
             if (item == first + lane) {
                 draw_sample(target, its_setup, ivec2(its.x + int(item), its.y >> 8));

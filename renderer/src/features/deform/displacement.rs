@@ -5,12 +5,16 @@ use std::{collections::BTreeSet, ops::Range};
 
 use dapple_shaders::{
     Program, Ref,
-    limits::POSE_THREADS,
     shared::{DisplacePass, Displaced},
 };
 use foldhash::HashMap;
 
-use super::{Arenas, Deformed, arena::VertexArena, skinning::Skinning};
+use super::{
+    Arenas, Deformed,
+    arena::VertexArena,
+    cuts::{Cut, CutChooser, Errors, clusters_of},
+    skinning::Skinning,
+};
 use crate::{
     MaterialShader, Result,
     features::{Frame, Prepare, SceneUpdate},
@@ -25,8 +29,13 @@ const LONGEST_RUN: usize = 65_535;
 pub(super) struct Displacement {
     pub arena: VertexArena,
     /// By slot.
-    blocks: HashMap<u32, Range<u64>>,
+    blocks: HashMap<u32, Block>,
     stale: BTreeSet<u32>,
+}
+
+struct Block {
+    bytes: Range<u64>,
+    cut: Cut,
 }
 
 #[derive(Default)]
@@ -40,12 +49,12 @@ struct Run {
     bin: u32,
     first: usize,
     count: u32,
-    most_vertices: u32,
+    most_clusters: u32,
 }
 
 struct Job {
     bin: u32,
-    vertex_count: u32,
+    cluster_count: u32,
     record: Displaced,
 }
 
@@ -65,8 +74,10 @@ impl Displacement {
             let is_the_same_object = changes.restyled.contains_key(&slot);
             if had_a_block != bytes.is_some() || had_a_block && !is_the_same_object {
                 deformed.earlier_offsets.displaced.entry(slot).or_insert(self.offset_of(slot));
-                self.blocks.remove(&slot).into_iter().for_each(|block| self.arena.blocks.free(block));
-                self.blocks.extend(bytes.map(|bytes| (slot, self.arena.blocks.allocate(bytes))));
+                self.blocks.remove(&slot).into_iter().for_each(|block| self.arena.blocks.free(block.bytes));
+                self.blocks.extend(
+                    bytes.map(|bytes| (slot, Block { bytes: self.arena.blocks.allocate(bytes), cut: Cut::default() })),
+                );
                 self.stale.remove(&slot);
                 deformed.relocated.push(slot);
             }
@@ -89,8 +100,37 @@ impl Displacement {
         Ok(())
     }
 
+    /// Follows [`Self::update`]. A posed object has its pose's cut. Returns how many clusters the others' may have.
+    pub fn choose_cuts(
+        &mut self,
+        update: SceneUpdate,
+        chooser: &CutChooser,
+        skinning: &Skinning,
+        deformed: &mut Deformed,
+    ) -> u64 {
+        let SceneUpdate { scene, resident, .. } = update;
+        let mut clusters = 0;
+        for (&slot, block) in &mut self.blocks {
+            let Some(object) = resident.object(scene, slot) else { continue };
+            let was = block.cut;
+            if let Some(of_pose) = skinning.cut_of(slot) {
+                block.cut = of_pose;
+            } else {
+                block.cut.follow(chooser.choose(scene, object).unwrap_or_default(), self.stale.contains(&slot));
+                deformed.note_cut(&[slot], was, block.cut);
+                clusters += u64::from(clusters_of(scene, object.source, block.cut.drawn));
+            }
+            self.stale.extend((block.cut.deformed != was.deformed).then_some(slot));
+        }
+        clusters
+    }
+
+    pub fn cut_of(&self, slot: u32) -> Option<Cut> {
+        self.blocks.get(&slot).map(|block| block.cut)
+    }
+
     pub fn offset_of(&self, slot: u32) -> Option<u64> {
-        self.blocks.get(&slot).map(|block| block.start)
+        self.blocks.get(&slot).map(|block| block.bytes.start)
     }
 
     pub fn count(&self) -> usize {
@@ -108,19 +148,25 @@ impl Displacement {
         let job = |&slot: &u32| {
             let object = cx.resident.object(cx.scene, slot)?;
             let posed = skinning.offsets_of(slot).map(|offsets| arenas.posed + offsets.vertices);
-            let record = Displaced { rest: posed.unwrap_or(object.primitive.vertices), object: slot, padding: 0 };
-            Some(Job { bin: object.material.custom?.bin, vertex_count: object.primitive.vertex_count, record })
+            let errors = if object.source.has_detail { self.cut_of(slot)?.deformed } else { Errors::default() };
+            let rest = posed.unwrap_or(object.primitive.vertices);
+            let record = Displaced { rest, errors: errors.to_array(), object: slot, padding: 0 };
+            Some(Job {
+                bin: object.material.custom?.bin,
+                cluster_count: clusters_of(cx.scene, object.source, errors.least()),
+                record,
+            })
         };
         let mut jobs: Vec<_> = self.stale.iter().filter_map(job).collect();
-        jobs.sort_by_key(|job| (job.bin, job.vertex_count));
+        jobs.sort_by_key(|job| (job.bin, job.cluster_count));
 
         // Every job of a run gets the threads of its largest, so sizes that are far apart are not mixed.
-        let run_key = |job: &Job| (job.bin, job.vertex_count.next_power_of_two());
+        let run_key = |job: &Job| (job.bin, job.cluster_count.next_power_of_two());
         let mut runs = Vec::new();
         let mut first = 0;
         for jobs in jobs.chunk_by(|a, b| run_key(a) == run_key(b)).flat_map(|alike| alike.chunks(LONGEST_RUN)) {
             let largest = &jobs[jobs.len() - 1];
-            runs.push(Run { bin: largest.bin, first, count: jobs.len() as u32, most_vertices: largest.vertex_count });
+            runs.push(Run { bin: largest.bin, first, count: jobs.len() as u32, most_clusters: largest.cluster_count });
             first += jobs.len();
         }
         let records: Vec<_> = jobs.iter().map(|job| job.record).collect();
@@ -143,7 +189,7 @@ impl DisplacementPlan {
         let jobs = pass.write_linked(&self.jobs);
         let mut pass = pass.compute();
         for run in &self.runs {
-            let [across, rows, _] = dispatch_rows(run.most_vertices.div_ceil(POSE_THREADS), 1);
+            let [across, rows, _] = dispatch_rows(run.most_clusters, 1);
             pass.dispatch(
                 pipeline(materials.custom.shader(Some(run.bin))),
                 &materials.sets(0, &[], Some(run.bin))?,

@@ -2,9 +2,10 @@
 //!
 //! A skinned or displaced object gets vertices of its own, which compute passes write at the start of a frame, and only
 //! when something that they depend on has changed. Its record points at them, so every later pass fetches them like any
-//! others. Skinning comes first, and displacement reads its result.
+//! others. Skinning comes first, and displacement reads its result. Both write only the level of detail that is drawn.
 
 mod arena;
+mod cuts;
 mod displacement;
 mod overrides;
 mod skinning;
@@ -12,10 +13,11 @@ mod wobble;
 
 use dapple_shaders::shared::{OBJECT_DISPLACED, OBJECT_POSED};
 use foldhash::HashMap;
+use glam::Vec2;
 
 use crate::{
     Result, View,
-    features::{Frame, PipelineNeeds, Prepare, SceneUpdate, ViewDeformation},
+    features::{Frame, PipelineNeeds, Prepare, SampleCamera, SceneUpdate, ViewDeformation},
     gpu::{Buffer, Commands, Gpu, Links, PipelineKey},
     resident::{
         materials::{MaterialKind, flag},
@@ -23,15 +25,20 @@ use crate::{
     },
     scene::SceneObject,
 };
+use cuts::{Cut, CutChooser};
 use displacement::{Displacement, DisplacementPlan};
 use skinning::{Skinning, SkinningPlan};
 use wobble::Wobble;
+
+pub(crate) use cuts::Errors;
 
 #[derive(Default)]
 pub(crate) struct Deform {
     skinning: Skinning,
     displacement: Displacement,
     wobble: Wobble,
+    /// What the cuts of all deformed objects may have.
+    clusters: u64,
 }
 
 /// What one set of the scene's changes has done to deformed objects, by slot.
@@ -44,6 +51,8 @@ pub(crate) struct Deformed {
     pub earlier_arenas: Arenas<Buffer>,
     /// For those that have taken or given up a block in either, the offset that they had there.
     earlier_offsets: Arenas<HashMap<u32, Option<u64>>>,
+    /// For those that have other cuts now, the ones that they had.
+    earlier_errors: HashMap<u32, Errors>,
 }
 
 /// One value for each of the two buffers that hold deformed vertices.
@@ -64,6 +73,19 @@ pub(crate) struct DeformPlan<'a> {
     deform: &'a mut Deform,
     skinning: SkinningPlan,
     displacement: DisplacementPlan,
+}
+
+impl Deformed {
+    /// Notes that some objects' cut has changed. Their shadows and their records follow the one that is drawn.
+    fn note_cut(&mut self, slots: &[u32], was: Cut, now: Cut) {
+        if was.deformed != now.deformed {
+            self.earlier_errors.extend(slots.iter().map(|&slot| (slot, was.deformed)));
+        }
+        if was.drawn != now.drawn {
+            self.reshaped.extend(slots);
+            self.relocated.extend(slots);
+        }
+    }
 }
 
 impl ArenaOffset {
@@ -87,10 +109,19 @@ impl Deform {
     /// material may now give another shape.
     pub fn update(&mut self, update: SceneUpdate, view: &View, reshaped: Vec<u32>) -> Result<Deformed> {
         let earlier_arenas = self.arenas(update.gpu);
-        let mut deformed =
-            Deformed { reshaped, relocated: Vec::new(), earlier_arenas, earlier_offsets: Arenas::default() };
+        let mut deformed = Deformed {
+            reshaped,
+            relocated: Vec::new(),
+            earlier_arenas,
+            earlier_offsets: Arenas::default(),
+            earlier_errors: HashMap::default(),
+        };
         self.skinning.update(update, &mut deformed)?;
+        let camera = SampleCamera::new(view, update.resident.objects.groups.bounds(), Vec2::ZERO, Default::default());
+        let chooser = CutChooser::new(view, &camera);
+        self.clusters = self.skinning.choose_cuts(update, &chooser, &mut deformed);
         self.displacement.update(update, &mut deformed)?;
+        self.clusters += self.displacement.choose_cuts(update, &chooser, &self.skinning, &mut deformed);
         self.wobble.update(update, view, &mut deformed);
         Ok(deformed)
     }
@@ -113,6 +144,25 @@ impl Deform {
         displaced.map(ArenaOffset::Displaced).or_else(|| posed().map(ArenaOffset::Posed))
     }
 
+    /// The error of the cut that an object is drawn from, unless it has its primitive's vertices.
+    pub fn drawn_error(&self, slot: u32) -> Option<f32> {
+        self.cut_of(slot).map(|cut| cut.drawn)
+    }
+
+    /// The cuts that an object had vertices for before the update that gave `deformed`.
+    pub fn earlier_errors_of(&self, slot: u32, deformed: &Deformed) -> Errors {
+        let now = || self.cut_of(slot).unwrap_or_default().deformed;
+        deformed.earlier_errors.get(&slot).copied().unwrap_or_else(now)
+    }
+
+    pub fn clusters(&self) -> u64 {
+        self.clusters
+    }
+
+    fn cut_of(&self, slot: u32) -> Option<Cut> {
+        self.skinning.cut_of(slot).or_else(|| self.displacement.cut_of(slot))
+    }
+
     /// For an object's record.
     pub fn of_object(&self, slot: u32, object: &SceneObject, arenas: Arenas<u64>) -> Deformation {
         let posed = self.skinning.offsets_of(slot);
@@ -122,6 +172,7 @@ impl Deform {
             flags: flag(posed.is_some(), OBJECT_POSED)
                 | flag(self.displacement.offset_of(slot).is_some(), OBJECT_DISPLACED),
             parameters: self.wobble.parameters(object),
+            error: self.drawn_error(slot).filter(|_| object.has_detail).unwrap_or(0.0),
         }
     }
 

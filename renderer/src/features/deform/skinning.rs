@@ -13,7 +13,12 @@ use dapple_shaders::{
 use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
-use super::{Deformed, arena::VertexArena, overrides};
+use super::{
+    Deformed,
+    arena::VertexArena,
+    cuts::{Cut, CutChooser, Errors, clusters_from, clusters_of},
+    overrides,
+};
 use crate::{
     InstanceId, ModelId, Result,
     features::{Frame, Prepare, SceneUpdate, Subject},
@@ -36,12 +41,15 @@ pub(super) struct Skinning {
 struct Block {
     bytes: Range<u64>,
     slots: Vec<u32>,
+    /// Its parts share it.
+    cut: Cut,
     is_stale: bool,
 }
 
 /// Where one object's data are in the arena.
 #[derive(Clone, Copy)]
 pub(super) struct PosedOffsets {
+    instance: InstanceId,
     pub vertices: u64,
     /// Only an object whose colours or UVs are morphed has a primitive record of its own.
     pub primitive: Option<u64>,
@@ -53,9 +61,10 @@ pub(super) struct SkinningPlan {
     runs: Vec<Run>,
 }
 
-/// Consecutive posings of one model.
+/// Consecutive posings of one model, with the same cuts.
 struct Run {
     model: ModelId,
+    errors: Errors,
     first: usize,
     count: u32,
 }
@@ -107,6 +116,33 @@ impl Skinning {
         Ok(())
     }
 
+    /// Follows [`Self::update`]. Returns how many clusters the cuts may have.
+    pub fn choose_cuts(&mut self, update: SceneUpdate, chooser: &CutChooser, deformed: &mut Deformed) -> u64 {
+        let SceneUpdate { scene, resident, changes, .. } = update;
+        // An edit may have ended the coarser levels of one part alone.
+        let mut reset: Vec<_> =
+            changes.replaced.iter().filter_map(|slot| Some(self.offsets.get(slot)?.instance)).collect();
+        reset.sort_unstable();
+        let mut clusters = 0;
+        for (id, block) in &mut self.blocks {
+            let objects = block.slots.iter().filter_map(|&slot| resident.object(scene, slot));
+            let wanted =
+                objects.clone().filter_map(|it| chooser.choose(scene, it)).reduce(Cut::finer).unwrap_or_default();
+            let was = block.cut;
+            let is_stale = block.is_stale || was.drawn > 0.0 && reset.binary_search(&id).is_ok();
+            if block.cut.follow(wanted, is_stale) && !std::mem::replace(&mut block.is_stale, true) {
+                self.stale.push(id);
+            }
+            deformed.note_cut(&block.slots, was, block.cut);
+            clusters += objects.map(|it| u64::from(clusters_of(scene, it.source, wanted.drawn))).sum::<u64>();
+        }
+        clusters
+    }
+
+    pub fn cut_of(&self, slot: u32) -> Option<Cut> {
+        Some(self.blocks.get(self.offsets.get(&slot)?.instance)?.cut)
+    }
+
     pub fn offsets_of(&self, slot: u32) -> Option<PosedOffsets> {
         self.offsets.get(&slot).copied()
     }
@@ -122,7 +158,7 @@ impl Skinning {
         if stale.is_empty() {
             return Ok(SkinningPlan::default());
         }
-        stale.sort_by_key(|(instance, _)| instance.model);
+        stale.sort_by_key(|(instance, block)| (instance.model, block.cut.deformed.to_array().map(f32::to_bits)));
 
         let arena = self.arena.buffer(cx.gpu);
         let mut links = Links::default();
@@ -131,10 +167,15 @@ impl Skinning {
         let mut given = overrides::upload(cx, &mut links, postures)?.into_iter();
         let mut posings = Vec::with_capacity(stale.len());
         let mut runs = Vec::new();
-        for of_model in stale.chunk_by(|a, b| a.0.model == b.0.model) {
+        for of_model in stale.chunk_by(|a, b| a.0.model == b.0.model && a.1.cut.deformed == b.1.cut.deformed) {
             let id = of_model[0].0.model;
             let Some(rig) = &resident.models[id].rig else { continue };
-            runs.push(Run { model: id, first: posings.len(), count: of_model.len() as u32 });
+            runs.push(Run {
+                model: id,
+                errors: of_model[0].1.cut.deformed,
+                first: posings.len(),
+                count: of_model.len() as u32,
+            });
             let mut regions = Vec::new();
             for ((instance, Block { bytes, .. }), given) in of_model.iter().zip(&mut given) {
                 posings.push(posing(base + bytes.start, instance.posture, given));
@@ -164,6 +205,7 @@ impl Skinning {
         let mut slots = Vec::new();
         for (part, passes) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
             let offsets = PosedOffsets {
+                instance: id,
                 vertices: bytes.start.saturating_add(passes.skinning.vertices_offset),
                 primitive: passes.attributes.map(|it| bytes.start.saturating_add(it.primitive_offset)),
             };
@@ -174,7 +216,7 @@ impl Skinning {
             }
         }
         deformed.relocated.extend(&slots);
-        self.blocks.insert(id, Block { bytes, slots, is_stale: false });
+        self.blocks.insert(id, Block { bytes, slots, cut: Cut::default(), is_stale: false });
     }
 
     fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) {
@@ -214,8 +256,16 @@ impl SkinningPlan {
         let posings = pass.write_linked(&self.posings);
         let mut pass = pass.compute();
         for (run, rig) in runs() {
-            for part in &rig.parts {
-                let push = SkinningPass { posings: posings.at(run.first), count: run.count, ..part.skinning };
+            let model = &frame.scene.models[run.model];
+            for (part, passes) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
+                let errors = if model.has_detail(part.primitive) { run.errors } else { Errors::default() };
+                let push = SkinningPass {
+                    posings: posings.at(run.first),
+                    count: run.count,
+                    cluster_count: clusters_from(model.primitive(part.primitive as usize), errors.least()),
+                    errors: errors.to_array(),
+                    ..passes.skinning
+                };
                 pass.dispatch(Program::SKINNING, &[], &push, dispatch_rows(run.count * push.cluster_count, 1))?;
             }
         }

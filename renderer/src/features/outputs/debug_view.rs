@@ -3,7 +3,7 @@
 use dapple_shaders::{
     Program,
     limits::PIXEL_TILE,
-    shared::{DEBUG_CASCADES, DEBUG_CLUSTERS, DEBUG_RASTERISERS, DebugPass},
+    shared::{DEBUG_CASCADES, DEBUG_CLUSTERS, DEBUG_LEVELS, DEBUG_RASTERISERS, DebugPass},
 };
 
 use crate::{
@@ -18,6 +18,7 @@ pub(crate) fn record(commands: &mut Commands, frame: &Frame, split: RasterSplit)
         Some(DebugView::Clusters) => DEBUG_CLUSTERS,
         Some(DebugView::Cascades) => DEBUG_CASCADES,
         Some(DebugView::Rasterisers) => DEBUG_RASTERISERS,
+        Some(DebugView::Levels) => DEBUG_LEVELS,
     };
     let mut pass = commands.pass("debug view");
     let fixed_function_edge = split.fixed_function_edge();

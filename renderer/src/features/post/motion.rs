@@ -16,11 +16,11 @@ use crate::{
     Result,
     features::{
         Prepare, SceneUpdate,
-        deform::{Deform, Deformed},
+        deform::{Deform, Deformed, Errors},
     },
     gpu::{Buffer, Commands, Gpu, GrowableBuffer, Linked, Links, dispatch_rows},
     resident::objects::ResidentObject,
-    scene::{PackedMatrix, follow_origin},
+    scene::{PackedMatrix, Scene, follow_origin},
 };
 
 /// The most that one workgroup copies.
@@ -51,8 +51,9 @@ struct Change {
 enum Vertices {
     #[default]
     Unchanged,
-    /// The earlier positions are at an offset in one of the view's `kept_vertices`.
-    Kept { buffer: usize, offset: u64 },
+    /// The earlier positions are at an offset in one of the view's `kept_vertices`. A deformed object has them only for
+    /// the cuts of some errors.
+    Kept { buffer: usize, offset: u64, errors: Option<Errors> },
     /// It has only just come.
     Unknown,
 }
@@ -102,6 +103,19 @@ impl Motion {
         self.keep_vertices(source, copies)
     }
 
+    /// For the view that is about to be drawn. An object whose cut has jumped has no earlier places for its vertices,
+    /// and moves only by its matrix.
+    pub fn check_cuts(&mut self, scene: &Scene, deform: &Deform) {
+        for (&slot, change) in &mut self.changed {
+            let Vertices::Kept { errors: Some(errors), .. } = change.vertices else { continue };
+            let has_detail = scene.objects.get(slot).is_some_and(|object| object.has_detail);
+            let was_whole = !has_detail && errors == Errors::default();
+            if !was_whole && !deform.drawn_error(slot).is_some_and(|drawn| has_detail && errors.holds(drawn)) {
+                change.vertices = Vertices::Unknown;
+            }
+        }
+    }
+
     pub fn move_origin(&mut self, to: Vec3) {
         let matrices = self.changed.values_mut().flat_map(|change| &mut change.previous_matrix);
         matrices.for_each(|previous| follow_origin(previous, to));
@@ -114,7 +128,7 @@ impl Motion {
         let mut moved = Vec::with_capacity(self.changed.len());
         for (&slot, change) in &self.changed {
             let vertices = match change.vertices {
-                Vertices::Kept { buffer, offset } => Some(kept[buffer] + offset),
+                Vertices::Kept { buffer, offset, .. } => Some(kept[buffer] + offset),
                 _ => None,
             };
             let matrix_now = || Some(cx.scene.objects.get(slot)?.world_from_local.to_cols_array_2d());
@@ -177,7 +191,9 @@ impl Motion {
                         take(primitive.vertices, primitive.vertex_count)
                     }),
                 };
-                *vertices = Vertices::Kept { buffer: self.kept_vertices.len(), offset };
+                let errors =
+                    deform.earlier_vertices_of(slot, deformed).map(|_| deform.earlier_errors_of(slot, deformed));
+                *vertices = Vertices::Kept { buffer: self.kept_vertices.len(), offset, errors };
             }
         }
         if wanted.is_empty() {

@@ -17,8 +17,10 @@ use glam::{DMat4, Mat4, Vec3};
 use super::motion::{Motion, MotionSource, VertexCopies};
 use crate::{
     Result, View,
+    features::deform::Deform,
     features::{Frame, Prepare, Purpose, SampleCamera},
     gpu::{Buffer, Commands, GrowableBuffer, Linked, Links},
+    scene::Scene,
     types::Frustum,
 };
 
@@ -55,6 +57,11 @@ impl ViewMotion {
     /// Every view hears of every change, since each may have been drawn at another time.
     pub fn note_changes(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
         if self.camera.is_some() { self.objects.note(source, copies) } else { Ok(()) }
+    }
+
+    /// For the view that is about to be drawn, once its cuts have been chosen.
+    pub fn check_cuts(&mut self, scene: &Scene, deform: &Deform) {
+        self.objects.check_cuts(scene, deform);
     }
 
     /// It rounds as the view's camera does, so one that stands still has not moved at all.

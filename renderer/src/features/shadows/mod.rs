@@ -60,6 +60,7 @@ struct DrawSettings {
     raster: Raster,
     cull: bool,
     deformation: u32,
+    detail_error: f32,
 }
 
 /// The lights, as this sample's shadows have them.
@@ -141,7 +142,12 @@ impl Shadows {
 
     fn variant(&mut self, subject: &Subject) -> u32 {
         let Subject { view, camera, .. } = *subject;
-        let settings = DrawSettings { raster: view.raster, cull: view.cull, deformation: camera.deformation.kind };
+        let settings = DrawSettings {
+            raster: view.raster,
+            cull: view.cull,
+            deformation: camera.deformation.kind,
+            detail_error: camera.record.detail_error,
+        };
         if let Some(index) = self.variants.iter().position(|&it| it == settings) {
             return index as u32;
         }

@@ -26,7 +26,7 @@ const SLOW_TURN: f32 = 0.996;
 /// What decides, by and large, how many fragments a view has.
 #[derive(Clone, Copy)]
 pub(super) struct Outlook {
-    pub transparent_clusters: u32,
+    pub transparent_clusters: u64,
     /// Those of objects that are so large or so close that they could fill the view, whichever way it faces.
     pub close_clusters: u64,
     pub position: Vec3,

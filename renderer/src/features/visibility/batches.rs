@@ -20,6 +20,8 @@ pub(super) struct Batch {
     pub split: RasterSplit,
     pub lists: BatchLists,
     pub first_step: FirstStep,
+    /// Whether some object is so large that its runs are culled before its clusters.
+    pub has_branches: bool,
     /// For shadows, the work list whose dispatch is that step, with a Z for each view that the device has made.
     pub view_list: Option<usize>,
 }
@@ -59,6 +61,8 @@ pub(super) enum Target {
 
 pub(super) struct Batcher<'a> {
     pub groups: &'a Groups,
+    /// Of any one object.
+    pub most_clusters: u32,
     pub layout: ListLayout<'a>,
 }
 
@@ -91,7 +95,14 @@ impl Batcher<'_> {
         let lists_fragments = is_last && self.groups.transparent_clusters() > 0;
         let targets = &[Target::Visibility, Target::Fragments][..1 + usize::from(lists_fragments)];
         let lists = self.layout.lay_out(self.groups, targets, size, phase, split, None);
-        Batch { phase, split, lists, first_step: self.first_step(1), view_list: None }
+        Batch {
+            phase,
+            split,
+            lists,
+            first_step: self.first_step(1),
+            has_branches: self.has_branches(),
+            view_list: None,
+        }
     }
 
     pub fn shadows(&mut self, views: &ShadowViews, has_tints: bool, split: RasterSplit) -> Batch {
@@ -99,19 +110,23 @@ impl Batcher<'_> {
         let lists = self.layout.lay_out(self.groups, targets, [WINDOW_SIDE; 2], Phase::Shadows, split, Some(views));
         let first_step = self.first_step(views.likely);
         let view_list = Some(self.layout.lists.add_dispatch(first_step.workgroups(self.groups)));
-        Batch { phase: Phase::Shadows, split, lists, first_step, view_list }
+        Batch { phase: Phase::Shadows, split, lists, first_step, has_branches: self.has_branches(), view_list }
+    }
+
+    fn has_branches(&self) -> bool {
+        self.most_clusters > self.layout.tuning.unbranched_clusters
     }
 
     fn first_step(&self, views: u32) -> FirstStep {
         let objects = (self.groups.count() * GROUP_OBJECTS) as usize * views as usize;
         let few = self.layout.tuning.ungrouped_objects as usize;
-        let runs_each = (objects * RUN_CLUSTERS as usize <= few).then(|| self.groups.most_runs());
-        match runs_each {
-            Some(runs_each) if objects * (runs_each * RUN_CLUSTERS) as usize <= few => {
-                FirstStep::Clusters { runs_each }
-            }
-            _ if objects <= few => FirstStep::Objects,
-            _ => FirstStep::Groups,
+        let runs_each = self.most_clusters.div_ceil(RUN_CLUSTERS);
+        if objects * (runs_each * RUN_CLUSTERS) as usize <= few && !self.has_branches() {
+            FirstStep::Clusters { runs_each }
+        } else if objects <= few {
+            FirstStep::Objects
+        } else {
+            FirstStep::Groups
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::{
 
 const TOTALS_OFFSET: u64 = offset_of!(Counters, fragments) as u64;
 const FACET_ROWS_OFFSET: u64 = size_of::<Counters>() as u64;
-const CLUSTERS_OFFSET: u64 = FACET_ROWS_OFFSET + 8 * FACET_ROWS as u64;
+const IDS_OFFSET: u64 = (FACET_ROWS_OFFSET + 8 * FACET_ROWS as u64).next_multiple_of(16);
 
 /// The start of the buffer, which is what is read back.
 #[repr(C)]
@@ -37,8 +37,9 @@ pub(crate) struct CounterBuffer {
 }
 
 impl CounterBuffer {
-    pub(super) fn new(cx: &mut Prepare) -> Result<Self> {
-        let bytes = CLUSTERS_OFFSET + 4 * u64::from(cx.resident.objects.cluster_count().div_ceil(32));
+    /// It ends with so many bytes for the tables of ids.
+    pub(super) fn new(cx: &mut Prepare, id_bytes: u64) -> Result<Self> {
+        let bytes = IDS_OFFSET + id_bytes;
         let buffer = cx.scratch("counters", Category::WorkLists, bytes)?;
         cx.uploads.fill(&buffer, bytes, 0);
         Ok(Self { buffer })
@@ -54,9 +55,8 @@ impl CounterBuffer {
         pass.write(&self.buffer).after(offset_of!(Counters, hardware_has_drawn) as u64)
     }
 
-    /// A bit for each cluster that the camera's first phase drew.
-    pub(super) fn drawn_clusters(&self, pass: &mut PassBuilder) -> Mut<u32> {
-        pass.write(&self.buffer).after(CLUSTERS_OFFSET)
+    pub(super) fn link_ids(&self, links: &mut Links) -> Mut<u32> {
+        links.address::<Mut<_>>(&self.buffer).after(IDS_OFFSET)
     }
 
     /// The table of stored facets, and the count of their slots.

@@ -1,10 +1,10 @@
-//! Culls every view of a batch together: groups, then objects, then clusters.
+//! Culls every view of a batch together: groups, then objects, then the runs of large ones, then clusters.
 
 use dapple_shaders::{
     Program,
     shared::{
-        CAMERA_VIEW, CULL_BY_OCCLUSION, CULL_BY_VIEW, CULL_LISTS_LARGE, CULL_NOTES_DRAWN, CULL_SKIPS_DRAWN,
-        CULL_SKIPS_GROUPS, CULL_SPARES_LINES, CullPass, NONE,
+        CAMERA_VIEW, CULL_BY_OCCLUSION, CULL_BY_VIEW, CULL_LISTS_BRANCHES, CULL_LISTS_LARGE, CULL_NOTES_DRAWN,
+        CULL_SKIPS_DRAWN, CULL_SKIPS_GROUPS, CULL_SPARES_LINES, CullPass, NONE,
     },
 };
 
@@ -19,11 +19,11 @@ use crate::{
     resident::materials::flag,
 };
 
-pub(super) fn pipelines(first: FirstStep, phase: Phase) -> impl Iterator<Item = PipelineKey> {
-    steps(first).map(move |(_, program)| pipeline(program, phase))
+pub(super) fn pipelines(first: FirstStep, has_branches: bool, phase: Phase) -> impl Iterator<Item = PipelineKey> {
+    steps(first, has_branches).map(move |(_, program)| pipeline(program, phase))
 }
 
-fn steps(first: FirstStep) -> impl Iterator<Item = (&'static str, Program)> {
+fn steps(first: FirstStep, has_branches: bool) -> impl Iterator<Item = (&'static str, Program)> {
     let skipped = match first {
         FirstStep::Groups => 0,
         FirstStep::Objects => 1,
@@ -32,9 +32,10 @@ fn steps(first: FirstStep) -> impl Iterator<Item = (&'static str, Program)> {
     let all = [
         ("cull groups", Program::CULL_GROUPS),
         ("cull objects", Program::CULL_OBJECTS),
+        ("cull runs", Program::CULL_RUNS),
         ("cull clusters", Program::CULL_CLUSTERS),
     ];
-    all.into_iter().skip(skipped)
+    all.into_iter().skip(skipped).filter(move |step| has_branches || step.1 != Program::CULL_RUNS)
 }
 
 fn pipeline(program: Program, phase: Phase) -> PipelineKey {
@@ -43,7 +44,7 @@ fn pipeline(program: Program, phase: Phase) -> PipelineKey {
 
 pub(super) fn record(commands: &mut Commands, stage: Stage, batch: &Batch) -> Result<()> {
     let Stage { frame, plan, .. } = stage;
-    for (index, (name, program)) in steps(batch.first_step).enumerate() {
+    for (index, (name, program)) in steps(batch.first_step, batch.has_branches).enumerate() {
         let mut pass = commands.pass(if batch.phase == Phase::Shadows { "cull casters" } else { name });
         let push = constants(&mut pass, stage, batch);
         let is_last = batch.phase == Phase::Second && program == Program::CULL_CLUSTERS;
@@ -56,6 +57,7 @@ pub(super) fn record(commands: &mut Commands, stage: Stage, batch: &Batch) -> Re
         let list = match index {
             0 => batch.view_list,
             _ if program == Program::CULL_OBJECTS => Some(batch.lists.surviving_groups),
+            _ if program == Program::CULL_RUNS => Some(batch.lists.surviving_branches),
             _ => Some(batch.lists.surviving_runs),
         };
         let key = pipeline(program, batch.phase);
@@ -65,6 +67,17 @@ pub(super) fn record(commands: &mut Commands, stage: Stage, batch: &Batch) -> Re
         }
     }
     Ok(())
+}
+
+pub(super) fn counting_pipeline() -> PipelineKey {
+    pipeline(Program::COUNT_IDS, Phase::First)
+}
+
+/// For the objects that a batch's lens shows.
+pub(super) fn count_ids(commands: &mut Commands, stage: Stage, batch: &Batch) -> Result<()> {
+    let mut pass = commands.pass("number clusters");
+    let push = constants(&mut pass, stage, batch);
+    pass.dispatch(counting_pipeline(), &[], &push, FirstStep::Objects.workgroups(&stage.frame.resident.objects.groups))
 }
 
 fn constants(pass: &mut PassBuilder, stage: Stage, batch: &Batch) -> CullPass {
@@ -88,7 +101,7 @@ fn constants(pass: &mut PassBuilder, stage: Stage, batch: &Batch) -> CullPass {
     CullPass {
         objects: scene.objects,
         materials: scene.materials,
-        cluster_owners: scene.cluster_owners,
+        ids: if is_camera { pass.write_linked(&plan.ids.record) } else { pass.read_linked(&plan.ids.record) },
         groups: pass.read(&frame.scene_buffers.groups),
         group_members: pass.read(&frame.scene_buffers.group_members),
         views: if is_camera { pass.read_linked(table) } else { pass.write_linked(table) },
@@ -96,13 +109,13 @@ fn constants(pass: &mut PassBuilder, stage: Stage, batch: &Batch) -> CullPass {
         survivors: lists.at(batch.lists.surviving_groups),
         cluster_lists: lists.at(batch.lists.first_cluster_list),
         triangle_counts: plan.counters.triangles(pass),
-        drawn: plan.counters.drawn_clusters(pass),
         large_clusters: lists.at(plan.facets.clusters.unwrap_or(0)),
         group_count: groups.count(),
         first_view: CAMERA_VIEW + u32::from(!is_camera),
         pyramid_view: if uses_last_pyramid { CAMERA_VIEW + 1 } else { CAMERA_VIEW },
         flags: tests
             | flag(batch.first_step != FirstStep::Groups, CULL_SKIPS_GROUPS)
+            | flag(batch.has_branches, CULL_LISTS_BRANCHES)
             | flag(is_camera && groups.has_lines(), CULL_SPARES_LINES)
             | flag(batch.phase == Phase::First && plan.facets.clusters.is_some(), CULL_LISTS_LARGE),
         first_fragment_list: if has_second_target { groups.bins.len() as u32 } else { NONE },

@@ -55,7 +55,7 @@ pub(super) fn join(pass: &mut PassBuilder, frame: &Frame, plan: &VisibilityPlan)
     let clusters = plan.facets.clusters?;
     let (rows, taken) = plan.counters.write_facet_rows(pass);
     let push = StoreFacetsPass {
-        scene: pass.read_linked(&frame.scene_buffers.tables),
+        scene: pass.read_linked(&plan.ids.scene),
         views: pass.read_linked(&plan.camera_table),
         clusters: pass.write_linked(&frame.lists.first).at(clusters),
         rows,

@@ -35,6 +35,7 @@ pub(crate) struct Feedback {
 #[derive(Default)]
 pub(super) struct CastersWanted {
     pub groups: u32,
+    pub branches: u32,
     pub runs: u32,
     pub clusters: HashMap<ListKey, u32>,
 }
@@ -51,7 +52,7 @@ pub(super) struct PendingReport {
     headers: Readback,
     counters: Readback,
     lists: Vec<ReportedList>,
-    /// The counts of shadow pages, and the first of their views' three lists of survivors.
+    /// The counts of shadow pages, and the first of their views' four lists of survivors.
     shadows: Option<(Readback, usize)>,
     has_fragments: bool,
     starts_picture: bool,
@@ -149,8 +150,9 @@ impl Feedback {
             if let Some((counts, survivors)) = report.shadows {
                 add_pages(sum, pod_read_unaligned(&counts.wait()?), report.starts_picture);
                 raise(&mut self.casters_wanted.groups, survivors);
-                raise(&mut self.casters_wanted.runs, survivors + 1);
-                sum.further_batches += headers[survivors + 2].count;
+                raise(&mut self.casters_wanted.runs, survivors + 2);
+                raise(&mut self.casters_wanted.branches, survivors + 1);
+                sum.further_batches += headers[survivors + 3].count;
             }
             for ReportedList { phase, key, software, hardware } in report.lists {
                 let clusters = software.map(|it| it.clusters).into_iter().chain(hardware.map(|it| it.clusters));

@@ -53,14 +53,14 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
         }
         let Stage { frame, plan, table, .. } = self.stage;
         let mut pass = commands.pass("cull triangles");
-        let scene = pass.read_linked(&frame.scene_buffers.tables);
+        let scenes: Vec<_> = self.sources().map(|source| self.stage.scene(&mut pass, source.clusters)).collect();
         let views = pass.read_linked(table);
         let headers = pass.write_linked(&frame.lists.first);
         let draws = pass.write(&plan.draws);
         let has_drawn = plan.counters.hardware_has_drawn(&mut pass);
         pass.indirect(&frame.lists.headers);
         let mut pass = pass.compute();
-        for Source { list, clusters, indices } in self.sources() {
+        for (Source { list, clusters, indices }, scene) in self.sources().zip(scenes) {
             let push = CullTrianglesPass {
                 scene,
                 views,
@@ -91,13 +91,13 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> HardwareJob<'a, Lists> 
         let Stage { frame, plan, table, .. } = self.stage;
         let mut pass = commands.pass(name);
         let common = HardwarePass {
-            scene: pass.read_linked(&frame.scene_buffers.tables),
             views: if to.is_some() { pass.read_linked(table) } else { pass.write_linked(table) },
             store: self.store.map(|store| pass.write_linked(store)).unwrap_or_default(),
             ..Default::default()
         };
         pass.indirect(&plan.draws);
-        let pushes = self.sources().map(|Source { list, indices, .. }| {
+        let pushes = self.sources().map(|Source { list, clusters, indices }| {
+            let common = HardwarePass { scene: self.stage.scene(&mut pass, clusters), ..common };
             let [(triangles, first), (clusters, first_cluster)] =
                 [indices.triangles, indices.unindexed].map(|list| frame.lists.items(list));
             pass.indices(triangles);

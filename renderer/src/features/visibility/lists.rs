@@ -1,13 +1,13 @@
 //! Lays out a batch's work lists.
 //!
-//! The camera's lists of clusters have room for the worst case. Those of shadow views, of tiles and of triangles have
-//! no useful one: they are sized by what earlier frames wanted, and whatever does not fit is finished by a slower path,
-//! with the same result.
+//! The camera's lists of clusters have room for all that its cut may have. Those of shadow views, of tiles and of
+//! triangles have no useful bound: they are sized by what earlier frames wanted, and whatever does not fit is finished by
+//! a slower path, with the same result.
 
 use dapple_shaders::{
     limits::{
-        CLUSTER_TRIANGLES, CLUSTER_VERTICES, DISPATCH_ROW, HARDWARE_CLUSTERS, LINE_SLICES, RASTER_TILE, SPILL_REGION,
-        UNLISTED_SLICES, WINDOW_SIDE,
+        BRANCH_RUNS, CLUSTER_TRIANGLES, CLUSTER_VERTICES, DISPATCH_ROW, HARDWARE_CLUSTERS, LINE_SLICES, RASTER_TILE,
+        SPILL_REGION, UNLISTED_SLICES, WINDOW_SIDE,
     },
     shared::{HardwareDraws, RASTER_DOUBLE_SIDED, RASTER_SOLID_TEXELS},
 };
@@ -19,10 +19,11 @@ use super::{
     raster_choice::RasterSplit,
 };
 use crate::{
+    features::CutBound,
     gpu::{ItemPlace, WorkListLayout},
     resident::{
         materials::{Casting, Coverage, RasterBin, flag},
-        objects::{Groups, WorstCase},
+        objects::Groups,
     },
     types::Tuning,
 };
@@ -38,10 +39,12 @@ const VIEWS_OF_A_CASTER: u32 = 32;
 /// Three indices. They come first in a list of triangles.
 pub(super) const TRIANGLE_INDEX_BYTES: u64 = 12;
 const PAIR_BYTES: u64 = 8;
+const RUN_BYTES: u64 = 16;
 
 /// Indices among the frame's work lists.
 pub(super) struct BatchLists {
     pub surviving_groups: usize,
+    pub surviving_branches: usize,
     pub surviving_runs: usize,
     /// The shadow views for which some list had no room.
     pub unlisted_views: Option<usize>,
@@ -95,7 +98,9 @@ pub(super) struct ListLayout<'a> {
     pub tuning: &'a Tuning,
     /// Without it, lists keep their first, small size.
     pub feedback: Option<&'a Feedback>,
-    pub placed_clusters: u32,
+    pub bound: CutBound,
+    /// How many cluster ids the camera has.
+    pub ids: u32,
     pub largest_index: u32,
     pub lists: &'a mut WorkListLayout,
     pub draws: Vec<HardwareDraws>,
@@ -126,32 +131,37 @@ impl ListLayout<'_> {
         split: RasterSplit,
         shadows: Option<&ShadowViews>,
     ) -> BatchLists {
-        let mut scene = WorstCase::default();
-        groups.bins.iter().for_each(|bin| scene += bin.worst_case);
+        let scene = groups.worst_case();
         let seen = self.feedback.map(Feedback::casters_wanted);
         let at_first = u64::from(self.tuning.first_casters);
-        // The room for what the scene has so many of, if any frame has wanted so many.
-        let room_for = |count: u32, wanted: Option<u32>| {
-            let Some(views) = shadows.filter(|_| count > 0) else { return count };
-            let guess = u64::from(count) * u64::from(VIEWS_OF_A_CASTER) + u64::from(views.likely);
-            let share = at_first * u64::from(count) / u64::from(scene.clusters);
+        let bounded = |count: u64| count.min(self.bound.clusters.into());
+        let all_bounded: u64 = groups.bins.iter().map(|bin| bounded(bin.worst_case.clusters)).sum();
+        // The room for what the scene has `count` of and the camera may have `in_view` of, if any frame has wanted so
+        // many.
+        let room_for = |count: u64, in_view: u64, wanted: Option<u32>| {
+            let Some(views) = shadows.filter(|_| count > 0) else { return in_view as u32 };
+            let guess = in_view * u64::from(VIEWS_OF_A_CASTER) + u64::from(views.likely);
+            let share = at_first * in_view / all_bounded.max(1);
             let first = guess.min(share + at_first / 512).max(1);
             let wanted = (u64::from(wanted.unwrap_or(0)) * 5 / 4).min(MOST_CASTERS);
-            first.max(wanted).min(u64::from(count) * u64::from(views.most)) as u32
+            first.max(wanted).min(count.saturating_mul(views.most.into())) as u32
         };
         let mut needs = Vec::new();
         for &target in targets {
             for (index, bin) in (0..).zip(&groups.bins) {
                 let key = ListKey { target, bin: bin.key };
-                let clusters = if target.takes(bin.key) { bin.worst_case.clusters } else { 0 };
-                let clusters = room_for(clusters, seen.and_then(|it| it.clusters.get(&key).copied()));
+                let count = if target.takes(bin.key) { bin.worst_case.clusters } else { 0 };
+                let clusters = room_for(count, bounded(count), seen.and_then(|it| it.clusters.get(&key).copied()));
                 needs.push(Need { key, bin: index, clusters });
             }
         }
         // A group or a run is larger than a cluster, and so lies in more views.
-        let most_groups = room_for(scene.groups.saturating_mul(16), seen.map(|it| it.groups));
-        let most_groups = if shadows.is_some() { most_groups } else { scene.groups };
-        let most_runs = room_for(scene.runs.saturating_mul(1 + u32::from(shadows.is_some())), seen.map(|it| it.runs));
+        let (all_groups, runs) = (u64::from(scene.groups), u64::from(self.bound.runs));
+        let most_groups =
+            room_for(all_groups, all_groups * if shadows.is_some() { 16 } else { 1 }, seen.map(|it| it.groups));
+        let most_runs = room_for(scene.runs, runs * (1 + u64::from(shadows.is_some())), seen.map(|it| it.runs));
+        // Only an object with more runs than a branch holds has any, and it may have a short one at each end.
+        let most_branches = room_for(scene.runs, runs * 3 / u64::from(BRANCH_RUNS), seen.map(|it| it.branches));
         let in_use: Vec<_> = needs.iter().copied().filter(|need| need.clusters > 0).collect();
         let feedback = self.feedback;
         let tiles = share_out(&in_use, self.tuning.first_tiles, MOST_TILES, |key| feedback?.tiles_wanted(key));
@@ -163,7 +173,8 @@ impl ListLayout<'_> {
         let is_kept = |key: ListKey| key.is_drawn_later() || (phase != Phase::Shadows && split.uses_fixed_function());
         let mut room = Room { lists: self.lists, shared_end: 0 };
         let surviving_groups = room.add(most_groups, PAIR_BYTES, false, 1);
-        let surviving_runs = room.add(most_runs, PAIR_BYTES, false, 1);
+        let surviving_branches = room.add(most_branches, RUN_BYTES, false, 1);
+        let surviving_runs = room.add(most_runs, RUN_BYTES, false, 1);
         let regions = (WINDOW_SIDE / SPILL_REGION).pow(2);
         let unlisted_views = shadows.map(|views| room.add(views.most, 4, false, regions * UNLISTED_SLICES));
         let first_cluster_list = room.lists.next();
@@ -174,7 +185,7 @@ impl ListLayout<'_> {
         for (index, (&Need { key, bin, clusters }, pair)) in in_use.iter().zip(pairs).enumerate() {
             let is_lines = key.bin.coverage == Coverage::Lines;
             let most_triangles = u64::from(clusters) * u64::from(CLUSTER_TRIANGLES);
-            let software = (split.uses_compute() || is_lines || self.placed_clusters > HARDWARE_CLUSTERS).then(|| {
+            let software = (split.uses_compute() || is_lines || self.ids > HARDWARE_CLUSTERS).then(|| {
                 let squares = |side: u32| size.iter().map(|pixels| pixels.div_ceil(side)).product::<u32>();
                 let at_worst = if is_lines { 0 } else { most_triangles * u64::from(squares(RASTER_TILE)) };
                 let capacity = tiles[index].min(at_worst).min(u64::from(DISPATCH_ROW) * 65_535) as u32;
@@ -210,7 +221,7 @@ impl ListLayout<'_> {
             });
             raster.push(RasterList { key, bin, software, hardware });
         }
-        BatchLists { surviving_groups, surviving_runs, unlisted_views, first_cluster_list, raster }
+        BatchLists { surviving_groups, surviving_branches, surviving_runs, unlisted_views, first_cluster_list, raster }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds the triangle in each pixel, and the depth in each texel of a shadow map.
 //!
-//! Every view goes the same way. Culling narrows groups of objects down to objects and then to clusters, through work
-//! lists that never leave the device. Two rasterisers draw the survivors: a software one in compute, and the hardware
+//! Every view goes the same way. Culling narrows groups of objects down to objects and then to the clusters of their
+//! cuts, through work lists that never leave the device. Two rasterisers draw the survivors: a software one in compute, and the hardware
 //! one. The camera is culled in two phases against a depth pyramid (Hi-Z): first against the last frame's, and then,
 //! for what that hid, against this frame's. Shadow views are made on the device by `shadows`, and are culled
 //! against the pages that are wanted of them, or against a pyramid of their receivers.
@@ -18,6 +18,7 @@ mod depth_pyramid;
 mod facets;
 mod feedback;
 mod hardware;
+mod ids;
 mod lists;
 mod occlusion;
 mod passes;
@@ -41,6 +42,7 @@ use batches::{Batch, Batcher, FirstStep, Phase};
 use depth_pyramid::pyramid_bytes;
 use facets::Facets;
 use feedback::{Feedback, PendingReport};
+use ids::{ClusterIds, Numbering};
 use lists::ListLayout;
 use passes::Stage;
 use raster_pipelines::Drawn;
@@ -92,6 +94,7 @@ pub(crate) struct VisibilityPlan<'a> {
     camera_lists: Range<usize>,
     camera_draws: usize,
     pub counters: CounterBuffer,
+    ids: ClusterIds,
     facets: Facets,
     keeps_pyramid: bool,
     has_int64_atomics: bool,
@@ -135,15 +138,19 @@ impl ViewVisibility {
         let (has_tints, first_list) = (cx.has_tints(), cx.lists.next());
         let device = cx.gpu.device.info();
         let split = RasterSplit::choose(view.raster, device);
+        let (numbering, bound) = (Numbering::new(cx), cx.cut_bound);
+        cx.statistics.detail_coarsening = bound.coarsening;
         let layout = ListLayout {
             tuning: &cx.gpu.capacities.tuning,
             feedback: cx.has_memory_to_spare.then_some(&self.feedback),
-            placed_clusters: resident.objects.cluster_count(),
+            bound,
+            ids: numbering.capacity,
             largest_index: device.largest_index,
             lists: &mut cx.lists,
             draws: Vec::new(),
         };
-        let mut batcher = Batcher { groups: &resident.objects.groups, layout };
+        let mut batcher =
+            Batcher { groups: &resident.objects.groups, most_clusters: resident.objects.most_clusters(), layout };
         let first_person =
             camera.first_person.map(|it| (batcher.camera(view.size(), Phase::FirstPerson, true, split), it.record));
         let first_phase = batcher.camera(view.size(), Phase::First, !has_two_phases, split);
@@ -166,8 +173,9 @@ impl ViewVisibility {
         if split.uses_fixed_function() && self.attachments.is_none() {
             self.attachments = Some(CameraAttachments::new(cx.gpu, view.size())?);
         }
-        let counters = CounterBuffer::new(cx)?;
+        let counters = CounterBuffer::new(cx, numbering.zeroed_bytes())?;
         let plan = VisibilityPlan {
+            ids: ClusterIds::new(cx, numbering, &counters)?,
             facets: Facets::new(cx, &counters)?,
             counters,
             draws: cx.upload("draw commands", &draws)?,
@@ -190,7 +198,7 @@ impl ViewVisibility {
         // A later frame may turn to two phases, and must not stall then.
         cx.pipelines.extend(view.cull.then(|| Program::DEPTH_PYRAMID.into()));
         for batch in plan.batches().filter(|batch| !batch.lists.raster.is_empty()) {
-            cx.pipelines.extend(cull::pipelines(batch.first_step, batch.phase));
+            cx.pipelines.extend(cull::pipelines(batch.first_step, batch.has_branches, batch.phase));
             for list in &batch.lists.raster {
                 let drawn =
                     Drawn { view, bin: list.key.bin, shader: resident.materials.custom.shader(list.key.bin.custom) };
@@ -253,7 +261,8 @@ pub(crate) fn pipelines(needs: &PipelineNeeds) -> Vec<PipelineKey> {
     let phases = [Phase::First].into_iter().chain(needs.view.shadows.then_some(Phase::Shadows));
     let others = [Program::CLEAR, Program::DEPTH_PYRAMID, Program::STORE_FACETS].map(PipelineKey::from);
     phases
-        .flat_map(|phase| cull::pipelines(FirstStep::Groups, phase))
+        .flat_map(|phase| cull::pipelines(FirstStep::Groups, true, phase))
+        .chain(ids::pipelines())
         .chain(others)
         .chain(raster_pipelines::pipelines(needs))
         .collect()

@@ -12,6 +12,7 @@ use super::{
     batches::{Batch, Phase, Target},
     clear, cull, depth_pyramid, facets,
     hardware::{self, HardwareJob},
+    ids,
     lists::RasterList,
     raster_pipelines::{Drawn, Output},
     software::SoftwareJob,
@@ -19,7 +20,7 @@ use super::{
 use crate::{
     Result,
     features::Frame,
-    gpu::{Buffer, Commands, Linked},
+    gpu::{Buffer, Commands, Linked, PassBuilder},
     resident::materials::flag,
 };
 
@@ -56,6 +57,16 @@ impl<'a> Stage<'a> {
             | flag(has_every_depth, RASTER_CULLS_UNSEEN)
     }
 
+    /// The scene, for a pass that draws the clusters of one work list. Casters have their names there.
+    pub fn scene(self, pass: &mut PassBuilder, list: usize) -> shared::SceneTables {
+        let scene = pass.read_linked(&self.plan.ids.scene);
+        let (items, start) = self.frame.lists.items(list);
+        match self.casters {
+            Some(_) => shared::SceneTables { cluster_names: pass.read(items).after(start), ..scene },
+            None => scene,
+        }
+    }
+
     pub fn depth_offset(self, list: &RasterList) -> f32 {
         self.frame.camera.frustum_of(self.is_first_person).depth_offset(list.key.depth_bias())
     }
@@ -65,6 +76,7 @@ impl VisibilityPlan<'_> {
     /// Fills the visibility buffer.
     pub fn draw_camera(&self, commands: &mut Commands, frame: &Frame) -> Result<()> {
         clear::record(commands, self)?;
+        ids::record(commands, frame, self)?;
         if let Some((batch, _)) = &self.first_person {
             self.draw_depths(commands, frame, batch)?;
             self.draw_ids(commands, self.stage(frame, batch), batch.opaque_lists())?;
@@ -245,7 +257,7 @@ impl VisibilityPlan<'_> {
         self.first_phase.opaque_lists().any(|list| list.hardware.is_some())
     }
 
-    fn stage<'a>(&'a self, frame: &'a Frame, batch: &Batch) -> Stage<'a> {
+    pub(super) fn stage<'a>(&'a self, frame: &'a Frame, batch: &Batch) -> Stage<'a> {
         Stage {
             frame,
             plan: self,

@@ -55,13 +55,14 @@ impl<'a, Lists: Iterator<Item = &'a RasterList> + Clone> SoftwareJob<'a, Lists> 
         }
         let mut pass = commands.pass(name);
         let unlisted = unlisted.map(|(casters, views)| (pass.read_linked(casters), views));
-        let scene = pass.read_linked(&frame.scene_buffers.tables);
+        let scene = pass.read_linked(&plan.ids.scene);
+        let scenes: Vec<_> = lists.clone().map(|(_, own)| self.stage.scene(&mut pass, own.clusters)).collect();
         let views = pass.write_linked(table);
         let headers = pass.write_linked(&frame.lists.first);
         let store = self.store.map(|store| pass.write_linked(store)).unwrap_or_default();
         pass.indirect(&frame.lists.headers);
         let mut pass = pass.compute();
-        for (list, own) in lists {
+        for ((list, own), scene) in lists.zip(scenes) {
             let push = RasterPass {
                 scene,
                 views,

@@ -7,6 +7,7 @@ use dapple_rhi::{Access, Category, Device, Encoder};
 use dapple_shaders::{Ref, shared};
 
 use super::{
+    ClusterCounts,
     edits::Wedges,
     layout::Layout,
     streams::{Stream, StreamSet},
@@ -41,6 +42,7 @@ pub(crate) struct PrimitiveAddresses {
     /// The size of its positions, normals and tangents together.
     pub vertex_bytes: u64,
     pub is_line_or_point: bool,
+    pub clusters: ClusterCounts,
 }
 
 /// Uploads one set of streams of all a model's primitives.

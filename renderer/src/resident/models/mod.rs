@@ -1,5 +1,6 @@
 //! Each model's geometry, rig and textures, and the uploads that put them on the device a step at a time.
 
+mod cluster_counts;
 mod edits;
 mod geometry;
 mod layout;
@@ -13,6 +14,7 @@ use crate::{ModelId, resident::textures::ModelTextures};
 use geometry::ModelGeometry;
 use rig::ResidentRig;
 
+pub(crate) use cluster_counts::ClusterCounts;
 pub(crate) use edits::upload_in_steps;
 pub(crate) use geometry::PrimitiveAddresses;
 pub(crate) use upload::Upload;

@@ -191,10 +191,10 @@ impl RigWriter {
             let layout = home.layout(primitive, StreamSet::Drawn);
             let addresses = layout.addresses(&home.buffer);
             let (deformation, morphs) = streams.homes[part.primitive as usize].deformation(primitive);
-            let clusters = &primitive.clusters;
             let skin = artifact.nodes[part.node as usize].skin;
             let first_joint = skin.map_or(0, |skin| skeleton.joints_of(skin as usize).start as u64);
-            let vertices_offset = block_bytes + (BOX_BYTES * clusters.len() as u64).next_multiple_of(ALIGNMENT);
+            let vertices_offset =
+                block_bytes + (BOX_BYTES * u64::from(addresses.clusters.all)).next_multiple_of(ALIGNMENT);
             block_bytes = vertices_offset + addresses.vertex_bytes;
             let skinning = SkinningPass {
                 deformation,
@@ -202,7 +202,6 @@ impl RigWriter {
                 weights_offset: TRACK_BYTES * u64::from(skeleton.first_weight_track(part.node).unwrap_or(0)),
                 joints_offset: joints_offset + JOINT_BYTES * first_joint,
                 vertices_offset,
-                cluster_count: clusters.len() as u32,
                 ..Default::default()
             };
             let attributes = primitive.attribute_morphs.as_ref().map(|it| {

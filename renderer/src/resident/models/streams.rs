@@ -1,6 +1,9 @@
 //! The arrays of one primitive, in the order in which they lie in its buffer.
 
+use std::{borrow::Cow, ops::Range};
+
 use bytemuck::cast_slice;
+use dapple_compiler::Primitive;
 
 /// A primitive's streams lie in two places, since a model that nothing poses needs only the first.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +23,9 @@ pub(super) enum Stream {
     Clusters,
     ClusterVertices,
     ClusterTriangles,
+    Cuts,
+    RunBounds,
+    Ranges,
     SplitFrom,
     BindPositions,
     BindNormals,
@@ -33,7 +39,7 @@ pub(super) enum Stream {
     TargetColors,
     BindUvs,
     TargetUvs,
-    /// The first set. The others follow it with no padding.
+    /// One set after another.
     Uvs,
 }
 
@@ -46,6 +52,9 @@ impl Stream {
         Self::Clusters,
         Self::ClusterVertices,
         Self::ClusterTriangles,
+        Self::Cuts,
+        Self::RunBounds,
+        Self::Ranges,
         Self::SplitFrom,
         Self::BindPositions,
         Self::BindNormals,
@@ -62,11 +71,12 @@ impl Stream {
         Self::Uvs,
     ];
 
-    /// Empty if the primitive has none, or if it is of the other set.
-    pub fn bytes(self, primitive: &dapple_compiler::Primitive, set: StreamSet) -> &[u8] {
+    /// Empty if the primitive has none, or if it is of the other set. It leaves out what coarser levels add.
+    pub fn bytes(self, primitive: &Primitive, set: StreamSet) -> &[u8] {
         let deforms = (Self::BindPositions as usize..=Self::TargetUvs as usize).contains(&(self as usize));
         let deformation = primitive.deformation.as_ref();
         let morphs = primitive.attribute_morphs.as_ref();
+        let index = primitive.detail.as_ref().map(|detail| &detail.index);
         let bytes = match self {
             Self::Positions => Some(cast_slice(&primitive.positions)),
             Self::Normals => Some(cast_slice(&primitive.normals)),
@@ -75,6 +85,9 @@ impl Stream {
             Self::Clusters => Some(cast_slice(&primitive.clusters)),
             Self::ClusterVertices => Some(cast_slice(&primitive.cluster_vertices)),
             Self::ClusterTriangles => Some(cast_slice(&primitive.cluster_triangles)),
+            Self::Cuts => index.map(|it| cast_slice(&it.cuts)),
+            Self::RunBounds => index.map(|it| cast_slice(&it.runs)),
+            Self::Ranges => index.map(|it| cast_slice(&it.ranges)),
             Self::SplitFrom => Some(cast_slice(&primitive.split_from)),
             Self::BindPositions => deformation.map(|it| cast_slice(&it.positions)),
             Self::BindNormals => deformation.map(|it| cast_slice(&it.normals)),
@@ -92,11 +105,71 @@ impl Stream {
         };
         bytes.filter(|_| deforms == (set == StreamSet::Deforming)).unwrap_or_default()
     }
+
+    /// What lies in a buffer, with no padding: its own bytes, and what coarser levels add to each of its arrays.
+    pub fn pieces(self, primitive: &Primitive, set: StreamSet) -> Vec<Piece<'_>> {
+        let own = self.bytes(primitive, set);
+        let arrays = match self {
+            _ if own.is_empty() => return Vec::new(),
+            Self::Uvs => primitive.uv_sets.iter().map(|set| cast_slice(set)).collect(),
+            Self::TargetPositions | Self::TargetNormals | Self::TargetTangents => {
+                own.chunks(size_of_val(&primitive.positions[..])).collect()
+            }
+            _ => vec![own],
+        };
+        let mut pieces = Vec::new();
+        for own in arrays {
+            pieces.push(Piece::Bytes(own));
+            let Some(detail) = &primitive.detail else { continue };
+            pieces.push(match self {
+                Self::Positions => Piece::Bytes(cast_slice(&detail.grown_positions)),
+                Self::BindPositions => Piece::Bytes(cast_slice(&detail.grown_bind_positions)),
+                Self::Clusters => Piece::Bytes(cast_slice(&detail.clusters)),
+                Self::ClusterVertices => Piece::Bytes(cast_slice(&detail.cluster_vertices)),
+                Self::ClusterTriangles => Piece::Bytes(cast_slice(&detail.cluster_triangles)),
+                Self::Cuts | Self::RunBounds | Self::Ranges | Self::SplitFrom => continue,
+                _ => Piece::Copies {
+                    of: own,
+                    width: own.len() / primitive.positions.len(),
+                    vertices: &detail.grown_from,
+                },
+            });
+        }
+        pieces
+    }
 }
 
-/// The bytes of each of [`Stream::ALL`], and then of each further UV set.
-pub(super) fn streams(primitive: &dapple_compiler::Primitive, set: StreamSet) -> impl Iterator<Item = &[u8]> {
-    let further_uvs =
-        primitive.uv_sets.iter().skip(1).filter(move |_| set == StreamSet::Drawn).map(|uvs| cast_slice(uvs));
-    Stream::ALL.map(|stream| stream.bytes(primitive, set)).into_iter().chain(further_uvs)
+#[derive(Clone, Copy)]
+pub(super) enum Piece<'a> {
+    Bytes(&'a [u8]),
+    /// The values of some vertices, which are gathered only as they are uploaded.
+    Copies {
+        of: &'a [u8],
+        width: usize,
+        vertices: &'a [u32],
+    },
+}
+
+impl<'a> Piece<'a> {
+    pub fn len(self) -> usize {
+        match self {
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Copies { width, vertices, .. } => width * vertices.len(),
+        }
+    }
+
+    pub fn slice(self, range: Range<usize>) -> Cow<'a, [u8]> {
+        match self {
+            Self::Bytes(bytes) => bytes[range].into(),
+            Self::Copies { of, width, vertices } => {
+                let mut bytes = Vec::with_capacity(range.len() + 2 * width);
+                for &vertex in &vertices[range.start / width..range.end.div_ceil(width)] {
+                    bytes.extend_from_slice(&of[vertex as usize * width..][..width]);
+                }
+                bytes.drain(..range.start % width);
+                bytes.truncate(range.len());
+                bytes.into()
+            }
+        }
+    }
 }

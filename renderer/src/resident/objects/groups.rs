@@ -22,8 +22,8 @@ const GROUP_SIZE: usize = GROUP_OBJECTS as usize;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct WorstCase {
     pub groups: u32,
-    pub runs: u32,
-    pub clusters: u32,
+    pub runs: u64,
+    pub clusters: u64,
 }
 
 impl AddAssign for WorstCase {
@@ -45,7 +45,7 @@ impl SubAssign for WorstCase {
 impl WorstCase {
     /// `is_alone` if its group has no other member, and so comes and goes with it.
     fn of_object(clusters: u32, is_alone: bool) -> Self {
-        Self { groups: is_alone.into(), runs: clusters.div_ceil(RUN_CLUSTERS), clusters }
+        Self { groups: is_alone.into(), runs: clusters.div_ceil(RUN_CLUSTERS).into(), clusters: clusters.into() }
     }
 }
 
@@ -67,7 +67,6 @@ pub(crate) struct Group {
     pub aabb: Option<Aabb>,
     /// Side by side, so that a refit reads them in one sweep.
     member_aabbs: Vec<Aabb>,
-    worst_case: WorstCase,
     is_stale: bool,
     has_new_members: bool,
 }
@@ -118,10 +117,14 @@ impl Groups {
         self.groups.len() as u32
     }
 
-    /// No object has more runs of clusters than this, which is at least one. It looks at every group.
-    pub fn most_runs(&self) -> u32 {
-        let most = |group: &Group| (group.worst_case.runs + 1).saturating_sub(group.members.len() as u32);
-        self.groups.iter().map(most).fold(1, u32::max)
+    pub fn worst_case(&self) -> WorstCase {
+        let mut all = WorstCase::default();
+        self.bins.iter().for_each(|bin| all += bin.worst_case);
+        all
+    }
+
+    pub fn group_of(&self, slot: u32) -> Option<u32> {
+        self.membership(slot).map(|membership| membership.group)
     }
 
     /// The bins that have objects.
@@ -134,7 +137,7 @@ impl Groups {
     }
 
     /// The clusters that may have transparent fragments.
-    pub fn transparent_clusters(&self) -> u32 {
+    pub fn transparent_clusters(&self) -> u64 {
         self.bins.iter().filter(|bin| bin.key.coverage.has_fragments()).map(|bin| bin.worst_case.clusters).sum()
     }
 
@@ -289,7 +292,6 @@ impl Groups {
         let worst_case = WorstCase::of_object(clusters, group.members.is_empty());
         group.members.push(slot);
         group.member_aabbs.push(aabb);
-        group.worst_case += worst_case;
         bin.worst_case += worst_case;
         if group.members.len() == GROUP_SIZE {
             match with_a_gap {
@@ -310,7 +312,6 @@ impl Groups {
         group.members.swap_remove(membership.index as usize);
         group.member_aabbs.swap_remove(membership.index as usize);
         let worst_case = WorstCase::of_object(membership.clusters, group.members.is_empty());
-        group.worst_case -= worst_case;
         bin.worst_case -= worst_case;
         self.bin_indices.release(&bin.key);
         if let Some(&swapped) = group.members.get(membership.index as usize)

@@ -1,8 +1,8 @@
-//! Objects on the device: a record in each one's slot, the owner of each placed cluster, and the groups that culling
-//! starts from.
+//! Objects on the device: a record in each one's slot, and the groups that culling starts from.
 
 mod aabb;
 mod groups;
+mod loads;
 mod looks;
 mod record;
 mod shade_bins;
@@ -27,23 +27,23 @@ use shade_bins::ShadeBinsInUse;
 use table::ObjectTable;
 
 pub(crate) use aabb::Aabb;
-pub(crate) use groups::{Groups, WorstCase};
+pub(crate) use groups::Groups;
+pub(crate) use loads::{Load, stretch_of};
 pub(crate) use record::{Deformation, ResidentObject};
 
 pub(crate) struct Objects {
     pub groups: Groups,
+    /// For each group.
+    pub loads: Vec<Load>,
     pub shade_bins: ShadeBinsInUse,
     table: ObjectTable,
     looks: LookTable,
-    /// The slot of each placed cluster's object, which leads from a triangle id back to a record.
-    cluster_owners: MirroredBuffer<u32>,
     group_records: MirroredBuffer<shared::Group>,
     group_members: MirroredBuffer<u32>,
 }
 
 pub(crate) struct ObjectBuffers {
     pub records: Buffer,
-    pub cluster_owners: Buffer,
     pub groups: Buffer,
     pub group_members: Buffer,
     pub looks: LookBuffers,
@@ -81,9 +81,9 @@ impl Default for Objects {
     fn default() -> Self {
         Self {
             groups: Groups::default(),
+            loads: Vec::new(),
             table: ObjectTable::default(),
             looks: LookTable::default(),
-            cluster_owners: MirroredBuffer::new("cluster owners"),
             group_records: MirroredBuffer::new("groups"),
             group_members: MirroredBuffer::new("group members"),
             shade_bins: ShadeBinsInUse::default(),
@@ -95,9 +95,9 @@ impl Objects {
     /// Forgets every object, and keeps the tables' memory.
     pub fn clear(&mut self) {
         self.groups = Groups::default();
+        self.loads.clear();
         self.table.clear();
         self.looks.clear();
-        self.cluster_owners.truncate(0);
         self.group_records.truncate(0);
         self.group_members.truncate(0);
         self.shade_bins = ShadeBinsInUse::default();
@@ -124,11 +124,7 @@ impl Objects {
             }
         }
         for &slot in &changes.replaced {
-            if changes.renumbered.contains(&slot) {
-                self.replace(slot, find(slot), &mut |_, _| {});
-            } else {
-                self.replace(slot, find(slot), &mut note_caster);
-            }
+            self.replace(slot, find(slot), &mut note_caster);
         }
         for &slot in changes.edited.iter().chain(&changes.shifted) {
             let member = find(slot).and_then(|object| object.member());
@@ -141,8 +137,18 @@ impl Objects {
         for &(slot, place) in changes.edited_places.iter().filter(|it| self.groups.caster_aabb(it.0).is_some()) {
             note_caster(slot, CasterChange::Within(place.into()));
         }
+        let mut reloaded = Vec::new();
         for change in self.groups.settle() {
+            reloaded.extend(change.has_new_members.then_some(change.group));
             self.write_group(change);
+        }
+        let grown = changes.moves.iter().filter(|moved| loads::has_grown(moved)).map(|moved| &moved.slot);
+        reloaded.extend(grown.chain(&changes.replaced).filter_map(|&slot| self.groups.group_of(slot)));
+        reloaded.sort_unstable();
+        reloaded.dedup();
+        self.loads.resize(self.groups.groups.len(), Load::default());
+        for group in reloaded.into_iter().map(|group| group as usize) {
+            self.loads[group] = Load::of(self.groups.groups[group].members.iter().filter_map(|&slot| find(slot)));
         }
     }
 
@@ -175,7 +181,7 @@ impl Objects {
         // An emptied slot keeps its old record, since no group leads to it.
         for slot in rewritten {
             if let Some((object, deformation)) = record(slot) {
-                self.table.write(slot, object.record(deformation));
+                self.table.write(slot, object.record(slot, deformation));
                 object.look.into_iter().for_each(|look| self.looks.link(slot, look.row));
             }
         }
@@ -186,7 +192,6 @@ impl Objects {
         Error::check_limit("raster bins", self.groups.bins.len() as u64, RASTER_BINS)?;
         Ok(ObjectBuffers {
             records: self.table.prepare(gpu)?,
-            cluster_owners: self.cluster_owners.prepare(gpu)?,
             groups: self.group_records.prepare(gpu)?,
             group_members: self.group_members.prepare(gpu)?,
             looks: self.looks.prepare(gpu)?,
@@ -196,7 +201,6 @@ impl Objects {
     pub fn upload<'a>(&'a self, uploads: &mut Uploads<'a>) {
         self.table.upload(uploads);
         self.looks.upload(uploads);
-        self.cluster_owners.upload(uploads);
         self.group_records.upload(uploads);
         self.group_members.upload(uploads);
     }
@@ -209,23 +213,16 @@ impl Objects {
     pub fn commit(&mut self) {
         self.table.commit();
         self.looks.commit();
-        self.cluster_owners.commit();
         self.group_records.commit();
         self.group_members.commit();
     }
 
-    /// One more than the number of the last placed cluster.
-    pub fn cluster_count(&self) -> u32 {
-        self.cluster_owners.items().len() as u32
+    /// No object has more clusters than this, at all of its levels. It looks at every group.
+    pub fn most_clusters(&self) -> u32 {
+        self.loads.iter().map(|load| load.most).fold(1, u32::max)
     }
 
     fn replace(&mut self, slot: u32, object: Option<ResidentObject>, note_caster: &mut impl FnMut(u32, CasterChange)) {
-        if let Some(clusters) = object.map(|object| &object.source.clusters) {
-            let owners = self.cluster_owners.items().get(clusters.start as usize..clusters.end as usize);
-            if owners.is_none_or(|owners| owners.iter().any(|&owner| owner != slot)) {
-                self.cluster_owners.fill(clusters.clone(), slot);
-            }
-        }
         self.shade_bins.set(slot, object);
         let member = object.and_then(|object| object.member());
         let before = self.groups.set(slot, member);

@@ -3,8 +3,8 @@
 use dapple_shaders::{
     Ref,
     shared::{
-        self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_HAS_LOOK, OBJECT_LINES, OBJECT_MIRRORED,
-        OBJECT_RECEIVES_SHADOWS, OBJECT_STOPS_SUN_BEHIND, OBJECT_TINTED,
+        self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_HAS_DETAIL, OBJECT_HAS_LOOK, OBJECT_LINES,
+        OBJECT_MIRRORED, OBJECT_RECEIVES_SHADOWS, OBJECT_STOPS_SUN_BEHIND, OBJECT_TINTED,
     },
 };
 
@@ -12,7 +12,7 @@ use super::groups::Member;
 use crate::{
     resident::{
         materials::{Casting, Coverage, Materials, RasterBin, ResidentMaterial, flag},
-        models::{Models, PrimitiveAddresses},
+        models::{ClusterCounts, Models, PrimitiveAddresses},
     },
     scene::{ObjectLook, Scene, SceneObject},
 };
@@ -35,6 +35,8 @@ pub(crate) struct Deformation {
     pub flags: u32,
     /// For a deformation that a view applies as it fetches vertices.
     pub parameters: [f32; 2],
+    /// The error of the one cut that has been deformed.
+    pub error: f32,
 }
 
 impl<'a> ResidentObject<'a> {
@@ -58,6 +60,10 @@ impl<'a> ResidentObject<'a> {
             _ if self.is_fading() => Coverage::Transparent,
             coverage => coverage,
         }
+    }
+
+    pub fn clusters(&self) -> ClusterCounts {
+        if self.source.has_detail { self.primitive.clusters } else { self.primitive.clusters.without_detail() }
     }
 
     /// Whether its instance's data can change what is drawn where, and so its shadows.
@@ -99,19 +105,19 @@ impl<'a> ResidentObject<'a> {
                 fades: self.is_fading() && self.casts_shadows(),
                 ..self.material.raster_bin
             },
-            clusters: self.source.clusters.len() as u32,
+            clusters: self.clusters().all,
             casts_shadows: self.casts_shadows(),
         })
     }
 
-    pub(super) fn record(&self, deformation: Deformation) -> shared::Object {
+    pub(super) fn record(&self, slot: u32, deformation: Deformation) -> shared::Object {
         let Self { source, material, primitive, look, .. } = self;
         shared::Object {
             world_from_local: source.world_from_local.to_cols_array_2d(),
             center: source.local_bounds.center().into(),
-            first_cluster: source.clusters.start,
+            slot,
             half_extent: source.local_bounds.half_extent().into(),
-            cluster_count: source.clusters.len() as u32,
+            deformed_error: deformation.error,
             vertices: deformation.vertices.unwrap_or(primitive.vertices),
             primitive: deformation.primitive.unwrap_or(primitive.record),
             material: material.slot,
@@ -120,6 +126,7 @@ impl<'a> ResidentObject<'a> {
                 | flag(self.stops_sun_behind(), OBJECT_STOPS_SUN_BEHIND)
                 | flag(source.receives_shadows, OBJECT_RECEIVES_SHADOWS)
                 | flag(source.is_mirrored, OBJECT_MIRRORED)
+                | flag(source.has_detail, OBJECT_HAS_DETAIL)
                 | flag(look.is_some(), OBJECT_HAS_LOOK)
                 | flag(look.is_some_and(|look| look.takes_tint), OBJECT_TINTED)
                 | flag(primitive.is_line_or_point, OBJECT_LINES)

@@ -1,0 +1,139 @@
+//! The connected pieces of a patch, and how one is grown.
+
+use glam::{Mat3, Vec3};
+
+use super::patch::{Patch, Triangles, Vertex};
+use crate::cluster::spatial;
+
+/// A long island, such as a hair, is only widened, until it is this many times as long as it is wide.
+const LEAST_ASPECT: f32 = 2.0;
+
+pub(super) struct Island {
+    pub triangles: Triangles,
+    /// Whether all of it is in the patch, and so free to move.
+    pub is_whole: bool,
+}
+
+/// The islands, and each vertex's.
+pub(super) fn find(patch: &Patch) -> (Vec<Island>, Vec<u32>) {
+    let by_place: Triangles = patch.triangles.iter().map(|it| it.map(|it| patch.vertices[it as usize].place)).collect();
+    let roots = spatial::islands(patch.vertices.len(), &by_place);
+    let (mut islands, mut island_of) = (Vec::new(), Vec::<u32>::new());
+    for (index, vertex) in patch.vertices.iter().enumerate() {
+        let root = roots[vertex.place as usize] as usize;
+        island_of.push(if root == index { islands.len() as u32 } else { island_of[root] });
+        if root == index {
+            islands.push(Island { triangles: Vec::new(), is_whole: true });
+        }
+        islands[island_of[index] as usize].is_whole &= !vertex.is_locked;
+    }
+    patch.triangles.iter().for_each(|&it| islands[island_of[it[0] as usize] as usize].triangles.push(it));
+    (islands, island_of)
+}
+
+/// How some points spread.
+#[derive(Clone, Copy)]
+pub(super) struct Spread {
+    pub center: Vec3,
+    /// The way in which they spread most.
+    pub axis: Vec3,
+    /// Their standard deviations along that and across it.
+    pub length: f32,
+    pub width: f32,
+}
+
+impl Spread {
+    pub fn of(points: impl ExactSizeIterator<Item = Vec3> + Clone) -> Self {
+        let count = points.len() as f32;
+        let center = points.clone().sum::<Vec3>() / count;
+        let outer = |it: Vec3| Mat3::from_cols(it * it.x, it * it.y, it * it.z);
+        let covariance = points.map(|point| outer(point - center)).sum::<Mat3>() / count;
+        let variances = Vec3::new(covariance.x_axis.x, covariance.y_axis.y, covariance.z_axis.z);
+        let scaled = covariance / variances.element_sum().max(f32::MIN_POSITIVE);
+        let axis = (scaled * (scaled * scaled.col(variances.max_position()))).normalize_or(Vec3::X);
+        let along = axis.dot(covariance * axis).max(0.0);
+        Self { center, axis, length: along.sqrt(), width: (variances.element_sum() - along).max(0.0).sqrt() }
+    }
+
+    /// From the centre to a point, once the area is `factor` times as large.
+    fn grown(&self, point: Vec3, factor: f32) -> Vec3 {
+        let even = factor.sqrt();
+        let aspect = self.length / (LEAST_ASPECT * self.width).max(f32::MIN_POSITIVE);
+        let across = if aspect > even { factor.min(aspect) } else { even };
+        let offset = point - self.center;
+        let along = self.axis * offset.dot(self.axis);
+        along * (factor / across) + (offset - along) * across
+    }
+}
+
+/// A whole island, measured.
+pub(super) struct Piece {
+    pub triangles: Triangles,
+    pub vertices: Vec<u32>,
+    pub area: f32,
+    pub spread: Spread,
+    /// Before morphing and skinning.
+    pub bind_spread: Spread,
+}
+
+impl Piece {
+    pub fn new(patch: &Patch, triangles: Triangles) -> Self {
+        let mut vertices = triangles.as_flattened().to_vec();
+        vertices.sort_unstable();
+        vertices.dedup();
+        let own = vertices.iter().map(|&vertex| &patch.vertices[vertex as usize]);
+        let spread = Spread::of(own.clone().map(|it| it.position));
+        let bind_spread = Spread::of(own.map(|it| it.bind_position));
+        Self { area: patch.area(&triangles), triangles, vertices, spread, bind_spread }
+    }
+}
+
+/// An island, and what it must stand for.
+pub(super) struct Growth {
+    pub triangles: Triangles,
+    /// Whether that is another island too.
+    pub is_merged: bool,
+    vertices: Vec<u32>,
+    spreads: [Spread; 2],
+    /// Where its centre goes, at rest and in the bind pose.
+    centers: [Vec3; 2],
+    factor: f32,
+}
+
+impl Growth {
+    pub fn in_place(patch: &Patch, triangles: Triangles, area: f32) -> Self {
+        let piece = Piece::new(patch, triangles);
+        Self { factor: area / piece.area, ..Self::unchanged(piece) }
+    }
+
+    pub fn unchanged(Piece { triangles, vertices, spread, bind_spread, .. }: Piece) -> Self {
+        let spreads = [spread, bind_spread];
+        Self { triangles, vertices, is_merged: false, spreads, centers: spreads.map(|it| it.center), factor: 1.0 }
+    }
+
+    /// The survivor goes to the middle of the two.
+    pub fn merged(survivor: Piece, other: &Piece) -> Self {
+        let factor = 1.0 + other.area / survivor.area.max(f32::MIN_POSITIVE);
+        let toward = |from: Spread, to: Spread| from.center.lerp(to.center, 1.0 - factor.recip());
+        let centers = [toward(survivor.spread, other.spread), toward(survivor.bind_spread, other.bind_spread)];
+        Self { is_merged: true, centers, factor, ..Self::unchanged(survivor) }
+    }
+
+    /// Moves its vertices from where they were `before`. `correction` scales the area that it is to have.
+    pub fn apply(&self, patch: &mut Patch, before: &[Vertex], correction: f32) {
+        for &vertex in &self.vertices {
+            let was = before[vertex as usize];
+            let moved =
+                |pose: usize, point| self.centers[pose] + self.spreads[pose].grown(point, self.factor * correction);
+            let (position, bind_position) = (patch.confined(moved(0, was.position)), moved(1, was.bind_position));
+            patch.vertices[vertex as usize] = Vertex { number: None, position, bind_position, ..was };
+        }
+    }
+
+    /// The furthest that a vertex has moved from its centre.
+    pub fn swelling(&self, patch: &Patch, before: &[Vertex]) -> f32 {
+        let shift = self.centers[0] - self.spreads[0].center;
+        let moved = |&it: &u32| patch.vertices[it as usize].position.distance(before[it as usize].position + shift);
+        self.vertices.iter().map(moved).fold(0.0, f32::max)
+    }
+}

@@ -1,0 +1,52 @@
+//! A primitive while it is simplified: its vertices, and those that thinning adds.
+
+use glam::Vec3;
+
+use super::{Opacity, places::Places};
+use crate::Primitive;
+
+pub(super) struct WorkingMesh<'a> {
+    pub primitive: &'a Primitive,
+    pub opacity: Opacity<'a>,
+    /// For each vertex, the first one in its place.
+    pub places: Vec<u32>,
+    /// The same for all in one place, so that meshoptimizer sees them as one.
+    pub positions: Vec<Vec3>,
+    /// Empty without a deformation.
+    pub bind_positions: Vec<Vec3>,
+    /// For each vertex after the primitive's own, the one whose attributes it has.
+    pub grown_from: Vec<u32>,
+    /// The places at which it meets other parts of its mesh.
+    pub seams: Vec<u32>,
+    /// No error is smaller.
+    pub tolerance: f32,
+    pub aabb: (Vec3, Vec3),
+}
+
+impl<'a> WorkingMesh<'a> {
+    pub fn new(primitive: &'a Primitive, opacity: Opacity<'a>, seams: &[u32]) -> Self {
+        let Places { firsts: places, tolerance } = Places::of(primitive.positions.iter().map(|&it| Vec3::from(it)));
+        let bind_positions = primitive.deformation.iter().flat_map(|it| &it.positions);
+        Self {
+            primitive,
+            opacity,
+            positions: places.iter().map(|&first| primitive.positions[first as usize].into()).collect(),
+            bind_positions: bind_positions.map(|&it| it.into()).collect(),
+            grown_from: Vec::new(),
+            seams: seams.iter().map(|&vertex| places[vertex as usize]).collect(),
+            places,
+            tolerance,
+            aabb: primitive.bounds(),
+        }
+    }
+
+    /// The primitive's vertex whose attributes a vertex has.
+    pub fn source(&self, vertex: u32) -> u32 {
+        (vertex as usize).checked_sub(self.primitive.positions.len()).map_or(vertex, |grown| self.grown_from[grown])
+    }
+
+    /// Where a vertex is drawn.
+    pub fn drawn_position(&self, vertex: u32) -> Vec3 {
+        self.primitive.positions.get(vertex as usize).map_or(self.positions[vertex as usize], |&it| it.into())
+    }
+}

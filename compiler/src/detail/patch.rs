@@ -1,0 +1,177 @@
+//! One group's triangles as a small mesh of their own, so that halving it takes no time that follows the whole mesh.
+
+use foldhash::{HashMap, HashMapExt};
+use glam::Vec3;
+
+use super::{
+    collapse::{self, Seams},
+    coverage::Coverage,
+    islands::{self, Growth, Island},
+    mesh::WorkingMesh,
+    thinning,
+};
+use crate::cluster::{MAX_TRIANGLES, aabb};
+
+/// An island of this many triangles has no edge to spare.
+const LEAST_TRIANGLES: usize = 8;
+/// Collapsing shrinks an island noticeably once it has this few. It is then grown again.
+const SHRUNKEN_TRIANGLES: usize = 64;
+/// An island that keeps less of its area was too thin to collapse.
+const LEAST_AREA_KEPT: f32 = 0.5;
+/// Thinning costs a far larger error than collapsing, so it waits until it can save this share of a patch.
+const LOOSE_SHARE: f32 = 0.25;
+/// A change of cover, as a share, that is not worth further vertices.
+const COVER_TOLERANCE: f32 = 0.005;
+/// Cover follows area at about this power, since larger leaves overlap more.
+const COVER_POWER: f32 = 0.85;
+
+pub(super) type Triangles = Vec<[u32; 3]>;
+
+/// Positions are moved and scaled to lie within a unit cube, where no area overflows or vanishes.
+pub(super) struct Patch {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Triangles,
+    origin: Vec3,
+    /// What a length of 1 is in the primitive's space.
+    pub size: f32,
+    /// The primitive's AABB, in its own space. No vertex leaves it, so an object has one box at every level.
+    limits: (Vec3, Vec3),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Vertex {
+    /// In the working mesh. `None` once it has been moved.
+    pub number: Option<u32>,
+    /// The primitive's vertex whose attributes it has.
+    pub source: u32,
+    /// The patch's first vertex in its place.
+    pub place: u32,
+    pub position: Vec3,
+    pub bind_position: Vec3,
+    /// Whether something outside the patch meets it there.
+    pub is_locked: bool,
+}
+
+impl Patch {
+    pub fn new(mesh: &WorkingMesh, triangles: impl Iterator<Item = [u32; 3]>, is_locked: impl Fn(u32) -> bool) -> Self {
+        let mut vertices = Vec::new();
+        let [mut numbers, mut places] = [(); 2].map(|()| HashMap::with_capacity(2048));
+        let mut own_number = |number: u32| {
+            *numbers.entry(number).or_insert_with(|| {
+                let (index, place) = (vertices.len() as u32, mesh.places[number as usize]);
+                vertices.push(Vertex {
+                    number: Some(number),
+                    source: mesh.source(number),
+                    place: *places.entry(place).or_insert(index),
+                    position: mesh.positions[number as usize],
+                    bind_position: mesh.bind_positions.get(number as usize).copied().unwrap_or_default(),
+                    is_locked: is_locked(place),
+                });
+                index
+            })
+        };
+        let triangles = triangles.map(|triangle| triangle.map(&mut own_number)).collect();
+        let (origin, max) = aabb(vertices.iter().map(|it| it.position));
+        let size = (max - origin).max_element().max(f32::MIN_POSITIVE);
+        vertices.iter_mut().for_each(|it| it.position = (it.position - origin) / size);
+        Self { vertices, triangles, origin, size, limits: mesh.aabb }
+    }
+
+    /// Where a vertex is in the primitive's space.
+    pub fn placed(&self, vertex: &Vertex) -> Vec3 {
+        (self.origin + vertex.position * self.size).clamp(self.limits.0, self.limits.1)
+    }
+
+    pub fn confined(&self, position: Vec3) -> Vec3 {
+        let [min, max] = [self.limits.0, self.limits.1].map(|limit| (limit - self.origin) / self.size);
+        position.max(min).min(max)
+    }
+
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|vertex| self.vertices[vertex as usize].position)
+    }
+
+    pub fn area(&self, triangles: &[[u32; 3]]) -> f32 {
+        triangles.iter().map(|&it| self.corners(it)).map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+    }
+
+    pub fn longest_edge(&self) -> f32 {
+        let edges = |[a, b, c]: [Vec3; 3]| [a.distance_squared(b), b.distance_squared(c), c.distance_squared(a)];
+        self.triangles.iter().flat_map(|&it| edges(self.corners(it))).fold(0.0, f32::max).sqrt()
+    }
+
+    /// Leaves about half of its triangles, if it can. Returns the error, in its own units.
+    pub fn halve(&mut self, mesh: &WorkingMesh, seams: Seams) -> f32 {
+        let count = self.triangles.len();
+        let (islands, island_of) = islands::find(self);
+        let is_surface = |island: &Island| island.triangles.len() > LEAST_TRIANGLES;
+        let surfaces: Triangles =
+            islands.iter().filter(|it| is_surface(it)).flat_map(|it| &it.triangles).copied().collect();
+        let (collapsed, collapse_error) = collapse::to_count(mesh, self, &surfaces, half_of(surfaces.len()), seams);
+        let mut remains = vec![Triangles::new(); islands.len()];
+        collapsed.into_iter().for_each(|it| remains[island_of[it[0] as usize] as usize].push(it));
+
+        // What is left as it is; what may be thinned; and what has shrunk, with the triangles that it had.
+        let (mut kept, mut loose, mut growths, mut covered) =
+            (Triangles::new(), Vec::new(), Vec::new(), Triangles::new());
+        for (island, remains) in islands.into_iter().zip(remains) {
+            let is_small = island.is_whole && remains.len() <= SHRUNKEN_TRIANGLES;
+            let [area, area_left] = [&island.triangles, &remains].map(|it| self.area(it));
+            let is_unchanged = !is_surface(&island) || remains.len() == island.triangles.len();
+            if is_small && (is_unchanged || area_left < LEAST_AREA_KEPT * area) {
+                loose.push(island.triangles);
+            } else if is_small && area_left > 0.0 {
+                covered.extend(island.triangles);
+                growths.push(Growth::in_place(self, remains, area));
+            } else {
+                kept.extend(if is_unchanged { island.triangles } else { remains });
+            }
+        }
+        let mut thinning_error = 0.0;
+        if loose.iter().map(Vec::len).sum::<usize>() as f32 >= LOOSE_SHARE * count as f32 {
+            covered.extend(loose.iter().flatten());
+            let thinned = thinning::pair_off(mesh, self, std::mem::take(&mut loose));
+            growths.extend(thinned.survivors);
+            thinning_error = thinned.error;
+        }
+        kept.extend(loose.into_iter().flatten());
+        let growth_error = self.grow_to_cover(mesh, &covered, &growths);
+        kept.extend(growths.into_iter().flat_map(|growth| growth.triangles));
+        self.triangles = kept;
+        collapse_error.max(thinning_error).hypot(growth_error)
+    }
+
+    /// Grows islands until they hide as much as the `covered` triangles do now. Equal areas would hide more, since
+    /// fewer leaves overlap less. Returns how far their vertices have moved, as a root mean square.
+    fn grow_to_cover(&mut self, mesh: &WorkingMesh, covered: &[[u32; 3]], growths: &[Growth]) -> f32 {
+        if growths.is_empty() {
+            return 0.0;
+        }
+        let coverage = Coverage::new(self, covered, mesh.opacity.mean(mesh, self, covered));
+        let triangles: Triangles = growths.iter().flat_map(|it| &it.triangles).copied().collect();
+        let wanted = coverage.of(self, covered);
+        let has_lost_cover = |patch: &Self| wanted.over(coverage.of(patch, &triangles));
+        if growths.iter().all(|it| !it.is_merged) && (has_lost_cover(self) - 1.0).abs() < COVER_TOLERANCE {
+            return 0.0;
+        }
+        let before = self.vertices.clone();
+        let mut correction = 1.0f32;
+        for attempts_left in (0..3).rev() {
+            growths.iter().for_each(|growth| growth.apply(self, &before, correction));
+            let lost = if attempts_left > 0 { has_lost_cover(self) } else { 1.0 };
+            if (lost - 1.0).abs() < COVER_TOLERANCE {
+                break;
+            }
+            correction = (correction * lost.powf(COVER_POWER.recip())).clamp(0.5, 2.0);
+        }
+        (growths.iter().map(|it| it.swelling(self, &before).powi(2)).sum::<f32>() / growths.len() as f32).sqrt()
+    }
+}
+
+/// Whole clusters, since one that is partly full costs nearly as much.
+fn half_of(triangles: usize) -> usize {
+    match triangles / 2 {
+        half if half < MAX_TRIANGLES * 3 / 4 => half.max(LEAST_TRIANGLES),
+        half => (half + MAX_TRIANGLES / 3) / MAX_TRIANGLES * MAX_TRIANGLES,
+    }
+}

@@ -1,0 +1,127 @@
+//! Halves loose pieces by pairing each with a near one that is like it, and keeping one of the two.
+//!
+//! This is stochastic simplification (Cook et al., 2007) without the chance. Which one is kept is chosen so that the
+//! normals and colours of all that are left stay spread as they were, and with them the mean shading from every side.
+
+use glam::{Quat, Vec3};
+
+use super::{
+    islands::{Growth, Piece},
+    mesh::WorkingMesh,
+    patch::{Patch, Triangles},
+};
+use crate::cluster::aabb;
+
+/// Fewer pieces could not look alike from every side.
+const LEAST_PIECES: usize = 6;
+/// A piece's partner is sought among this many neighbours, in each of two k-d trees.
+const NEIGHBOURS: usize = 14;
+/// A pair whose error is this many times the median is left apart.
+const OUTLIER: f32 = 2.5;
+/// A piece with this many times its partner's area is always the one that is kept.
+const FAR_LARGER: f32 = 4.0;
+
+pub(super) struct Thinned {
+    pub survivors: Vec<Growth>,
+    /// The root mean square of how far a piece is from the one that stands for it.
+    pub error: f32,
+}
+
+/// What a piece adds to the mean look of many, for each unit of area: the second moments of its faces' normals, and
+/// the means of its vertices' normals, colours and UVs.
+type Traits = [Vec3; 5];
+
+struct Pair {
+    squared_error: f32,
+    pieces: [u32; 2],
+}
+
+pub(super) fn pair_off(mesh: &WorkingMesh, patch: &Patch, loose: Vec<Triangles>) -> Thinned {
+    let pieces: Vec<_> = loose.into_iter().map(|triangles| Piece::new(patch, triangles)).collect();
+    let traits: Vec<_> = pieces.iter().map(|piece| traits(mesh, patch, piece)).collect();
+    let pairs = choose_pairs(&pieces, &traits);
+    let error = (pairs.iter().map(|pair| pair.squared_error).sum::<f32>() / pairs.len().max(1) as f32).sqrt();
+
+    let mut pieces: Vec<_> = pieces.into_iter().map(Some).collect();
+    let mut survivors = Vec::new();
+    // What the survivors so far have in excess. Each choice makes up for those before it.
+    let mut excess = Traits::default();
+    for Pair { pieces: indices, .. } in pairs {
+        let [Some(a), Some(b)] = indices.map(|index| pieces[index as usize].take()) else { continue };
+        let [of_a, of_b] = indices.map(|index| traits[index as usize]);
+        let with = |area: f32| -> Traits { std::array::from_fn(|i| excess[i] + (of_a[i] - of_b[i]) * area) };
+        let size = |traits: Traits| traits.iter().map(|it| it.length_squared()).sum::<f32>();
+        let keeps_a = a.area >= FAR_LARGER * b.area
+            || (b.area < FAR_LARGER * a.area && size(with(b.area)) <= size(with(-a.area)));
+        excess = with(if keeps_a { b.area } else { -a.area });
+        survivors.push(if keeps_a { Growth::merged(a, &b) } else { Growth::merged(b, &a) });
+    }
+    survivors.extend(pieces.into_iter().flatten().map(Growth::unchanged));
+    Thinned { survivors, error }
+}
+
+fn traits(mesh: &WorkingMesh, patch: &Patch, piece: &Piece) -> Traits {
+    let mut traits = Traits::default();
+    for [a, b, c] in piece.triangles.iter().map(|&triangle| patch.corners(triangle)) {
+        let (normal, twice_area) = (b - a).cross(c - a).normalize_and_length();
+        let share = twice_area / (2.0 * piece.area).max(f32::MIN_POSITIVE);
+        traits[0] += normal * normal * share;
+        traits[1] += normal * Vec3::new(normal.y, normal.z, normal.x) * (share * std::f32::consts::SQRT_2);
+    }
+    let (primitive, share) = (mesh.primitive, (piece.vertices.len() as f32).recip());
+    for source in piece.vertices.iter().map(|&vertex| patch.vertices[vertex as usize].source as usize) {
+        traits[2] += primitive.normals.get(source).map_or(Vec3::ZERO, |&it| it.into()) * (share / 2.0);
+        traits[3] += primitive.colors.get(source).map_or(Vec3::ZERO, |it| Vec3::from_slice(it)) * share;
+        let [u, v] = primitive.uv_sets.first().map_or([0.0; 2], |uvs| uvs[source]);
+        traits[4] += Vec3::new(u, v, 0.0).clamp(Vec3::ZERO, Vec3::ONE) * share;
+    }
+    traits
+}
+
+/// The best first, each piece in one at most.
+fn choose_pairs(pieces: &[Piece], traits: &[Traits]) -> Vec<Pair> {
+    let mut candidates = Vec::new();
+    // The second tree's cuts lie across the first's.
+    for turn in [Quat::IDENTITY, Quat::from_xyzw(0.34, 0.27, 0.14, 0.89)] {
+        let mut points: Vec<_> = (0..).zip(pieces).map(|(index, it)| (turn * it.spread.center, index)).collect();
+        each_neighbourhood(&mut points, &mut |near| {
+            for (place, &(_, a)) in near.iter().enumerate() {
+                let error = |b: u32| squared_error([a, b].map(|it| (&pieces[it as usize], &traits[it as usize])));
+                candidates.extend(near[..place].iter().map(|&(_, b)| (error(b).to_bits(), [a.min(b), a.max(b)])));
+            }
+        });
+    }
+    candidates.sort_unstable_by_key(|&(bits, [a, b])| u64::from(bits) << 32 | u64::from(a << 16 ^ b));
+    let mut is_taken = vec![false; pieces.len()];
+    let mut pairs = Vec::new();
+    for (bits, [a, b]) in candidates {
+        if !is_taken[a as usize] && !is_taken[b as usize] && pieces.len() - pairs.len() > LEAST_PIECES {
+            (is_taken[a as usize], is_taken[b as usize]) = (true, true);
+            pairs.push(Pair { squared_error: f32::from_bits(bits), pieces: [a, b] });
+        }
+    }
+    let most = pairs.get(pairs.len() / 2).map_or(0.0, |median| median.squared_error * OUTLIER * OUTLIER);
+    pairs.retain(|pair| pair.squared_error <= most);
+    pairs
+}
+
+fn each_neighbourhood(points: &mut [(Vec3, u32)], visit: &mut impl FnMut(&[(Vec3, u32)])) {
+    if points.len() <= NEIGHBOURS {
+        return visit(points);
+    }
+    let (min, max) = aabb(points.iter().map(|it| it.0));
+    let (axis, cut) = ((max - min).max_position(), points.len() / 4 * 2);
+    points.select_nth_unstable_by(cut, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    let (low, high) = points.split_at_mut(cut);
+    each_neighbourhood(low, visit);
+    each_neighbourhood(high, visit);
+}
+
+/// Each moves half of the way. The one that goes is also turned, and takes the other's colour.
+fn squared_error([(a, of_a), (b, of_b)]: [(&Piece, &Traits); 2]) -> f32 {
+    let [length_a, length_b] = [a, b].map(|it| it.spread.axis * (it.spread.length - it.spread.width));
+    let turned = (length_a - length_b).length_squared().min((length_a + length_b).length_squared());
+    let unlike: f32 = of_a.iter().zip(of_b).map(|(a, b)| a.distance_squared(*b)).sum();
+    let width = a.spread.width.min(b.spread.width);
+    (a.spread.center.distance_squared(b.spread.center) + turned + unlike * width * width) / 4.0
+}

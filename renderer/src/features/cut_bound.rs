@@ -1,0 +1,114 @@
+//! Bounds the clusters that a camera's cut may have, which is what its ids and its lists have room for.
+//!
+//! The bound follows from the groups in the frustum and from how far away they are. It owes nothing to earlier frames,
+//! so no list of the camera's can overflow. If it passes the ids that a frame has, the cut is made coarser until it fits.
+
+use dapple_shaders::{limits::RUN_CLUSTERS, shared};
+use glam::{Mat4, Vec3, Vec4, Vec4Swizzles};
+
+use super::SampleCamera;
+use crate::{
+    Bounds, Error, Result, View,
+    resident::objects::{Load, Objects},
+    types::Tuning,
+};
+
+/// In pixels: the least error that a cut which does not fit is first allowed.
+const FIRST_COARSER_ERROR: f32 = 1.0 / 16.0;
+/// By then every object is at its coarsest.
+const MOST_COARSENING: u32 = 40;
+/// More than the device's rounding can add to a box or take from an error, as a share.
+const SLACK: f32 = 0.01;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CutBound {
+    pub clusters: u32,
+    pub runs: u32,
+    /// The steps by which the cut was made coarser.
+    pub coarsening: u32,
+}
+
+/// What a lens sees.
+struct Sight {
+    origin: Vec3,
+    /// Each gives how far inside a side of the frustum a point is.
+    sides: [Vec4; 4],
+    w: Vec4,
+    near_w: f32,
+    margin: f32,
+    error_per_w: f32,
+}
+
+impl CutBound {
+    /// `deformed` is what objects with cuts of their own need. The camera is left with the error that fits.
+    pub fn fit(
+        camera: &mut SampleCamera,
+        view: &View,
+        objects: &Objects,
+        deformed: u64,
+        tuning: &Tuning,
+    ) -> Result<Self> {
+        let worst_case = objects.groups.worst_case();
+        let least = u64::from(tuning.unbounded_clusters.min(tuning.most_ids - 1));
+        let bounded = |clusters: u64, runs: u64, coarsening| Self {
+            clusters: clusters.max(least).min(worst_case.clusters) as u32,
+            runs: runs.max(least / 4).min(worst_case.runs) as u32,
+            coarsening,
+        };
+        if worst_case.clusters <= least {
+            return Ok(bounded(worst_case.clusters, worst_case.runs, 0));
+        }
+        let mut wanted = 0;
+        for coarsening in 0..=MOST_COARSENING {
+            let (mut clusters, mut runs) = (deformed, deformed);
+            for sight in camera.records().map(Sight::of) {
+                for (group, load) in objects.groups.groups.iter().zip(&objects.loads) {
+                    let seen = group.aabb.map(|aabb| aabb.bounds()).filter(|it| !view.cull || sight.may_see(it));
+                    let own = seen.map_or(0, |bounds| sight.clusters(&bounds, load));
+                    clusters += u64::from(own);
+                    runs += u64::from(own.min(own / RUN_CLUSTERS + 2 * group.members.len() as u32));
+                }
+            }
+            if clusters < tuning.most_ids.into() {
+                return Ok(bounded(clusters, runs, coarsening));
+            }
+            wanted = clusters;
+            camera.set_detail_error((2.0 * camera.record.detail_error).max(FIRST_COARSER_ERROR));
+        }
+        Err(Error::Limit { what: "clusters in view that have no coarser level", wanted, limit: tuning.most_ids.into() })
+    }
+}
+
+impl Sight {
+    fn of(record: &shared::View) -> Self {
+        let rows = Mat4::from_cols_array_2d(&record.clip_from_relative).transpose();
+        let [across, down] = record.size.map(|side| rows.w_axis * (side as f32 / 2.0 + 1.0));
+        Self {
+            origin: record.origin.into(),
+            sides: [across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis],
+            w: rows.w_axis,
+            near_w: record.near_w,
+            margin: record.bounds_margin,
+            error_per_w: record.detail_error / record.focal_length * (1.0 - SLACK),
+        }
+    }
+
+    /// A plane's value at a box's middle, and how much that changes towards its corners.
+    fn across(&self, plane: Vec4, bounds: &Bounds) -> (f32, f32) {
+        let rounding = 1e-6 * bounds.center().abs().max_element();
+        let half_extent = bounds.half_extent() * (1.0 + SLACK) + self.margin + rounding;
+        (plane.dot((bounds.center() - self.origin).extend(1.0)), plane.xyz().abs().dot(half_extent))
+    }
+
+    fn may_see(&self, bounds: &Bounds) -> bool {
+        !self.sides.iter().map(|&side| self.across(side, bounds)).any(|(middle, change)| middle + change < 0.0)
+    }
+
+    fn clusters(&self, bounds: &Bounds, load: &Load) -> u32 {
+        if self.error_per_w == 0.0 {
+            return load.finest;
+        }
+        let (middle, change) = self.across(self.w, bounds);
+        load.clusters_at((middle - change - load.reach * self.w.xyz().length()).max(self.near_w) * self.error_per_w)
+    }
+}

@@ -1,0 +1,89 @@
+// Chooses an object's cut through its hierarchy of clusters. Threads decide alone and never compare notes, so all of it
+// is `precise`: a group's clusters and those that replace them must get the same answer.
+
+#include "common/view.glsl"
+
+// Takes from an error what rounding could add to it, where one sphere stands for those within it.
+const float ERROR_SLACK = 0.999;
+
+// The error that a view allows an object, in the object's own space. It grows with W, as a pixel does.
+struct Tolerance {
+    // Gives W from a point.
+    vec4 w;
+    float w_per_length;
+    float least_w;
+    // Zero draws the finest level.
+    float error_per_w;
+};
+
+// The most that a matrix lengthens anything, or more if it shears (Gershgorin's bound).
+float stretch_of(mat3 m) {
+    precise vec3 across = abs(m[0].x * m[1].x + m[0].y * m[1].y + m[0].z * m[1].z) * vec3(1.0, 1.0, 0.0)
+        + abs(m[0].x * m[2].x + m[0].y * m[2].y + m[0].z * m[2].z) * vec3(1.0, 0.0, 1.0)
+        + abs(m[1].x * m[2].x + m[1].y * m[2].y + m[1].z * m[2].z) * vec3(0.0, 1.0, 1.0);
+    mat3 rows = transpose(m);
+    precise vec3 sums = rows[0] * rows[0] + rows[1] * rows[1] + rows[2] * rows[2] + across;
+    return sqrt(max(sums.x, max(sums.y, sums.z)));
+}
+
+bool is_rigid(Object object) {
+    return (object.flags & (OBJECT_POSED | OBJECT_DISPLACED)) == 0;
+}
+
+Tolerance even_tolerance(float error) {
+    return Tolerance(vec4(0.0), 0.0, 1.0, error);
+}
+
+// A deformed object has vertices for one cut alone, so every view draws that.
+Tolerance tolerance_of(View view, Object object) {
+    if ((object.flags & OBJECT_HAS_DETAIL) == 0 || !is_rigid(object)) {
+        return even_tolerance(object.deformed_error);
+    }
+    mat4x3 m = object.world_from_local;
+    vec4 row = transpose(view.clip_from_relative)[3];
+    vec3 turned = transform_vector(mat4x3(transpose(mat3(m))), row.xyz);
+    precise vec3 offset = (m[3] - view.origin) * row.xyz, squares = turned * turned;
+    precise float at_origin = offset.x + offset.y + offset.z + row.w, slope = sqrt(squares.x + squares.y + squares.z);
+    precise float per_w = view.detail_error / max(view.focal_length * stretch_of(mat3(m)), 1e-30);
+    return Tolerance(vec4(turned, at_origin), slope, view.near_w, per_w);
+}
+
+// At a sphere's nearest point; or with a negative radius, at its furthest.
+float allowed_error(Tolerance tolerance, vec4 sphere) {
+    precise vec4 terms = vec4(tolerance.w.xyz, -tolerance.w_per_length) * sphere;
+    precise float w = terms.x + terms.y + terms.z + tolerance.w.w + terms.w;
+    precise float error = max(w, tolerance.least_w) * tolerance.error_per_w;
+    return min(error, 1e30);
+}
+
+// The first cluster that a cut may have, and one past the last.
+uvec2 cut_range(Tolerance tolerance, Primitive primitive) {
+    if (tolerance.error_per_w == 0.0) {
+        return uvec2(0, primitive.cluster_count);
+    }
+    // An orthographic view's error, like a deformed object's, is exactly the same everywhere.
+    float slack = tolerance.w_per_length == 0.0 ? 1.0 : ERROR_SLACK;
+    precise float error = allowed_error(tolerance, primitive.sphere) * slack;
+    uint step = floatBitsToUint(error) >> DETAIL_STEP_SHIFT;
+    return primitive.ranges.at[min(max(primitive.first_step, step) - step, DETAIL_STEPS - 1)];
+}
+
+// For a cluster of the range. Lavapipe loads even in a branch that is not taken, so a primitive with one level has the
+// address of something else there, and its first record is read.
+bool is_in_cut(Tolerance tolerance, Primitive primitive, uint cluster) {
+    bool is_finest = tolerance.error_per_w == 0.0;
+    ClusterCut cut = primitive.cuts.at[is_finest ? 0 : cluster];
+    return is_finest || (cut.error <= allowed_error(tolerance, cut.sphere)
+        && cut.replacement_error > allowed_error(tolerance, cut.replacement_sphere));
+}
+
+bool may_be_in_cut(Tolerance tolerance, RunBounds run) {
+    return run.error * ERROR_SLACK <= allowed_error(tolerance, run.sphere * vec4(1.0, 1.0, 1.0, -1.0))
+        && run.replacement_error > allowed_error(tolerance, run.sphere) * ERROR_SLACK;
+}
+
+// Whether a cluster of the range for the first error is in the cut for that, for the second, or for any between.
+bool is_in_any_cut(vec2 errors, Primitive primitive, uint cluster) {
+    ClusterCut cut = primitive.cuts.at[errors.y == 0.0 ? 0 : cluster];
+    return errors.y == 0.0 || (cut.error <= errors.y && cut.replacement_error > errors.x);
+}
