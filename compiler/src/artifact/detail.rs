@@ -27,13 +27,16 @@ pub struct Detail {
     /// For each coarser cluster, the group that it replaces.
     #[doc(hidden)]
     pub made_from: Vec<u32>,
-    /// Leaves that stand for several have vertices of their own, which are numbered after the primitive's. Each is a
-    /// copy of this one, in another place.
+    /// Some vertices are the coarser levels' own, and are numbered after the primitive's: those of leaves that stand for
+    /// several, and those with a mean normal. Each has all else from this one.
     #[doc(hidden)]
     pub grown_from: Vec<u32>,
     #[doc(hidden)]
     pub grown_positions: Vec<[f32; 3]>,
-    /// The same before morphing and skinning; or empty, without a deformation.
+    /// Empty if the primitive has no normals.
+    #[doc(hidden)]
+    pub grown_normals: Vec<[f32; 3]>,
+    /// The positions before morphing and skinning; or empty, without a deformation.
     #[doc(hidden)]
     pub grown_bind_positions: Vec<[f32; 3]>,
     /// It follows from the rest, and is made with the artifact.
@@ -50,6 +53,10 @@ pub struct DetailGroup {
     pub radius: f32,
     /// How far the replacement may be from the primitive's own surface, in its space. It exceeds those groups' errors.
     pub error: f32,
+    /// How far that surface's normals stray from the replacement's, as a mean square, from 0 to 1.
+    pub normal_variance: f32,
+    /// How many times as wide its leaves are as the primitive's own: at least 1.
+    pub widening: f32,
 }
 
 /// What became of simplifying one primitive.

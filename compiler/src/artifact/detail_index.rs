@@ -21,16 +21,19 @@ pub struct DetailIndex {
     pub first_step: u32,
     /// A centre and a radius that enclose every group's sphere.
     pub sphere: [f32; 4],
-    /// A range has at most this over the allowed error squared more clusters than the first.
-    pub density: f32,
+    /// A range is longer than the first by at most the first of these over the allowed error squared, and by at most
+    /// `TAIL` more than the second over that.
+    pub densities: [f32; 2],
 }
 
 impl Detail {
     /// Fills in all that follows from a valid hierarchy over these clusters.
     pub(crate) fn make_index(&mut self, own: &[Cluster]) {
         let cuts = self.cuts(own.len());
-        for (cluster, cut) in self.clusters.iter_mut().zip(&cuts[own.len()..]) {
-            cluster.error = cut.error;
+        for (cluster, &group) in self.clusters.iter_mut().zip(&self.made_from) {
+            let DetailGroup { normal_variance, widening, .. } = self.groups[group as usize];
+            let [low, high] = [normal_variance, 1.0 - widening.recip()].map(|it| (it * 65_535.0).round() as u32);
+            cluster.smoothing = low | high << 16;
         }
         let clusters: Vec<_> = own.iter().chain(&self.clusters).zip(&cuts).collect();
         let runs = clusters.chunks(RUN_CLUSTERS as usize).map(run_bounds).collect();
@@ -40,10 +43,12 @@ impl Detail {
         let length = |step: usize| (ranges[step][1] - ranges[step][0]) as f32;
         let greatest_error =
             |step: usize| f32::from_bits((first_step + 1).saturating_sub(step as u32) << DETAIL_STEP_SHIFT);
-        let densities = (1..ranges.len()).map(|step| (length(step) - length(0)) * greatest_error(step).powi(2));
-        let density = densities.fold(0.0, f32::max);
+        let densities = [0, DetailIndex::TAIL].map(|spare| {
+            let further = |step: usize| (length(step) - length(0) - spare as f32).max(0.0);
+            (1..ranges.len()).map(|step| further(step) * greatest_error(step).powi(2)).fold(0.0, f32::max)
+        });
         let sphere = Sphere::around(&self.groups.iter().map(DetailGroup::sphere).collect::<Vec<_>>()).into();
-        self.index = DetailIndex { cuts, runs, ranges, first_step, sphere, density };
+        self.index = DetailIndex { cuts, runs, ranges, first_step, sphere, densities };
     }
 
     fn cuts(&self, own_count: usize) -> Vec<ClusterCut> {
@@ -70,6 +75,9 @@ impl Detail {
 }
 
 impl DetailIndex {
+    /// The last levels have a cluster each however few their triangles, so they follow another law than the rest.
+    pub const TAIL: u32 = 8;
+
     /// The clusters that a cut may have, if it allows at least this error.
     pub fn range(&self, error: f32) -> std::ops::Range<u32> {
         let [first, end] = self.ranges[(self.first_step.saturating_sub(step_of(error))).min(DETAIL_STEPS - 1) as usize];

@@ -8,11 +8,11 @@ use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
 use super::{
     mesh::WorkingMesh,
-    patch::{Patch, Triangles},
+    patch::{Patch, Triangles, Vertex},
 };
 use crate::Deformation;
 
-const NORMAL_WEIGHT: f32 = 1.0;
+const NORMAL_WEIGHT: f32 = 1.2;
 const COLOR_WEIGHT: f32 = 2.0;
 const JOINT_WEIGHT: f32 = 1.0;
 const TRIANGLES_AT_A_VERTEX: f32 = 6.0;
@@ -71,7 +71,7 @@ pub(super) fn to_count(
 }
 
 fn locks(mesh: &WorkingMesh, patch: &Patch, seams: Seams) -> Vec<SimplifyVertex> {
-    let lock = |vertex: &super::patch::Vertex| {
+    let lock = |vertex: &Vertex| {
         let [own, first] = [vertex, &patch.vertices[vertex.place as usize]].map(|it| it.source as usize);
         let is_seam = seams == Seams::Kept && mesh.primitive.uv_sets.iter().any(|uvs| uvs[own] != uvs[first]);
         let mut flags = SimplifyVertex::None;
@@ -89,29 +89,29 @@ impl Attributes {
         // The weight that makes a distance of what is measured in units where the triangles have this area.
         let as_distance = |area: f32| (TRIANGLES_AT_A_VERTEX * area / triangles.len() as f32).sqrt().recip();
         if !primitive.normals.is_empty() {
-            all.add(patch, NORMAL_WEIGHT, |vertex| primitive.normals[vertex]);
+            all.add(patch, NORMAL_WEIGHT, |vertex| vertex.normal.into());
         }
         if !primitive.colors.is_empty() {
-            all.add(patch, COLOR_WEIGHT, |vertex| primitive.colors[vertex]);
+            all.add(patch, COLOR_WEIGHT, |vertex| primitive.colors[vertex.source as usize]);
         }
         for uvs in &primitive.uv_sets {
             let uv = |vertex: u32| Vec2::from(uvs[patch.vertices[vertex as usize].source as usize]);
             let area = |&[a, b, c]: &[u32; 3]| (uv(b) - uv(a)).perp_dot(uv(c) - uv(a)).abs() / 2.0;
-            all.add(patch, as_distance(triangles.iter().map(area).sum()), |vertex| uvs[vertex]);
+            all.add(patch, as_distance(triangles.iter().map(area).sum()), |vertex| uvs[vertex.source as usize]);
         }
         if let Some(deformation) = primitive.deformation.as_ref().filter(|it| it.influences() > 0) {
-            all.add(patch, JOINT_WEIGHT, |vertex| joint_signature(deformation, vertex).into());
+            all.add(patch, JOINT_WEIGHT, |vertex| joint_signature(deformation, vertex.source as usize).into());
         }
         if let Some(deformation) = primitive.deformation.as_ref().filter(|it| it.targets() > 0) {
             let weight = as_distance(patch.area(triangles));
-            all.add(patch, weight, |vertex| (morph_signature(deformation, vertex) / patch.size).into());
+            all.add(patch, weight, |vertex| (morph_signature(deformation, vertex.source as usize) / patch.size).into());
         }
         all
     }
 
     /// Values are taken from the first vertex's, since meshoptimizer squares them in single precision.
-    fn add<const N: usize>(&mut self, patch: &Patch, weight: f32, of_source: impl Fn(usize) -> [f32; N]) {
-        let values: Vec<_> = patch.vertices.iter().map(|vertex| of_source(vertex.source as usize)).collect();
+    fn add<const N: usize>(&mut self, patch: &Patch, weight: f32, value: impl Fn(&Vertex) -> [f32; N]) {
+        let values: Vec<_> = patch.vertices.iter().map(value).collect();
         for axis in 0..N {
             let weighed = |value: &[f32; N]| (value[axis] - values[0][axis]) * weight.min(MOST_WEIGHT);
             self.columns.push(values.iter().map(|it| weighed(it).clamp(-MOST_WEIGHT, MOST_WEIGHT)).collect());

@@ -27,6 +27,8 @@ const EDGE_OVER_ERROR: f32 = dapple_shaders::limits::EDGE_OVER_ERROR as f32;
 const ERROR_GROWTH: f32 = 1.01;
 /// A primitive lets go of the other parts of its mesh only at an error of this share of its radius.
 const PARTING_ERROR: f32 = 0.25;
+/// Normals that differ more than this have no useful mean.
+const MOST_VARIANCE: f32 = 0.25;
 
 pub(super) struct Hierarchy<'a> {
     mesh: WorkingMesh<'a>,
@@ -129,8 +131,14 @@ impl<'a> Hierarchy<'a> {
         if pending.len() <= GROUP_CLUSTERS * 3 / 2 {
             return vec![pending.to_vec()];
         }
-        let places: Vec<_> = pending.iter().flat_map(|&node| self.places_of(node)).collect();
-        let counts: Vec<_> = pending.iter().map(|&node| 3 * self.nodes[node as usize].triangles.len() as u32).collect();
+        let distinct = |&node: &u32| {
+            let mut places: Vec<_> = self.places_of(node).collect();
+            places.sort_unstable();
+            places.dedup();
+            places
+        };
+        let places: Vec<_> = pending.par_iter().map(distinct).collect();
+        let (counts, places): (Vec<_>, _) = (places.iter().map(|it| it.len() as u32).collect(), places.concat());
         let positions = VertexDataAdapter::new(bytemuck::cast_slice(&self.mesh.positions), size_of::<Vec3>(), 0)
             .expect("a slice of vectors is a whole number of strides");
         let mut group_of = vec![0; pending.len()];
@@ -164,8 +172,14 @@ impl<'a> Hierarchy<'a> {
         let triangles = nodes.clone().flat_map(|node| node.triangles.iter().copied());
         let mut patch = Patch::new(&self.mesh, triangles, |place| is_locked[place as usize]);
         let before = patch.triangles.len();
-        let own_error = patch.halve(&self.mesh, seams) * patch.size;
-        let earlier = nodes.filter_map(|it| Some(self.groups[it.made_from? as usize].error)).fold(0.0, f32::max);
+        let loss = patch.halve(&self.mesh, seams);
+        let own_error = loss.error * patch.size;
+        let sources = nodes.filter_map(|it| Some(&self.groups[it.made_from? as usize]));
+        let earlier = sources.clone().map(|it| it.error).fold(0.0, f32::max);
+        let earlier_widening = 1.0 + sources.clone().map(|it| it.widening - 1.0).sum::<f32>() / group.len() as f32;
+        let widening = earlier_widening * loss.widening;
+        let earlier_variance = sources.map(|it| it.normal_variance).sum::<f32>() / group.len() as f32;
+        let normal_variance = (earlier_variance + loss.normal_variance).min(MOST_VARIANCE);
         let floor = (patch.longest_edge() * patch.size / EDGE_OVER_ERROR).max(least_error).max(earlier * ERROR_GROWTH);
         let error = earlier.hypot(own_error).max(floor);
         let Sphere { center, radius } = self.sphere_around(group);
@@ -178,7 +192,11 @@ impl<'a> Hierarchy<'a> {
         }
         let positions: Vec<_> = patch.vertices.iter().map(|it| it.position.to_array()).collect();
         let clusters = spatial::group(&positions, &patch.triangles);
-        Some(Replacement { patch, clusters, group: DetailGroup { center: center.into(), radius, error } })
+        Some(Replacement {
+            patch,
+            clusters,
+            group: DetailGroup { center: center.into(), radius, error, normal_variance, widening },
+        })
     }
 
     fn replace(&mut self, nodes: &[u32], Replacement { mut patch, clusters, group }: Replacement) {
@@ -190,8 +208,12 @@ impl<'a> Hierarchy<'a> {
             let vertex = patch.vertices[own as usize];
             let number = vertex.number.unwrap_or_else(|| {
                 let number = mesh.places.len() as u32;
-                mesh.places.push(*new_places[vertex.place as usize].get_or_insert(number));
-                mesh.positions.push(patch.placed(&vertex));
+                // One that has only a new normal stays exactly where the others in its place are.
+                let place =
+                    vertex.mesh_place.unwrap_or_else(|| *new_places[vertex.place as usize].get_or_insert(number));
+                mesh.places.push(place);
+                mesh.positions.push(vertex.mesh_place.map_or(patch.placed(&vertex), |it| mesh.positions[it as usize]));
+                mesh.normals.extend(mesh.normals.first().map(|_| vertex.normal));
                 mesh.bind_positions.extend(mesh.primitive.deformation.as_ref().map(|_| vertex.bind_position));
                 mesh.grown_from.push(vertex.source);
                 number
@@ -236,6 +258,13 @@ impl<'a> Hierarchy<'a> {
             groups,
             grown_positions: positions[grown.clone()].to_vec(),
             grown_bind_positions: mesh.bind_positions.get(grown).into_iter().flatten().map(Vec3::to_array).collect(),
+            grown_normals: mesh
+                .normals
+                .get(primitive.positions.len()..)
+                .into_iter()
+                .flatten()
+                .map(Vec3::to_array)
+                .collect(),
             grown_from: mesh.grown_from,
             index: Default::default(),
         };

@@ -126,7 +126,7 @@ impl Growth {
             let moved =
                 |pose: usize, point| self.centers[pose] + self.spreads[pose].grown(point, self.factor * correction);
             let (position, bind_position) = (patch.confined(moved(0, was.position)), moved(1, was.bind_position));
-            patch.vertices[vertex as usize] = Vertex { number: None, position, bind_position, ..was };
+            patch.vertices[vertex as usize] = Vertex { number: None, mesh_place: None, position, bind_position, ..was };
         }
     }
 

@@ -1,4 +1,4 @@
-//! A primitive while it is simplified: its vertices, and those that thinning adds.
+//! A primitive while it is simplified: its vertices, and those that its coarser levels add.
 
 use glam::Vec3;
 
@@ -14,6 +14,8 @@ pub(super) struct WorkingMesh<'a> {
     pub positions: Vec<Vec3>,
     /// Empty without a deformation.
     pub bind_positions: Vec<Vec3>,
+    /// Empty if the primitive has none.
+    pub normals: Vec<Vec3>,
     /// For each vertex after the primitive's own, the one whose attributes it has.
     pub grown_from: Vec<u32>,
     /// The places at which it meets other parts of its mesh.
@@ -32,6 +34,7 @@ impl<'a> WorkingMesh<'a> {
             opacity,
             positions: places.iter().map(|&first| primitive.positions[first as usize].into()).collect(),
             bind_positions: bind_positions.map(|&it| it.into()).collect(),
+            normals: primitive.normals.iter().map(|&it| it.into()).collect(),
             grown_from: Vec::new(),
             seams: seams.iter().map(|&vertex| places[vertex as usize]).collect(),
             places,

@@ -11,6 +11,7 @@ mod coverage;
 mod hierarchy;
 mod islands;
 mod mesh;
+mod normals;
 mod opacity;
 mod patch;
 mod places;

@@ -8,7 +8,7 @@ use super::{
     coverage::Coverage,
     islands::{self, Growth, Island},
     mesh::WorkingMesh,
-    thinning,
+    normals, thinning,
 };
 use crate::cluster::{MAX_TRIANGLES, aabb};
 
@@ -24,6 +24,8 @@ const LOOSE_SHARE: f32 = 0.25;
 const COVER_TOLERANCE: f32 = 0.005;
 /// Cover follows area at about this power, since larger leaves overlap more.
 const COVER_POWER: f32 = 0.85;
+/// A leaf that moves among others like it changes less of the picture than a surface that moves as far.
+const LEAF_ERROR_SHARE: f32 = 0.6;
 
 pub(super) type Triangles = Vec<[u32; 3]>;
 
@@ -40,16 +42,29 @@ pub(super) struct Patch {
 
 #[derive(Clone, Copy)]
 pub(super) struct Vertex {
-    /// In the working mesh. `None` once it has been moved.
+    /// In the working mesh. `None` once it has been changed.
     pub number: Option<u32>,
+    /// Its place there. `None` once it has been moved.
+    pub mesh_place: Option<u32>,
     /// The primitive's vertex whose attributes it has.
     pub source: u32,
     /// The patch's first vertex in its place.
     pub place: u32,
     pub position: Vec3,
     pub bind_position: Vec3,
+    /// Zero if the primitive has none.
+    pub normal: Vec3,
     /// Whether something outside the patch meets it there.
     pub is_locked: bool,
+}
+
+/// What halving a patch has cost.
+pub(super) struct Loss {
+    /// In the patch's units.
+    pub error: f32,
+    pub normal_variance: f32,
+    /// How much wider its pieces have become.
+    pub widening: f32,
 }
 
 impl Patch {
@@ -61,10 +76,12 @@ impl Patch {
                 let (index, place) = (vertices.len() as u32, mesh.places[number as usize]);
                 vertices.push(Vertex {
                     number: Some(number),
+                    mesh_place: Some(place),
                     source: mesh.source(number),
                     place: *places.entry(place).or_insert(index),
                     position: mesh.positions[number as usize],
                     bind_position: mesh.bind_positions.get(number as usize).copied().unwrap_or_default(),
+                    normal: mesh.normals.get(number as usize).copied().unwrap_or_default(),
                     is_locked: is_locked(place),
                 });
                 index
@@ -100,14 +117,17 @@ impl Patch {
         self.triangles.iter().flat_map(|&it| edges(self.corners(it))).fold(0.0, f32::max).sqrt()
     }
 
-    /// Leaves about half of its triangles, if it can. Returns the error, in its own units.
-    pub fn halve(&mut self, mesh: &WorkingMesh, seams: Seams) -> f32 {
+    /// Leaves about half of its triangles, if it can.
+    pub fn halve(&mut self, mesh: &WorkingMesh, seams: Seams) -> Loss {
         let count = self.triangles.len();
         let (islands, island_of) = islands::find(self);
         let is_surface = |island: &Island| island.triangles.len() > LEAST_TRIANGLES;
         let surfaces: Triangles =
             islands.iter().filter(|it| is_surface(it)).flat_map(|it| &it.triangles).copied().collect();
         let (collapsed, collapse_error) = collapse::to_count(mesh, self, &surfaces, half_of(surfaces.len()), seams);
+        // A pose would need fitted normals of its own.
+        let has_fixed_normals = !mesh.normals.is_empty() && mesh.primitive.deformation.is_none();
+        let normal_variance = if has_fixed_normals { normals::fit(self, &surfaces, &collapsed) } else { 0.0 };
         let mut remains = vec![Triangles::new(); islands.len()];
         collapsed.into_iter().for_each(|it| remains[island_of[it[0] as usize] as usize].push(it));
 
@@ -127,10 +147,12 @@ impl Patch {
                 kept.extend(if is_unchanged { island.triangles } else { remains });
             }
         }
-        let mut thinning_error = 0.0;
+        let (mut thinning_error, mut widening) = (0.0, 1.0);
         if loose.iter().map(Vec::len).sum::<usize>() as f32 >= LOOSE_SHARE * count as f32 {
             covered.extend(loose.iter().flatten());
+            let pieces = loose.len() as f32;
             let thinned = thinning::pair_off(mesh, self, std::mem::take(&mut loose));
+            widening = (pieces / thinned.survivors.len() as f32).sqrt();
             growths.extend(thinned.survivors);
             thinning_error = thinned.error;
         }
@@ -138,7 +160,8 @@ impl Patch {
         let growth_error = self.grow_to_cover(mesh, &covered, &growths);
         kept.extend(growths.into_iter().flat_map(|growth| growth.triangles));
         self.triangles = kept;
-        collapse_error.max(thinning_error).hypot(growth_error)
+        let error = collapse_error.max(LEAF_ERROR_SHARE * thinning_error).hypot(growth_error);
+        Loss { error, normal_variance, widening }
     }
 
     /// Grows islands until they hide as much as the `covered` triangles do now. Equal areas would hide more, since

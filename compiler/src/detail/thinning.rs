@@ -3,12 +3,14 @@
 //! This is stochastic simplification (Cook et al., 2007) without the chance. Which one is kept is chosen so that the
 //! normals and colours of all that are left stay spread as they were, and with them the mean shading from every side.
 
-use glam::{Quat, Vec3};
+use std::f32::consts::SQRT_2;
+
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     islands::{Growth, Piece},
     mesh::WorkingMesh,
-    patch::{Patch, Triangles},
+    patch::{Patch, Triangles, Vertex},
 };
 use crate::cluster::aabb;
 
@@ -27,9 +29,10 @@ pub(super) struct Thinned {
     pub error: f32,
 }
 
-/// What a piece adds to the mean look of many, for each unit of area: the second moments of its faces' normals, and
-/// the means of its vertices' normals, colours and UVs.
-type Traits = [Vec3; 5];
+/// What a piece adds to the mean look of many, for each unit of area. A face is seen by its own normal and lit by its
+/// vertices', so first come the second moments of the one, and its products with the other. Then come the means of its
+/// vertices' normals, colours and UVs.
+type Traits = [Vec3; 8];
 
 struct Pair {
     squared_error: f32,
@@ -62,25 +65,34 @@ pub(super) fn pair_off(mesh: &WorkingMesh, patch: &Patch, loose: Vec<Triangles>)
 
 fn traits(mesh: &WorkingMesh, patch: &Patch, piece: &Piece) -> Traits {
     let mut traits = Traits::default();
-    for [a, b, c] in piece.triangles.iter().map(|&triangle| patch.corners(triangle)) {
-        let (normal, twice_area) = (b - a).cross(c - a).normalize_and_length();
+    for &triangle in &piece.triangles {
+        let [a, b, c] = patch.corners(triangle);
+        let (face, twice_area) = (b - a).cross(c - a).normalize_and_length();
+        let vertices = triangle.map(|vertex| &patch.vertices[vertex as usize]);
+        let mean = |of: &dyn Fn(&Vertex) -> Option<Vec3>| vertices.into_iter().filter_map(of).sum::<Vec3>() / 3.0;
+        let normal = mean(&|it| Some(it.normal)).normalize_or(face);
+        let color = mean(&|it| Some(Vec3::from_slice(mesh.primitive.colors.get(it.source as usize)?)));
+        let uv = mean(&|it| Some(Vec2::from(mesh.primitive.uv_sets.first()?[it.source as usize]).extend(0.0)));
+        let own = [
+            face * face,
+            face * face.yzx() * SQRT_2,
+            normal * face.x,
+            normal * face.y,
+            normal * face.z,
+            normal / 2.0,
+            color,
+            uv.clamp(Vec3::ZERO, Vec3::ONE) / 2.0,
+        ];
         let share = twice_area / (2.0 * piece.area).max(f32::MIN_POSITIVE);
-        traits[0] += normal * normal * share;
-        traits[1] += normal * Vec3::new(normal.y, normal.z, normal.x) * (share * std::f32::consts::SQRT_2);
-    }
-    let (primitive, share) = (mesh.primitive, (piece.vertices.len() as f32).recip());
-    for source in piece.vertices.iter().map(|&vertex| patch.vertices[vertex as usize].source as usize) {
-        traits[2] += primitive.normals.get(source).map_or(Vec3::ZERO, |&it| it.into()) * (share / 2.0);
-        traits[3] += primitive.colors.get(source).map_or(Vec3::ZERO, |it| Vec3::from_slice(it)) * share;
-        let [u, v] = primitive.uv_sets.first().map_or([0.0; 2], |uvs| uvs[source]);
-        traits[4] += Vec3::new(u, v, 0.0).clamp(Vec3::ZERO, Vec3::ONE) * share;
+        traits.iter_mut().zip(own).for_each(|(sum, own)| *sum += own * share);
     }
     traits
 }
 
-/// The best first, each piece in one at most.
+/// Each piece is in one at most. Near pairs come together, so that choices make up for each other where they are seen.
 fn choose_pairs(pieces: &[Piece], traits: &[Traits]) -> Vec<Pair> {
     let mut candidates = Vec::new();
+    let mut ranks = vec![0; pieces.len()];
     // The second tree's cuts lie across the first's.
     for turn in [Quat::IDENTITY, Quat::from_xyzw(0.34, 0.27, 0.14, 0.89)] {
         let mut points: Vec<_> = (0..).zip(pieces).map(|(index, it)| (turn * it.spread.center, index)).collect();
@@ -90,6 +102,7 @@ fn choose_pairs(pieces: &[Piece], traits: &[Traits]) -> Vec<Pair> {
                 candidates.extend(near[..place].iter().map(|&(_, b)| (error(b).to_bits(), [a.min(b), a.max(b)])));
             }
         });
+        (0..).zip(points).for_each(|(rank, (_, piece))| ranks[piece as usize] = rank);
     }
     candidates.sort_unstable_by_key(|&(bits, [a, b])| u64::from(bits) << 32 | u64::from(a << 16 ^ b));
     let mut is_taken = vec![false; pieces.len()];
@@ -102,6 +115,7 @@ fn choose_pairs(pieces: &[Piece], traits: &[Traits]) -> Vec<Pair> {
     }
     let most = pairs.get(pairs.len() / 2).map_or(0.0, |median| median.squared_error * OUTLIER * OUTLIER);
     pairs.retain(|pair| pair.squared_error <= most);
+    pairs.sort_unstable_by_key(|pair| ranks[pair.pieces[0] as usize]);
     pairs
 }
 

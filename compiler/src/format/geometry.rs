@@ -25,10 +25,11 @@ record!(Detail {
     made_from,
     grown_from,
     grown_positions,
+    grown_normals,
     grown_bind_positions,
     ..
 });
-record!(DetailGroup { center, radius, error });
+record!(DetailGroup { center, radius, error, normal_variance, widening });
 record!(AttributeMorphs { colors, target_colors, uvs, target_uvs });
 record!(Deformation {
     positions,

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use dapple_shaders::limits::DETAIL_CLUSTERS;
 use glam::{DVec3, Vec3};
 
-use super::{each, geometry};
+use super::{each, geometry, unit};
 use crate::limits::COORDINATE;
 use crate::{Detail, DetailGroup, Error, Primitive, Topology};
 
@@ -21,7 +21,7 @@ pub(super) fn detail(primitive: &Primitive, detail: &Detail, at: &dyn Display) -
 }
 
 fn vertices(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<(), Error> {
-    let Detail { grown_from, grown_positions, grown_bind_positions, .. } = detail;
+    let Detail { grown_from, grown_positions, grown_normals, grown_bind_positions, .. } = detail;
     let (count, own) = (grown_from.len(), primitive.positions.len());
     let most = detail.cluster_vertices.len();
     require!(count <= most, ("{at}.grown_from.len()"), count, "be at most {most}");
@@ -33,6 +33,9 @@ fn vertices(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<
         require!(list.len() == length, ("{at}.{name}.len()"), list.len(), "be {length}");
         geometry::within_coordinate_limit(list, format_args!("{at}.{name}"))?;
     }
+    let normals = if primitive.normals.is_empty() { 0 } else { count };
+    require!(grown_normals.len() == normals, ("{at}.grown_normals.len()"), grown_normals.len(), "be {normals}");
+    each(grown_normals, format_args!("{at}.grown_normals"), "be a unit vector", |normal| unit(normal))?;
     let (min, max) = primitive.bounds();
     each(grown_positions, format_args!("{at}.grown_positions"), "be within the primitive's box", |&it| {
         Vec3::from(it).cmpge(min).all() && Vec3::from(it).cmple(max).all()
@@ -78,6 +81,9 @@ fn groups(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<()
                 && sizes.contains(&it.error)
         },
     )?;
+    each(groups, format_args!("{at}.groups"), "have a variance from 0 to 1, and a widening of at least 1", |it| {
+        (0.0..=1.0).contains(&it.normal_variance) && it.widening >= 1.0
+    })?;
     let is_group = |&group: &u32| (group as usize) < groups.len();
     each(made_from, format_args!("{at}.made_from"), "index a group", is_group)?;
     each(replaced_in, format_args!("{at}.replaced_in"), "index a group, or none", |it| {

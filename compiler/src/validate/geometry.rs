@@ -133,7 +133,7 @@ fn clusters(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
     let mut found = Vec::with_capacity(total);
     for (i, item) in clusters.iter().enumerate() {
         let at = format_args!("{at}.clusters[{i}]");
-        require!(item.error == 0.0, ("{at}.error"), item.error, "be zero");
+        require!(item.smoothing == 0, ("{at}.smoothing"), item.smoothing, "be zero");
         cluster(primitive, (cluster_vertices, cluster_triangles), item, &at, |it| found.push(lowest_rotation(it)))?;
     }
     require!(found.len() == total, ("{at}.clusters"), found.len(), "hold {total} triangles, as the indices do");

@@ -3,13 +3,16 @@
 //! The bound follows from the groups in the frustum and from how far away they are. It owes nothing to earlier frames,
 //! so no list of the camera's can overflow. If it passes the ids that a frame has, the cut is made coarser until it fits.
 
-use dapple_shaders::{limits::RUN_CLUSTERS, shared};
+use dapple_shaders::{
+    limits::{FEW_CLUSTERS, RUN_CLUSTERS},
+    shared,
+};
 use glam::{Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use super::SampleCamera;
 use crate::{
     Bounds, Error, Result, View,
-    resident::objects::{Load, Objects},
+    resident::objects::{Group, Load, Objects},
     types::Tuning,
 };
 
@@ -17,6 +20,8 @@ use crate::{
 const FIRST_COARSER_ERROR: f32 = 1.0 / 16.0;
 /// By then every object is at its coarsest.
 const MOST_COARSENING: u32 = 40;
+/// In a group that may need more than this, the objects are looked at one by one.
+const CLUSTERS_WORTH_A_LOOK: u32 = 8_192;
 /// More than the device's rounding can add to a box or take from an error, as a share.
 const SLACK: f32 = 0.01;
 
@@ -37,6 +42,7 @@ struct Sight {
     near_w: f32,
     margin: f32,
     error_per_w: f32,
+    culls: bool,
 }
 
 impl CutBound {
@@ -61,12 +67,11 @@ impl CutBound {
         let mut wanted = 0;
         for coarsening in 0..=MOST_COARSENING {
             let (mut clusters, mut runs) = (deformed, deformed);
-            for sight in camera.records().map(Sight::of) {
+            for sight in camera.records().map(|record| Sight::of(record, view)) {
                 for (group, load) in objects.groups.groups.iter().zip(&objects.loads) {
-                    let seen = group.aabb.map(|aabb| aabb.bounds()).filter(|it| !view.cull || sight.may_see(it));
-                    let own = seen.map_or(0, |bounds| sight.clusters(&bounds, load));
-                    clusters += u64::from(own);
-                    runs += u64::from(own.min(own / RUN_CLUSTERS + 2 * group.members.len() as u32));
+                    let (own_clusters, own_runs) = sight.needs(group, load);
+                    clusters += u64::from(own_clusters);
+                    runs += u64::from(own_runs);
                 }
             }
             if clusters < tuning.most_ids.into() {
@@ -80,13 +85,14 @@ impl CutBound {
 }
 
 impl Sight {
-    fn of(record: &shared::View) -> Self {
+    fn of(record: &shared::View, view: &View) -> Self {
         let rows = Mat4::from_cols_array_2d(&record.clip_from_relative).transpose();
         let [across, down] = record.size.map(|side| rows.w_axis * (side as f32 / 2.0 + 1.0));
         Self {
             origin: record.origin.into(),
             sides: [across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis],
             w: rows.w_axis,
+            culls: view.cull,
             near_w: record.near_w,
             margin: record.bounds_margin,
             error_per_w: record.detail_error / record.focal_length * (1.0 - SLACK),
@@ -101,14 +107,28 @@ impl Sight {
     }
 
     fn may_see(&self, bounds: &Bounds) -> bool {
-        !self.sides.iter().map(|&side| self.across(side, bounds)).any(|(middle, change)| middle + change < 0.0)
+        !self.culls
+            || !self.sides.iter().map(|&side| self.across(side, bounds)).any(|(middle, change)| middle + change < 0.0)
     }
 
-    fn clusters(&self, bounds: &Bounds, load: &Load) -> u32 {
-        if self.error_per_w == 0.0 {
-            return load.finest;
-        }
+    /// The least error that it allows the objects in a box.
+    fn error(&self, bounds: &Bounds, reach: f32) -> f32 {
         let (middle, change) = self.across(self.w, bounds);
-        load.clusters_at((middle - change - load.reach * self.w.xyz().length()).max(self.near_w) * self.error_per_w)
+        let error = (middle - change - reach * self.w.xyz().length()).max(self.near_w) * self.error_per_w;
+        if self.error_per_w > 0.0 { error.max(f32::MIN_POSITIVE) } else { 0.0 }
+    }
+
+    /// A group's clusters and runs.
+    fn needs(&self, group: &Group, load: &Load) -> (u32, u32) {
+        let Some(bounds) = group.aabb.map(|aabb| aabb.bounds()).filter(|it| self.may_see(it)) else { return (0, 0) };
+        let (error, objects) = (self.error(&bounds, load.most.reach), group.members.len() as u32);
+        let each = load.most.at(error);
+        let mut clusters = load.sum.at(error).min(each * objects);
+        if clusters > CLUSTERS_WORTH_A_LOOK && self.error_per_w > 0.0 {
+            let seen = group.member_aabbs.iter().map(|aabb| aabb.bounds()).filter(|it| self.may_see(it));
+            clusters = clusters.min(seen.map(|it| load.most.at(self.error(&it, load.most.reach))).sum());
+        }
+        let runs = if each <= FEW_CLUSTERS { 0 } else { (clusters / RUN_CLUSTERS + 2 * objects).min(clusters) };
+        (clusters, runs)
     }
 }

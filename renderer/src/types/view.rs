@@ -55,7 +55,7 @@ pub struct View {
     /// log₂(this view's width / its output's) − 1.
     pub mip_bias: f32,
     /// How far, in pixels, what is drawn may be from a mesh's own surface: from 0, for all of its triangles, to
-    /// [`View::MAX_LOD`]. It is 1 by default. Shadows allow as many of their texels. Where samples are averaged or
+    /// [`View::MAX_LOD`]. It is 1 by default. Shadows allow twice as many of their texels. Where samples are averaged or
     /// blended it is down to half of this, as the footprint of a texture is.
     pub lod: f32,
     /// Paints opaque surfaces by how they were drawn, in place of their shading.

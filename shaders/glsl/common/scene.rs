@@ -16,8 +16,9 @@ crate::declare::shared_structs! {
         triangle_count: u32,
         /// The length of its longest triangle edge, which decides its rasteriser.
         longest_edge: f32,
-        /// How far it may be from the primitive's own surface. Zero at the finest level.
-        error: f32,
+        /// Two 16-bit fractions, which are zero at the finest level: the variance of the normals that simplifying has
+        /// smoothed away, and the share of its leaves' width that thinning has added.
+        smoothing: u32,
     }
 
     /// When a cluster is drawn: while its own error is small enough, and that of its replacement is not. Each error is

@@ -1,6 +1,7 @@
 // A point on a surface, with its material read.
 
 #include "lighting/lobes.glsl"
+#include "lighting/this_frame.glsl"
 
 // How a point stands in the picture, and on its triangle.
 struct Standing {
@@ -48,6 +49,17 @@ void set_roughness(inout SurfacePoint point, float roughness) {
     point.roughness = widened_roughness(roughness, point.map_variance, point.curve_variance);
 }
 
+// A coarser level has the mean of normals that vary. Of those, the eye sees more of the ones that face it (Heitz,
+// "Understanding the Masking-Shadowing Function", 2014), and together they take less light than their mean would.
+void restore_bumps(inout SurfacePoint point, float variance) {
+    const float LEAST_COSINE = 0.3;
+    vec3 to_eye = this_frame().orthographic != 0 ? -camera_forward() : normalize_or(-point.position, point.normal);
+    float cosine = dot(point.normal, to_eye), tilt = variance / max(cosine, LEAST_COSINE);
+    point.normal = normalize(point.normal + (to_eye - point.normal * cosine) * tilt);
+    point.albedo *= 1.0 - 0.5 * variance;
+    point.map_variance += variance;
+}
+
 SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
     Material_Ptr material = material_of(scene, shape.placed.object);
     vec4 base_color = vec4(1.0), metallic_roughness = base_color, occlusion = base_color, emissive = base_color;
@@ -75,6 +87,10 @@ SurfacePoint load_surface_point(SceneTables scene, Shape shape) {
     base_color *= material.base_color;
     base_color *= load_colors(shape.placed, shape.corners) * shape.barycentrics.at;
     point.albedo = base_color.rgb;
+    float lost_variance = unpackUnorm2x16(shape.placed.cluster.smoothing).x;
+    if (lost_variance > 0.0) {
+        restore_bumps(point, lost_variance);
+    }
     point.alpha = base_color.a;
     point.emissive = emissive.rgb * material.emissive;
     point.metallic = metallic_roughness.b * material.metallic;

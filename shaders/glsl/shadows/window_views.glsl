@@ -7,6 +7,8 @@
 
 // The furthest that a caster is pushed back by its slope, so that one seen nearly edge-on still casts.
 const float SLOPE_BIAS_TEXELS = 12.0;
+// In texels, for each pixel of the camera's error. A shadow's filter is wider than this, and hides it.
+const float CASTER_ERROR = 2.0;
 
 // One level of one map.
 struct MapLevel {
@@ -98,6 +100,7 @@ uint new_view(Light light, MapLevel level, uvec2 window, uint casters) {
     view.nearest_depth = level.nearest_depth;
     view.range = range_of(light);
     view.target = new_table(index);
+    view.detail_error *= CASTER_ERROR;
     view.light_radius = light.true_radius;
     view.light_aside = light.aside;
     view.focal_length = level.focal_length;

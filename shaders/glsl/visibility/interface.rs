@@ -82,6 +82,8 @@ declare::shared_limits! {
     GROUP_OBJECTS = 64;
     /// Runs in a branch, as which an object with very many is listed. A work item has 12 bits to count its clusters.
     BRANCH_RUNS = 64;
+    /// An object whose cut has no more clusters than this needs no run.
+    FEW_CLUSTERS = 2;
     /// The objects whose counts of ids one workgroup sums.
     ID_BLOCK = 1_024;
     /// Runs that one culling workgroup takes.

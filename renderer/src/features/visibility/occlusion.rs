@@ -8,7 +8,12 @@ const MOST_COVER: f32 = 8.0;
 /// It follows from the scene and the camera alone, and changes no pixel.
 pub(super) fn is_worth_culling(subject: &Subject, tuning: &Tuning) -> bool {
     let objects = &subject.resident.objects;
-    if objects.loads.iter().try_fold(tuning.unoccluded_clusters, |left, load| left.checked_sub(load.finest)).is_none() {
+    if objects
+        .loads
+        .iter()
+        .try_fold(tuning.unoccluded_clusters, |left, load| left.checked_sub(load.sum.finest))
+        .is_none()
+    {
         return true;
     }
     let covers = objects.groups.find(|_| true, |_| true);

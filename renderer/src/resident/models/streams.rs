@@ -123,6 +123,7 @@ impl Stream {
             let Some(detail) = &primitive.detail else { continue };
             pieces.push(match self {
                 Self::Positions => Piece::Bytes(cast_slice(&detail.grown_positions)),
+                Self::Normals => Piece::Bytes(cast_slice(&detail.grown_normals)),
                 Self::BindPositions => Piece::Bytes(cast_slice(&detail.grown_bind_positions)),
                 Self::Clusters => Piece::Bytes(cast_slice(&detail.clusters)),
                 Self::ClusterVertices => Piece::Bytes(cast_slice(&detail.cluster_vertices)),

@@ -66,7 +66,7 @@ pub(crate) struct Group {
     /// `None` when it is empty, and until it is next settled if it must be found again from all of its members.
     pub aabb: Option<Aabb>,
     /// Side by side, so that a refit reads them in one sweep.
-    member_aabbs: Vec<Aabb>,
+    pub member_aabbs: Vec<Aabb>,
     is_stale: bool,
     has_new_members: bool,
 }

@@ -27,7 +27,7 @@ use shade_bins::ShadeBinsInUse;
 use table::ObjectTable;
 
 pub(crate) use aabb::Aabb;
-pub(crate) use groups::Groups;
+pub(crate) use groups::{Group, Groups};
 pub(crate) use loads::{Load, stretch_of};
 pub(crate) use record::{Deformation, ResidentObject};
 
@@ -219,7 +219,7 @@ impl Objects {
 
     /// No object has more clusters than this, at all of its levels. It looks at every group.
     pub fn most_clusters(&self) -> u32 {
-        self.loads.iter().map(|load| load.most).fold(1, u32::max)
+        self.loads.iter().map(|load| load.most.all).fold(1, u32::max)
     }
 
     fn replace(&mut self, slot: u32, object: Option<ResidentObject>, note_caster: &mut impl FnMut(u32, CasterChange)) {
