@@ -93,6 +93,7 @@ fn what_would_fit_is_not_refused() {
 /// The data is far less than the accessors state, so whatever read it would refuse it as damaged.
 #[test]
 fn counts_refuse_geometry_before_it_is_unpacked() {
+    #[cfg_attr(not(feature = "meshopt"), expect(unused_mut))]
     let mut models = vec![crate::compression::draco(0), Gltf::square()];
     #[cfg(feature = "meshopt")]
     models.push(crate::compression::meshopt("EXT_meshopt_compression", "TRIANGLES"));

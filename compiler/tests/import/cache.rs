@@ -167,9 +167,12 @@ fn progress_counts_through_each_stage_in_order() {
     let options = ImportOptions::default()
         .on_progress(move |now| log.lock().unwrap().push(format!("{} {}/{}", now.stage, now.done, now.total)));
     import_bytes("", &Gltf::everything().glb(), &options).unwrap();
+    let detail = if cfg!(feature = "meshopt") { "detail 0/2, detail 1/2, detail 2/2, " } else { "" };
     assert_eq!(
         seen.lock().unwrap().join(", "),
-        "reading 0/1, reading 1/1, images 0/1, images 1/1, meshes 0/2, meshes 1/2, meshes 2/2, validating 0/1, \
-         validating 1/1"
+        format!(
+            "reading 0/1, reading 1/1, images 0/1, images 1/1, meshes 0/2, meshes 1/2, meshes 2/2, {detail}\
+             validating 0/1, validating 1/1"
+        )
     );
 }

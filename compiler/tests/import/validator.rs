@@ -76,7 +76,7 @@ fn edited_clusters_are_refused() {
             c.primitives[0].clusters[0].vertex_count = 257;
         }),
         ("longest_edge", |c| c.primitives[0].clusters[0].longest_edge *= 0.9),
-        ("padding", |c| c.primitives[0].clusters[0].padding = 1),
+        ("smoothing", |c| c.primitives[0].clusters[0].smoothing = 1),
     ]);
 }
 
