@@ -49,6 +49,26 @@ fn names_parse_and_only_the_bounded_profiles_have_limits() {
 }
 
 #[test]
+fn the_bounded_profiles_are_never_simplified() {
+    let ball = dapple_compiler::MeshData::sphere(1.0, 32);
+    let positions: Vec<_> = ball.positions.iter().map(|it| it.to_array()).collect();
+    let mut gltf = Gltf::mesh(&positions, &ball.indices);
+    gltf.attribute("NORMAL", &positions);
+    gltf.attribute(
+        "TANGENT",
+        &ball.positions.iter().map(|it| it.any_orthonormal_vector().extend(1.0).into()).collect::<Vec<[f32; 4]>>(),
+    );
+    gltf.attribute("TEXCOORD_0", &vec![[0.0; 2]; positions.len()]);
+    assert_eq!(gltf.geometry().detail.is_some(), cfg!(feature = "meshopt"));
+    for (profile, mode) in BOUNDED.into_iter().zip(["OPAQUE", "MASK"]) {
+        let mut gltf = gltf.clone();
+        gltf.material(json!({"alphaMode": mode}));
+        let artifact = open(&gltf.glb(), profile).unwrap();
+        assert!(artifact.primitives[0].detail.is_none() && artifact.format_version() == 1, "{profile}");
+    }
+}
+
+#[test]
 fn what_the_default_profile_opens_is_refused_by_rule_and_path() {
     let cases: [(&str, Value, &str, &str); 18] = [
         ("/extensionsRequired", json!(["KHR_materials_unlit"]), "no-required-extension", "extensionsRequired[0]"),
