@@ -1,6 +1,6 @@
 //! Seeded damage to glTF files and artifacts that use everything. Each result is a model or a refusal, never a panic.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use dapple_compiler::{Artifact, Error, ErrorKind, ImportOptions, Profile, import_bytes};
 use fastrand::Rng;
@@ -156,13 +156,27 @@ fn tangled_normal_mapped_meshes_always_open() {
 fn changed_and_rehashed_artifacts() {
     let masked = dapple_fixtures::find("masked-panel").unwrap().glb();
     let masked = import_bytes("", &masked, &ImportOptions::default().with_profile(Profile::GlbMasked1)).unwrap();
-    let files = [Gltf::extended().import().to_bytes(), masked.to_bytes()];
+    damage_artifacts(&[Gltf::extended().import().to_bytes(), masked.to_bytes()]);
+}
+
+#[test]
+fn changed_and_rehashed_hierarchies() {
+    let places = damage_artifacts(&[include_bytes!("../data/version-5.dapple").to_vec()]);
+    let fields = "clusters cluster_vertices groups replaced_in made_from grown_from grown_positions grown_normals \
+        grown_bind_positions";
+    for field in fields.split(' ') {
+        assert!(places.iter().any(|place| place.contains(&format!(".detail.{field}["))), "{field} was never refused");
+    }
+}
+
+/// Returns the places that the validator named.
+fn damage_artifacts(files: &[Vec<u8>]) -> HashSet<String> {
     let odd = [0, 1, 2, 3, 4, 255, 1 << 16, u32::MAX].into_iter();
     let odd: Vec<_> = odd.chain([1.0, -1.0, 3e38, f32::NAN, f32::INFINITY].map(f32::to_bits)).collect();
-    let mut kinds = HashMap::new();
+    let (mut kinds, mut places) = (HashMap::new(), HashSet::new());
     for seed in 0..30_000 {
         let rng = &mut Rng::with_seed(seed);
-        let mut file = rng.choice(&files).unwrap().clone();
+        let mut file = rng.choice(files).unwrap().clone();
         for _ in 0..rng.u32(1..3) {
             let at = 4 * rng.usize(3..file.len() / 4);
             match rng.u32(..8) {
@@ -175,7 +189,10 @@ fn changed_and_rehashed_artifacts() {
         let result = std::panic::catch_unwind(|| Artifact::from_bytes("", &file).map(|loaded| loaded.to_bytes()));
         let result = result.unwrap_or_else(|_| panic!("seed {seed} panicked"));
         let outcome = result.map(|saved| assert!(saved == file, "seed {seed} has two encodings"));
+        let invalid = outcome.as_ref().err().filter(|error| error.kind() == ErrorKind::Invalid);
+        places.extend(invalid.map(|error| error.place().to_owned()));
         *kinds.entry(format!("{:?}", outcome.map_err(|error| error.kind()))).or_insert(0) += 1;
     }
     assert!(["Ok(())", "Err(Malformed)", "Err(Invalid)"].iter().all(|&kind| kinds[kind] > 3000), "{kinds:?}");
+    places
 }
