@@ -37,7 +37,7 @@ impl DeviceState {
         let Job { id, view, capture, .. } = job;
         let scene_buffers = &self.take_in(scene, changes, view)?;
         if let Some(own) = self.views.get_mut(id) {
-            own.features.motion.check_cuts(scene, &self.features.deform);
+            own.features.motion.check_cuts(scene, view, &self.features.deform);
         }
         let image = capture.map(|texture| {
             capture::image_for(&self.gpu, view, self.resident.textures.image(texture), scene.reads_mips_of(texture))

@@ -119,6 +119,7 @@ pub fn checks() -> Vec<Check> {
         ("raster", visibility::facets::CASES),
         ("raster", post::supersampling::CASES),
         ("raster", visibility::occlusion_culling::CASES),
+        ("detail", visibility::detail::CASES),
         ("cameras", visibility::cameras::CASES),
         ("cameras", host::camera_matrices::CASES),
         ("first-person", visibility::first_person::CASES),

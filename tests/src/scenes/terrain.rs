@@ -43,6 +43,8 @@ pub fn with_a_seam(mut mesh: MeshData, tilt: u8) -> Result<Artifact> {
 pub fn view() -> View {
     let mut view = stage::view(Camera::look_at(Vec3::new(0.5, 4.0, 6.5), Vec3::ZERO, 0.8));
     [view.width, view.height] = [200, 120];
+    // An edited mesh has no coarser levels, so those that it is held against must not use theirs.
+    view.lod = 0.0;
     view
 }
 

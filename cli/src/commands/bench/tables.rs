@@ -1,4 +1,4 @@
-//! Runs as text, with a column for each scene. Seven scenes fit in 130 characters.
+//! Runs as text, with a column for each scene. Nine scenes fit in 160 characters.
 
 use std::fmt::{self, Display, Formatter};
 

@@ -17,6 +17,8 @@ use crate::{
 /// A view that follows motion also deforms the cuts that it would draw at this many times the distance, or as much
 /// nearer. A vertex then has an earlier place in the frame in which it is first drawn.
 const LOOKAHEAD: f32 = 1.2;
+/// Such a view deforms every level of a mesh with no more clusters than this, which costs next to nothing.
+const FEW_CLUSTERS: u32 = 16;
 /// In errors: the longest edge whose ends a material may move apart by more than the error.
 const LONGEST_DISPLACED_EDGE: f32 = 2.0;
 
@@ -45,6 +47,9 @@ pub(super) struct CutChooser {
 }
 
 impl Errors {
+    /// Every level.
+    pub const ALL: Self = Self { least: 1e-31, most: 1e31 };
+
     pub fn holds(self, error: f32) -> bool {
         (self.least..=self.most).contains(&error)
     }
@@ -113,7 +118,8 @@ impl CutChooser {
         let error = (error - 2.0 * displacement).max(error * LONGEST_DISPLACED_EDGE / EDGE_OVER_ERROR as f32);
         let [drawn, least, most] =
             [1.0, self.lookahead.recip(), self.lookahead].map(|factor| octave_below(error * factor));
-        Some(Cut { drawn, deformed: Errors { least, most } })
+        let takes_all = self.lookahead > 1.0 && object.clusters().all <= FEW_CLUSTERS;
+        Some(Cut { drawn, deformed: if takes_all { Errors::ALL } else { Errors { least, most } } })
     }
 }
 

@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use glam::Vec3;
 
 use crate::{
-    Result,
+    Result, View,
     features::{
         Prepare, SceneUpdate,
         deform::{Deform, Deformed, Errors},
@@ -103,14 +103,14 @@ impl Motion {
         self.keep_vertices(source, copies)
     }
 
-    /// For the view that is about to be drawn. An object whose cut has jumped has no earlier places for its vertices,
-    /// and moves only by its matrix.
-    pub fn check_cuts(&mut self, scene: &Scene, deform: &Deform) {
+    /// For the view that is about to be drawn. An object whose cut has jumped, or that has come to rest and so has its
+    /// cut chosen on the device, may have no earlier places for its vertices. It moves only by its matrix.
+    pub fn check_cuts(&mut self, scene: &Scene, view: &View, deform: &Deform) {
         for (&slot, change) in &mut self.changed {
             let Vertices::Kept { errors: Some(errors), .. } = change.vertices else { continue };
-            let has_detail = scene.objects.get(slot).is_some_and(|object| object.has_detail);
-            let was_whole = !has_detail && errors == Errors::default();
-            if !was_whole && !deform.drawn_error(slot).is_some_and(|drawn| has_detail && errors.holds(drawn)) {
+            let draws_finest = view.detail_error() == 0.0 || !scene.objects.get(slot).is_some_and(|it| it.has_detail);
+            let drawn = if draws_finest { Some(0.0) } else { deform.drawn_error(slot) };
+            if errors != Errors::ALL && !drawn.is_some_and(|drawn| errors.holds(drawn)) {
                 change.vertices = Vertices::Unknown;
             }
         }

@@ -60,8 +60,8 @@ impl ViewMotion {
     }
 
     /// For the view that is about to be drawn, once its cuts have been chosen.
-    pub fn check_cuts(&mut self, scene: &Scene, deform: &Deform) {
-        self.objects.check_cuts(scene, deform);
+    pub fn check_cuts(&mut self, scene: &Scene, view: &View, deform: &Deform) {
+        self.objects.check_cuts(scene, view, deform);
     }
 
     /// It rounds as the view's camera does, so one that stands still has not moved at all.

@@ -106,6 +106,7 @@ fn colors_and_uvs(context: &mut Context) -> Result<Outcome> {
 fn no_clips(context: &mut Context) -> Result<Outcome> {
     let mut rig = Contents::clone(&*stage::import(worm::glb())?);
     rig.animations.clear();
+    rig.primitives.iter_mut().for_each(|primitive| primitive.detail = None);
     let mut plain = rig.clone();
     plain.primitives.iter_mut().for_each(|primitive| primitive.deformation = None);
     let mut draw = |contents: Option<Contents>| -> Result<(Bitmap, f64)> {

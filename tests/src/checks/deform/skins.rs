@@ -53,7 +53,8 @@ pub fn place(index: usize) -> Affine3A {
 /// A floor under a spot.
 pub fn setting() -> Result<Shot> {
     let mut view = stage::view(Camera::look_at(Vec3::new(0.3, 2.6, 4.2), Vec3::Y * 0.4, 0.7));
-    view.ambient = Vec3::splat(0.1);
+    // The references are meshes of their own, which would be simplified in other ways.
+    (view.ambient, view.lod) = (Vec3::splat(0.1), 0.0);
     let spot = Light::spot(Vec3::new(-1.5, 5.0, 3.0), Vec3::new(1.5, -5.0, -3.0), 80.0, 0.6, 0.7);
     let solids = vec![Solid::card(Vec3::ZERO, Vec3::Y, [200.0; 2], Paint::matte([0.7; 3]))];
     World { solids, lights: vec![sized(spot, 512)], view }.shot()
@@ -198,7 +199,7 @@ fn under_taa(context: &mut Context) -> Result<Outcome> {
 
     // One worm's body, and nothing of its bead, which moves as a whole.
     let skinned = stage.renderer.model(stage.models[0])?.primitives.iter().filter(|it| it.deformation.is_some());
-    let positions = skinned.map(|it| size_of_val(&it.positions[..])).sum::<usize>() as f64;
+    let positions = skinned.map(|it| size_of::<Vec3>() * it.drawn_vertex_count()).sum::<usize>() as f64;
     let of_one_worm = Bound::Between(positions, positions + 16.0);
     outcome.measure("bytes of earlier vertices that standing still frees", freed, of_one_worm);
 

@@ -118,6 +118,7 @@ fn integrals(context: &mut Context) -> Result<Outcome> {
     for (name, material, expected, tolerance) in cases {
         let mut view = parallel_view(0.62);
         (view.width, view.height, view.environment) = (SIDE, SIDE, Some(environment.clone().with_rotation(TURN)));
+        view.lod = 0.0;
         let mut stage =
             context.stage(Setup::Default, &Shot::new(view).with_mesh(MeshData::sphere(1.0, 96), material)?)?;
         let reference = Bitmap::from_fn(SIDE, SIDE, |x, y| {

@@ -44,6 +44,8 @@ fn cost(context: &mut Context) -> Result<Outcome> {
     stage.add(of_earth(&ground)?, Affine3A::IDENTITY)?;
     stage.add_view(|view| (view.shadow_cache, view.cull) = (false, true))?;
     let (model, mut outcome) = (stage.models[1], Outcome::default());
+    // The first edit ends the mesh's coarser levels, which changes all of its shadows.
+    stage.renderer.update_vertices(model, 0, 0, shape_of(&ground))?;
     let flat = stage.draw()?.color;
     let of_vertices = |bytes: usize| Bound::Between(bytes as f64, bytes as f64 + OVERHEAD);
 

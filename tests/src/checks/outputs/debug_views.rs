@@ -31,7 +31,7 @@ const GREY: usize = 5;
 
 fn views(context: &mut Context) -> Result<Outcome> {
     let mut shot = Shot::new(stage::view(Camera::look_at(Vec3::new(0.0, 1.0, 5.0), Vec3::Y * 0.3, 0.8)));
-    (shot.view.width, shot.view.height, shot.view.outputs) = (240, 150, true);
+    (shot.view.width, shot.view.height, shot.view.outputs, shot.view.lod) = (240, 150, true, 0.0);
     let model = |mesh: MeshData| mesh.into_model(Material::matte([0.5; 3]));
     let ball = model(MeshData::sphere(0.6, 48))?;
     let clusters = ball.primitives[0].clusters.len() as f64;

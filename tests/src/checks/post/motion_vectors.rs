@@ -131,6 +131,8 @@ fn rates(context: &mut Context) -> Result<Outcome> {
 /// posed worms.
 fn bytes_of_history(context: &mut Context, still: u32) -> Result<f64> {
     let mut stage = context.stage(Setup::Default, &setting())?;
+    // TAA also chooses finer cuts, and this is about its history alone.
+    stage.settings()?.lod = 0.0;
     let cast = Cast::add(&mut stage)?;
     let out_of_sight = Affine3A::from_translation(Vec3::Y * 9.0);
     (0..still).try_for_each(|_| stage.add_instance(stage.models[0], out_of_sight).map(drop))?;

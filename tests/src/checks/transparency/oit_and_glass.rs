@@ -183,6 +183,7 @@ fn recovery(context: &mut Context) -> Result<Outcome> {
         shot.with_mesh(MeshData::sphere(0.4, 12).translated([0.2, 0.3, 1.0]), glass.with_alpha_mode(AlphaMode::Blend))?;
     shot.view.environment = Some(dapple::Environment::from_fn(32, |direction| direction.abs()).with_visible(true));
     (shot.view.width, shot.view.height, shot.view.raster, shot.view.cull) = (96, 96, dapple::Raster::Fixed, false);
+    shot.view.lod = 0.0;
     let mut renderer = Renderer::new(&context.own_options())?;
     let mut stage = Stage::new(&mut renderer, &shot)?;
     let at_rest = stage.draw()?.color;

@@ -4,6 +4,7 @@
 
 pub mod cameras;
 pub mod cracks;
+pub mod detail;
 pub mod facets;
 pub mod first_person;
 pub mod occlusion_culling;
