@@ -39,7 +39,8 @@ pub(crate) fn build(contents: &mut Contents, finished: impl Fn() + Sync) {
     contents.primitives.par_iter_mut().zip(materials).zip(seams).with_max_len(1).for_each(|((it, material), seam)| {
         // Colours and UVs are morphed for every vertex at once, by tables that have no room for more.
         let is_plain = it.topology == Topology::Triangles && it.attribute_morphs.is_none();
-        if is_plain && it.indices.len() > 3 * FEW_TRIANGLES {
+        let (min, max) = it.bounds();
+        if is_plain && min != max && it.indices.len() > 3 * FEW_TRIANGLES {
             let mesh = WorkingMesh::new(it, Opacity::of(material, images), &seam);
             if let Some((own_clusters, detail)) = Hierarchy::new(mesh).build() {
                 (it.clusters, it.detail) = (own_clusters, Some(Box::new(detail)));

@@ -13,7 +13,7 @@ void main() {
         return;
     }
     Primitive primitive = pass.primitive.at[0];
-    uint source = pass.sources.at[index], copy = primitive.vertex_count - pass.count + index;
+    uint source = pass.sources.at[index], copy = pass.first_copy + index;
     vec3_Mut positions = vec3_Mut(pass.vertices);
     positions.at[copy] = positions.at[source];
     if (primitive.normals_offset != 0) {

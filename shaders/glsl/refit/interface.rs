@@ -49,10 +49,11 @@ declare::shared_structs! {
     struct CopySplitsPass {
         primitive: Ref<Primitive>,
         vertices: u64,
-        /// The vertex that each of the primitive's last `count` was split from.
+        /// The vertex that each of the `count` copies was split from.
         sources: Ref<u32>,
         count: u32,
-        padding: u32,
+        /// The first copy, which the others follow.
+        first_copy: u32,
     }
 
     /// `refit_clusters.comp`.

@@ -74,6 +74,7 @@ impl Displacement {
             let is_the_same_object = changes.restyled.contains_key(&slot);
             if had_a_block != bytes.is_some() || had_a_block && !is_the_same_object {
                 deformed.earlier_offsets.displaced.entry(slot).or_insert(self.offset_of(slot));
+                deformed.earlier_errors.extend(self.cut_of(slot).map(|cut| (slot, cut.deformed)));
                 self.blocks.remove(&slot).into_iter().for_each(|block| self.arena.blocks.free(block.bytes));
                 self.blocks.extend(
                     bytes.map(|bytes| (slot, Block { bytes: self.arena.blocks.allocate(bytes), cut: Cut::default() })),

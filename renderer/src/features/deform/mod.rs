@@ -79,7 +79,7 @@ impl Deformed {
     /// Notes that some objects' cut has changed. Their shadows and their records follow the one that is drawn.
     fn note_cut(&mut self, slots: &[u32], was: Cut, now: Cut) {
         if was.deformed != now.deformed {
-            self.earlier_errors.extend(slots.iter().map(|&slot| (slot, was.deformed)));
+            slots.iter().for_each(|&slot| _ = self.earlier_errors.entry(slot).or_insert(was.deformed));
         }
         if was.drawn != now.drawn {
             self.reshaped.extend(slots);

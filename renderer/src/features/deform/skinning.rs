@@ -220,7 +220,8 @@ impl Skinning {
     }
 
     fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) {
-        let Some(Block { bytes, slots, .. }) = self.blocks.remove(id) else { return };
+        let Some(Block { bytes, slots, cut, .. }) = self.blocks.remove(id) else { return };
+        deformed.earlier_errors.extend(slots.iter().map(|&slot| (slot, cut.deformed)));
         self.arena.blocks.free(bytes);
         for &slot in &slots {
             let earlier = self.offsets.remove(&slot).map(|offsets| offsets.vertices);

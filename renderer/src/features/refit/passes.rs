@@ -137,7 +137,13 @@ impl Work {
         for job @ &Job { id, .. } in jobs() {
             let PrimitiveAddresses { record: primitive, vertices, .. } = addresses(frame, id);
             let sources = frame.resident.models[id.model].placed(&frame.scene.models[id.model], id.index).split_from();
-            let push = CopySplitsPass { primitive, vertices, sources, count: count(job), padding: 0 };
+            let push = CopySplitsPass {
+                primitive,
+                vertices,
+                sources,
+                count: count(job),
+                first_copy: host_vertex_count(frame.scene.primitive(id)) as u32,
+            };
             pass.dispatch(Program::COPY_SPLITS, &[], &push, dispatch_rows(push.count.div_ceil(BLOCK_VERTICES), 1))?;
         }
         Ok(())

@@ -490,7 +490,7 @@ mod tests {
                 let filled = groups.groups.iter().filter(|group| !group.members.is_empty()).count() as u32;
                 prop_assert_eq!(groups.bins.iter().map(|bin| bin.worst_case.groups).sum::<u32>(), filled);
                 let clusters: u32 = truth.values().flatten().map(|member| member.clusters).sum();
-                prop_assert_eq!(groups.bins.iter().map(|bin| bin.worst_case.clusters).sum::<u32>(), clusters);
+                prop_assert_eq!(groups.bins.iter().map(|bin| bin.worst_case.clusters).sum::<u64>(), u64::from(clusters));
             }
         }
     }

@@ -77,10 +77,10 @@ pub const CASES: &[Case] = pins! {
         "b866711b3fad89153ba099d2054232617778fa90212d01c721dbdeff278bd584"
     "quarry-small"
         "dec8b2cd9e74d885b5ef41e1ed4c2402b711c85a96f2e7e6e68b2830dd8d67b9"
-        "PIN-quarry-small"
+        "5533aded6221f7989de65cc24f7eb6aa73a3ad7a1b1afd33b063a35c49aee23f"
     "forest-small"
         "c9b22deae95e453ce718541c8ca826129d409a05f022d8eb8da8ae653ebbd180"
-        "PIN-forest-small"
+        "8c70e09c4623c47a1f6ce54d1a16e96ca336315f616b79e45f5d4489d924d1c2"
 };
 
 /// Logical bytes, buffers and textures, worked out from the rules of accounting.

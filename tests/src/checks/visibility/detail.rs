@@ -158,6 +158,7 @@ fn ids(context: &mut Context) -> Result<Outcome> {
         outcome.compare("after-a-loss", Rule::IDENTICAL, &stage.draw()?.color, &usual, None);
         drop(stage);
         dapple::testing::tuning(&mut options).most_ids = 300;
+        shot.view.camera.position.z += 12.0;
         let mut renderer = Renderer::new(&options)?;
         let short = Stage::new(&mut renderer, &shot)?.draw_changed(|it| it.lod = 0.0)?;
         let steps = short.statistics.detail_coarsening;
