@@ -137,5 +137,6 @@ pub(super) fn clusters_of(scene: &Scene, object: &SceneObject, error: f32) -> u3
 
 fn octave_below(error: f32) -> f32 {
     const MANTISSA: u32 = (1 << 23) - 1;
-    f32::from_bits(error.max(1e-30).min(1e30).to_bits() & !MANTISSA)
+    // Not a number, from a matrix that flattens everything, sorts above any.
+    f32::from_bits(error.abs().to_bits().clamp(1e-30f32.to_bits(), 1e30f32.to_bits()) & !MANTISSA)
 }
