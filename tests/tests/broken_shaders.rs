@@ -104,7 +104,7 @@ fn a_flipped_bitangent() {
 
 #[test]
 fn a_second_phase_that_draws_nothing() {
-    assert_caught(" || (pass.drawn.at[placed / 32] & bit) == 0", "", &["raster/occlusion/compute"]);
+    assert_caught(" || (drawn.at[id / 32] & bit) == 0", "", &["raster/occlusion/compute"]);
 }
 
 #[test]
