@@ -21,9 +21,9 @@ pub struct DetailIndex {
     pub first_step: u32,
     /// A centre and a radius that enclose every group's sphere.
     pub sphere: [f32; 4],
-    /// A range is longer than the first by at most the first of these over the allowed error squared, and by at most
-    /// `TAIL` more than the second over that.
-    pub densities: [f32; 2],
+    /// The coarsest levels, as far as they are one cluster each and follow one another: the first, and one past the
+    /// last. A cut that has one of them has nothing else.
+    pub chain: [u32; 2],
 }
 
 impl Detail {
@@ -40,15 +40,19 @@ impl Detail {
 
         let first_step = self.groups.iter().map(|group| step_of(group.error) + 1).max().unwrap_or(0);
         let ranges = ranges(&cuts, first_step);
-        let length = |step: usize| (ranges[step][1] - ranges[step][0]) as f32;
-        let greatest_error =
-            |step: usize| f32::from_bits((first_step + 1).saturating_sub(step as u32) << DETAIL_STEP_SHIFT);
-        let densities = [0, DetailIndex::TAIL].map(|spare| {
-            let further = |step: usize| (length(step) - length(0) - spare as f32).max(0.0);
-            (1..ranges.len()).map(|step| further(step) * greatest_error(step).powi(2)).fold(0.0, f32::max)
-        });
         let sphere = Sphere::around(&self.groups.iter().map(DetailGroup::sphere).collect::<Vec<_>>()).into();
-        self.index = DetailIndex { cuts, runs, ranges, first_step, sphere, densities };
+        self.index = DetailIndex { cuts, runs, ranges, first_step, sphere, chain: self.chain(own.len()) };
+    }
+
+    fn chain(&self, own_count: usize) -> [u32; 2] {
+        // How many clusters each group replaces, and last how many none does.
+        let place = |group: u32| self.groups.len().min(group as usize);
+        let mut replaced = vec![0; self.groups.len() + 1];
+        self.replaced_in.iter().for_each(|&group| replaced[place(group)] += 1);
+        let coarser_came_from = [u32::MAX].iter().chain(&self.made_from);
+        let links = self.replaced_in[own_count..].iter().zip(coarser_came_from);
+        let length = links.take_while(|&(group, wanted)| group == wanted && replaced[place(*group)] == 1).count();
+        [own_count, own_count + length].map(|it| it as u32)
     }
 
     fn cuts(&self, own_count: usize) -> Vec<ClusterCut> {
@@ -75,13 +79,16 @@ impl Detail {
 }
 
 impl DetailIndex {
-    /// The last levels have a cluster each however few their triangles, so they follow another law than the rest.
-    pub const TAIL: u32 = 8;
-
     /// The clusters that a cut may have, if it allows at least this error.
     pub fn range(&self, error: f32) -> std::ops::Range<u32> {
         let [first, end] = self.ranges[(self.first_step.saturating_sub(step_of(error))).min(DETAIL_STEPS - 1) as usize];
         first..end
+    }
+
+    /// The most that are left of that range once a view has looked at the chain.
+    pub fn most_candidates(&self, error: f32) -> u32 {
+        let (range, [first, end]) = (self.range(error), self.chain);
+        if range.start == first { range.end.saturating_sub(end).max(1) } else { range.len() as u32 }
     }
 }
 

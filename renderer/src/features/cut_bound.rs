@@ -7,13 +7,12 @@ use dapple_shaders::{
     limits::{FEW_CLUSTERS, RUN_CLUSTERS},
     shared,
 };
-use glam::{Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use super::SampleCamera;
 use crate::{
     Bounds, Error, Result, View,
     resident::objects::{Group, Load, Objects},
-    types::Tuning,
+    types::{Tuning, ViewVolume},
 };
 
 /// In pixels: the least error that a cut which does not fit is first allowed.
@@ -22,7 +21,7 @@ const FIRST_COARSER_ERROR: f32 = 1.0 / 16.0;
 const MOST_COARSENING: u32 = 40;
 /// In a group that may need more than this, the objects are looked at one by one.
 const CLUSTERS_WORTH_A_LOOK: u32 = 8_192;
-/// More than the device's rounding can add to a box or take from an error, as a share.
+/// More than the device's rounding can take from an error, as a share.
 const SLACK: f32 = 0.01;
 
 #[derive(Clone, Copy, Default)]
@@ -35,12 +34,7 @@ pub(crate) struct CutBound {
 
 /// What a lens sees.
 struct Sight {
-    origin: Vec3,
-    /// Each gives how far inside a side of the frustum a point is.
-    sides: [Vec4; 4],
-    w: Vec4,
-    near_w: f32,
-    margin: f32,
+    volume: ViewVolume,
     error_per_w: f32,
     culls: bool,
 }
@@ -86,49 +80,41 @@ impl CutBound {
 
 impl Sight {
     fn of(record: &shared::View, view: &View) -> Self {
-        let rows = Mat4::from_cols_array_2d(&record.clip_from_relative).transpose();
-        let [across, down] = record.size.map(|side| rows.w_axis * (side as f32 / 2.0 + 1.0));
         Self {
-            origin: record.origin.into(),
-            sides: [across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis],
-            w: rows.w_axis,
+            volume: ViewVolume::of(record),
             culls: view.cull,
-            near_w: record.near_w,
-            margin: record.bounds_margin,
             error_per_w: record.detail_error / record.focal_length * (1.0 - SLACK),
         }
     }
 
-    /// A plane's value at a box's middle, and how much that changes towards its corners.
-    fn across(&self, plane: Vec4, bounds: &Bounds) -> (f32, f32) {
-        let rounding = 1e-6 * bounds.center().abs().max_element();
-        let half_extent = bounds.half_extent() * (1.0 + SLACK) + self.margin + rounding;
-        (plane.dot((bounds.center() - self.origin).extend(1.0)), plane.xyz().abs().dot(half_extent))
-    }
-
     fn may_see(&self, bounds: &Bounds) -> bool {
-        !self.culls
-            || !self.sides.iter().map(|&side| self.across(side, bounds)).any(|(middle, change)| middle + change < 0.0)
+        !self.culls || self.volume.may_see(bounds)
     }
 
     /// The least error that it allows the objects in a box.
     fn error(&self, bounds: &Bounds, reach: f32) -> f32 {
-        let (middle, change) = self.across(self.w, bounds);
-        let error = (middle - change - reach * self.w.xyz().length()).max(self.near_w) * self.error_per_w;
+        let error = self.volume.least_w(bounds, reach) * self.error_per_w;
         if self.error_per_w > 0.0 { error.max(f32::MIN_POSITIVE) } else { 0.0 }
     }
 
     /// A group's clusters and runs.
     fn needs(&self, group: &Group, load: &Load) -> (u32, u32) {
         let Some(bounds) = group.aabb.map(|aabb| aabb.bounds()).filter(|it| self.may_see(it)) else { return (0, 0) };
-        let (error, objects) = (self.error(&bounds, load.most.reach), group.members.len() as u32);
-        let each = load.most.at(error);
-        let mut clusters = load.sum.at(error).min(each * objects);
-        if clusters > CLUSTERS_WORTH_A_LOOK && self.error_per_w > 0.0 {
+        let error = self.error(&bounds, load.most.reach);
+        let needs = |clusters: u32, objects: u32| {
+            // An object needs fewer runs than ids, and one that is far away needs none.
+            let runs = (clusters / RUN_CLUSTERS + 2 * objects).min(clusters.saturating_sub(objects));
+            (clusters, if load.most.at(error) <= FEW_CLUSTERS { 0 } else { runs })
+        };
+        let together = load.sum.at(error);
+        if together > CLUSTERS_WORTH_A_LOOK && self.error_per_w > 0.0 {
             let seen = group.member_aabbs.iter().map(|aabb| aabb.bounds()).filter(|it| self.may_see(it));
-            clusters = clusters.min(seen.map(|it| load.most.at(self.error(&it, load.most.reach))).sum());
+            let each = seen.map(|it| load.most.at(self.error(&it, load.most.reach)));
+            let (clusters, objects) = each.fold((0, 0), |(clusters, objects), own| (clusters + own, objects + 1));
+            if clusters < together {
+                return needs(clusters, objects);
+            }
         }
-        let runs = if each <= FEW_CLUSTERS { 0 } else { (clusters / RUN_CLUSTERS + 2 * objects).min(clusters) };
-        (clusters, runs)
+        needs(together, group.members.len() as u32)
     }
 }

@@ -36,16 +36,18 @@ mod texture;
 mod transform;
 mod vertices;
 mod view;
+mod view_volume;
 
 pub(crate) use bounds::rounding_at;
 pub(crate) use bulk::{BulkItem, validate_items};
 pub(crate) use event::Events;
 pub(crate) use exposure::Eye;
 pub(crate) use pose::ClipSet;
-pub(crate) use projection::{Axes, Frustum, depth_to_distance, fitted_near, may_see, sample_offset};
+pub(crate) use projection::{Axes, Frustum, depth_to_distance, fitted_near, sample_offset};
 pub(crate) use regions::{Region, Regions};
 pub(crate) use texture::{Channels, byte_planes};
 pub(crate) use vertices::Attribute;
+pub(crate) use view_volume::ViewVolume;
 
 pub use atmosphere::{Fog, Sky};
 pub use attachment::Attachment;

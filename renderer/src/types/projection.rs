@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use dapple_shaders::{limits::FIRST_PERSON_DEPTH_BITS, shared};
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::{Bounds, FirstPerson, Projection, View};
 
@@ -165,21 +165,6 @@ impl Frustum {
 /// How far along the view a depth is, by the terms of [`Frustum::distance_from_depth`]. Zero is infinitely far.
 pub(crate) fn depth_to_distance([a, b, c, d]: [f32; 4], depth: f32) -> f32 {
     if depth > 0.0 { (a + b * depth) / (c + d * depth) } else { f32::INFINITY }
-}
-
-/// Whether a view may draw something within a box. It errs towards yes, by far more than rounding and snapping can move
-/// a vertex.
-pub(crate) fn may_see(view: &shared::View, bounds: &Bounds) -> bool {
-    let center = bounds.center() - Vec3::from(view.origin);
-    let slack = 1e-4 * (center.abs() + bounds.half_extent()).max_element() + 1e-6 * bounds.center().abs().max_element();
-    let half_extent = bounds.half_extent() + view.bounds_margin + slack;
-    if (center.abs() - half_extent).max(Vec3::ZERO).length() > view.range {
-        return false;
-    }
-    let rows = Mat4::from_cols_array_2d(&view.clip_from_relative).transpose();
-    let [across, down] = view.size.map(|side| rows.w_axis * (side as f32 / 2.0 + 1.0));
-    let is_outside = |side: Vec4| side.dot(center.extend(1.0)) + side.xyz().abs().dot(half_extent) < 0.0;
-    ![across + rows.x_axis, across - rows.x_axis, down + rows.y_axis, down - rows.y_axis].into_iter().any(is_outside)
 }
 
 /// A near plane that nothing of interest is inside, where that is of this size. Depth is a reversed float, so a close

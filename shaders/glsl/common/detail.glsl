@@ -77,6 +77,23 @@ bool is_in_cut(Tolerance tolerance, Primitive primitive, uint cluster) {
         && cut.replacement_error > allowed_error(tolerance, cut.replacement_sphere));
 }
 
+// The clusters that a view must look at. The coarsest levels form a chain, of one cluster each. If a range starts with
+// that, either one of the chain is the whole cut, or none of it is needed.
+uvec2 cut_candidates(Tolerance tolerance, Primitive primitive) {
+    uvec2 range = cut_range(tolerance, primitive);
+    uint end = min(range.y, primitive.chain.y);
+    bool has_chain = tolerance.error_per_w != 0.0 && range.x == primitive.chain.x && range.x < end;
+    uint finest = has_chain ? end - 1 : 0;
+    ClusterCut cut = primitive.cuts.at[finest];
+    if (!has_chain || cut.error > allowed_error(tolerance, cut.sphere)) {
+        return uvec2(has_chain ? end : range.x, range.y);
+    }
+    while (finest > range.x && cut.replacement_error <= allowed_error(tolerance, cut.replacement_sphere)) {
+        cut = primitive.cuts.at[--finest];
+    }
+    return uvec2(finest, finest + 1);
+}
+
 bool may_be_in_cut(Tolerance tolerance, RunBounds run) {
     return run.error * ERROR_SLACK <= allowed_error(tolerance, run.sphere * vec4(1.0, 1.0, 1.0, -1.0))
         && run.replacement_error > allowed_error(tolerance, run.sphere) * ERROR_SLACK;

@@ -62,7 +62,7 @@ crate::declare::shared_structs! {
         tangents_offset: u64,
         vertex_count: u32,
         uv_set_count: u32,
-        /// These three, the sphere and the step are of its coarser levels, as `dapple_compiler::DetailIndex` has them.
+        /// These three, the step, the sphere and the chain are of its coarser levels, as `dapple_compiler::DetailIndex` has them.
         cuts: Ref<ClusterCut>,
         runs: Ref<RunBounds>,
         ranges: Ref<[u32; 2]>,
@@ -70,6 +70,8 @@ crate::declare::shared_structs! {
         /// Those of the finest level, which come first.
         cluster_count: u32,
         sphere: [f32; 4],
+        chain: [u32; 2],
+        padding: [u32; 2],
     }
 
     /// One primitive, placed in the world with one material. An instance of a model has an object for each primitive.

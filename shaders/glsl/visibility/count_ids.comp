@@ -19,7 +19,7 @@ void main() {
     View view = load_view(CAMERA_VIEW);
     Aabb aabb = object_aabb(view, object, object.center, object.half_extent);
     if (sought_in(CAMERA_VIEW, slot, object) != 0 && !is_outside(view, aabb)) {
-        uvec2 range = cut_range(tolerance_of(view, object), object.primitive.at[0]);
+        uvec2 range = cut_candidates(tolerance_of(view, object), object.primitive.at[0]);
         uint_Mut firsts = pass.ids.firsts;
         firsts.at[slot] = range.y - range.x;
     }

@@ -23,7 +23,7 @@ uint view_of(Run run) {
 // All the clusters that a view may draw of an object.
 Run whole_run(uint slot, Object object, uint view_and_bin) {
     Run run = Run(slot, view_and_bin, uvec2(0), 0);
-    uvec2 range = cut_range(tolerance_of(pass.views.at[view_of(run)], object), object.primitive.at[0]);
+    uvec2 range = cut_candidates(tolerance_of(pass.views.at[view_of(run)], object), object.primitive.at[0]);
     uint first = IS_FOR_SHADOWS ? 0 : first_id(pass.ids, slot);
     if (IS_FOR_SHADOWS || (first != 0 && first + range.y - range.x <= pass.ids.capacity)) {
         run.clusters = range;

@@ -19,7 +19,7 @@ use crate::{
     features::{Frame, Prepare, Subject},
     gpu::{Buffer, Commands},
     scene::overlays::PlacedDecal,
-    types::may_see,
+    types::ViewVolume,
 };
 
 pub(super) const PROGRAMS: [Program; 1] = [Program::DECALS];
@@ -46,11 +46,12 @@ impl<'a> DecalsPlan<'a> {
     pub(super) fn new(cx: &mut Prepare, textures: &'a mut OverlayTextures) -> Result<Self> {
         let Subject { scene, view, camera, .. } = **cx;
         let view_from_world = Mat3A::from(camera.axes.view_from_world());
+        let volume = ViewVolume::of(&camera.record);
         let mut packer = TablePacker::new(cx);
         let (mut table_of, mut records, mut spheres) = (Vec::new(), Vec::new(), Vec::new());
         for placed in scene.overlays.decals.iter() {
             let (table, maps) = packer.place(placed.decal.maps());
-            if !view.cull || may_see(&camera.record, &placed.bounds()) {
+            if !view.cull || volume.may_see(&placed.bounds()) {
                 let center = view_from_world * Vec3A::from(placed.center() - view.camera.position);
                 let matrix3 = placed.decal_from_offset * view_from_world.transpose();
                 records.push(decal_record(placed, Affine3A { matrix3, translation: matrix3 * -center }, maps));

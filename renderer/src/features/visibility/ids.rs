@@ -32,7 +32,7 @@ pub(super) struct ClusterIds {
 
 impl Numbering {
     pub fn new(cx: &Prepare) -> Self {
-        let (slots, stride) = (cx.scene.objects.slot_count(), cx.resident.objects.most_clusters());
+        let (slots, stride) = (cx.scene.objects.slot_count(), cx.resident.objects.most_clusters);
         let tuning = &cx.gpu.capacities.tuning;
         match slots.checked_mul(stride).filter(|&ids| ids < tuning.uncounted_ids.min(tuning.most_ids)) {
             Some(ids) => Self { capacity: ids + 1, stride, block_count: 0 },

@@ -150,7 +150,7 @@ impl ViewVisibility {
             draws: Vec::new(),
         };
         let mut batcher =
-            Batcher { groups: &resident.objects.groups, most_clusters: resident.objects.most_clusters(), layout };
+            Batcher { groups: &resident.objects.groups, most_clusters: resident.objects.most_clusters, layout };
         let first_person =
             camera.first_person.map(|it| (batcher.camera(view.size(), Phase::FirstPerson, true, split), it.record));
         let first_phase = batcher.camera(view.size(), Phase::First, !has_two_phases, split);

@@ -1,75 +1,95 @@
 //! How many of a primitive's clusters a view may have to consider.
 
-use dapple_compiler::{DetailIndex, Primitive};
-use glam::{Vec2, Vec3, Vec4};
+use dapple_compiler::Primitive;
+use glam::{Vec3, Vec4};
 
-#[derive(Clone, Copy, Default)]
+/// Sixteen octaves of error.
+const STEPS: usize = 32;
+/// A stretch of 1 lies within a step, and not on its edge where rounding would decide.
+const OFF_THE_EDGE: f32 = 1.05;
+/// Below the step of any `f32`, and far from overflowing.
+const NO_STEP: i32 = -10_000;
+
+#[derive(Clone, Copy)]
 pub(crate) struct ClusterCounts {
     pub finest: u32,
     /// Of every level.
     pub all: u32,
-    /// Where an error of `e` is allowed, there are at most `coarsest + densities.x / e²`, and at most
-    /// `coarsest + tail + densities.y / e²`.
-    pub coarsest: u32,
-    tail: u32,
-    densities: Vec2,
-    /// How far from the middle of its AABB that error is judged.
+    /// How far from the middle of its AABB the allowed error is judged.
     pub reach: f32,
+    /// The most ids that a cut needs, for each step of the allowed error from `top` down. The first holds for any
+    /// larger error too, and the last for any at all.
+    ids: [u32; STEPS],
+    top: i32,
+}
+
+impl Default for ClusterCounts {
+    fn default() -> Self {
+        Self::of_one_level(0)
+    }
 }
 
 impl ClusterCounts {
     pub fn of(primitive: &Primitive) -> Self {
         let finest = primitive.clusters.len() as u32;
-        let own = Self { finest, all: finest, coarsest: finest, ..Self::default() };
-        let Some(index) = primitive.detail.as_ref().map(|detail| &detail.index) else { return own };
-        let ((min, max), sphere) = (primitive.bounds(), Vec4::from(index.sphere));
-        Self {
-            all: index.cuts.len() as u32,
-            coarsest: index.range(f32::MAX).len() as u32,
-            tail: DetailIndex::TAIL,
-            densities: index.densities.into(),
-            reach: sphere.truncate().distance(Vec3::midpoint(min, max)) + sphere.w,
-            ..own
-        }
+        let Some(detail) = &primitive.detail else { return Self::of_one_level(finest) };
+        let (index, (min, max)) = (&detail.index, primitive.bounds());
+        let (all, sphere) = (index.cuts.len() as u32, Vec4::from(index.sphere));
+        let top = step_of(detail.groups.iter().map(|group| group.error).fold(0.0, f32::max)) + 3;
+        let mut ids = std::array::from_fn(|below| index.most_candidates(least_of(top - below as i32) / OFF_THE_EDGE));
+        ids[STEPS - 1] = all;
+        Self { finest, all, reach: sphere.truncate().distance(Vec3::midpoint(min, max)) + sphere.w, ids, top }
     }
 
-    /// The most that a cut may have if it allows at least this error, which is zero for the finest level.
-    pub fn at(self, error: f32) -> u32 {
+    pub fn of_one_level(clusters: u32) -> Self {
+        Self { finest: clusters, all: clusters, reach: 0.0, ids: [clusters; STEPS], top: NO_STEP }
+    }
+
+    /// The most ids that a cut needs if it allows at least this error, which is zero for the finest level.
+    pub fn at(&self, error: f32) -> u32 {
         if error == 0.0 {
-            return self.finest;
+            self.finest
+        } else {
+            self.ids[(self.top - step_of(error)).clamp(0, STEPS as i32 - 1) as usize]
         }
-        // A count is whole, so the fraction can go.
-        let further = (self.densities / error / error).min(Vec2::splat(self.all as f32)).as_uvec2();
-        (self.coarsest + further.x.min(self.tail + further.y)).min(self.all)
     }
 
-    pub fn stretched(self, factor: f32) -> Self {
-        Self { densities: self.densities * factor * factor, reach: self.reach * factor, ..self }
+    /// What [`Self::stretched`] takes for a matrix that lengthens things by this much at most.
+    pub fn steps_of_stretch(stretch: f32) -> i32 {
+        step_of(stretch / OFF_THE_EDGE) + 1
     }
 
-    pub fn plus(self, other: Self) -> Self {
+    pub fn stretched(self, steps: i32) -> Self {
+        Self { top: self.top + steps, reach: self.reach * least_of(steps) * OFF_THE_EDGE, ..self }
+    }
+
+    /// Two objects' counts, each pair joined by `join`.
+    pub fn joined(&self, other: &Self, join: impl Fn(u32, u32) -> u32) -> Self {
+        let top = self.top.max(other.top);
+        let [own, others] = [self, other].map(|it| it.ids_from(top));
         Self {
-            finest: self.finest + other.finest,
-            all: self.all + other.all,
-            coarsest: self.coarsest + other.coarsest,
-            tail: self.tail + other.tail,
-            densities: self.densities + other.densities,
+            finest: join(self.finest, other.finest),
+            all: join(self.all, other.all),
             reach: self.reach.max(other.reach),
+            ids: std::array::from_fn(|step| join(own[step], others[step])),
+            top,
         }
     }
 
-    pub fn max(self, other: Self) -> Self {
-        Self {
-            finest: self.finest.max(other.finest),
-            all: self.all.max(other.all),
-            coarsest: self.coarsest.max(other.coarsest),
-            tail: self.tail.max(other.tail),
-            densities: self.densities.max(other.densities),
-            reach: self.reach.max(other.reach),
-        }
+    fn ids_from(&self, top: i32) -> [u32; STEPS] {
+        let (last, mut ids) = (STEPS - 1, [self.ids[0]; STEPS]);
+        let shift = last.min((top - self.top) as usize);
+        ids[shift..last].copy_from_slice(&self.ids[..last - shift]);
+        ids[last] = self.ids[last];
+        ids
     }
+}
 
-    pub fn without_detail(self) -> Self {
-        Self { all: self.finest, coarsest: self.finest, finest: self.finest, ..Self::default() }
-    }
+/// There are two steps in an octave, so it is the exponent of the square.
+fn step_of(length: f32) -> i32 {
+    (f64::from(length).powi(2).abs().to_bits() >> 52) as i32 - 1023
+}
+
+fn least_of(step: i32) -> f32 {
+    (step as f32 / 2.0).exp2().min(f32::MAX)
 }

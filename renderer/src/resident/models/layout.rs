@@ -85,6 +85,8 @@ impl<'a> Layout<'a> {
             first_step: index.map_or(0, |it| it.first_step),
             cluster_count: self.primitive.clusters.len() as u32,
             sphere: index.map_or([0.0; 4], |it| it.sphere),
+            chain: index.map_or([0; 2], |it| it.chain),
+            padding: [0; 2],
         }
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Objects {
     pub groups: Groups,
     /// For each group.
     pub loads: Vec<Load>,
+    /// No object has more clusters than this, at all of its levels.
+    pub most_clusters: u32,
     pub shade_bins: ShadeBinsInUse,
     table: ObjectTable,
     looks: LookTable,
@@ -82,6 +84,7 @@ impl Default for Objects {
         Self {
             groups: Groups::default(),
             loads: Vec::new(),
+            most_clusters: 1,
             table: ObjectTable::default(),
             looks: LookTable::default(),
             group_records: MirroredBuffer::new("groups"),
@@ -96,6 +99,7 @@ impl Objects {
     pub fn clear(&mut self) {
         self.groups = Groups::default();
         self.loads.clear();
+        self.most_clusters = 1;
         self.table.clear();
         self.looks.clear();
         self.group_records.truncate(0);
@@ -147,8 +151,11 @@ impl Objects {
         reloaded.sort_unstable();
         reloaded.dedup();
         self.loads.resize(self.groups.groups.len(), Load::default());
-        for group in reloaded.into_iter().map(|group| group as usize) {
+        for group in reloaded.iter().map(|&group| group as usize) {
             self.loads[group] = Load::of(self.groups.groups[group].members.iter().filter_map(|&slot| find(slot)));
+        }
+        if !reloaded.is_empty() {
+            self.most_clusters = self.loads.iter().map(|load| load.most.all).fold(1, u32::max);
         }
     }
 
@@ -215,11 +222,6 @@ impl Objects {
         self.looks.commit();
         self.group_records.commit();
         self.group_members.commit();
-    }
-
-    /// No object has more clusters than this, at all of its levels. It looks at every group.
-    pub fn most_clusters(&self) -> u32 {
-        self.loads.iter().map(|load| load.most.all).fold(1, u32::max)
     }
 
     fn replace(&mut self, slot: u32, object: Option<ResidentObject>, note_caster: &mut impl FnMut(u32, CasterChange)) {

@@ -63,7 +63,8 @@ impl<'a> ResidentObject<'a> {
     }
 
     pub fn clusters(&self) -> ClusterCounts {
-        if self.source.has_detail { self.primitive.clusters } else { self.primitive.clusters.without_detail() }
+        let counts = &self.primitive.clusters;
+        if self.source.has_detail { *counts } else { ClusterCounts::of_one_level(counts.finest) }
     }
 
     /// Whether its instance's data can change what is drawn where, and so its shadows.
