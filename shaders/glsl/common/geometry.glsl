@@ -15,6 +15,13 @@ struct PlacedCluster {
     uint index;
 };
 
+// How many times as wide its leaves have grown, to stand for those that were thinned out. Their masks and maps are read
+// that much more coarsely, as those leaves' would have been.
+float widening_of(Cluster cluster) {
+    uint added = cluster.smoothing >> 16;
+    return 1.0 + float(added) / float(max(65535 - added, 256));
+}
+
 PlacedCluster load_cluster(Object object, uint index) {
     Primitive primitive = object.primitive.at[0];
     return PlacedCluster(object, primitive, primitive.clusters.at[index], index);

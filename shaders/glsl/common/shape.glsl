@@ -97,6 +97,13 @@ Shape shape_at(PlacedCluster placed, Facet facet, ivec2 pixel, float gradient_sc
         placed, facet.corners, barycentrics, facet.edges, position, side, face_normal, normal, chord, curve_variance);
 }
 
+// For reading a material's maps.
+void widen_gradients(inout Shape shape) {
+    float widening = widening_of(shape.placed.cluster);
+    shape.barycentrics.dx *= widening;
+    shape.barycentrics.dy *= widening;
+}
+
 // The cluster is loaded after the facet, and perhaps again: held in registers meanwhile, it slows shading by a twelfth.
 Shape load_shape(FrameConstants_Ptr frame, View camera, uint id, ivec2 pixel, float gradient_scale) {
     Facet facet = find_facet(frame, camera, id);

@@ -163,6 +163,7 @@ struct MaskPlanes {
     vec3 v;
     vec3 alpha;
     vec3 first;
+    float widening;
 };
 
 MaskPlanes mask_planes(SceneTables scene, PlacedCluster placed, uvec3 corners, Planes planes) {
@@ -177,5 +178,6 @@ MaskPlanes mask_planes(SceneTables scene, PlacedCluster placed, uvec3 corners, P
         combine(planes.barycentric1, a.x, planes.barycentric2, b.x),
         combine(planes.barycentric1, a.y, planes.barycentric2, b.y),
         combine(planes.barycentric1, a.z, planes.barycentric2, b.z),
-        first);
+        first,
+        widening_of(placed.cluster));
 }

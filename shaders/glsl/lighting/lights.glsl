@@ -12,7 +12,7 @@ void place_receiver(inout SurfacePoint point, Shape shape, ivec2 pixel, float de
     FrameConstants_Ptr frame = this_frame();
     float footprint = footprint_at(frame, depth);
     // A leaf that stands for several must not look past more of its neighbours than they did.
-    float chord = shape.chord * (1.0 - unpackUnorm2x16(shape.placed.cluster.smoothing).y);
+    float chord = shape.chord / widening_of(shape.placed.cluster);
     point.standing = Standing(pixel, 0, footprint, chord, 5e-7 * size_of(shape));
     if (uint64_t(frame.shadows.pool) != 0 && is_opaque) {
         point.standing.hint = frame.shadows.hints.at[pixel_index(frame.camera, pixel)];

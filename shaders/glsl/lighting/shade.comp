@@ -65,10 +65,7 @@ void main() {
             camera = camera_of(pass.frame, visibility);
         }
         Shape shape = load_shape(pass.frame, camera, visibility.x, pixel, pass.frame.camera.gradient_scale);
-        // A leaf that stands for several reads its maps as each of them would have.
-        float widening = 1.0 / max(1.0 - unpackUnorm2x16(shape.placed.cluster.smoothing).y, 1.0 / 256.0);
-        shape.barycentrics.dx *= widening;
-        shape.barycentrics.dy *= widening;
+        widen_gradients(shape);
         SurfacePoint point = load_custom_surface_point(scene, camera, shape, pixel);
         place_receiver(point, shape, pixel, uintBitsToFloat(visibility.y), true);
         if (HAS_DECALS) {

@@ -70,6 +70,7 @@ vec4 shade(SortedFragment stored) {
     this_pixel = pixel_of(stored);
     Shape shape = HAS_LINES ? load_any_shape(pass.frame, camera, stored.id, this_pixel, camera.gradient_scale)
                             : load_shape(pass.frame, camera, stored.id, this_pixel, camera.gradient_scale);
+    widen_gradients(shape);
     Object object = shape.placed.object;
     api_Fragment fragment = describe_fragment(scene, camera, shape, this_pixel, false);
     this_point = load_custom_surface_point(scene, camera, shape, this_pixel);

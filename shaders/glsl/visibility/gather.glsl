@@ -56,7 +56,7 @@ void gather(uint width, Veil veil, Mask mask, MaskPoint point, uint id, ivec2 pi
     } else if (MASKED && (is & MATERIAL_CUSTOM) == 0) {
         alpha = point.alpha;
         if (veil.slots != NONE) {
-            float scale = point.w * pass.views.at[CAMERA_VIEW].gradient_scale;
+            float scale = point.scale * pass.views.at[CAMERA_VIEW].gradient_scale;
             vec2 across = vec2(point.du.x, point.dv.x) * scale, down = vec2(point.du.y, point.dv.y) * scale;
             alpha *= textureGrad(TEXTURE(MAP_BASE_COLOR, MAP_BASE_COLOR, veil.slots), point.uv, across, down).a;
         }

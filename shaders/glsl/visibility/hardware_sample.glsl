@@ -22,7 +22,7 @@ MaskPoint this_mask_point() {
     vec2 du = vec2(across.x, down.x) - value.x * slope, dv = vec2(across.y, down.y) - value.y * slope;
     // Interpolation rounds even a constant, and an alpha that equals the cutoff must pass.
     float alpha = min(1.0 - value.z + 1e-6, 1.0) * material_at(pass.scene, names.y).base_color.a;
-    return MaskPoint(value.xy, du, dv, w, alpha);
+    return MaskPoint(value.xy, du, dv, w * widening, alpha);
 }
 
 Mask this_mask() {

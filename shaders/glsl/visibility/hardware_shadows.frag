@@ -8,7 +8,8 @@
 
 void main() {
     ivec2 texel = min(ivec2(gl_FragCoord.xy), int(WINDOW_SIDE) - 1);
-    MaskPlanes mask = MaskPlanes(mask_w.xyz, mask_u.xyz, mask_v.xyz, mask_alpha, vec3(mask_w.w, mask_u.w, mask_v.w));
+    vec3 first = vec3(mask_w.w, mask_u.w, mask_v.w);
+    MaskPlanes mask = MaskPlanes(mask_w.xyz, mask_u.xyz, mask_v.xyz, mask_alpha.xyz, first, mask_alpha.w);
     TriangleSetup setup = TriangleSetup(names.x, DepthPlane(origin, depth_plane, depth_bounds), mask);
     RasterTarget target = load_target(names.y, pass.views.at[names.y], pass.scene.objects.at[names.z]);
     float depth = sample_depth(setup, texel);

@@ -23,5 +23,5 @@ void main() {
     mask_w = vec4(setup.mask.inverse_w, setup.mask.first.x);
     mask_u = vec4(setup.mask.u, setup.mask.first.y);
     mask_v = vec4(setup.mask.v, setup.mask.first.z);
-    mask_alpha = setup.mask.alpha;
+    mask_alpha = vec4(setup.mask.alpha, setup.mask.widening);
 }

@@ -24,6 +24,7 @@ void shade_vertex() {
     Corner it = find_corner();
     gl_Position = it.tag != NONE ? hardware_position(it.view, it.clip, it.tag) : UNSEEN;
     names = uvec2(it.id, it.placed.object.material);
+    widening = MASKED ? widening_of(it.placed.cluster) : 1.0;
     mask_over_w = vec4(0.0, 0.0, 0.0, 1.0);
     if (MASKED) {
         TextureMap map = pass.scene.materials.at[it.placed.object.material].maps[MAP_BASE_COLOR];

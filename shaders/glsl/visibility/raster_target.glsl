@@ -44,5 +44,5 @@ MaskPoint mask_point(MaskPlanes planes, vec2 offset) {
     precise vec3 value = planes.first + change;
     precise vec2 du = fma(-change.xx, planes.inverse_w.xy, planes.u.xy);
     precise vec2 dv = fma(-change.yy, planes.inverse_w.xy, planes.v.xy);
-    return MaskPoint(value.xy, du, dv, w, value.z);
+    return MaskPoint(value.xy, du, dv, w * planes.widening, value.z);
 }

@@ -11,10 +11,10 @@
 // The base colour's UV and alpha at a pixel, before the image is read.
 struct MaskPoint {
     vec2 uv;
-    // The derivatives of U, across and down, and those of V. Both are still to be multiplied by `w`.
+    // The derivatives of U, across and down, and those of V. Both are still to be multiplied by `scale`.
     vec2 du;
     vec2 dv;
-    float w;
+    float scale;
     float alpha;
 };
 
@@ -29,7 +29,7 @@ Mask load_mask(Material_Ptr material, float mip_scale) {
 float alpha_at(Mask mask, MaskPoint point) {
     precise float alpha = point.alpha;
     if (mask.slots != NONE) {
-        precise vec2 du = point.du * (point.w * mask.size.x), dv = point.dv * (point.w * mask.size.y);
+        precise vec2 du = point.du * (point.scale * mask.size.x), dv = point.dv * (point.scale * mask.size.y);
         precise vec2 squares = fma(du, du, dv * dv);
         float level = min(0.5 * log2(max(max(squares.x, squares.y), 0.25)), mask.last_level);
         float texel = textureLod(TEXTURE(MAP_BASE_COLOR, MASK_SAMPLER, mask.slots), point.uv, level).a;
@@ -57,6 +57,7 @@ bool is_discarded(uint view_index, uint id, ivec2 pixel) {
 #if DISCARDS
     View view = pass.views.at[view_index];
     Shape shape = set_up_any_shape(pass.scene, view, id, pixel, view.mip_scale);
+    widen_gradients(shape);
     return hook_discards(describe_fragment(pass.scene, view, shape, pixel, IS_CASTER));
 #else
     return false;

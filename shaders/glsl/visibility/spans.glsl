@@ -27,7 +27,7 @@ ivec2 covered_span(ivec3 a, ivec3 e, int last) {
     return ivec2(max(low.x, max(low.y, low.z)), min(high.x, min(high.y, high.z)));
 }
 
-// Another lane's triangle.
+// Another lane's triangle, of the same cluster.
 TriangleSetup setup_of(uint lane, TriangleSetup mine) {
 #define THEIRS(value) subgroupShuffle(value, lane)
     TriangleSetup setup = mine;
@@ -37,7 +37,8 @@ TriangleSetup setup_of(uint lane, TriangleSetup mine) {
     }
     if (MASKED) {
         MaskPlanes m = mine.mask;
-        setup.mask = MaskPlanes(THEIRS(m.inverse_w), THEIRS(m.u), THEIRS(m.v), THEIRS(m.alpha), THEIRS(m.first));
+        setup.mask =
+            MaskPlanes(THEIRS(m.inverse_w), THEIRS(m.u), THEIRS(m.v), THEIRS(m.alpha), THEIRS(m.first), m.widening);
     }
     return setup;
 }

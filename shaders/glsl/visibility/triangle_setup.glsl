@@ -12,6 +12,6 @@ struct TriangleSetup {
 
 TriangleSetup load_setup(View view, PlacedCluster placed, uvec3 corners, Planes planes, uint id) {
     planes = IS_CASTER ? with_slope_bias(view, planes) : planes;
-    MaskPlanes unused = MaskPlanes(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
+    MaskPlanes unused = MaskPlanes(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), 1.0);
     return TriangleSetup(id, planes.depth, MASKED ? mask_planes(pass.scene, placed, corners, planes) : unused);
 }
