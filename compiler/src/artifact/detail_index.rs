@@ -7,6 +7,9 @@ use glam::Vec3;
 use super::{Cluster, Detail, DetailGroup};
 use crate::sphere::Sphere;
 
+/// Halving all of a group's pieces widens them by √2.
+const THINNED_WIDENING: f32 = 1.2;
+
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DetailIndex {
@@ -24,6 +27,8 @@ pub struct DetailIndex {
     /// The coarsest levels, as far as they are one cluster each and follow one another: the first, and one past the
     /// last. A cut that has one of them has nothing else.
     pub chain: [u32; 2],
+    /// Whether most groups were made by thinning leaves.
+    pub is_thinned: bool,
 }
 
 impl Detail {
@@ -41,7 +46,9 @@ impl Detail {
         let first_step = self.groups.iter().map(|group| step_of(group.error) + 1).max().unwrap_or(0);
         let ranges = ranges(&cuts, first_step);
         let sphere = Sphere::around(&self.groups.iter().map(DetailGroup::sphere).collect::<Vec<_>>()).into();
-        self.index = DetailIndex { cuts, runs, ranges, first_step, sphere, chain: self.chain(own.len()) };
+        let is_thinned =
+            2 * self.groups.iter().filter(|group| group.widening > THINNED_WIDENING).count() > self.groups.len();
+        self.index = DetailIndex { is_thinned, cuts, runs, ranges, first_step, sphere, chain: self.chain(own.len()) };
     }
 
     fn chain(&self, own_count: usize) -> [u32; 2] {

@@ -5,6 +5,8 @@
 
 // Takes from an error what rounding could add to it, where one sphere stands for those within it.
 const float ERROR_SLACK = 0.999;
+// Leaves keep their cover at every level, and that is most of what their shadows show. So those allow more error.
+const float DAPPLE_ERROR = 1.5;
 
 // The error that a view allows an object, in the object's own space. It grows with W, as a pixel does.
 struct Tolerance {
@@ -44,7 +46,9 @@ Tolerance tolerance_of(View view, Object object) {
     vec3 turned = transform_vector(mat4x3(transpose(mat3(m))), row.xyz);
     precise vec3 offset = (m[3] - view.origin) * row.xyz, squares = turned * turned;
     precise float at_origin = offset.x + offset.y + offset.z + row.w, slope = sqrt(squares.x + squares.y + squares.z);
-    precise float per_w = view.detail_error / max(view.focal_length * stretch_of(mat3(m)), 1e-30);
+    bool casts_dapple = view.casters != 0 && (object.flags & OBJECT_IS_FOLIAGE) != 0;
+    precise float error = view.detail_error * (casts_dapple ? DAPPLE_ERROR : 1.0);
+    precise float per_w = error / max(view.focal_length * stretch_of(mat3(m)), 1e-30);
     return Tolerance(vec4(turned, at_origin), slope, view.near_w, per_w);
 }
 

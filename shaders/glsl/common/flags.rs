@@ -24,6 +24,8 @@ crate::declare::shared_constants! {
     OBJECT_STOPS_SUN_BEHIND = 256;
     /// The object may be drawn from its primitive's coarser levels.
     OBJECT_HAS_DETAIL = 512;
+    /// The object is masked or blended, and most of its coarser levels were made by thinning leaves.
+    OBJECT_IS_FOLIAGE = 1024;
     /// An object's layer mask is its flags from this bit on.
     OBJECT_FIRST_LAYER = 16;
 

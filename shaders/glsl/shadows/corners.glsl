@@ -70,6 +70,11 @@ vec3 away_from_unseen(View camera, Shape shape, ivec2 pixel, float footprint) {
     return push;
 }
 
+// Leaves are no walls, and a wood's floor would set up eight of them for each pixel.
+bool is_leaf(SceneTables scene, uint id) {
+    return (scene.objects.at[owner_of(scene, id / CLUSTER_TRIANGLES)].flags & OBJECT_IS_FOLIAGE) != 0;
+}
+
 // How a pixel's shadows are read away from the walls beside it, in texels. `camera` has the lens that drew it.
 vec3 out_of_corner(FrameConstants_Ptr frame, View camera, Shape shape, ivec2 pixel, uvec2 visibility) {
     // In pixels' widths: what rises more above a surface is something in front of it.
@@ -92,7 +97,7 @@ vec3 out_of_corner(FrameConstants_Ptr frame, View camera, Shape shape, ivec2 pix
         float height = dot(unprojected(frame, probe, uintBitsToFloat(seen.y)) - unjittered, normal) / footprint;
         bool is_of_lens = shows_triangle(seen) && is_first_person(seen) == is_first_person(visibility);
         bool is_another = is_of_lens && seen.x != last_wall && seen.x != visibility.x;
-        if (is_another && risen(height) > 0.0 && height < HIGHEST_WALL) {
+        if (is_another && risen(height) > 0.0 && height < HIGHEST_WALL && !is_leaf(frame.scene, seen.x)) {
             push = with_push(push, risen(height) * away_from_wall(frame, camera, seen.x, position, normal, footprint));
             last_wall = risen(height) == 1.0 ? seen.x : last_wall;
         }

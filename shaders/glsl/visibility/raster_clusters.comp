@@ -18,8 +18,7 @@ layout(local_size_x = THREADS) in;
 shared uint kept[CLUSTER_TRIANGLES];
 shared uint kept_count;
 
-void classify_triangle(View view, PlacedCluster placed, uvec2 item, uint index) {
-    uvec3 slots = load_slots(placed, min(index, placed.cluster.triangle_count - 1));
+void classify_triangle(View view, PlacedCluster placed, uvec2 item, uint index, uvec3 slots) {
     SnappedTriangle triangle = projected(slots);
     Rectangle bounds = NO_PIXELS;
     uint flags = flags_for(item, known_flags(pass.flags), IS_CASTER);
@@ -99,10 +98,12 @@ void main() {
     if (thread == 0) {
         kept_count = 0;
     }
+    // Asked for now, so that the wait is shared with the vertices'.
+    uvec3 slots = load_slots(placed, min(thread, placed.cluster.triangle_count - 1));
     project_vertices(view, placed);
     barrier();
     if (any_lane(subgroupBallot(thread < placed.cluster.triangle_count))) {
-        classify_triangle(view, placed, item, thread);
+        classify_triangle(view, placed, item, thread, slots);
     }
     barrier();
     uint count = kept_count;

@@ -42,6 +42,7 @@ pub(crate) struct PrimitiveAddresses {
     /// The size of its positions, normals and tangents together.
     pub vertex_bytes: u64,
     pub is_line_or_point: bool,
+    pub is_thinned: bool,
     pub clusters: ClusterCounts,
 }
 

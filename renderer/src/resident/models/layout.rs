@@ -59,6 +59,7 @@ impl<'a> Layout<'a> {
             vertex_count: self.primitive.drawn_vertex_count() as u32,
             vertex_bytes: self.offsets[Stream::Colors as usize] - self.offsets[Stream::Positions as usize],
             is_line_or_point: self.primitive.topology != Topology::Triangles,
+            is_thinned: self.primitive.detail.as_ref().is_some_and(|detail| detail.index.is_thinned),
             clusters: ClusterCounts::of(self.primitive),
         }
     }

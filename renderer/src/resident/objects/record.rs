@@ -3,8 +3,8 @@
 use dapple_shaders::{
     Ref,
     shared::{
-        self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_HAS_DETAIL, OBJECT_HAS_LOOK, OBJECT_LINES,
-        OBJECT_MIRRORED, OBJECT_RECEIVES_SHADOWS, OBJECT_STOPS_SUN_BEHIND, OBJECT_TINTED,
+        self, OBJECT_CASTS_SHADOWS, OBJECT_FIRST_LAYER, OBJECT_HAS_DETAIL, OBJECT_HAS_LOOK, OBJECT_IS_FOLIAGE,
+        OBJECT_LINES, OBJECT_MIRRORED, OBJECT_RECEIVES_SHADOWS, OBJECT_STOPS_SUN_BEHIND, OBJECT_TINTED,
     },
 };
 
@@ -128,6 +128,7 @@ impl<'a> ResidentObject<'a> {
                 | flag(source.receives_shadows, OBJECT_RECEIVES_SHADOWS)
                 | flag(source.is_mirrored, OBJECT_MIRRORED)
                 | flag(source.has_detail, OBJECT_HAS_DETAIL)
+                | flag(primitive.is_thinned && material.kind.is_masked, OBJECT_IS_FOLIAGE)
                 | flag(look.is_some(), OBJECT_HAS_LOOK)
                 | flag(look.is_some_and(|look| look.takes_tint), OBJECT_TINTED)
                 | flag(primitive.is_line_or_point, OBJECT_LINES)
