@@ -108,6 +108,11 @@ fn a_second_phase_that_draws_nothing() {
 }
 
 #[test]
+fn ids_that_overlap() {
+    assert_caught("firsts.at[slot] = range.y - range.x;", "firsts.at[slot] = 1;", &["detail/ids/compute"]);
+}
+
+#[test]
 fn receivers_that_are_marked_too_near_the_light() {
     assert_caught("point.place.z * (1.0 - 1e-5)", "point.place.z * 4.0", &["motion/receivers/auto"]);
 }

@@ -76,7 +76,8 @@ impl DeviceState {
         }
 
         let update = SceneUpdate { gpu, scene, resident, changes };
-        let deformed = features.deform.update(update, view, reshaped)?;
+        let is_followed = views.values().any(|view| view.features.motion.has_last_frame());
+        let deformed = features.deform.update(update, view, reshaped, is_followed)?;
         let groups = &resident.objects.groups;
         for &slot in deformed.reshaped.iter().chain(&changes.looks.faded) {
             groups

@@ -126,6 +126,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
     let mut host = |commands: &mut Commands, point| plans.host.record(commands, frame, plans.outputs.images(), point);
     frame.uploads.record(commands);
     frame.resident.objects.scatter(commands)?;
+    plans.deform.completions.record(commands, frame)?;
     plans.vertex_copies.record(commands)?;
     plans.refit.upload(commands, frame);
     if frame.sample == 0 {

@@ -36,6 +36,11 @@ pub(super) enum Owner {
 }
 
 impl SceneMaterial {
+    /// The furthest that it may move a vertex.
+    pub fn displacement(&self) -> f32 {
+        self.custom.as_ref().map_or(0.0, |custom| custom.displacement)
+    }
+
     pub(super) fn new(material: Material, images_of: Option<ModelId>, owner: Owner) -> Self {
         Self {
             material,

@@ -101,7 +101,7 @@ impl Scene {
     }
 
     fn worn(&self, material: MaterialId) -> Result<Worn> {
-        let displacement = self.material(material)?.custom.as_ref().map_or(0.0, |custom| custom.displacement);
+        let displacement = self.material(material)?.displacement();
         Ok(Worn { material, displacement })
     }
 

@@ -7,7 +7,7 @@
 use dapple_compiler::{MeshData, Primitive, Topology};
 
 use super::{
-    Model, ObjectChanges, Scene, SceneMaterial,
+    Model, ObjectChanges, Scene,
     geometry::{ChangedPlace, EditedPrimitive, PrimitiveId, RestPose, VertexChanges, host_vertex_count, source_of},
     instances::Instance,
     precision::compose,
@@ -142,7 +142,7 @@ impl Scene {
                     let material = &self.materials[object.material];
                     let is_plain = material.custom.is_none() && material.material.alpha_mode == AlphaMode::Opaque;
                     for place in edited.places.iter().filter(|place| place.has_new_shape || !is_plain) {
-                        let bounds = place.bounds.grown(displacement(material)).transformed(&object.world_from_local);
+                        let bounds = place.bounds.grown(material.displacement()).transformed(&object.world_from_local);
                         changes.edited_places.push((slot, bounds));
                     }
                     changes.edited.push(slot);
@@ -179,7 +179,7 @@ impl Scene {
             let edited = &model.edited[&id.index];
             for instance in instances.filter(|instance| is_drawn_at_rest(edited, instance)) {
                 for slot in edited.slots.iter().map(|slot| instance.slots().start + slot) {
-                    let margin = self.objects.get(slot).map_or(0.0, |it| displacement(&self.materials[it.material]));
+                    let margin = self.objects.get(slot).map_or(0.0, |it| self.materials[it.material].displacement());
                     self.objects.set_local_bounds(slot, bounds.grown(margin));
                 }
             }
@@ -215,8 +215,4 @@ impl Scene {
 /// If not, the instance has vertices and bounds of its own.
 fn is_drawn_at_rest(edited: &EditedPrimitive, instance: &Instance) -> bool {
     edited.primitive.deformation.is_none() || !instance.posture().deforms()
-}
-
-fn displacement(material: &SceneMaterial) -> f32 {
-    material.custom.as_ref().map_or(0.0, |custom| custom.displacement)
 }

@@ -17,8 +17,6 @@ use crate::{
 /// A view that follows motion also deforms the cuts that it would draw at this many times the distance, or as much
 /// nearer. A vertex then has an earlier place in the frame in which it is first drawn.
 const LOOKAHEAD: f32 = 1.2;
-/// Such a view deforms every level of a mesh with no more clusters than this, which costs next to nothing.
-const FEW_CLUSTERS: u32 = 16;
 /// In errors: the longest edge whose ends a material may move apart by more than the error.
 const LONGEST_DISPLACED_EDGE: f32 = 2.0;
 
@@ -114,12 +112,13 @@ impl CutChooser {
         let growth = (source.local_bounds.radius() / (2.0 * object.clusters().reach)).max(1.0);
         let stretch = stretch_of(&source.world_from_local) * growth;
         let error = self.per_distance * if self.is_orthographic { 1.0 } else { distance } / stretch;
-        let displacement = scene.materials[source.material].custom.as_ref().map_or(0.0, |custom| custom.displacement);
+        let displacement = scene.materials[source.material].displacement();
         let error = (error - 2.0 * displacement).max(error * LONGEST_DISPLACED_EDGE / EDGE_OVER_ERROR as f32);
+        // Up close, distance changes by octaves in a frame, and the cut need not.
+        let error = error.max(object.primitive.least_error / 2.0);
         let [drawn, least, most] =
             [1.0, self.lookahead.recip(), self.lookahead].map(|factor| octave_below(error * factor));
-        let takes_all = self.lookahead > 1.0 && object.clusters().all <= FEW_CLUSTERS;
-        Some(Cut { drawn, deformed: if takes_all { Errors::ALL } else { Errors { least, most } } })
+        Some(Cut { drawn, deformed: Errors { least, most } })
     }
 }
 

@@ -5,6 +5,7 @@
 //! others. Skinning comes first, and displacement reads its result. Both write only the level of detail that is drawn.
 
 mod arena;
+mod completion;
 mod cuts;
 mod displacement;
 mod overrides;
@@ -12,7 +13,7 @@ mod skinning;
 mod wobble;
 
 use dapple_shaders::shared::{OBJECT_DISPLACED, OBJECT_POSED};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::Vec2;
 
 use crate::{
@@ -25,6 +26,7 @@ use crate::{
     },
     scene::SceneObject,
 };
+use completion::CompletionsPlan;
 use cuts::{Cut, CutChooser};
 use displacement::{Displacement, DisplacementPlan};
 use skinning::{Skinning, SkinningPlan};
@@ -53,6 +55,10 @@ pub(crate) struct Deformed {
     earlier_offsets: Arenas<HashMap<u32, Option<u64>>>,
     /// For those that have other cuts now, the ones that they had.
     earlier_errors: HashMap<u32, Errors>,
+    /// Whether any view will want their earlier vertices.
+    is_followed: bool,
+    /// Their earlier poses will have vertices for every cut before those are kept.
+    completed: HashSet<u32>,
 }
 
 /// One value for each of the two buffers that hold deformed vertices.
@@ -71,6 +77,8 @@ pub(crate) enum ArenaOffset {
 
 pub(crate) struct DeformPlan<'a> {
     deform: &'a mut Deform,
+    /// They come before earlier vertices are kept, and so apart from the rest.
+    pub completions: CompletionsPlan,
     skinning: SkinningPlan,
     displacement: DisplacementPlan,
 }
@@ -106,8 +114,14 @@ impl Deform {
     }
 
     /// Follows the scene's changes, and makes room for every deformed object. `reshaped` are the slots whose custom
-    /// material may now give another shape.
-    pub fn update(&mut self, update: SceneUpdate, view: &View, reshaped: Vec<u32>) -> Result<Deformed> {
+    /// material may now give another shape. `is_followed` if any view follows motion.
+    pub fn update(
+        &mut self,
+        update: SceneUpdate,
+        view: &View,
+        reshaped: Vec<u32>,
+        is_followed: bool,
+    ) -> Result<Deformed> {
         let earlier_arenas = self.arenas(update.gpu);
         let mut deformed = Deformed {
             reshaped,
@@ -115,6 +129,8 @@ impl Deform {
             earlier_arenas,
             earlier_offsets: Arenas::default(),
             earlier_errors: HashMap::default(),
+            is_followed,
+            completed: HashSet::default(),
         };
         self.skinning.update(update, &mut deformed)?;
         let camera = SampleCamera::new(view, update.resident.objects.groups.bounds(), Vec2::ZERO, Default::default());
@@ -151,6 +167,10 @@ impl Deform {
 
     /// The cuts that an object had vertices for before the update that gave `deformed`.
     pub fn earlier_errors_of(&self, slot: u32, deformed: &Deformed) -> Errors {
+        let was_only_posed = matches!(self.earlier_vertices_of(slot, deformed), Some(ArenaOffset::Posed(_)));
+        if was_only_posed && deformed.completed.contains(&slot) {
+            return Errors::ALL;
+        }
         let now = || self.cut_of(slot).unwrap_or_default().deformed;
         deformed.earlier_errors.get(&slot).copied().unwrap_or_else(now)
     }
@@ -190,10 +210,11 @@ impl Deform {
 
     pub fn prepare(&mut self, cx: &mut Prepare) -> Result<DeformPlan<'_>> {
         let before = cx.uploads.bytes();
+        let completions = self.skinning.completions.prepare(cx)?;
         let skinning = self.skinning.prepare(cx)?;
         let displacement = self.displacement.prepare(cx, &self.skinning)?;
         cx.statistics.uploaded_bytes += cx.uploads.bytes() - before;
-        Ok(DeformPlan { deform: self, skinning, displacement })
+        Ok(DeformPlan { deform: self, completions, skinning, displacement })
     }
 }
 

@@ -16,6 +16,7 @@ use slotmap::SecondaryMap;
 use super::{
     Deformed,
     arena::VertexArena,
+    completion::Completions,
     cuts::{Cut, CutChooser, Errors, clusters_from, clusters_of},
     overrides,
 };
@@ -36,14 +37,18 @@ pub(super) struct Skinning {
     offsets: HashMap<u32, PosedOffsets>,
     /// The instances that must be posed.
     stale: Vec<InstanceId>,
+    pub completions: Completions,
 }
 
 struct Block {
+    model: ModelId,
     bytes: Range<u64>,
     slots: Vec<u32>,
     /// Its parts share it.
     cut: Cut,
     is_stale: bool,
+    /// Whether a frame has filled it.
+    has_pose: bool,
 }
 
 /// Where one object's data are in the arena.
@@ -62,11 +67,11 @@ pub(super) struct SkinningPlan {
 }
 
 /// Consecutive posings of one model, with the same cuts.
-struct Run {
-    model: ModelId,
-    errors: Errors,
-    first: usize,
-    count: u32,
+pub(super) struct Run {
+    pub model: ModelId,
+    pub errors: Errors,
+    pub first: usize,
+    pub count: u32,
 }
 
 /// The two passes of `pose.comp`.
@@ -82,13 +87,18 @@ impl Skinning {
         self.blocks.clear();
         self.offsets.clear();
         self.stale.clear();
+        self.completions = Completions::default();
     }
 
     pub fn update(&mut self, update: SceneUpdate, deformed: &mut Deformed) -> Result<()> {
         let SceneUpdate { gpu, scene, resident, changes } = update;
         // Those that go come first, since others may have taken their slots.
         let at_rest = changes.reposed.iter().filter(|&&id| scene.posed_instance(id).is_none());
+        let is_left = |&slot: &u32| scene.objects.get(slot).is_some_and(|it| it.has_detail);
         for &id in changes.unposed.iter().chain(at_rest) {
+            if let Some(block) = self.blocks.get(id).filter(|it| it.slots.iter().any(is_left)) {
+                block.complete(&mut self.completions, deformed);
+            }
             self.remove(id, deformed);
         }
         // It holds something here only after a frame that failed.
@@ -129,6 +139,9 @@ impl Skinning {
             let wanted =
                 objects.clone().filter_map(|it| chooser.choose(scene, it)).reduce(Cut::finer).unwrap_or_default();
             let was = block.cut;
+            if !was.deformed.holds(wanted.drawn) {
+                block.complete(&mut self.completions, deformed);
+            }
             let is_stale = block.is_stale || was.drawn > 0.0 && reset.binary_search(&id).is_ok();
             if block.cut.follow(wanted, is_stale) && !std::mem::replace(&mut block.is_stale, true) {
                 self.stale.push(id);
@@ -190,9 +203,10 @@ impl Skinning {
     }
 
     pub fn commit(&mut self) {
+        self.completions = Completions::default();
         for id in self.stale.drain(..) {
             if let Some(block) = self.blocks.get_mut(id) {
-                block.is_stale = false;
+                (block.is_stale, block.has_pose) = (false, true);
             }
         }
     }
@@ -216,7 +230,10 @@ impl Skinning {
             }
         }
         deformed.relocated.extend(&slots);
-        self.blocks.insert(id, Block { bytes, slots, cut: Cut::default(), is_stale: false });
+        self.blocks.insert(
+            id,
+            Block { model: instance.model, bytes, slots, cut: Cut::default(), is_stale: false, has_pose: false },
+        );
     }
 
     fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) {
@@ -229,6 +246,15 @@ impl Skinning {
         }
         deformed.relocated.extend(&slots);
         deformed.reshaped.extend(&slots);
+    }
+}
+
+impl Block {
+    fn complete(&self, completions: &mut Completions, deformed: &mut Deformed) {
+        if self.has_pose && deformed.is_followed {
+            completions.add(self.model, &deformed.earlier_arenas.posed, self.bytes.start);
+            deformed.completed.extend(&self.slots);
+        }
     }
 }
 
@@ -253,23 +279,13 @@ impl SkinningPlan {
             }
         }
 
+        skin(commands, frame, &self.posings, &self.runs)?;
+        if runs().all(|(_, rig)| rig.parts.iter().all(|part| part.attributes.is_none())) {
+            return Ok(());
+        }
         let mut pass = commands.pass("skinning");
         let posings = pass.write_linked(&self.posings);
         let mut pass = pass.compute();
-        for (run, rig) in runs() {
-            let model = &frame.scene.models[run.model];
-            for (part, passes) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
-                let errors = if model.has_detail(part.primitive) { run.errors } else { Errors::default() };
-                let push = SkinningPass {
-                    posings: posings.at(run.first),
-                    count: run.count,
-                    cluster_count: clusters_from(model.primitive(part.primitive as usize), errors.least()),
-                    errors: errors.to_array(),
-                    ..passes.skinning
-                };
-                pass.dispatch(Program::SKINNING, &[], &push, dispatch_rows(run.count * push.cluster_count, 1))?;
-            }
-        }
         for (run, rig) in runs() {
             for morphed in rig.parts.iter().filter_map(|part| part.attributes.as_ref()) {
                 let push = MorphAttributesPass { posings: posings.at(run.first), count: run.count, ..morphed.pass };
@@ -279,6 +295,30 @@ impl SkinningPlan {
         }
         Ok(())
     }
+}
+
+/// Writes vertices from the joints and weights that their blocks hold.
+pub(super) fn skin(commands: &mut Commands, frame: &Frame, posings: &Linked<Ref<Posing>>, runs: &[Run]) -> Result<()> {
+    let mut pass = commands.pass("skinning");
+    let posings = pass.write_linked(posings);
+    let mut pass = pass.compute();
+    for run in runs {
+        let (model, Some(rig)) = (&frame.scene.models[run.model], &frame.resident.models[run.model].rig) else {
+            continue;
+        };
+        for (part, passes) in model.skeleton.iter().flat_map(|skeleton| &skeleton.parts).zip(&rig.parts) {
+            let errors = if model.has_detail(part.primitive) { run.errors } else { Errors::default() };
+            let push = SkinningPass {
+                posings: posings.at(run.first),
+                count: run.count,
+                cluster_count: clusters_from(model.primitive(part.primitive as usize), errors.least()),
+                errors: errors.to_array(),
+                ..passes.skinning
+            };
+            pass.dispatch(Program::SKINNING, &[], &push, dispatch_rows(run.count * push.cluster_count, 1))?;
+        }
+    }
+    Ok(())
 }
 
 impl PoseStep {

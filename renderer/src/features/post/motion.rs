@@ -103,8 +103,8 @@ impl Motion {
         self.keep_vertices(source, copies)
     }
 
-    /// For the view that is about to be drawn. An object whose cut has jumped, or that has come to rest and so has its
-    /// cut chosen on the device, may have no earlier places for its vertices. It moves only by its matrix.
+    /// For the view that is about to be drawn. An object whose cut has jumped may have no earlier places for its
+    /// vertices, if a material displaced them or another view's frame kept them. It moves only by its matrix.
     pub fn check_cuts(&mut self, scene: &Scene, view: &View, deform: &Deform) {
         for (&slot, change) in &mut self.changed {
             let Vertices::Kept { errors: Some(errors), .. } = change.vertices else { continue };

@@ -54,9 +54,13 @@ pub(crate) struct MotionPlan<'a> {
 }
 
 impl ViewMotion {
+    pub fn has_last_frame(&self) -> bool {
+        self.camera.is_some()
+    }
+
     /// Every view hears of every change, since each may have been drawn at another time.
     pub fn note_changes(&mut self, source: MotionSource, copies: &mut VertexCopies) -> Result<()> {
-        if self.camera.is_some() { self.objects.note(source, copies) } else { Ok(()) }
+        if self.has_last_frame() { self.objects.note(source, copies) } else { Ok(()) }
     }
 
     /// For the view that is about to be drawn, once its cuts have been chosen.

@@ -91,7 +91,7 @@ pub(super) fn record(
         shade_bin: placed.shade_bin,
         lobes: lobes::factors(&material.layers),
         first_parameter: placed.custom.map_or(0, |custom| custom.first_parameter),
-        displacement: source.custom.as_ref().map_or(0.0, |custom| custom.displacement),
+        displacement: source.displacement(),
         normal_levels: normal_levels(MAP_NORMAL),
         clearcoat_normal_levels: normal_levels(MAP_CLEARCOAT_NORMAL),
         ..Default::default()

@@ -43,6 +43,8 @@ pub(crate) struct PrimitiveAddresses {
     pub vertex_bytes: u64,
     pub is_line_or_point: bool,
     pub is_thinned: bool,
+    /// Every error below this has the finest level for its cut.
+    pub least_error: f32,
     pub clusters: ClusterCounts,
 }
 

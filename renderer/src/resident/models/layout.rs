@@ -53,6 +53,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn addresses(&self, buffer: &StaticBuffer) -> PrimitiveAddresses {
+        let groups = self.primitive.detail.iter().flat_map(|detail| &detail.groups);
         PrimitiveAddresses {
             record: (buffer.address() + self.record).into(),
             vertices: self.address(buffer, Stream::Positions),
@@ -60,6 +61,7 @@ impl<'a> Layout<'a> {
             vertex_bytes: self.offsets[Stream::Colors as usize] - self.offsets[Stream::Positions as usize],
             is_line_or_point: self.primitive.topology != Topology::Triangles,
             is_thinned: self.primitive.detail.as_ref().is_some_and(|detail| detail.index.is_thinned),
+            least_error: groups.map(|group| group.error).fold(f32::MAX, f32::min),
             clusters: ClusterCounts::of(self.primitive),
         }
     }

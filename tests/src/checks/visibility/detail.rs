@@ -2,15 +2,18 @@
 //! missing.
 
 use dapple::{Camera, DebugView, Light, Material, MeshData, Renderer, testing::Tuning};
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 
 use crate::{
     Bitmap, Bound, Context, Outcome, Result,
     checks::{Case, EVERY_PATH, ONCE},
     context::Setup,
-    reference::color,
+    reference::{
+        color,
+        reprojection::{Moving, Step},
+    },
     rule::Rule,
-    scenes::{noise, worm},
+    scenes::{custom::probe, noise, worm},
     stage::{self, Frame, Shot, Stage},
 };
 
@@ -19,6 +22,8 @@ pub const CASES: &[Case] = &[
     Case("leaves", ONCE, "Thinned leaves keep their cover and their light, near and far, from any side.", leaves),
     Case("ids", EVERY_PATH, "However ids are given, the picture is the same; with too few, it is coarser.", ids),
     Case("poses", ONCE, "A posed mesh has the cut of its distance, whatever was drawn before.", poses),
+    Case("displaced", ONCE, "So has a displaced mesh, and it is within its error of the whole one.", displaced),
+    Case("motion", ONCE, "Motion vectors follow a pose across a jump to another cut, and back to rest.", motion),
 ];
 
 fn setting() -> Shot {
@@ -193,5 +198,50 @@ fn poses(context: &mut Context) -> Result<Outcome> {
         triangles(&far)[0] / triangles(&far_whole)[0],
         Bound::AtMost(0.6),
     );
+    Ok(outcome)
+}
+
+fn displaced(context: &mut Context) -> Result<Outcome> {
+    let (mut shot, paint) = (setting(), Material::matte([0.8, 0.6, 0.4]));
+    shot.models.push((MeshData::torus(0.9, 0.45, [192, 96]).into_model(paint.clone())?, Affine3A::IDENTITY));
+    let from = |distance: f32| Camera::look_at(Vec3::new(0.0, 0.6, 0.8) * distance, Vec3::ZERO, 0.8);
+    // The last picture of a ring that is seen from each distance in turn.
+    let mut draw = |shift: f32, distances: &[f32], lod: f32| {
+        let mut stage = context.stage(Setup::Default, &shot)?;
+        stage.dress(0, probe(paint.clone())?.with_displacement(0.3), &[("shift", (Vec3::X * shift).into())])?;
+        let mut draw_from = |distance: f32| stage.draw_changed(|it| (it.camera, it.lod) = (from(distance), lod));
+        distances[1..].iter().try_fold(draw_from(distances[0])?, |_, &distance| draw_from(distance))
+    };
+    let (near, whole, unmoved) = (draw(0.3, &[4.0], 1.0)?, draw(0.3, &[4.0], 0.0)?, draw(0.0, &[4.0], 1.0)?);
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &draw(0.3, &[60.0, 4.0], 1.0)?.color, &near.color, &unmoved.color);
+    outcome.measure("stray pixels", strays(&near.color, &whole.color), Bound::AtMost(4.0));
+    outcome.measure("and without the displacement", strays(&unmoved.color, &whole.color), Bound::MoreThan(40.0));
+    let share = triangles(&draw(0.3, &[60.0], 1.0)?)[0] / triangles(&whole)[0];
+    outcome.measure("share of the triangles from afar", share, Bound::Between(1e-4, 0.1));
+    Ok(outcome)
+}
+
+fn motion(context: &mut Context) -> Result<Outcome> {
+    let mut shot = setting().with(worm::glb())?;
+    (shot.view.motion, shot.view.shadows) = (true, false);
+    let mut stage = context.stage(Setup::Default, &shot)?;
+    let camera = |turn: f32| Camera::look_at(Vec3::new(0.0, 0.5, 2.0), Vec3::new(turn, 0.5, 0.0), 0.8);
+    let moments = |time: Option<f32>| Vec::from_iter(time.map(|time| (worm::LINEAR, time, 1.0)));
+    // Another lod changes the cut as another distance would, and leaves the pose's motion large in the picture.
+    let mut draw = |lod: f32, turn: f32, time: Option<f32>| -> Result<_> {
+        stage.renderer.set_pose(stage.instances[0], time.map(|_| worm::pose(&moments(time))))?;
+        stage.change_views(|view| (view.lod, view.camera) = (lod, camera(turn)))?;
+        stage.draw()?;
+        Ok(stage.renderer.read_motion(stage.views[0])?)
+    };
+    let (still, mut outcome) = (draw(8.0, 0.0, Some(0.6))?, Outcome::default());
+    for (name, time) in [("to-a-finer-cut", Some(0.9)), ("to-rest", None)] {
+        draw(8.0, 0.0, Some(0.7))?;
+        let [then, now] = [Some(0.7), time].map(|time| worm::frozen(&moments(time), Vec3::ZERO));
+        let worm = Moving { name: "worm", then: then.positions, now: now.positions, indices: now.indices, lens: None };
+        let size = [shot.view.width, shot.view.height];
+        let step = Step { size, then: camera(0.0), now: camera(0.05), jitter: Vec2::ZERO, meshes: vec![worm] };
+        step.judge(&mut outcome, name, &draw(1e-3, 0.05, time)?, &still);
+    }
     Ok(outcome)
 }
