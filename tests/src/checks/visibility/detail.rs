@@ -225,7 +225,7 @@ fn motion(context: &mut Context) -> Result<Outcome> {
     let mut shot = setting().with(worm::glb())?;
     (shot.view.motion, shot.view.shadows) = (true, false);
     let mut stage = context.stage(Setup::Default, &shot)?;
-    let camera = |turn: f32| Camera::look_at(Vec3::new(0.0, 0.5, 2.0), Vec3::new(turn, 0.5, 0.0), 0.8);
+    let camera = |turn: f32| Camera::look_at(Vec3::new(0.0, 0.5, 8.0), Vec3::new(turn, 0.5, 0.0), 0.2);
     let moments = |time: Option<f32>| Vec::from_iter(time.map(|time| (worm::LINEAR, time, 1.0)));
     // Another lod changes the cut as another distance would, and leaves the pose's motion large in the picture.
     let mut draw = |lod: f32, turn: f32, time: Option<f32>| -> Result<_> {
@@ -234,9 +234,9 @@ fn motion(context: &mut Context) -> Result<Outcome> {
         stage.draw()?;
         Ok(stage.renderer.read_motion(stage.views[0])?)
     };
-    let (still, mut outcome) = (draw(8.0, 0.0, Some(0.6))?, Outcome::default());
+    let (still, mut outcome) = (draw(16.0, 0.0, Some(0.6))?, Outcome::default());
     for (name, time) in [("to-a-finer-cut", Some(0.9)), ("to-rest", None)] {
-        draw(8.0, 0.0, Some(0.7))?;
+        draw(16.0, 0.0, Some(0.7))?;
         let [then, now] = [Some(0.7), time].map(|time| worm::frozen(&moments(time), Vec3::ZERO));
         let worm = Moving { name: "worm", then: then.positions, now: now.positions, indices: now.indices, lens: None };
         let size = [shot.view.width, shot.view.height];
