@@ -5,9 +5,9 @@ use std::fmt::Display;
 use dapple_shaders::limits::DETAIL_CLUSTERS;
 use glam::{DVec3, Vec3};
 
-use super::{each, geometry, unit};
+use super::{each, each_cluster, geometry, unit};
 use crate::limits::COORDINATE;
-use crate::{Detail, DetailGroup, Error, Primitive, Topology};
+use crate::{Cluster, Detail, DetailGroup, Error, Primitive, Topology};
 
 /// The least factor from one error to the next, which is well over what rounding on a device can undo.
 const LEAST_GROWTH: f32 = 1.001;
@@ -48,21 +48,31 @@ fn vertices(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<
 fn clusters(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<(), Error> {
     let (count, most) = (detail.clusters.len(), DETAIL_CLUSTERS as usize - primitive.clusters.len());
     require!((1..=most).contains(&count), ("{at}.clusters.len()"), count, "be from 1 to {most}");
-    let mut next = [primitive.cluster_vertices.len() as u64, primitive.cluster_triangles.len() as u64];
-    let (mut vertices, mut triangles) = (&detail.cluster_vertices[..], &detail.cluster_triangles[..]);
-    for (i, cluster) in detail.clusters.iter().enumerate() {
+    let own = [primitive.cluster_vertices.len(), primitive.cluster_triangles.len()].map(|it| it as u64);
+    let end = |it: &Cluster| {
+        [(it.first_vertex, it.vertex_count), (it.first_triangle, it.triangle_count)]
+            .map(|it| u64::from(it.0) + u64::from(it.1))
+    };
+    let from = |[vertex, triangle]: [u64; 2]| {
+        (rest(&detail.cluster_vertices, own[0], vertex), rest(&detail.cluster_triangles, own[1], triangle))
+    };
+    let at = at.to_string();
+    each_cluster(count, |i| {
         let at = format_args!("{at}.clusters[{i}]");
+        let (cluster, next) = (detail.clusters[i], detail.clusters[..i].last().map_or(own, end));
         let firsts = [cluster.first_vertex, cluster.first_triangle].map(u64::from);
         require!(firsts == next, ("{at}"), firsts, "start at {next:?}, where the one before it ends");
-        let from_start = crate::Cluster { first_vertex: 0, first_triangle: 0, ..*cluster };
-        geometry::cluster(primitive, (vertices, triangles), &from_start, &at, |_| ())?;
-        (vertices, triangles) =
-            (&vertices[cluster.vertex_count as usize..], &triangles[cluster.triangle_count as usize..]);
-        next = [next[0] + u64::from(cluster.vertex_count), next[1] + u64::from(cluster.triangle_count)];
-    }
+        geometry::cluster(primitive, from(next), &Cluster { first_vertex: 0, first_triangle: 0, ..cluster }, &at)
+    })?;
+    let (vertices, triangles) = from(detail.clusters.last().map_or(own, end));
     let spare = vertices.len() + triangles.len();
     require!(spare == 0, ("{at}.clusters"), spare, "leave none of their vertices and triangles over");
     Ok(())
+}
+
+/// The items from number `first` on, of a list that is numbered from `start`.
+fn rest<T>(list: &[T], start: u64, first: u64) -> &[T] {
+    first.checked_sub(start).and_then(|skipped| list.get(skipped as usize..)).unwrap_or_default()
 }
 
 fn groups(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<(), Error> {

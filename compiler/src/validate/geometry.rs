@@ -5,7 +5,7 @@ use std::fmt::{Arguments, Debug, Display};
 use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES, PRIMITIVE_CLUSTERS, UV_SETS};
 use glam::Vec3;
 
-use super::{each, finite, finite_and_not_negative, unit};
+use super::{each, each_cluster, finite, finite_and_not_negative, sort, unit};
 use crate::limits::COORDINATE;
 use crate::{Cluster, Error, Primitive, Topology};
 
@@ -130,29 +130,34 @@ fn clusters(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
         stated,
         "hold {total} triangles, as the indices do"
     );
-    let mut found = Vec::with_capacity(total);
-    for (i, item) in clusters.iter().enumerate() {
+    let at = at.to_string();
+    each_cluster(clusters.len(), |i| {
+        let item = &clusters[i];
         let at = format_args!("{at}.clusters[{i}]");
         require!(item.smoothing == 0, ("{at}.smoothing"), item.smoothing, "be zero");
-        cluster(primitive, (cluster_vertices, cluster_triangles), item, &at, |it| found.push(lowest_rotation(it)))?;
+        cluster(primitive, (cluster_vertices, cluster_triangles), item, &at)
+    })?;
+    let mut found = Vec::with_capacity(total);
+    for item in clusters {
+        let vertex = |slot: u8| cluster_vertices[item.first_vertex as usize + usize::from(slot)];
+        let slots = &cluster_triangles[item.first_triangle as usize..][..item.triangle_count as usize];
+        found.extend(slots.iter().map(|&[a, b, c, _]| lowest_rotation([vertex(a), vertex(b), vertex(c)])));
     }
     require!(found.len() == total, ("{at}.clusters"), found.len(), "hold {total} triangles, as the indices do");
     require!(cluster_triangles.len() == total, ("{at}.cluster_triangles.len()"), cluster_triangles.len(), "be {total}");
-    expected.sort_unstable();
-    found.sort_unstable();
+    sort(&mut expected);
+    sort(&mut found);
     for (found, expected) in found.iter().zip(&expected) {
         require!(found == expected, ("{at}.clusters"), found, "hold the indices' triangles, such as {expected:?}");
     }
     Ok(())
 }
 
-/// `found` is given each of its triangles.
 pub(super) fn cluster(
     primitive: &Primitive,
     (all_vertices, all_triangles): (&[u32], &[[u8; 4]]),
     cluster: &Cluster,
     at: &dyn Display,
-    mut found: impl FnMut([u32; 3]),
 ) -> Result<(), Error> {
     let vertex_place = format!("{at}.vertex_count");
     let triangle_place = format!("{at}.triangle_count");
@@ -160,12 +165,12 @@ pub(super) fn cluster(
     let vertices = span(all_vertices, first_vertex, vertex_count, CLUSTER_VERTICES, &vertex_place)?;
     let triangles = span(all_triangles, first_triangle, triangle_count, CLUSTER_TRIANGLES, &triangle_place)?;
 
-    let position = |vertex: u32| Vec3::from(primitive.drawn_position(vertex));
+    let points: Vec<_> = vertices.iter().map(|&vertex| Vec3::from(primitive.drawn_position(vertex))).collect();
     let center = Vec3::from(cluster.center);
     let half_extent = Vec3::from(cluster.half_extent);
     let min = center - half_extent;
     let max = center + half_extent;
-    for point in vertices.iter().map(|&vertex| position(vertex)) {
+    for &point in &points {
         require!(
             min.is_finite() && max.is_finite() && point.cmpge(min).all() && point.cmple(max).all(),
             ("{at}"),
@@ -182,11 +187,8 @@ pub(super) fn cluster(
             [a, b, c, zero],
             "have triangles of three corners below {vertex_count} and a zero"
         );
-        let triangle = [a, b, c].map(|corner| vertices[usize::from(corner)]);
-        found(triangle);
-        for edge in 0..3 {
-            longest = longest.max(position(triangle[edge]).distance(position(triangle[(edge + 1) % 3])));
-        }
+        let edge = |from: u8, to: u8| points[usize::from(from)].distance(points[usize::from(to)]);
+        longest = longest.max(edge(a, b).max(edge(b, c)).max(edge(c, a)));
     }
     let stated = cluster.longest_edge;
     require!((stated - longest).abs() <= longest * 1e-4, ("{at}.longest_edge"), stated, "be {longest}");

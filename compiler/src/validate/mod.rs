@@ -20,6 +20,9 @@ mod scene;
 
 use std::fmt::{Arguments, Debug};
 
+#[cfg(feature = "meshopt")]
+use rayon::prelude::*;
+
 pub(crate) use geometry::{cluster_count, triangle_counts, triangles};
 pub(crate) use material::{image, material};
 pub(crate) use mesh_data::mesh_data;
@@ -28,6 +31,9 @@ use crate::{Contents, Error, ErrorKind};
 
 /// How far a unit vector's squared length may be from 1.
 const UNIT_TOLERANCE: f32 = 1e-3;
+/// Fewer are not worth starting threads for.
+#[cfg(feature = "meshopt")]
+const MANY_CLUSTERS: usize = 1024;
 
 pub(crate) fn contents(contents: &Contents) -> Result<(), Error> {
     for (i, primitive) in contents.primitives.iter().enumerate() {
@@ -86,6 +92,23 @@ fn each<T: Debug>(values: &[T], at: Arguments<'_>, rule: &str, holds: impl Fn(&T
         require!(holds(value), ("{at}[{i}]"), value, "{rule}");
     }
     Ok(())
+}
+
+/// Checks each of so many clusters, and gives the first one's error on any number of threads.
+fn each_cluster(count: usize, check: impl Fn(usize) -> Result<(), Error> + Sync) -> Result<(), Error> {
+    #[cfg(feature = "meshopt")]
+    if count > MANY_CLUSTERS {
+        return (0..count).into_par_iter().find_map_first(|i| check(i).err()).map_or(Ok(()), Err);
+    }
+    (0..count).try_for_each(check)
+}
+
+fn sort(triangles: &mut [[u32; 3]]) {
+    #[cfg(feature = "meshopt")]
+    if triangles.len() > MANY_CLUSTERS * crate::cluster::MAX_TRIANGLES {
+        return triangles.par_sort_unstable();
+    }
+    triangles.sort_unstable();
 }
 
 fn finite(values: &[f32]) -> bool {
