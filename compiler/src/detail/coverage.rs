@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::patch::Patch;
 use crate::cluster::aabb;
@@ -55,33 +55,49 @@ impl Coverage {
     }
 
     pub fn of(&self, patch: &Patch, triangles: &[[u32; 3]]) -> Cover {
+        let corners: Vec<_> = triangles.iter().map(|&it| by_axis(patch.corners(it), self.center)).collect();
         let mut layers = vec![0u8; self.grid * self.grid];
         let (mut hidden, mut samples) = (0.0, 0);
         for &[across, down] in &self.sides {
-            let place = |point: Vec3| {
-                Vec2::new((point - self.center).dot(across), (point - self.center).dot(down)) + self.grid as f32 / 2.0
-            };
-            triangles.iter().for_each(|&triangle| self.draw(patch.corners(triangle).map(place), &mut layers));
-            for count in layers.iter_mut().filter(|count| **count > 0).map(std::mem::take) {
-                hidden += self.hidden_by[usize::from(count)];
-                samples += u32::from(count);
+            for &[x, y, z] in &corners {
+                let along = |axis: Vec3| x * axis.x + y * axis.y + z * axis.z + self.grid as f32 / 2.0;
+                self.draw(along(across), along(down), &mut layers);
             }
+            for run in layers.chunks(16).filter(|run| *run != [0; 16]) {
+                for &count in run {
+                    hidden += self.hidden_by[usize::from(count)];
+                    samples += u32::from(count);
+                }
+            }
+            layers.fill(0);
         }
         Cover { area: patch.area(triangles), efficiency: (samples >= LEAST_SAMPLES).then(|| hidden / samples as f32) }
     }
 
-    fn draw(&self, [a, b, c]: [Vec2; 3], layers: &mut [u8]) {
-        let low = (a.min(b).min(c) + 1.0).as_usizevec2();
-        let end = (a.max(b).max(c) + 1.0).min(Vec2::splat(self.grid as f32)).as_usizevec2();
-        for y in low.y..end.y {
-            for x in low.x..end.x {
-                let point = Vec2::new(x as f32, y as f32);
-                let [p, q, r] = [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).perp_dot(point - from) > 0.0);
-                let count = &mut layers[y * self.grid + x];
-                *count = count.saturating_add(u8::from(p == q && q == r));
+    /// Each lane of `xs` and `ys` is a corner, so the three edges are tested at once.
+    fn draw(&self, xs: Vec3A, ys: Vec3A, layers: &mut [u8]) {
+        let span =
+            |all: Vec3A| (all.min_element() + 1.0) as u32..((all.max_element() + 1.0) as u32).min(self.grid as u32);
+        let (columns, rows) = (span(xs), span(ys));
+        if columns.is_empty() {
+            return;
+        }
+        let (across, down) = (xs.yzx() - xs, ys.yzx() - ys);
+        for y in rows {
+            let of_row = across * (y as f32 - ys);
+            for x in columns.clone() {
+                let sides = of_row.cmpgt(down * (x as f32 - xs));
+                let count = &mut layers[y as usize * self.grid + x as usize];
+                *count = count.saturating_add(u8::from(sides.all() | !sides.any()));
             }
         }
     }
+}
+
+/// A triangle's three X, Y and Z, from `origin`.
+fn by_axis([a, b, c]: [Vec3; 3], origin: Vec3) -> [Vec3A; 3] {
+    let (a, b, c) = (a - origin, b - origin, c - origin);
+    [Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y), Vec3A::new(a.z, b.z, c.z)]
 }
 
 impl Cover {

@@ -16,8 +16,8 @@ pub(super) struct Island {
 
 /// The islands, and each vertex's.
 pub(super) fn find(patch: &Patch) -> (Vec<Island>, Vec<u32>) {
-    let by_place: Triangles = patch.triangles.iter().map(|it| it.map(|it| patch.vertices[it as usize].place)).collect();
-    let roots = spatial::islands(patch.vertices.len(), &by_place);
+    let by_place: Vec<_> = patch.triangles.as_flattened().iter().map(|&it| patch.vertices[it as usize].place).collect();
+    let roots = spatial::islands(patch.vertices.len(), by_place.as_chunks().0);
     let (mut islands, mut island_of) = (Vec::new(), Vec::<u32>::new());
     for (index, vertex) in patch.vertices.iter().enumerate() {
         let root = roots[vertex.place as usize] as usize;
@@ -43,6 +43,8 @@ pub(super) struct Spread {
 }
 
 impl Spread {
+    const POINT: Self = Self { center: Vec3::ZERO, axis: Vec3::X, length: 0.0, width: 0.0 };
+
     pub fn of(points: impl ExactSizeIterator<Item = Vec3> + Clone) -> Self {
         let count = points.len() as f32;
         let center = points.clone().sum::<Vec3>() / count;
@@ -83,7 +85,8 @@ impl Piece {
         vertices.dedup();
         let own = vertices.iter().map(|&vertex| &patch.vertices[vertex as usize]);
         let spread = Spread::of(own.clone().map(|it| it.position));
-        let bind_spread = Spread::of(own.map(|it| it.bind_position));
+        let is_bound = own.clone().any(|it| it.bind_position != Vec3::ZERO);
+        let bind_spread = if is_bound { Spread::of(own.map(|it| it.bind_position)) } else { Spread::POINT };
         Self { area: patch.area(&triangles), triangles, vertices, spread, bind_spread }
     }
 }

@@ -41,10 +41,11 @@ pub(super) fn fit(patch: &mut Patch, old: &[[u32; 3]], new: &[[u32; 3]]) -> f32 
     let shared: Vec<_> = patch.vertices.iter().enumerate().map(smooth_with).collect();
     let mut normals: Vec<_> = patch.vertices.iter().map(|it| it.normal).collect();
     let residual = |normals: &[Vec3], sample: &Sample| {
-        let [a, b, c] = sample.corners.map(|corner| normals[shared[corner as usize]]);
-        sample.normal - (a * sample.weights.x + b * sample.weights.y + c * sample.weights.z).normalize_or(sample.normal)
+        let weighed = |corner: usize| normals[shared[sample.corners[corner] as usize]] * sample.weights[corner];
+        sample.normal - (weighed(0) + weighed(1) + weighed(2)).normalize_or(sample.normal)
     };
-    for _ in 0..ROUNDS {
+    let rounds = if samples.is_empty() { 0 } else { ROUNDS };
+    for _ in 0..rounds {
         let mut sums = vec![(Vec3::ZERO, f32::MIN_POSITIVE); normals.len()];
         for sample in &samples {
             let residual = residual(&normals, sample);
@@ -79,7 +80,7 @@ fn samples(patch: &Patch, old: &[[u32; 3]], new: &[[u32; 3]]) -> Vec<Sample> {
     // A place that has gone takes those of a neighbour.
     for _ in 0..3 {
         let before = firsts.clone();
-        for places in old.iter().map(|triangle| triangle.map(place)) {
+        for places in old.iter().map(|&[a, b, c]| [place(a), place(b), place(c)]) {
             let known = places.iter().map(|&it| before[it]).min().unwrap_or(NONE);
             places.iter().filter(|&&it| before[it] == NONE).for_each(|&it| firsts[it] = firsts[it].min(known));
         }
@@ -93,7 +94,8 @@ fn samples(patch: &Patch, old: &[[u32; 3]], new: &[[u32; 3]]) -> Vec<Sample> {
             let mut corner = if best.0 > 0.1 { firsts[place(vertex)] } else { NONE };
             while corner != NONE {
                 let chart = &charts[corner as usize / 3];
-                let [v, w, height] = chart.axes.map(|axis| axis.dot(middle - chart.origin));
+                let along = |axis: usize| chart.axes[axis].dot(middle - chart.origin);
+                let (v, w, height) = (along(0), along(1), along(2));
                 let weights = Vec3::new(1.0 - v - w, v, w);
                 let miss = (-weights.min_element()).max(0.0) + 0.25 * height.abs();
                 if miss < best.0 && chart.normal.dot(face) > 0.0 {

@@ -8,10 +8,11 @@ use std::f32::consts::SQRT_2;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
-    islands::{Growth, Piece},
+    islands::{Growth, Piece, Spread},
     mesh::WorkingMesh,
-    patch::{Patch, Triangles, Vertex},
+    patch::{Patch, Triangles},
 };
+use crate::Primitive;
 use crate::cluster::aabb;
 
 /// Fewer pieces could not look alike from every side.
@@ -34,6 +35,21 @@ pub(super) struct Thinned {
 /// vertices' normals, colours and UVs.
 type Traits = [Vec3; 8];
 
+/// A vertex's colour and UV, or zero. They are fetched together, so that the waits for memory overlap.
+struct Paint {
+    color: Vec3,
+    uv: Vec3,
+}
+
+impl Paint {
+    fn of(primitive: &Primitive, vertex: usize) -> Self {
+        Self {
+            color: primitive.colors.get(vertex).map_or(Vec3::ZERO, |it| Vec3::from_slice(it)),
+            uv: primitive.uv_sets.first().map_or(Vec3::ZERO, |uvs| Vec2::from(uvs[vertex]).extend(0.0)),
+        }
+    }
+}
+
 struct Pair {
     squared_error: f32,
     pieces: [u32; 2],
@@ -41,7 +57,8 @@ struct Pair {
 
 pub(super) fn pair_off(mesh: &WorkingMesh, patch: &Patch, loose: Vec<Triangles>) -> Thinned {
     let pieces: Vec<_> = loose.into_iter().map(|triangles| Piece::new(patch, triangles)).collect();
-    let traits: Vec<_> = pieces.iter().map(|piece| traits(mesh, patch, piece)).collect();
+    let paints: Vec<_> = patch.vertices.iter().map(|it| Paint::of(mesh.primitive, it.source as usize)).collect();
+    let traits: Vec<_> = pieces.iter().map(|piece| traits(patch, &paints, piece)).collect();
     let pairs = choose_pairs(&pieces, &traits);
     let error = (pairs.iter().map(|pair| pair.squared_error).sum::<f32>() / pairs.len().max(1) as f32).sqrt();
 
@@ -63,16 +80,13 @@ pub(super) fn pair_off(mesh: &WorkingMesh, patch: &Patch, loose: Vec<Triangles>)
     Thinned { survivors, error }
 }
 
-fn traits(mesh: &WorkingMesh, patch: &Patch, piece: &Piece) -> Traits {
+fn traits(patch: &Patch, paints: &[Paint], piece: &Piece) -> Traits {
     let mut traits = Traits::default();
     for &triangle in &piece.triangles {
         let [a, b, c] = patch.corners(triangle);
         let (face, twice_area) = (b - a).cross(c - a).normalize_and_length();
-        let vertices = triangle.map(|vertex| &patch.vertices[vertex as usize]);
-        let mean = |of: &dyn Fn(&Vertex) -> Option<Vec3>| vertices.into_iter().filter_map(of).sum::<Vec3>() / 3.0;
-        let normal = mean(&|it| Some(it.normal)).normalize_or(face);
-        let color = mean(&|it| Some(Vec3::from_slice(mesh.primitive.colors.get(it.source as usize)?)));
-        let uv = mean(&|it| Some(Vec2::from(mesh.primitive.uv_sets.first()?[it.source as usize]).extend(0.0)));
+        let normal = mean(triangle, |it| patch.vertices[it].normal).normalize_or(face);
+        let (color, uv) = (mean(triangle, |it| paints[it].color), mean(triangle, |it| paints[it].uv));
         let own = [
             face * face,
             face * face.yzx() * SQRT_2,
@@ -89,29 +103,41 @@ fn traits(mesh: &WorkingMesh, patch: &Patch, piece: &Piece) -> Traits {
     traits
 }
 
+fn mean([a, b, c]: [u32; 3], of: impl Fn(usize) -> Vec3) -> Vec3 {
+    (of(a as usize) + of(b as usize) + of(c as usize)) / 3.0
+}
+
 /// Each piece is in one at most. Near pairs come together, so that choices make up for each other where they are seen.
 fn choose_pairs(pieces: &[Piece], traits: &[Traits]) -> Vec<Pair> {
-    let mut candidates = Vec::new();
+    let look = |piece: u32| (&pieces[piece as usize].spread, &traits[piece as usize]);
+    let mut candidates = Vec::with_capacity(NEIGHBOURS * pieces.len());
     let mut ranks = vec![0; pieces.len()];
     // The second tree's cuts lie across the first's.
     for turn in [Quat::IDENTITY, Quat::from_xyzw(0.34, 0.27, 0.14, 0.89)] {
         let mut points: Vec<_> = (0..).zip(pieces).map(|(index, it)| (turn * it.spread.center, index)).collect();
         each_neighbourhood(&mut points, &mut |near| {
             for (place, &(_, a)) in near.iter().enumerate() {
-                let error = |b: u32| squared_error([a, b].map(|it| (&pieces[it as usize], &traits[it as usize])));
+                let error = |b: u32| squared_error(look(a), look(b));
                 candidates.extend(near[..place].iter().map(|&(_, b)| (error(b).to_bits(), [a.min(b), a.max(b)])));
             }
         });
         (0..).zip(points).for_each(|(rank, (_, piece))| ranks[piece as usize] = rank);
     }
-    candidates.sort_unstable_by_key(|&(bits, [a, b])| u64::from(bits) << 32 | u64::from(a << 16 ^ b));
+    let order = |&(bits, [a, b]): &(u32, [u32; 2])| u64::from(bits) << 32 | u64::from(a << 16 ^ b);
     let mut is_taken = vec![false; pieces.len()];
     let mut pairs = Vec::new();
-    for (bits, [a, b]) in candidates {
-        if !is_taken[a as usize] && !is_taken[b as usize] && pieces.len() - pairs.len() > LEAST_PIECES {
-            (is_taken[a as usize], is_taken[b as usize]) = (true, true);
-            pairs.push(Pair { squared_error: f32::from_bits(bits), pieces: [a, b] });
+    // The best few rule out most of the others, which then need no sorting.
+    while !candidates.is_empty() {
+        let count = pieces.len().min(candidates.len());
+        candidates.select_nth_unstable_by_key(count - 1, order);
+        candidates[..count].sort_unstable_by_key(order);
+        for (bits, [a, b]) in candidates.drain(..count) {
+            if !is_taken[a as usize] && !is_taken[b as usize] && pieces.len() - pairs.len() > LEAST_PIECES {
+                (is_taken[a as usize], is_taken[b as usize]) = (true, true);
+                pairs.push(Pair { squared_error: f32::from_bits(bits), pieces: [a, b] });
+            }
         }
+        candidates.retain(|&(_, [a, b])| !(is_taken[a as usize] | is_taken[b as usize]));
     }
     let most = pairs.get(pairs.len() / 2).map_or(0.0, |median| median.squared_error * OUTLIER * OUTLIER);
     pairs.retain(|pair| pair.squared_error <= most);
@@ -132,10 +158,10 @@ fn each_neighbourhood(points: &mut [(Vec3, u32)], visit: &mut impl FnMut(&[(Vec3
 }
 
 /// Each moves half of the way. The one that goes is also turned, and takes the other's colour.
-fn squared_error([(a, of_a), (b, of_b)]: [(&Piece, &Traits); 2]) -> f32 {
-    let [length_a, length_b] = [a, b].map(|it| it.spread.axis * (it.spread.length - it.spread.width));
+fn squared_error((a, of_a): (&Spread, &Traits), (b, of_b): (&Spread, &Traits)) -> f32 {
+    let (length_a, length_b) = (a.axis * (a.length - a.width), b.axis * (b.length - b.width));
     let turned = (length_a - length_b).length_squared().min((length_a + length_b).length_squared());
     let unlike: f32 = of_a.iter().zip(of_b).map(|(a, b)| a.distance_squared(*b)).sum();
-    let width = a.spread.width.min(b.spread.width);
-    (a.spread.center.distance_squared(b.spread.center) + turned + unlike * width * width) / 4.0
+    let width = a.width.min(b.width);
+    (a.center.distance_squared(b.center) + turned + unlike * width * width) / 4.0
 }
