@@ -37,6 +37,7 @@ mod import;
 #[doc(hidden)]
 pub mod limits;
 mod procedural;
+mod renumbering;
 mod sphere;
 mod surface;
 mod validate;

@@ -223,13 +223,30 @@ fn split_and_unwelded_meshes_get_down_to_one_cluster() {
 
 #[test]
 fn the_bytes_are_the_same_on_any_number_of_threads() {
-    for mesh in [bumpy_sphere(128), leaves(4000), hair(800)] {
+    // The last is large enough to be clustered in chunks, and validated on many threads.
+    for mesh in [bumpy_sphere(128), leaves(4000), hair(800), bumpy_sphere(400)] {
         let [one, three] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| model(mesh.clone()))
         });
         assert!(detail(&one.primitives[0]).groups.len() > 8 && one.to_bytes() == three.to_bytes());
     }
+}
+
+#[test]
+fn a_mesh_that_is_clustered_in_chunks_has_full_clusters_and_no_cracks() {
+    let artifact = model(bumpy_sphere(400));
+    let primitive = &artifact.primitives[0];
+    assert!(primitive.clusters.len() * 127 < primitive.indices.len() / 3 && !primitive.detail_summary().is_stuck());
+    let welded = welded(primitive);
+    for seed in 0..10 {
+        let cut = Tolerance::random(&mut Rng::with_seed(seed)).cut(primitive);
+        assert_eq!(cracks(&triangles(primitive, &cut), &welded), 0, "seed {seed}");
+    }
+    // Of many faults, threads must still name the first.
+    let mut contents = Contents::clone(&artifact);
+    contents.primitives[0].clusters[600..].iter_mut().for_each(|it| it.half_extent = [0.0; 3]);
+    assert_eq!(Artifact::new(contents).unwrap_err().place(), "contents.primitives[0].clusters[600]");
 }
 
 #[test]

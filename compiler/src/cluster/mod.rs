@@ -1,6 +1,8 @@
 //! Splits a primitive's triangles into the clusters that are culled and rasterised together.
 
 #[cfg(feature = "meshopt")]
+mod chunks;
+#[cfg(feature = "meshopt")]
 mod connected;
 pub(crate) mod morton;
 pub(crate) mod spatial;
@@ -8,10 +10,13 @@ pub(crate) mod spatial;
 use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};
 use glam::Vec3;
 
+use crate::renumbering::{Renumbering, gather};
 use crate::{Cluster, Error, Primitive, Topology, validate};
 
 pub(crate) const MAX_TRIANGLES: usize = CLUSTER_TRIANGLES as usize;
 const MAX_VERTICES: usize = CLUSTER_VERTICES as usize;
+#[cfg(feature = "meshopt")]
+const MANY_LOOSE_TRIANGLES: usize = 1 << 14;
 
 /// The triangles of one cluster, as indices into the primitive's vertices.
 type Group = Vec<[u32; 3]>;
@@ -29,7 +34,8 @@ pub enum Clusteriser {
     #[cfg(feature = "meshopt")]
     Meshopt,
     /// Runs both, and keeps the result that is cheaper to draw. Neither always wins: meshoptimizer's last clusters
-    /// gather whatever is left, which among loose leaves can span the whole tree.
+    /// gather whatever is left, which among loose leaves can span the whole tree. So many loose
+    /// leaves get `Spatial` at once.
     #[cfg(feature = "meshopt")]
     #[default]
     Best,
@@ -44,20 +50,16 @@ impl Primitive {
         validate::triangles(self, &"primitive")?;
         let positions = &self.positions;
         let triangles = self.indices.as_chunks().0;
-        let spatial = || Packed::new(positions, &spatial::group(positions, triangles));
-        #[cfg(feature = "meshopt")]
-        let connected = || connected::group(positions, triangles).map(|groups| Packed::new(positions, &groups));
         // Only `Spatial` keeps the order of corners, which lines depend on.
         let clusteriser = if self.topology == Topology::Triangles { clusteriser } else { Clusteriser::Spatial };
         let packed = match clusteriser {
-            Clusteriser::Spatial => spatial(),
+            Clusteriser::Spatial => Packed::spatial(positions, triangles),
             #[cfg(feature = "meshopt")]
-            Clusteriser::Meshopt => connected().unwrap_or_else(spatial),
+            Clusteriser::Meshopt => chunks::cluster_each(positions, triangles, |positions, triangles| {
+                Packed::connected(positions, triangles).unwrap_or_else(|| Packed::spatial(positions, triangles))
+            }),
             #[cfg(feature = "meshopt")]
-            Clusteriser::Best => {
-                let spatial = spatial();
-                connected().filter(|it| it.cost() < spatial.cost()).unwrap_or(spatial)
-            }
+            Clusteriser::Best => chunks::cluster_each(positions, triangles, Packed::best),
         };
         self.clusters = packed.clusters;
         self.cluster_vertices = packed.vertices;
@@ -78,11 +80,52 @@ pub(crate) struct Packed {
 impl Packed {
     pub fn new<'a>(positions: &[[f32; 3]], groups: impl IntoIterator<Item = &'a Group>) -> Self {
         let mut packed = Self::default();
-        let mut slots = vec![None; positions.len()];
         for group in groups {
-            packed.push(positions, group, &mut slots);
+            packed.push(positions, group);
         }
         packed
+    }
+
+    fn spatial(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Self {
+        Self::new(positions, &spatial::group(positions, triangles))
+    }
+
+    #[cfg(feature = "meshopt")]
+    fn connected(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Option<Self> {
+        connected::group(positions, triangles).map(|groups| Self::new(positions, &groups))
+    }
+
+    #[cfg(feature = "meshopt")]
+    fn best(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Self {
+        let spatial = Self::spatial(positions, triangles);
+        // With hardly an edge to grow along, meshoptimizer is at its slowest, and loses.
+        if triangles.len() > MANY_LOOSE_TRIANGLES && spatial.vertices.len() > triangles.len() * 3 / 2 {
+            return spatial;
+        }
+        Self::connected(positions, triangles).filter(|it| it.cost() < spatial.cost()).unwrap_or(spatial)
+    }
+
+    #[cfg(feature = "meshopt")]
+    pub fn joined(parts: Vec<Self>) -> Self {
+        let mut all = Self::default();
+        all.vertices.reserve_exact(parts.iter().map(|it| it.vertices.len()).sum());
+        all.triangles.reserve_exact(parts.iter().map(|it| it.triangles.len()).sum());
+        for mut part in parts {
+            part.follow(all.vertices.len(), all.triangles.len());
+            all.clusters.extend(part.clusters);
+            all.vertices.extend(part.vertices);
+            all.triangles.extend(part.triangles);
+        }
+        all
+    }
+
+    /// Numbers its vertices and triangles after so many others.
+    #[cfg(feature = "meshopt")]
+    pub fn follow(&mut self, vertices: usize, triangles: usize) {
+        for cluster in &mut self.clusters {
+            cluster.first_vertex += vertices as u32;
+            cluster.first_triangle += triangles as u32;
+        }
     }
 
     /// A cluster that survives culling takes a whole workgroup and transforms its vertices, and the wider it is, the
@@ -93,26 +136,21 @@ impl Packed {
         self.clusters.iter().map(|cluster| work(cluster) * Vec3::from(cluster.half_extent).length()).sum()
     }
 
-    /// `slots` holds each vertex's place in the cluster, and is all `None` before and after.
-    fn push(&mut self, positions: &[[f32; 3]], group: &[[u32; 3]], slots: &mut [Option<u8>]) {
+    fn push(&mut self, positions: &[[f32; 3]], group: &[[u32; 3]]) {
         let first_vertex = self.vertices.len();
         let first_triangle = self.triangles.len();
-        let mut longest_edge = 0.0f32;
-        for triangle in group {
-            let [a, b, c] = triangle.map(|vertex| {
-                *slots[vertex as usize].get_or_insert_with(|| {
-                    self.vertices.push(vertex);
-                    (self.vertices.len() - 1 - first_vertex) as u8
-                })
-            });
-            self.triangles.push([a, b, c, 0]);
-            let [a, b, c] = triangle.map(|vertex| Vec3::from(positions[vertex as usize]));
-            longest_edge = longest_edge.max(a.distance(b)).max(b.distance(c)).max(c.distance(a));
-        }
-        let vertices = &self.vertices[first_vertex..];
-        vertices.iter().for_each(|&vertex| slots[vertex as usize] = None);
+        let mut slots = Renumbering::for_at_most(3 * group.len());
+        let mut slot = |vertex: u32| slots.number(vertex) as u8;
+        self.triangles.extend(group.iter().map(|&[a, b, c]| [slot(a), slot(b), slot(c), 0]));
+        self.vertices.extend(&slots.originals);
+        let vertices = gather(&slots.originals, positions);
+        let edge = |from: u8, to: u8| {
+            Vec3::from(vertices[usize::from(from)]).distance_squared(vertices[usize::from(to)].into())
+        };
+        let longest = |&[a, b, c, _]: &[u8; 4]| edge(a, b).max(edge(b, c)).max(edge(c, a));
+        let longest_edge = self.triangles[first_triangle..].iter().map(longest).fold(0.0, f32::max).sqrt();
 
-        let (min, max) = aabb(vertices.iter().map(|&vertex| positions[vertex as usize].into()));
+        let (min, max) = aabb(vertices.iter().map(|&vertex| vertex.into()));
         let center = (min + max) / 2.0;
         let mut half_extent = (max - center).max(center - min);
         // The subtraction may have rounded down, which would leave a vertex just outside.

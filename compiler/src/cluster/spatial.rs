@@ -8,10 +8,10 @@ use super::{Group, MAX_TRIANGLES, MAX_VERTICES, aabb};
 /// vertices and gain little.
 const SMALL_ISLAND: u32 = 16;
 
-struct Item {
+pub(super) struct Item {
     center: Vec3,
     island: u32,
-    triangle: u32,
+    pub triangle: u32,
 }
 
 pub(crate) fn group(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Group> {
@@ -22,30 +22,35 @@ pub(crate) fn group(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Group
     let mut pending = vec![items.as_mut_slice()];
     while let Some(part) = pending.pop() {
         visit += 1;
-        let vertex_count = part
-            .iter()
-            .flat_map(|item| triangles[item.triangle as usize])
-            .filter(|&vertex| std::mem::replace(&mut last_seen[vertex as usize], visit) != visit)
-            .count();
+        let mut vertex_count = 0;
+        for item in &*part {
+            for vertex in triangles[item.triangle as usize] {
+                vertex_count += usize::from(std::mem::replace(&mut last_seen[vertex as usize], visit) != visit);
+            }
+        }
         let capacity = MAX_TRIANGLES.min(MAX_VERTICES * part.len() / vertex_count);
         if part.len() <= capacity {
             part.sort_unstable_by_key(|item| item.triangle);
             groups.push(part.iter().map(|item| triangles[item.triangle as usize]).collect());
             continue;
         }
-        let (min, max) = aabb(part.iter().map(|item| item.center));
-        let axis = (max - min).max_position();
-        let cut = part.len().div_ceil(capacity) / 2 * capacity;
-        part.select_nth_unstable_by(cut, |a, b| {
-            a.center[axis].total_cmp(&b.center[axis]).then((a.island, a.triangle).cmp(&(b.island, b.triangle)))
-        });
-        let (low, high) = part.split_at_mut(cut);
+        let (low, high) = cut(part, part.len().div_ceil(capacity) / 2 * capacity);
         pending.extend([high, low]);
     }
     groups
 }
 
-fn items(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Item> {
+/// Parts the lowest `count` items along their longest side from the rest.
+pub(super) fn cut(items: &mut [Item], count: usize) -> (&mut [Item], &mut [Item]) {
+    let (min, max) = aabb(items.iter().map(|item| item.center));
+    let axis = (max - min).max_position();
+    items.select_nth_unstable_by(count, |a, b| {
+        a.center[axis].total_cmp(&b.center[axis]).then((a.island, a.triangle).cmp(&(b.island, b.triangle)))
+    });
+    items.split_at_mut(count)
+}
+
+pub(super) fn items(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<Item> {
     let islands = islands(positions.len(), triangles);
     let mut items = Vec::with_capacity(triangles.len());
     let mut totals = vec![(Vec3::ZERO, 0u32); positions.len()];
@@ -76,8 +81,8 @@ pub(crate) fn islands(vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<u32> {
         vertex
     }
     let mut parents: Vec<u32> = (0..vertex_count as u32).collect();
-    for triangle in triangles {
-        let roots = triangle.map(|vertex| root(&mut parents, vertex));
+    for &[a, b, c] in triangles {
+        let roots = [root(&mut parents, a), root(&mut parents, b), root(&mut parents, c)];
         let lowest = roots[0].min(roots[1]).min(roots[2]);
         roots.iter().for_each(|&root| parents[root as usize] = lowest);
     }

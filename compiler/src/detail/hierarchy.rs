@@ -4,20 +4,20 @@ use std::cmp::Reverse;
 
 use dapple_shaders::limits::DETAIL_CLUSTERS;
 use glam::Vec3;
-use meshopt::VertexDataAdapter;
 use rayon::prelude::*;
 
 use super::{
     collapse::Seams,
-    mesh::WorkingMesh,
-    patch::{Patch, Triangles},
+    mesh::{GrownVertex, WorkingMesh},
+    partition::{self, Outlines},
+    patch::{Patch, Triangles, Vertex},
 };
 use crate::cluster::{Packed, spatial};
 use crate::limits::COORDINATE;
+use crate::renumbering::gather;
 use crate::sphere::Sphere;
 use crate::{Cluster, Detail, DetailGroup, step_of};
 
-const GROUP_CLUSTERS: usize = 16;
 /// A group, or a level, that keeps more of its triangles than this is stuck.
 const MOST_KEPT: f32 = 0.85;
 /// An error is at least an edge's length over this. Triangles that span more pixels cost no more than fewer would, and
@@ -29,26 +29,31 @@ const ERROR_GROWTH: f32 = 1.01;
 const PARTING_ERROR: f32 = 0.25;
 /// Normals that differ more than this have no useful mean.
 const MOST_VARIANCE: f32 = 0.25;
+/// Enough for one thread to pack at a time.
+const PACKED_TOGETHER: usize = 256;
 
 pub(super) struct Hierarchy<'a> {
     mesh: WorkingMesh<'a>,
     /// The primitive's own clusters first.
     nodes: Vec<Node>,
     groups: Vec<DetailGroup>,
+    outlines: Outlines,
 }
 
-struct Node {
-    triangles: Triangles,
+pub(super) struct Node {
+    pub triangles: Triangles,
+    /// Sorted, each once. Empty once it has been replaced.
+    pub places: Vec<u32>,
     /// Its group's, or around it if it is the primitive's own.
     sphere: Sphere,
     made_from: Option<u32>,
     replaced_in: Option<u32>,
 }
 
-/// A group, halved.
+/// A group, halved. Its new vertices are numbered as if they were its level's first.
 struct Replacement {
-    patch: Patch,
-    clusters: Vec<Triangles>,
+    grown: Vec<GrownVertex>,
+    nodes: Vec<Node>,
     group: DetailGroup,
 }
 
@@ -61,15 +66,18 @@ impl<'a> Hierarchy<'a> {
             let slots =
                 &primitive.cluster_triangles[cluster.first_triangle as usize..][..cluster.triangle_count as usize];
             let center = Vec3::from(cluster.center);
-            let radius = vertices.iter().map(|&it| mesh.positions[it as usize].distance(center)).fold(0.0, f32::max);
+            let radius = gather(vertices, &mesh.positions).iter().map(|it| it.distance(center)).fold(0.0, f32::max);
+            let vertex = |slot: u8| vertices[usize::from(slot)];
             Node {
-                triangles: slots.iter().map(|&[a, b, c, _]| [a, b, c].map(|it| vertices[usize::from(it)])).collect(),
+                triangles: slots.iter().map(|&[a, b, c, _]| [vertex(a), vertex(b), vertex(c)]).collect(),
+                places: sorted_set(gather(vertices, &mesh.places)),
                 sphere: Sphere { center, radius },
                 made_from: None,
                 replaced_in: None,
             }
         };
-        Self { nodes: primitive.clusters.par_iter().map(node).collect(), mesh, groups: Vec::new() }
+        let nodes = primitive.clusters.par_iter().map(node).collect();
+        Self { nodes, mesh, groups: Vec::new(), outlines: Outlines::default() }
     }
 
     /// Returns the primitive's own clusters in a new order, and the rest. `None` if nothing could be simplified.
@@ -96,24 +104,26 @@ impl<'a> Hierarchy<'a> {
 
     /// Returns the nodes that nothing replaces. Those of a group that is stuck try again with other neighbours.
     fn add_level(&mut self, pending: &[u32], keeps_seams: bool) -> Vec<u32> {
-        let groups = self.partition(pending);
-        let is_locked = self.outlines(&groups, keeps_seams);
+        let groups = partition::groups(&self.mesh, &self.nodes, pending);
+        self.outlines.find(&self.mesh, &self.nodes, &groups);
+        if keeps_seams {
+            self.outlines.lock(&self.mesh.seams);
+        }
         let least_error = match keeps_seams {
             true => self.mesh.tolerance,
             false => PARTING_ERROR * self.sphere_around(pending).radius,
         };
         let halve = |group: &Vec<u32>| {
-            [Seams::Kept, Seams::Weighed]
-                .into_iter()
-                .find_map(|seams| self.halve(group, &is_locked, seams, least_error))
+            [Seams::Kept, Seams::Weighed].into_iter().find_map(|seams| self.halve(group, seams, least_error))
         };
         let replacements: Vec<_> = groups.par_iter().map(halve).collect();
+        let first_grown = self.mesh.places.len() as u32;
         let mut next = Vec::new();
         for (group, replacement) in groups.into_iter().zip(replacements) {
             let first = self.nodes.len();
-            match replacement.filter(|it| first + it.clusters.len() <= DETAIL_CLUSTERS as usize) {
+            match replacement.filter(|it| first + it.nodes.len() <= DETAIL_CLUSTERS as usize) {
                 Some(replacement) => {
-                    self.replace(&group, replacement);
+                    self.replace(&group, replacement, first_grown);
                     next.extend(first as u32..self.nodes.len() as u32);
                 }
                 None => next.extend(group),
@@ -122,55 +132,14 @@ impl<'a> Hierarchy<'a> {
         next
     }
 
-    fn places_of(&self, node: u32) -> impl Iterator<Item = u32> {
-        self.nodes[node as usize].triangles.as_flattened().iter().map(|&vertex| self.mesh.places[vertex as usize])
-    }
-
-    /// meshoptimizer joins the clusters that share the most vertices, and so those that an earlier outline runs between.
-    fn partition(&self, pending: &[u32]) -> Vec<Vec<u32>> {
-        if pending.len() <= GROUP_CLUSTERS * 3 / 2 {
-            return vec![pending.to_vec()];
-        }
-        let distinct = |&node: &u32| {
-            let mut places: Vec<_> = self.places_of(node).collect();
-            places.sort_unstable();
-            places.dedup();
-            places
-        };
-        let places: Vec<_> = pending.par_iter().map(distinct).collect();
-        let (counts, places): (Vec<_>, _) = (places.iter().map(|it| it.len() as u32).collect(), places.concat());
-        let positions = VertexDataAdapter::new(bytemuck::cast_slice(&self.mesh.positions), size_of::<Vec3>(), 0)
-            .expect("a slice of vectors is a whole number of strides");
-        let mut group_of = vec![0; pending.len()];
-        let count =
-            meshopt::partition_clusters_with_positions(&mut group_of, &places, &counts, &positions, GROUP_CLUSTERS);
-        let mut groups = vec![Vec::new(); count];
-        pending.iter().zip(group_of).for_each(|(&node, group)| groups[group as usize].push(node));
-        groups
-    }
-
-    /// For each place, whether more than one group has it.
-    fn outlines(&self, groups: &[Vec<u32>], keeps_seams: bool) -> Vec<bool> {
-        let mut owners = vec![0u32; self.mesh.places.len()];
-        let mut is_locked = vec![false; owners.len()];
-        for (owner, group) in (1..).zip(groups) {
-            for place in group.iter().flat_map(|&node| self.places_of(node)) {
-                let earlier = std::mem::replace(&mut owners[place as usize], owner);
-                is_locked[place as usize] |= earlier != 0 && earlier != owner;
-            }
-        }
-        self.mesh.seams.iter().filter(|_| keeps_seams).for_each(|&place| is_locked[place as usize] = true);
-        is_locked
-    }
-
     fn sphere_around(&self, nodes: &[u32]) -> Sphere {
         Sphere::around(&nodes.iter().map(|&node| self.nodes[node as usize].sphere).collect::<Vec<_>>())
     }
 
-    fn halve(&self, group: &[u32], is_locked: &[bool], seams: Seams, least_error: f32) -> Option<Replacement> {
+    fn halve(&self, group: &[u32], seams: Seams, least_error: f32) -> Option<Replacement> {
         let nodes = group.iter().map(|&node| &self.nodes[node as usize]);
         let triangles = nodes.clone().flat_map(|node| node.triangles.iter().copied());
-        let mut patch = Patch::new(&self.mesh, triangles, |place| is_locked[place as usize]);
+        let mut patch = Patch::new(&self.mesh, triangles, |place| self.outlines.is_locked(place));
         let before = patch.triangles.len();
         let loss = patch.halve(&self.mesh, seams);
         let own_error = loss.error * patch.size;
@@ -190,46 +159,63 @@ impl<'a> Hierarchy<'a> {
         if !is_sound || patch.triangles.is_empty() || patch.triangles.len() as f32 > MOST_KEPT * before as f32 {
             return None;
         }
-        let positions: Vec<_> = patch.vertices.iter().map(|it| it.position.to_array()).collect();
-        let clusters = spatial::group(&positions, &patch.triangles);
-        Some(Replacement {
-            patch,
-            clusters,
-            group: DetailGroup { center: center.into(), radius, error, normal_variance, widening },
-        })
+        Some(self.replacement(patch, DetailGroup { center: center.into(), radius, error, normal_variance, widening }))
     }
 
-    fn replace(&mut self, nodes: &[u32], Replacement { mut patch, clusters, group }: Replacement) {
-        let (index, mesh) = (self.groups.len() as u32, &mut self.mesh);
-        nodes.iter().for_each(|&node| self.nodes[node as usize].replaced_in = Some(index));
-        self.groups.push(group);
+    /// Cuts a patch into clusters, and gives their vertices the mesh's numbers.
+    fn replacement(&self, mut patch: Patch, group: DetailGroup) -> Replacement {
+        let positions: Vec<_> = patch.vertices.iter().map(|it| it.position.to_array()).collect();
+        let clusters = spatial::group(&positions, &patch.triangles);
+        let mut grown = Vec::with_capacity(patch.vertices.iter().filter(|it| it.number.is_none()).count());
         let mut new_places = vec![None; patch.vertices.len()];
-        let mut number = |own: u32| {
-            let vertex = patch.vertices[own as usize];
-            let number = vertex.number.unwrap_or_else(|| {
-                let number = mesh.places.len() as u32;
-                // One that has only a new normal stays exactly where the others in its place are.
+        let mut last_clusters = vec![usize::MAX; patch.vertices.len()];
+        let node = |(cluster, mut triangles): (usize, Triangles)| {
+            let mut places = Vec::with_capacity(2 * triangles.len());
+            for corner in triangles.as_flattened_mut() {
+                let vertex = patch.vertices[*corner as usize];
+                let number = vertex.number.unwrap_or((self.mesh.places.len() + grown.len()) as u32);
                 let place =
                     vertex.mesh_place.unwrap_or_else(|| *new_places[vertex.place as usize].get_or_insert(number));
-                mesh.places.push(place);
-                mesh.positions.push(vertex.mesh_place.map_or(patch.placed(&vertex), |it| mesh.positions[it as usize]));
-                mesh.normals.extend(mesh.normals.first().map(|_| vertex.normal));
-                mesh.bind_positions.extend(mesh.primitive.deformation.as_ref().map(|_| vertex.bind_position));
-                mesh.grown_from.push(vertex.source);
-                number
-            });
-            *patch.vertices[own as usize].number.insert(number)
+                if vertex.number.is_none() {
+                    // One that has only a new normal stays exactly where the others in its place are.
+                    let position =
+                        vertex.mesh_place.map_or(patch.placed(&vertex), |it| self.mesh.positions[it as usize]);
+                    let Vertex { source, bind_position, normal, .. } = vertex;
+                    grown.push(GrownVertex { source, place, position, bind_position, normal });
+                }
+                patch.vertices[*corner as usize].number = Some(number);
+                if std::mem::replace(&mut last_clusters[*corner as usize], cluster) != cluster {
+                    places.push(place);
+                }
+                *corner = number;
+            }
+            Node { triangles, places: sorted_set(places), sphere: group.sphere(), made_from: None, replaced_in: None }
         };
-        for mut triangles in clusters {
-            triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = number(*vertex));
-            self.nodes.push(Node { triangles, sphere: group.sphere(), made_from: Some(index), replaced_in: None });
+        let nodes = clusters.into_iter().enumerate().map(node).collect();
+        Replacement { grown, nodes, group }
+    }
+
+    /// `first_grown` is the number of the level's first new vertex.
+    fn replace(&mut self, replaced: &[u32], Replacement { grown, nodes, group }: Replacement, first_grown: u32) {
+        let index = self.groups.len() as u32;
+        self.groups.push(group);
+        for &node in replaced {
+            let node = &mut self.nodes[node as usize];
+            (node.replaced_in, node.places) = (Some(index), Vec::new());
+        }
+        let shift = self.mesh.places.len() as u32 - first_grown;
+        let shifted = |number: u32| if number < first_grown { number } else { number + shift };
+        grown.into_iter().for_each(|it| self.mesh.push(GrownVertex { place: shifted(it.place), ..it }));
+        for mut node in nodes {
+            node.triangles.as_flattened_mut().iter_mut().chain(&mut node.places).for_each(|it| *it = shifted(*it));
+            self.nodes.push(Node { made_from: Some(index), ..node });
         }
     }
 
     /// The primitive's own clusters go by the errors that replace them, upwards, and the others downwards. Those that
     /// outlast any error then lie together in the middle. Among equals, a group's lie together.
     fn pack(self) -> (Vec<Cluster>, Detail) {
-        let Self { mesh, nodes, groups } = self;
+        let Self { mut mesh, nodes, groups, .. } = self;
         let primitive = mesh.primitive;
         let key = |&node: &usize| {
             let group = nodes[node].replaced_in.map(|group| &groups[group as usize]);
@@ -241,13 +227,13 @@ impl<'a> Hierarchy<'a> {
         own.sort_by_cached_key(key);
         coarser.sort_by_cached_key(|node| Reverse(key(node)));
 
-        let positions: Vec<_> = (0..mesh.places.len() as u32).map(|it| mesh.drawn_position(it).to_array()).collect();
-        let mut packed = Packed::new(&positions, coarser.iter().map(|&node| &nodes[node].triangles));
-        for cluster in &mut packed.clusters {
-            cluster.first_vertex += primitive.cluster_vertices.len() as u32;
-            cluster.first_triangle += primitive.cluster_triangles.len() as u32;
-        }
-        let grown = primitive.positions.len()..;
+        // Clusters are bounded as they are drawn, and not as they were welded.
+        let own_count = primitive.positions.len();
+        let positions: &mut [[f32; 3]] = bytemuck::cast_slice_mut(&mut mesh.positions);
+        positions[..own_count].copy_from_slice(&primitive.positions);
+        let pack = |run: &[usize]| Packed::new(positions, run.iter().map(|&node| &nodes[node].triangles));
+        let mut packed = Packed::joined(coarser.par_chunks(PACKED_TOGETHER).map(pack).collect());
+        packed.follow(primitive.cluster_vertices.len(), primitive.cluster_triangles.len());
         let own_clusters = own.iter().map(|&node| primitive.clusters[node]).collect();
         let detail = Detail {
             clusters: packed.clusters,
@@ -256,18 +242,25 @@ impl<'a> Hierarchy<'a> {
             made_from: coarser.iter().filter_map(|&node| nodes[node].made_from).collect(),
             replaced_in: order.iter().map(|&node| nodes[node].replaced_in.unwrap_or(u32::MAX)).collect(),
             groups,
-            grown_positions: positions[grown.clone()].to_vec(),
-            grown_bind_positions: mesh.bind_positions.get(grown).into_iter().flatten().map(Vec3::to_array).collect(),
-            grown_normals: mesh
-                .normals
-                .get(primitive.positions.len()..)
-                .into_iter()
-                .flatten()
-                .map(Vec3::to_array)
-                .collect(),
+            grown_positions: after(own_count, mesh.positions),
+            grown_bind_positions: after(own_count, mesh.bind_positions),
+            grown_normals: after(own_count, mesh.normals),
             grown_from: mesh.grown_from,
             index: Default::default(),
         };
         (own_clusters, detail)
     }
+}
+
+fn sorted_set(mut numbers: Vec<u32>) -> Vec<u32> {
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers
+}
+
+/// All but the first `count`, in the memory that they have.
+fn after(count: usize, mut vectors: Vec<Vec3>) -> Vec<[f32; 3]> {
+    vectors.drain(..count.min(vectors.len()));
+    vectors.shrink_to_fit();
+    bytemuck::cast_vec(vectors)
 }

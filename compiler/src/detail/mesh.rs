@@ -1,6 +1,7 @@
 //! A primitive while it is simplified: its vertices, and those that its coarser levels add.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::{Opacity, places::Places};
 use crate::Primitive;
@@ -25,16 +26,25 @@ pub(super) struct WorkingMesh<'a> {
     pub aabb: (Vec3, Vec3),
 }
 
+/// A vertex that only coarser levels have.
+pub(super) struct GrownVertex {
+    pub source: u32,
+    pub place: u32,
+    pub position: Vec3,
+    pub bind_position: Vec3,
+    pub normal: Vec3,
+}
+
 impl<'a> WorkingMesh<'a> {
     pub fn new(primitive: &'a Primitive, opacity: Opacity<'a>, seams: &[u32]) -> Self {
-        let Places { firsts: places, tolerance } = Places::of(primitive.positions.iter().map(|&it| Vec3::from(it)));
+        let Places { firsts: places, tolerance } = Places::of(&primitive.positions);
         let bind_positions = primitive.deformation.iter().flat_map(|it| &it.positions);
         Self {
             primitive,
             opacity,
-            positions: places.iter().map(|&first| primitive.positions[first as usize].into()).collect(),
+            positions: places.par_iter().map(|&first| primitive.positions[first as usize].into()).collect(),
             bind_positions: bind_positions.map(|&it| it.into()).collect(),
-            normals: primitive.normals.iter().map(|&it| it.into()).collect(),
+            normals: primitive.normals.par_iter().map(|&it| it.into()).collect(),
             grown_from: Vec::new(),
             seams: seams.iter().map(|&vertex| places[vertex as usize]).collect(),
             places,
@@ -48,8 +58,15 @@ impl<'a> WorkingMesh<'a> {
         (vertex as usize).checked_sub(self.primitive.positions.len()).map_or(vertex, |grown| self.grown_from[grown])
     }
 
-    /// Where a vertex is drawn.
-    pub fn drawn_position(&self, vertex: u32) -> Vec3 {
-        self.primitive.positions.get(vertex as usize).map_or(self.positions[vertex as usize], |&it| it.into())
+    pub fn push(&mut self, vertex: GrownVertex) {
+        self.grown_from.push(vertex.source);
+        self.places.push(vertex.place);
+        self.positions.push(vertex.position);
+        if !self.bind_positions.is_empty() {
+            self.bind_positions.push(vertex.bind_position);
+        }
+        if !self.normals.is_empty() {
+            self.normals.push(vertex.normal);
+        }
     }
 }

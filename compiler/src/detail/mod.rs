@@ -13,6 +13,7 @@ mod islands;
 mod mesh;
 mod normals;
 mod opacity;
+mod partition;
 mod patch;
 mod places;
 mod thinning;

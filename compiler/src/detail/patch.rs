@@ -1,6 +1,5 @@
 //! One group's triangles as a small mesh of their own, so that halving it takes no time that follows the whole mesh.
 
-use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 
 use super::{
@@ -11,6 +10,7 @@ use super::{
     normals, thinning,
 };
 use crate::cluster::{MAX_TRIANGLES, aabb};
+use crate::renumbering::{Renumbering, gather};
 
 /// An island of this many triangles has no edge to spare.
 const LEAST_TRIANGLES: usize = 8;
@@ -69,25 +69,26 @@ pub(super) struct Loss {
 
 impl Patch {
     pub fn new(mesh: &WorkingMesh, triangles: impl Iterator<Item = [u32; 3]>, is_locked: impl Fn(u32) -> bool) -> Self {
-        let mut vertices = Vec::new();
-        let [mut numbers, mut places] = [(); 2].map(|()| HashMap::with_capacity(2048));
-        let mut own_number = |number: u32| {
-            *numbers.entry(number).or_insert_with(|| {
-                let (index, place) = (vertices.len() as u32, mesh.places[number as usize]);
-                vertices.push(Vertex {
-                    number: Some(number),
-                    mesh_place: Some(place),
-                    source: mesh.source(number),
-                    place: *places.entry(place).or_insert(index),
-                    position: mesh.positions[number as usize],
-                    bind_position: mesh.bind_positions.get(number as usize).copied().unwrap_or_default(),
-                    normal: mesh.normals.get(number as usize).copied().unwrap_or_default(),
-                    is_locked: is_locked(place),
-                });
-                index
-            })
+        let mut triangles: Triangles = triangles.collect();
+        let mut own = Renumbering::for_at_most(3 * triangles.len());
+        triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = own.number(*vertex));
+        let vertex = |(&number, place): (&u32, u32)| Vertex {
+            number: Some(number),
+            mesh_place: Some(place),
+            source: mesh.source(number),
+            place,
+            position: mesh.positions[number as usize],
+            bind_position: mesh.bind_positions.get(number as usize).copied().unwrap_or_default(),
+            normal: mesh.normals.get(number as usize).copied().unwrap_or_default(),
+            is_locked: is_locked(place),
         };
-        let triangles = triangles.map(|triangle| triangle.map(&mut own_number)).collect();
+        let mut vertices: Vec<_> = own.originals.iter().zip(gather(&own.originals, &mesh.places)).map(vertex).collect();
+        let (mut places, mut firsts) = (Renumbering::for_at_most(vertices.len()), Vec::new());
+        for (index, vertex) in (0..).zip(&mut vertices) {
+            let place = places.number(vertex.place) as usize;
+            firsts.resize(places.originals.len(), index);
+            vertex.place = firsts[place];
+        }
         let (origin, max) = aabb(vertices.iter().map(|it| it.position));
         let size = (max - origin).max_element().max(f32::MIN_POSITIVE);
         vertices.iter_mut().for_each(|it| it.position = (it.position - origin) / size);
@@ -104,8 +105,11 @@ impl Patch {
         position.max(min).min(max)
     }
 
-    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
-        triangle.map(|vertex| self.vertices[vertex as usize].position)
+    /// Spelt out, since `array::map` is not inlined, and then costs more than the work.
+    #[inline]
+    pub fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+        let position = |vertex: u32| self.vertices[vertex as usize].position;
+        [position(a), position(b), position(c)]
     }
 
     pub fn area(&self, triangles: &[[u32; 3]]) -> f32 {
@@ -136,13 +140,13 @@ impl Patch {
             (Triangles::new(), Vec::new(), Vec::new(), Triangles::new());
         for (island, remains) in islands.into_iter().zip(remains) {
             let is_small = island.is_whole && remains.len() <= SHRUNKEN_TRIANGLES;
-            let [area, area_left] = [&island.triangles, &remains].map(|it| self.area(it));
             let is_unchanged = !is_surface(&island) || remains.len() == island.triangles.len();
-            if is_small && (is_unchanged || area_left < LEAST_AREA_KEPT * area) {
+            let (area, area_left) = (|| self.area(&island.triangles), self.area(&remains));
+            if is_small && (is_unchanged || area_left < LEAST_AREA_KEPT * area()) {
                 loose.push(island.triangles);
             } else if is_small && area_left > 0.0 {
+                growths.push(Growth::in_place(self, remains, area()));
                 covered.extend(island.triangles);
-                growths.push(Growth::in_place(self, remains, area));
             } else {
                 kept.extend(if is_unchanged { island.triangles } else { remains });
             }

@@ -1,8 +1,12 @@
 //! Finds the vertices that lie in one place. Exporters split vertices for their attributes, and the two sides of a
 //! seam may differ by rounding.
 
-use foldhash::{HashMap, HashMapExt};
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use foldhash::{HashMap, HashMapExt, fast::FixedState};
 use glam::{UVec3, Vec3};
+use rayon::prelude::*;
 
 use crate::cluster::aabb;
 
@@ -10,6 +14,10 @@ use crate::cluster::aabb;
 const CELL: f32 = 1.0 / (1 << 19) as f32;
 /// Vertices that are this near, in cells, are in one place even across a cell's wall.
 const REACH: f32 = 1.0 / 16.0;
+/// For each vertex, in the table that finds those which are alone. About a tenth of them then seem not to be.
+const SLOTS_FOR_EACH: usize = 16;
+/// That table's cells are doubled so many times, so that few vertices are near a wall.
+const COARSER: u32 = 4;
 
 pub(super) struct Places {
     /// For each vertex, the first one in its place.
@@ -18,28 +26,73 @@ pub(super) struct Places {
     pub tolerance: f32,
 }
 
+struct Grid {
+    origin: Vec3,
+    cell: f32,
+}
+
 impl Places {
-    pub fn of(positions: impl Iterator<Item = Vec3> + Clone) -> Self {
-        let (min, max) = aabb(positions.clone());
-        let cell = ((max - min).max_element() * CELL).max(f32::MIN_POSITIVE);
-        let key = |cell: UVec3| u64::from(cell.x) << 42 | u64::from(cell.y) << 21 | u64::from(cell.z);
-        let mut cells = HashMap::with_capacity(positions.size_hint().0);
-        let first = |(vertex, position): (u32, Vec3)| {
-            let point = (position - min) / cell + 1.5;
-            let [low, high] = [point - REACH, point + REACH].map(|it| it.as_uvec3());
-            let across = (low != high).then(|| {
-                let near = |i: u32| low + UVec3::new(i & 1, i >> 1 & 1, i >> 2);
-                (0..8).map(near).filter(|it| it.cmple(high).all()).find_map(|it| cells.get(&key(it)).copied())
-            });
-            across.flatten().unwrap_or_else(|| *cells.entry(key(point.as_uvec3())).or_insert(vertex))
-        };
-        Self { firsts: (0..).zip(positions).map(first).collect(), tolerance: 2.0 * cell }
+    pub fn of(positions: &[[f32; 3]]) -> Self {
+        let (min, max) = aabb(positions.iter().map(|&it| it.into()));
+        let grid = Grid { origin: min, cell: ((max - min).max_element() * CELL).max(f32::MIN_POSITIVE) };
+        let crowded = grid.crowded(positions);
+        let mut firsts: Vec<_> = (0..positions.len() as u32).collect();
+        let mut cells = HashMap::with_capacity(crowded.len());
+        for vertex in crowded {
+            let point = grid.point(positions[vertex as usize]);
+            let near = cells_near(point, 0).find_map(|cell| cells.get(&cell).copied());
+            firsts[vertex as usize] = near.unwrap_or_else(|| *cells.entry(key(point.as_uvec3())).or_insert(vertex));
+        }
+        Self { firsts, tolerance: 2.0 * grid.cell }
     }
+}
+
+impl Grid {
+    fn point(&self, position: [f32; 3]) -> Vec3 {
+        (Vec3::from(position) - self.origin) / self.cell + 1.5
+    }
+
+    /// The vertices that may be near a cell with another, in order. Most are not, and many threads can tell that at
+    /// once, by a table far smaller than a map of every cell.
+    fn crowded(&self, positions: &[[f32; 3]]) -> Vec<u32> {
+        let slots = (SLOTS_FOR_EACH * positions.len()).next_power_of_two();
+        // The low half of a word has a bit for each slot that was marked, and the high half for each marked again.
+        let marks: Vec<_> = (0..slots.div_ceil(32)).map(|_| AtomicU64::new(0)).collect();
+        let marks_near = |position: [f32; 3]| {
+            cells_near(self.point(position), COARSER).map(|cell| {
+                let slot = FixedState::default().hash_one(cell) as usize & (slots - 1);
+                (&marks[slot / 32], 1u64 << (slot % 32))
+            })
+        };
+        positions.par_iter().for_each(|&position| {
+            for (word, bit) in marks_near(position) {
+                if word.fetch_or(bit, Relaxed) & bit != 0 {
+                    word.fetch_or(bit << 32, Relaxed);
+                }
+            }
+        });
+        let is_crowded = |&vertex: &u32| {
+            marks_near(positions[vertex as usize]).any(|(word, bit)| word.load(Relaxed) & bit << 32 != 0)
+        };
+        (0..positions.len() as u32).into_par_iter().filter(is_crowded).collect()
+    }
+}
+
+fn key(cell: UVec3) -> u64 {
+    u64::from(cell.x) << 42 | u64::from(cell.y) << 21 | u64::from(cell.z)
+}
+
+/// The cells within reach of a point on the grid, which include its own. Their side is doubled `coarser` times.
+fn cells_near(point: Vec3, coarser: u32) -> impl Iterator<Item = u64> {
+    let (low, high) = ((point - REACH).as_uvec3() >> coarser, (point + REACH).as_uvec3() >> coarser);
+    let crossed = high.cmpgt(low).bitmask();
+    let steps = (0..=crossed).filter(move |step| step & !crossed == 0);
+    steps.map(move |step| key(low + UVec3::new(step & 1, step >> 1 & 1, step >> 2)))
 }
 
 /// For each list of positions, those that are in a place with another list's.
 pub(super) fn shared_between(parts: &[&[[f32; 3]]]) -> Vec<Vec<u32>> {
-    let Places { firsts, .. } = Places::of(parts.iter().copied().flatten().map(|&it| Vec3::from(it)));
+    let Places { firsts, .. } = Places::of(&parts.concat());
     let mut is_shared = vec![false; firsts.len()];
     let mut start = 0;
     let mut of_parts = Vec::new();
