@@ -201,6 +201,10 @@ impl<'a> Hierarchy<'a> {
         self.groups.push(group);
         for &node in replaced {
             let node = &mut self.nodes[node as usize];
+            if node.made_from.is_none() {
+                // The primitive has them, so the next level may have the memory.
+                node.triangles = Triangles::new();
+            }
             (node.replaced_in, node.places) = (Some(index), Vec::new());
         }
         let shift = self.mesh.places.len() as u32 - first_grown;

@@ -8,27 +8,52 @@ use crate::cluster::spatial;
 /// A long island, such as a hair, is only widened, until it is this many times as long as it is wide.
 const LEAST_ASPECT: f32 = 2.0;
 
-pub(super) struct Island {
-    pub triangles: Triangles,
+/// A patch has a thousand leaves, so its islands share one list.
+pub(super) struct Islands {
+    /// By island.
+    triangles: Triangles,
+    /// For each island, where its triangles end.
+    ends: Vec<usize>,
+    is_whole: Vec<bool>,
+    /// For each vertex.
+    pub island_of: Vec<u32>,
+}
+
+pub(super) struct Island<'a> {
+    pub triangles: &'a [[u32; 3]],
     /// Whether all of it is in the patch, and so free to move.
     pub is_whole: bool,
 }
 
-/// The islands, and each vertex's.
-pub(super) fn find(patch: &Patch) -> (Vec<Island>, Vec<u32>) {
-    let by_place: Vec<_> = patch.triangles.as_flattened().iter().map(|&it| patch.vertices[it as usize].place).collect();
-    let roots = spatial::islands(patch.vertices.len(), by_place.as_chunks().0);
-    let (mut islands, mut island_of) = (Vec::new(), Vec::<u32>::new());
-    for (index, vertex) in patch.vertices.iter().enumerate() {
-        let root = roots[vertex.place as usize] as usize;
-        island_of.push(if root == index { islands.len() as u32 } else { island_of[root] });
-        if root == index {
-            islands.push(Island { triangles: Vec::new(), is_whole: true });
+impl Islands {
+    pub fn of(patch: &Patch) -> Self {
+        let by_place: Vec<_> =
+            patch.triangles.as_flattened().iter().map(|&it| patch.vertices[it as usize].place).collect();
+        let roots = spatial::islands(patch.vertices.len(), by_place.as_chunks().0);
+        let (mut is_whole, mut island_of) = (Vec::new(), Vec::<u32>::with_capacity(roots.len()));
+        for (index, vertex) in patch.vertices.iter().enumerate() {
+            let root = roots[vertex.place as usize] as usize;
+            island_of.push(if root == index { is_whole.len() as u32 } else { island_of[root] });
+            if root == index {
+                is_whole.push(true);
+            }
+            is_whole[island_of[index] as usize] &= !vertex.is_locked;
         }
-        islands[island_of[index] as usize].is_whole &= !vertex.is_locked;
+        let island = |triangle: &[u32; 3]| island_of[triangle[0] as usize] as usize;
+        let mut triangles = patch.triangles.clone();
+        triangles.sort_by_key(island);
+        let mut ends = vec![0; is_whole.len()];
+        (1..).zip(&triangles).for_each(|(end, triangle)| ends[island(triangle)] = end);
+        Self { triangles, ends, is_whole, island_of }
     }
-    patch.triangles.iter().for_each(|&it| islands[island_of[it[0] as usize] as usize].triangles.push(it));
-    (islands, island_of)
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Island<'_>> {
+        let mut start = 0;
+        self.ends.iter().zip(&self.is_whole).map(move |(&end, &is_whole)| Island {
+            triangles: &self.triangles[std::mem::replace(&mut start, end)..end],
+            is_whole,
+        })
+    }
 }
 
 /// How some points spread.
@@ -69,8 +94,8 @@ impl Spread {
 }
 
 /// A whole island, measured.
-pub(super) struct Piece {
-    pub triangles: Triangles,
+pub(super) struct Piece<'a> {
+    pub triangles: &'a [[u32; 3]],
     pub vertices: Vec<u32>,
     pub area: f32,
     pub spread: Spread,
@@ -78,8 +103,8 @@ pub(super) struct Piece {
     pub bind_spread: Spread,
 }
 
-impl Piece {
-    pub fn new(patch: &Patch, triangles: Triangles) -> Self {
+impl<'a> Piece<'a> {
+    pub fn new(patch: &Patch, triangles: &'a [[u32; 3]]) -> Self {
         let mut vertices = triangles.as_flattened().to_vec();
         vertices.sort_unstable();
         vertices.dedup();
@@ -87,13 +112,13 @@ impl Piece {
         let spread = Spread::of(own.clone().map(|it| it.position));
         let is_bound = own.clone().any(|it| it.bind_position != Vec3::ZERO);
         let bind_spread = if is_bound { Spread::of(own.map(|it| it.bind_position)) } else { Spread::POINT };
-        Self { area: patch.area(&triangles), triangles, vertices, spread, bind_spread }
+        Self { area: patch.area(triangles), triangles, vertices, spread, bind_spread }
     }
 }
 
 /// An island, and what it must stand for.
-pub(super) struct Growth {
-    pub triangles: Triangles,
+pub(super) struct Growth<'a> {
+    pub triangles: &'a [[u32; 3]],
     /// Whether that is another island too.
     pub is_merged: bool,
     vertices: Vec<u32>,
@@ -103,19 +128,19 @@ pub(super) struct Growth {
     factor: f32,
 }
 
-impl Growth {
-    pub fn in_place(patch: &Patch, triangles: Triangles, area: f32) -> Self {
+impl<'a> Growth<'a> {
+    pub fn in_place(patch: &Patch, triangles: &'a [[u32; 3]], area: f32) -> Self {
         let piece = Piece::new(patch, triangles);
         Self { factor: area / piece.area, ..Self::unchanged(piece) }
     }
 
-    pub fn unchanged(Piece { triangles, vertices, spread, bind_spread, .. }: Piece) -> Self {
+    pub fn unchanged(Piece { triangles, vertices, spread, bind_spread, .. }: Piece<'a>) -> Self {
         let spreads = [spread, bind_spread];
         Self { triangles, vertices, is_merged: false, spreads, centers: spreads.map(|it| it.center), factor: 1.0 }
     }
 
     /// The survivor goes to the middle of the two.
-    pub fn merged(survivor: Piece, other: &Piece) -> Self {
+    pub fn merged(survivor: Piece<'a>, other: &Piece) -> Self {
         let factor = 1.0 + other.area / survivor.area.max(f32::MIN_POSITIVE);
         let toward = |from: Spread, to: Spread| from.center.lerp(to.center, 1.0 - factor.recip());
         let centers = [toward(survivor.spread, other.spread), toward(survivor.bind_spread, other.bind_spread)];

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{
     collapse::{self, Seams},
     coverage::Coverage,
-    islands::{self, Growth, Island},
+    islands::{Growth, Island, Islands},
     mesh::WorkingMesh,
     normals, thinning,
 };
@@ -124,24 +124,23 @@ impl Patch {
     /// Leaves about half of its triangles, if it can.
     pub fn halve(&mut self, mesh: &WorkingMesh, seams: Seams) -> Loss {
         let count = self.triangles.len();
-        let (islands, island_of) = islands::find(self);
+        let islands = Islands::of(self);
         let is_surface = |island: &Island| island.triangles.len() > LEAST_TRIANGLES;
-        let surfaces: Triangles =
-            islands.iter().filter(|it| is_surface(it)).flat_map(|it| &it.triangles).copied().collect();
+        let surfaces: Triangles = islands.iter().filter(is_surface).flat_map(|it| it.triangles).copied().collect();
         let (collapsed, collapse_error) = collapse::to_count(mesh, self, &surfaces, half_of(surfaces.len()), seams);
         // A pose would need fitted normals of its own.
         let has_fixed_normals = !mesh.normals.is_empty() && mesh.primitive.deformation.is_none();
         let normal_variance = if has_fixed_normals { normals::fit(self, &surfaces, &collapsed) } else { 0.0 };
-        let mut remains = vec![Triangles::new(); islands.len()];
-        collapsed.into_iter().for_each(|it| remains[island_of[it[0] as usize] as usize].push(it));
+        let mut remains = vec![Triangles::new(); islands.iter().len()];
+        collapsed.into_iter().for_each(|it| remains[islands.island_of[it[0] as usize] as usize].push(it));
 
         // What is left as it is; what may be thinned; and what has shrunk, with the triangles that it had.
         let (mut kept, mut loose, mut growths, mut covered) =
             (Triangles::new(), Vec::new(), Vec::new(), Triangles::new());
-        for (island, remains) in islands.into_iter().zip(remains) {
+        for (island, remains) in islands.iter().zip(&remains) {
             let is_small = island.is_whole && remains.len() <= SHRUNKEN_TRIANGLES;
             let is_unchanged = !is_surface(&island) || remains.len() == island.triangles.len();
-            let (area, area_left) = (|| self.area(&island.triangles), self.area(&remains));
+            let (area, area_left) = (|| self.area(island.triangles), self.area(remains));
             if is_small && (is_unchanged || area_left < LEAST_AREA_KEPT * area()) {
                 loose.push(island.triangles);
             } else if is_small && area_left > 0.0 {
@@ -152,8 +151,8 @@ impl Patch {
             }
         }
         let (mut thinning_error, mut widening) = (0.0, 1.0);
-        if loose.iter().map(Vec::len).sum::<usize>() as f32 >= LOOSE_SHARE * count as f32 {
-            covered.extend(loose.iter().flatten());
+        if loose.iter().map(|it| it.len()).sum::<usize>() as f32 >= LOOSE_SHARE * count as f32 {
+            loose.iter().for_each(|it| covered.extend_from_slice(it));
             let pieces = loose.len() as f32;
             let thinned = thinning::pair_off(mesh, self, std::mem::take(&mut loose));
             widening = (pieces / thinned.survivors.len() as f32).sqrt();
@@ -175,7 +174,7 @@ impl Patch {
             return 0.0;
         }
         let coverage = Coverage::new(self, covered, mesh.opacity.mean(mesh, self, covered));
-        let triangles: Triangles = growths.iter().flat_map(|it| &it.triangles).copied().collect();
+        let triangles: Triangles = growths.iter().flat_map(|it| it.triangles).copied().collect();
         let wanted = coverage.of(self, covered);
         let has_lost_cover = |patch: &Self| wanted.over(coverage.of(patch, &triangles));
         if growths.iter().all(|it| !it.is_merged) && (has_lost_cover(self) - 1.0).abs() < COVER_TOLERANCE {

@@ -5,12 +5,12 @@
 
 use std::f32::consts::SQRT_2;
 
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{
     islands::{Growth, Piece, Spread},
     mesh::WorkingMesh,
-    patch::{Patch, Triangles},
+    patch::Patch,
 };
 use crate::Primitive;
 use crate::cluster::aabb;
@@ -24,8 +24,8 @@ const OUTLIER: f32 = 2.5;
 /// A piece with this many times its partner's area is always the one that is kept.
 const FAR_LARGER: f32 = 4.0;
 
-pub(super) struct Thinned {
-    pub survivors: Vec<Growth>,
+pub(super) struct Thinned<'a> {
+    pub survivors: Vec<Growth<'a>>,
     /// The root mean square of how far a piece is from the one that stands for it.
     pub error: f32,
 }
@@ -50,12 +50,31 @@ impl Paint {
     }
 }
 
+/// What pieces are compared by, laid out so that four traits are compared at once.
+struct Look {
+    center: Vec3,
+    /// Along its axis, by how much longer it is than wide.
+    length: Vec3,
+    width: f32,
+    /// For each half of its traits, their X, Y and Z.
+    traits: [[Vec4; 3]; 2],
+}
+
+impl Look {
+    fn of((piece, traits): (&Piece, &Traits)) -> Self {
+        let Spread { center, axis, length, width } = piece.spread;
+        let lanes = |first: usize, axis: usize| Vec4::from_array(std::array::from_fn(|i| traits[first + i][axis]));
+        let half = |first: usize| [lanes(first, 0), lanes(first, 1), lanes(first, 2)];
+        Self { center, length: axis * (length - width), width, traits: [half(0), half(4)] }
+    }
+}
+
 struct Pair {
     squared_error: f32,
     pieces: [u32; 2],
 }
 
-pub(super) fn pair_off(mesh: &WorkingMesh, patch: &Patch, loose: Vec<Triangles>) -> Thinned {
+pub(super) fn pair_off<'a>(mesh: &WorkingMesh, patch: &Patch, loose: Vec<&'a [[u32; 3]]>) -> Thinned<'a> {
     let pieces: Vec<_> = loose.into_iter().map(|triangles| Piece::new(patch, triangles)).collect();
     let paints: Vec<_> = patch.vertices.iter().map(|it| Paint::of(mesh.primitive, it.source as usize)).collect();
     let traits: Vec<_> = pieces.iter().map(|piece| traits(patch, &paints, piece)).collect();
@@ -63,7 +82,7 @@ pub(super) fn pair_off(mesh: &WorkingMesh, patch: &Patch, loose: Vec<Triangles>)
     let error = (pairs.iter().map(|pair| pair.squared_error).sum::<f32>() / pairs.len().max(1) as f32).sqrt();
 
     let mut pieces: Vec<_> = pieces.into_iter().map(Some).collect();
-    let mut survivors = Vec::new();
+    let mut survivors = Vec::with_capacity(pieces.len() - pairs.len());
     // What the survivors so far have in excess. Each choice makes up for those before it.
     let mut excess = Traits::default();
     for Pair { pieces: indices, .. } in pairs {
@@ -82,7 +101,7 @@ pub(super) fn pair_off(mesh: &WorkingMesh, patch: &Patch, loose: Vec<Triangles>)
 
 fn traits(patch: &Patch, paints: &[Paint], piece: &Piece) -> Traits {
     let mut traits = Traits::default();
-    for &triangle in &piece.triangles {
+    for &triangle in piece.triangles {
         let [a, b, c] = patch.corners(triangle);
         let (face, twice_area) = (b - a).cross(c - a).normalize_and_length();
         let normal = mean(triangle, |it| patch.vertices[it].normal).normalize_or(face);
@@ -109,7 +128,7 @@ fn mean([a, b, c]: [u32; 3], of: impl Fn(usize) -> Vec3) -> Vec3 {
 
 /// Each piece is in one at most. Near pairs come together, so that choices make up for each other where they are seen.
 fn choose_pairs(pieces: &[Piece], traits: &[Traits]) -> Vec<Pair> {
-    let look = |piece: u32| (&pieces[piece as usize].spread, &traits[piece as usize]);
+    let looks: Vec<_> = pieces.iter().zip(traits).map(Look::of).collect();
     let mut candidates = Vec::with_capacity(NEIGHBOURS * pieces.len());
     let mut ranks = vec![0; pieces.len()];
     // The second tree's cuts lie across the first's.
@@ -117,7 +136,7 @@ fn choose_pairs(pieces: &[Piece], traits: &[Traits]) -> Vec<Pair> {
         let mut points: Vec<_> = (0..).zip(pieces).map(|(index, it)| (turn * it.spread.center, index)).collect();
         each_neighbourhood(&mut points, &mut |near| {
             for (place, &(_, a)) in near.iter().enumerate() {
-                let error = |b: u32| squared_error(look(a), look(b));
+                let error = |b: u32| squared_error(&looks[a as usize], &looks[b as usize]);
                 candidates.extend(near[..place].iter().map(|&(_, b)| (error(b).to_bits(), [a.min(b), a.max(b)])));
             }
         });
@@ -158,10 +177,14 @@ fn each_neighbourhood(points: &mut [(Vec3, u32)], visit: &mut impl FnMut(&[(Vec3
 }
 
 /// Each moves half of the way. The one that goes is also turned, and takes the other's colour.
-fn squared_error((a, of_a): (&Spread, &Traits), (b, of_b): (&Spread, &Traits)) -> f32 {
-    let (length_a, length_b) = (a.axis * (a.length - a.width), b.axis * (b.length - b.width));
-    let turned = (length_a - length_b).length_squared().min((length_a + length_b).length_squared());
-    let unlike: f32 = of_a.iter().zip(of_b).map(|(a, b)| a.distance_squared(*b)).sum();
+#[inline]
+fn squared_error(a: &Look, b: &Look) -> f32 {
+    let turned = (a.length - b.length).length_squared().min((a.length + b.length).length_squared());
+    let mut unlike = 0.0;
+    for (a, b) in a.traits.iter().zip(&b.traits) {
+        let (x, y, z) = (a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+        unlike = (x * x + y * y + z * z).to_array().iter().fold(unlike, |sum, it| sum + it);
+    }
     let width = a.width.min(b.width);
     (a.center.distance_squared(b.center) + turned + unlike * width * width) / 4.0
 }
