@@ -18,6 +18,7 @@ const REACH: f32 = 1.0 / 16.0;
 const SLOTS_FOR_EACH: usize = 16;
 /// That table's cells are doubled so many times, so that few vertices are near a wall.
 const COARSER: u32 = 4;
+const RUN: usize = 1024;
 
 pub(super) struct Places {
     /// For each vertex, the first one in its place.
@@ -58,23 +59,27 @@ impl Grid {
         let slots = (SLOTS_FOR_EACH * positions.len()).next_power_of_two();
         // The low half of a word has a bit for each slot that was marked, and the high half for each marked again.
         let marks: Vec<_> = (0..slots.div_ceil(32)).map(|_| AtomicU64::new(0)).collect();
-        let marks_near = |position: [f32; 3]| {
-            cells_near(self.point(position), COARSER).map(|cell| {
-                let slot = FixedState::default().hash_one(cell) as usize & (slots - 1);
-                (&marks[slot / 32], 1u64 << (slot % 32))
-            })
-        };
-        positions.par_iter().for_each(|&position| {
-            for (word, bit) in marks_near(position) {
-                if word.fetch_or(bit, Relaxed) & bit != 0 {
-                    word.fetch_or(bit << 32, Relaxed);
-                }
+        let mark = |slot: usize| (&marks[slot / 32], 1u64 << (slot % 32));
+        // A run's slots are found before they are visited, so that the waits for memory overlap.
+        let runs = positions.par_chunks(RUN).enumerate().map(|(run, positions)| {
+            let mut near = Vec::with_capacity(2 * RUN);
+            for (vertex, &position) in ((run * RUN) as u32..).zip(positions) {
+                let slot = |cell: u64| FixedState::default().hash_one(cell) as usize & (slots - 1);
+                near.extend(cells_near(self.point(position), COARSER).map(|cell| (vertex, slot(cell))));
+            }
+            near
+        });
+        runs.clone().flatten_iter().for_each(|(_, slot)| {
+            let (word, bit) = mark(slot);
+            if word.fetch_or(bit, Relaxed) & bit != 0 {
+                word.fetch_or(bit << 32, Relaxed);
             }
         });
-        let is_crowded = |&vertex: &u32| {
-            marks_near(positions[vertex as usize]).any(|(word, bit)| word.load(Relaxed) & bit << 32 != 0)
-        };
-        (0..positions.len() as u32).into_par_iter().filter(is_crowded).collect()
+        let is_marked_again = |(word, bit): (&AtomicU64, u64)| word.load(Relaxed) & bit << 32 != 0;
+        let crowded = runs.flatten_iter().filter(|it| is_marked_again(mark(it.1)));
+        let mut crowded: Vec<_> = crowded.map(|it| it.0).collect();
+        crowded.dedup();
+        crowded
     }
 }
 
