@@ -34,8 +34,8 @@ pub enum Clusteriser {
     #[cfg(feature = "meshopt")]
     Meshopt,
     /// Runs both, and keeps the result that is cheaper to draw. Neither always wins: meshoptimizer's last clusters
-    /// gather whatever is left, which among loose leaves can span the whole tree. So many loose
-    /// leaves get `Spatial` at once.
+    /// gather whatever is left, which among loose leaves can span the whole tree. So a mesh of many loose leaves gets
+    /// `Spatial` at once.
     #[cfg(feature = "meshopt")]
     #[default]
     Best,

@@ -1,5 +1,7 @@
 //! The connected pieces of a patch, and how one is grown.
 
+use std::borrow::Cow;
+
 use glam::{Mat3, Vec3};
 
 use super::patch::{Patch, Triangles, Vertex};
@@ -93,9 +95,9 @@ impl Spread {
     }
 }
 
-/// A whole island, measured.
+/// A whole island, or a few that cross, measured.
 pub(super) struct Piece<'a> {
-    pub triangles: &'a [[u32; 3]],
+    pub triangles: Cow<'a, [[u32; 3]]>,
     pub vertices: Vec<u32>,
     pub area: f32,
     pub spread: Spread,
@@ -104,7 +106,7 @@ pub(super) struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    pub fn new(patch: &Patch, triangles: &'a [[u32; 3]]) -> Self {
+    pub fn new(patch: &Patch, triangles: Cow<'a, [[u32; 3]]>) -> Self {
         let mut vertices = triangles.as_flattened().to_vec();
         vertices.sort_unstable();
         vertices.dedup();
@@ -112,13 +114,13 @@ impl<'a> Piece<'a> {
         let spread = Spread::of(own.clone().map(|it| it.position));
         let is_bound = own.clone().any(|it| it.bind_position != Vec3::ZERO);
         let bind_spread = if is_bound { Spread::of(own.map(|it| it.bind_position)) } else { Spread::POINT };
-        Self { area: patch.area(triangles), triangles, vertices, spread, bind_spread }
+        Self { area: patch.area(&triangles), triangles, vertices, spread, bind_spread }
     }
 }
 
 /// An island, and what it must stand for.
 pub(super) struct Growth<'a> {
-    pub triangles: &'a [[u32; 3]],
+    pub triangles: Cow<'a, [[u32; 3]]>,
     /// Whether that is another island too.
     pub is_merged: bool,
     vertices: Vec<u32>,
@@ -130,7 +132,7 @@ pub(super) struct Growth<'a> {
 
 impl<'a> Growth<'a> {
     pub fn in_place(patch: &Patch, triangles: &'a [[u32; 3]], area: f32) -> Self {
-        let piece = Piece::new(patch, triangles);
+        let piece = Piece::new(patch, triangles.into());
         Self { factor: area / piece.area, ..Self::unchanged(piece) }
     }
 
@@ -155,6 +157,15 @@ impl<'a> Growth<'a> {
                 |pose: usize, point| self.centers[pose] + self.spreads[pose].grown(point, self.factor * correction);
             let (position, bind_position) = (patch.confined(moved(0, was.position)), moved(1, was.bind_position));
             patch.vertices[vertex as usize] = Vertex { number: None, mesh_place: None, position, bind_position, ..was };
+        }
+    }
+
+    /// Follows [`Self::apply`], and takes its centre to another place, at rest and in the bind pose.
+    pub fn move_centers(&self, patch: &mut Patch, at_rest: impl Fn(Vec3) -> Vec3, bound: impl Fn(Vec3) -> Vec3) {
+        let shifts = [at_rest(self.centers[0]) - self.centers[0], bound(self.centers[1]) - self.centers[1]];
+        for vertex in self.vertices.iter().map(|&it| it as usize) {
+            patch.vertices[vertex].position = patch.confined(patch.vertices[vertex].position + shifts[0]);
+            patch.vertices[vertex].bind_position += shifts[1];
         }
     }
 

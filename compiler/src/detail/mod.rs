@@ -8,6 +8,7 @@
 
 mod collapse;
 mod coverage;
+mod crosses;
 mod hierarchy;
 mod islands;
 mod mesh;
@@ -16,6 +17,7 @@ mod opacity;
 mod partition;
 mod patch;
 mod places;
+mod regrowth;
 mod thinning;
 
 use foldhash::HashSet;

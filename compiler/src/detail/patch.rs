@@ -4,28 +4,26 @@ use glam::Vec3;
 
 use super::{
     collapse::{self, Seams},
-    coverage::Coverage,
     islands::{Growth, Island, Islands},
     mesh::WorkingMesh,
-    normals, thinning,
+    normals, regrowth, thinning,
 };
 use crate::cluster::{MAX_TRIANGLES, aabb};
 use crate::renumbering::{Renumbering, gather};
 
 /// An island of this many triangles has no edge to spare.
-const LEAST_TRIANGLES: usize = 8;
+pub(super) const LEAST_TRIANGLES: usize = 8;
 /// Collapsing shrinks an island noticeably once it has this few. It is then grown again.
 const SHRUNKEN_TRIANGLES: usize = 64;
 /// An island that keeps less of its area was too thin to collapse.
 const LEAST_AREA_KEPT: f32 = 0.5;
 /// Thinning costs a far larger error than collapsing, so it waits until it can save this share of a patch.
 const LOOSE_SHARE: f32 = 0.25;
-/// A change of cover, as a share, that is not worth further vertices.
-const COVER_TOLERANCE: f32 = 0.005;
-/// Cover follows area at about this power, since larger leaves overlap more.
-const COVER_POWER: f32 = 0.85;
 /// A leaf that moves among others like it changes less of the picture than a surface that moves as far.
 const LEAF_ERROR_SHARE: f32 = 0.6;
+/// Leaves that grow by one over this of their patch's size count that twice. So few are a poor sample of the crown's
+/// top and sides, and every copy of the tree errs in the same way, which no distance averages out.
+const FEW_LEAVES: f32 = 25.0;
 
 pub(super) type Triangles = Vec<[u32; 3]>;
 
@@ -151,46 +149,22 @@ impl Patch {
             }
         }
         let (mut thinning_error, mut widening) = (0.0, 1.0);
-        if loose.iter().map(|it| it.len()).sum::<usize>() as f32 >= LOOSE_SHARE * count as f32 {
+        let loose_count = loose.iter().map(|it| it.len()).sum::<usize>() as f32;
+        if loose_count >= LOOSE_SHARE * count as f32 {
             loose.iter().for_each(|it| covered.extend_from_slice(it));
-            let pieces = loose.len() as f32;
             let thinned = thinning::pair_off(mesh, self, std::mem::take(&mut loose));
-            widening = (pieces / thinned.survivors.len() as f32).sqrt();
+            widening =
+                (loose_count / thinned.survivors.iter().map(|it| it.triangles.len()).sum::<usize>() as f32).sqrt();
             growths.extend(thinned.survivors);
             thinning_error = thinned.error;
         }
         kept.extend(loose.into_iter().flatten());
-        let growth_error = self.grow_to_cover(mesh, &covered, &growths);
-        kept.extend(growths.into_iter().flat_map(|growth| growth.triangles));
+        let growth = regrowth::regrow(mesh, self, &covered, &growths);
+        let growth_error = if widening > 1.0 { growth * (1.0 + FEW_LEAVES * growth) } else { growth };
+        kept.extend(growths.iter().flat_map(|growth| &*growth.triangles));
         self.triangles = kept;
         let error = collapse_error.max(LEAF_ERROR_SHARE * thinning_error).hypot(growth_error);
         Loss { error, normal_variance, widening }
-    }
-
-    /// Grows islands until they hide as much as the `covered` triangles do now. Equal areas would hide more, since
-    /// fewer leaves overlap less. Returns how far their vertices have moved, as a root mean square.
-    fn grow_to_cover(&mut self, mesh: &WorkingMesh, covered: &[[u32; 3]], growths: &[Growth]) -> f32 {
-        if growths.is_empty() {
-            return 0.0;
-        }
-        let coverage = Coverage::new(self, covered, mesh.opacity.mean(mesh, self, covered));
-        let triangles: Triangles = growths.iter().flat_map(|it| it.triangles).copied().collect();
-        let wanted = coverage.of(self, covered);
-        let has_lost_cover = |patch: &Self| wanted.over(coverage.of(patch, &triangles));
-        if growths.iter().all(|it| !it.is_merged) && (has_lost_cover(self) - 1.0).abs() < COVER_TOLERANCE {
-            return 0.0;
-        }
-        let before = self.vertices.clone();
-        let mut correction = 1.0f32;
-        for attempts_left in (0..3).rev() {
-            growths.iter().for_each(|growth| growth.apply(self, &before, correction));
-            let lost = if attempts_left > 0 { has_lost_cover(self) } else { 1.0 };
-            if (lost - 1.0).abs() < COVER_TOLERANCE {
-                break;
-            }
-            correction = (correction * lost.powf(COVER_POWER.recip())).clamp(0.5, 2.0);
-        }
-        (growths.iter().map(|it| it.swelling(self, &before).powi(2)).sum::<f32>() / growths.len() as f32).sqrt()
     }
 }
 

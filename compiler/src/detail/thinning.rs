@@ -8,6 +8,7 @@ use std::f32::consts::SQRT_2;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{
+    crosses,
     islands::{Growth, Piece, Spread},
     mesh::WorkingMesh,
     patch::Patch,
@@ -23,6 +24,8 @@ const NEIGHBOURS: usize = 14;
 const OUTLIER: f32 = 2.5;
 /// A piece with this many times its partner's area is always the one that is kept.
 const FAR_LARGER: f32 = 4.0;
+/// How often every pair's choice is made. The first time, it knows only of those before it.
+const ROUNDS: u32 = 3;
 
 pub(super) struct Thinned<'a> {
     pub survivors: Vec<Growth<'a>>,
@@ -75,33 +78,50 @@ struct Pair {
 }
 
 pub(super) fn pair_off<'a>(mesh: &WorkingMesh, patch: &Patch, loose: Vec<&'a [[u32; 3]]>) -> Thinned<'a> {
-    let pieces: Vec<_> = loose.into_iter().map(|triangles| Piece::new(patch, triangles)).collect();
+    let pieces = crosses::join(patch, loose.into_iter().map(|it| Piece::new(patch, it.into())).collect());
     let paints: Vec<_> = patch.vertices.iter().map(|it| Paint::of(mesh.primitive, it.source as usize)).collect();
     let traits: Vec<_> = pieces.iter().map(|piece| traits(patch, &paints, piece)).collect();
     let pairs = choose_pairs(&pieces, &traits);
     let error = (pairs.iter().map(|pair| pair.squared_error).sum::<f32>() / pairs.len().max(1) as f32).sqrt();
 
+    let keeps_first = choose_survivors(&pieces, &traits, &pairs);
     let mut pieces: Vec<_> = pieces.into_iter().map(Some).collect();
     let mut survivors = Vec::with_capacity(pieces.len() - pairs.len());
-    // What the survivors so far have in excess. Each choice makes up for those before it.
-    let mut excess = Traits::default();
-    for Pair { pieces: indices, .. } in pairs {
-        let [Some(a), Some(b)] = indices.map(|index| pieces[index as usize].take()) else { continue };
-        let [of_a, of_b] = indices.map(|index| traits[index as usize]);
-        let with = |area: f32| -> Traits { std::array::from_fn(|i| excess[i] + (of_a[i] - of_b[i]) * area) };
-        let size = |traits: Traits| traits.iter().map(|it| it.length_squared()).sum::<f32>();
-        let keeps_a = a.area >= FAR_LARGER * b.area
-            || (b.area < FAR_LARGER * a.area && size(with(b.area)) <= size(with(-a.area)));
-        excess = with(if keeps_a { b.area } else { -a.area });
-        survivors.push(if keeps_a { Growth::merged(a, &b) } else { Growth::merged(b, &a) });
+    for (pair, keeps_first) in pairs.iter().zip(keeps_first) {
+        let [Some(a), Some(b)] = pair.pieces.map(|index| pieces[index as usize].take()) else { continue };
+        survivors.push(if keeps_first { Growth::merged(a, &b) } else { Growth::merged(b, &a) });
     }
     survivors.extend(pieces.into_iter().flatten().map(Growth::unchanged));
     Thinned { survivors, error }
 }
 
+/// For each pair, whether its first is kept. Each choice makes up for what the other survivors have in excess.
+fn choose_survivors(pieces: &[Piece], traits: &[Traits], pairs: &[Pair]) -> Vec<bool> {
+    let mut excess = Traits::default();
+    // The area that each pair's first has gained, which is negative if it has gone.
+    let mut gains = vec![0.0; pairs.len()];
+    for _ in 0..ROUNDS {
+        for (&Pair { pieces: [a, b], .. }, gain) in pairs.iter().zip(&mut gains) {
+            let ([of_a, of_b], [a, b]) =
+                ([a, b].map(|it| &traits[it as usize]), [a, b].map(|it| pieces[it as usize].area));
+            let (mut along, mut square) = (0.0, 0.0);
+            for ((of_a, of_b), excess) in of_a.iter().zip(of_b).zip(&excess) {
+                along += excess.dot(*of_a - *of_b);
+                square += of_a.distance_squared(*of_b);
+            }
+            // The excess is least at a gain of `gain - along / square`. Is that nearer to `b` than to `-a`?
+            let suits_a = *gain * square - along >= (b - a) / 2.0 * square;
+            let chosen = if a >= FAR_LARGER * b || (b < FAR_LARGER * a && suits_a) { b } else { -a };
+            let change = chosen - std::mem::replace(gain, chosen);
+            of_a.iter().zip(of_b).zip(&mut excess).for_each(|((a, b), excess)| *excess += (*a - *b) * change);
+        }
+    }
+    gains.into_iter().map(f32::is_sign_positive).collect()
+}
+
 fn traits(patch: &Patch, paints: &[Paint], piece: &Piece) -> Traits {
     let mut traits = Traits::default();
-    for &triangle in piece.triangles {
+    for &triangle in &*piece.triangles {
         let [a, b, c] = patch.corners(triangle);
         let (face, twice_area) = (b - a).cross(c - a).normalize_and_length();
         let normal = mean(triangle, |it| patch.vertices[it].normal).normalize_or(face);
