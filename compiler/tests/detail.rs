@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::f32::consts::{PI, TAU};
 
-use dapple_compiler::{Artifact, Contents, Detail, ErrorKind, Material, MeshData, Primitive, Profile};
+use dapple_compiler::{Artifact, Contents, Detail, ErrorKind, Material, MeshData, ModelBuilder, Primitive, Profile};
 use fastrand::Rng;
 use glam::{Affine3A, IVec3, Mat3, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 
@@ -62,6 +62,15 @@ fn leaves(count: u32) -> MeshData {
     let card = MeshData::plane(Vec2::splat(2.0 / (count as f32).sqrt()), [1, 1]);
     let mut place = || Affine3A::from_rotation_translation(rotation(rng), direction(rng) * rng.f32().cbrt());
     (0..count).map(|_| card.clone().transformed(place())).reduce(MeshData::merged).unwrap()
+}
+
+/// Large cards in crossed pairs, several deep.
+fn crosses(count: u32) -> MeshData {
+    let rng = &mut Rng::with_seed(3);
+    let card = MeshData::plane(Vec2::splat(4.0 / (count as f32).sqrt()), [1, 1]);
+    let cross = card.clone().merged(card.transformed(Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2)));
+    let mut place = || Affine3A::from_rotation_translation(rotation(rng), direction(rng) * rng.f32().cbrt());
+    (0..count).map(|_| cross.clone().transformed(place())).reduce(MeshData::merged).unwrap()
 }
 
 /// Bent strips that stand out from a ball.
@@ -301,6 +310,39 @@ fn leaves_and_hair_keep_their_cover() {
         }
         let halved = cover(primitive, &own[..own.len() / 2], views[0]) / wanted[0];
         assert!(halved < 0.8, "{name} is too dense to show a loss: {halved}");
+    }
+}
+
+#[test]
+fn a_dense_crown_does_not_swell_and_its_crosses_stay_whole() {
+    let primitive = &model(crosses(4000)).primitives[0];
+    let rng = &mut Rng::with_seed(5);
+    let views = [0; 8].map(|_| rotation(rng));
+    let covered = |triangles: &[[u32; 3]]| views.iter().map(|&view| cover(primitive, triangles, view)).sum::<f32>();
+    let mut cuts = (0..100).map(|step| triangles(primitive, &Tolerance::even(1e-3 * 1.1f32.powi(step)).cut(primitive)));
+    let drawn = cuts.find(|it| it.len() <= 500).unwrap();
+    let share = covered(&drawn) / covered(primitive.indices.as_chunks().0);
+    assert!((share - 1.0).abs() < 0.03, "{share}");
+    // A cross has eight vertices, and a coarser one is grown from those.
+    let source =
+        |vertex: u32| vertex.checked_sub(32_000).map_or(vertex, |it| detail(primitive).grown_from[it as usize]);
+    let cards: std::collections::BTreeSet<_> = drawn.iter().map(|it| source(it[0]) / 4).collect();
+    let crossed = cards.iter().filter(|&&card| cards.contains(&(card ^ 1))).count();
+    assert!(crossed > cards.len() * 3 / 4, "{crossed} of {}", cards.len());
+}
+
+#[test]
+fn a_treetop_keeps_more_of_its_leaves_whichever_way_its_node_turns_it() {
+    for turn in [Quat::IDENTITY, Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2)] {
+        let place = Affine3A::from_quat(turn);
+        let model = ModelBuilder::new().mesh_at(leaves(8000), Material::default(), [place]).build().unwrap();
+        let primitive = &model.primitives[0];
+        let drawn = triangles(primitive, &Tolerance::even(0.08).cut(primitive));
+        let [top, bottom] = [1.0, -1.0].map(|way| {
+            let is_in_cap = |it: &&[u32; 3]| way * place.transform_point3(corners(primitive, **it)[0]).y > 0.7;
+            drawn.iter().filter(is_in_cap).count()
+        });
+        assert!(bottom > 0 && top > 3 * bottom, "{top} and {bottom}");
     }
 }
 

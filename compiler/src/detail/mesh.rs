@@ -3,12 +3,13 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Opacity, places::Places};
+use super::{Opacity, Treetop, places::Places};
 use crate::Primitive;
 
 pub(super) struct WorkingMesh<'a> {
     pub primitive: &'a Primitive,
     pub opacity: Opacity<'a>,
+    pub treetop: Treetop,
     /// For each vertex, the first one in its place.
     pub places: Vec<u32>,
     /// The same for all in one place, so that meshoptimizer sees them as one.
@@ -36,12 +37,13 @@ pub(super) struct GrownVertex {
 }
 
 impl<'a> WorkingMesh<'a> {
-    pub fn new(primitive: &'a Primitive, opacity: Opacity<'a>, seams: &[u32]) -> Self {
+    pub fn new(primitive: &'a Primitive, opacity: Opacity<'a>, treetop: Treetop, seams: &[u32]) -> Self {
         let Places { firsts: places, tolerance } = Places::of(&primitive.positions);
         let bind_positions = primitive.deformation.iter().flat_map(|it| &it.positions);
         Self {
             primitive,
             opacity,
+            treetop,
             positions: places.par_iter().map(|&first| primitive.positions[first as usize].into()).collect(),
             bind_positions: bind_positions.map(|&it| it.into()).collect(),
             normals: primitive.normals.par_iter().map(|&it| it.into()).collect(),

@@ -19,6 +19,7 @@ mod patch;
 mod places;
 mod regrowth;
 mod thinning;
+mod treetop;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -27,6 +28,7 @@ use crate::{Contents, Topology};
 use hierarchy::Hierarchy;
 use mesh::WorkingMesh;
 use opacity::Opacity;
+use treetop::Treetop;
 
 /// A primitive of at most this many triangles costs no less with fewer.
 const FEW_TRIANGLES: usize = 16;
@@ -37,20 +39,22 @@ pub(crate) fn build(contents: &mut Contents, finished: impl Fn() + Sync) {
     for part in contents.meshes.iter().flat_map(|mesh| &mesh.parts) {
         materials[part.primitive as usize].get_or_insert(&contents.materials[part.material as usize]);
     }
-    let seams = seams_between_parts(contents);
+    let (seams, ups) = (seams_between_parts(contents), treetop::ups(contents));
     let images = &contents.images;
-    contents.primitives.par_iter_mut().zip(materials).zip(seams).with_max_len(1).for_each(|((it, material), seam)| {
-        // Colours and UVs are morphed for every vertex at once, by tables that have no room for more.
-        let is_plain = it.topology == Topology::Triangles && it.attribute_morphs.is_none();
-        let (min, max) = it.bounds();
-        if is_plain && min != max && it.indices.len() > 3 * FEW_TRIANGLES {
-            let mesh = WorkingMesh::new(it, Opacity::of(material, images), &seam);
-            if let Some((own_clusters, detail)) = Hierarchy::new(mesh).build() {
-                (it.clusters, it.detail) = (own_clusters, Some(Box::new(detail)));
+    (&mut contents.primitives, materials, seams, ups).into_par_iter().with_max_len(1).for_each(
+        |(it, material, seam, up)| {
+            // Colours and UVs are morphed for every vertex at once, by tables that have no room for more.
+            let is_plain = it.topology == Topology::Triangles && it.attribute_morphs.is_none();
+            let (min, max) = it.bounds();
+            if is_plain && min != max && it.indices.len() > 3 * FEW_TRIANGLES {
+                let mesh = WorkingMesh::new(it, Opacity::of(material, images), Treetop::of(it, up), &seam);
+                if let Some((own_clusters, detail)) = Hierarchy::new(mesh).build() {
+                    (it.clusters, it.detail) = (own_clusters, Some(Box::new(detail)));
+                }
             }
-        }
-        finished();
-    });
+            finished();
+        },
+    );
 }
 
 /// For each primitive, the vertices at which it meets another part of a mesh. Each part has a cut of its own, so those

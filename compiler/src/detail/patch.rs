@@ -21,9 +21,9 @@ const LEAST_AREA_KEPT: f32 = 0.5;
 const LOOSE_SHARE: f32 = 0.25;
 /// A leaf that moves among others like it changes less of the picture than a surface that moves as far.
 const LEAF_ERROR_SHARE: f32 = 0.6;
-/// Leaves that grow by one over this of their patch's size count that twice. So few are a poor sample of the crown's
-/// top and sides, and every copy of the tree errs in the same way, which no distance averages out.
-const FEW_LEAVES: f32 = 25.0;
+/// Leaves that grow by one over this of their patch's size count that twice. So few are a poor sample of a crown, and
+/// every copy of the tree errs in the same way, which no distance averages out.
+const FEW_LEAVES: f32 = 8.0;
 
 pub(super) type Triangles = Vec<[u32; 3]>;
 
@@ -148,6 +148,8 @@ impl Patch {
                 kept.extend(if is_unchanged { island.triangles } else { remains });
             }
         }
+        let [waiting, mut loose] = mesh.treetop.hold_back(self, loose);
+        kept.extend(waiting.into_iter().flatten());
         let (mut thinning_error, mut widening) = (0.0, 1.0);
         let loose_count = loose.iter().map(|it| it.len()).sum::<usize>() as f32;
         if loose_count >= LOOSE_SHARE * count as f32 {
