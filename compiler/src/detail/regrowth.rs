@@ -60,7 +60,7 @@ pub(super) fn regrow(mesh: &WorkingMesh, patch: &mut Patch, covered: &[[u32; 3]]
             break;
         }
         if let Some((tried, was_short)) = last.replace((correction, short)).filter(|it| it.0 != correction) {
-            power = ((was_short / short).ln() / (correction / tried).ln()).max(LEAST_POWER).min(1.0);
+            power = ((was_short / short).ln() / (correction / tried).ln()).clamp(LEAST_POWER, 1.0);
         }
         correction = (correction * short.powf(power.recip())).clamp(0.5, 2.0);
     }
@@ -86,7 +86,9 @@ impl Moments {
 
     /// What takes points with these moments towards having the others.
     fn towards(self, other: Self) -> impl Fn(Vec3) -> Vec3 {
-        let scale = (other.variance / self.variance).map(|it| it.sqrt().max(DRAWING_IN[0]).min(DRAWING_IN[1]));
+        // Cards in one plane have no variance across it.
+        let [own, wanted] = [self, other].map(|it| it.variance.max(Vec3::splat(f32::MIN_POSITIVE)));
+        let scale = (wanted / own).map(|it| it.sqrt().clamp(DRAWING_IN[0], DRAWING_IN[1]));
         move |point| other.mean + (point - self.mean) * scale
     }
 }

@@ -12,7 +12,7 @@ use crate::{Contents, Primitive};
 const TOP_SHARE: f32 = 0.25;
 /// A piece at the tip waits until those below the top have this many times its area. One at the foot does not wait.
 const LAG: f32 = 32.0;
-/// If more than this share of a patch's pieces are there, they are enough.
+/// If more than this share of a patch's loose triangles are there, none waits, or the patch could not be halved.
 const MOST_WAITING: f32 = 0.4;
 
 /// In a primitive's space.
@@ -58,8 +58,9 @@ impl Treetop {
             let corners = piece.as_flattened().iter().map(|&it| patch.placed(&patch.vertices[it as usize]));
             (self.up.dot(corners.sum::<Vec3>()) / (3 * piece.len()) as f32 - self.foot) / (self.tip - self.foot)
         };
+        let triangles = |pieces: &[&[[u32; 3]]]| pieces.iter().map(|it| it.len()).sum::<usize>() as f32;
         let (top, mut rest): (Vec<_>, Vec<_>) = loose.iter().copied().partition(|it| rise(it) > 0.0);
-        if top.is_empty() || top.len() as f32 > MOST_WAITING * loose.len() as f32 {
+        if top.is_empty() || triangles(&top) > MOST_WAITING * triangles(&loose) {
             return [Vec::new(), loose];
         }
         let mean_area = rest.iter().map(|it| patch.area(it)).sum::<f32>() / rest.len() as f32;

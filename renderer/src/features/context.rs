@@ -54,7 +54,7 @@ pub(crate) struct Subject<'a> {
     /// From 0.
     pub sample: u32,
     pub purpose: Purpose,
-    pub cut_bound: CutBound,
+    pub cut_bound: &'a CutBound,
 }
 
 /// A frame that is being planned. It also reads as its [`Subject`].

@@ -24,9 +24,10 @@ const CLUSTERS_WORTH_A_LOOK: u32 = 8_192;
 /// More than the device's rounding can take from an error, as a share.
 const SLACK: f32 = 0.01;
 
-#[derive(Clone, Copy, Default)]
 pub(crate) struct CutBound {
     pub clusters: u32,
+    /// The same for each raster bin.
+    pub of_bins: Vec<u32>,
     pub runs: u32,
     /// The steps by which the cut was made coarser.
     pub coarsening: u32,
@@ -48,30 +49,32 @@ impl CutBound {
         deformed: u64,
         tuning: &Tuning,
     ) -> Result<Self> {
-        let worst_case = objects.groups.worst_case();
+        let (worst_case, bins) = (objects.groups.worst_case(), &objects.groups.bins);
         let least = u64::from(tuning.unbounded_clusters.min(tuning.most_ids - 1));
-        let bounded = |clusters: u64, runs: u64, coarsening| Self {
-            clusters: clusters.max(least).min(worst_case.clusters) as u32,
+        let within = |clusters: u64, most: u64| (clusters + deformed).max(least).min(most) as u32;
+        let bounded = |of_bins: &[u64], runs: u64, coarsening| Self {
+            clusters: within(of_bins.iter().sum(), worst_case.clusters),
+            of_bins: of_bins.iter().zip(bins).map(|(&own, bin)| within(own, bin.worst_case.clusters)).collect(),
             runs: runs.max(least / 4).min(worst_case.runs) as u32,
             coarsening,
         };
         if worst_case.clusters <= least {
-            return Ok(bounded(worst_case.clusters, worst_case.runs, 0));
+            return Ok(bounded(&vec![0; bins.len()], worst_case.runs, 0));
         }
         let mut wanted = 0;
         for coarsening in 0..=MOST_COARSENING {
-            let (mut clusters, mut runs) = (deformed, deformed);
+            let (mut of_bins, mut runs) = (vec![0; bins.len()], deformed);
             for sight in camera.records().map(|record| Sight::of(record, view)) {
                 for (group, load) in objects.groups.groups.iter().zip(&objects.loads) {
-                    let (own_clusters, own_runs) = sight.needs(group, load);
-                    clusters += u64::from(own_clusters);
+                    let Some((own_clusters, own_runs)) = sight.needs(group, load) else { continue };
+                    of_bins[group.bin as usize] += u64::from(own_clusters);
                     runs += u64::from(own_runs);
                 }
             }
-            if clusters < tuning.most_ids.into() {
-                return Ok(bounded(clusters, runs, coarsening));
+            wanted = deformed + of_bins.iter().sum::<u64>();
+            if wanted < tuning.most_ids.into() {
+                return Ok(bounded(&of_bins, runs, coarsening));
             }
-            wanted = clusters;
             camera.set_detail_error((2.0 * camera.record.detail_error).max(FIRST_COARSER_ERROR));
         }
         Err(Error::Limit { what: "clusters in view that have no coarser level", wanted, limit: tuning.most_ids.into() })
@@ -97,14 +100,14 @@ impl Sight {
         if self.error_per_w > 0.0 { error.max(f32::MIN_POSITIVE) } else { 0.0 }
     }
 
-    /// A group's clusters and runs.
-    fn needs(&self, group: &Group, load: &Load) -> (u32, u32) {
-        let Some(bounds) = group.aabb.map(|aabb| aabb.bounds()).filter(|it| self.may_see(it)) else { return (0, 0) };
+    /// A group's clusters and runs, if it is in sight.
+    fn needs(&self, group: &Group, load: &Load) -> Option<(u32, u32)> {
+        let bounds = group.aabb.map(|aabb| aabb.bounds()).filter(|it| self.may_see(it))?;
         let error = self.error(&bounds, load.most.reach);
         let needs = |clusters: u32, objects: u32| {
             // An object needs fewer runs than ids, and one that is far away needs none.
             let runs = (clusters / RUN_CLUSTERS + 2 * objects).min(clusters.saturating_sub(objects));
-            (clusters, if load.most.at(error) <= FEW_CLUSTERS { 0 } else { runs })
+            Some((clusters, if load.most.at(error) <= FEW_CLUSTERS { 0 } else { runs }))
         };
         let together = load.sum.at(error);
         if together > CLUSTERS_WORTH_A_LOOK && self.error_per_w > 0.0 {

@@ -108,7 +108,7 @@ impl DeviceState {
         let mut camera =
             SampleCamera::new(view, resident.objects.groups.bounds(), jitter, features.deform.of_view(view));
         let (deformed, tuning) = (features.deform.clusters(), &gpu.capacities.tuning);
-        let cut_bound = CutBound::fit(&mut camera, view, &resident.objects, deformed, tuning)?;
+        let cut_bound = &CutBound::fit(&mut camera, view, &resident.objects, deformed, tuning)?;
         let subject = Subject {
             scene,
             resident,

@@ -40,7 +40,7 @@ pub(super) struct CutChooser {
     per_distance: f32,
     least_distance: f32,
     is_orthographic: bool,
-    lookahead: f32,
+    pub follows_motion: bool,
     first_person_layers: u16,
 }
 
@@ -95,7 +95,7 @@ impl CutChooser {
             per_distance: record.detail_error / record.focal_length / secant,
             least_distance: record.near_w,
             is_orthographic,
-            lookahead: if view.follows_motion() { LOOKAHEAD } else { 1.0 },
+            follows_motion: view.follows_motion(),
             first_person_layers: view.first_person.map_or(0, |lens| lens.layers),
         }
     }
@@ -116,8 +116,8 @@ impl CutChooser {
         let error = (error - 2.0 * displacement).max(error * LONGEST_DISPLACED_EDGE / EDGE_OVER_ERROR as f32);
         // Up close, distance changes by octaves in a frame, and the cut need not.
         let error = error.max(object.primitive.least_error / 2.0);
-        let [drawn, least, most] =
-            [1.0, self.lookahead.recip(), self.lookahead].map(|factor| octave_below(error * factor));
+        let lookahead = if self.follows_motion { LOOKAHEAD } else { 1.0 };
+        let [drawn, least, most] = [1.0, lookahead.recip(), lookahead].map(|factor| octave_below(error * factor));
         Some(Cut { drawn, deformed: Errors { least, most } })
     }
 }

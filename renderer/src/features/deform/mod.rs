@@ -2,7 +2,7 @@
 //!
 //! A skinned or displaced object gets vertices of its own, which compute passes write at the start of a frame, and only
 //! when something that they depend on has changed. Its record points at them, so every later pass fetches them like any
-//! others. Skinning comes first, and displacement reads its result. Both write only the level of detail that is drawn.
+//! others. Skinning comes first, and displacement reads its result. Both write only the cut that is drawn.
 
 mod arena;
 mod completion;

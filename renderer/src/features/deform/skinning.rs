@@ -38,6 +38,8 @@ pub(super) struct Skinning {
     /// The instances that must be posed.
     stale: Vec<InstanceId>,
     pub completions: Completions,
+    /// Blocks that have gone, and that completions will still write to. Another's records would be uploaded before that.
+    leaving: Vec<Range<u64>>,
 }
 
 struct Block {
@@ -87,6 +89,7 @@ impl Skinning {
         self.blocks.clear();
         self.offsets.clear();
         self.stale.clear();
+        self.leaving.clear();
         self.completions = Completions::default();
     }
 
@@ -96,10 +99,12 @@ impl Skinning {
         let at_rest = changes.reposed.iter().filter(|&&id| scene.posed_instance(id).is_none());
         let is_left = |&slot: &u32| scene.objects.get(slot).is_some_and(|it| it.has_detail);
         for &id in changes.unposed.iter().chain(at_rest) {
-            if let Some(block) = self.blocks.get(id).filter(|it| it.slots.iter().any(is_left)) {
-                block.complete(&mut self.completions, deformed);
+            let Some(block) = self.remove(id, deformed) else { continue };
+            if block.slots.iter().any(is_left) && block.complete(&mut self.completions, deformed) {
+                self.leaving.push(block.bytes);
+            } else {
+                self.arena.blocks.free(block.bytes);
             }
-            self.remove(id, deformed);
         }
         // It holds something here only after a frame that failed.
         self.stale.retain(|&id| self.blocks.contains_key(id));
@@ -139,7 +144,7 @@ impl Skinning {
             let wanted =
                 objects.clone().filter_map(|it| chooser.choose(scene, it)).reduce(Cut::finer).unwrap_or_default();
             let was = block.cut;
-            if !was.deformed.holds(wanted.drawn) {
+            if block.is_stale && chooser.follows_motion && !was.deformed.holds(wanted.drawn) {
                 block.complete(&mut self.completions, deformed);
             }
             let is_stale = block.is_stale || was.drawn > 0.0 && reset.binary_search(&id).is_ok();
@@ -203,6 +208,7 @@ impl Skinning {
     }
 
     pub fn commit(&mut self) {
+        self.leaving.drain(..).for_each(|bytes| self.arena.blocks.free(bytes));
         self.completions = Completions::default();
         for id in self.stale.drain(..) {
             if let Some(block) = self.blocks.get_mut(id) {
@@ -236,25 +242,29 @@ impl Skinning {
         );
     }
 
-    fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) {
-        let Some(Block { bytes, slots, cut, .. }) = self.blocks.remove(id) else { return };
-        deformed.earlier_errors.extend(slots.iter().map(|&slot| (slot, cut.deformed)));
-        self.arena.blocks.free(bytes);
-        for &slot in &slots {
+    /// Its bytes are still taken.
+    fn remove(&mut self, id: InstanceId, deformed: &mut Deformed) -> Option<Block> {
+        let block = self.blocks.remove(id)?;
+        for &slot in &block.slots {
             let earlier = self.offsets.remove(&slot).map(|offsets| offsets.vertices);
             deformed.earlier_offsets.posed.entry(slot).or_insert(earlier);
+            deformed.earlier_errors.insert(slot, block.cut.deformed);
         }
-        deformed.relocated.extend(&slots);
-        deformed.reshaped.extend(&slots);
+        deformed.relocated.extend(&block.slots);
+        deformed.reshaped.extend(&block.slots);
+        Some(block)
     }
 }
 
 impl Block {
-    fn complete(&self, completions: &mut Completions, deformed: &mut Deformed) {
-        if self.has_pose && deformed.is_followed {
+    /// Returns whether it will be.
+    fn complete(&self, completions: &mut Completions, deformed: &mut Deformed) -> bool {
+        let is_wanted = self.has_pose && deformed.is_followed;
+        if is_wanted {
             completions.add(self.model, &deformed.earlier_arenas.posed, self.bytes.start);
             deformed.completed.extend(&self.slots);
         }
+        is_wanted
     }
 }
 

@@ -98,7 +98,7 @@ pub(super) struct ListLayout<'a> {
     pub tuning: &'a Tuning,
     /// Without it, lists keep their first, small size.
     pub feedback: Option<&'a Feedback>,
-    pub bound: CutBound,
+    pub bound: &'a CutBound,
     /// How many cluster ids the camera has.
     pub ids: u32,
     pub largest_index: u32,
@@ -134,8 +134,7 @@ impl ListLayout<'_> {
         let scene = groups.worst_case();
         let seen = self.feedback.map(Feedback::casters_wanted);
         let at_first = u64::from(self.tuning.first_casters);
-        let bounded = |count: u64| count.min(self.bound.clusters.into());
-        let all_bounded: u64 = groups.bins.iter().map(|bin| bounded(bin.worst_case.clusters)).sum();
+        let all_bounded: u64 = self.bound.of_bins.iter().map(|&it| u64::from(it)).sum();
         // The room for what the scene has `count` of and the camera may have `in_view` of, if any frame has wanted so
         // many.
         let room_for = |count: u64, in_view: u64, wanted: Option<u32>| {
@@ -151,7 +150,8 @@ impl ListLayout<'_> {
             for (index, bin) in (0..).zip(&groups.bins) {
                 let key = ListKey { target, bin: bin.key };
                 let count = if target.takes(bin.key) { bin.worst_case.clusters } else { 0 };
-                let clusters = room_for(count, bounded(count), seen.and_then(|it| it.clusters.get(&key).copied()));
+                let in_view = count.min(self.bound.of_bins[index as usize].into());
+                let clusters = room_for(count, in_view, seen.and_then(|it| it.clusters.get(&key).copied()));
                 needs.push(Need { key, bin: index, clusters });
             }
         }
