@@ -109,7 +109,7 @@ impl CutChooser {
         }
         let distance = Aabb::from(bounds).distance_squared(self.camera).sqrt().max(self.least_distance);
         // Joints may have enlarged it.
-        let growth = (source.local_bounds.radius() / (2.0 * object.clusters().reach)).max(1.0);
+        let growth = (source.local_bounds.radius() / (2.0 * object.primitive.clusters.reach)).max(1.0);
         let stretch = stretch_of(&source.world_from_local) * growth;
         let error = self.per_distance * if self.is_orthographic { 1.0 } else { distance } / stretch;
         let displacement = scene.materials[source.material].displacement();

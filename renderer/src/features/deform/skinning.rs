@@ -138,11 +138,12 @@ impl Skinning {
         let mut reset: Vec<_> =
             changes.replaced.iter().filter_map(|slot| Some(self.offsets.get(slot)?.instance)).collect();
         reset.sort_unstable();
-        let mut clusters = 0;
+        let (mut clusters, mut objects) = (0, Vec::new());
         for (id, block) in &mut self.blocks {
-            let objects = block.slots.iter().filter_map(|&slot| resident.object(scene, slot));
+            objects.clear();
+            objects.extend(block.slots.iter().filter_map(|&slot| resident.object(scene, slot)));
             let wanted =
-                objects.clone().filter_map(|it| chooser.choose(scene, it)).reduce(Cut::finer).unwrap_or_default();
+                objects.iter().filter_map(|&it| chooser.choose(scene, it)).reduce(Cut::finer).unwrap_or_default();
             let was = block.cut;
             if block.is_stale && chooser.follows_motion && !was.deformed.holds(wanted.drawn) {
                 block.complete(&mut self.completions, deformed);
@@ -152,7 +153,7 @@ impl Skinning {
                 self.stale.push(id);
             }
             deformed.note_cut(&block.slots, was, block.cut);
-            clusters += objects.map(|it| u64::from(clusters_of(scene, it.source, wanted.drawn))).sum::<u64>();
+            clusters += objects.iter().map(|it| u64::from(clusters_of(scene, it.source, wanted.drawn))).sum::<u64>();
         }
         clusters
     }

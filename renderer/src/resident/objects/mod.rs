@@ -152,7 +152,9 @@ impl Objects {
         reloaded.dedup();
         self.loads.resize(self.groups.groups.len(), Load::default());
         for group in reloaded.iter().map(|&group| group as usize) {
-            self.loads[group] = Load::of(self.groups.groups[group].members.iter().filter_map(|&slot| find(slot)));
+            let objects = self.groups.groups[group].members.iter().filter_map(|&slot| find(slot));
+            touch(objects.clone().map(|it| it.source.world_from_local.x_axis));
+            self.loads[group] = Load::of(objects);
         }
         if !reloaded.is_empty() {
             self.most_clusters = self.loads.iter().map(|load| load.most.all).fold(1, u32::max);
