@@ -38,7 +38,7 @@ pub(super) struct Skinning {
     /// The instances that must be posed.
     stale: Vec<InstanceId>,
     pub completions: Completions,
-    /// Blocks that have gone, and that completions will still write to. Another's records would be uploaded before that.
+    /// Blocks that have gone. Completions still write to them, after a new owner's records would have been uploaded.
     leaving: Vec<Range<u64>>,
 }
 

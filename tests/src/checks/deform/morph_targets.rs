@@ -10,11 +10,12 @@ use crate::{
     context::Setup,
     rule::Rule,
     scenes::{model, model_with_images, sized, worm},
-    stage::{self, Shot},
+    stage::{self, Shot, Stage},
 };
 
 pub const CASES: &[Case] = &[
     Case("colors-and-uvs", EXTREMES, "Morphed colours and UVs play, in masks and their shadows too.", colors_and_uvs),
+    Case("handover", ONCE, "Colours are morphed in the frame in which another instance comes to rest.", handover),
     Case("no-clips", ONCE, "A rig without clips is drawn at rest, and takes no memory for its skin.", no_clips),
 ];
 
@@ -101,6 +102,30 @@ fn colors_and_uvs(context: &mut Context) -> Result<Outcome> {
     let reference = Bitmap::sheet(&[expected.clone()]);
     expected.rotate_right(1);
     Ok(Outcome::of(Rule::Edges, &Bitmap::sheet(&[pictures]), &reference, &Bitmap::sheet(&[expected])))
+}
+
+/// For their motion vectors, the worms' last poses are written once more, to memory that the sheets would get.
+fn handover(context: &mut Context) -> Result<Outcome> {
+    let mut shot = setting()?.with_at(morphing(), Affine3A::from_translation(Vec3::X))?.with(worm::glb())?;
+    shot.view.motion = true;
+    let mut draw = |worm_pose: Option<Pose>| -> Result<_> {
+        let mut stage = context.stage(Setup::Default, &shot)?;
+        for model in [1, 2, 2, 2, 1, 2, 2, 2] {
+            let place = Affine3A::from_translation(Vec3::new(-0.2, 0.0, 0.01) * stage.instances.len() as f32);
+            stage.add_instance(stage.models[model], place)?;
+        }
+        let (sheets, worms): (Vec<_>, Vec<_>) = (1..stage.instances.len()).partition(|&it| [1, 3, 7].contains(&it));
+        let pose = |stage: &mut Stage, which: &[usize], pose: Option<Pose>| {
+            which.iter().try_for_each(|&it| stage.renderer.set_pose(stage.instances[it], pose))
+        };
+        pose(&mut stage, &worms, worm_pose)?;
+        let before = stage.draw()?.color;
+        pose(&mut stage, &worms, None)?;
+        pose(&mut stage, &sheets, Some(Pose::new(0, 0.0)))?;
+        Ok((before, stage.draw()?.color))
+    };
+    let ((_, picture), (unmorphed, expected)) = (draw(Some(Pose::new(worm::LINEAR, 0.7)))?, draw(None)?);
+    Ok(Outcome::of(Rule::IDENTICAL, &picture, &expected, &unmorphed))
 }
 
 fn no_clips(context: &mut Context) -> Result<Outcome> {
