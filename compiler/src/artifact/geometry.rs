@@ -4,7 +4,7 @@
 pub use dapple_shaders::shared::Cluster;
 use glam::Vec3;
 
-use super::{AttributeMorphs, Deformation, Detail};
+use super::{AttributeMorphs, Deformation, Detail, PagedPrimitive};
 
 /// An indexed list of at least one triangle. Each attribute is empty or has one value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +42,9 @@ pub struct Primitive {
     pub split_from: Vec<u32>,
     /// Its coarser levels, if it has any.
     pub detail: Option<Box<Detail>>,
+    /// In place of all the lists above, which are then empty.
+    #[doc(hidden)]
+    pub paged: Option<Box<PagedPrimitive>>,
 }
 
 /// Lines and points are held as triangles without area, so that they are clustered and posed as any others.

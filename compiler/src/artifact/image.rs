@@ -1,5 +1,6 @@
 //! Images.
 
+use super::PagedImage;
 use super::logical::image_bytes;
 
 /// An image: level 0, from which the renderer makes the others, or else compressed levels. What its bytes mean depends
@@ -20,6 +21,9 @@ pub struct Image {
     /// Empty, unless channels have 16 bits: then the low byte of each, whose high byte is in `rgba`. Maps of normals
     /// and of other data read both. Maps of colour, whose sRGB steps are too fine to see, read `rgba` alone.
     pub low_bytes: Vec<u8>,
+    /// In place of the three lists above, which are then empty.
+    #[doc(hidden)]
+    pub paged: Option<Box<PagedImage>>,
 }
 
 /// Equal for images that differ only in their names.
@@ -46,8 +50,14 @@ impl Image {
         }
     }
 
+    /// Whether its file had compressed levels, which every role takes as they are.
+    #[doc(hidden)]
+    pub fn came_compressed(&self) -> bool {
+        self.paged.as_ref().map_or(!self.bc7_levels.is_empty(), |paged| paged.came_compressed)
+    }
+
     pub(crate) fn content(&self) -> ImageContent<'_> {
-        let Self { name: _, width, height, rgba, bc7_levels, low_bytes } = self;
+        let Self { name: _, width, height, rgba, bc7_levels, low_bytes, paged: _ } = self;
         ImageContent { size: [*width, *height], rgba, bc7_levels, low_bytes }
     }
 

@@ -10,9 +10,13 @@ mod layers;
 mod logical;
 mod material;
 mod names;
+mod page;
+mod paged_image;
+mod paged_primitive;
 mod pointers;
 mod precision;
 mod profile;
+mod role;
 mod sampling;
 mod scene;
 
@@ -31,11 +35,15 @@ pub use logical::LogicalSize;
 #[cfg(feature = "import")]
 pub(crate) use logical::image_bytes;
 pub use material::*;
+pub use page::*;
+pub use paged_image::*;
+pub use paged_primitive::*;
 pub use pointers::*;
 pub use precision::PreciseTransform;
 #[cfg(feature = "import")]
 pub(crate) use precision::{is_far, largest_term};
 pub use profile::Profile;
+pub use role::Role;
 pub use scene::*;
 
 /// A model that has passed validation. It cannot be changed, so the renderer trusts every index in it.

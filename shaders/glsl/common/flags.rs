@@ -100,6 +100,35 @@ crate::declare::shared_constants! {
     /// It is its pixel's nearest glass, or in front of that.
     FRAGMENT_IN_FRONT = 32;
 
+    /// The bits of a packed position's or UV's component, counted in steps of its grid.
+    GRID_BITS = 21;
+    /// A packed normal is two octahedral components, each from 0 to twice this. A tangent has a third, which is 1 for a
+    /// handedness of -1.
+    OCTAHEDRAL_STEPS = 1023;
+    /// A packed colour's four components count steps of its grid up to this.
+    COLOR_STEPS = 4095;
+
+    /// The flags of a paged primitive's vertices.
+    PAGE_NORMALS = 1;
+    PAGE_TANGENTS = 2;
+    PAGE_COLORS = 4;
+    PAGE_PACKED = 8;
+
+    /// What a scene has that only some pipelines can draw, which is the specialisation constant `PAGING`.
+    PAGING_TEXTURES = 1;
+    PAGING_GEOMETRY = 2;
+    PAGING_PACKED = 4;
+    PAGING_CONSTANT = 4;
+
+    /// A request is a word with a bit for each level or urgency that was asked for: the camera's in the low half, and from
+    /// this bit on the shadows'.
+    FIRST_CASTER_REQUEST = 16;
+
+    /// Above the index of a material's `StreamedTexture`: its sampler reads level 0 alone.
+    STREAM_HAS_NO_MIPS = 1 << 31;
+    /// Its sampler is anisotropic.
+    STREAM_IS_ANISOTROPIC = 1 << 30;
+
     /// How surfaces are shaded: physically, or in one of the twenty modes.
     SHADING_PBR = 0;
     SHADING_LAMBERT = 1;

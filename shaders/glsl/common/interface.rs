@@ -4,12 +4,14 @@ mod flags;
 mod fragments;
 mod frame;
 pub(crate) mod limits;
+mod paging;
 mod scene;
 
 pub(crate) use flags::CONSTANTS;
 pub use flags::*;
 pub use fragments::*;
 pub use frame::*;
+pub use paging::*;
 pub use scene::*;
 
 use crate::{Layout, Program};
@@ -17,7 +19,7 @@ use crate::{Layout, Program};
 pub(crate) const PROGRAMS: &[Program] = &[];
 
 pub(crate) fn layouts() -> Vec<Layout> {
-    [scene::layouts(), fragments::layouts(), frame::layouts()].concat()
+    [paging::layouts(), scene::layouts(), fragments::layouts(), frame::layouts()].concat()
 }
 
 // The lengths of `Material::maps` and `TileFragments::slices` are written out.

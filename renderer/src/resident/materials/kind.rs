@@ -3,7 +3,7 @@
 use dapple_shaders::shared::LOBE_TRANSMISSION;
 
 use super::lobes;
-use crate::{AlphaMode, Material, MaterialShader, resident::textures::mask_cutoff};
+use crate::{AlphaMode, Material, MaterialShader};
 
 /// All of a material that decides which pipelines it needs. It is known before the material is on any device.
 #[derive(Clone)]
@@ -125,7 +125,7 @@ impl MaterialKind {
         };
         Self {
             casting,
-            is_masked: mask_cutoff(material).is_some(),
+            is_masked: material.mask_cutoff().is_some(),
             lobes,
             transmits,
             coverage,

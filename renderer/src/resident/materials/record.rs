@@ -15,7 +15,7 @@ use crate::{
         models::Models,
         textures::{
             MapUses, OwnTextures, StoredTexture, TextureBindings, TextureOwner, TextureTables, TextureUse, level_count,
-            mask_cutoff, mask_sampler, sampler_desc,
+            mask_sampler, sampler_desc,
         },
     },
     scene::{Scene, SceneMaterial},
@@ -52,13 +52,13 @@ pub(super) fn bindings(material: &Material, uses: &MapUses, images: &MapImages) 
     for ((sampler, map), image) in bindings.samplers.iter_mut().zip(material.maps()).zip(images) {
         *sampler = image.and(map).map(|map| sampler_desc(&map.sampler, true));
     }
-    let mask_map = images[MAP_BASE_COLOR as usize].and(mask_cutoff(material)).and(material.base_color_map);
+    let mask_map = images[MAP_BASE_COLOR as usize].and(material.mask_cutoff()).and(material.base_color_map);
     bindings.samplers[MAP_COUNT as usize] = mask_map.map(|map| mask_sampler(&map.sampler, keeps_coverage(uses)));
     bindings
 }
 
 fn keeps_coverage(uses: &MapUses) -> bool {
-    uses[MAP_BASE_COLOR as usize].is_some_and(|texture| texture.key.role == MIP_COVERAGE)
+    uses[MAP_BASE_COLOR as usize].is_some_and(|texture| texture.key.role.kind == MIP_COVERAGE)
 }
 
 pub(super) fn record(
@@ -87,7 +87,7 @@ pub(super) fn record(
         roughness: material.roughness,
         normal_scale: material.normal_scale,
         occlusion_strength: material.occlusion_strength,
-        mask: shared::Mask { cutoff: mask_cutoff(material).unwrap_or(0.0), slots: NONE, ..Default::default() },
+        mask: shared::Mask { cutoff: material.mask_cutoff().unwrap_or(0.0), slots: NONE, ..Default::default() },
         shade_bin: placed.shade_bin,
         lobes: lobes::factors(&material.layers),
         first_parameter: placed.custom.map_or(0, |custom| custom.first_parameter),

@@ -51,7 +51,7 @@ impl Sizes {
             level_offsets.push(encoded);
             encoded += texel_bytes * u64::from(width * height);
         }
-        let histograms = if key.role == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * level_count(size)) } else { 0 };
+        let histograms = if key.role.kind == MIP_COVERAGE { u64::from(4 * ALPHA_STEPS * level_count(size)) } else { 0 };
         let averages = (encoded - source) / texel_bytes * size_of::<MipTexel>() as u64;
         Self { source, histograms, averages, encoded, level_offsets, is_kept: false }
     }
@@ -110,9 +110,9 @@ impl MipChain {
             end: texture.size(),
             level: 0,
             level_count: sizes.made_levels(),
-            role: key.role,
-            first_passing: key.first_passing,
-            repeats: key.repeats.map(u32::from),
+            role: key.role.kind,
+            first_passing: key.role.first_passing,
+            repeats: key.role.repeats.map(u32::from),
         };
         Ok(Self { input, sizes, key, texture: texture.clone(), sums, encoded, push: links.with(push) })
     }
@@ -137,7 +137,7 @@ impl<'a> Remake<'a> {
         for finer in 0..chain.sizes.level_offsets.len() as u32 - 1 {
             averaged.push(averaged[finer as usize].map(|region| region.coarser(size(finer))));
         }
-        let encoded = |(level, averaged): (u32, &Regions)| match chain.key.role {
+        let encoded = |(level, averaged): (u32, &Regions)| match chain.key.role.kind {
             // A hidden texel may take its colour from the coarsest level, and a mask's threshold is the whole level's.
             MIP_BLENDED | MIP_COVERAGE => Regions::whole(size(level)),
             // A texel's variance takes in its neighbours'.
@@ -148,7 +148,7 @@ impl<'a> Remake<'a> {
     }
 
     fn keeps_coverage(&self) -> bool {
-        self.chain.key.role == MIP_COVERAGE
+        self.chain.key.role.kind == MIP_COVERAGE
     }
 }
 

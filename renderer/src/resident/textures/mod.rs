@@ -18,7 +18,7 @@ mod tables;
 mod updates;
 mod writer;
 
-pub(crate) use keys::{MapUses, TextureKey, TextureOwner, TextureUse, mask_cutoff, texture_keys, texture_uses};
+pub(crate) use keys::{MapUses, TextureKey, TextureOwner, TextureUse, texture_keys, texture_uses};
 pub(crate) use of_models::ModelTextures;
 pub(crate) use own::{OwnTexture, OwnTextures};
 pub(crate) use pool::TexturePool;

@@ -10,7 +10,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
-use dapple_compiler::Image as Source;
+use dapple_compiler::{Image as Source, Role};
 use dapple_rhi::Device;
 use foldhash::{HashMap, fast::FixedState};
 
@@ -31,7 +31,7 @@ pub(crate) struct TexturePool {
 
 struct Shared {
     texture: Arc<StoredTexture>,
-    role: TextureKey,
+    role: Role,
     /// Oldest first. The ledger charges the first, and its image stands for all.
     holders: Mutex<BTreeMap<u64, Holder>>,
 }
@@ -67,7 +67,7 @@ impl TexturePool {
             Ok(shared) => shared,
             Err(place) => {
                 let texture = Arc::new(StoredTexture::new(account, &artifact.images[key.image as usize], key)?);
-                let shared = Arc::new(Shared { texture, role: role_of(key), holders: Mutex::default() });
+                let shared = Arc::new(Shared { texture, role: key.role, holders: Mutex::default() });
                 self.buckets.entry(hash).or_default().insert(place, Arc::downgrade(&shared));
                 self.sweep();
                 shared
@@ -77,7 +77,7 @@ impl TexturePool {
     }
 
     fn look_up(&mut self, artifact: &Artifact, key: TextureKey) -> Lookup {
-        let (source, role) = (&artifact.images[key.image as usize], role_of(key));
+        let (source, role) = (&artifact.images[key.image as usize], key.role);
         let hash = sampled_hash(source, role);
         let Some(bucket) = self.buckets.get_mut(&hash) else { return Lookup { hash, found: Err(0) } };
         bucket.retain(|shared| shared.strong_count() > 0);
@@ -142,16 +142,11 @@ impl Drop for Share {
     }
 }
 
-/// A key, without the image's place in its model.
-fn role_of(key: TextureKey) -> TextureKey {
-    TextureKey { image: 0, ..key }
-}
-
 fn content(image: &Source) -> impl Ord {
     (image.width, image.height, &image.rgba, &image.bc7_levels, &image.low_bytes)
 }
 
-fn sampled_hash(source: &Source, role: TextureKey) -> u64 {
+fn sampled_hash(source: &Source, role: Role) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
     (role, source.width, source.height).hash(&mut hasher);
     let samples = source.bc7_levels.first().unwrap_or(&source.rgba).chunks(SAMPLE_BYTES);

@@ -37,7 +37,7 @@ impl StoredTexture {
     pub fn new(device: &Device, source: &Source, key: TextureKey) -> Result<Self> {
         let size = [source.width, source.height];
         let kept = kept_levels(device, source).len() as u32;
-        let format = match (kept > 0, key.is_srgb()) {
+        let format = match (kept > 0, key.role.is_srgb()) {
             (false, false) if is_deep(device, source, key) => DEEP_FORMAT,
             (false, false) => vk::Format::R8G8B8A8_UNORM,
             (false, true) => vk::Format::R8G8B8A8_SRGB,
@@ -47,7 +47,7 @@ impl StoredTexture {
         let name = format!("image {} {:?}", key.image, source.name);
         let desc = ImageDesc::new(&name, Category::Textures, format, size, vk::ImageUsageFlags::SAMPLED);
         let image = device.image(&desc.with_levels(if kept > 0 { kept } else { level_count(size) }))?;
-        let normal_levels = if key.is_srgb() { NormalLevels::default() } else { normal_levels::of(source) };
+        let normal_levels = if key.role.is_srgb() { NormalLevels::default() } else { normal_levels::of(source) };
         Ok(Self::with(image, normal_levels))
     }
 
@@ -76,7 +76,7 @@ pub(super) fn kept_levels<'a>(device: &Device, source: &'a Source) -> &'a [Vec<u
 
 /// Whether a texture has 16 bits a channel.
 pub(super) fn is_deep(device: &Device, source: &Source, key: TextureKey) -> bool {
-    !key.is_srgb() && !source.low_bytes.is_empty() && device.can_filter(DEEP_FORMAT)
+    !key.role.is_srgb() && !source.low_bytes.is_empty() && device.can_filter(DEEP_FORMAT)
 }
 
 pub(crate) fn level_count(size: [u32; 2]) -> u32 {
