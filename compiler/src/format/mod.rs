@@ -5,6 +5,7 @@
 mod container;
 mod geometry;
 mod material;
+mod page;
 mod pages;
 mod pointers;
 mod scene;

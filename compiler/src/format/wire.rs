@@ -140,7 +140,7 @@ impl<T: Plain> Wire for T {
     }
 }
 
-fn write_list<T: Wire>(items: &[T], out: &mut Vec<u8>) {
+pub fn write_list<T: Wire>(items: &[T], out: &mut Vec<u8>) {
     (items.len() as u64).write(out);
     let start = out.len();
     T::write_all(items, out);
