@@ -35,6 +35,8 @@ mod format;
 #[cfg(feature = "import")]
 mod import;
 #[doc(hidden)]
+pub mod levels;
+#[doc(hidden)]
 pub mod limits;
 mod procedural;
 mod renumbering;

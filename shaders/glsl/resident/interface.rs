@@ -44,13 +44,13 @@ declare::shared_structs! {
         padding: u32,
     }
 
-    /// One texel of a mip level, before it is rounded to bytes.
+    /// One texel of a mip level, before it is rounded to bytes, in 24-bit fixed point.
     struct MipTexel {
-        color: [f32; 3],
+        color: [u32; 3],
         /// For normals, their mean length.
-        alpha: f32,
-        /// The weight of its colour in the next level's average.
-        weight: f32,
+        alpha: u32,
+        /// The weight of its colour in the next level's average, in 30 bits; zero if colours have no weights.
+        weight: u32,
     }
 
     /// The four mip shaders, for a region of one level of one image.

@@ -4,6 +4,7 @@
 
 #include "resident/interface.glsl"
 #include "resident/mip.glsl"
+#include "resident/mip_coverage.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 
@@ -14,69 +15,102 @@ MipTexel load_neighbour(uvec2 texel, int index) {
     return load_texel(pass.level, uvec2(place));
 }
 
+// The largest value of a channel that is stored.
+uint largest_stored() {
+    return has_16_bits() ? 65535 : 255;
+}
+
+uvec4 rounded(uvec4 value) {
+    return has_16_bits() ? (value + 128) >> 8 : (value + BYTE_STEP / 2) / BYTE_STEP;
+}
+
 // The colour for a transparent texel: that of its visible neighbours, or else of the nearest coarser level that has
 // any.
-vec3 nearest_visible_color(uvec2 texel, vec3 own) {
-    vec4 sum = vec4(0.0);
+uvec3 nearest_visible_color(uvec2 texel, uvec3 own) {
+    u64vec3 sum = u64vec3(0);
+    uint64_t total = 0;
     for (int i = 0; i < 9; i++) {
         MipTexel neighbour = load_neighbour(texel, i);
         // The four that share a side matter most to a filter.
-        sum += vec4(neighbour.color, 1.0) * neighbour.weight * (i % 2 == 1 ? 4.0 : 1.0);
+        uint64_t weight = neighbour.weight * (i % 2 == 1 ? 4 : 1);
+        sum += weight * u64vec3(neighbour.color);
+        total += weight;
     }
-    for (uint level = pass.level + 1; sum.a == 0.0 && level < pass.level_count; level++) {
+    if (total > 0) {
+        return quotients(sum, total);
+    }
+    for (uint level = pass.level + 1; level < pass.level_count; level++) {
         MipTexel above = load_texel(level, min(texel >> (level - pass.level), level_size(level) - 1));
-        sum = vec4(above.color, 1.0) * above.weight;
+        if (above.weight > 0) {
+            return above.color;
+        }
     }
-    return sum.a > 0.0 ? sum.rgb / sum.a : own;
+    return own;
 }
 
-// Scales alpha so that the level's threshold lands on the cutoff. Texels end clear of the cutoff, so that rounding them
-// to bytes cannot move them across it.
-float covering_alpha(float alpha, uvec2 texel) {
-    const float CLEARANCE = 1.5 / 255.0;
-    uint threshold = pass.histograms.at[pass.level * ALPHA_STEPS];
-    float scaled = alpha * cutoff() / clamp(rank_alpha(threshold), 1.0 / 512.0, 1.0);
-    bool kept = alpha_rank(alpha, texel) >= threshold;
-    return kept ? max(scaled, cutoff() + CLEARANCE) : min(scaled, cutoff() - CLEARANCE);
+// A texel's alpha as a byte, scaled so that the level's threshold lands on the cutoff. Texels end clear of the cutoff,
+// so that a sampler's rounding cannot move them across it.
+uint covering_alpha(uint alpha, uvec2 texel) {
+    uint rank = pass.histograms.at[pass.level * ALPHA_STEPS];
+    // In units of 1 / (512 × RANKS_OF_ALPHA).
+    uint threshold = clamp(256 * half_ranks(rank), RANKS_OF_ALPHA, 512 * RANKS_OF_ALPHA);
+    uint scaled = quotient(uint64_t(alpha) * uint(256 * cutoff()), uint64_t(ONE) * threshold);
+    bool kept = alpha_rank(alpha, texel) >= rank;
+    return kept ? min(max(scaled, pass.first_passing + 1), 255) : min(scaled, max(pass.first_passing, 2) - 2);
 }
 
 // The variance of the source's normals under a texel, and under its neighbours as far as bilinear filtering blends them
-// in.
-float normal_variance(uvec2 texel) {
-    const vec3 SHARES = vec3(1.0, 6.0, 1.0) / 8.0;
-    // The variance that rounding alone gives a flat map, which is subtracted: from 8-bit channels, or from floats.
-    const float OF_BYTES = 4e-5, OF_FLOATS = 4e-6;
-    vec4 mean = vec4(0.0);
+// in. Normals that disagree have a short mean. Alpha is one less the variance's root, as `variance_from_alpha` reads it.
+uint variance_alpha(uvec2 texel) {
+    const uvec3 SHARES = uvec3(1, 6, 1);
+    // The variance that rounding alone gives a flat map, which is subtracted, in units of 2^-24.
+    const uint OF_8_BITS = 671, OF_16_BITS = 67;
+    uvec4 sum = uvec4(32);
     for (int i = 0; i < 9; i++) {
         MipTexel neighbour = load_neighbour(texel, i);
-        mean += vec4(2.0 * neighbour.color - 1.0, neighbour.alpha) * (SHARES[i % 3] * SHARES[i / 3]);
+        sum += uvec4(neighbour.color, neighbour.alpha) * (SHARES[i % 3] * SHARES[i / 3]);
     }
-    return variance_from_mean(mean.xyz, mean.w) - (has_16_bits() ? OF_FLOATS : OF_BYTES);
+    uint unit = max(sum.a / 64, 1);
+    uint64_t of_rounding = squared(unit) * (has_16_bits() ? OF_16_BITS : OF_8_BITS) >> 24;
+    uint64_t explained = length_squared(direction(sum.rgb / 64)) + of_rounding;
+    uint spread = root(squared(unit) > explained ? squared(unit) - explained : 0);
+    return largest_stored() - quotient(uint64_t(spread) * largest_stored(), unit);
 }
 
-vec4 encode_normal(uvec2 texel) {
-    if (pass.level == 0) {
-        return vec4(source_value(texel).rgb, alpha_from_variance(0.0));
-    }
+uvec3 unit_normal(uvec3 color) {
+    ivec3 mean = direction(color);
+    uint size = root(length_squared(mean));
     // Opposite normals cancel to within the rounding of a byte, which leaves no direction to keep.
-    vec3 mean = 2.0 * load_texel(pass.level, texel).color - 1.0;
-    vec3 normal = length(mean) > 1.0 / 128.0 ? normalize(mean) : vec3(0.0, 0.0, 1.0);
-    return vec4(normal * 0.5 + 0.5, alpha_from_variance(normal_variance(texel)));
+    if (size <= ONE / 128) {
+        return uvec3(uvec2(largest_stored() / 2 + 1), largest_stored());
+    }
+    return quotients(u64vec3(uvec3(mean + int(size))) * largest_stored(), 2 * size);
 }
 
-vec4 encode(uvec2 texel) {
+uvec4 encode_normal(uvec2 texel) {
+    if (pass.level == 0) {
+        return uvec4(rounded(source_value(texel)).rgb, largest_stored());
+    }
+    return uvec4(unit_normal(load_texel(pass.level, texel).color), variance_alpha(texel));
+}
+
+uvec4 encode(uvec2 texel) {
     MipTexel value = load_texel(pass.level, texel);
-    bool hidden = bleeds_color() && value.weight == 0.0;
+    bool hidden = bleeds_color() && value.weight == 0;
     if (pass.level == 0 && !hidden) {
-        return source_value(texel);
+        return rounded(source_value(texel));
     }
     if (hidden) {
         value.color = nearest_visible_color(texel, value.color);
     }
-    if (pass.role == MIP_COVERAGE && pass.level > 0) {
-        value.alpha = covering_alpha(value.alpha, texel);
+    uvec4 stored = rounded(uvec4(value.color, value.alpha));
+    if (is_srgb()) {
+        stored.rgb = srgb_from_light(value.color);
     }
-    return vec4(is_srgb() ? srgb_from_linear(value.color) : value.color, value.alpha);
+    if (pass.role == MIP_COVERAGE && pass.level > 0) {
+        stored.a = covering_alpha(value.alpha, texel);
+    }
+    return stored;
 }
 
 void main() {
@@ -85,11 +119,11 @@ void main() {
         return;
     }
     uint index = texel_index(0, pass.level, texel);
-    vec4 value = pass.role == MIP_NORMAL ? encode_normal(texel) : encode(texel);
+    uvec4 value = pass.role == MIP_NORMAL ? encode_normal(texel) : encode(texel);
     if (has_16_bits()) {
-        pass.encoded.at[2 * index] = packUnorm2x16(value.rg);
-        pass.encoded.at[2 * index + 1] = packUnorm2x16(value.ba);
+        pass.encoded.at[2 * index] = value.r | value.g << 16;
+        pass.encoded.at[2 * index + 1] = value.b | value.a << 16;
     } else {
-        pass.encoded.at[index] = packUnorm4x8(value);
+        pass.encoded.at[index] = value.r | value.g << 8 | value.b << 16 | value.a << 24;
     }
 }

@@ -4,6 +4,7 @@
 
 #include "resident/interface.glsl"
 #include "resident/mip.glsl"
+#include "resident/mip_coverage.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 

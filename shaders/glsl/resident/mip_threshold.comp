@@ -5,6 +5,7 @@
 
 #include "resident/interface.glsl"
 #include "resident/mip.glsl"
+#include "resident/mip_coverage.glsl"
 
 layout(local_size_x = 16) in;
 
@@ -13,14 +14,14 @@ void main() {
     if (level == 0 || level >= pass.level_count) {
         return;
     }
-    float share = float(pass.histograms.at[0]) / float(pass.size.x * pass.size.y);
-    int wanted = int(share * float(level_size(level).x * level_size(level).y) + 0.5);
+    uint64_t texels = level_size(level).x * level_size(level).y;
+    int wanted = int(quotient(texels * pass.histograms.at[0], pass.size.x * pass.size.y));
     uint best = ALPHA_STEPS;
     int passing = 0, best_miss = wanted;
     for (uint rank = ALPHA_STEPS - 1; rank > 0; rank--) {
         passing += int(pass.histograms.at[level * ALPHA_STEPS + rank]);
         int miss = abs(passing - wanted);
-        if (miss < best_miss || (miss == best_miss && rank_alpha(rank) >= cutoff())) {
+        if (miss < best_miss || (miss == best_miss && 255 * half_ranks(rank) >= cutoff())) {
             best = rank;
             best_miss = miss;
         }

@@ -2,7 +2,6 @@
 
 use dapple_compiler::{Image, blocks};
 use dapple_shaders::shared::NormalLevels;
-use glam::Vec3;
 
 /// The most that rounding to bytes changes the length of a normal.
 const ROUNDING: f32 = 0.007;
@@ -10,7 +9,8 @@ const ROUNDING: f32 = 0.007;
 /// Levels that are made here have their variance in alpha, and a mean's length is trusted to find too much beside it.
 /// A compressed image's levels have only that length, and only if their maker did not renormalise them.
 pub(crate) fn of(image: &Image) -> NormalLevels {
-    let unit_length = image.bc7_levels.first().map_or(1.0 + ROUNDING, |first| shortest_normal(first) - ROUNDING);
+    let unit_length =
+        image.bc7_levels.first().map_or(1.0 + ROUNDING, |first| blocks::shortest_normal(first) - ROUNDING);
     let size = [image.width as f32, image.height as f32];
     NormalLevels { size, unit_length, have_variance: image.bc7_levels.is_empty().into() }
 }
@@ -18,18 +18,4 @@ pub(crate) fn of(image: &Image) -> NormalLevels {
 /// A picture's alpha is no variance, and its colours need not be of unit length, so nothing tells of variance.
 pub(crate) fn of_capture(size: [u32; 2]) -> NormalLevels {
     NormalLevels { size: size.map(|side| side as f32), unit_length: 0.0, have_variance: 0 }
-}
-
-/// How short compression, or the author, has left the normals of level 0, but for a few. Only a mean that is shorter
-/// still tells of variance.
-fn shortest_normal(level: &[u8]) -> f32 {
-    const SAMPLED_BLOCKS: usize = 256;
-    const TEXELS_FOR_EACH_OUTLIER: usize = 50;
-    let all = level.chunks_exact(blocks::BC7_BYTES);
-    // Odd, so that the samples do not fall in one column.
-    let step = (all.len() / SAMPLED_BLOCKS) | 1;
-    let length = |[x, y, z, _]: [u8; 4]| (Vec3::from([x, y, z].map(f32::from)) / 127.5 - 1.0).length();
-    let mut lengths: Vec<_> = all.step_by(step).flat_map(blocks::bc7_block).map(length).collect();
-    let outliers = lengths.len() / TEXELS_FOR_EACH_OUTLIER;
-    lengths.select_nth_unstable_by(outliers, f32::total_cmp).1.min(1.0)
 }
