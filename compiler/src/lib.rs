@@ -32,6 +32,7 @@ mod detail;
 mod distinct;
 mod error;
 mod format;
+mod geometry_pages;
 #[cfg(feature = "import")]
 mod import;
 #[doc(hidden)]

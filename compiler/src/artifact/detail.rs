@@ -104,6 +104,9 @@ impl Primitive {
 
     /// How far it was simplified. It must be an artifact's.
     pub fn detail_summary(&self) -> DetailSummary {
+        if let Some(paged) = &self.paged {
+            return paged.summary();
+        }
         let cuts = self.detail.as_ref().map_or(&[][..], |detail| &detail.index.cuts);
         let mut summary = DetailSummary::default();
         for (index, cluster) in self.every_cluster().enumerate() {

@@ -63,11 +63,29 @@ pub enum Topology {
 impl Primitive {
     /// The least and greatest corners of its AABB, which encloses those of its clusters.
     pub fn bounds(&self) -> (Vec3, Vec3) {
+        if let Some(paged) = &self.paged {
+            return (paged.bounds[0].into(), paged.bounds[1].into());
+        }
         self.clusters.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), cluster| {
             let center = Vec3::from(cluster.center);
             let half_extent = Vec3::from(cluster.half_extent);
             (min.min(center - half_extent), max.max(center + half_extent))
         })
+    }
+
+    /// How many positions it has, even while they stay in a paged artifact's file.
+    pub fn vertex_count(&self) -> usize {
+        self.paged.as_ref().map_or(self.positions.len(), |paged| paged.vertex_count as usize)
+    }
+
+    /// How many triangles its finest level has, paged or not.
+    pub fn triangle_count(&self) -> usize {
+        self.paged.as_ref().map_or(self.indices.len() / 3, |paged| paged.triangle_count as usize)
+    }
+
+    /// How many clusters its finest level has, paged or not.
+    pub fn cluster_count(&self) -> usize {
+        self.paged.as_ref().map_or(self.clusters.len(), |paged| paged.own_clusters())
     }
 }
 

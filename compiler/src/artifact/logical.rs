@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use dapple_shaders::shared::{PAGE_COLORS, PAGE_TANGENTS};
+
 use super::{AlphaMode, Contents, Material};
+use crate::geometry_pages::VertexFormat;
 
 const VERTEX: usize = 32;
 const RECORD: u64 = 16;
@@ -25,11 +28,13 @@ impl LogicalSize {
     pub(crate) fn of(contents: &Contents) -> Self {
         let mut size = Self::default();
         for primitive in &contents.primitives {
-            let further_uvs: usize = primitive.uv_sets.iter().skip(1).map(|set| 8 * set.len()).sum();
-            size.add_buffer((VERTEX * primitive.positions.len() + further_uvs + 16 * primitive.colors.len()) as u64);
-            size.add_buffer(4 * primitive.indices.len() as u64);
-            if !primitive.tangents.is_empty() {
-                size.add_buffer(16 * primitive.tangents.len() as u64);
+            let (format, vertices) = (VertexFormat::of(primitive), primitive.vertex_count());
+            let further_uvs = 8 * format.uv_set_count.saturating_sub(1) as usize;
+            let color = if format.has(PAGE_COLORS) { 16 } else { 0 };
+            size.add_buffer(((VERTEX + further_uvs + color) * vertices) as u64);
+            size.add_buffer(12 * primitive.triangle_count() as u64);
+            if format.has(PAGE_TANGENTS) {
+                size.add_buffer(16 * vertices as u64);
             }
             if let Some(it) = &primitive.deformation {
                 let vectors =

@@ -19,14 +19,16 @@ mod profile;
 mod role;
 mod sampling;
 mod scene;
+mod shape;
 
 use std::sync::{Arc, OnceLock};
 
 pub use deformation::*;
 pub use detail::*;
-pub use detail_index::DetailIndex;
+pub(crate) use detail_index::DetailGraph;
 #[cfg(feature = "meshopt")]
 pub(crate) use detail_index::step_of;
+pub use detail_index::{DetailIndex, GroupMembers};
 pub use geometry::*;
 pub use identity::Identity;
 pub use image::Image;
@@ -65,8 +67,9 @@ impl Artifact {
     /// Names the first field that breaks a rule, with its value.
     pub fn new(mut contents: Contents) -> Result<Self, crate::Error> {
         crate::validate::contents(&contents)?;
-        for Primitive { clusters, detail, .. } in &mut contents.primitives {
+        for Primitive { clusters, detail, paged, .. } in &mut contents.primitives {
             detail.iter_mut().for_each(|detail| detail.make_index(clusters));
+            paged.iter_mut().for_each(|paged| paged.make_index());
         }
         Ok(Self(Arc::new(Shared { logical_size: LogicalSize::of(&contents), contents, identity: OnceLock::new() })))
     }

@@ -144,22 +144,11 @@ impl Packed {
         self.triangles.extend(group.iter().map(|&[a, b, c]| [slot(a), slot(b), slot(c), 0]));
         self.vertices.extend(&slots.originals);
         let vertices = gather(&slots.originals, positions);
-        let edge = |from: u8, to: u8| {
-            Vec3::from(vertices[usize::from(from)]).distance_squared(vertices[usize::from(to)].into())
-        };
-        let longest = |&[a, b, c, _]: &[u8; 4]| edge(a, b).max(edge(b, c)).max(edge(c, a));
-        let longest_edge = self.triangles[first_triangle..].iter().map(longest).fold(0.0, f32::max).sqrt();
-
-        let (min, max) = aabb(vertices.iter().map(|&vertex| vertex.into()));
-        let center = (min + max) / 2.0;
-        let mut half_extent = (max - center).max(center - min);
-        // The subtraction may have rounded down, which would leave a vertex just outside.
-        if (center - half_extent).cmpgt(min).any() || (center + half_extent).cmplt(max).any() {
-            half_extent = half_extent.map(f32::next_up);
-        }
+        let longest_edge = longest_edge(&vertices, &self.triangles[first_triangle..]);
+        let [center, half_extent] = box_around(aabb(vertices.iter().map(|&vertex| vertex.into())));
         self.clusters.push(Cluster {
-            center: center.into(),
-            half_extent: half_extent.into(),
+            center,
+            half_extent,
             first_vertex: first_vertex as u32,
             first_triangle: first_triangle as u32,
             vertex_count: vertices.len() as u32,
@@ -168,6 +157,30 @@ impl Packed {
             ..Cluster::default()
         });
     }
+}
+
+pub(crate) fn longest_edge(vertices: &[[f32; 3]], triangles: &[[u8; 4]]) -> f32 {
+    let edge =
+        |from: u8, to: u8| Vec3::from(vertices[usize::from(from)]).distance_squared(vertices[usize::from(to)].into());
+    let longest = |&[a, b, c, _]: &[u8; 4]| edge(a, b).max(edge(b, c)).max(edge(c, a));
+    triangles.iter().map(longest).fold(0.0, f32::max).sqrt()
+}
+
+/// A centre and a half extent whose rounded difference and sum enclose these corners.
+pub(crate) fn box_around((min, max): (Vec3, Vec3)) -> [[f32; 3]; 2] {
+    let center = (min + max) / 2.0;
+    let mut half_extent = (max - center).max(center - min);
+    // The subtraction may have rounded down, which would leave a vertex just outside.
+    if (center - half_extent).cmpgt(min).any() || (center + half_extent).cmplt(max).any() {
+        half_extent = half_extent.map(f32::next_up);
+    }
+    [center.into(), half_extent.into()]
+}
+
+/// The least and greatest corners of a centre and a half extent.
+pub(crate) fn corners(center_and_half_extent: [[f32; 3]; 2]) -> (Vec3, Vec3) {
+    let [center, half_extent] = center_and_half_extent.map(Vec3::from);
+    (center - half_extent, center + half_extent)
 }
 
 pub(crate) fn aabb(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {

@@ -6,6 +6,7 @@ mod container;
 mod geometry;
 mod material;
 mod page;
+mod paged_primitive;
 mod pages;
 mod pointers;
 mod scene;

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::{each, each_cluster, geometry, unit};
 use crate::limits::COORDINATE;
-use crate::{Cluster, Detail, DetailGroup, Error, Primitive, Topology};
+use crate::{Cluster, Detail, DetailGraph, DetailGroup, Error, Primitive, Topology};
 
 /// The least factor from one error to the next, which is well over what rounding on a device can undo.
 const LEAST_GROWTH: f32 = 1.001;
@@ -17,7 +17,11 @@ pub(super) fn detail(primitive: &Primitive, detail: &Detail, at: &dyn Display) -
     require!(primitive.attribute_morphs.is_none(), ("{at}"), "present", "be left out where colours or UVs are morphed");
     vertices(primitive, detail, at)?;
     clusters(primitive, detail, at)?;
-    groups(primitive, detail, at)
+    let Detail { replaced_in, made_from, .. } = detail;
+    let (own, coarser) = (primitive.clusters.len(), detail.clusters.len());
+    require!(replaced_in.len() == own + coarser, ("{at}.replaced_in.len()"), replaced_in.len(), "be {}", own + coarser);
+    require!(made_from.len() == coarser, ("{at}.made_from.len()"), made_from.len(), "be {coarser}");
+    graph(detail.graph(), at)
 }
 
 fn vertices(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<(), Error> {
@@ -75,11 +79,9 @@ fn rest<T>(list: &[T], start: u64, first: u64) -> &[T] {
     first.checked_sub(start).and_then(|skipped| list.get(skipped as usize..)).unwrap_or_default()
 }
 
-fn groups(primitive: &Primitive, detail: &Detail, at: &dyn Display) -> Result<(), Error> {
-    let Detail { groups, replaced_in, made_from, clusters, .. } = detail;
-    let (own, coarser) = (primitive.clusters.len(), clusters.len());
-    require!(replaced_in.len() == own + coarser, ("{at}.replaced_in.len()"), replaced_in.len(), "be {}", own + coarser);
-    require!(made_from.len() == coarser, ("{at}.made_from.len()"), made_from.len(), "be {coarser}");
+/// Its lists' lengths have been checked.
+pub(super) fn graph(graph: DetailGraph, at: &dyn Display) -> Result<(), Error> {
+    let (DetailGraph { groups, replaced_in, made_from }, own) = (graph, graph.own_clusters());
     each(
         groups,
         format_args!("{at}.groups"),

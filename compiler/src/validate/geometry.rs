@@ -9,7 +9,10 @@ use super::{each, each_cluster, finite, finite_and_not_negative, sort, unit};
 use crate::limits::COORDINATE;
 use crate::{Cluster, Error, Primitive, Topology};
 
-pub(super) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+pub(crate) fn primitive(primitive: &Primitive, at: &dyn Display) -> Result<(), Error> {
+    if let Some(paged) = &primitive.paged {
+        return super::paged_primitive::in_place_of_lists(primitive, paged, at);
+    }
     triangles(primitive, at)?;
     attributes(primitive, at)?;
     splits(primitive, at)?;

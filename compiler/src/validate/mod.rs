@@ -13,8 +13,10 @@ macro_rules! require {
 mod deformation;
 mod detail;
 mod geometry;
+mod geometry_page;
 mod material;
 mod mesh_data;
+mod paged_primitive;
 mod profile;
 mod scene;
 
@@ -23,7 +25,8 @@ use std::fmt::{Arguments, Debug};
 #[cfg(feature = "meshopt")]
 use rayon::prelude::*;
 
-pub(crate) use geometry::{cluster_count, triangle_counts, triangles};
+pub(crate) use geometry::{cluster_count, primitive, triangle_counts, triangles};
+pub(crate) use geometry_page::geometry_page;
 pub(crate) use material::{image, material};
 pub(crate) use mesh_data::mesh_data;
 

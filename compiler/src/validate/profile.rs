@@ -27,7 +27,7 @@ pub(super) fn rules(contents: &Contents) -> Result<(), Error> {
     require!(morphing.is_none(), ("contents.nodes"), morphing, "have no morph weights in {profile}");
     let other = contents.primitives.iter().position(|it| !is_plain(it));
     require!(other.is_none(), ("contents.primitives"), other, "hold only static triangles in {profile}");
-    let simplified = contents.primitives.iter().position(|it| it.detail.is_some());
+    let simplified = contents.primitives.iter().position(|it| it.detail.is_some() || it.paged.is_some());
     require!(simplified.is_none(), ("contents.primitives"), simplified, "have no coarser levels in {profile}");
     for (i, item) in contents.materials.iter().enumerate() {
         material(item, i, profile)?;

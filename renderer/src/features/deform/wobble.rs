@@ -81,7 +81,7 @@ fn waves(model: &Model) -> Vec<Wave> {
         // As it was built, so that the wave does not depend on which edits came before it was measured.
         let boxes = primitives.clone().map(|index| model.artifact.primitives[index].bounds());
         let bounds = boxes.map(|(min, max)| Bounds { min, max }).reduce(Bounds::union)?;
-        let positions = primitives.flat_map(|index| &model.artifact.primitives[index].positions);
+        let positions = primitives.flat_map(|index| model.artifact.primitives[index].spanning_positions());
         Some(Wave::of_mesh(bounds, positions.map(|&position| Vec3::from(position))))
     };
     model.artifact.meshes.iter().map(|mesh| of_mesh(mesh).unwrap_or_default()).collect()

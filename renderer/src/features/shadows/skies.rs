@@ -5,16 +5,10 @@
 
 use std::ops::RangeInclusive;
 
-use glam::Vec3;
-
 use crate::{features::Subject, resident::objects::Aabb, scene::SceneObject};
 
 /// A ground may be far wider than the sky that stands on it.
 const LEAST_SHARE_OF_THE_SCENE: f32 = 1.0 / 16.0;
-/// No vertex of a box, a ball or a dome is nearer its middle than this share of its bounds, on every axis at once.
-const HOLLOW_WITHIN: f32 = 0.45;
-/// Enough to tell, since other shapes have vertices all through them.
-const VERTICES_LOOKED_AT: usize = 256;
 /// A box may lack its floor.
 const FACES: RangeInclusive<usize> = 5..=6;
 pub(super) const MOST_SKIES: usize = 8;
@@ -62,9 +56,6 @@ fn is_flat(object: &SceneObject) -> bool {
 }
 
 fn is_hollow(subject: &Subject, object: &SceneObject) -> bool {
-    let positions = &subject.scene.models[object.model].artifact.primitives[object.primitive as usize].positions;
-    let (center, half_extent) = (object.local_bounds.center(), object.local_bounds.half_extent());
-    let is_outer =
-        |position: &[f32; 3]| (Vec3::from(*position) - center).abs().cmpge(HOLLOW_WITHIN * half_extent).any();
-    positions.iter().step_by(positions.len().div_ceil(VERTICES_LOOKED_AT).max(1)).all(is_outer)
+    let primitive = &subject.scene.models[object.model].artifact.primitives[object.primitive as usize];
+    primitive.is_hollow(object.local_bounds.center(), object.local_bounds.half_extent())
 }

@@ -1,0 +1,21 @@
+//! Cuts a primitive into pages, one for each group of its hierarchy, and puts it together again.
+//!
+//! `shaders/glsl/common/paging.rs` describes a page's bytes. A plain page holds the primitive's own floats. What only
+//! the whole primitive has, such as its vertices' numbers, goes into a *residue*, so that nothing is lost. A packed page
+//! holds whole numbers on one grid for the primitive, in as few bits as each cluster needs, and has no residue.
+
+mod grid;
+mod join;
+mod layout;
+mod octahedral;
+mod read;
+mod residue;
+mod split;
+mod weld;
+mod write;
+
+pub(crate) use join::join;
+pub(crate) use layout::{Attribute, VertexFormat};
+pub(crate) use read::{PageCluster, PageReader};
+pub(crate) use residue::Residue;
+pub(crate) use split::{Split, split};
