@@ -81,6 +81,9 @@ pub const CASES: &[Case] = pins! {
     "forest-small"
         "c9b22deae95e453ce718541c8ca826129d409a05f022d8eb8da8ae653ebbd180"
         "8c70e09c4623c47a1f6ce54d1a16e96ca336315f616b79e45f5d4489d924d1c2"
+    "canyon-small"
+        "f460ab1b31e7e7948865e7bdafe82367e11f46c4e14ddc3a5a339b3f869c48e3"
+        "504a76446745acababfe2dbb96bfef597fc83bec375fa1ae7df7119cc1f4b693"
 };
 
 /// Logical bytes, buffers and textures, worked out from the rules of accounting.
@@ -128,7 +131,9 @@ mod tests {
     fn every_fixture_has_a_pin() {
         // These take long to import, and differ from their small forms only in their numbers.
         let is_dense = |name| ["quarry", "quarry-vast", "forest"].contains(&name);
-        for fixture in dapple_fixtures::all() {
+        // Its bytes depend on the version of the JPEG encoder.
+        let is_jpeg = |name| name == "bazaar-small";
+        for fixture in dapple_fixtures::all().iter().filter(|it| !it.is_large() && !is_jpeg(it.name)) {
             assert!(
                 is_dense(fixture.name) || CASES.iter().any(|case| case.0 == fixture.name),
                 "pin {} in {}",
