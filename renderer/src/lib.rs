@@ -83,8 +83,8 @@ pub use types::{
     DebugView, Decal, DecalId, DepthPicture, Draw, Environment, Event, FirstPerson, Fog, Hit, InstanceId, Light,
     LightId, Line, LineStyle, LinearPicture, LinesId, Look, Map, MaterialId, Metering, Mips, ModelId, MotionPicture,
     NormalPicture, Object, ObjectPicture, Options, Picture, Placement, Plane, Pose, Projection, Raster, Recovery,
-    Shading, Shadows, Sky, Sprite, SpriteBlend, SpriteStyle, SpritesId, Statistics, Texture, TextureId, Tonemap,
-    Transform, Triangles, Value, Vertices, View, ViewId, Viewport, WindowId,
+    Residency, Shading, Shadows, Sky, Sprite, SpriteBlend, SpriteStyle, SpritesId, Statistics, StreamingMode, Texture,
+    TextureId, Tonemap, Transform, Triangles, Value, Vertices, View, ViewId, Viewport, WindowId,
 };
 
 /// Property tests take the same cases on every run.

@@ -25,7 +25,7 @@ macro_rules! glsl_types {
 glsl_types! {
     f32 => "float", [f32; 2] => "vec2", [f32; 3] => "vec3", [f32; 4] => "vec4", [f32; 8] => "float[8]",
     u32 => "uint", [u32; 2] => "uvec2", [u32; 3] => "uvec3", [u32; 4] => "uvec4", u64 => "uint64_t",
-    [u32; 10] => "uint[10]", [[u32; 4]; 2] => "uvec4[2]",
+    [u32; 10] => "uint[10]", [u32; 20] => "uint[20]", [[u32; 4]; 2] => "uvec4[2]", [[u32; 4]; 4] => "uvec4[4]",
     [[f32; 3]; 3] => "mat3", [[f32; 3]; 4] => "mat4x3", [[f32; 4]; 4] => "mat4",
     [crate::shared::TextureMap; 19] => "TextureMap[19]",
 }

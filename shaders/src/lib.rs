@@ -39,7 +39,7 @@ pub use material::{Hooks, MaterialError, MaterialShader, Parameter, ParameterKin
 #[doc(hidden)]
 pub use program::{Attachments, Program, SetKind, Stage, Variant};
 #[doc(hidden)]
-pub use specialise::specialised;
+pub use specialise::{has_constant, specialised};
 
 /// What only Dapple's own checks use. `dapple` does not re-export it.
 #[doc(hidden)]

@@ -18,9 +18,14 @@ type Known = HashMap<Word, u32>;
 /// From one block to another, by their labels.
 type Edge = (Word, Word);
 
-/// The constants are in the order of their `constant_id`. Branches stay, so that the structure of control flow needs no
-/// mending.
-pub fn specialised(spirv: &[u32], constants: &[u32]) -> Result<Vec<u32>, String> {
+/// Whether a module has a specialisation constant with this `constant_id`.
+pub fn has_constant(spirv: &[u32], constant_id: u32) -> bool {
+    let decoration = [4 << 16 | Op::Decorate as u32, Decoration::SpecId as u32, constant_id];
+    spirv.windows(4).any(|words| [words[0], words[2], words[3]] == decoration)
+}
+
+/// Each constant is a `constant_id` and a value. Branches stay, so that the structure of control flow needs no mending.
+pub fn specialised(spirv: &[u32], constants: &[(u32, u32)]) -> Result<Vec<u32>, String> {
     let mut module = parse(spirv)?;
     let kinds = plain_types(&module);
     let mut known = settle_constants(&mut module, constants, &kinds);
@@ -50,7 +55,7 @@ fn plain_types(module: &Module) -> HashMap<Word, Op> {
 }
 
 /// Makes plain constants of all that it can. The driver works out any others from those.
-fn settle_constants(module: &mut Module, constants: &[u32], kinds: &HashMap<Word, Op>) -> Known {
+fn settle_constants(module: &mut Module, constants: &[(u32, u32)], kinds: &HashMap<Word, Op>) -> Known {
     let spec_id = |annotation: &Instruction| match annotation.operands[..] {
         [Operand::IdRef(id), Operand::Decoration(Decoration::SpecId), Operand::LiteralBit32(index)] => {
             Some((id, index))
@@ -62,7 +67,7 @@ fn settle_constants(module: &mut Module, constants: &[u32], kinds: &HashMap<Word
     for instruction in &mut module.types_global_values {
         let kind = instruction.result_type.and_then(|id| kinds.get(&id));
         let Some((id, &kind)) = instruction.result_id.zip(kind) else { continue };
-        let given = spec_ids.get(&id).and_then(|&index| constants.get(index as usize).copied());
+        let given = spec_ids.get(&id).and_then(|&index| constants.iter().find(|it| it.0 == index)).map(|it| it.1);
         let value = match (instruction.class.opcode, instruction.operands.first()) {
             (Op::ConstantFalse | Op::SpecConstantFalse, _) => Some(given.unwrap_or(0).min(1)),
             (Op::ConstantTrue | Op::SpecConstantTrue, _) => Some(given.unwrap_or(1).min(1)),

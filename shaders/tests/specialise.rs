@@ -37,7 +37,7 @@ fn has(spirv: &[u32], function: &str) -> bool {
 fn a_function_stays_only_if_it_may_run() {
     let whole = compile_glsl("test.comp", SHADER).unwrap();
     for (a, n) in [false, true].into_iter().flat_map(|a| (0..5).map(move |n| (a, n))) {
-        let (module, b) = (specialised(&whole, &[a.into(), n]).unwrap(), n & 2 != 0);
+        let (module, b) = (specialised(&whole, &[(0, a.into()), (1, n)]).unwrap(), n & 2 != 0);
         for (function, may_run) in [
             ("inner", a),
             ("if_a", a),
@@ -52,13 +52,13 @@ fn a_function_stays_only_if_it_may_run() {
         ] {
             assert_eq!(has(&module, function), may_run, "{function} with {a} and {n}");
         }
-        assert_eq!(specialised(&module, &[(!a).into(), n + 1]).unwrap(), module, "a constant is still open");
+        assert_eq!(specialised(&module, &[(0, (!a).into()), (1, n + 1)]).unwrap(), module, "a constant is still open");
     }
 }
 
 #[test]
 fn a_constant_that_is_not_given_has_its_default() {
     let whole = compile_glsl("test.comp", SHADER).unwrap();
-    assert_eq!(specialised(&whole, &[]), specialised(&whole, &[0, 2]));
-    assert_ne!(specialised(&whole, &[]), specialised(&whole, &[0, 0]));
+    assert_eq!(specialised(&whole, &[]), specialised(&whole, &[(0, 0), (1, 2)]));
+    assert_ne!(specialised(&whole, &[]), specialised(&whole, &[(0, 0), (1, 0)]));
 }

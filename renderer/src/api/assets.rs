@@ -45,9 +45,16 @@ impl Renderer {
         self.world.uploads.len()
     }
 
-    /// Ends every upload now, each with its event.
+    /// Ends every upload now, each with its event. If all pages would fit with as much room to spare, it loads them too,
+    /// which frames would otherwise do bit by bit.
     pub fn finish_uploads(&mut self) -> Result<()> {
-        self.advance_uploads(u64::MAX)
+        self.advance_uploads(u64::MAX)?;
+        if self.world.scene.models.values().all(|model| !model.artifact.is_paged()) {
+            return Ok(());
+        }
+        self.run(|state, _| {
+            state.resident.streaming.load_all_if_roomy(&mut state.gpu, &mut state.resident.materials.tables)
+        })
     }
 
     /// A model's artifact, with its warnings, its clips and its uncut geometry.

@@ -17,6 +17,7 @@ impl Renderer {
             state.enter_frame(views);
         }
         self.advance_uploads(self.device.options.capacities.upload_bytes.max(1))?;
+        self.advance_pages()?;
         if !draws.is_empty() || !self.world.scene.drawn.is_empty() {
             // After the uploads, since a model's new contents may have other clips.
             self.world.scene.check_draws(draws)?;

@@ -12,7 +12,8 @@ use crate::{
 /// a [`ModelBuilder`](crate::ModelBuilder), that is the order in which its meshes were added, and vertices have the
 /// numbers that they had in their [`MeshData`]. The importer renumbers vertices and stores equal primitives once; there
 /// [`geometry`](Self::geometry) shows the numbers. An edit shows in every node and instance that draws the primitive,
-/// and lasts until the model is replaced. The [artifact](Self::model) stays as it was built.
+/// and lasts until the model is replaced. The [artifact](Self::model) stays as it was built. A primitive of a
+/// paged model is read and uploaded by its first edit, and is no longer streamed.
 impl Renderer {
     /// Writes consecutive vertices, starting with number `first`. Bounds, shadows, motion vectors and posed or
     /// displaced instances follow. It touches only the scene, so it never waits for the device.
@@ -37,6 +38,7 @@ impl Renderer {
         vertices: Vertices,
     ) -> Result<()> {
         let id = self.world.scene.primitive_id(model, primitive)?;
+        self.make_whole(id)?;
         let changes = self.world.scene.update_vertices(id, first, vertices)?;
         self.hand_over_vertices(id, changes);
         Ok(())
@@ -82,6 +84,7 @@ impl Renderer {
         }
         let mut wedges = None;
         if on {
+            self.make_whole(id)?;
             self.world.scene.check_auto_normals(id)?;
             wedges = Some(self.with_memory(Claim::Lasting, |state, world| {
                 state.resident.models[model].upload_wedges(&mut state.gpu, world.scene.primitive(id))
@@ -103,7 +106,7 @@ impl Renderer {
     /// A copy of a primitive, with its edits. It lacks what only the device has: automatic normals, and whatever a pass
     /// has written.
     pub fn geometry(&self, model: ModelId, primitive: usize) -> Result<MeshData> {
-        Ok(self.world.scene.mesh_data(self.world.scene.primitive_id(model, primitive)?))
+        self.world.scene.mesh_data(self.world.scene.primitive_id(model, primitive)?)
     }
 
     /// A lost device's successor is built from the scene itself.

@@ -20,6 +20,8 @@ mod pipelines;
 mod posing;
 mod reclaim;
 mod requests;
+mod settling;
+mod streaming;
 pub mod testing;
 mod textures;
 mod threads;
@@ -72,13 +74,15 @@ impl Renderer {
     }
 
     fn open(options: &Options, host: Option<HostDevice>) -> Result<Self> {
-        let world = World::default();
+        let world = World { streaming: options.streaming, ..World::default() };
         Ok(Self { device: DeviceSlot::open(options, &world, host)?, world, windows: SlotMap::default(), reclaims: 0 })
     }
 
     /// Runs `work` on the device, and again on its successor if it is lost meanwhile.
     fn run<T>(&mut self, work: impl FnMut(&mut DeviceState, &mut World) -> Result<T>) -> Result<T> {
-        self.device.run(&mut self.world, work)
+        let result = self.device.run(&mut self.world, work);
+        self.report_failed_pages();
+        result
     }
 
     /// Follows every edit of a model, a material or a texture. A lost device's successor is built from the scene
@@ -100,11 +104,14 @@ impl Renderer {
         self.device.device().map(Device::ledger).unwrap_or_default()
     }
 
-    /// Changes the most bytes that the renderer may hold. What it already holds stays, even over a lower limit.
+    /// Changes the most bytes that the renderer may hold. Pages give way to a lower limit within a few frames. All else that it
+    /// already holds stays.
     pub fn set_budget(&mut self, bytes: Option<u64>) {
         self.device.options.device.budget = bytes;
-        if let Some(device) = self.device.device() {
-            device.set_budget(bytes);
+        self.world.settlement = None;
+        if let Some(state) = self.device.state_mut() {
+            state.gpu.device.set_budget(bytes);
+            state.resident.streaming.forget_padding();
         }
     }
 

@@ -13,6 +13,10 @@ use crate::{
     frame::{Demand, DeviceState},
 };
 
+/// Pages give way first. A refusal names one allocation, and more may follow, so each try gives back twice as much as the
+/// last, and the last gives back all.
+const PAGE_TRIES: u32 = 6;
+
 /// What the memory is wanted for.
 #[derive(Clone, Copy)]
 pub(super) enum Claim<'a> {
@@ -44,6 +48,14 @@ impl Renderer {
             unless_refused(self.run(|state, world| reserve(state, world, claim, &views_in_use(state))))?;
         }
         let mut result = self.run(&mut work);
+        for tries in 1..=PAGE_TRIES {
+            let Err(Error::Device(OverBudget { asked, limit, .. })) = result else { break };
+            let wanted = if tries < PAGE_TRIES { asked << (tries - 1) } else { u64::MAX };
+            if asked > limit || !self.device.state_mut().is_some_and(|state| state.give_back_pages(wanted)) {
+                break;
+            }
+            result = self.run(&mut work);
+        }
         let may_spare = |state: &DeviceState| claim.demand(state, &self.world).has_fallen_from(state.peak_demand);
         let is_worth_trying = result.is_err() && (!is_lasting || self.device.state().is_some_and(may_spare));
         for step in [Step::Caches, Step::Outdated].into_iter().filter(|_| is_worth_trying) {

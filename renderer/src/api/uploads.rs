@@ -58,7 +58,8 @@ impl Renderer {
         self.world.check_replacement(model, &artifact)?;
         // Contents that are swapped in within the call, for larger ones, may borrow what frames hold.
         let shrinks = artifact.logical_size().bytes <= self.model(model)?.logical_size().bytes;
-        let claim = if shrinks && bytes == u64::MAX { Claim::Passing } else { Claim::Lasting };
+        let is_blocking = bytes == u64::MAX;
+        let claim = if shrinks && is_blocking { Claim::Passing } else { Claim::Lasting };
         let place = self.world.uploads.next_place();
         let earlier = self.abandon_upload(model);
         self.world.uploads.insert(PendingUpload { place, model, artifact });
@@ -67,7 +68,13 @@ impl Renderer {
             self.world.uploads.remove(model);
             earlier.into_iter().for_each(|earlier| self.world.uploads.insert(earlier));
         }
-        offered.map(drop)
+        if offered? && is_blocking && self.model(model)?.is_paged() {
+            // The model is in place either way, and frames ask for whatever they lack.
+            drop(self.run(|state, _| {
+                state.resident.streaming.load_all_if_small(&mut state.gpu, &mut state.resident.materials.tables)
+            }));
+        }
+        Ok(())
     }
 
     pub(super) fn abandon_upload(&mut self, model: ModelId) -> Option<PendingUpload> {
@@ -106,17 +113,26 @@ impl World {
         let pool = &mut state.resident.pool;
         let mut upload = match begun {
             Some(upload) => upload,
-            None => Upload::begin(&state.gpu.device, pool, &self.scene.models[id].name, &artifact, &keys)?,
+            None => Upload::begin(
+                &state.gpu.device,
+                pool,
+                &state.resident.streaming,
+                &self.scene.models[id].name,
+                &artifact,
+                &keys,
+            )?,
         };
         upload.want(pool, &keys)?;
         if *bytes == 0 || !upload.advance(&mut state.gpu, bytes)? {
             state.uploads.insert(id, upload);
             return Ok(false);
         }
+        let uploaded = upload.accept(&mut state.gpu, pool, &keys)?;
         self.scene.replace_model(id, artifact)?;
         self.uploads.remove(id);
         let changes = self.scene.take_asset_changes();
-        state.resident.replace_model(&mut state.gpu, &self.scene, &changes, id, upload.accept());
+        state.resident.replace_model(&mut state.gpu, &self.scene, &changes, id, uploaded);
+        self.settlement = None;
         Ok(true)
     }
 

@@ -2,9 +2,9 @@
 
 use slotmap::SlotMap;
 
-use super::uploads::PendingUploads;
+use super::{settling::Settlement, uploads::PendingUploads};
 use crate::{
-    Error, Options, Result, TextureId, View, ViewId,
+    Error, Options, Result, StreamingMode, TextureId, View, ViewId,
     features::{Purpose, host::ViewPasses},
     frame::{DeviceState, Job},
     gpu::{Derived, Gpu},
@@ -19,6 +19,8 @@ pub(crate) struct World {
     pub uploads: PendingUploads,
     /// Counts the pictures that have gone into captures.
     pub captures_made: u64,
+    pub streaming: StreamingMode,
+    pub settlement: Option<Settlement>,
 }
 
 pub(crate) struct HeldView {
@@ -64,6 +66,7 @@ impl World {
     /// Hands the scene's changes to the device, and has it render a view.
     pub fn render(&mut self, state: &mut DeviceState, id: ViewId, view: &View, purpose: Purpose) -> Result<()> {
         self.hand_over_assets(state);
+        self.make_written_whole(state, id)?;
         if purpose == Purpose::Picture {
             let passes = self.views[id].passes.as_mut_slice();
             state.features.host.declare_writes(&state.gpu, &self.scene, &mut state.resident, passes)?;
@@ -93,9 +96,17 @@ impl World {
         let is_only_this = matches!(lost[..], [(only, _)] if only == id);
         let rounds = if is_only_this { 0 } else { lost.len().min(MOST_ROUNDS) };
         for (other, settings) in std::iter::repeat_n(&lost, rounds).flatten() {
-            self.render(state, *other, settings, Purpose::Picture)?;
+            self.render_with_pages(state, *other, settings, Purpose::Picture)?;
         }
-        self.render(state, id, view, purpose)
+        self.render_with_pages(state, id, view, purpose)
+    }
+
+    fn render_with_pages(&mut self, state: &mut DeviceState, id: ViewId, view: &View, purpose: Purpose) -> Result<()> {
+        let waits = self.streaming == StreamingMode::Settled && purpose != Purpose::Prefetching;
+        match waits && !state.resident.streaming.is_complete() {
+            true => self.render_settled(state, id, view, purpose),
+            false => self.render(state, id, view, purpose),
+        }
     }
 
     /// What a view's last picture was drawn with.

@@ -29,6 +29,10 @@ pub(crate) enum Purpose {
     Metering,
     /// One sample that ends once its transparent fragments are counted. It overwrites the last picture's depth.
     Counting,
+    /// Every sample, as far as it asks for pages. It leaves no history, and overwrites the view's last picture.
+    Probing,
+    /// One such sample, whose requests no picture is waiting for.
+    Prefetching,
     Picture,
 }
 

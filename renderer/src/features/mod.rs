@@ -19,6 +19,7 @@ mod light_samples;
 pub(crate) mod lighting;
 pub(crate) mod outputs;
 pub(crate) mod overlays;
+pub(crate) mod page_requests;
 pub(crate) mod post;
 pub(crate) mod refit;
 pub(crate) mod shadows;

@@ -38,6 +38,9 @@ impl DeviceState {
             }
         }
         let casters = &mut features.shadows.casters;
+        if take(&mut resident.streaming.has_stale_shadows) {
+            casters.note_everywhere();
+        }
 
         let ResidentScene { models, materials, objects, lights, .. } = resident;
         let reshaped = materials.custom.take_reshaped(scene.time);

@@ -5,6 +5,7 @@
 
 mod changes;
 mod demand;
+mod paging;
 mod state;
 mod submit;
 
@@ -19,6 +20,7 @@ use crate::{
         lighting::{self, Environments, LightingPlan, ResidentEnvironment},
         outputs::{self, Canvases, OutputsPlan, ViewOutputs, debug_view},
         overlays::{self, LineLayer, Overlays, OverlaysPlan},
+        page_requests::{PageRequests, PageRequestsPlan},
         post::{
             self, Accumulation, HistogramPlan, Histograms, MotionPlan, Taa, TaaPlan, VertexCopies, VertexCopiesPlan,
             ViewMotion, tonemap,
@@ -47,6 +49,7 @@ pub(crate) struct Features {
     pub host: PassResources,
     pub vertex_copies: VertexCopies,
     pub canvases: Canvases,
+    pub page_requests: PageRequests,
 }
 
 /// What the features keep for one view, at one size.
@@ -78,6 +81,7 @@ struct Plans<'a> {
     accumulation: Accumulation,
     motion: MotionPlan<'a>,
     taa: TaaPlan<'a>,
+    page_requests: PageRequestsPlan<'a>,
 }
 
 /// Takes all the memory that the frame needs. A refusal here leaves the view's last picture as it was.
@@ -103,6 +107,7 @@ fn prepare<'a>(
     let accumulation = Accumulation::prepare(cx)?;
     let motion = own.motion.prepare(cx)?;
     let taa = own.taa.prepare(cx)?;
+    let page_requests = shared.page_requests.prepare(cx);
     shadows.take_pool(cx)?;
     Ok(Plans {
         vertex_copies,
@@ -119,12 +124,14 @@ fn prepare<'a>(
         accumulation,
         motion,
         taa,
+        page_requests,
     })
 }
 
 fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<()> {
     let mut host = |commands: &mut Commands, point| plans.host.record(commands, frame, plans.outputs.images(), point);
     frame.uploads.record(commands);
+    plans.page_requests.open(commands);
     frame.resident.objects.scatter(commands)?;
     plans.deform.completions.record(commands, frame)?;
     plans.vertex_copies.record(commands)?;
@@ -178,6 +185,7 @@ fn record(commands: &mut Commands, frame: &Frame, plans: &mut Plans) -> Result<(
             host(commands, Point::AfterFinish)?;
         }
     }
+    plans.page_requests.read_back(commands, frame, plans.shadows.keeps_nothing())?;
     plans.visibility.read_back(commands, frame)?;
     plans.histogram.read_back(commands, frame)
 }
@@ -199,6 +207,7 @@ fn commit(plans: Plans, purpose: Purpose) {
     plans.histogram.commit();
     plans.motion.commit();
     plans.taa.commit();
+    plans.page_requests.commit();
 }
 
 /// Every pipeline that frames may ask for, to compile them ahead. One that is left out is compiled by its first frame.

@@ -2,6 +2,7 @@
 
 use dapple_compiler::Topology;
 use dapple_rhi::Swapchain;
+use dapple_shaders::shared::PAGING_TEXTURES;
 use foldhash::HashSet;
 use glam::Vec3;
 use slotmap::SecondaryMap;
@@ -21,7 +22,7 @@ use crate::{
         visibility::ViewVisibility,
     },
     gpu::{Gpu, ScratchPool},
-    resident::{ResidentScene, materials::MaterialKind, models::Upload},
+    resident::{ResidentScene, materials::MaterialKind, models::Upload, streaming::paging_of},
     scene::{AssetChanges, Scene},
 };
 
@@ -157,7 +158,9 @@ impl DeviceState {
             has_edited_meshes: scene.every_edited().next().is_some(),
             has_rigs: primitives().any(|primitive| primitive.deformation.is_some()),
         };
-        self.gpu.pipelines.begin_compile(pipelines(&needs));
+        let of_coming = coming.iter().filter(|it| it.is_paged()).map(|it| paging_of(it) | PAGING_TEXTURES);
+        let paging = of_coming.fold(self.resident.streaming.paging(), |all, own| all | own);
+        self.gpu.pipelines.begin_compile(pipelines(&needs), paging);
     }
 
     pub fn replace_shaders(&mut self, bundle: &Bundle) -> Result<()> {
@@ -207,6 +210,7 @@ impl DeviceState {
 
     pub fn wait(&mut self) -> Result<()> {
         self.gpu.queue.wait_idle()?;
+        self.collect_page_requests(true)?;
         self.views.values_mut().try_for_each(|state| state.features.visibility.feedback.collect())
     }
 }

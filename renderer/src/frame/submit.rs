@@ -91,7 +91,7 @@ impl DeviceState {
             self.render_sample(Inputs { job, ..inputs }, 0, state, passes)?;
             state.features.visibility.feedback.wait()?;
         }
-        let samples = if purpose == Purpose::Picture { view.samples } else { 1 };
+        let samples = if matches!(purpose, Purpose::Picture | Purpose::Probing) { view.samples } else { 1 };
         (0..samples).try_for_each(|sample| self.render_sample(inputs, sample, state, passes))
     }
 
@@ -135,7 +135,7 @@ impl DeviceState {
         if purpose == Purpose::Counting {
             return Ok(());
         }
-        *unreported_upload_bytes = if purpose == Purpose::Metering { frame.statistics.uploaded_bytes } else { 0 };
+        *unreported_upload_bytes = if purpose == Purpose::Picture { 0 } else { frame.statistics.uploaded_bytes };
         drop(frame);
         resident.commit();
         Ok(())

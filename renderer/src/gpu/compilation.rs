@@ -12,7 +12,7 @@ use dapple_rhi::{
 use dapple_shaders::{
     Attachments, Program, SetKind, Stage, Variant,
     limits::{TABLE_IMAGES, TABLE_SAMPLERS, TEXTURE_SLOTS},
-    shared::MAP_COUNT,
+    shared::{MAP_COUNT, PAGING_CONSTANT},
     specialised,
 };
 
@@ -22,8 +22,10 @@ use crate::{Bundle, MaterialShader, Result};
 #[derive(Clone)]
 pub(crate) struct PipelineKey {
     pub(super) program: Program,
-    constants: [u32; 4],
+    constants: [u32; PAGING_CONSTANT as usize],
     constant_count: usize,
+    /// The constant after those, which follows the scene and not the pass.
+    pub(super) paging: u32,
     /// The custom material whose copy of the program it uses.
     material: Option<MaterialShader>,
 }
@@ -31,9 +33,9 @@ pub(crate) struct PipelineKey {
 impl PipelineKey {
     /// The constants are in the order of their `constant_id`.
     pub fn new<const COUNT: usize>(program: Program, constants: [u32; COUNT]) -> Self {
-        const { assert!(COUNT <= 4) };
+        const { assert!(COUNT <= PAGING_CONSTANT as usize) };
         let constants = std::array::from_fn(|index| constants.get(index).copied().unwrap_or(0));
-        Self { program, constants, constant_count: COUNT, material: None }
+        Self { program, constants, constant_count: COUNT, paging: 0, material: None }
     }
 
     pub fn with_material(self, material: Option<&MaterialShader>) -> Self {
@@ -44,8 +46,8 @@ impl PipelineKey {
         self.material.as_ref().map(MaterialShader::identity)
     }
 
-    fn identity(&self) -> (Program, &[u32], Option<u64>) {
-        (self.program, &self.constants[..self.constant_count], self.material_identity())
+    fn identity(&self) -> (Program, &[u32], u32, Option<u64>) {
+        (self.program, &self.constants[..self.constant_count], self.paging, self.material_identity())
     }
 }
 
@@ -124,12 +126,13 @@ impl Compiler {
     }
 
     fn compile(&self, bundle: &Bundle, key: &PipelineKey) -> Result<Compiled, Error> {
-        let (program, constants, _) = key.identity();
+        let (program, constants, paging, _) = key.identity();
+        let values: Vec<_> = (0..).zip(constants.iter().copied()).chain([(PAGING_CONSTANT, paging)]).collect();
         let material = key.material.as_ref();
         let name = &format!("{} {constants:?} {}", program.source(), material.map_or("", MaterialShader::name));
         let module = |program| {
             let own = material.and_then(|material| material.spirv(program, self.variant));
-            specialised(own.unwrap_or_else(|| bundle.spirv(program, self.variant)), constants).map_err(Error::Misuse)
+            specialised(own.unwrap_or_else(|| bundle.spirv(program, self.variant)), &values).map_err(Error::Misuse)
         };
         let first = module(program)?;
         let mut sets: Vec<_> = program.sets().iter().map(|&kind| self.layout(kind)).collect();

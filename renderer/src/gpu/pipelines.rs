@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use dapple_rhi::{Device, Features, SetLayout};
-use dapple_shaders::{Attachments, Program, SetKind, Stage};
+use dapple_shaders::{Attachments, Program, SetKind, Stage, has_constant, shared::PAGING_CONSTANT};
 use foldhash::{HashMap, HashSet};
 
 use super::{
@@ -21,6 +21,12 @@ pub(crate) struct Pipelines {
     begun: Vec<Weak<Compilation>>,
     background: BackgroundCompiler,
     has_unsaved: bool,
+    /// The `PAGING_` flags that frames are drawn with.
+    paging: u32,
+    /// Fewer flags that would do, and the pipelines that are being compiled for them.
+    leaner: Option<(u32, Vec<Arc<Compilation>>)>,
+    /// For each program, whether those flags change it.
+    follows_paging: HashMap<Program, bool>,
 }
 
 impl Pipelines {
@@ -32,6 +38,9 @@ impl Pipelines {
             begun: Vec::new(),
             background: BackgroundCompiler::default(),
             has_unsaved: false,
+            paging: 0,
+            leaner: None,
+            follows_paging: HashMap::default(),
         })
     }
 
@@ -48,9 +57,30 @@ impl Pipelines {
         &self.compiler.material_textures
     }
 
+    pub fn paging(&self) -> u32 {
+        self.paging
+    }
+
+    /// More flags hold at once. Fewer only save time, so they wait until their pipelines have been compiled on other threads.
+    pub fn set_paging(&mut self, paging: u32) {
+        if paging & !self.paging != 0 || paging == self.paging {
+            (self.paging, self.leaner) = (paging, None);
+            return;
+        }
+        if self.leaner.as_ref().is_none_or(|(wanted, _)| *wanted != paging) {
+            let in_use = self.by_material.values().flat_map(HashMap::keys).filter(|key| key.paging == self.paging);
+            let in_use: Vec<_> = in_use.cloned().collect();
+            self.leaner = Some((paging, self.unfinished(in_use.clone(), paging)));
+            self.begin_compile(in_use, paging);
+        }
+        if self.leaner.take_if(|(_, awaited)| awaited.iter().all(|it| it.is_finished())).is_some() {
+            self.paging = paging;
+        }
+    }
+
     /// One that has failed is tried again, since memory may have been short.
     pub(super) fn get(&mut self, key: PipelineKey) -> Result<Arc<Compilation>> {
-        let compilation = self.find_or_add(key);
+        let compilation = self.find_or_add(key, self.paging);
         self.has_unsaved |= !compilation.is_finished();
         compilation.finish()?;
         Ok(compilation)
@@ -58,7 +88,7 @@ impl Pipelines {
 
     /// Compiles whichever of these it lacks, side by side.
     pub fn compile(&mut self, keys: impl IntoIterator<Item = PipelineKey>) -> Result<()> {
-        let unfinished = self.unfinished(keys);
+        let unfinished = self.unfinished(keys, self.paging);
         if unfinished.is_empty() {
             return Ok(());
         }
@@ -66,11 +96,11 @@ impl Pipelines {
         finish_all(&unfinished)
     }
 
-    /// The same on other threads, without waiting.
-    pub fn begin_compile(&mut self, keys: impl IntoIterator<Item = PipelineKey>) {
+    /// The same on other threads, without waiting, for a scene with these `PAGING_` flags.
+    pub fn begin_compile(&mut self, keys: impl IntoIterator<Item = PipelineKey>, paging: u32) {
         self.begun.retain(|begun| begun.upgrade().is_some_and(|it| !it.is_finished() || it.has_failed()));
         let begun: HashSet<_> = self.begun.iter().map(Weak::as_ptr).collect();
-        let mut new = self.unfinished(keys);
+        let mut new = self.unfinished(keys, paging);
         new.retain(|compilation| !begun.contains(&Arc::as_ptr(compilation)));
         self.begun.extend(new.iter().map(Arc::downgrade));
         self.background.start(&self.compiler.device, &new);
@@ -117,6 +147,8 @@ impl Pipelines {
             of_its_material.insert(compilation.key.clone(), compilation);
         }
         self.bundle = bundle.clone();
+        self.follows_paging.clear();
+        self.leaner = None;
         Ok(())
     }
 
@@ -135,7 +167,10 @@ impl Pipelines {
         self.compiler.device.info().features
     }
 
-    fn find_or_add(&mut self, key: PipelineKey) -> Arc<Compilation> {
+    fn find_or_add(&mut self, mut key: PipelineKey, paging: u32) -> Arc<Compilation> {
+        let (program, variant) = (key.program, self.compiler.variant);
+        let has_it = || stages(program).any(|stage| has_constant(self.bundle.spirv(stage, variant), PAGING_CONSTANT));
+        key.paging = if paging != 0 && *self.follows_paging.entry(program).or_insert_with(has_it) { paging } else { 0 };
         let of_its_material = self.by_material.entry(key.material_identity()).or_default();
         if let Some(found) = of_its_material.get(&key).filter(|found| !found.has_failed()) {
             return found.clone();
@@ -145,9 +180,9 @@ impl Pipelines {
         added
     }
 
-    fn unfinished(&mut self, keys: impl IntoIterator<Item = PipelineKey>) -> Vec<Arc<Compilation>> {
+    fn unfinished(&mut self, keys: impl IntoIterator<Item = PipelineKey>, paging: u32) -> Vec<Arc<Compilation>> {
         let mut seen = HashSet::default();
-        let compilations = keys.into_iter().map(|key| self.find_or_add(key));
+        let compilations = keys.into_iter().map(|key| self.find_or_add(key, paging));
         compilations.filter(|it| !it.is_finished() && seen.insert(Arc::as_ptr(it))).collect()
     }
 }

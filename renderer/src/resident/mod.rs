@@ -10,10 +10,14 @@ mod maps;
 pub(crate) mod materials;
 pub(crate) mod models;
 pub(crate) mod objects;
+pub(crate) mod streaming;
 pub(crate) mod textures;
 
 use dapple_rhi::{Error::OverBudget, Image};
-use dapple_shaders::{Program, shared::SceneTables};
+use dapple_shaders::{
+    Program,
+    shared::{SceneTables, StreamTables},
+};
 
 use crate::{
     Error, Map, MaterialId, ModelId, Options, Result,
@@ -22,8 +26,9 @@ use crate::{
 };
 use lights::ResidentLights;
 use materials::{Materials, Sources};
-use models::{Models, ResidentModel, Upload};
+use models::{Models, Upload, Uploaded};
 use objects::{Objects, ResidentObject};
+use streaming::{RequestTable, Streaming};
 use textures::{OwnTexture, OwnTextures, TextureOwner, TexturePool, TextureUse};
 
 pub(crate) struct ResidentScene {
@@ -32,6 +37,7 @@ pub(crate) struct ResidentScene {
     pub textures: OwnTextures,
     /// Finds the textures that models share.
     pub pool: TexturePool,
+    pub streaming: Streaming,
     pub objects: Objects,
     pub lights: ResidentLights,
 }
@@ -42,6 +48,9 @@ pub(crate) struct SceneBuffers {
     pub groups: Buffer,
     pub group_members: Buffer,
     pub lamps: Buffer,
+    /// `tables` leads to these too.
+    pub streams: StreamTables,
+    pub requests: Option<RequestTable>,
 }
 
 impl ResidentScene {
@@ -52,6 +61,7 @@ impl ResidentScene {
             materials: Materials::new(gpu, options.mips)?,
             textures: OwnTextures::default(),
             pool: TexturePool::default(),
+            streaming: Streaming::default(),
             objects: Objects::default(),
             lights: ResidentLights::default(),
         };
@@ -61,15 +71,17 @@ impl ResidentScene {
         for (id, model) in &scene.models {
             let (pool, keys) = (&mut resident.pool, keys_of(TextureOwner::Model(id)));
             let uploaded = readmit(gpu, budget, |gpu| {
-                Upload::whole(gpu, pool, &model.name, &model.artifact, keys)?.with_edits(gpu, model)
+                let uploaded = Upload::whole(gpu, pool, &resident.streaming, &model.name, &model.artifact, keys)?;
+                Ok(Uploaded { model: uploaded.model.with_edits(gpu, model)?, ..uploaded })
             })?;
-            resident.models.insert(id, uploaded);
+            resident.insert_model(scene, id, uploaded);
         }
         for (id, texture) in scene.textures.iter().filter_map(|(id, it)| Some((id, it.image.as_ref()?))) {
             let keys = keys_of(TextureOwner::Own(id));
             resident.textures.insert(id, readmit(gpu, budget, |gpu| OwnTexture::upload(gpu, texture, keys))?);
         }
         resident.materials.repack(Sources { scene, models: &resident.models, textures: &resident.textures });
+        resident.streaming.load_all_if_small(gpu, &mut resident.materials.tables)?;
         Ok(resident)
     }
 
@@ -80,9 +92,9 @@ impl ResidentScene {
         scene: &Scene,
         changes: &AssetChanges,
         id: ModelId,
-        model: ResidentModel,
+        model: Uploaded,
     ) {
-        self.models.insert(id, model);
+        self.insert_model(scene, id, model);
         self.apply_assets(gpu, scene, changes);
         // Materials may have been removed while it was on its way.
         self.models[id]
@@ -90,11 +102,19 @@ impl ResidentScene {
             .retain(|key| self.materials.uses_texture(TextureUse { owner: TextureOwner::Model(id), key }));
     }
 
+    fn insert_model(&mut self, scene: &Scene, id: ModelId, Uploaded { model, streams }: Uploaded) {
+        self.models.insert(id, model);
+        self.streaming.set_model(id, streams.map(|it| (it, scene.models[id].retention)), &mut self.materials.tables);
+    }
+
     pub fn apply_assets(&mut self, gpu: &mut Gpu, scene: &Scene, changes: &AssetChanges) {
         let unused = self.materials.apply(Sources { scene, models: &self.models, textures: &self.textures }, changes);
         self.remove_unused(&unused);
         unused.shaders.iter().for_each(|shader| gpu.pipelines.retire(shader));
-        changes.removed_models.iter().for_each(|&model| drop(self.models.remove(model)));
+        for &model in &changes.removed_models {
+            self.models.remove(model);
+            self.streaming.set_model(model, None, &mut self.materials.tables);
+        }
         changes.removed_textures.iter().for_each(|&texture| self.textures.remove(texture));
     }
 
@@ -111,7 +131,9 @@ impl ResidentScene {
 
     /// Takes the memory and makes the sets that the next frame needs. `vertices` are the buffers that the objects'
     /// records lead to.
-    pub fn prepare(&mut self, gpu: &Gpu, mut vertices: Links) -> Result<SceneBuffers> {
+    pub fn prepare(&mut self, gpu: &mut Gpu, mut vertices: Links) -> Result<SceneBuffers> {
+        gpu.pipelines.set_paging(self.streaming.paging());
+        let (streams, requests) = self.streaming.prepare(gpu, &mut self.materials.tables, &mut vertices)?;
         self.materials.tables.prepare(gpu)?;
         let parameters = self.materials.custom.prepare(gpu, &self.textures, &mut self.materials.tables)?;
         let materials = self.materials.records.prepare(gpu)?;
@@ -129,6 +151,8 @@ impl ResidentScene {
             groups: objects.groups,
             group_members: objects.group_members,
             lamps: self.lights.prepare(gpu)?,
+            streams,
+            requests,
         })
     }
 
@@ -136,12 +160,14 @@ impl ResidentScene {
     pub fn upload<'a>(&'a self, uploads: &mut Uploads<'a>) {
         self.materials.records.upload(uploads);
         self.materials.custom.parameters.upload(uploads);
+        self.streaming.upload(uploads);
         self.objects.upload(uploads);
     }
 
     pub fn commit(&mut self) {
         self.materials.records.commit();
         self.materials.custom.parameters.commit();
+        self.streaming.textures.commit();
         self.objects.commit();
         self.lights.commit();
     }

@@ -19,7 +19,7 @@ use super::{
     reach::Reach,
     skeleton::{DeformedPart, Skeleton},
 };
-use crate::{Artifact, Bounds, InstanceId, Light, MaterialId, Result, error::ensure, types::ClipSet};
+use crate::{Artifact, Bounds, InstanceId, Light, MaterialId, Result, error::ensure, types::ClipSet, types::Retention};
 
 pub(crate) struct Model {
     pub name: String,
@@ -31,6 +31,7 @@ pub(crate) struct Model {
     pub(super) instances: HashSet<InstanceId>,
     /// The primitives that differ from its artifact's.
     pub edited: BTreeMap<u32, EditedPrimitive>,
+    pub retention: Retention,
     pub primitive_bounds: Vec<Bounds>,
     /// What the nodes before each one place.
     pub(super) node_starts: Vec<u64>,
@@ -108,6 +109,7 @@ impl Model {
             added_materials: BTreeSet::new(),
             instances: HashSet::default(),
             edited: BTreeMap::new(),
+            retention: Retention::default(),
             primitive_bounds,
             node_starts,
             object_count,

@@ -47,6 +47,7 @@ impl Scene {
         let old = std::mem::replace(&mut self.models[id], new);
         let is_rigged_alike = self.models[id].is_rigged_like(&old);
         self.models[id].instances = old.instances;
+        self.models[id].retention = old.retention;
         self.models[id].added_materials = old.added_materials;
         self.replace_materials(id, old.materials);
         for (&instance, reservation) in instances.iter().zip(reservations) {

@@ -4,6 +4,8 @@
 //! An edit returns what the device must upload. The objects that draw the primitive get their new bounds at once, and
 //! the places where they have changed go with the scene's other changes.
 
+use std::borrow::Cow;
+
 use dapple_compiler::{MeshData, Primitive, Topology};
 
 use super::{
@@ -22,7 +24,8 @@ impl Model {
 
     /// Coarser levels are of the vertices as they were built, so an edit ends them.
     pub fn has_detail(&self, index: u32) -> bool {
-        self.artifact.primitives[index as usize].detail.is_some() && !self.edited.contains_key(&index)
+        let Primitive { detail, paged, .. } = &self.artifact.primitives[index as usize];
+        (detail.is_some() || paged.is_some()) && !self.edited.contains_key(&index)
     }
 
     fn edit(&mut self, index: u32) -> &mut EditedPrimitive {
@@ -73,17 +76,21 @@ impl Scene {
     }
 
     /// In the host's numbering, and before any skin or morph target.
-    pub fn mesh_data(&self, id: PrimitiveId) -> MeshData {
-        let primitive = self.primitive(id);
+    pub fn mesh_data(&self, id: PrimitiveId) -> Result<MeshData> {
+        let whole = match self.edited(id) {
+            Some(edited) => Cow::Borrowed(&edited.primitive),
+            None => self.models[id.model].artifact.whole_primitive(id.index as usize)?,
+        };
+        let primitive = &*whole;
         let count = host_vertex_count(primitive);
         let bind = primitive.deformation.as_ref();
         let positions = bind.map_or(&primitive.positions, |bind| &bind.positions);
         let normals = bind.map_or(&primitive.normals, |bind| &bind.normals);
         let indices = primitive.indices.iter().map(|&vertex| source_of(primitive, vertex));
-        MeshData::new(positions.iter().take(count).copied(), indices)
+        Ok(MeshData::new(positions.iter().take(count).copied(), indices)
             .with_normals(normals.iter().take(count).copied())
             .with_uvs(primitive.uv_sets.iter().take(1).flat_map(|set| &set[..count]).copied())
-            .with_colors(primitive.colors.iter().take(count).copied())
+            .with_colors(primitive.colors.iter().take(count).copied()))
     }
 
     pub fn update_vertices(&mut self, id: PrimitiveId, first: usize, vertices: Vertices) -> Result<VertexChanges> {

@@ -41,6 +41,15 @@ pub enum Event {
         /// Why.
         error: Error,
     },
+    /// A page could not be read, or was not what its artifact says. The coarser data stays in the picture, and the page is
+    /// not tried again until [`retry_pages`](crate::Renderer::retry_pages) or a recovery.
+    #[non_exhaustive]
+    PageFailed {
+        /// Whose it is.
+        model: ModelId,
+        /// It names the file and the page.
+        error: Error,
+    },
 }
 
 impl fmt::Display for Event {
@@ -53,6 +62,7 @@ impl fmt::Display for Event {
             }
             Self::ModelReady(_) => f.write_str("a model is ready"),
             Self::ModelRejected { error, .. } => write!(f, "a model was rejected: {error}"),
+            Self::PageFailed { error, .. } => error.fmt(f),
         }
     }
 }

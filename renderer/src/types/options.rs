@@ -15,6 +15,8 @@ pub struct Options {
     pub capacities: Capacities,
     /// What happens when the device is lost.
     pub recovery: Recovery,
+    /// Whether frames wait for the pages of paged models.
+    pub streaming: super::StreamingMode,
     /// Shaders to start with, in place of the built-in ones. They are checked as by `Renderer::replace_shaders`.
     pub shaders: Option<crate::Bundle>,
 }
@@ -74,7 +76,8 @@ pub struct Capacities {
     /// The most that a view's shadow pages may take. Shadows that need more get coarser. With `None`, or below this,
     /// the pool follows the view's size and the number of lights.
     pub shadow_bytes: Option<u64>,
-    /// What each frame uploads of the models that were begun with `begin_add_model` or `begin_replace_model`.
+    /// What each frame uploads of the models that were begun with `begin_add_model` or `begin_replace_model`, and
+    /// the most that it uploads of pages that it does not wait for.
     pub upload_bytes: u64,
     pub(crate) tuning: Tuning,
 }
@@ -114,6 +117,9 @@ pub struct Tuning {
     pub most_fragments: u32,
     /// Images that are bound at once where descriptors can be indexed, up to 1,024. More are shaded in bins.
     pub table_images: u32,
+    /// A paged model of up to this many bytes is loaded whole as it is added, if there is plenty of room. At zero, no page
+    /// is ever loaded unasked.
+    pub eager_page_bytes: u64,
 }
 
 impl Default for Tuning {
@@ -130,6 +136,7 @@ impl Default for Tuning {
             first_triangles: 1 << 18,
             most_fragments: 16 << 20,
             table_images: TABLE_IMAGES,
+            eager_page_bytes: 256 << 20,
         }
     }
 }

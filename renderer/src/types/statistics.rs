@@ -28,6 +28,9 @@ pub struct Statistics {
     /// 0 unless the view held more clusters than a frame has ids for. At step 1 its cut then allowed 1/16 pixel, or
     /// twice its [`lod`](crate::View::lod) if that is more, and each further step doubles that.
     pub detail_coarsening: u32,
+    /// 0 unless a settled picture's pages did not fit in the budget. Each step doubles the texels of paged textures, and the
+    /// error that paged geometry is allowed.
+    pub page_coarsening: u32,
     /// Parts of shadow maps that took the slow path because a list of their casters was full.
     pub further_batches: u32,
     /// Clusters that took the slow path because a tile list was full.

@@ -1,9 +1,15 @@
 //! Transfers of parts of images, and between their levels.
 
+use std::ops::Range;
+
 use ash::vk::{self, FormatFeatureFlags as Can};
 
 use super::transfer_pass::{GENERAL, TransferPass, WHOLE};
-use crate::{Access, Buffer, Error, Image, error::require, resource::image::ImageInner};
+use crate::{
+    Access, Buffer, Error, Image,
+    error::require,
+    resource::image::{BLOCK_SIDE, ImageInner},
+};
 
 /// A rectangle of one level of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +64,67 @@ impl TransferPass<'_> {
             let device = recorder.context.device();
             // SAFETY: each region is inside a level that is inside the buffer; a declared image is in its layout.
             unsafe { device.cmd_copy_image_to_buffer(recorder.commands, from.0.raw, GENERAL, to.raw, &copies) };
+            Ok(())
+        });
+    }
+
+    /// Writes whole rows of one level from tightly packed bytes. In a compressed image they start with a row of blocks,
+    /// and end with one or with the level.
+    pub fn upload_rows(&mut self, to: &Image, level: u32, rows: Range<u32>, bytes: &[u8]) {
+        self.recorder.record(|recorder| {
+            let ImageInner { name, levels, texel_bytes, .. } = &*to.0;
+            require!(level < *levels, "\"{name}\" has no level {level}");
+            let (whole, _) = to.level_copy(level, 0);
+            let vk::Extent3D { width, height, .. } = whole.image_extent;
+            let side = if to.is_compressed() { BLOCK_SIDE } else { 1 };
+            let are_whole = rows.start.is_multiple_of(side) && (rows.end.is_multiple_of(side) || rows.end == height);
+            require!(
+                !rows.is_empty() && rows.end <= height && are_whole,
+                "level {level} of \"{name}\" has no rows {rows:?}"
+            );
+            let count = rows.end - rows.start;
+            let length = u64::from(width.div_ceil(side)) * u64::from(count.div_ceil(side)) * texel_bytes;
+            require!(
+                bytes.len() as u64 == length,
+                "rows {rows:?} of \"{name}\" take {length} bytes, not {}",
+                bytes.len()
+            );
+            // Rows that are apart need no barrier between them.
+            let [start, end] = [rows.start, rows.end].map(|row| u64::from(level) << 32 | u64::from(row));
+            self.touched.enter(recorder, &[(Access::WriteImage(to), start..end)])?;
+            let mut span = recorder.staging.take(&recorder.context, length)?;
+            span.write(std::iter::once(bytes));
+            let copy = vk::BufferImageCopy {
+                buffer_offset: span.offset,
+                image_offset: vk::Offset3D { x: 0, y: rows.start as i32, z: 0 },
+                image_extent: vk::Extent3D { width, height: count, depth: 1 },
+                ..whole
+            };
+            let device = recorder.context.device();
+            // SAFETY: the rows are inside the level and fill the span; a declared image is in its layout.
+            unsafe { device.cmd_copy_buffer_to_image(recorder.commands, span.buffer(), to.0.raw, GENERAL, &[copy]) };
+            Ok(())
+        });
+    }
+
+    /// Copies the last levels of one image to the last of another of the same format, as many as both have. They must
+    /// agree in size.
+    pub fn copy_last_levels(&mut self, from: &Image, to: &Image) {
+        self.recorder.record(|recorder| {
+            let names = [&from.0.name, &to.0.name];
+            require!(from != to && from.format() == to.format(), "{names:?} must be two images of one format");
+            let mut copies = Vec::new();
+            for (read, written) in (0..from.levels()).rev().zip((0..to.levels()).rev()) {
+                let (read, written) = (from.level_copy(read, 0).0, to.level_copy(written, 0).0);
+                require!(read.image_extent == written.image_extent, "the last levels of {names:?} differ in size");
+                let copy = vk::ImageCopy::default().extent(read.image_extent);
+                copies.push(copy.src_subresource(read.image_subresource).dst_subresource(written.image_subresource));
+            }
+            let written = u64::from(to.levels() - copies.len() as u32) << 32..u64::MAX;
+            self.touched.enter(recorder, &[(Access::ReadImage(from), WHOLE), (Access::WriteImage(to), written)])?;
+            let device = recorder.context.device();
+            // SAFETY: each copy is of two whole levels of one size and format; declared images are in their layout.
+            unsafe { device.cmd_copy_image(recorder.commands, from.0.raw, GENERAL, to.0.raw, GENERAL, &copies) };
             Ok(())
         });
     }

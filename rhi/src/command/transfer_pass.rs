@@ -14,7 +14,7 @@ use crate::{
     error::require,
 };
 
-/// Images are tracked whole.
+/// All of an image. A part of one is counted with its level in the high half, and its row in the low.
 pub(super) const WHOLE: Range<u64> = 0..u64::MAX;
 pub(super) const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 

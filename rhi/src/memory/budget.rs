@@ -37,6 +37,15 @@ impl Device {
     pub fn available_bytes(&self) -> u64 {
         self.context.headroom(&self.context.physical.resource_heaps).left
     }
+
+    /// The same, once all that is retiring or staging has gone. It is negative if more is live than the limit allows.
+    #[doc(hidden)]
+    pub fn room(&self) -> i64 {
+        let by_driver = self.context.headroom_by_driver(&self.context.physical.resource_heaps).limit;
+        let memory = lock(&self.context.memory);
+        let totals = memory.ledger.totals();
+        by_driver.min(totals.budget.unwrap_or(u64::MAX)).min(i64::MAX as u64) as i64 - totals.live as i64
+    }
 }
 
 impl Context {

@@ -16,11 +16,11 @@ use crate::{
     },
 };
 
-const BLOCK_SIDE: u32 = 4;
+pub(crate) const BLOCK_SIDE: u32 = 4;
 const BLOCK_BYTES: u64 = 16;
 
-fn is_bc7(format: vk::Format) -> bool {
-    matches!(format, vk::Format::BC7_UNORM_BLOCK | vk::Format::BC7_SRGB_BLOCK)
+fn has_blocks(format: vk::Format) -> bool {
+    matches!(format, vk::Format::BC5_UNORM_BLOCK | vk::Format::BC7_UNORM_BLOCK | vk::Format::BC7_SRGB_BLOCK)
 }
 
 fn all_levels(format: vk::Format) -> vk::ImageSubresourceRange {
@@ -36,7 +36,7 @@ pub struct ImageDesc<'a> {
     pub name: &'a str,
     /// Where the ledger counts it.
     pub category: Category,
-    /// An uncompressed colour format of one, two or four channels, BC7, or [`DEPTH_FORMAT`].
+    /// An uncompressed colour format of one, two or four channels, unsigned BC5, BC7, or [`DEPTH_FORMAT`].
     pub format: vk::Format,
     /// Width and height.
     pub size: [u32; 2],
@@ -161,7 +161,7 @@ impl Image {
     }
 
     pub(crate) fn is_compressed(&self) -> bool {
-        is_bc7(self.0.format)
+        has_blocks(self.0.format)
     }
 
     /// The copy between a level that exists and tightly packed bytes at `offset`, and how many bytes those are.
@@ -209,7 +209,7 @@ fn check(context: &Context, desc: &ImageDesc) -> Result<u64, Error> {
     let known = attachments | Usage::SAMPLED | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     require!(known.contains(usage), "image \"{name}\" asks for {:?}, which no pass can use", usage & !known);
     let unsupported = || Error::Misuse(format!("image \"{name}\" cannot be {format:?} with {usage:?} on this device"));
-    let block_bytes = (is_bc7(format) && context.physical.info.features.block_compression).then_some(BLOCK_BYTES);
+    let block_bytes = (has_blocks(format) && context.physical.info.features.block_compression).then_some(BLOCK_BYTES);
     let texel_bytes = texel_bytes(format).or(block_bytes).ok_or_else(unsupported)?;
     // SAFETY: a query, with a core format and core usages.
     let queried = context.call("vkGetPhysicalDeviceImageFormatProperties", |_| unsafe {
@@ -231,7 +231,7 @@ fn check(context: &Context, desc: &ImageDesc) -> Result<u64, Error> {
     require!(fits, "image \"{name}\" is {width}x{height}, and each side must be from 1 to {side}");
     let most_levels = most.max_mip_levels.min(width.max(height).ilog2() + 1);
     require!((1..=most_levels).contains(&levels), "image \"{name}\" can have 1 to {most_levels} levels, not {levels}");
-    let bytes = u64::from(width) * u64::from(height) * if is_bc7(format) { 1 } else { texel_bytes };
+    let bytes = u64::from(width) * u64::from(height) * if has_blocks(format) { 1 } else { texel_bytes };
     if bytes > most.max_resource_size {
         return Err(Error::OutOfMemory { what: name.to_owned(), bytes });
     }

@@ -1,12 +1,16 @@
 // Chooses an object's cut through its hierarchy of clusters. Threads decide alone and never compare notes, so all of it
 // is `precise`: a group's clusters and those that replace them must get the same answer.
 
+#include "common/paging.glsl"
 #include "common/view.glsl"
 
 // Takes from an error what rounding could add to it, where one sphere stands for those within it.
 const float ERROR_SLACK = 0.999;
 // Leaves keep their cover at every level, and that is most of what their shadows show. So those allow more error.
 const float DAPPLE_ERROR = 1.5;
+
+// In pixels: what a paged primitive is coarsened from, if a view allows less.
+const float LEAST_COARSENED_ERROR = 1.0 / 16.0;
 
 // The error that a view allows an object, in the object's own space. It grows with W, as a pixel does.
 struct Tolerance {
@@ -48,7 +52,11 @@ Tolerance tolerance_of(View view, Object object) {
     precise float at_origin = offset.x + offset.y + offset.z + row.w, slope = sqrt(squares.x + squares.y + squares.z);
     bool casts_dapple = view.casters != 0 && (object.flags & OBJECT_IS_FOLIAGE) != 0;
     precise float error = view.detail_error * (casts_dapple ? DAPPLE_ERROR : 1.0);
+    uint coarsening = HAS_PAGED_GEOMETRY ? object.primitive.at[0].coarsening : 0;
+    error = coarsening > 0 ? max(error, LEAST_COARSENED_ERROR) * float(1u << coarsening) : error;
     precise float per_w = error / max(view.focal_length * stretch_of(mat3(m)), 1e-30);
+    // Even the finest level may have to be stood in for.
+    per_w = is_paged(object) ? max(per_w, 1e-30) : per_w;
     return Tolerance(vec4(turned, at_origin), slope, view.near_w, per_w);
 }
 
@@ -72,11 +80,31 @@ uvec2 cut_range(Tolerance tolerance, Primitive primitive) {
     return primitive.ranges.at[min(max(primitive.first_step, step) - step, DETAIL_STEPS - 1)];
 }
 
+// A cluster stands in for those that it replaces while they are not on the device, as though it had no error. One that
+// is not there itself is replaced at any error.
+void load_paged_cut(Primitive primitive, bool is_of_pages, uint cluster, inout ClusterCut cut) {
+    ClusterLink link = load_link(primitive, is_of_pages, cluster);
+    GeometryPage own = primitive.pages.at[link.page], finer = primitive.pages.at[link.made_from];
+    bool has_finer = cluster >= primitive.cluster_count;
+    cut = ClusterCut(
+        finer.sphere, own.sphere, has_finer && finer.address != 0 ? finer.error : 0.0,
+        own.address != 0 ? own.error : 0.0, has_finer ? finer.level : 0, 0);
+}
+
+ClusterCut load_cut(Primitive primitive, uint cluster) {
+    bool is_of_pages = HAS_PAGED_GEOMETRY && primitive.page_flags != 0;
+    ClusterCut cut = primitive.cuts.at[is_of_pages ? 0 : cluster];
+    if (is_of_pages) {
+        load_paged_cut(primitive, is_of_pages, cluster, cut);
+    }
+    return cut;
+}
+
 // For a cluster of the range. Lavapipe loads even in a branch that is not taken, so a primitive with one level has the
 // address of something else there, and its first record is read.
 bool is_in_cut(Tolerance tolerance, Primitive primitive, uint cluster) {
     bool is_finest = tolerance.error_per_w == 0.0;
-    ClusterCut cut = primitive.cuts.at[is_finest ? 0 : cluster];
+    ClusterCut cut = load_cut(primitive, is_finest ? 0 : cluster);
     return is_finest || (cut.error <= allowed_error(tolerance, cut.sphere)
         && cut.replacement_error > allowed_error(tolerance, cut.replacement_sphere));
 }
@@ -88,18 +116,19 @@ uvec2 cut_candidates(Tolerance tolerance, Primitive primitive) {
     uint end = min(range.y, primitive.chain.y);
     bool has_chain = tolerance.error_per_w != 0.0 && range.x == primitive.chain.x && range.x < end;
     uint finest = has_chain ? end - 1 : 0;
-    ClusterCut cut = primitive.cuts.at[finest];
+    ClusterCut cut = load_cut(primitive, finest);
     if (!has_chain || cut.error > allowed_error(tolerance, cut.sphere)) {
         return uvec2(has_chain ? end : range.x, range.y);
     }
     while (finest > range.x && cut.replacement_error <= allowed_error(tolerance, cut.replacement_sphere)) {
-        cut = primitive.cuts.at[--finest];
+        cut = load_cut(primitive, --finest);
     }
     return uvec2(finest, finest + 1);
 }
 
-bool may_be_in_cut(Tolerance tolerance, RunBounds run) {
-    return run.error * ERROR_SLACK <= allowed_error(tolerance, run.sphere * vec4(1.0, 1.0, 1.0, -1.0))
+// While pages are streamed, a cluster that is too coarse may stand in for finer ones, or have to ask for its own page.
+bool may_be_in_cut(Tolerance tolerance, RunBounds run, bool is_streamed) {
+    return (is_streamed || run.error * ERROR_SLACK <= allowed_error(tolerance, run.sphere * vec4(1.0, 1.0, 1.0, -1.0)))
         && run.replacement_error > allowed_error(tolerance, run.sphere) * ERROR_SLACK;
 }
 

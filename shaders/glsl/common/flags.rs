@@ -26,6 +26,10 @@ crate::declare::shared_constants! {
     OBJECT_HAS_DETAIL = 512;
     /// The object is masked or blended, and most of its coarser levels were made by thinning leaves.
     OBJECT_IS_FOLIAGE = 1024;
+    /// The object's clusters lie in pages.
+    OBJECT_PAGED = 2048;
+    /// Those pages are packed.
+    OBJECT_PACKED = 4096;
     /// An object's layer mask is its flags from this bit on.
     OBJECT_FIRST_LAYER = 16;
 
@@ -113,16 +117,29 @@ crate::declare::shared_constants! {
     PAGE_TANGENTS = 2;
     PAGE_COLORS = 4;
     PAGE_PACKED = 8;
+    /// On the device, every paged primitive has this one.
+    PAGE_LINKED = 16;
+
+    /// In the second word of a cluster's link: it is the first of a page that is not always on the device.
+    LINK_REQUESTS = 1 << 31;
+    PRIMITIVE_ZEROS = std::mem::offset_of!(super::Primitive, zeros) as u32;
 
     /// What a scene has that only some pipelines can draw, which is the specialisation constant `PAGING`.
     PAGING_TEXTURES = 1;
     PAGING_GEOMETRY = 2;
     PAGING_PACKED = 4;
+    PAGING_TWO_CHANNELS = 8;
     PAGING_CONSTANT = 4;
 
     /// A request is a word with a bit for each level or urgency that was asked for: the camera's in the low half, and from
     /// this bit on the shadows'.
     FIRST_CASTER_REQUEST = 16;
+
+    /// `NormalLevels::variance`: only the length of a mean tells of it.
+    VARIANCE_IN_LENGTH = 0;
+    VARIANCE_IN_ALPHA = 1;
+    /// The image has only X and Y, and one variance for each level.
+    VARIANCE_BY_LEVEL = 2;
 
     /// Above the index of a material's `StreamedTexture`: its sampler reads level 0 alone.
     STREAM_HAS_NO_MIPS = 1 << 31;

@@ -1,6 +1,6 @@
 //! The records that are written anew for each frame.
 
-use super::{SceneTables, TileFragments};
+use super::{SceneTables, StreamTables, TileFragments};
 use crate::{Mut, Ref};
 
 crate::declare::shared_structs! {
@@ -55,6 +55,7 @@ crate::declare::shared_structs! {
         light_aside: [f32; 3],
         /// The error that its cut may have, in its own pixels.
         detail_error: f32,
+        streams: StreamTables,
     }
 
     /// What the first-person layer's view has in place of the camera's own. Zeros if there is none.

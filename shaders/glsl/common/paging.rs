@@ -14,6 +14,8 @@
 //! 24 bits and a width in bits above them, and then a stream of bits from the lowest up: each vertex's components in turn,
 //! less their least values. A vertex has at most 63 bits of one attribute, and 12 bytes of the page follow the last stream.
 
+use crate::{Mut, Ref};
+
 crate::declare::shared_structs! {
     /// What a packed primitive's whole numbers stand for: an origin plus so many steps. A step is a power of two, so only
     /// the sum is rounded, and every cluster puts a shared vertex in the same place.
@@ -38,10 +40,8 @@ crate::declare::shared_structs! {
         address: u64,
         /// An AABB around its clusters, those that replace them, and the boxes of all finer pages under it.
         center: [f32; 3],
-        /// Which of a frame's requests is for it.
-        request: u32,
         half_extent: [f32; 3],
-        padding: u32,
+        padding: [u32; 2],
     }
 
     /// How much of a texture is on the device.
@@ -52,5 +52,18 @@ crate::declare::shared_structs! {
         first_level: f32,
         /// By how many levels it is read more coarsely.
         coarsening: f32,
+    }
+
+    /// Where a view finds what is on the device, and says what it needs. All zeros in a scene with no paged model.
+    struct StreamTables {
+        textures: Ref<StreamedTexture>,
+        /// A request for each of those, with a bit for each level.
+        texture_requests: Mut<u32>,
+        /// One for each page of geometry, with a bit for each octave by which its error is more than is allowed.
+        page_requests: Mut<u32>,
+        /// 0 while everything is on the device, and otherwise 1.
+        is_on: u32,
+        /// 0 for a camera, and otherwise `FIRST_CASTER_REQUEST`.
+        first_bit: u32,
     }
 }

@@ -1,5 +1,6 @@
 //! The scene's records, which stay on the GPU from frame to frame.
 
+use super::{GeometryPage, VertexGrid};
 use crate::Ref;
 
 crate::declare::shared_structs! {
@@ -71,7 +72,21 @@ crate::declare::shared_structs! {
         cluster_count: u32,
         sphere: [f32; 4],
         chain: [u32; 2],
-        padding: [u32; 2],
+        /// The rest is of a paged primitive, which has no cuts, and whose clusters and vertices are found through these.
+        /// A link has its cluster's page and the page that it replaces, in 20 bits of each word. The 12 and the 8 bits
+        /// above those are its place in its page.
+        links: Ref<[u32; 2]>,
+        pages: Ref<GeometryPage>,
+        /// Where its pages' requests start.
+        first_request: u32,
+        /// By how many octaves it is allowed more error than a view says.
+        coarsening: u32,
+        /// `PAGE_` flags.
+        page_flags: u32,
+        padding: [u32; 3],
+        grid: VertexGrid,
+        /// Enough to unpack as an attribute.
+        zeros: [[u32; 4]; 4],
     }
 
     /// One primitive, placed in the world with one material. An instance of a model has an object for each primitive.
@@ -120,8 +135,10 @@ crate::declare::shared_structs! {
         size: [f32; 2],
         /// A filtered normal that is shorter than this is the mean of normals that differ.
         unit_length: f32,
-        /// 1 if the mips' alpha holds their variance. A compressed image's does not.
-        have_variance: u32,
+        /// A `VARIANCE_` constant.
+        variance: u32,
+        /// A byte for each level, as its alpha would be.
+        alphas: [u32; 4],
     }
 
     /// The factors of a material's lobes, as `dapple_compiler::Layers` describes them.
@@ -172,6 +189,8 @@ crate::declare::shared_structs! {
         normal_levels: NormalLevels,
         clearcoat_normal_levels: NormalLevels,
         lobes: LobeFactors,
+        /// For each map, the index of its `StreamedTexture` and `STREAM_` flags; or zero. The last is padding.
+        streams: [u32; 20],
     }
 
     /// What an instance has of its own, as `dapple::Look` describes it.

@@ -29,6 +29,8 @@ struct Shape {
     float chord;
     // The variance of the interpolated normal within the pixel.
     float curve_variance;
+    // Those of the view that shows it.
+    StreamTables streams;
 };
 
 Barycentrics barycentrics_at(Facet facet, ivec2 pixel, float gradient_scale) {
@@ -80,7 +82,7 @@ float variance_over_pixel(mat3 normals, vec3 normal, Barycentrics barycentrics) 
     return min(FILTER_VARIANCE * (dot(dx, dx) + dot(dy, dy)), MOST_VARIANCE);
 }
 
-Shape shape_at(PlacedCluster placed, Facet facet, ivec2 pixel, float gradient_scale) {
+Shape shape_at(StreamTables streams, PlacedCluster placed, Facet facet, ivec2 pixel, float gradient_scale) {
     Barycentrics barycentrics = barycentrics_at(facet, pixel, gradient_scale);
     // `precise`, so that a stored facet and a fresh one give the same position.
     precise vec3 position =
@@ -94,7 +96,8 @@ Shape shape_at(PlacedCluster placed, Facet facet, ivec2 pixel, float gradient_sc
         chord = surface_chord(facet.edges, facet.normals * side, barycentrics.at);
     }
     return Shape(
-        placed, facet.corners, barycentrics, facet.edges, position, side, face_normal, normal, chord, curve_variance);
+        placed, facet.corners, barycentrics, facet.edges, position, side, face_normal, normal, chord, curve_variance,
+        streams);
 }
 
 // For reading a material's maps.
@@ -107,7 +110,7 @@ void widen_gradients(inout Shape shape) {
 // The cluster is loaded after the facet, and perhaps again: held in registers meanwhile, it slows shading by a twelfth.
 Shape load_shape(FrameConstants_Ptr frame, View camera, uint id, ivec2 pixel, float gradient_scale) {
     Facet facet = find_facet(frame, camera, id);
-    return shape_at(load_cluster(frame.scene, id / CLUSTER_TRIANGLES), facet, pixel, gradient_scale);
+    return shape_at(camera.streams, load_cluster(frame.scene, id / CLUSTER_TRIANGLES), facet, pixel, gradient_scale);
 }
 
 Shape load_line_shape(View camera, PlacedCluster placed, uint index, ivec2 pixel) {
@@ -121,7 +124,7 @@ Shape load_line_shape(View camera, PlacedCluster placed, uint index, ivec2 pixel
         mat3 normals = normals_to_world(placed.object, load_normals(camera, placed, corners));
         normal = normalize_or(normals * barycentrics.at, normal);
     }
-    return Shape(placed, corners, barycentrics, mat2x3(0.0), position, 1.0, normal, normal, 0.0, 0.0);
+    return Shape(placed, corners, barycentrics, mat2x3(0.0), position, 1.0, normal, normal, 0.0, 0.0, camera.streams);
 }
 
 // For what may be transparent, and so may be a line or a point.
@@ -139,5 +142,5 @@ Shape set_up_any_shape(SceneTables scene, View view, uint id, ivec2 pixel, float
     if ((placed.object.flags & OBJECT_LINES) != 0) {
         return load_line_shape(view, placed, id % CLUSTER_TRIANGLES, pixel);
     }
-    return shape_at(placed, set_up_facet(view, placed, id % CLUSTER_TRIANGLES), pixel, gradient_scale);
+    return shape_at(view.streams, placed, set_up_facet(view, placed, id % CLUSTER_TRIANGLES), pixel, gradient_scale);
 }

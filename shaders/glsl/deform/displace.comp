@@ -13,7 +13,7 @@ layout(push_constant, scalar) uniform Push { DisplacePass pass; };
 void displace(Displaced job, Object object, Primitive primitive, uint index) {
     float reach = pass.scene.materials.at[object.material].displacement;
     vec3 rest = vec3_Ref(job.rest).at[index];
-    vec2 uv = load_uv(primitive, FIRST_UV_SET, index);
+    vec2 uv = load_uv(object, primitive, FIRST_UV_SET, index);
     api_Vertex vertex = api_Vertex(rest, vec3(0.0), uv, vec4(1.0), object.world_from_local);
     if (primitive.normals_offset != 0) {
         vertex.normal = vec3_Ref(job.rest + primitive.normals_offset).at[index];

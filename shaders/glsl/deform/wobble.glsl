@@ -36,27 +36,7 @@ vec3 outward(Object object, vec3 position) {
     return direction;
 }
 
-// What the rest of the renderer calls: a view may move vertices as it fetches them.
-
-vec3 position_in_view(View view, Object object, Primitive primitive, uint vertex, vec3 position) {
-    if (view.deformation == VIEW_WOBBLES) {
-        vec3 normal = vec3_Ref(object.vertices + primitive.normals_offset).at[vertex];
-        normal = primitive.normals_offset != 0 ? normal : outward(object, position);
-        position = wobbled_position(object, position, normal);
-    }
-    return position;
-}
-
-mat3 normals_in_view(View view, Object object, uvec3 corners, mat3 normals) {
-    if (view.deformation == VIEW_WOBBLES) {
-        for (uint i = 0; i < 3; i++) {
-            normals[i] = wobbled_normal(object, vec3_Ref(object.vertices).at[corners[i]], normals[i]);
-        }
-    }
-    return normals;
-}
-
-// The furthest that it moves any of an object's, in the object's own space.
+// The furthest that a view moves any of an object's vertices, in the object's own space.
 float reach_in_view(View view, Object object) {
     return view.deformation == VIEW_WOBBLES ? object.deformation.x : 0.0;
 }

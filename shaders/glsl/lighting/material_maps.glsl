@@ -2,6 +2,7 @@
 
 #include "common/normal_variance.glsl"
 #include "common/shape.glsl"
+#include "common/texture_streams.glsl"
 #include "common/textures.glsl"
 
 Material_Ptr material_of(SceneTables scene, Object object) {
@@ -22,11 +23,20 @@ mat3x2 uv_and_derivatives(Shape shape, TextureMap texture_map) {
         spans * shape.barycentrics.dy.yz);
 }
 
+// Asks for the levels that a read needs, and returns the one that the map's image starts with.
+float stream_map(Shape shape, Material_Ptr material, uint map, inout mat3x2 place) {
+    if (!HAS_PAGED_TEXTURES || shape.streams.is_on == 0) {
+        return 0.0;
+    }
+    return stream_by_gradients(shape.streams, material.streams[map], place[1], place[2]);
+}
+
 // A macro, because without descriptor indexing `map` must be a constant where the image is named.
 #define READ_MAP(map, result) \
     if (has_map(material, map)) { \
         TextureMap texture_map = material.maps[map]; \
         mat3x2 place = uv_and_derivatives(shape, texture_map); \
+        stream_map(shape, material, map, place); \
         result = textureGrad(TEXTURE(map, map, texture_map.slots), place[0], place[1], place[2]); \
     }
 
@@ -76,11 +86,20 @@ float covering_level(mat3x2 place, vec2 size) {
 // sum is capped by that of the level which covers the whole pixel.
 float filtered_variance(NormalLevels levels, vec4 texel, float level, float covering_alpha) {
     float between_texels = variance_from_mean(2.0 * texel.rgb - 1.0, levels.unit_length);
-    if (levels.have_variance == 0) {
+    if (levels.variance == VARIANCE_IN_LENGTH) {
         return between_texels * min(level, 1.0);
     }
     float within_texels = variance_from_alpha(texel.a);
     return max(within_texels, min(within_texels + between_texels, variance_from_alpha(covering_alpha)));
+}
+
+// The unit normal that an X and a Y belong to, with the variance that most of its level has.
+NormalSample from_two_channels(NormalLevels levels, vec2 texel, float level) {
+    uvec2 around = min(uint(level) + uvec2(0, 1), 15);
+    vec2 alphas = vec2(uvec2(levels.alphas[around.x / 4], levels.alphas[around.y / 4]) >> 8 * (around % 4) & 0xff);
+    vec2 slope = 2.0 * texel - 1.0;
+    vec3 normal = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 0.0)));
+    return NormalSample(normal, variance_from_alpha(mix(alphas.x, alphas.y, fract(level)) / 255.0));
 }
 
 // Samples a normal map and its variance. `field` names the material's `NormalLevels` for that map.
@@ -89,11 +108,14 @@ float filtered_variance(NormalLevels levels, vec4 texel, float level, float cove
         TextureMap texture_map = material.maps[map]; \
         NormalLevels levels = material.field; \
         mat3x2 place = uv_and_derivatives(shape, texture_map); \
-        float level = covering_level(place, levels.size); \
+        float first_level = stream_map(shape, material, map, place), level = covering_level(place, levels.size); \
         vec4 texel = textureGrad(TEXTURE(map, map, texture_map.slots), place[0], place[1], place[2]); \
         float covering_alpha = \
-            level > 0.0 ? textureLod(TEXTURE(map, map, texture_map.slots), place[0], level).a : 1.0; \
+            level > 0.0 ? textureLod(TEXTURE(map, map, texture_map.slots), place[0], level - first_level).a : 1.0; \
         result = NormalSample(2.0 * texel.rgb - 1.0, filtered_variance(levels, texel, level, covering_alpha)); \
+        if (HAS_TWO_CHANNEL_NORMALS && levels.variance == VARIANCE_BY_LEVEL) { \
+            result = from_two_channels(levels, texel.rg, level); \
+        } \
     }
 
 vec3 mapped_normal(mat3 tbn, NormalSample bumps, float scale) {

@@ -15,7 +15,7 @@ uint find_moved(PreviousFrame previous, uint slot) {
 // From where a point is to where it was, in the world.
 vec3 motion_vector(Shape shape, MovedObject then) {
     Object now = shape.placed.object;
-    vec3 position = load_vectors(now.vertices, shape.corners) * shape.barycentrics.at, earlier_position = position;
+    vec3 position = stored_positions(shape.placed, shape.corners) * shape.barycentrics.at, earlier_position = position;
     if (then.vertices != 0) {
         earlier_position = load_vectors(then.vertices, shape.corners) * shape.barycentrics.at;
     }

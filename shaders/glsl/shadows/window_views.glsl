@@ -109,6 +109,7 @@ uint new_view(Light light, MapLevel level, uvec2 window, uint casters) {
     view.pyramid = float_Mut(pyramid == NONE ? 0ul : uint64_t(pass.tables.pyramids) + 4ul * pyramid);
     view.clip_plane = vec4(0.0);
     view.mip_scale = 1.0;
+    view.streams.first_bit = FIRST_CASTER_REQUEST;
     view.casters = casters | (is_sun(light) ? CASTERS_OF_SUN : 0);
     pass.tables.views.at[index] = view;
     return index;

@@ -6,6 +6,7 @@
 #include "shadows/window.glsl"
 #include "visibility/aabb.glsl"
 #include "visibility/interface.glsl"
+#include "visibility/page_requests.glsl"
 
 layout(push_constant, scalar) uniform Push { CullPass pass; };
 layout(constant_id = 0) const bool IS_FOR_SHADOWS = false;
@@ -82,4 +83,14 @@ bool survives(View view, Aabb aabb, ProjectedAabb projection) {
 bool survives(uint view_index, Aabb aabb) {
     View view = load_view(view_index);
     return survives(view, aabb, project_aabb(view, aabb));
+}
+
+// Asks for a cluster's page, if it is the one to do that. `is_tested` is false for an object too small to be worth it.
+void request_page_of(View view, Object object, uint cluster, bool is_tested) {
+    if (is_streamed(view, object) && (pass.flags & CULL_REQUESTS_PAGES) != 0) {
+        WantedPage page = wanted_page(view, object, cluster);
+        if (page.request != NONE && (!is_tested || survives(view, page.aabb, project_aabb(view, page.aabb)))) {
+            request_page(view, page);
+        }
+    }
 }

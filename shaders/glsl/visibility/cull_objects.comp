@@ -17,6 +17,9 @@ uint find_cut(Run run, Object object) {
     Tolerance tolerance = tolerance_of(pass.views.at[view_of(run)], object);
     for (uint i = 0; i < count && count <= SHORT_RANGE; i++) {
         found |= uint(is_in_cut(tolerance, object.primitive.at[0], run.clusters.x + i)) << i;
+        if (HAS_PAGED_GEOMETRY) {
+            request_page_of(pass.views.at[view_of(run)], object, run.clusters.x + i, false);
+        }
     }
     return count <= SHORT_RANGE ? found : NONE;
 }

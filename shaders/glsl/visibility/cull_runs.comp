@@ -18,7 +18,8 @@ void main() {
     if (has_bounds) {
         View view = pass.views.at[view_of(run)];
         Aabb aabb = object_aabb(view, object, bounds.center, bounds.half_extent);
-        run = may_be_in_cut(tolerance_of(view, object), bounds) && survives(view_of(run), aabb) ? run : NO_RUN;
+        bool may_be_needed = may_be_in_cut(tolerance_of(view, object), bounds, is_streamed(view, object));
+        run = may_be_needed && survives(view_of(run), aabb) ? run : NO_RUN;
     }
     list_parts(RUN_LIST, run, RUN_CLUSTERS, RUNS_PER_WORKGROUP);
 }

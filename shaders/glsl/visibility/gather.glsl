@@ -58,6 +58,9 @@ void gather(uint width, Veil veil, Mask mask, MaskPoint point, uint id, ivec2 pi
         if (veil.slots != NONE) {
             float scale = point.scale * pass.views.at[CAMERA_VIEW].gradient_scale;
             vec2 across = vec2(point.du.x, point.dv.x) * scale, down = vec2(point.du.y, point.dv.y) * scale;
+            if (HAS_PAGED_TEXTURES) {
+                stream_by_gradients(mask_tables, mask_stream, across, down);
+            }
             alpha *= textureGrad(TEXTURE(MAP_BASE_COLOR, MAP_BASE_COLOR, veil.slots), point.uv, across, down).a;
         }
         if (alpha < FAINTEST && (is & MATERIAL_PREMULTIPLIED) == 0) {

@@ -26,7 +26,7 @@ MaskPoint this_mask_point() {
 }
 
 Mask this_mask() {
-    return load_mask(material_at(pass.scene, names.y), pass.views.at[CAMERA_VIEW].mip_scale);
+    return load_mask(material_at(pass.scene, names.y), pass.views.at[CAMERA_VIEW]);
 }
 
 // For a plain surface this is a constant, which leaves the pipeline with no fragment shader to run.

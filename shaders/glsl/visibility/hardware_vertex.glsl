@@ -30,7 +30,7 @@ void shade_vertex() {
         TextureMap map = pass.scene.materials.at[it.placed.object.material].maps[MAP_BASE_COLOR];
         // One less the alpha is exactly zero wherever there are no colours.
         float clear = 1.0 - load_colors(it.placed, uvec3(it.vertex))[0].a;
-        precise vec4 mask = vec4(load_uv(it.placed.primitive, map, it.vertex), clear, 1.0);
+        precise vec4 mask = vec4(load_uv(it.placed.object, it.placed.primitive, map, it.vertex), clear, 1.0);
         mask *= it.tag == TAG_UNSNAPPED ? 1.0 : 1.0 / it.clip.w;
         mask_over_w = mask;
     }

@@ -167,6 +167,8 @@ declare::shared_constants! {
     CULL_LISTS_LARGE = 64;
     /// Objects with more runs than a branch are listed for `cull_runs.comp`.
     CULL_LISTS_BRANCHES = 128;
+    /// Pages of geometry are asked for. Of two phases only the second does that, since the first only guesses what is hidden.
+    CULL_REQUESTS_PAGES = 256;
     /// Marks the first id of an object that has any.
     HAS_IDS = 1 << 31;
 }

@@ -83,6 +83,9 @@ void list_cluster(Run run, uint index) {
         Object object = pass.objects.at[run.object];
         View view = load_view(view_index);
         sought = sought_in(view_index, run.object, object);
+        if (HAS_PAGED_GEOMETRY && sought != 0) {
+            request_page_of(view, object, index, true);
+        }
         if (sought != 0 && is_in_cut(tolerance_of(view, object), object.primitive.at[0], index)) {
             pair = unpack_rest(uvec2(0, run.view_and_bin));
             bool has_list = takes_clusters(pair) && (sought & 1) != 0;

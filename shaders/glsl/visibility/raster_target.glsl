@@ -18,7 +18,7 @@ struct RasterTarget {
 RasterTarget load_target(uint view_index, View view, Object object) {
     Mask mask = Mask(vec2(0.0), 0.0, 0.0, NONE);
     if (MASKED) {
-        mask = load_mask(material_at(pass.scene, object.material), view.mip_scale);
+        mask = load_mask(material_at(pass.scene, object.material), view);
     }
     Veil veil = ADDS_UP ? load_veil(object) : Veil(0, 0, NONE, 1.0);
     uint64_t pool = IS_CASTER ? window_pool(view.target) : 0ul;

@@ -6,7 +6,7 @@
 #define UNLISTED
 #include "common/detail.glsl"
 #include "shadows/casters.glsl"
-#include "visibility/aabb.glsl"
+#include "visibility/page_requests.glsl"
 #include "visibility/spans.glsl"
 
 const uint REGIONS_ACROSS = WINDOW_SIDE / SPILL_REGION;
@@ -53,6 +53,13 @@ void draw_cluster(View view, Object object, uint cluster) {
     }
 }
 
+void request_page_of(View view, Object object, uint cluster) {
+    WantedPage page = wanted_page(view, object, cluster);
+    if (page.request != NONE && may_cast(view, page.aabb)) {
+        request_page(view, page);
+    }
+}
+
 void draw_object(View view, Object object) {
     Tolerance tolerance = tolerance_of(view, object);
     Primitive primitive = object.primitive.at[0];
@@ -60,6 +67,9 @@ void draw_object(View view, Object object) {
     uint own = (gl_WorkGroupID.z + object.slot) % UNLISTED_SLICES;
     for (uint first = range.x + own; first < range.y; first += lanes * UNLISTED_SLICES) {
         uint index = first + gl_SubgroupInvocationID * UNLISTED_SLICES, cluster = min(index, range.y - 1);
+        if (is_streamed(view, object)) {
+            request_page_of(view, object, cluster);
+        }
         bool casts = is_in_cut(tolerance, primitive, cluster)
             && may_cast(view, cluster_aabb(pass.scene.materials, view, load_cluster(object, cluster)));
         FOR_EACH_LANE(casts && index < range.y) {

@@ -4,6 +4,7 @@
 #include "common/bayer.glsl"
 #include "common/custom_fragment.glsl"
 #include "common/fragments.glsl"
+#include "common/texture_streams.glsl"
 #include "common/textures.glsl"
 #include "visibility/raster_constants.glsl"
 #include "visibility/raster_pass.glsl"
@@ -18,9 +19,17 @@ struct MaskPoint {
     float alpha;
 };
 
-Mask load_mask(Material_Ptr material, float mip_scale) {
+// A thread draws one material in one view at a time. `load_mask` sets these, for its base colour's image.
+StreamTables mask_tables;
+uint mask_stream;
+
+Mask load_mask(Material_Ptr material, View view) {
     Mask mask = material.mask;
-    mask.size *= mip_scale;
+    mask.size *= view.mip_scale;
+    if (HAS_PAGED_TEXTURES) {
+        mask_tables = view.streams;
+        mask_stream = material.streams[MAP_BASE_COLOR];
+    }
     mask.cutoff = (pass.flags & RASTER_SOLID_TEXELS) != 0 ? 1.0 - FAINTEST : mask.cutoff;
     return mask;
 }
@@ -32,6 +41,9 @@ float alpha_at(Mask mask, MaskPoint point) {
         precise vec2 du = point.du * (point.scale * mask.size.x), dv = point.dv * (point.scale * mask.size.y);
         precise vec2 squares = fma(du, du, dv * dv);
         float level = min(0.5 * log2(max(max(squares.x, squares.y), 0.25)), mask.last_level);
+        if (HAS_PAGED_TEXTURES) {
+            level = stream_by_level(mask_tables, mask_stream, level, mask.last_level);
+        }
         float texel = textureLod(TEXTURE(MAP_BASE_COLOR, MASK_SAMPLER, mask.slots), point.uv, level).a;
         // Samplers may round n/255 down, and an alpha that equals the cutoff must pass.
         alpha *= min(texel * 1.00002, 1.0);

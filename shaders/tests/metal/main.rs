@@ -61,7 +61,8 @@ fn assert_sound<'a>(owner: &str, module: impl Fn(Program, Variant) -> Option<&'a
         for variant in program.variants().filter(|variant| !variant.int64_atomics) {
             let Some(spirv) = module(program, variant) else { continue };
             // A pipeline's module lies between the whole one and those with the fewest features.
-            let least = [[0; 4], [1, 0, 0, 0]].map(|constants| specialised(spirv, &constants).unwrap());
+            let form = |first| specialised(spirv, &[(0, first), (1, 0), (2, 0), (3, 0)]).unwrap();
+            let least = [0, 1].map(form);
             for form in BTreeSet::from([spirv, &least[0], &least[1]]) {
                 let faults = faults(&translate(form));
                 if !faults.is_empty() {

@@ -16,8 +16,8 @@ use foldhash::HashMap;
 use slotmap::SecondaryMap;
 
 use crate::{
-    Error, FrameCamera, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Result, TextureId, ViewId,
-    Writes,
+    Error, FrameCamera, ModelId, Needs, Pass, PassFrame, PassId, PassResult, PassSetup, Point, Result, TextureId,
+    ViewId, Writes,
     error::ensure,
     features::{
         Frame, Prepare, Purpose,
@@ -113,6 +113,10 @@ impl HeldPass {
     }
 
     /// Checks what it says that it writes, and readies that.
+    pub fn written_primitives(&self) -> impl Iterator<Item = (ModelId, usize)> + use<> {
+        self.pass.writes().vertices.into_iter().map(|write| (write.model, write.primitive))
+    }
+
     fn declare_writes(&mut self, scene: &Scene, resident: &mut ResidentScene) -> Result<()> {
         let (writes, point) = (self.pass.writes(), self.point);
         ensure!(writes.is_empty() || point == Point::BeforeFrame, "it writes the scene at {point:?}, not BeforeFrame");

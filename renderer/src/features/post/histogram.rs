@@ -37,7 +37,8 @@ pub(crate) struct HistogramPlan<'a> {
 
 impl Histograms {
     pub fn prepare(&mut self, cx: &mut Prepare) -> Result<HistogramPlan<'_>> {
-        let adapts = cx.sample == 0 && cx.view.auto_exposure.is_some_and(|it| it.adapts());
+        let is_trial = matches!(cx.purpose, Purpose::Probing | Purpose::Prefetching);
+        let adapts = cx.sample == 0 && !is_trial && cx.view.auto_exposure.is_some_and(|it| it.adapts());
         let mut counts = None;
         if adapts || cx.purpose == Purpose::Metering {
             let buffer = cx.scratch("exposure histogram", Category::WorkLists, HISTOGRAM_BYTES)?;

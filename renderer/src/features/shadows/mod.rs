@@ -180,6 +180,12 @@ impl ShadowPlan<'_> {
         Ok(())
     }
 
+    /// Whether no page from an earlier frame is left. It is known once the pool has been taken.
+    pub fn keeps_nothing(&self) -> bool {
+        let is_emptied = |pool: &Pool| pool.is_new || self.shadows.casters.has_changed_everywhere();
+        self.shadows.pool.as_ref().is_none_or(|pool| self.tables.is_some() && is_emptied(pool))
+    }
+
     pub fn commit(self) {
         if let Some(pool) = self.shadows.pool.as_mut().filter(|_| self.tables.is_some()) {
             pool.commit();

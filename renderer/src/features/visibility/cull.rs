@@ -4,7 +4,7 @@ use dapple_shaders::{
     Program,
     shared::{
         CAMERA_VIEW, CULL_BY_OCCLUSION, CULL_BY_VIEW, CULL_LISTS_BRANCHES, CULL_LISTS_LARGE, CULL_NOTES_DRAWN,
-        CULL_SKIPS_DRAWN, CULL_SKIPS_GROUPS, CULL_SPARES_LINES, CullPass, NONE,
+        CULL_REQUESTS_PAGES, CULL_SKIPS_DRAWN, CULL_SKIPS_GROUPS, CULL_SPARES_LINES, CullPass, NONE,
     },
 };
 
@@ -114,6 +114,7 @@ fn constants(pass: &mut PassBuilder, stage: Stage, batch: &Batch) -> CullPass {
         first_view: CAMERA_VIEW + u32::from(!is_camera),
         pyramid_view: if uses_last_pyramid { CAMERA_VIEW + 1 } else { CAMERA_VIEW },
         flags: tests
+            | flag(batch.phase != Phase::First || plan.second_phase.is_none(), CULL_REQUESTS_PAGES)
             | flag(batch.first_step != FirstStep::Groups, CULL_SKIPS_GROUPS)
             | flag(batch.has_branches, CULL_LISTS_BRANCHES)
             | flag(is_camera && groups.has_lines(), CULL_SPARES_LINES)

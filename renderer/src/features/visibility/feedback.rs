@@ -113,6 +113,15 @@ impl Feedback {
         self.fragments
     }
 
+    pub(super) fn forget_sizes(&mut self) {
+        *self = Self {
+            pending: std::mem::take(&mut self.pending),
+            statistics: self.statistics,
+            has_reported: self.has_reported,
+            ..Self::default()
+        };
+    }
+
     /// Whether any frame is known to have finished.
     pub fn has_reported(&self) -> bool {
         self.has_reported

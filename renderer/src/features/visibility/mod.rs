@@ -118,6 +118,12 @@ impl ViewVisibility {
         self.pyramid_camera.iter_mut().for_each(|camera| camera.origin = (Vec3::from(camera.origin) - to).into());
     }
 
+    /// The next frame culls, and sizes its lists, as a first one does.
+    pub fn forget_frames(&mut self) {
+        self.pyramid_camera = None;
+        self.feedback.forget_sizes();
+    }
+
     pub fn release_attachments(&mut self) {
         self.attachments = None;
     }
@@ -125,11 +131,12 @@ impl ViewVisibility {
     /// Plans the camera's view, and those that `shadows` will make.
     pub fn prepare(&mut self, cx: &mut Prepare, shadows: Option<&ShadowViews>) -> Result<VisibilityPlan<'_>> {
         self.feedback.collect()?;
-        let Subject { view, resident, targets, camera, .. } = **cx;
+        let Subject { view, resident, targets, camera, scene_buffers, .. } = **cx;
         let has_two_phases = view.cull && occlusion::is_worth_culling(cx, &cx.gpu.capacities.tuning);
         let with_addresses = |record: shared::View, links: &mut Links| shared::View {
             target: links.address(&targets.visibility),
             pyramid: if has_two_phases { links.address(&self.pyramid) } else { Default::default() },
+            streams: scene_buffers.streams,
             pyramid_shift: PYRAMID_TEXEL.ilog2(),
             ..record
         };

@@ -158,6 +158,10 @@ impl CustomMaterials {
         self.bins.get(&bin?).map(|bin| &bin.shader)
     }
 
+    pub fn displacing(&self) -> impl Iterator<Item = MaterialId> {
+        self.placed.iter().filter(|(_, placed)| placed.hooks.displaces).map(|(id, _)| id)
+    }
+
     pub fn uses_shader(&self, shader: &MaterialShader) -> bool {
         self.shaders.contains(&shader.identity())
     }

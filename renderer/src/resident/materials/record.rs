@@ -2,10 +2,12 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use dapple_rhi::SamplerDesc;
 use dapple_shaders::shared::{
     self, LOBE_DIFFUSE_TRANSMISSION, MAP_BASE_COLOR, MAP_CLEARCOAT_NORMAL, MAP_COUNT, MAP_NORMAL, MATERIAL_ADDITIVE,
     MATERIAL_BLENDS, MATERIAL_CUSTOM, MATERIAL_GLOWS, MATERIAL_HIDES, MATERIAL_PREMULTIPLIED, MATERIAL_SHADES,
-    MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE,
+    MATERIAL_TRANSLUCENT, MATERIAL_TRANSMITS, MATERIAL_UNLIT, MIP_COVERAGE, NONE, STREAM_HAS_NO_MIPS,
+    STREAM_IS_ANISOTROPIC,
 };
 
 use super::{ResidentMaterial, lobes};
@@ -102,10 +104,11 @@ pub(super) fn record(
             let [u_from_uv, v_from_uv] = map.transform;
             record.maps[index] = shared::TextureMap { u_from_uv, v_from_uv, uv_set: map.uv_set, slots };
             record.flags |= 1 << index;
+            record.streams[index] = stream_of(images[index], bindings.samplers[index]);
         }
     }
     if let Some(mask) = images[MAP_BASE_COLOR as usize].filter(|_| kind.is_masked) {
-        let size = mask.image.size();
+        let size = mask.size;
         let sharpness = if keeps_coverage(uses) { FRAC_1_SQRT_2 } else { 1.0 };
         let untested = if keeps_coverage(uses) { UNTESTED_LEVELS } else { 0 };
         record.mask.size = size.map(|side| side as f32 * sharpness);
@@ -116,6 +119,12 @@ pub(super) fn record(
         record.mask.slots = tables.slots(*table, texture, bindings.samplers[MAP_COUNT as usize]).unwrap_or(NONE);
     }
     record
+}
+
+fn stream_of(texture: Option<&StoredTexture>, sampler: Option<SamplerDesc>) -> u32 {
+    let flags =
+        |it: SamplerDesc| flag(it.mip.is_none(), STREAM_HAS_NO_MIPS) | flag(it.anisotropic, STREAM_IS_ANISOTROPIC);
+    texture.filter(|it| it.stream != 0).map_or(0, |it| it.stream | sampler.map_or(0, flags))
 }
 
 pub(crate) fn flag(is_set: bool, flag: u32) -> u32 {

@@ -31,11 +31,15 @@ impl Default for ClusterCounts {
 
 impl ClusterCounts {
     pub fn of(primitive: &Primitive) -> Self {
-        let finest = primitive.clusters.len() as u32;
-        let Some(detail) = &primitive.detail else { return Self::of_one_level(finest) };
-        let (index, (min, max)) = (&detail.index, primitive.bounds());
-        let (all, sphere) = (index.cuts.len() as u32, Vec4::from(index.sphere));
-        let top = step_of(detail.groups.iter().map(|group| group.error).fold(0.0, f32::max)) + 3;
+        let own = primitive.clusters.len() as u32;
+        let (index, groups, finest, all) = match (&primitive.detail, &primitive.paged) {
+            (Some(it), _) => (&it.index, &it.groups, own, it.replaced_in.len() as u32),
+            // Any of its clusters may have to stand in for the finest.
+            (_, Some(it)) => (&it.index, &it.groups, it.replaced_in.len() as u32, it.replaced_in.len() as u32),
+            _ => return Self::of_one_level(own),
+        };
+        let ((min, max), sphere) = (primitive.bounds(), Vec4::from(index.sphere));
+        let top = step_of(groups.iter().map(|group| group.error).fold(0.0, f32::max)) + 3;
         let mut ids = std::array::from_fn(|below| index.most_candidates(least_of(top - below as i32) / OFF_THE_EDGE));
         ids[STEPS - 1] = all;
         Self { finest, all, reach: sphere.truncate().distance(Vec3::midpoint(min, max)) + sphere.w, ids, top }

@@ -10,9 +10,10 @@ use super::{
     ClusterCounts,
     edits::Wedges,
     layout::Layout,
+    paged_layout::PagedLayout,
     streams::{Stream, StreamSet},
 };
-use crate::{Artifact, Result, gpu::StaticBuffer};
+use crate::{Artifact, Result, gpu::StaticBuffer, resident::streaming::PageTable};
 
 /// Primitives share buffers of about this size. A larger one has a buffer to itself.
 const BUFFER_BYTES: u64 = 64 << 20;
@@ -46,6 +47,8 @@ pub(crate) struct PrimitiveAddresses {
     /// Every error below this has the finest level for its cut.
     pub least_error: f32,
     pub clusters: ClusterCounts,
+    /// `OBJECT_PAGED` and `OBJECT_PACKED`.
+    pub page_flags: u32,
 }
 
 /// Uploads one set of streams of all a model's primitives.
@@ -56,12 +59,16 @@ pub(super) struct GeometryWriter {
     next_primitive: usize,
     /// How many bytes of that primitive's streams have gone.
     written: usize,
+    /// If it is paged, all that is to go.
+    tables: Vec<u8>,
 }
 
 impl ModelGeometry {
     pub(super) fn new(device: &Device, artifact: &Artifact, homes: Vec<Home>) -> Self {
-        let addresses =
-            |(home, primitive): (&Home, _)| home.layout(primitive, StreamSet::Drawn).addresses(&home.buffer);
+        let addresses = |(home, primitive): (&Home, _)| match PagedLayout::new(primitive, home.start) {
+            Some(paged) => paged.addresses(home.buffer.address()),
+            None => home.layout(primitive, StreamSet::Drawn).addresses(&home.buffer),
+        };
         let primitives = homes.iter().zip(&artifact.primitives).map(addresses).collect();
         Self {
             primitives,
@@ -115,7 +122,7 @@ impl GeometryWriter {
         let buffer = |bytes| StaticBuffer::new(device, "geometry", Category::Geometry, bytes).map(Arc::new);
         let buffers = sizes.into_iter().map(buffer).collect::<Result<Vec<_>>>()?;
         let homes = starts.into_iter().map(|(buffer, start)| Home { buffer: buffers[buffer].clone(), start }).collect();
-        Ok(Self { homes, set, buffers, next_primitive: 0, written: 0 })
+        Ok(Self { homes, set, buffers, next_primitive: 0, written: 0, tables: Vec::new() })
     }
 
     /// Uploads the next `bytes`, less what it spends.
@@ -123,12 +130,33 @@ impl GeometryWriter {
         let accesses: Vec<_> = self.buffers.iter().map(|it| Access::Write(it.to_fill())).collect();
         let mut pass = encoder.transfer("upload geometry", &accesses);
         while let Some(home) = self.homes.get(self.next_primitive).filter(|_| *bytes > 0) {
-            let layout = home.layout(&artifact.primitives[self.next_primitive], self.set);
-            if layout.write(&mut pass, &home.buffer, &mut self.written, bytes) {
+            let primitive = &artifact.primitives[self.next_primitive];
+            let is_written = match PagedLayout::new(primitive, home.start).filter(|_| self.set == StreamSet::Drawn) {
+                Some(paged) => {
+                    if self.written == 0 {
+                        self.tables = paged.bytes(home.buffer.address());
+                    }
+                    let rest = &self.tables[self.written..];
+                    let piece = &rest[..(rest.len() as u64).min(*bytes) as usize];
+                    pass.upload(home.buffer.to_fill(), paged.record + self.written as u64, piece);
+                    (self.written, *bytes) = (self.written + piece.len(), *bytes - piece.len() as u64);
+                    piece.len() == rest.len()
+                }
+                None => home.layout(primitive, self.set).write(&mut pass, &home.buffer, &mut self.written, bytes),
+            };
+            if is_written {
                 self.next_primitive += 1;
                 self.written = 0;
             }
         }
+    }
+
+    pub fn page_tables(&self, artifact: &Artifact) -> Vec<PageTable> {
+        let table = |(primitive, (home, own)): (u32, (&Home, _))| {
+            let PagedLayout { record, pages, .. } = PagedLayout::new(own, home.start)?;
+            Some(PageTable { primitive, buffer: Arc::clone(&home.buffer), record, pages })
+        };
+        (0..).zip(self.homes.iter().zip(&artifact.primitives)).filter_map(table).collect()
     }
 
     pub fn is_done(&self) -> bool {
@@ -145,9 +173,10 @@ fn lay_out(artifact: &Artifact, set: StreamSet) -> (Vec<(usize, u64)>, Vec<u64>)
             sizes.push(0);
         }
         let buffer = sizes.len() - 1;
-        let layout = Layout::new(primitive, set, sizes[buffer]);
-        sizes[buffer] = layout.end;
-        (buffer, layout.record)
+        let whole = Layout::new(primitive, set, sizes[buffer]);
+        let paged = PagedLayout::new(primitive, sizes[buffer]).filter(|_| set == StreamSet::Drawn);
+        sizes[buffer] = paged.map_or(whole.end, |it| it.end);
+        (buffer, whole.record)
     };
     (artifact.primitives.iter().map(place).collect(), sizes)
 }

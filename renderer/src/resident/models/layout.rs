@@ -12,7 +12,7 @@ use super::{
 use crate::gpu::StaticBuffer;
 
 /// Shaders may load any array 16 bytes at a time.
-const ALIGNMENT: u64 = 16;
+pub(super) const ALIGNMENT: u64 = 16;
 
 /// It follows from the lengths of the primitive's streams, so it is worked out when it is needed, and not kept.
 pub(super) struct Layout<'a> {
@@ -63,6 +63,7 @@ impl<'a> Layout<'a> {
             is_thinned: self.primitive.detail.as_ref().is_some_and(|detail| detail.index.is_thinned),
             least_error: groups.map(|group| group.error).fold(f32::MAX, f32::min),
             clusters: ClusterCounts::of(self.primitive),
+            page_flags: 0,
         }
     }
 
@@ -89,7 +90,10 @@ impl<'a> Layout<'a> {
             cluster_count: self.primitive.clusters.len() as u32,
             sphere: index.map_or([0.0; 4], |it| it.sphere),
             chain: index.map_or([0; 2], |it| it.chain),
-            padding: [0; 2],
+            links: address(Stream::Clusters).into(),
+            // It is larger than a cluster's record, as this one is.
+            pages: (buffer.address() + self.record).into(),
+            ..Default::default()
         }
     }
 

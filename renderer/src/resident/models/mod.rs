@@ -4,6 +4,7 @@ mod cluster_counts;
 mod edits;
 mod geometry;
 mod layout;
+mod paged_layout;
 mod rig;
 mod streams;
 mod upload;
@@ -17,7 +18,7 @@ use rig::ResidentRig;
 pub(crate) use cluster_counts::ClusterCounts;
 pub(crate) use edits::upload_in_steps;
 pub(crate) use geometry::PrimitiveAddresses;
-pub(crate) use upload::Upload;
+pub(crate) use upload::{Upload, Uploaded};
 
 pub(crate) type Models = SecondaryMap<ModelId, ResidentModel>;
 

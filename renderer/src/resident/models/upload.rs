@@ -11,7 +11,10 @@ use super::{
 use crate::{
     Artifact, Result,
     gpu::{Gpu, new_asset, step_bytes},
-    resident::textures::{ModelTextures, TextureKey, TexturePool, TextureWriter},
+    resident::{
+        streaming::{ModelStreams, Streaming},
+        textures::{ModelTextures, TextureKey, TexturePool, TextureWriter},
+    },
     scene::Model,
 };
 
@@ -23,12 +26,21 @@ pub(crate) struct Upload {
     rig: Option<RigWriter>,
     textures: ModelTextures,
     texture_writer: TextureWriter,
+    streams: Option<ModelStreams>,
+}
+
+/// A model that is ready to be swapped in.
+pub(crate) struct Uploaded {
+    pub model: ResidentModel,
+    /// If it is paged.
+    pub streams: Option<ModelStreams>,
 }
 
 impl Upload {
     pub fn begin(
         device: &Device,
         pool: &mut TexturePool,
+        streaming: &Streaming,
         name: &str,
         artifact: &Artifact,
         keys: &[TextureKey],
@@ -45,21 +57,26 @@ impl Upload {
         let geometry = GeometryWriter::new(&device, artifact, StreamSet::Drawn)?;
         let rig = rig.map(|rig| RigWriter::new(&device, artifact, rig, &geometry.homes)).transpose()?;
         textures.want(pool, keys, &mut texture_writer)?;
+        let streams = artifact
+            .is_paged()
+            .then(|| ModelStreams::new(streaming, &device, artifact, geometry.page_tables(artifact), &mut textures));
+        let streams = streams.transpose()?;
         device.set_candidate(asset, true);
-        Ok(Self { geometry, rig, textures, texture_writer, artifact: artifact.clone(), device, asset })
+        Ok(Self { streams, geometry, rig, textures, texture_writer, artifact: artifact.clone(), device, asset })
     }
 
     /// All in one call.
     pub fn whole(
         gpu: &mut Gpu,
         pool: &mut TexturePool,
+        streaming: &Streaming,
         name: &str,
         artifact: &Artifact,
         keys: &[TextureKey],
-    ) -> Result<ResidentModel> {
-        let mut upload = Self::begin(&gpu.device, pool, name, artifact, keys)?;
+    ) -> Result<Uploaded> {
+        let mut upload = Self::begin(&gpu.device, pool, streaming, name, artifact, keys)?;
         upload.advance(gpu, &mut { u64::MAX })?;
-        Ok(upload.accept())
+        upload.accept(gpu, pool, keys)
     }
 
     /// Adds whichever of these textures it lacks.
@@ -78,23 +95,34 @@ impl Upload {
             self.texture_writer.write(&self.device, &mut commands, &self.artifact.images, &mut left)?;
             commands.submit()?;
             self.texture_writer.commit();
+            self.streams.iter_mut().try_for_each(|streams| streams.upload_tails(gpu, &mut left))?;
             *bytes -= step - left;
         }
         Ok(self.is_done())
     }
 
     fn is_done(&self) -> bool {
-        self.geometry.is_done() && self.rig.iter().all(RigWriter::is_done) && self.texture_writer.is_done()
+        self.geometry.is_done()
+            && self.rig.iter().all(RigWriter::is_done)
+            && self.texture_writer.is_done()
+            && self.streams.iter().all(ModelStreams::is_uploaded)
     }
 
-    pub fn accept(self) -> ResidentModel {
+    /// First makes whichever of these textures a paged artifact has not stored.
+    pub fn accept(mut self, gpu: &mut Gpu, pool: &mut TexturePool, keys: &[TextureKey]) -> Result<Uploaded> {
+        for &key in keys {
+            if self.textures.get(key).is_none() {
+                self.textures.add(gpu, pool, key)?;
+            }
+        }
         self.device.set_candidate(self.asset, false);
-        ResidentModel {
+        let model = ResidentModel {
             asset: self.asset,
             geometry: ModelGeometry::new(&self.device, &self.artifact, self.geometry.homes),
             rig: self.rig.map(RigWriter::finish),
             textures: self.textures,
-        }
+        };
+        Ok(Uploaded { model, streams: self.streams })
     }
 }
 

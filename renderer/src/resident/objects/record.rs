@@ -123,6 +123,7 @@ impl<'a> ResidentObject<'a> {
             primitive: deformation.primitive.unwrap_or(primitive.record),
             material: material.slot,
             flags: deformation.flags
+                | primitive.page_flags
                 | flag(self.casts_shadows(), OBJECT_CASTS_SHADOWS)
                 | flag(self.stops_sun_behind(), OBJECT_STOPS_SUN_BEHIND)
                 | flag(source.receives_shadows, OBJECT_RECEIVES_SHADOWS)

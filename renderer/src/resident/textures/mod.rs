@@ -19,6 +19,7 @@ mod updates;
 mod writer;
 
 pub(crate) use keys::{MapUses, TextureKey, TextureOwner, TextureUse, texture_keys, texture_uses};
+pub(crate) use normal_levels::of_paged as paged_normal_levels;
 pub(crate) use of_models::ModelTextures;
 pub(crate) use own::{OwnTexture, OwnTextures};
 pub(crate) use pool::TexturePool;

@@ -25,7 +25,12 @@ impl Serial {
 
 pub(crate) struct StoredTexture {
     pub serial: Serial,
+    /// If it is streamed, this has only the levels that are always there.
     pub image: Image,
+    /// Of level 0.
+    pub size: [u32; 2],
+    /// The index of its `StreamedTexture`, or zero.
+    pub stream: u32,
     /// For when it is read as a normal map.
     pub normal_levels: NormalLevels,
     /// Whether its levels have been submitted. Uploads that share it each make them, unless another has by then.
@@ -56,8 +61,19 @@ impl StoredTexture {
         Self::with(image, normal_levels)
     }
 
+    pub fn streamed(tail: Image, size: [u32; 2], normal_levels: NormalLevels, stream: u32) -> Self {
+        Self { size, stream, ..Self::with(tail, normal_levels) }
+    }
+
     fn with(image: Image, normal_levels: NormalLevels) -> Self {
-        Self { serial: Serial::new(), image, normal_levels, is_filled: AtomicBool::new(false) }
+        Self {
+            serial: Serial::new(),
+            size: image.size(),
+            stream: 0,
+            image,
+            normal_levels,
+            is_filled: AtomicBool::new(false),
+        }
     }
 
     pub(super) fn is_filled(&self) -> bool {

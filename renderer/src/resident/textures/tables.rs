@@ -58,6 +58,8 @@ pub(crate) struct TextureTables {
     /// How many tables after the first hold something.
     further_in_use: u32,
     samplers: HashMap<SamplerDesc, Sampler>,
+    /// What streamed textures are drawn with, in place of their own images.
+    substitutes: HashMap<Serial, Image>,
     /// Fills whatever must be bound and has no image.
     pub white: Image,
 }
@@ -73,6 +75,7 @@ impl TextureTables {
             without_a_set: BTreeSet::new(),
             further_in_use: 0,
             samplers: HashMap::default(),
+            substitutes: HashMap::default(),
             white: white_texel(gpu)?,
         };
         tables.clear();
@@ -141,6 +144,24 @@ impl TextureTables {
         self.open.insert(index);
     }
 
+    /// Binds other images for some textures, or with `None` their own again. No slot changes.
+    pub fn substitute(&mut self, images: impl Iterator<Item = (Serial, Option<Image>)>) {
+        let mut changed = HashSet::default();
+        for (texture, image) in images {
+            let was = match image.clone() {
+                Some(image) => self.substitutes.insert(texture, image),
+                None => self.substitutes.remove(&texture),
+            };
+            changed.extend((was != image).then_some(texture));
+        }
+        for (index, table) in (0..).zip(&mut self.tables).filter(|_| !changed.is_empty()) {
+            if table.images.keys().any(|texture| changed.contains(texture)) {
+                table.set = None;
+                self.without_a_set.insert(index);
+            }
+        }
+    }
+
     /// Where a texture and a sampler are in a table, as `TextureMap::slots` packs them. Without descriptor indexing,
     /// shaders find both by the map's number.
     pub fn slots(&self, table: u32, texture: Option<Serial>, sampler: Option<SamplerDesc>) -> Option<u32> {
@@ -196,7 +217,8 @@ impl TextureTables {
         } else {
             (table.textures.slots().collect(), table.samplers.slots().collect())
         };
-        let images: Vec<_> = textures.into_iter().map(|texture| table.images.get(&texture?).cloned()).collect();
+        let image_of = |texture: Serial| self.substitutes.get(&texture).or(table.images.get(&texture)).cloned();
+        let images: Vec<_> = textures.into_iter().map(|texture| image_of(texture?)).collect();
         let plain = sampler_desc(&Default::default(), false);
         let wanted: Vec<_> = samplers.into_iter().map(|desc| desc.unwrap_or(plain)).collect();
         let (samplers, white) = self.samplers(&gpu.device, &wanted)?;

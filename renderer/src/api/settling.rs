@@ -1,0 +1,119 @@
+//! Draws a view until it has all the pages that it asks for, so that its picture owes nothing to earlier frames.
+//!
+//! While they fit with room to spare, what else is resident cannot show, and only what is missing is loaded. Otherwise the
+//! outcome would depend on how memory has been used so far. So the renderer starts afresh, as a new one would, and tries
+//! each step of coarsening in turn.
+
+use super::world::World;
+use crate::{
+    Result, View, ViewId,
+    features::Purpose,
+    frame::DeviceState,
+    resident::streaming::{Needs, Room},
+};
+
+/// What stands in for missing pages hides other things than they do, so each round may ask for a few more.
+const MOST_ROUNDS: u32 = 12;
+/// For the same reason, a step is not judged by its first rounds, unless they ask for several times the room.
+const UNTRUSTED_ROUNDS: u32 = 2;
+const HOPELESS_FACTOR: u64 = 2;
+/// By then nothing is asked for, whatever the priorities.
+const LAST_STEP: u32 = 24;
+/// What comes nearer to the room than this share of it might fall on either side after a fresh start.
+const DOUBTFUL_SHARE: u64 = 8;
+
+/// How the last fresh start ended.
+#[derive(Clone, Copy)]
+pub(crate) struct Settlement {
+    view: ViewId,
+    fingerprint: u64,
+    room: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Trial<'a> {
+    id: ViewId,
+    view: &'a View,
+    purpose: Purpose,
+}
+
+impl World {
+    pub(super) fn render_settled(
+        &mut self,
+        state: &mut DeviceState,
+        id: ViewId,
+        view: &View,
+        purpose: Purpose,
+    ) -> Result<()> {
+        // A picture that leaves nothing behind can itself be the trial, and is then mostly drawn only once.
+        let held = &mut self.views[id];
+        let has_effects = view.follows_motion()
+            || view.auto_exposure.is_some()
+            || held.capture.is_some()
+            || !held.passes.as_mut_slice().is_empty();
+        let is_its_own_trial = purpose == Purpose::Picture && !has_effects;
+        let trial = Trial { id, view, purpose: if is_its_own_trial { purpose } else { Purpose::Probing } };
+        if !self.settle_from_here(state, trial)? {
+            self.settle_afresh(state, trial)?;
+        }
+        if is_its_own_trial { Ok(()) } else { self.render(state, id, view, purpose) }
+    }
+
+    /// Returns false unless a fresh start is sure to end at the present step.
+    fn settle_from_here(&mut self, state: &mut DeviceState, trial: Trial) -> Result<bool> {
+        for _ in 0..MOST_ROUNDS {
+            let (needs, Room { bytes: room, .. }) = self.try_drawing(state, trial)?;
+            let last = self.settlement.filter(|it| it.view == trial.id);
+            let is_as_before = last.is_some_and(|it| it.fingerprint == needs.fingerprint && needs.missing_bytes == 0);
+            let fits_well = needs.bytes <= room - room / DOUBTFUL_SHARE;
+            let finer_fails = |it: Settlement| {
+                let room = room.max(it.room);
+                needs.bytes + needs.finer_bytes > room + room / DOUBTFUL_SHARE
+            };
+            let is_least_step = state.resident.streaming.coarsening() == 0 || last.is_some_and(finer_fails);
+            let has_the_same_room = last.is_some_and(|it| it.room.abs_diff(room) <= it.room / DOUBTFUL_SHARE);
+            if !(fits_well && is_least_step || is_as_before && has_the_same_room) {
+                return Ok(false);
+            }
+            if is_met(state, needs) {
+                return Ok(true);
+            }
+            state.load_needed_pages()?;
+        }
+        Ok(false)
+    }
+
+    fn settle_afresh(&mut self, state: &mut DeviceState, trial: Trial) -> Result<()> {
+        self.settlement = None;
+        state.start_afresh(trial.id)?;
+        for step in 0..=LAST_STEP {
+            state.resident.streaming.set_coarsening(step);
+            for round in 0..MOST_ROUNDS {
+                let (needs, Room { bytes: room, .. }) = self.try_drawing(state, trial)?;
+                if needs.bytes <= room && is_met(state, needs) {
+                    self.settlement = Some(Settlement { view: trial.id, fingerprint: needs.fingerprint, room });
+                    return Ok(());
+                }
+                if needs.bytes > room * if round < UNTRUSTED_ROUNDS { HOPELESS_FACTOR } else { 1 } {
+                    break;
+                }
+                state.load_needed_pages()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn try_drawing(&mut self, state: &mut DeviceState, Trial { id, view, purpose }: Trial) -> Result<(Needs, Room)> {
+        state.resident.streaming.begin_lone_round();
+        self.render(state, id, view, purpose)?;
+        // Before the wait, which leaves the device idle from then on.
+        let room = state.resident.streaming.room(&state.gpu.device);
+        state.collect_page_requests(true)?;
+        state.resident.streaming.fit_pins(room.bytes);
+        Ok((state.resident.streaming.needs(), room))
+    }
+}
+
+fn is_met(state: &DeviceState, needs: Needs) -> bool {
+    needs.missing_bytes == 0 && !state.resident.streaming.has_stale_shadows
+}
