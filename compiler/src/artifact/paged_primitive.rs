@@ -53,11 +53,11 @@ impl PagedPrimitive {
         self.replaced_in.iter().map(|&group| group.min(self.groups.len() as u32))
     }
 
-    /// For each page, whether it must be resident.
+    /// For each page, whether it stays resident. All do if the finest level is one cluster, which is not worth a read.
     pub fn stays_resident(&self) -> Vec<bool> {
         let graph = self.graph();
         let members = graph.members();
-        let mut stays = vec![false; self.groups.len() + 1];
+        let mut stays = vec![self.own_clusters() == 1; self.groups.len() + 1];
         stays[self.groups.len()] = true;
         let [first, end] = graph.chain(&members);
         (first..end).for_each(|cluster| stays[graph.home(cluster as usize)] = true);

@@ -28,6 +28,7 @@ use crate::{Contents, Topology};
 use hierarchy::Hierarchy;
 use mesh::WorkingMesh;
 use opacity::Opacity;
+pub(crate) use places::Places;
 use treetop::Treetop;
 
 /// A primitive of at most this many triangles costs no less with fewer.

@@ -20,7 +20,7 @@ const SLOTS_FOR_EACH: usize = 16;
 const COARSER: u32 = 4;
 const RUN: usize = 1024;
 
-pub(super) struct Places {
+pub(crate) struct Places {
     /// For each vertex, the first one in its place.
     pub firsts: Vec<u32>,
     /// How far a vertex may be from that one.

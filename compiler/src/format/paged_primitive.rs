@@ -51,3 +51,12 @@ impl Residue {
         Ok(residue)
     }
 }
+
+#[cfg(all(test, feature = "meshopt"))]
+impl PagedPrimitive {
+    pub(crate) fn record_bytes(&self) -> usize {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes);
+        bytes.len()
+    }
+}

@@ -53,6 +53,15 @@ impl Steps {
         Self { least: least_step(extent), wanted, most: MOST_COARSENING * wanted }
     }
 
+    /// Those that suit both.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            least: self.least.max(other.least),
+            wanted: self.wanted.min(other.wanted),
+            most: self.most.min(other.most),
+        }
+    }
+
     pub fn best(self) -> Option<f64> {
         Some(self.wanted.max(self.least)).filter(|&step| step <= self.most)
     }

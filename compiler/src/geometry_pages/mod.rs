@@ -10,7 +10,10 @@ mod layout;
 mod octahedral;
 mod read;
 mod residue;
+mod seams;
 mod split;
+#[cfg(all(test, feature = "meshopt"))]
+mod tests;
 mod weld;
 mod write;
 
@@ -18,4 +21,5 @@ pub(crate) use join::join;
 pub(crate) use layout::{Attribute, VertexFormat};
 pub(crate) use read::{PageCluster, PageReader};
 pub(crate) use residue::Residue;
-pub(crate) use split::{Split, split};
+pub(crate) use seams::{Packing, packings};
+pub(crate) use split::{Split, split, split_as};

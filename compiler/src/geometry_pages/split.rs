@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::grid::{self, Steps};
 use super::residue::Residue;
+use super::seams::Packing;
 use super::write::PageWriter;
 use crate::cluster::{box_around, corners};
 use crate::limits::COORDINATE;
@@ -23,13 +24,22 @@ pub(crate) struct Split {
 
 /// `None` if a valid primitive is better left whole.
 pub(crate) fn split(primitive: &Primitive, is_compact: bool) -> Option<Split> {
+    split_as(primitive, if is_compact { Packing::Alone } else { Packing::Plain })
+}
+
+/// The same, for a part of a mesh that may meet others.
+pub(crate) fn split_as(primitive: &Primitive, packing: Packing) -> Option<Split> {
     let detail = pageable_detail(primitive)?;
-    let step = is_compact.then(|| Steps::of(primitive).best()).flatten();
+    let step = match packing {
+        Packing::Plain => None,
+        Packing::Alone => Steps::of(primitive).best(),
+        Packing::Shared { step } => Some(step),
+    };
     split_on(primitive, detail, step.and_then(|step| grid::with_step(primitive, step)))
 }
 
 /// Hand-made contents may be valid and yet fit no pages: their clusters may overlap, or stray from the finest level.
-fn pageable_detail(primitive: &Primitive) -> Option<&Detail> {
+pub(super) fn pageable_detail(primitive: &Primitive) -> Option<&Detail> {
     let detail = primitive.detail.as_deref().filter(|_| primitive.deformation.is_none())?;
     let mut spans: Vec<_> = primitive.clusters.iter().map(|it| (it.first_triangle, it.triangle_count)).collect();
     spans.sort_unstable();

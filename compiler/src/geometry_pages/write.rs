@@ -15,6 +15,8 @@ pub(super) struct PageWriter<'a> {
     pub grid: VertexGrid,
     /// Of the finest level's vertices. A coarser one may be a rounding past them, and must not end up a step past.
     extremes: (Vec3, Vec3),
+    /// For each vertex, the one whose position it is packed with; or empty, if each has its own.
+    places: Vec<u32>,
 }
 
 impl<'a> PageWriter<'a> {
@@ -23,7 +25,8 @@ impl<'a> PageWriter<'a> {
         let mut format = VertexFormat::of(primitive);
         format.flags |= grid.map_or(0, |_| PAGE_PACKED);
         let extremes = aabb(primitive.indices.iter().map(|&vertex| primitive.positions[vertex as usize].into()));
-        Self { primitive, detail, format, grid: grid.unwrap_or_default(), extremes }
+        let places = grid.and_then(|grid| places(primitive, grid.position_step)).unwrap_or_default();
+        Self { primitive, detail, format, grid: grid.unwrap_or_default(), extremes, places }
     }
 
     /// The page of the clusters with these numbers, and their records in it.
@@ -108,7 +111,8 @@ impl<'a> PageWriter<'a> {
         let value = attribute.value(self.primitive, vertex);
         match attribute {
             Attribute::Position => {
-                let position = Vec3::from_slice(value).clamp(self.extremes.0, self.extremes.1);
+                let first = self.places.get(vertex as usize).map(|&it| &self.primitive.positions[it as usize][..]);
+                let position = Vec3::from_slice(first.unwrap_or(value)).clamp(self.extremes.0, self.extremes.1);
                 let [x, y, z] = [0, 1, 2].map(|axis| grid::code(position[axis], position_origin[axis], position_step));
                 [x, y, z, 0]
             }
@@ -123,6 +127,18 @@ impl<'a> PageWriter<'a> {
             }
         }
     }
+}
+
+/// The two sides of a seam may differ by rounding, and must not end up a step apart.
+#[cfg(feature = "meshopt")]
+fn places(primitive: &Primitive, step: f32) -> Option<Vec<u32>> {
+    let places = crate::detail::Places::of(&primitive.positions);
+    (places.tolerance <= step / 2.0).then_some(places.firsts)
+}
+
+#[cfg(not(feature = "meshopt"))]
+fn places(_: &Primitive, _: f32) -> Option<Vec<u32>> {
+    None
 }
 
 fn stream(codes: &[[u32; 4]], components: usize, page: &mut Vec<u8>) {
