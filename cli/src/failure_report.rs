@@ -152,6 +152,7 @@ fn of_model(kind: ErrorKind) -> Kind {
         ErrorKind::Malformed => Kind::Malformed,
         ErrorKind::Unsupported => Kind::Unsupported,
         ErrorKind::ForbiddenUri => Kind::ForbiddenUri,
+        ErrorKind::Unwritable => Kind::Unwritable,
         ErrorKind::TooLarge => Kind::TooLarge,
         ErrorKind::OverBudget => Kind::OverBudget,
         ErrorKind::OutsideProfile => Kind::OutsideProfile,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use dapple::{
     Artifact,
-    compiler::{COMPILER_VERSION, Topology},
+    compiler::{COMPILER_VERSION, PagingSummary, Primitive, Topology},
 };
 use serde::Serialize;
 
@@ -22,6 +22,7 @@ pub struct Summary {
     logical_textures: u32,
     contents: Counts,
     detail: Detail,
+    paging: Option<Paging>,
     animations: Vec<Clip>,
     variants: Vec<String>,
     warnings: Vec<Warning>,
@@ -63,6 +64,18 @@ struct Stuck {
 }
 
 #[derive(Serialize)]
+struct Paging {
+    compact: bool,
+    resident_bytes: u64,
+    pages: u64,
+    geometry_bytes: u64,
+    /// None if no geometry is paged.
+    bytes_per_triangle: Option<f64>,
+    texture_bytes: u64,
+    source_bytes: u64,
+}
+
+#[derive(Serialize)]
 struct Clip {
     name: String,
     seconds: f32,
@@ -91,6 +104,7 @@ impl Summary {
             logical_textures: logical.textures,
             contents: Counts::of(artifact),
             detail: Detail::of(artifact),
+            paging: artifact.paging().map(Paging::from),
             animations: clips.collect(),
             variants: artifact.variants.clone(),
             warnings: warnings.collect(),
@@ -105,9 +119,9 @@ impl Counts {
             nodes: artifact.nodes.len(),
             meshes: artifact.meshes.len(),
             primitives: artifact.primitives.len(),
-            vertices: primitives().map(|primitive| primitive.positions.len()).sum(),
-            triangles: primitives().map(|primitive| primitive.indices.len() / 3).sum(),
-            clusters: primitives().map(|primitive| primitive.clusters.len()).sum(),
+            vertices: primitives().map(Primitive::vertex_count).sum(),
+            triangles: primitives().map(Primitive::triangle_count).sum(),
+            clusters: primitives().map(Primitive::cluster_count).sum(),
             materials: artifact.materials.len(),
             images: artifact.images.len(),
             cameras: artifact.cameras.len(),
@@ -128,11 +142,36 @@ impl Detail {
             let is_meant_whole =
                 artifact.profile.logical_byte_limit().is_some() || primitive.topology != Topology::Triangles;
             if own.is_stuck() && !is_meant_whole {
-                let triangles = primitive.indices.len() / 3;
+                let triangles = primitive.triangle_count();
                 all.stuck.push(Stuck { primitive: index, triangles, coarsest_triangles: own.coarsest_triangles });
             }
         }
         all
+    }
+}
+
+impl From<PagingSummary> for Paging {
+    fn from(it: PagingSummary) -> Self {
+        Self {
+            compact: it.is_compact,
+            resident_bytes: it.resident_bytes,
+            pages: it.pages,
+            geometry_bytes: it.geometry_bytes,
+            bytes_per_triangle: (it.triangles > 0).then(|| it.geometry_bytes as f64 / it.triangles as f64),
+            texture_bytes: it.texture_bytes,
+            source_bytes: it.source_bytes,
+        }
+    }
+}
+
+impl fmt::Display for Paging {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{:15}{}, {}", "Pages", self.pages, if self.compact { "compact" } else { "lossless" })?;
+        writeln!(f, "{:15}{} bytes", "  resident", self.resident_bytes)?;
+        let each = self.bytes_per_triangle.map_or(String::new(), |bytes| format!(", {bytes:.1} a triangle"));
+        writeln!(f, "{:15}{} bytes{each}", "  geometry", self.geometry_bytes)?;
+        writeln!(f, "{:15}{} bytes", "  textures", self.texture_bytes)?;
+        writeln!(f, "{:15}{} bytes", "  source", self.source_bytes)
     }
 }
 
@@ -170,6 +209,7 @@ impl fmt::Display for Summary {
         for Stuck { primitive, triangles, coarsest_triangles } in stuck {
             writeln!(f, "{:15}primitive {primitive}, at {coarsest_triangles} of {triangles} triangles", "  stuck")?;
         }
+        self.paging.iter().try_for_each(|paging| paging.fmt(f))?;
         writeln!(f, "{:15}{}", "Warnings", self.warnings.len())?;
         self.warnings.iter().try_for_each(|Warning { place, message }| writeln!(f, "  {place}: {message}"))
     }

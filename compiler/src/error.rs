@@ -27,6 +27,8 @@ pub enum ErrorKind {
     OutsideProfile,
     /// The model cannot fit in the device memory that the import was told of.
     OverBudget,
+    /// An artifact's file cannot be written.
+    Unwritable,
 }
 
 #[derive(Clone, Debug)]

@@ -10,6 +10,7 @@
 //!   index, range and number that the renderer or a shader will trust, wherever the [`Contents`] came from.
 //!
 //! [`Artifact::to_bytes`] and [`Artifact::load`] save and open `.dapple` files, with or without the importer.
+//! `compile` writes one in pages, which [`Artifact::open`] leaves on disk until they are needed.
 //!
 //! Nothing here knows of Vulkan. A mesh made in memory needs no importer; see [`MeshData`] and [`ModelBuilder`]:
 //!
@@ -39,6 +40,7 @@ mod import;
 pub mod levels;
 #[doc(hidden)]
 pub mod limits;
+mod paging;
 mod procedural;
 mod renumbering;
 mod sphere;
@@ -52,15 +54,17 @@ pub use cluster::Clusteriser;
 pub use error::{Error, ErrorKind};
 pub use format::FORMAT_VERSION;
 #[cfg(feature = "import")]
-pub use import::{ImportOptions, Progress, import, import_bytes};
+pub use import::{ImportOptions, Progress, compile, compile_bytes, import, import_bytes};
+pub use paging::{PageSource, PagingSummary};
 pub use procedural::{MeshData, ModelBuilder};
 
 /// What Dapple's own command needs from this crate. It is no part of the API, and may change in any release.
 #[cfg(feature = "import")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cache::with_write_lock;
-    pub use crate::import::named_files;
+    pub use crate::cache::{open_verified, with_write_lock};
+    pub use crate::import::{compile_bytes_into, compile_into, named_files};
+    pub use crate::paging::Draft;
 }
 
 /// The crate's version, with a hash of its sources and its dependencies' versions: it changes whenever the

@@ -19,10 +19,19 @@ pub const COORDINATE: f32 = 1e18;
 /// Texels for each byte of an image file: deflate's best ratio at one bit a texel, which no JPEG beats. A file that
 /// claims more was cut short.
 pub const TEXELS_PER_BYTE: u64 = 1032 * 8;
-/// Bytes in a `.dapple` file: twice what one import may decode, which leaves room for clusters and names.
+/// As [`IMPORT_BYTES`], when the result is paged. Images do not count, since they are not all held at once.
+pub const PAGED_IMPORT_BYTES: u64 = 64 << 30;
+/// Bytes of images that an import reads and decodes, a few at a time, when the result is paged: 8,192 of 2048×2048.
+pub const PAGED_IMAGE_BYTES: u64 = 128 << 30;
+/// Bytes in a paged `.dapple` file.
+pub const PAGED_ARTIFACT_BYTES: u64 = 512 << 30;
+/// Bytes in one page.
+pub const PAGE_BYTES: u32 = 4 << 20;
+/// Bytes in any other `.dapple` file, or in a paged one's resident part: twice what one import may decode, which leaves
+/// room for clusters and names.
 pub const ARTIFACT_BYTES: u64 = 2 * IMPORT_BYTES;
-/// Bytes in a cache's folder, unless the caller chooses: a few dozen large models.
-pub const CACHE_BYTES: u64 = 4 << 30;
+/// Bytes in a cache's folder, unless the caller chooses: a few paged worlds.
+pub const CACHE_BYTES: u64 = 32 << 30;
 
 /// Logical bytes under a bounded profile. Like the four limits after it, it is part of the profiles' definition.
 pub const BOUNDED_LOGICAL_BYTES: u64 = 32 << 20;

@@ -56,10 +56,10 @@ mod util;
 
 pub use dapple_compiler as compiler;
 pub use dapple_compiler::{
-    AlphaMode, Artifact, Layers, LightKind, Material, MeshData, ModelBuilder, Sampler, TextureMap,
+    AlphaMode, Artifact, Layers, LightKind, Material, MeshData, ModelBuilder, PageSource, Sampler, TextureMap,
 };
 #[cfg(feature = "import")]
-pub use dapple_compiler::{ImportOptions, import, import_bytes};
+pub use dapple_compiler::{ImportOptions, compile, compile_bytes, import, import_bytes};
 pub use dapple_rhi as rhi;
 pub use dapple_rhi::{DeviceInfo, DeviceKind, DeviceOptions, LedgerReport, Loss, SubmitTimings};
 pub use dapple_rhi::{DeviceSetup, HostDevice, HostHandles, HostImage, PresentMode, Presented, Window};

@@ -1,7 +1,7 @@
 //! Compiling in a child process, so that no model can take more than its share of memory or time.
 //!
-//! The child is this same program. Its standard output carries the artifact, and its standard error carries steps and
-//! its last words. It never touches the output file, so it can die at any moment.
+//! The child is this same program. Its standard output is a file without a name, which it fills with the artifact, and
+//! its standard error carries steps and its last words. Only the parent names the file, so either can die at any moment.
 
 mod ending;
 mod memory;

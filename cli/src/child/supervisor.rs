@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    fs::File,
     io::{self, BufRead, BufReader, Read},
     process::{Child, Command, Stdio},
     sync::mpsc,
@@ -19,49 +20,44 @@ use crate::{
 /// Enough for any refusal.
 const LAST_WORDS_BYTES: usize = 1 << 16;
 
-/// Runs this process's own arguments in a child, and gives the bytes that it made, which are not yet to be trusted.
-pub fn supervise(model: &Source, caps: Caps, progress: &Progress) -> Result<Vec<u8>> {
+/// Runs this process's own arguments in a child. What that writes to `out` is not yet to be trusted.
+pub fn supervise(model: &Source, caps: Caps, progress: &Progress, out: &File) -> Result<()> {
     if !memory::ENFORCED {
         console::warn("--max-memory is not enforced on this system");
     }
-    let outcome = spawn().and_then(|mut child| watch(&mut child, caps, progress));
+    let outcome = spawn(out).and_then(|mut child| watch(&mut child, caps, progress));
     (outcome.map_err(|source| Failure::Child { model: model.to_string(), source })?)
         .map_err(|ending| ending.into_failure(model))
 }
 
 /// Standard input is left to the child, since the model may be there.
-fn spawn() -> io::Result<Child> {
+fn spawn(out: &File) -> io::Result<Child> {
     Command::new(env::current_exe()?)
         .arg(SUBCOMMAND)
         .args(env::args_os().skip(2))
         // A backtrace takes memory, just when there is none.
         .env("RUST_BACKTRACE", "0")
-        .stdout(Stdio::piped())
+        .stdout(out.try_clone()?)
         .stderr(Stdio::piped())
         .spawn()
 }
 
-fn watch(child: &mut Child, caps: Caps, progress: &Progress) -> io::Result<Result<Vec<u8>, Ending>> {
-    let (mut out, err) = child.stdout.take().zip(child.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+fn watch(child: &mut Child, caps: Caps, progress: &Progress) -> io::Result<Result<(), Ending>> {
+    let err = child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
     thread::scope(|scope| {
-        let (send, made) = mpsc::channel();
-        let listening = thread::Builder::new().spawn_scoped(scope, || listen(err, progress));
-        let reading = thread::Builder::new().spawn_scoped(scope, move || {
-            let mut bytes = Vec::new();
-            let _ = send.send(out.read_to_end(&mut bytes).map(|_| bytes));
-        });
-        // The child's output ends only when the child does.
-        let made = made.recv_timeout(caps.timeout).ok();
-        if !matches!(made, Some(Ok(_))) {
+        let (send, said) = mpsc::channel();
+        let listening = thread::Builder::new().spawn_scoped(scope, move || drop(send.send(listen(err, progress))));
+        // The child's standard error ends only when the child does.
+        let last_words = said.recv_timeout(caps.timeout).ok();
+        if last_words.is_none() {
             child.kill()?;
         }
         let status = child.wait()?;
-        reading?;
-        let last_words = listening?.join().unwrap_or_default();
-        Ok(match made.transpose()? {
+        listening?;
+        Ok(match last_words {
             None => Err(Ending::OutOfTime(caps.timeout)),
-            Some(bytes) if status.success() => Ok(bytes),
-            Some(_) => Err(Ending::of(status, last_words.trim(), caps)),
+            Some(_) if status.success() => Ok(()),
+            Some(last_words) => Err(Ending::of(status, last_words.trim(), caps)),
         })
     })
 }

@@ -1,6 +1,7 @@
 //! The child's side.
 
 use std::{
+    fs::File,
     io::{self, Write},
     process::{self, ExitCode},
     sync::{Arc, Mutex, PoisonError},
@@ -42,9 +43,16 @@ fn compile(model: &Source, flags: &ImportFlags, caps: Caps) -> Result<()> {
     let options = flags.options().on_progress(move |now| {
         *step.lock().unwrap_or_else(PoisonError::into_inner) = progress::import_step(&now);
     });
-    let bytes = model.load(flags, &options)?.to_bytes();
-    let mut out = io::stdout().lock();
-    out.write_all(&bytes).and_then(|()| out.flush()).map_err(Failure::Print)
+    model.compile(flags, &options, &output_file().map_err(Failure::Print)?)
+}
+
+/// Standard output as the file that it is, so that it can be read back.
+fn output_file() -> io::Result<File> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    handle.map(File::from)
 }
 
 /// Tells the parent of the step, again and again. However the parent dies, that closes the pipe and ends the child.

@@ -119,7 +119,7 @@ impl Atlas {
         let model = models.pop().ok_or_else(|| Failure::Usage("atlas needs a MODEL".into()))?;
         let seconds = self.scene.animation.time.unwrap_or(0.0) as f32;
         let variant = self.scene.variant.as_deref().and_then(|wanted| variant::find(&model, wanted));
-        let mut subject = Subject::new(model.name, model.artifact, lights, self.scene.renderer_options());
+        let mut subject = Subject::new(model.name, model.artifact.whole()?, lights, self.scene.renderer_options());
         subject.variant = variant;
         subject.pose = motion.playing.poses(seconds).map(|(_, pose)| pose).next();
         subject.focus = self.focus.clone().or_else(|| (subject.name == STAGE).then(|| STAGE_FOCUS.into()));

@@ -1,20 +1,21 @@
 //! `dapple compile`.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{io, path::PathBuf, process::ExitCode};
 
 use clap::{
     Args,
     builder::{PathBufValueParser, TypedValueParser},
 };
-use dapple::Artifact;
+use dapple::compiler::internal::Draft;
 use serde::Serialize;
 
 use crate::{
     child::{self, Caps},
     console,
-    failure::Result,
+    failure::{Failure, Result},
     flags::{ImportFlags, values},
-    output::{check_writable, has_extension, write_file},
+    interrupt::uninterrupted,
+    output::{check_writable, has_extension},
     progress::Progress,
     source::Source,
     summary::Summary,
@@ -23,6 +24,7 @@ use crate::{
 const EXAMPLES: &str = "\
 Examples:
   dapple compile level.gltf -o level.dapple
+  dapple compile world.glb -o world.dapple --compact
   dapple compile upload.glb -o upload.dapple --profile glb-masked.1 --max-memory 1GiB --timeout 20";
 
 #[derive(Args)]
@@ -46,7 +48,7 @@ pub struct Compile {
 #[derive(Serialize)]
 struct Receipt {
     file: String,
-    file_bytes: usize,
+    file_bytes: u64,
     #[serde(flatten)]
     summary: Summary,
 }
@@ -59,18 +61,23 @@ impl Compile {
     pub fn run(self) -> Result<()> {
         check_writable(&self.output)?;
         let progress = Progress::start("compiling");
-        let bytes = child::supervise(&self.model, self.caps, &progress)?;
+        let unwritable =
+            |error: io::Error| Failure::Unwritable { path: self.output.clone(), problem: error.to_string() };
+        let draft = uninterrupted(|| Draft::beside(&self.output)).map_err(unwritable)?;
+        child::supervise(&self.model, self.caps, &progress, draft.file())?;
         progress.set("validating".into());
-        let artifact = Artifact::from_bytes(&format!("{}, as compiled", self.model), &bytes)?;
+        let artifact = draft.open(&format!("{}, as compiled", self.model))?;
+        artifact.verify()?;
         self.import.check_profile(&self.model, &artifact)?;
         progress.set("writing".into());
-        write_file(&self.output, &bytes)?;
+        let file_bytes = draft.file().sync_all().and_then(|()| draft.file().metadata()).map_err(unwritable)?.len();
+        uninterrupted(|| draft.publish(&self.output)).map_err(unwritable)?;
         drop(progress);
 
         for warning in &artifact.warnings {
             console::warn(format_args!("{}: {warning}", self.model));
         }
-        let (file, file_bytes) = (self.output.display().to_string(), bytes.len());
+        let file = self.output.display().to_string();
         let summary = Summary::new(&self.model, &artifact);
         if self.json {
             console::print_json("compile", Receipt { file, file_bytes, summary })

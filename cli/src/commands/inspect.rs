@@ -26,7 +26,7 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Result<()> {
         let progress = Progress::start("loading");
-        let summary = Summary::new(&self.model, &self.model.load(&self.import, &self.import.options())?);
+        let summary = Summary::new(&self.model, &self.model.load_verified(&self.import)?);
         drop(progress);
         if self.json { console::print_json("inspect", summary) } else { console::print(summary) }
     }

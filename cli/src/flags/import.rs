@@ -27,6 +27,9 @@ pub struct ImportFlags {
     /// The rules that a model must keep [default: gltf.1, or a .dapple's own]
     #[arg(long, value_name = "NAME", value_parser = values::profile())]
     profile: Option<Profile>,
+    /// Compress textures to a quarter of their bytes, and quantise vertices
+    #[arg(long)]
+    pub compact: bool,
     /// Neither read nor write the cache of compiled models
     #[arg(long = "no-cache", action = ArgAction::SetFalse)]
     cache: bool,
@@ -40,10 +43,16 @@ pub struct ImportFlags {
 
 impl ImportFlags {
     pub fn options(&self) -> ImportOptions {
-        let options = ImportOptions::default().with_allow_outside_folder(self.allow_outside_folder);
+        let options =
+            ImportOptions::default().with_allow_outside_folder(self.allow_outside_folder).with_compact(self.compact);
         let options = self.profile.into_iter().fold(options, ImportOptions::with_profile);
         let options = self.device_budget.into_iter().fold(options, ImportOptions::with_budget);
         self.scene.into_iter().fold(options, ImportOptions::with_scene)
+    }
+
+    /// Whether a model must be paged, even if that takes a temporary file.
+    pub fn needs_pages(&self) -> bool {
+        self.compact || self.device_budget.is_some()
     }
 
     pub fn cache(&self) -> Option<Cache> {
@@ -55,6 +64,14 @@ impl ImportFlags {
         let chosen = env::var_os("DAPPLE_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let root = self.cache_root.clone().or(chosen).or_else(|| Some(dirs::cache_dir()?.join("dapple")));
         root.map(|root| root.join(kind))
+    }
+
+    /// For an artifact that is used as it is.
+    pub fn check_loaded(&self, model: &Source, artifact: &Artifact) -> Result<()> {
+        if self.compact && !artifact.paging().is_some_and(|paging| paging.is_compact) {
+            return Err(already_compiled(model, "without loss".into(), "--compact".into()));
+        }
+        self.check_compiled(model, artifact)
     }
 
     /// These choices were made when an artifact was compiled. To ignore the flags would let content past a gate.

@@ -238,7 +238,7 @@ impl SceneFlags {
         self.device.budget.map(|size| size.0)
     }
 
-    /// With the budget, so that a model that could not fit is not decoded.
+    /// With the budget, so that a model is paged; or, under a bounded profile, not decoded if it could not fit.
     pub fn import_flags(&self) -> ImportFlags {
         let mut flags = self.import.clone();
         flags.device_budget = self.budget();

@@ -29,12 +29,8 @@ fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
 }
 
 fn load(flags: &SceneFlags) -> Result<Vec<Model>> {
-    let options = flags.import_flags().options();
-    flags
-        .models
-        .iter()
-        .map(|source| Ok(Model { name: source.to_string(), artifact: source.load(&flags.import, &options)? }))
-        .collect()
+    let import = flags.import_flags();
+    flags.models.iter().map(|source| Ok(Model { name: source.to_string(), artifact: source.load(&import)? })).collect()
 }
 
 pub fn warn_of(Model { name, artifact }: &Model) {

@@ -94,7 +94,7 @@ impl ModelWatch {
     }
 
     fn load(&self, import: &ImportFlags) -> Result<Model> {
-        Ok(Model { name: self.name(), artifact: Source::File(self.path.clone()).load(import, &import.options())? })
+        Ok(Model { name: self.name(), artifact: Source::File(self.path.clone()).load(import)? })
     }
 }
 

@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     models,
@@ -35,6 +35,52 @@ fn compiling_gives_the_same_bytes_on_any_run_and_thread_count() {
     for field in ["identity", "contents", "logical_bytes"] {
         assert!(!report[field].is_null() && report[field] == receipt[field], "{field}");
     }
+    assert_eq!(workshop.files(), ["out.dapple"]);
+}
+
+#[test]
+fn inspect_and_compile_agree_on_a_paged_model_however_it_is_read() {
+    let workshop = Workshop::with(&[]);
+    workshop.succeed("fixture hearth -o hearth.glb");
+    let whole = dapple::import(workshop.path("hearth.glb"), &Default::default()).unwrap();
+    let triangles: usize = whole.primitives.iter().map(|it| it.indices.len() / 3).sum();
+    let [lossless, compact] = ["", " --compact"].map(|flag| {
+        let receipt = workshop.succeed(&format!("compile hearth.glb -o out.dapple --json{flag}")).json();
+        for model in ["out.dapple", "hearth.glb", "hearth.glb --no-cache", "fixture:hearth"] {
+            let report = workshop.succeed(&format!("inspect {model} --json{flag}")).json();
+            for field in ["identity", "contents", "detail", "paging"] {
+                assert_eq!(report[field], receipt[field], "{model}{flag}: {field}");
+            }
+        }
+        let found = json!([receipt["format_version"], receipt["contents"]["triangles"], receipt["logical_bytes"]]);
+        assert_eq!(found, json!([6, triangles, whole.logical_size().bytes]));
+        receipt
+    });
+    assert_eq!([&lossless["paging"]["compact"], &compact["paging"]["compact"]], [false, true]);
+    let bytes = |receipt: &Value, field: &str| receipt["paging"][field].as_f64().unwrap();
+    assert!(3.0 * bytes(&compact, "texture_bytes") < bytes(&lossless, "texture_bytes"));
+    assert!(2.0 * bytes(&compact, "bytes_per_triangle") < bytes(&lossless, "bytes_per_triangle"));
+    assert!(workshop.succeed("inspect out.dapple").stdout.contains(" a triangle\n"));
+
+    workshop.write("whole.dapple", &whole.to_bytes());
+    workshop.run("inspect whole.dapple --compact").assert_failed(1, &["whole.dapple", "--compact"]);
+    for (flag, wanted) in [("", lossless), (" --compact", compact)] {
+        let again = workshop.succeed(&format!("compile whole.dapple -o out.dapple --json{flag}")).json();
+        assert_eq!(again["identity"], wanted["identity"]);
+    }
+    let bounded = "compile fixture:masked-panel -o out.dapple --profile glb-masked.1 --compact";
+    workshop.run(bounded).assert_failed(1, &["glb-masked.1", "--compact"]);
+}
+
+#[test]
+fn a_damaged_page_is_named() {
+    let workshop = Workshop::with(&[]);
+    workshop.succeed("compile fixture:hearth -o out.dapple");
+    let mut bytes = workshop.read("out.dapple");
+    bytes[80] ^= 1;
+    workshop.write("out.dapple", &bytes);
+    workshop.run("inspect out.dapple").assert_failed(1, &["out.dapple", "level 0 band 0", "damaged"]);
+    workshop.run("compile out.dapple -o copy.dapple").assert_failed(1, &["out.dapple", "damaged"]);
     assert_eq!(workshop.files(), ["out.dapple"]);
 }
 

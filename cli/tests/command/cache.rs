@@ -33,7 +33,7 @@ fn resize(workshop: &Workshop, side: f32) {
 }
 
 fn paint(workshop: &Workshop, grey: u8) {
-    RgbaImage::from_pixel(1, 1, Rgba([grey; 4])).save(workshop.path("paint.png")).unwrap();
+    RgbaImage::from_pixel(64, 64, Rgba([grey; 4])).save(workshop.path("paint.png")).unwrap();
 }
 
 fn identity(workshop: &Workshop, line: &str) -> Value {
@@ -69,7 +69,7 @@ fn a_damaged_entry_is_rebuilt() {
     let entry = entries(&workshop).into_iter().max_by_key(|path| path.metadata().unwrap().len()).unwrap();
     let whole = fs::read(&entry).unwrap();
     let mut damaged = whole.clone();
-    damaged[whole.len() * 3 / 4] ^= 1;
+    damaged[whole.len() / 2] ^= 1;
     fs::write(&entry, damaged).unwrap();
     assert_eq!(identity(&workshop, "inspect"), expected);
     assert!(fs::read(&entry).unwrap() == whole);

@@ -4,7 +4,7 @@
 pub use dapple_shaders::shared::Cluster;
 use glam::Vec3;
 
-use super::{AttributeMorphs, Deformation, Detail, PagedPrimitive};
+use super::{AttributeMorphs, Deformation, Detail, Page, PagedPrimitive};
 
 /// An indexed list of at least one triangle. Each attribute is empty or has one value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,6 +45,9 @@ pub struct Primitive {
     /// In place of all the lists above, which are then empty.
     #[doc(hidden)]
     pub paged: Option<Box<PagedPrimitive>>,
+    /// If it is paged, the bytes that are never drawn from, and only make it whole again.
+    #[doc(hidden)]
+    pub residue: Vec<Page>,
 }
 
 /// Lines and points are held as triangles without area, so that they are clustered and posed as any others.

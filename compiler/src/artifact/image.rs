@@ -56,6 +56,12 @@ impl Image {
         self.paged.as_ref().map_or(!self.bc7_levels.is_empty(), |paged| paged.came_compressed)
     }
 
+    #[cfg(feature = "import")]
+    pub(crate) fn without_texels(&self, paged: PagedImage) -> Self {
+        let Self { width, height, .. } = *self;
+        Self { name: self.name.clone(), width, height, paged: Some(Box::new(paged)), ..Self::default() }
+    }
+
     pub(crate) fn content(&self) -> ImageContent<'_> {
         let Self { name: _, width, height, rgba, bc7_levels, low_bytes, paged: _ } = self;
         ImageContent { size: [*width, *height], rgba, bc7_levels, low_bytes }

@@ -26,7 +26,24 @@ pub struct LogicalSize {
 impl LogicalSize {
     /// The image indices in `contents` must be valid.
     pub(crate) fn of(contents: &Contents) -> Self {
-        let mut size = Self::default();
+        // Ordered rather than hashed, since comparing different images stops at their first difference.
+        let mut images = BTreeMap::new();
+        let firsts = (0..).zip(&contents.images).map(|(i, image)| *images.entry(image.content()).or_insert(i));
+        let firsts: Vec<u32> = firsts.collect();
+        let bytes = images.values().map(|&first| contents.images[first as usize].logical_bytes()).sum();
+        Self::with_images(contents, &firsts, images.len(), bytes)
+    }
+
+    /// For contents whose images all differ, and come to `image_bytes`. Their texels are not read.
+    #[cfg(feature = "import")]
+    pub(crate) fn with_distinct_images(contents: &Contents, image_bytes: u64) -> Self {
+        let firsts: Vec<u32> = (0..contents.images.len() as u32).collect();
+        Self::with_images(contents, &firsts, firsts.len(), image_bytes)
+    }
+
+    /// `firsts` has, for each image, the first that equals it.
+    fn with_images(contents: &Contents, firsts: &[u32], distinct_images: usize, image_bytes: u64) -> Self {
+        let mut size = Self { bytes: TEXEL + image_bytes, buffers: 0, textures: distinct_images as u32 + 1 };
         for primitive in &contents.primitives {
             let (format, vertices) = (VertexFormat::of(primitive), primitive.vertex_count());
             let further_uvs = 8 * format.uv_set_count.saturating_sub(1) as usize;
@@ -46,19 +63,11 @@ impl LogicalSize {
             }
         }
 
-        // Ordered rather than hashed, since comparing different images stops at their first difference.
-        let mut images = BTreeMap::new();
-        let firsts = (0..).zip(&contents.images).map(|(i, image)| *images.entry(image.content()).or_insert(i));
-        let firsts: Vec<u32> = firsts.collect();
-        size.textures = images.len() as u32 + 1;
-        size.bytes +=
-            TEXEL + images.values().map(|&first| contents.images[first as usize].logical_bytes()).sum::<u64>();
-
         let mut seen = BTreeSet::new();
         for material in &contents.materials {
             let masked = matches!(material.alpha_mode, AlphaMode::Mask { .. });
             if (masked || material.normal_map.is_some() || material.occlusion_map.is_some())
-                && seen.insert(key(material, &firsts))
+                && seen.insert(key(material, firsts))
             {
                 (0..=u8::from(masked)).for_each(|_| size.add_buffer(RECORD));
             }

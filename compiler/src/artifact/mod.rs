@@ -48,6 +48,9 @@ pub use profile::Profile;
 pub use role::Role;
 pub use scene::*;
 
+use crate::paging::PagedFile;
+use crate::{Error, ErrorKind};
+
 /// A model that has passed validation. It cannot be changed, so the renderer trusts every index in it.
 /// Cloning shares the data.
 #[derive(Clone, Debug)]
@@ -58,20 +61,30 @@ pub(crate) struct Shared {
     contents: Contents,
     logical_size: LogicalSize,
     pub identity: OnceLock<Identity>,
+    /// There exactly if some of the contents are paged.
+    pub file: Option<PagedFile>,
 }
 
 impl Artifact {
     /// Validates `contents`: every rule that its types document, those of its profile, and the limits of the shaders.
     ///
     /// # Errors
-    /// Names the first field that breaks a rule, with its value.
-    pub fn new(mut contents: Contents) -> Result<Self, crate::Error> {
-        crate::validate::contents(&contents)?;
-        for Primitive { clusters, detail, paged, .. } in &mut contents.primitives {
-            detail.iter_mut().for_each(|detail| detail.make_index(clusters));
-            paged.iter_mut().for_each(|paged| paged.make_index());
+    /// Names the first field that breaks a rule, with its value. Contents that were cloned from a paged artifact are
+    /// refused, since they lack its pages: clone those of [`Self::whole`].
+    pub fn new(contents: Contents) -> Result<Self, Error> {
+        if contents.has_paged_parts() {
+            let problem = "some of its images or primitives are paged, and their pages are not with them";
+            return Err(Error::new(ErrorKind::Invalid, "contents", problem, "take them from `Artifact::whole`"));
         }
-        Ok(Self(Arc::new(Shared { logical_size: LogicalSize::of(&contents), contents, identity: OnceLock::new() })))
+        crate::validate::contents(&contents)?;
+        Ok(Self::of_valid(contents, None))
+    }
+
+    pub(crate) fn of_valid(mut contents: Contents, file: Option<PagedFile>) -> Self {
+        contents.make_indices();
+        let logical_size = file.as_ref().map_or_else(|| LogicalSize::of(&contents), |file| file.facts.logical_size);
+        let identity = file.as_ref().map_or_else(OnceLock::new, |file| file.identity.into());
+        Self(Arc::new(Shared { contents, logical_size, identity, file }))
     }
 
     /// How much content it has.
@@ -88,6 +101,36 @@ impl Contents {
             hidden.push(node.hidden || node.visibility_parent().is_some_and(|parent| hidden[parent as usize]));
         }
         hidden
+    }
+
+    pub(crate) fn make_indices(&mut self) {
+        self.primitives.iter_mut().for_each(Primitive::make_index);
+    }
+
+    /// A copy with other primitives and images.
+    pub(crate) fn with_bulk(&self, primitives: Vec<Primitive>, images: Vec<Image>) -> Self {
+        Self {
+            profile: self.profile,
+            primitives,
+            meshes: self.meshes.clone(),
+            materials: self.materials.clone(),
+            images,
+            nodes: self.nodes.clone(),
+            cameras: self.cameras.clone(),
+            lights: self.lights.clone(),
+            animations: self.animations.clone(),
+            skins: self.skins.clone(),
+            variants: self.variants.clone(),
+            warnings: self.warnings.clone(),
+        }
+    }
+}
+
+impl Primitive {
+    /// It must be valid.
+    pub(crate) fn make_index(&mut self) {
+        self.detail.iter_mut().for_each(|detail| detail.make_index(&self.clusters));
+        self.paged.iter_mut().for_each(|paged| paged.make_index());
     }
 }
 

@@ -16,6 +16,48 @@ pub struct PagedImage {
     pub textures: Vec<PagedTexture>,
     /// Whether its file had BC7 levels, which every role then takes as they are.
     pub came_compressed: bool,
+    pub source: ImageSource,
+}
+
+/// What a paged image is made whole from: level 0, or every level if they came compressed.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ImageSource {
+    /// One of its textures.
+    Texture { texture: u32 },
+    /// Bands that nothing is drawn from.
+    Own { format: TexelFormat, levels: Vec<Vec<Page>> },
+}
+
+impl Default for ImageSource {
+    fn default() -> Self {
+        Self::Texture { texture: 0 }
+    }
+}
+
+impl ImageSource {
+    /// Those that are its own.
+    pub(crate) fn pages(&self) -> impl Iterator<Item = &Page> {
+        let levels = match self {
+            Self::Own { levels, .. } => &levels[..],
+            Self::Texture { .. } => &[],
+        };
+        levels.iter().flatten()
+    }
+}
+
+impl PagedImage {
+    /// The levels that it is made whole from. It must be valid.
+    pub(crate) fn source_levels(&self) -> (TexelFormat, &[Vec<Page>]) {
+        let (format, levels) = match &self.source {
+            &ImageSource::Texture { texture } => {
+                let texture = &self.textures[texture as usize];
+                (texture.format, &texture.levels)
+            }
+            ImageSource::Own { format, levels } => (*format, levels),
+        };
+        (format, if self.came_compressed { levels } else { &levels[..1] })
+    }
 }
 
 /// An image's levels in one role.

@@ -43,6 +43,16 @@ impl Profile {
         self.is_bounded()
     }
 
+    /// A bounded profile defines its texels and vertices exactly.
+    #[cfg(feature = "import")]
+    pub(crate) fn check_compact(self, is_compact: bool) -> Result<(), Error> {
+        if is_compact && self.is_bounded() {
+            let problem = format!("a model under {self} is never compact");
+            return Err(Error::new(ErrorKind::OutsideProfile, "", problem, "drop --compact, or choose gltf.1"));
+        }
+        Ok(())
+    }
+
     pub(crate) fn is_bounded(self) -> bool {
         self != Self::Gltf1
     }

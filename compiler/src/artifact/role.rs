@@ -5,7 +5,7 @@ use dapple_shaders::shared::{
     MIP_WEIGHTED,
 };
 
-use super::{AlphaMode, Material, Sampler, TextureMap, Wrap};
+use super::{AlphaMode, Contents, Material, Sampler, TextureMap, Wrap};
 
 /// One image in two roles is two textures.
 #[doc(hidden)]
@@ -61,6 +61,25 @@ impl Role {
             Some(first @ 1..) => Self { first_passing: first.into(), ..Self::painted(MIP_COVERAGE, &map.sampler) },
             _ => Self::plain(MIP_WEIGHTED),
         }
+    }
+}
+
+impl Contents {
+    /// For each image, the roles that the materials give it, in order. Their image indices must be valid.
+    pub(crate) fn roles(&self) -> Vec<Vec<Role>> {
+        let mut roles = vec![Vec::new(); self.images.len()];
+        for material in &self.materials {
+            for (index, map) in (0..).zip(material.maps()).filter_map(|(index, map)| Some((index, map?))) {
+                let came_compressed = self.images[map.image as usize].came_compressed();
+                let role = Role::of_map(material, index, &map, came_compressed, self.profile.averages_mips());
+                roles[map.image as usize].push(role);
+            }
+        }
+        for roles in &mut roles {
+            roles.sort_unstable();
+            roles.dedup();
+        }
+        roles
     }
 }
 

@@ -1,13 +1,14 @@
 //! A size-capped folder of checksummed files. It needs no lock: a file appears whole, by a rename, or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::PathBuf;
-use std::sync::RwLock;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Once, RwLock};
 use std::time::SystemTime;
 
-use crate::Identity;
 use crate::import::digest;
+use crate::paging::Draft;
+use crate::{Identity, PageSource};
 
 const EXTENSION: &str = "dapple-cache";
 const CHECKSUM_BYTES: usize = 32;
@@ -33,19 +34,51 @@ impl Store {
             return None;
         }
         bytes.truncate(payload.len());
-        // Marks it as used. A read-only cache still serves.
-        let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        mark_as_used(&path);
         Some(bytes)
     }
 
-    /// Writes all of `files`, or none if they could never fit together.
-    pub fn write(&self, files: &[(Identity, &[u8])]) -> io::Result<()> {
-        let _writing = self.writing.map(RwLock::read);
+    /// The artifact's file that was written under `key`. Its checksum covers only its identity: it has hashes of its own.
+    pub fn open(&self, key: Identity) -> Option<Entry> {
+        let path = self.path(key);
+        let metadata = fs::metadata(&path).ok().filter(|found| found.is_file() && found.len() <= self.cap)?;
+        let file = File::open(&path).ok()?;
+        let length = metadata.len().checked_sub(CHECKSUM_BYTES as u64)?;
+        let mut stated = [0; CHECKSUM_BYTES];
+        file.read_at(length, &mut stated).ok()?;
+        if checksum_of_artifact(key, &file, length).ok()? != stated {
+            return None;
+        }
+        mark_as_used(&path);
+        Some(Entry { file, length, path, removal: Once::new() })
+    }
+
+    /// An empty file in the folder, for an artifact.
+    pub fn draft(&self) -> io::Result<Draft> {
         fs::create_dir_all(&self.folder)?;
-        if files.iter().map(|(_, payload)| (payload.len() + CHECKSUM_BYTES) as u64).sum::<u64>() > self.cap {
+        Draft::within(&self.folder)
+    }
+
+    /// Reads a finished draft that is about to be written under `key`.
+    pub fn entry(&self, key: Identity, draft: &File) -> io::Result<Entry> {
+        Ok(Entry { file: draft.try_clone()?, length: draft.length()?, path: self.path(key), removal: Once::new() })
+    }
+
+    /// Writes an artifact and the list that leads to it, or neither if they could never fit together.
+    pub fn write(&self, (key, draft): (Identity, &Draft), list: (Identity, &[u8])) -> io::Result<()> {
+        let _writing = self.writing.map(RwLock::read);
+        let mut file = draft.file();
+        let length = file.seek(SeekFrom::End(0))?;
+        if length + (list.1.len() + 2 * CHECKSUM_BYTES) as u64 > self.cap {
             return Ok(());
         }
-        files.iter().try_for_each(|&(key, payload)| self.write_one(key, payload))?;
+        let checksum = checksum_of_artifact(key, file, length)?;
+        // On Windows, that read moved the position.
+        file.seek(SeekFrom::End(0))?;
+        file.write_all(&checksum)?;
+        draft.publish(&self.path(key))?;
+        mark_as_used(&self.path(key));
+        self.write_one(list.0, list.1)?;
         self.evict()
     }
 
@@ -89,6 +122,40 @@ impl Store {
     }
 }
 
+/// An artifact's file in the cache, without the checksum that follows it.
+pub struct Entry {
+    file: File,
+    length: u64,
+    path: PathBuf,
+    /// Later, the name may be that of a sound entry.
+    removal: Once,
+}
+
+impl PageSource for Entry {
+    fn length(&self) -> io::Result<u64> {
+        Ok(self.length)
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.file.read_at(offset, buffer)
+    }
+
+    fn note_damage(&self) {
+        self.removal.call_once(|| drop(fs::remove_file(&self.path)));
+    }
+}
+
+/// A read-only cache still serves.
+fn mark_as_used(path: &Path) {
+    let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+}
+
+fn checksum_of_artifact(key: Identity, file: &File, length: u64) -> io::Result<[u8; CHECKSUM_BYTES]> {
+    let mut identity = [0; size_of::<Identity>()];
+    file.read_at(length.saturating_sub(identity.len() as u64), &mut identity)?;
+    Ok(checksum(key, &identity))
+}
+
 /// Covers the key, so that a sound file under the wrong name is damaged too.
 fn checksum(key: Identity, payload: &[u8]) -> [u8; CHECKSUM_BYTES] {
     Identity::of([key.0, digest(payload).0].as_flattened()).0
@@ -108,7 +175,7 @@ mod tests {
             for _ in 0..4 {
                 scope.spawn(|| {
                     for _ in 0..50 {
-                        store.write(&[(key, &payload)]).unwrap();
+                        store.write_one(key, &payload).unwrap();
                         assert!(store.read(key).is_some_and(|read| read == payload));
                     }
                 });

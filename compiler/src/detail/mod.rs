@@ -22,9 +22,10 @@ mod thinning;
 mod treetop;
 
 use foldhash::HashSet;
+use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::{Contents, Topology};
+use crate::{AlphaMode, Contents, Material, Primitive, Topology};
 use hierarchy::Hierarchy;
 use mesh::WorkingMesh;
 use opacity::Opacity;
@@ -36,26 +37,65 @@ const FEW_TRIANGLES: usize = 16;
 
 /// Gives the same result on any number of threads. `finished` is called for each primitive.
 pub(crate) fn build(contents: &mut Contents, finished: impl Fn() + Sync) {
-    let mut materials = vec![None; contents.primitives.len()];
-    for part in contents.meshes.iter().flat_map(|mesh| &mesh.parts) {
-        materials[part.primitive as usize].get_or_insert(&contents.materials[part.material as usize]);
+    Plan::new(contents).run(contents, |_| true, finished);
+}
+
+/// For each primitive that is yet to be simplified, what that needs to know of the rest of the model.
+pub(crate) struct Plan(Vec<Option<Job>>);
+
+struct Job {
+    material: Option<usize>,
+    /// The image whose alpha is read.
+    mask: Option<usize>,
+    seam: Vec<u32>,
+    up: Vec3,
+}
+
+impl Plan {
+    pub fn new(contents: &Contents) -> Self {
+        let mut materials = vec![None; contents.primitives.len()];
+        for part in contents.meshes.iter().flat_map(|mesh| &mesh.parts) {
+            materials[part.primitive as usize].get_or_insert(part.material as usize);
+        }
+        let (seams, ups) = (seams_between_parts(contents), treetop::ups(contents));
+        let jobs = contents.primitives.iter().zip(materials).zip(seams).zip(ups).map(|(((it, material), seam), up)| {
+            let is_masked = |material: &&Material| material.alpha_mode != AlphaMode::Opaque && is_simplified(it);
+            let map =
+                material.map(|index| &contents.materials[index]).filter(is_masked).and_then(|it| it.base_color_map);
+            Some(Job { material, mask: map.map(|map| map.image as usize), seam, up })
+        });
+        Self(jobs.collect())
     }
-    let (seams, ups) = (seams_between_parts(contents), treetop::ups(contents));
-    let images = &contents.images;
-    (&mut contents.primitives, materials, seams, ups).into_par_iter().with_max_len(1).for_each(
-        |(it, material, seam, up)| {
-            // Colours and UVs are morphed for every vertex at once, by tables that have no room for more.
-            let is_plain = it.topology == Topology::Triangles && it.attribute_morphs.is_none();
-            let (min, max) = it.bounds();
-            if is_plain && min != max && it.indices.len() > 3 * FEW_TRIANGLES {
-                let mesh = WorkingMesh::new(it, Opacity::of(material, images), Treetop::of(it, up), &seam);
+
+    /// The images whose texels are still needed.
+    #[cfg(feature = "import")]
+    pub fn masks(&self) -> std::collections::BTreeSet<usize> {
+        self.0.iter().flatten().filter_map(|job| job.mask).collect()
+    }
+
+    /// Simplifies the primitives that need no image, or one whose texels `contents` has now.
+    pub fn run(&mut self, contents: &mut Contents, has_texels: impl Fn(usize) -> bool, finished: impl Fn() + Sync) {
+        let Contents { primitives, materials, images, .. } = contents;
+        let ready = primitives.iter_mut().zip(&mut self.0);
+        let ready = ready.filter_map(|(it, job)| Some((it, job.take_if(|job| job.mask.is_none_or(&has_texels))?)));
+        ready.collect::<Vec<_>>().into_par_iter().with_max_len(1).for_each(|(it, job)| {
+            if is_simplified(it) {
+                let opacity = Opacity::of(job.material.map(|index| &materials[index]), images);
+                let mesh = WorkingMesh::new(it, opacity, Treetop::of(it, job.up), &job.seam);
                 if let Some((own_clusters, detail)) = Hierarchy::new(mesh).build() {
                     (it.clusters, it.detail) = (own_clusters, Some(Box::new(detail)));
                 }
             }
             finished();
-        },
-    );
+        });
+    }
+}
+
+fn is_simplified(primitive: &Primitive) -> bool {
+    // Colours and UVs are morphed for every vertex at once, by tables that have no room for more.
+    let is_plain = primitive.topology == Topology::Triangles && primitive.attribute_morphs.is_none();
+    let (min, max) = primitive.bounds();
+    is_plain && min != max && primitive.indices.len() > 3 * FEW_TRIANGLES
 }
 
 /// For each primitive, the vertices at which it meets another part of a mesh. Each part has a cut of its own, so those

@@ -1,15 +1,16 @@
 //! The header, the section table and the hash that surround the records.
 
+use super::paged::PAGED_VERSION;
 use super::wire::{DecodeError, Reader, Wire, codes, record};
-use crate::limits::ARTIFACT_BYTES;
+use crate::limits::{ARTIFACT_BYTES, PAGED_ARTIFACT_BYTES};
 use crate::{Contents, Error, ErrorKind, FORMAT_VERSION, Identity, Profile, Warning};
 
 /// The first byte is not text, and the last shows a transfer that changed line ends.
 pub const MAGIC: [u8; 8] = *b"\x89DAPPLE\n";
 pub const HEADER: usize = 32;
 pub const COPY_OR_COMPILE: &str = "copy the file again, or compile the model again";
-const ENTRY: usize = 24;
-const HASH: usize = 32;
+pub const ENTRY: usize = 24;
+pub const HASH: usize = 32;
 
 codes!(Profile { 0 => Profile::Gltf1, 1 => Profile::GlbSurface1, 2 => Profile::GlbMasked1 });
 record!(Warning { place, message });
@@ -31,11 +32,11 @@ macro_rules! sections {
     };
 }
 
-struct Entry {
-    tag: [u8; 4],
-    records: u32,
-    offset: u64,
-    length: u64,
+pub struct Entry {
+    pub tag: [u8; 4],
+    pub records: u32,
+    pub offset: u64,
+    pub length: u64,
 }
 
 record!(Entry { tag, records, offset, length });
@@ -55,6 +56,19 @@ pub(super) fn version(contents: &Contents) -> u32 {
 
 /// The whole file, but for the hash that ends it.
 pub fn write(contents: &Contents) -> Vec<u8> {
+    let mut out = MAGIC.to_vec();
+    version(contents).write(&mut out);
+    contents.profile.write(&mut out);
+    let length_at = out.len();
+    0u64.write(&mut out);
+    write_sections(contents, &mut out);
+    let length = (out.len() + HASH) as u64;
+    out[length_at..][..size_of::<u64>()].copy_from_slice(&length.to_le_bytes());
+    out
+}
+
+/// Appends the table and the sections, whose offsets are those in `out`, and says how many there are.
+pub fn write_sections(contents: &Contents, out: &mut Vec<u8>) -> u32 {
     // Empty sections are left out, so a section that a later version adds changes no file that has no use for it.
     let mut count = 0;
     macro_rules! count {
@@ -64,13 +78,15 @@ pub fn write(contents: &Contents) -> Vec<u8> {
     }
     sections!(count);
 
-    let mut out = vec![0; HEADER + count * ENTRY];
+    (count as u64).write(out);
+    let table_at = out.len();
+    out.resize(table_at + count * ENTRY, 0);
     let mut table = Vec::new();
     macro_rules! write_section {
         ($tag:expr, $field:ident) => {
             if !contents.$field.is_empty() {
                 let start = out.len();
-                contents.$field.iter().for_each(|item| write_record(item, &mut out));
+                contents.$field.iter().for_each(|item| write_record(item, out));
                 let offset = start as u64;
                 let length = (out.len() - start) as u64;
                 Entry { tag: $tag, records: contents.$field.len() as u32, offset, length }.write(&mut table);
@@ -79,14 +95,8 @@ pub fn write(contents: &Contents) -> Vec<u8> {
     }
     sections!(write_section);
 
-    let mut head = MAGIC.to_vec();
-    version(contents).write(&mut head);
-    contents.profile.write(&mut head);
-    ((out.len() + HASH) as u64).write(&mut head);
-    (count as u64).write(&mut head);
-    head.extend(table);
-    out[..head.len()].copy_from_slice(&head);
-    out
+    out[table_at..][..table.len()].copy_from_slice(&table);
+    count as u32
 }
 
 fn write_record(item: &impl Wire, out: &mut Vec<u8>) {
@@ -116,8 +126,9 @@ pub fn stated_length(bytes: &[u8]) -> Result<u64, Error> {
         return Err(DecodeError::new("there is no format version 0").within("header.version").into());
     }
     let length: u64 = reader.field("header.length")?;
-    if length > ARTIFACT_BYTES {
-        let problem = format!("{length} bytes are past the limit of {} GiB", ARTIFACT_BYTES >> 30);
+    let limit = if version == PAGED_VERSION { PAGED_ARTIFACT_BYTES } else { ARTIFACT_BYTES };
+    if length > limit {
+        let problem = format!("{length} bytes are past the limit of {} GiB", limit >> 30);
         return Err(Error::new(ErrorKind::TooLarge, "header.length", problem, "split the model"));
     }
     Ok(length)
@@ -132,6 +143,11 @@ pub fn check_length(found: u64, stated: u64) -> Result<(), Error> {
         return Err(Error::new(ErrorKind::Malformed, "header.length", problem, COPY_OR_COMPILE));
     }
     Ok(())
+}
+
+pub fn wrong_hash(found: Identity, stated: Identity) -> Error {
+    let problem = format!("the file is damaged: its bytes hash to {found}, not to {stated}");
+    Error::new(ErrorKind::Malformed, "hash", problem, COPY_OR_COMPILE)
 }
 
 fn cut_short(found: u64, needed: u64) -> Error {
@@ -152,15 +168,27 @@ pub fn split(bytes: &[u8]) -> Result<(&[u8], Identity), Error> {
 pub fn read(body: &[u8]) -> Result<Contents, DecodeError> {
     let mut reader = Reader::new(body);
     let [.., stated]: [u32; 3] = reader.field("header")?;
-    let mut contents = Contents { profile: reader.field("header.profile")?, ..Contents::default() };
+    let profile = reader.field("header.profile")?;
     let _length: u64 = reader.field("header.length")?;
+    read_sections(reader, body.len(), profile, stated).map(|(contents, _)| contents)
+}
+
+/// The contents of a table and its sections, which end at offset `end` and must be of the `stated` version, and how many
+/// sections there are.
+pub fn read_sections(
+    mut reader: Reader<'_>,
+    end: usize,
+    profile: Profile,
+    stated: u32,
+) -> Result<(Contents, usize), DecodeError> {
+    let mut contents = Contents { profile, ..Contents::default() };
     let table: Vec<Entry> = reader.field("sections")?;
 
     let mut entries = table.iter().peekable();
     macro_rules! read_section {
         ($tag:expr, $field:ident) => {
             if let Some(entry) = entries.next_if(|entry| entry.tag == $tag) {
-                let offset = body.len() - reader.left();
+                let offset = end - reader.left();
                 contents.$field = section(&mut reader, offset, entry)
                     .map_err(|error| error.within(concat!("contents.", stringify!($field))))?;
             }
@@ -173,7 +201,7 @@ pub fn read(body: &[u8]) -> Result<Contents, DecodeError> {
     }
     reader.finish().map_err(|error| error.within("sections"))?;
     match version(&contents) {
-        needed if needed == stated => Ok(contents),
+        needed if needed == stated => Ok((contents, table.len())),
         needed => Err(DecodeError::new(format!("it is {stated}, but the contents are of version {needed}"))
             .within("header.version")),
     }

@@ -1,6 +1,6 @@
 //! The records of primitives and meshes.
 
-use super::wire::{DecodeError, Reader, Wire, codes, record};
+use super::wire::{DecodeError, Reader, Wire, boxed, codes, record};
 use crate::{
     AttributeMorphs, Cluster, Deformation, Detail, DetailGroup, Mesh, MeshPart, Primitive, Topology, VariantMaterial,
 };
@@ -15,7 +15,9 @@ record!(Primitive {
     clusters,
     cluster_vertices,
     cluster_triangles
-} since_2 { topology, deformation } since_3 { attribute_morphs } since_4 { split_from } since_5 { detail });
+} since_2 { topology, deformation } since_3 { attribute_morphs } since_4 { split_from } since_5 { detail }
+  since_6 { paged, residue });
+boxed!(Detail);
 record!(Detail {
     clusters,
     cluster_vertices,
@@ -45,16 +47,6 @@ codes!(Topology { 0 => Topology::Triangles, 1 => Topology::Lines, 2 => Topology:
 record!(Mesh { name, parts } since_2 { variants } since_4 { target_names });
 record!(VariantMaterial { part, variant, material });
 record!(MeshPart { primitive, material });
-
-impl Wire for Box<Detail> {
-    fn write(&self, out: &mut Vec<u8>) {
-        Detail::write(self, out);
-    }
-
-    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
-        Detail::read(reader).map(Self::new)
-    }
-}
 
 /// Field by field, so that the shaders' layout of a cluster is free to change.
 impl Wire for Cluster {

@@ -61,7 +61,7 @@ record!(Layers {
 });
 record!(TextureMap { image, sampler, uv_set, transform });
 record!(Sampler { magnify, minify, mip, wrap });
-record!(Image { name, width, height, rgba } since_2 { bc7_levels } since_3 { low_bytes });
+record!(Image { name, width, height, rgba } since_2 { bc7_levels } since_3 { low_bytes } since_6 { paged });
 codes!(Filter { 0 => Filter::Nearest, 1 => Filter::Linear });
 codes!(Wrap { 0 => Wrap::Repeat, 1 => Wrap::Mirror, 2 => Wrap::Clamp });
 

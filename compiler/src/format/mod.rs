@@ -2,24 +2,24 @@
 //!
 //! Contents have exactly one encoding, so loading a file and saving it again keeps its identity.
 
-mod container;
+pub(crate) mod container;
 mod geometry;
 mod material;
 mod page;
+pub(crate) mod paged;
 mod paged_primitive;
-mod pages;
 mod pointers;
 mod scene;
 mod wire;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::{Artifact, Error, ErrorKind, Identity};
+use crate::limits::ARTIFACT_BYTES;
+use crate::{Artifact, Error, ErrorKind, Identity, paging};
 
 /// The newest version of the `.dapple` format that this release reads. Every earlier one opens too.
-pub const FORMAT_VERSION: u32 = 5;
+pub const FORMAT_VERSION: u32 = 6;
 
 impl Artifact {
     /// The version that its file states: the earliest that can hold its contents.
@@ -28,7 +28,15 @@ impl Artifact {
     }
 
     /// The `.dapple` file. Equal contents give equal bytes.
+    ///
+    /// A paged artifact's are read from its file. If that fails they are cut short, so that they never open; to learn of
+    /// it, and to hold less, use [`Self::write_to`].
     pub fn to_bytes(&self) -> Vec<u8> {
+        if self.is_paged() {
+            let mut bytes = Vec::new();
+            let _ = self.write_to(&mut bytes);
+            return bytes;
+        }
         let mut bytes = container::write(self);
         let identity = *self.0.identity.get_or_init(|| Identity::of(&bytes));
         bytes.extend(identity.0);
@@ -45,57 +53,51 @@ impl Artifact {
         first_bytes.starts_with(&container::MAGIC)
     }
 
-    /// Reads and validates a `.dapple` file's bytes. `name` is for messages.
+    /// Reads and validates a `.dapple` file's bytes. A paged one is made [whole](Self::whole). `name` is for messages.
     ///
     /// # Errors
     /// If they are cut short, damaged or from a newer release, or if the contents break a rule, whatever the hash.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let open = || {
-            let (body, stated) = container::split(bytes)?;
-            let found = Identity::of(body);
-            if found != stated {
-                let problem = format!("the file is damaged: its bytes hash to {found}, not to {stated}");
-                return Err(Error::new(ErrorKind::Malformed, "hash", problem, container::COPY_OR_COMPILE));
-            }
-            Self::from_intact_bytes(bytes)
-        };
-        open().map_err(|error| error.in_file(name))
+        let loaded =
+            if paged::is_paged(bytes) { paging::load_bytes(name, bytes) } else { Self::from_whole_bytes(bytes) };
+        loaded.map_err(|error| error.in_file(name))
     }
 
-    /// Validates as ever, but takes the stated identity from a caller that has ruled out damage.
-    pub(crate) fn from_intact_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (body, identity) = container::split(bytes)?;
+    /// Those of a file that is not paged.
+    pub(crate) fn from_whole_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (body, stated) = container::split(bytes)?;
+        let found = Identity::of(body);
+        if found != stated {
+            return Err(container::wrong_hash(found, stated));
+        }
         let artifact = Self::new(container::read(body)?)?;
-        artifact.0.identity.get_or_init(|| identity);
+        artifact.0.identity.get_or_init(|| stated);
         Ok(artifact)
     }
 
-    /// Reads and validates a `.dapple` file.
+    /// Reads and validates all of a `.dapple` file. A paged one is made [whole](Self::whole); [`Self::open`] leaves it paged.
     ///
     /// # Errors
     /// If it cannot be read, and as [`Self::from_bytes`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let name = path.as_ref().display().to_string();
-        Self::from_bytes(&name, &read_file(path.as_ref()).map_err(|error| error.in_file(&name))?)
+        paging::load_file(&Self::open(path)?)
     }
 }
 
-/// Judges the header first, so that no memory is taken for a file that cannot be an artifact.
-fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
-    let unreadable = |error: io::Error| {
-        let problem = format!("cannot read the file: {error}");
-        Error::new(ErrorKind::Unreadable, "", problem, "give the path of a .dapple file")
-    };
-    let mut file = File::open(path).map_err(unreadable)?;
+pub(crate) fn unreadable(error: io::Error) -> Error {
+    let problem = format!("cannot read the file: {error}");
+    Error::new(ErrorKind::Unreadable, "", problem, "give the path of a .dapple file")
+}
+
+/// Judges the header first, so that no memory is taken for a stream that cannot be an artifact.
+pub(crate) fn read_stream(mut stream: impl Read) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    (&mut file).take(container::HEADER as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    (&mut stream).take(container::HEADER as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     let stated = container::stated_length(&bytes)?;
-    let metadata = file.metadata().map_err(unreadable)?;
-    if metadata.is_file() {
-        container::check_length(metadata.len(), stated)?;
-        let length = usize::try_from(stated).unwrap_or(usize::MAX);
-        bytes.try_reserve_exact(length).map_err(|error| unreadable(error.into()))?;
+    if stated > ARTIFACT_BYTES {
+        let problem = format!("{stated} bytes are past the limit of {} GiB for a pipe", ARTIFACT_BYTES >> 30);
+        return Err(Error::new(ErrorKind::TooLarge, "header.length", problem, "save it as a file"));
     }
-    file.take(stated).read_to_end(&mut bytes).map_err(unreadable)?;
+    stream.take(stated).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }

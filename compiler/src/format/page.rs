@@ -1,7 +1,25 @@
-//! The record of a page.
+//! The records of pages, and of what is cut into them.
 
-use super::wire::{DecodeError, Reader, Wire};
-use crate::Page;
+use super::wire::{DecodeError, Reader, Wire, boxed, codes, record};
+use crate::{ImageSource, NormalSpread, Page, PagedImage, PagedTexture, Role, TexelFormat};
+
+record!(PagedImage { came_compressed, textures, source });
+boxed!(PagedImage);
+record!(PagedTexture { role, format, normals, levels });
+record!(Role { kind, first_passing, repeats });
+record!(NormalSpread { shortest_bits, alphas });
+codes!(TexelFormat { 0 => TexelFormat::Rgba8, 1 => TexelFormat::Rgba16, 2 => TexelFormat::Bc7, 3 => TexelFormat::Bc5 });
+codes!(ImageSource { 0 => ImageSource::Texture { texture }, 1 => ImageSource::Own { format, levels } });
+
+impl Wire for [bool; 2] {
+    fn write(&self, out: &mut Vec<u8>) {
+        bool::write_all(self, out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        Ok([bool::read(reader)?, bool::read(reader)?])
+    }
+}
 
 impl Wire for Page {
     fn write(&self, out: &mut Vec<u8>) {

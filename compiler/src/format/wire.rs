@@ -229,6 +229,7 @@ macro_rules! record {
         $(since_3 { $($($third:ident).+),+ $(,)? })?
         $(since_4 { $($fourth:ident),+ $(,)? })?
         $(since_5 { $($fifth:ident),+ $(,)? })?
+        $(since_6 { $($sixth:ident),+ $(,)? })?
     ) => {
         impl $crate::format::wire::Wire for $type {
             fn write(&self, out: &mut Vec<u8>) {
@@ -244,6 +245,9 @@ macro_rules! record {
                 })?
                 $(if self.version() >= 5 {
                     $($crate::format::wire::Wire::write(&self.$fifth, out);)+
+                })?
+                $(if self.version() >= 6 {
+                    $($crate::format::wire::Wire::write(&self.$sixth, out);)+
                 })?
             }
 
@@ -266,6 +270,10 @@ macro_rules! record {
                     $(record.$fifth = reader.field(stringify!($fifth))?;)+
                     written = 5;
                 })?
+                $(if reader.left() > 0 {
+                    $(record.$sixth = reader.field(stringify!($sixth))?;)+
+                    written = 6;
+                })?
                 match record.version() == written {
                     true => Ok(record),
                     false => Err($crate::format::wire::DecodeError::new("it ends with fields that are all defaults")),
@@ -274,6 +282,9 @@ macro_rules! record {
 
             fn version(&self) -> u32 {
                 let default = Self::default();
+                $(if $(self.$sixth != default.$sixth)||+ {
+                    return 6;
+                })?
                 $(if $(self.$fifth != default.$fifth)||+ {
                     return 5;
                 })?
@@ -315,4 +326,19 @@ macro_rules! codes {
     };
 }
 
-pub(super) use {codes, record};
+/// Encodes a box as what it holds.
+macro_rules! boxed {
+    ($type:ty) => {
+        impl $crate::format::wire::Wire for Box<$type> {
+            fn write(&self, out: &mut Vec<u8>) {
+                <$type as $crate::format::wire::Wire>::write(self, out);
+            }
+
+            fn read(reader: &mut $crate::format::wire::Reader<'_>) -> Result<Self, $crate::format::wire::DecodeError> {
+                <$type as $crate::format::wire::Wire>::read(reader).map(Self::new)
+            }
+        }
+    };
+}
+
+pub(super) use {boxed, codes, record};

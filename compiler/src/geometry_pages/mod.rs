@@ -22,4 +22,6 @@ pub(crate) use layout::{Attribute, VertexFormat};
 pub(crate) use read::{PageCluster, PageReader};
 pub(crate) use residue::Residue;
 pub(crate) use seams::{Packing, packings};
-pub(crate) use split::{Split, split, split_as};
+#[cfg(all(test, feature = "meshopt"))]
+pub(crate) use split::split;
+pub(crate) use split::{Split, split_as};

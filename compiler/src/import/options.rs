@@ -14,6 +14,7 @@ pub struct ImportOptions {
     pub(super) clusteriser: Clusteriser,
     pub(super) profile: Profile,
     pub(super) budget: Option<u64>,
+    pub(crate) is_compact: bool,
     pub(super) listener: Listener,
 }
 
@@ -49,9 +50,19 @@ impl ImportOptions {
 
     /// Refuses a model that could not fit in this much device memory, by its headers and counts, before it is decoded.
     /// Give it the renderer's budget. A model that passes may still be too large for the renderer, which knows more.
+    ///
+    /// It plays no part where the result is paged, since that is drawn within any budget.
     #[must_use]
     pub fn with_budget(mut self, bytes: u64) -> Self {
         self.budget = Some(bytes);
+        self
+    }
+
+    /// Stores textures as BC7 and BC5, in a quarter of the bytes, and quantises vertices. A compact artifact is paged
+    /// however it is made: [`import`](crate::import()) keeps its file in memory. Bounded profiles refuse it.
+    #[must_use]
+    pub fn with_compact(mut self, is_compact: bool) -> Self {
+        self.is_compact = is_compact;
         self
     }
 
@@ -65,8 +76,16 @@ impl ImportOptions {
     /// Every option that can change the result, as text for a cache's key.
     #[doc(hidden)]
     pub fn fingerprint(&self) -> String {
-        let Self { scene, allow_outside_folder, clusteriser, profile, budget, listener: _ } = self;
+        let Self { scene, allow_outside_folder, clusteriser, profile, budget, is_compact, listener: _ } = self;
         let budget = budget.map_or(String::new(), |bytes| format!(" budget={bytes}"));
-        format!("profile={profile} scene={scene:?} clusteriser={clusteriser:?} outside={allow_outside_folder}{budget}")
+        let compact = if *is_compact { " compact" } else { "" };
+        format!(
+            "profile={profile} scene={scene:?} clusteriser={clusteriser:?} outside={allow_outside_folder}{budget}{compact}"
+        )
+    }
+
+    /// The same, without what has no bearing on a paged result.
+    pub(crate) fn for_paging(&self) -> Self {
+        Self { budget: self.budget.filter(|_| self.profile.is_bounded()), ..self.clone() }
     }
 }

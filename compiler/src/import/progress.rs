@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// In order: `reading`, `images`, `meshes`, `detail` if they are simplified, and `validating`.
+    /// In order: `reading`, `images`, `meshes`, `detail` if they are simplified, `paging` if the result is paged, and
+    /// `validating`.
     pub stage: &'static str,
     /// Items finished.
     pub done: u64,

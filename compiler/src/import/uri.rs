@@ -150,7 +150,7 @@ fn check_size(bytes: u64, place: &str) -> Result<(), Error> {
     Ok(())
 }
 
-fn read_at_most(file: File, limit: u64) -> io::Result<Vec<u8>> {
+pub fn read_at_most(file: File, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(file.metadata()?.len().min(limit) as usize)?;
     file.take(limit).read_to_end(&mut bytes)?;

@@ -85,6 +85,11 @@ pub(crate) fn image(image: &Image, at: &dyn Display) -> Result<(), Error> {
         require!((1..=IMAGE_SIDE).contains(&side), ("{at}.{name}"), side, "be from 1 to {IMAGE_SIDE}");
     }
     let levels = image.bc7_levels.len();
+    if image.paged.is_some() {
+        let lengths = [image.rgba.len(), levels, image.low_bytes.len()];
+        require!(lengths == [0; 3], ("{at}"), lengths, "have no texels of its own, since it is paged");
+        return Ok(());
+    }
     let most = image.width.max(image.height).ilog2() as usize + 1;
     require!(levels <= most, ("{at}.bc7_levels.len()"), levels, "be at most {most}");
     for (i, level) in image.bc7_levels.iter().enumerate() {

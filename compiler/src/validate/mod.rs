@@ -17,6 +17,7 @@ mod geometry_page;
 mod material;
 mod mesh_data;
 mod paged_primitive;
+mod paging;
 mod profile;
 mod scene;
 
@@ -29,6 +30,7 @@ pub(crate) use geometry::{cluster_count, primitive, triangle_counts, triangles};
 pub(crate) use geometry_page::geometry_page;
 pub(crate) use material::{image, material};
 pub(crate) use mesh_data::mesh_data;
+pub(crate) use paging::paging;
 
 use crate::{Contents, Error, ErrorKind};
 

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use dapple_compiler::{Cache, ErrorKind, ImportOptions, Profile, import, import_bytes};
+use dapple_compiler::{Cache, ErrorKind, ImportOptions, Profile, compile, import, import_bytes};
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::builder::{Gltf, texel};
+use crate::paging::noise;
 
 /// `model/m.gltf`, with a buffer, an image and a missing, unused image beside it, and a cache in `cache`.
 struct Setup {
@@ -131,6 +132,60 @@ fn a_damaged_entry_is_rebuilt() {
             assert_eq!([setup.hit(), setup.hit()], [false, true]);
         }
     }
+}
+
+#[test]
+fn an_opened_entry_is_paged_and_is_the_same_under_any_budget() {
+    let setup = Setup::new();
+    setup.write("model/leaf.png", &noise(64, 64, 1));
+    let open = |options: &ImportOptions| setup.cache.open(&setup.model, options).unwrap();
+    let compiled = compile(&setup.model, &ImportOptions::default(), setup.path("m.dapple")).unwrap();
+    for options in [setup.options.clone().with_budget(1), setup.options.clone()] {
+        let opened = open(&options);
+        assert!(opened.is_paged() && opened.to_bytes() == compiled.to_bytes());
+    }
+    assert_eq!(setup.imports.load(Ordering::Relaxed), 1);
+    assert!(setup.hit());
+    let refusal = setup.cache.import(&setup.model, &setup.options.clone().with_budget(1)).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::OverBudget);
+
+    let compact = setup.options.clone().with_compact(true);
+    assert!(open(&compact).paging().unwrap().is_compact);
+    let [cached, imported] = [setup.cache.import(&setup.model, &compact), import(&setup.model, &compact)];
+    assert_eq!(cached.unwrap().identity(), imported.unwrap().identity());
+}
+
+#[test]
+fn an_entry_with_a_damaged_page_is_dropped_once_that_is_read() {
+    let setup = Setup::new();
+    setup.write("model/leaf.png", &noise(64, 64, 1));
+    let open = || setup.cache.open(&setup.model, &setup.options).unwrap();
+    let sound = open().whole_image(0).unwrap().into_owned();
+    let entry = setup.entries().into_iter().max_by_key(|entry| entry.metadata().unwrap().len()).unwrap();
+    let mut bytes = fs::read(&entry).unwrap();
+    bytes[100] ^= 1;
+    fs::write(&entry, bytes).unwrap();
+
+    let damaged = open();
+    assert_eq!(setup.imports.load(Ordering::Relaxed), 1);
+    assert_eq!(damaged.whole_image(0).unwrap_err().place(), "images[0] \"leaf.png\" level 0 band 0");
+    assert_eq!(*open().whole_image(0).unwrap(), sound);
+    assert!(damaged.whole_image(0).is_err() && entry.exists());
+    assert_eq!(setup.imports.load(Ordering::Relaxed), 2);
+}
+
+#[test]
+fn what_cannot_be_stored_is_still_opened() {
+    let mut setup = Setup::new();
+    setup.write("model/leaf.png", &noise(64, 64, 1));
+    let whole = import(&setup.model, &setup.options).unwrap().identity();
+    setup.write("file", b"in the way");
+    for cache in [setup.cache.clone().with_size_cap(1000), Cache::new(setup.path("file"))] {
+        setup.cache = cache;
+        let opened = setup.cache.open(&setup.model, &setup.options).unwrap();
+        assert!(opened.is_paged() && opened.whole().unwrap().identity() == whole);
+    }
+    assert!(setup.entries().is_empty());
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod materials;
 mod morphs;
 mod mutation;
 mod names;
+mod paging;
 mod pointers;
 mod precision;
 mod profiles;

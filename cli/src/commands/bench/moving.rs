@@ -22,7 +22,7 @@ const REACH: f32 = 0.1;
 /// Makes up to `count` objects sway in the clip that will play, or in a new one if there is none. Gives how many.
 pub fn set_moving(model: &mut Model, clip: Option<&str>, count: usize) -> Result<usize> {
     let sway = unit_sway()?;
-    let mut contents = Contents::clone(&model.artifact);
+    let mut contents = Contents::clone(&*model.artifact.whole()?);
     if contents.animations.is_empty() {
         contents.animations.push(Animation::default());
     }

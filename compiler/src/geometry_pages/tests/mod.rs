@@ -51,7 +51,7 @@ fn whole(mesh: MeshData) -> Primitive {
 fn artifact(primitive: Primitive) -> Result<Artifact, crate::Error> {
     let mut contents = Contents::clone(&MeshData::cuboid(Vec3::ONE).into_model(Material::default()).unwrap());
     contents.primitives[0] = primitive;
-    Artifact::new(contents)
+    crate::validate::contents(&contents).map(|()| Artifact::of_valid(contents, None))
 }
 
 /// It is clustered and simplified again after the change.

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{self, Cursor};
 use std::panic::{UnwindSafe, catch_unwind};
+use std::path::PathBuf;
 
 use dapple_shaders::limits::IMAGE_SIDE;
 use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
@@ -16,15 +18,29 @@ use crate::import::budget::Budget;
 use crate::import::buffers::Source;
 use crate::import::json::Uint;
 use crate::import::report::{Warnings, malformed, quoted};
-use crate::import::uri::{Resolver, data_of};
+use crate::import::uri::{Resolver, data_of, read_at_most};
 use crate::limits::TEXELS_PER_BYTE;
 use crate::{Error, ErrorKind, Image, Profile};
 
-pub struct ImageFile<'a> {
+/// A file of at most this many bytes is not worth reading twice.
+const HELD_BYTES: usize = 4 << 10;
+
+pub struct ImageFile {
     pub place: String,
     pub header: Header,
     name: String,
-    bytes: Cow<'a, [u8]>,
+    location: Location,
+}
+
+enum Location {
+    View(Uint),
+    Held(Vec<u8>),
+    /// It is read again whenever it is decoded, and must not have changed.
+    OnDisk {
+        path: PathBuf,
+        length: u64,
+        hash: blake3::Hash,
+    },
 }
 
 /// What is known of an image before it is decoded.
@@ -71,41 +87,69 @@ impl ImageError {
     }
 }
 
-impl<'a> ImageFile<'a> {
-    /// Reads the file and judges its header.
+impl ImageFile {
+    /// Reads the file and judges its header. If it `lets_go`, a large file of its own is not held.
     pub fn open(
-        source: &'a Source<'_>,
+        source: &Source<'_>,
         resolver: &Resolver,
         index: Uint,
         profile: Profile,
+        lets_go: bool,
         budget: &mut Budget,
         warnings: &mut Warnings,
     ) -> Result<Self, Error> {
         let json = &source.document.images[index.get()];
         let place = format!("images[{index}]");
-        let bytes = match (json.buffer_view, &json.uri) {
+        let bytes: Cow<'_, [u8]> = match (json.buffer_view, &json.uri) {
             (Some(view), _) => source.view(view, format_args!("{place}.bufferView"))?.0.into(),
             (None, Some(uri)) => resolver.read(uri, &format!("{place}.uri"), budget, warnings)?.into(),
             (None, None) => return Err(malformed(place, "it has neither a uri nor a bufferView")),
         };
         let file_name = json.uri.as_ref().filter(|uri| data_of(uri).is_none());
         let name = json.name.as_ref().or(file_name).cloned().unwrap_or_default();
-        let mut file = Self { place, header: Header::default(), name, bytes };
-        file.header = file.guarded(|| read_header(&file.bytes, profile))?;
-        file.check_profile(json.mime_type.as_deref(), profile)?;
+        let mut file = Self { place, header: Header::default(), name, location: Location::Held(Vec::new()) };
+        file.header = file.guarded(|| read_header(&bytes, profile))?;
+        file.check_profile(&bytes, json.mime_type.as_deref(), profile)?;
         let [width, height] = file.header.size.map(u64::from);
         budget.charge(width * height * if file.header.is_over_8_bits { 8 } else { 4 }, &file.place)?;
+        let is_large = bytes.len() > HELD_BYTES;
+        let path = file_name.filter(|_| is_large && lets_go).and_then(|uri| resolver.locate(uri, "").ok());
+        file.location = match (json.buffer_view, path) {
+            (Some(view), _) => Location::View(view),
+            (None, Some((path, _))) => {
+                Location::OnDisk { path, length: bytes.len() as u64, hash: blake3::hash(&bytes) }
+            }
+            (None, None) => Location::Held(bytes.into_owned()),
+        };
         Ok(file)
     }
 
-    pub fn decode(&self, usage: Usage) -> Result<Image, Error> {
-        let image = self.guarded(|| decode(&self.bytes, &self.header, usage))?;
+    /// The same bytes that its header was read from.
+    pub fn bytes<'a>(&'a self, source: &'a Source<'_>) -> Result<Cow<'a, [u8]>, Error> {
+        match &self.location {
+            Location::View(view) => Ok(source.view(*view, &self.place)?.0.into()),
+            Location::Held(bytes) => Ok(bytes.into()),
+            Location::OnDisk { path, length, hash } => {
+                // Opening a pipe would wait for ever.
+                let file = if path.is_file() { File::open(path) } else { Err(io::ErrorKind::NotFound.into()) };
+                let problem = match file.and_then(|file| read_at_most(file, *length)) {
+                    Ok(bytes) if blake3::hash(&bytes) == *hash => return Ok(bytes.into()),
+                    Ok(_) => format!("{} changed during the import", path.display()),
+                    Err(error) => format!("cannot read {} again: {error}", path.display()),
+                };
+                Err(Error::new(ErrorKind::Unreadable, &self.place, problem, "import the model again"))
+            }
+        }
+    }
+
+    pub fn decode(&self, bytes: &[u8], usage: Usage) -> Result<Image, Error> {
+        let image = self.guarded(|| decode(bytes, &self.header, usage))?;
         Ok(Image { name: self.name.clone(), ..image })
     }
 
-    fn check_profile(&self, mime_type: Option<&str>, profile: Profile) -> Result<(), Error> {
+    fn check_profile(&self, bytes: &[u8], mime_type: Option<&str>, profile: Profile) -> Result<(), Error> {
         let Some(limit) = profile.logical_byte_limit() else { return Ok(()) };
-        let actual = image::guess_format(&self.bytes).map_or("", |format| format.to_mime_type());
+        let actual = image::guess_format(bytes).map_or("", |format| format.to_mime_type());
         if let Some(stated) = mime_type.filter(|&stated| stated != actual) {
             let problem = format!("it is {}, but the bytes are {actual}", quoted(stated));
             return Err(bounded::NO_REPAIRS.broken(profile, format_args!("{}.mimeType", self.place), problem));

@@ -2,6 +2,9 @@
 //!
 //! Headers are read first, so that a file is refused before its texels take any memory. A texture whose KTX2 or WebP
 //! image turns out to be broken, at either step, moves on to its fallback.
+//!
+//! When the result is paged, most texels are dropped once they are hashed. Only after every image is known is it known
+//! which are equal, and so what roles each has; they are then decoded again, a few at a time.
 
 mod basis;
 mod file;
@@ -16,7 +19,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use self::file::ImageFile;
-use self::store::Store;
+use self::store::Decoded;
+pub use self::store::{Reloader, Store};
 use self::usage::Usage;
 use super::budget::Budget;
 use super::buffers::Source;
@@ -25,10 +29,23 @@ use super::json::{self, Uint};
 use super::report::{Warnings, lookup, malformed};
 use super::uri::Resolver;
 use super::{ImportOptions, bounded};
-use crate::{Error, Image, Material};
+use crate::limits::PAGED_IMAGE_BYTES;
+use crate::paging::is_small;
+use crate::{Error, Material};
 
 /// The most that images which are decoded side by side may hold beside their results, unless one alone needs more.
 const WORKING_BYTES: u64 = 2 << 30;
+/// The same when the result is paged.
+const PAGED_WORKING_BYTES: u64 = 512 << 20;
+/// The texels that are kept even then, so that small models are decoded only once.
+const KEPT_BYTES: u64 = 64 << 20;
+
+/// What the images count against.
+pub enum Allowance<'a> {
+    /// Every image is held, within the import's budget and the device's.
+    Whole(&'a mut Budget, DeviceBudget),
+    Paged,
+}
 
 /// The images that a texture offers, the best first.
 pub fn sources(texture: &json::Texture, is_bounded: bool) -> Vec<Uint> {
@@ -45,10 +62,13 @@ pub fn read(
     resolver: &Resolver,
     materials: &mut [Material],
     options: &ImportOptions,
-    budget: &mut Budget,
-    device_budget: DeviceBudget,
+    allowance: Allowance<'_>,
     warnings: &mut Warnings,
-) -> Result<Vec<Image>, Error> {
+) -> Result<Store, Error> {
+    let (budget, device_budget, spare_bytes) = match allowance {
+        Allowance::Whole(budget, device_budget) => (budget, device_budget, None),
+        Allowance::Paged => (&mut Budget::new(PAGED_IMAGE_BYTES), DeviceBudget::new(None), Some(KEPT_BYTES)),
+    };
     let document = source.document;
     let mut textures = BTreeMap::new();
     let mut usages = vec![Usage::new(options.profile); document.images.len()];
@@ -67,6 +87,7 @@ pub fn read(
         options,
         budget,
         device_budget,
+        spare_bytes,
         warnings,
         finished,
         usages,
@@ -77,7 +98,7 @@ pub fn read(
     let chosen = reader.read_drawn(&textures)?;
     reader.read_unused()?;
     materials.iter_mut().flat_map(Material::maps_mut).for_each(|map| map.image = chosen[&map.image]);
-    Ok(reader.store.images)
+    Ok(reader.store)
 }
 
 struct Reader<'a> {
@@ -86,11 +107,13 @@ struct Reader<'a> {
     options: &'a ImportOptions,
     budget: &'a mut Budget,
     device_budget: DeviceBudget,
+    /// If the result is paged, how many more texels may be kept.
+    spare_bytes: Option<u64>,
     warnings: &'a mut Warnings,
     finished: &'a (dyn Fn() + Sync),
     usages: Vec<Usage>,
     /// The files whose headers are sound, until they are decoded.
-    opened: BTreeMap<Uint, ImageFile<'a>>,
+    opened: BTreeMap<Uint, ImageFile>,
     /// For each image that is done with: its place in the store, or what is wrong with it.
     outcomes: BTreeMap<Uint, Result<u32, Error>>,
     store: Store,
@@ -137,7 +160,8 @@ impl Reader<'_> {
     /// Reads an image's header, unless that has been done.
     fn open(&mut self, image: Uint) -> Result<(), Error> {
         if !self.opened.contains_key(&image) && !self.outcomes.contains_key(&image) {
-            match ImageFile::open(self.source, self.resolver, image, self.options.profile, self.budget, self.warnings) {
+            let (profile, is_paged) = (self.options.profile, self.spare_bytes.is_some());
+            match ImageFile::open(self.source, self.resolver, image, profile, is_paged, self.budget, self.warnings) {
                 Ok(file) => drop(self.opened.insert(image, file)),
                 Err(error) => {
                     (self.finished)();
@@ -185,6 +209,7 @@ impl Reader<'_> {
         let profile = self.options.profile;
         let limits = [device_budget.limit, profile.logical_byte_limit()];
         let batch_bytes = limits.into_iter().flatten().min().unwrap_or(u64::MAX);
+        let most_working = if self.spare_bytes.is_some() { PAGED_WORKING_BYTES } else { WORKING_BYTES };
         while !self.opened.is_empty() {
             let mut batch = Vec::new();
             let mut bytes = 0;
@@ -194,23 +219,35 @@ impl Reader<'_> {
             {
                 bytes += next.get().header.least_bytes;
                 working_bytes += next.get().header.working_bytes;
-                if working_bytes > WORKING_BYTES && !batch.is_empty() {
+                if working_bytes > most_working && !batch.is_empty() {
                     break;
                 }
-                batch.push(next.remove_entry());
+                let (image, file) = next.remove_entry();
+                batch.push((image, self.keeps_texels(&file), file));
             }
             let usages = &self.usages;
             let finished = self.finished;
-            let decode = |(image, file): &(Uint, ImageFile<'_>)| file.decode(usages[image.get()]);
+            let source = self.source;
+            // A file that has changed fails the import. One that is broken may have a fallback.
+            let decode = |(image, keeps_texels, file): &(Uint, bool, ImageFile)| {
+                let decoded = file.decode(&file.bytes(source)?, usages[image.get()]);
+                Ok::<_, Error>(decoded.map(|image| Decoded::new(image, *keeps_texels)))
+            };
             let decoded: Vec<_> = batch.par_iter().map(decode).inspect(|_| finished()).collect();
             // Taken in order, so that threads change neither the images' numbers nor which error is reported.
-            for ((image, file), decoded) in batch.into_iter().zip(decoded) {
-                self.outcomes.insert(image, decoded.map(|decoded| self.store.add(decoded)));
-                device_budget.check(self.store.logical_bytes, &file.place)?;
-                bounded::logical_bytes(self.store.logical_bytes, profile)?;
+            for ((image, _, file), decoded) in batch.into_iter().zip(decoded) {
+                let (place, usage) = (file.place.clone(), self.usages[image.get()]);
+                self.outcomes.insert(image, decoded?.map(|decoded| self.store.add(decoded, file, usage)));
+                device_budget.check(self.store.dropped.logical_bytes, place)?;
+                bounded::logical_bytes(self.store.dropped.logical_bytes, profile)?;
             }
         }
         Ok(())
+    }
+
+    fn keeps_texels(&mut self, file: &ImageFile) -> bool {
+        let Some(spare) = self.spare_bytes.as_mut().filter(|_| !is_small(file.header.size)) else { return true };
+        spare.checked_sub(file.header.least_bytes).map(|left| *spare = left).is_some()
     }
 }
 
