@@ -72,6 +72,8 @@ pub(crate) enum Setup {
     AverageMips,
     /// Tables of five images.
     SmallTables,
+    /// No page is loaded unasked.
+    Streaming,
 }
 
 /// How far the checks of failure go. The default suits a software driver.
@@ -208,6 +210,11 @@ fn options(device: &DeviceOptions, shaders: &Option<Bundle>, (setup, baseline): 
         Setup::Default | Setup::Baseline => {}
         Setup::AverageMips => options.mips = Mips::Average,
         Setup::SmallTables => dapple::testing::tuning(&mut options).table_images = 5,
+        Setup::Streaming => {
+            let tuning = dapple::testing::tuning(&mut options);
+            tuning.eager_page_bytes = 0;
+            tuning.unbranched_clusters = if baseline { 0 } else { tuning.unbranched_clusters };
+        }
     }
     options
 }

@@ -17,6 +17,7 @@ mod reliability;
 mod scene;
 mod shading_modes;
 mod shadows;
+mod streaming;
 mod textures;
 mod transparency;
 mod visibility;
@@ -120,6 +121,10 @@ pub fn checks() -> Vec<Check> {
         ("raster", post::supersampling::CASES),
         ("raster", visibility::occlusion_culling::CASES),
         ("detail", visibility::detail::CASES),
+        ("streaming", streaming::pictures::CASES),
+        ("streaming", streaming::budgets::CASES),
+        ("streaming", streaming::failures::CASES),
+        ("streaming", streaming::hosts::CASES),
         ("cameras", visibility::cameras::CASES),
         ("cameras", host::camera_matrices::CASES),
         ("first-person", visibility::first_person::CASES),
@@ -157,6 +162,7 @@ pub fn checks() -> Vec<Check> {
         ("failures", reliability::failures::CASES),
         ("budgets", reliability::budgets::CASES),
         ("budgets", shadows::pools::WITH_OWN_DEVICES),
+        ("budgets", streaming::pictures::WITH_OWN_DEVICES),
         ("budgets", reliability::shrinking::CASES),
         ("budgets", reliability::shrinking_at_random::CASES),
         ("replacement", edits::replacement::CASES),
@@ -175,6 +181,7 @@ pub fn checks() -> Vec<Check> {
         ("recovery", scene::origin::WITH_OWN_DEVICES),
         ("recovery", host::passes::LOSS_CASES),
         ("recovery", textures::loss::WITH_OWN_DEVICES),
+        ("recovery", streaming::failures::WITH_OWN_DEVICES),
         ("recovery", host::shared_device::CASES),
         ("recovery", host::frame_outputs::CASES),
         ("recovery", reliability::real_loss::CASES),

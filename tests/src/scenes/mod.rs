@@ -4,6 +4,7 @@ pub mod balls;
 pub mod booth;
 pub mod bundles;
 pub mod custom;
+pub mod market;
 pub mod panel;
 pub mod signs;
 pub mod solids;

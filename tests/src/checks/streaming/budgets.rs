@@ -1,0 +1,146 @@
+//! A budget decides how sharp a paged model is, and never whether it is drawn.
+
+use dapple::{Artifact, StreamingMode};
+
+use super::{budget_for, draw_until_settled, held, streamed};
+use crate::{
+    Bound, Context, Outcome, Result,
+    checks::{Case, EXTREMES, ONCE},
+    rule::Rule,
+    scenes::market,
+    stage::Shot,
+};
+
+pub const CASES: &[Case] = &[
+    Case(
+        "coarser",
+        EXTREMES,
+        "What does not fit is evenly coarser, says so, and owes nothing to earlier frames.",
+        coarser,
+    ),
+    Case(
+        "lowered",
+        ONCE,
+        "A budget that is lowered under live frames is met in three, and raised again heals.",
+        lowered,
+    ),
+    Case(
+        "giving-way",
+        ONCE,
+        "Pages that are not needed leave for those that are, and for any other asset.",
+        giving_way,
+    ),
+];
+
+/// Large enough that its pages are worth more than the padding of a device.
+fn large(model: &Artifact) -> Shot {
+    let mut shot = market::shot(model);
+    (shot.view.mip_bias, shot.view.lod) = (-1.0, 0.5);
+    shot
+}
+
+fn coarser(context: &mut Context) -> Result<Outcome> {
+    let whole = market::opaque()?;
+    let shot = large(&whole.paged(false)?);
+    let mut stage = streamed(context, &shot, StreamingMode::Settled)?;
+    let sharp = stage.draw()?.color;
+    let needed = stage.renderer.residency().needed;
+    let budget = budget_for(stage.renderer, needed / 3)?;
+    stage.renderer.set_budget(Some(budget));
+    let first = stage.draw()?;
+    let steps = first.statistics.page_coarsening;
+    let mut outcome = Outcome::default();
+    outcome.measure("steps of coarsening", steps, Bound::Between(1.0, 4.0));
+    outcome.measure(
+        "share of the budget that is held",
+        held(stage.renderer) as f64 / budget as f64,
+        Bound::AtMost(1.0),
+    );
+    outcome.compare("again", Rule::IDENTICAL, &stage.draw()?.color, &first.color, None);
+    stage.settings()?.camera = market::behind();
+    stage.draw()?;
+    stage.settings()?.camera = market::front();
+    outcome.compare("after-a-cut", Rule::IDENTICAL, &stage.draw()?.color, &first.color, None);
+    stage.renderer.set_budget(None);
+    outcome.compare("raised", Rule::IDENTICAL, &stage.draw()?.color, &sharp, None);
+    drop(stage);
+
+    let mut stage = streamed(context, &shot, StreamingMode::Settled)?;
+    stage.renderer.set_budget(Some(budget));
+    outcome.compare("from-the-start", Rule::IDENTICAL, &stage.draw()?.color, &first.color, None);
+    let least = budget_for(stage.renderer, 0)?;
+    stage.renderer.set_budget(Some(least));
+    outcome.measure(
+        "steps with no room at all",
+        stage.draw()?.statistics.page_coarsening,
+        Bound::MoreThan(steps.into()),
+    );
+    drop(stage);
+
+    let mut biased = large(&whole);
+    biased.view.mip_bias += steps as f32;
+    biased.view.lod *= (steps as f32).exp2();
+    outcome.compare("as-a-bias", Rule::IDENTICAL, &first.color, &context.draw(&biased)?.color, Some(&sharp));
+    Ok(outcome)
+}
+
+fn lowered(context: &mut Context) -> Result<Outcome> {
+    let mut stage = streamed(context, &large(&market::whole()?.paged(false)?), StreamingMode::Live)?;
+    let sharp = draw_until_settled(&mut stage)?;
+    let needed = stage.renderer.residency().needed;
+    let budget = budget_for(stage.renderer, needed / 3)?;
+    stage.renderer.set_budget(Some(budget));
+    let mut most = 0;
+    for frame in 0..40 {
+        stage.draw()?;
+        most = if frame < 2 { 0 } else { held(stage.renderer).max(most) };
+    }
+    let (coarse, short) = (stage.draw()?.color, stage.renderer.residency());
+    let mut outcome = Outcome::default();
+    outcome.measure("share of the budget that is held from then on", most as f64 / budget as f64, Bound::AtMost(1.0));
+    outcome.measure(
+        "share of the room that is used",
+        short.resident as f64 / short.room as f64,
+        Bound::Between(0.4, 1.0),
+    );
+    outcome.measure("octaves that are lacking", short.missing_octaves, Bound::Between(1.0, 4.0));
+    stage.renderer.set_budget(None);
+    outcome.compare("raised", Rule::IDENTICAL, &draw_until_settled(&mut stage)?, &sharp, Some(&coarse));
+    Ok(outcome)
+}
+
+fn giving_way(context: &mut Context) -> Result<Outcome> {
+    let whole = market::opaque()?;
+    let mut stage = streamed(context, &large(&whole.paged(false)?), StreamingMode::Live)?;
+    let cameras = [market::front(), market::behind()];
+    let (mut expected, mut most_needed) = (Vec::new(), 0);
+    stage.settings()?.shadows = false;
+    for camera in cameras {
+        stage.settings()?.camera = camera;
+        (0..10).try_for_each(|_| stage.draw().map(drop))?;
+        expected.push(draw_until_settled(&mut stage)?);
+        most_needed = stage.renderer.residency().needed.max(most_needed);
+    }
+    let both = stage.renderer.residency().resident;
+    let budget = budget_for(stage.renderer, most_needed + (both - most_needed) / 2)?;
+    stage.renderer.set_budget(Some(budget));
+    let mut outcome = Outcome::default();
+    for (turn, index) in [0, 1, 0].into_iter().enumerate() {
+        stage.settings()?.camera = cameras[index];
+        let picture = draw_until_settled(&mut stage)?;
+        outcome.compare(
+            &format!("cut-{turn}"),
+            Rule::IDENTICAL,
+            &picture,
+            &expected[index],
+            Some(&expected[1 - index]),
+        );
+    }
+    let before = stage.renderer.residency().resident;
+    outcome.require("both views' pages never fitted together", before < both);
+    let side = 512;
+    stage.add_texture(dapple::Texture::color(side, side, vec![255; (4 * side * side) as usize])?)?;
+    outcome.require("pages have left for a texture", stage.renderer.residency().resident < before);
+    outcome.require("within the budget", held(stage.renderer) <= budget);
+    Ok(outcome)
+}
