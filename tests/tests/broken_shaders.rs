@@ -198,3 +198,14 @@ fn the_checks_materials_were_compiled_from_their_sources() {
         assert!(!is_compiled_from(&kept, &glsl.replacen("return ", "return -", 1)), "an edit would go unnoticed");
     }
 }
+
+#[test]
+fn levels_that_are_asked_for_too_coarsely() {
+    assert_caught("LEVEL_MARGIN = 0.25", "LEVEL_MARGIN = -1.0", &["streaming/exact/compute"]);
+}
+
+#[test]
+fn casters_that_ask_for_no_pages() {
+    let wrong = "!IS_FOR_SHADOWS && (pass.flags & CULL_REQUESTS_PAGES) != 0";
+    assert_caught("(pass.flags & CULL_REQUESTS_PAGES) != 0", wrong, &["streaming/exact/compute"]);
+}

@@ -102,7 +102,7 @@ fn edits(context: &mut Context) -> Result<Outcome> {
         for id in stage.renderer.model_materials(model)?.to_vec() {
             let material = stage.renderer.material(id)?.clone();
             if matches!(material.alpha_mode, AlphaMode::Mask { .. }) {
-                stage.renderer.update_material(id, material.with_alpha_mode(AlphaMode::Mask { cutoff: 0.4 }))?;
+                stage.renderer.replace_material(id, material.with_alpha_mode(AlphaMode::Mask { cutoff: 0.4 }))?;
             }
         }
         Ok([before, stage.draw()?.color])
