@@ -77,16 +77,17 @@ class Glb:
         }
         return self.add("accessors", accessor)
 
-    def texture(self, pixels: Array) -> Json:
-        """Adds an image, and gives what a material holds to use it."""
-        png = io.BytesIO()
-        Image.fromarray(np.clip(pixels * 255, 0, 255).astype(np.uint8)).save(png, "PNG")
-        image = self.add("images", {"bufferView": self.view(png.getvalue()), "mimeType": "image/png"})
+    def texture(self, pixels: Array, kind: str = "png") -> Json:
+        """Adds an image of bytes, or of numbers from 0 to 1, and gives what a material holds to use it."""
+        file = io.BytesIO()
+        texels = pixels if pixels.dtype == np.uint8 else np.clip(pixels * 255, 0, 255).astype(np.uint8)
+        Image.fromarray(texels).save(file, kind)
+        image = self.add("images", {"bufferView": self.view(file.getvalue()), "mimeType": f"image/{kind}"})
         return {"index": self.add("textures", {"source": image, "sampler": 0})}
 
-    def material(self, pixels: Array, roughness: float = 0.8, alpha: AlphaMode = "OPAQUE") -> int:
+    def material(self, pixels: Array, roughness: float = 0.8, alpha: AlphaMode = "OPAQUE", kind: str = "png") -> int:
         """One that is not opaque is double-sided."""
-        pbr = {"baseColorTexture": self.texture(pixels), "metallicFactor": 0, "roughnessFactor": roughness}
+        pbr = {"baseColorTexture": self.texture(pixels, kind), "metallicFactor": 0, "roughnessFactor": roughness}
         see_through = {} if alpha == "OPAQUE" else {"alphaMode": alpha, "doubleSided": True}
         return self.add("materials", {"pbrMetallicRoughness": pbr, **see_through})
 

@@ -110,3 +110,10 @@ def lattice(count: float, pitch: float) -> tuple[float, list[tuple[float, float,
     side = round(math.sqrt(count))
     offsets = [(step + 0.5 - side / 2) * pitch for step in range(side)]
     return side * pitch / 2, [(x, 0, z) for z in offsets for x in offsets]
+
+
+def cloth_image(rng: Generator) -> Array:
+    """Bytes: smooth blots of colour, crossed by threads one texel wide."""
+    blots = Image.fromarray(rng.integers(0, 255, (32, 32, 3), np.uint8)).resize((2048, 2048), Image.Resampling.BICUBIC)
+    threads = rng.integers(0, 40, (2048, 1, 1), np.uint8) + rng.integers(0, 40, (1, 2048, 1), np.uint8)
+    return np.asarray(blots) // 3 * 2 + threads

@@ -32,7 +32,7 @@ pub(crate) fn range(times: &[f64]) -> Option<RangeInclusive<f64>> {
     }
 }
 
-fn sorted(times: &[f64]) -> Vec<f64> {
+pub(crate) fn sorted(times: &[f64]) -> Vec<f64> {
     let mut sorted = times.to_vec();
     sorted.sort_by(f64::total_cmp);
     sorted

@@ -7,7 +7,7 @@
 //! [`Report`] serialises as the body of `dapple bench --json`, and displays as a table. A [`Plan`] repeats the last
 //! run to measure noise, with fixed work in between that gives the machine's [`Pace`]. A [`Judgement`] compares two
 //! runs, [`Rasters`] times each raster path, and a [`Trace`] records frames for Perfetto. An [`EditTimer`] gives what
-//! edits cost the CPU.
+//! edits cost the CPU, and a [`FlightPlan`] how even frames are while pages stream.
 //!
 //! ```no_run
 //! use std::{num::NonZeroU32, time::Instant};
@@ -35,6 +35,8 @@ mod device;
 mod driving;
 mod edits;
 mod figures;
+mod flight;
+mod host;
 mod judgement;
 mod measure;
 mod memory;
@@ -53,9 +55,10 @@ pub use clock::looping_time;
 pub use device::{Device, Paths};
 pub use edits::{EditCost, EditTimer, EditWorkload};
 pub use figures::tolerance;
+pub use flight::{Cut, Flight, FlightPlan, FlownFrame, Spread};
 pub use judgement::{Evidence, Judgement, Verdict};
 pub use measure::{PassTime, Plan, Timings, measure, sum_by_name};
-pub use memory::{Asset, Heap, Memory};
+pub use memory::{Asset, Heap, Memory, Pages};
 pub use rasters::{RasterTime, Rasters};
 pub use reference::{JobTimes, Pace};
 pub use report::Report;

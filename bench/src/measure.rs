@@ -5,11 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use dapple::{Renderer, Result, SubmitTimings, ViewId, rhi::MOST_FRAME_SUBMITS};
+use dapple::{Renderer, Result, StreamingMode, SubmitTimings, ViewId, rhi::MOST_FRAME_SUBMITS};
 use serde::Serialize;
 
 use crate::{
     figures::{frames_within, median_and_noise, ms, percentile},
+    host,
     reference::{Pace, Reference},
     runner::{Advance, Runner},
 };
@@ -38,6 +39,8 @@ pub struct Timings {
     pub passes: Vec<PassTime>,
     /// From the caller's start until the first frame had been drawn.
     pub first_frame_ms: f64,
+    /// The most that the process had resident until then, where the system says.
+    pub first_frame_host_peak: Option<u64>,
     /// The frame time of each round, in order.
     pub rounds_ms: Vec<f64>,
     /// The range of the rounds as a share of `frame_ms`, without the slowest of four or more. `None` for one round.
@@ -84,12 +87,21 @@ pub struct Plan {
     pub stop_after: Option<Duration>,
     /// Runs the fixed jobs under the validation layer.
     pub validate: bool,
+    /// The mode of every frame but the first, if it is not the renderer's own.
+    pub streaming: Option<StreamingMode>,
 }
 
 impl Plan {
     /// One round of all these frames.
     pub fn new(frames: NonZeroU32) -> Self {
-        Self { frames, rounds: NonZeroU32::MIN, longest_round: None, stop_after: None, validate: false }
+        Self {
+            frames,
+            rounds: NonZeroU32::MIN,
+            longest_round: None,
+            stop_after: None,
+            validate: false,
+            streaming: None,
+        }
     }
 
     /// As [`measure`], by this plan.
@@ -103,7 +115,9 @@ impl Plan {
         let mut runner = Runner { renderer, view, advance };
         runner.draw(0)?;
         runner.renderer.wait()?;
-        let first_frame_ms = ms(started.elapsed());
+        let (first_frame_ms, first_frame_host_peak) = (ms(started.elapsed()), host::peak_bytes());
+        runner.renderer.finish_uploads()?;
+        self.streaming.into_iter().for_each(|mode| runner.renderer.set_streaming(mode));
 
         let mut reference = Reference::open(runner.renderer.device_info().index, self.validate)?;
         runner.raise_clocks()?;
@@ -122,6 +136,7 @@ impl Plan {
             gpu_ms: passes.iter().map(|pass| pass.ms).reduce(|sum, ms| sum + ms),
             passes,
             first_frame_ms,
+            first_frame_host_peak,
             rounds_ms,
             noise,
             pace,

@@ -1,8 +1,8 @@
-//! The ledger, as reports give it.
+//! The ledger and the residency of pages, as reports give them.
 
 use std::collections::BTreeMap;
 
-use dapple::LedgerReport;
+use dapple::{LedgerReport, Residency};
 use serde::Serialize;
 
 /// Bytes on the device. The fields are those of [`LedgerReport`].
@@ -45,6 +45,26 @@ pub struct Heap {
     pub size: u64,
     pub used: u64,
     pub reserved: u64,
+}
+
+/// Bytes of the pages of paged models. The fields are those of [`Residency`].
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Pages {
+    pub all: u64,
+    pub resident: u64,
+    pub room: u64,
+    pub needed: u64,
+    pub missing: u64,
+    pub failed: u64,
+    pub missing_octaves: u32,
+}
+
+impl From<Residency> for Pages {
+    fn from(Residency { all, resident, room, needed, missing, failed, missing_octaves, .. }: Residency) -> Self {
+        Self { all, resident, room, needed, missing, failed, missing_octaves }
+    }
 }
 
 impl From<&LedgerReport> for Memory {

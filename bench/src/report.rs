@@ -3,7 +3,7 @@
 use dapple::{DeviceKind, Options, Renderer, Result, ViewId};
 use serde::Serialize;
 
-use crate::{Device, Memory, Settings, Timings, Work};
+use crate::{Device, Memory, Pages, Settings, Timings, Work, host};
 
 /// Timings, with what is needed to judge and repeat them.
 #[derive(Clone, Debug, Serialize)]
@@ -18,6 +18,10 @@ pub struct Report {
     pub statistics: Work,
     /// The memory held after it.
     pub ledger: Memory,
+    /// The pages of paged models, then.
+    pub residency: Pages,
+    /// The most that the process has had resident so far, where the system says.
+    pub host_peak: Option<u64>,
     /// What drew them.
     pub device: Device,
     /// How they were drawn.
@@ -32,6 +36,8 @@ impl Report {
             software: renderer.device_info().kind == DeviceKind::Software,
             ledger: Memory::from(&renderer.ledger()),
             statistics: renderer.read_statistics(view)?.into(),
+            residency: renderer.residency().into(),
+            host_peak: host::peak_bytes(),
             device: renderer.device_info().into(),
             settings: Settings::new(renderer.view(view)?, options),
         })

@@ -30,6 +30,7 @@ pub struct Settings {
     pub raster: String,
     pub cull: bool,
     pub shadow_cache: bool,
+    pub streaming: String,
     pub baseline: bool,
     pub validate: bool,
 }
@@ -79,6 +80,7 @@ impl Settings {
             raster: raster_name(view.raster),
             cull: view.cull,
             shadow_cache: view.shadow_cache,
+            streaming: lowercase(options.streaming),
             baseline: options.device.baseline,
             validate: options.device.validate,
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Device, Memory, Report, Settings, Timings, Work};
+use crate::{Device, Memory, Pages, Report, Settings, Timings, Work};
 
 /// Writes the lines that open a report's table.
 pub fn write_heading(f: &mut Formatter<'_>, device: &Device, drawn_with: &Settings) -> fmt::Result {
@@ -22,7 +22,9 @@ impl Display for Report {
         times(f, &self.timings)?;
         passes(f, &self.timings)?;
         work(f, &self.statistics)?;
-        memory(f, &self.ledger)
+        pages(f, &self.residency)?;
+        memory(f, &self.ledger)?;
+        host_memory(f, self.timings.first_frame_host_peak, self.host_peak)
     }
 }
 
@@ -35,6 +37,7 @@ fn settings(f: &mut Formatter<'_>, settings: &Settings) -> fmt::Result {
         (!settings.shadows, "no shadows"),
         (!settings.cull, "no culling"),
         (!settings.shadow_cache, "no shadow cache"),
+        (settings.streaming == "live", "live streaming"),
         (settings.baseline, "baseline"),
         (settings.validate, "slowed by validation"),
     ];
@@ -77,6 +80,7 @@ fn work(f: &mut Formatter<'_>, work: &Work) -> fmt::Result {
     row(f, "  room for", &[work.shadow_page_capacity])?;
     row(f, "shadow coarsening", &[work.shadow_coarsening])?;
     row(f, "detail coarsening", &[work.detail_coarsening])?;
+    row(f, "page coarsening", &[work.page_coarsening])?;
     row(f, "further batches", &[work.further_batches])?;
     row(f, "spilled clusters", &[work.spilled_clusters])?;
     row(f, "unindexed clusters", &[work.unindexed_clusters])?;
@@ -84,8 +88,28 @@ fn work(f: &mut Formatter<'_>, work: &Work) -> fmt::Result {
     row(f, "texture tables", &[work.texture_tables])
 }
 
-fn memory(f: &mut Formatter<'_>, memory: &Memory) -> fmt::Result {
-    let mib = |bytes: u64| format!("{:.1}", bytes as f64 / f64::from(1 << 20));
+pub(crate) fn pages(f: &mut Formatter<'_>, pages: &Pages) -> fmt::Result {
+    let Pages { all, resident, room, needed, missing, .. } = *pages;
+    if all == 0 {
+        return Ok(());
+    }
+    heading(f, "Pages, last frame", &["MiB"])?;
+    let rows = [("all", all), ("room for", room), ("resident", resident), ("needed", needed), ("missing", missing)];
+    rows.into_iter().try_for_each(|(name, bytes)| row(f, name, &[mib(bytes)]))
+}
+
+pub(crate) fn host_memory(f: &mut Formatter<'_>, at_first: Option<u64>, at_last: Option<u64>) -> fmt::Result {
+    let Some((at_first, at_last)) = at_first.zip(at_last) else { return Ok(()) };
+    heading(f, "Host memory, peak", &["MiB"])?;
+    row(f, "to the first frame", &[mib(at_first)])?;
+    row(f, "to the last", &[mib(at_last)])
+}
+
+pub(crate) fn mib(bytes: u64) -> String {
+    format!("{:.1}", bytes as f64 / f64::from(1 << 20))
+}
+
+pub(crate) fn memory(f: &mut Formatter<'_>, memory: &Memory) -> fmt::Result {
     heading(f, "Device memory", &["MiB", "peak"])?;
     for (category, &bytes) in memory.by_category.iter().filter(|(_, bytes)| **bytes > 0) {
         row(f, &category.replace('_', " "), &[mib(bytes)])?;
@@ -97,12 +121,12 @@ fn memory(f: &mut Formatter<'_>, memory: &Memory) -> fmt::Result {
     memory.by_asset.iter().try_for_each(|asset| row(f, &asset.name, &[mib(asset.bytes)]))
 }
 
-fn heading(f: &mut Formatter<'_>, title: &str, columns: &[&str]) -> fmt::Result {
+pub(crate) fn heading(f: &mut Formatter<'_>, title: &str, columns: &[&str]) -> fmt::Result {
     writeln!(f)?;
     line(f, title, columns)
 }
 
-fn row(f: &mut Formatter<'_>, name: &str, cells: &[impl Display]) -> fmt::Result {
+pub(crate) fn row(f: &mut Formatter<'_>, name: &str, cells: &[impl Display]) -> fmt::Result {
     line(f, &format!("  {name}"), cells)
 }
 

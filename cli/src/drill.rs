@@ -60,6 +60,14 @@ impl<'a> Drill<'a> {
         }
     }
 
+    /// As [`report`](Self::report), and fails if a page could not be read, since what was drawn is then not the model.
+    pub fn report_and_check_pages(&mut self, renderer: &mut Renderer) -> Result<()> {
+        self.report(renderer).into_iter().try_for_each(|event| match event {
+            Event::PageFailed { error, .. } => Err(error.into()),
+            _ => Ok(()),
+        })
+    }
+
     /// Tells of what has happened since the last call. The device must have finished what was drawn. It gives back the
     /// events that are not of losses.
     pub fn report(&mut self, renderer: &mut Renderer) -> Vec<Event> {

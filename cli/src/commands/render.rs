@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::Args;
 use dapple::{DeviceInfo, DeviceKind};
-use dapple_bench::{Device, Memory, Settings, Work};
+use dapple_bench::{Device, Memory, Pages, Settings, Work};
 use serde::Serialize;
 
 use crate::{
@@ -49,6 +49,7 @@ struct Receipt {
     files: Vec<String>,
     statistics: Work,
     ledger: Memory,
+    residency: Pages,
     recoveries: Vec<Recovery>,
     device: Device,
     settings: Settings,
@@ -68,7 +69,7 @@ impl Render {
             motion.to_meter().avoid_burning(&mut renderer, &self.scene, &models, &lights)?;
         }
 
-        let (mut files, mut unsaved) = (Vec::new(), None);
+        let (mut files, mut unsaved, mut is_coarse) = (Vec::new(), None, false);
         for frame in frames {
             progress.set(self.step(frame, renderer.device_info()));
             let seconds = self.scene.animation.time.unwrap_or(0.0) + f64::from(frame) / self.fps;
@@ -82,7 +83,8 @@ impl Render {
             files.extend(self.save(unsaved.take())?);
             drawing?;
             unsaved = Some(self.output.of_frame(frame).capture(&mut renderer, view)?);
-            drill.report(&mut renderer);
+            drill.report_and_check_pages(&mut renderer)?;
+            is_coarse = is_coarse || self.warn_if_coarse(frame, renderer.read_statistics(view)?.page_coarsening);
         }
         files.extend(self.save(unsaved)?);
         drop(progress);
@@ -96,6 +98,7 @@ impl Render {
             ledger: Memory::from(&renderer.ledger()),
             recoveries: drill.recoveries,
             statistics: renderer.read_statistics(view)?.into(),
+            residency: renderer.residency().into(),
             device: renderer.device_info().into(),
             settings: Settings::new(renderer.view(view)?, &self.scene.renderer_options()),
         };
@@ -106,6 +109,18 @@ impl Render {
         let which = self.frames.as_ref().map(|all| format!(" frame {frame} of {}..{}", all.start(), all.end()));
         let why_slow = if device.kind == DeviceKind::Software { " on a software device" } else { "" };
         format!("drawing{}{why_slow}", which.unwrap_or_default())
+    }
+
+    /// Returns whether it did.
+    fn warn_if_coarse(&self, frame: u32, steps: u32) -> bool {
+        if steps > 0 {
+            let which = self.frames.as_ref().map_or("the picture".into(), |_| format!("frame {frame}"));
+            console::warn(format_args!(
+                "{which} is coarser than its models, by {steps} {}, since the pages that it needs do not fit (see --budget)",
+                if steps == 1 { "octave" } else { "octaves" }
+            ));
+        }
+        steps > 0
     }
 
     fn check_output(&self, frames: &RangeInclusive<u32>) -> Result<()> {

@@ -216,7 +216,7 @@ pub struct DeviceFlags {
     baseline: bool,
     /// The most device memory to take, as in 512MiB or 2GB [default: what the driver offers]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true)]
-    budget: Option<Size>,
+    pub budget: Option<Size>,
     /// Lose the device at this frame, as a drill; a single picture is frame 0. Repeatable, and takes 2,5 and A..B
     #[arg(long, value_name = "FRAME", value_delimiter = ',')]
     #[arg(allow_negative_numbers = true, value_parser = values::frame_or_range)]

@@ -1,5 +1,6 @@
 //! The viewer, on the library's public API alone. This file is its event loop, and `session` its frame.
 
+mod arrivals;
 mod controls;
 mod loader;
 mod navigator;

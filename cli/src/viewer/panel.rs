@@ -1,6 +1,6 @@
 //! The overlay's widgets.
 
-use dapple::{AutoExposure, LedgerReport, PresentMode, View};
+use dapple::{AutoExposure, LedgerReport, PresentMode, Residency, View};
 use egui::{
     Align, Align2, Area, CollapsingHeader, Color32, ComboBox, Context, Frame, Grid, Id, Label, Layout, Rect, RichText,
     Sense, Slider, Ui, Window, vec2,
@@ -32,6 +32,7 @@ pub struct Readings<'a> {
     pub device: &'a str,
     pub passes: Vec<(&'static str, f64)>,
     pub ledger: LedgerReport,
+    pub residency: Residency,
 }
 
 pub fn style(context: &Context) {
@@ -134,7 +135,7 @@ fn animation(ui: &mut Ui, scene: &mut Scene) {
 
 pub fn readings(
     context: &Context,
-    Readings { device, passes, ledger }: &Readings,
+    Readings { device, passes, ledger, residency }: &Readings,
     view: &View,
     settings: &mut Settings,
 ) {
@@ -157,6 +158,14 @@ pub fn readings(
         let row = |ui: &mut Ui, name: &str, bytes: u64| {
             bar(ui, name, mebibytes(bytes), bytes as f64 / ledger.reserved as f64, MEMORY_BAR);
         };
+        if residency.all > 0 {
+            let Residency { all, resident, room, needed, missing, failed, .. } = *residency;
+            section(ui, "pages", format!("Pages: {} of {}", mebibytes(resident), mebibytes(all)), |ui| {
+                for (name, bytes) in [("room", room), ("needed", needed), ("missing", missing), ("failed", failed)] {
+                    bar(ui, name, mebibytes(bytes), bytes as f64 / room.max(needed) as f64, MEMORY_BAR);
+                }
+            });
+        }
         section(ui, "ledger", format!("Ledger: {} live", mebibytes(ledger.live)), |ui| {
             ledger.by_category.iter().for_each(|&(category, bytes)| row(ui, category.name(), bytes));
             ui.separator();

@@ -8,6 +8,7 @@ use crate::{console, failure::Failure};
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Model(String),
+    Pages(String),
     Drop,
     Lighting,
     Shaders,
@@ -36,6 +37,10 @@ impl Problems {
                 None
             }
         }
+    }
+
+    pub fn clear(&mut self, subject: &Subject) {
+        self.0.remove(subject);
     }
 
     pub fn about(&self, subject: &Subject) -> Option<String> {

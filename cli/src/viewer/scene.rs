@@ -1,7 +1,7 @@
 //! What is shown: the models, their lights, the clip that plays and the camera that they came with.
 
 use dapple::{
-    Camera, Event, InstanceId, LightId, ModelId, Renderer, ViewId,
+    Camera, Event, InstanceId, LightId, ModelId, Renderer, StreamingMode, ViewId,
     glam::{Affine3A, Vec3},
 };
 
@@ -19,6 +19,7 @@ use crate::{
 pub struct Scene<'a> {
     flags: &'a SceneFlags,
     view: ViewId,
+    streaming: StreamingMode,
     models: Vec<Model>,
     placed: Vec<(ModelId, InstanceId)>,
     /// Those of the flags, or the default ones.
@@ -52,7 +53,9 @@ impl<'a> Scene<'a> {
         view: ViewId,
         (models, placed, lights): (Vec<Model>, Vec<(ModelId, InstanceId)>, Vec<LightId>),
         aspect: f32,
+        streaming: StreamingMode,
     ) -> Result<Self> {
+        renderer.set_streaming(streaming);
         let instances = instances(&placed);
         let clip = flags.animation.animation.clone().or(Some("0".into()));
         let playing = playing(&models, &instances, clip.as_deref());
@@ -68,6 +71,7 @@ impl<'a> Scene<'a> {
             arriving: Vec::new(),
             flags,
             view,
+            streaming,
             models,
             placed,
             viewpoint,
@@ -164,7 +168,11 @@ impl<'a> Scene<'a> {
             Ok(self.camera(renderer).unwrap_or(shown))
         };
         let subject = exposure::Subject { view: self.view, duration: self.duration(), go_to };
-        subject.avoid_burning(renderer, self.flags, &self.models, &lights)?;
+        // So that it finds the exposure that `render` does.
+        renderer.set_streaming(StreamingMode::Settled);
+        let metered = subject.avoid_burning(renderer, self.flags, &self.models, &lights);
+        renderer.set_streaming(self.streaming);
+        metered?;
         self.chosen_exposure = renderer.view(self.view)?.exposure;
         Ok(())
     }
@@ -195,11 +203,20 @@ impl Scene<'_> {
         self.arriving.drain(..).for_each(|(.., id)| drop(renderer.remove_model(id)));
     }
 
-    /// Deals with the end of an upload.
+    /// Deals with the end of an upload, or a page that could not be read.
     pub fn hear(&mut self, renderer: &mut Renderer, event: Event, problems: &mut Problems) -> Result<()> {
         let (id, outcome) = match event {
             Event::ModelReady(model) => (model, Ok(())),
             Event::ModelRejected { model, error, .. } => (model, Err(error)),
+            Event::PageFailed { model, error, .. } => {
+                let index = self.placed.iter().position(|&(placed, _)| placed == model);
+                let subject = index.map_or(Subject::Drop, |index| Subject::Pages(self.models[index].name.clone()));
+                // A file that has been cut loses thousands.
+                if problems.about(&subject).is_none() {
+                    problems.note(subject, Err::<(), _>(error));
+                }
+                return Ok(());
+            }
             _ => return Ok(()),
         };
         if let Some(index) = self.placed.iter().position(|&(model, _)| model == id) {
@@ -207,6 +224,7 @@ impl Scene<'_> {
             let outcome = outcome.map_err(|source| placing(model, source));
             if problems.note(Subject::Model(model.name.clone()), outcome).is_some() {
                 console::note(format_args!("reloaded {}", model.name));
+                problems.clear(&Subject::Pages(model.name.clone()));
                 model.artifact = renderer.model(id)?.clone();
                 self.choose_clip(renderer)?;
                 problems.note(Subject::Lighting, self.relight(renderer));

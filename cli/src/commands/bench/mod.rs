@@ -1,9 +1,11 @@
-//! `dapple bench`. `timing` times one scene, and `suite` takes it through the built-in ones. `edits` times editing.
+//! `dapple bench`. `timing` times one scene, and `suite` takes it through the built-in ones. `edits` times editing,
+//! and `flight` streaming.
 
 mod compare;
 mod crowd;
 mod earlier;
 mod edits;
+mod flight;
 mod moving;
 mod suite;
 mod tables;
@@ -17,7 +19,7 @@ use std::{
 };
 
 use clap::{Args, builder::TypedValueParser, value_parser};
-use dapple::{DeviceInfo, DeviceKind};
+use dapple::{DeviceInfo, DeviceKind, StreamingMode};
 use dapple_bench::{Plan, Trace};
 use serde::Serialize;
 
@@ -30,6 +32,7 @@ use crate::{
 };
 use compare::Comparison;
 use earlier::Earlier;
+use flight::FlightFlags;
 use suite::Choice;
 use timing::Run;
 
@@ -40,7 +43,8 @@ const ROUNDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 /// A model's frames are never cut, so where they are slow it gets fewer rounds.
 const MODEL_ROUNDS_TIME: Duration = Duration::from_secs(3);
 /// `--edits` brings its own scenes, and has a report of its own.
-const NOT_WITH_EDITS: [&str; 11] = [
+const NOT_WITH_EDITS: [&str; 12] = [
+    "streaming",
     "models",
     "only",
     "moving",
@@ -53,6 +57,7 @@ const NOT_WITH_EDITS: [&str; 11] = [
     "animation",
     "time",
 ];
+const STREAMING_MODES: &[(&str, StreamingMode)] = &[("settled", StreamingMode::Settled), ("live", StreamingMode::Live)];
 /// Five million instances.
 const LARGEST_EDIT_SCALE: f32 = 10.0;
 
@@ -64,6 +69,7 @@ Examples:
   dapple bench --only city --move 10000 --no-rasters --trace city.json
   dapple bench --edits
   dapple bench level.glb --rasters
+  dapple bench world.dapple --flight --budget 512MiB
   dapple bench walker.glb --crowd 10000 --sun 1,-2,-1
   dapple bench level.glb --frames 600 --raster fixed --json -o last.png
 
@@ -77,7 +83,7 @@ The built-in scenes default to --ambient 0.1 --tonemap none --background 0.024,0
 }))]
 pub struct Bench {
     /// How many frames to time. They are 1/60 s apart, and the animation loops [default: 120; fewer of a slow built-in
-    /// scene; with --compare, as many as before]
+    /// scene; with --compare, as many as before; with --flight, 1200]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = count(MOST_FRAMES))]
     frames: Option<NonZeroU32>,
     /// How often to time them, which measures noise [default: 5; as few as 2 of a slow MODEL]
@@ -95,6 +101,9 @@ pub struct Bench {
     /// Multiplies how many things --edits edits [default: as --scale has it]
     #[arg(long, value_name = "F", requires = "edits", allow_negative_numbers = true, value_parser = edit_scale)]
     edit_scale: Option<f32>,
+    /// Whether timed frames wait for the pages that they need, or draw what is there [default: settled]
+    #[arg(long, value_name = "MODE", value_parser = values::one_of(STREAMING_MODES))]
+    streaming: Option<StreamingMode>,
     /// Also time each raster path, and compare their pictures [default: only for the built-in scenes]
     #[arg(long, conflicts_with = "no_rasters")]
     rasters: bool,
@@ -116,6 +125,8 @@ pub struct Bench {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    flight: FlightFlags,
     #[command(flatten)]
     choice: Choice,
     #[command(flatten)]
@@ -159,6 +170,9 @@ impl Bench {
         if self.edits {
             let edits = self.time_edits(&session)?;
             self.finish(session, &edits, &[])
+        } else if self.flight.flight {
+            let flown = self.fly(&session)?;
+            self.finish(session, &flown, &[])
         } else if self.is_suite() {
             let suite = self.time_suite(&mut session)?;
             self.finish(session, &suite, &suite.scenes)
@@ -206,6 +220,7 @@ impl Bench {
         let mut plan = Plan::new(self.frames_asked(name, session).unwrap_or(FRAMES));
         plan.rounds = self.rounds.unwrap_or(ROUNDS);
         plan.validate = self.scene.renderer_options().device.validate;
+        plan.streaming = self.streaming;
         plan
     }
 

@@ -20,11 +20,12 @@ use crate::{
     failure::{Failure, Result},
     flags::{Background, SceneFlags, values},
     interrupt::{ScratchFolder, uninterrupted},
+    size,
     source::Source,
     stage::Stage,
 };
 
-const SCENES: [(&str, Benchmark); 9] = [
+const SCENES: [(&str, Benchmark); 11] = [
     ("grove", Benchmark::Grove),
     ("lanterns", Benchmark::Lanterns),
     ("lanterns-still", Benchmark::LanternsStill),
@@ -34,7 +35,12 @@ const SCENES: [(&str, Benchmark); 9] = [
     ("plaza", Benchmark::Plaza),
     ("quarry", Benchmark::Quarry),
     ("forest", Benchmark::Forest),
+    ("bazaar", Benchmark::Bazaar),
+    ("canyon", Benchmark::Canyon),
 ];
+/// These are larger than their budget, and take minutes and gigabytes to make, so they are timed only when named.
+const STREAMED: [Benchmark; 2] = [Benchmark::Bazaar, Benchmark::Canyon];
+const STREAMED_BUDGET: size::Size = size::Size(512 << 20);
 const SCALES: [(&str, Size); 3] = [("small", Size::Small), ("full", Size::Full), ("huge", Size::Huge)];
 /// That of the fixtures of the same names.
 pub const SEED: u64 = 1;
@@ -43,7 +49,7 @@ const LONGEST_ROUND: Duration = Duration::from_millis(600);
 #[derive(Args)]
 #[command(next_help_heading = "Built-in scenes (with no MODEL)")]
 pub struct Choice {
-    /// Time only these. Repeatable, and takes grove,city
+    /// Time only these. Repeatable, and takes grove,city [default: all but bazaar and canyon]
     #[arg(long, value_name = "SCENE", value_delimiter = ',', conflicts_with = "models")]
     #[arg(value_parser = values::one_of(&SCENES))]
     only: Vec<Benchmark>,
@@ -54,7 +60,8 @@ pub struct Choice {
 
 impl Choice {
     fn scenes(&self) -> Vec<(&'static str, Benchmark)> {
-        SCENES.into_iter().filter(|(_, scene)| self.only.is_empty() || self.only.contains(scene)).collect()
+        let is_chosen = |scene| self.only.contains(&scene) || self.only.is_empty() && !STREAMED.contains(&scene);
+        SCENES.into_iter().filter(|&(_, scene)| is_chosen(scene)).collect()
     }
 
     pub fn size(&self, on_software: bool) -> Size {
@@ -83,7 +90,11 @@ impl Bench {
         stage_as_for_peers(&mut self.scene);
         self.rasters = !self.no_rasters;
 
-        let scenes = self.choice.scenes().into_iter().map(|(name, scene)| self.time_scene(name, scene, size, session));
+        let budget = self.scene.device.budget;
+        let scenes = self.choice.scenes().into_iter().map(|(name, scene)| {
+            self.scene.device.budget = budget.or(STREAMED.contains(&scene).then_some(STREAMED_BUDGET));
+            self.time_scene(name, scene, size, session)
+        });
         Ok(Suite {
             scenes: scenes.collect::<Result<_>>()?,
             scale: scale_name(size),

@@ -69,7 +69,14 @@ impl Grid<'_, '_> {
         let mib = |bytes: u64| Some(format!("{:.1}", bytes as f64 / f64::from(1 << 20)));
         self.heading("Device memory, MiB")?;
         self.row("reserved", |run| mib(run.report.ledger.reserved))?;
-        self.row("live", |run| mib(run.report.ledger.live))
+        self.row("live", |run| mib(run.report.ledger.live))?;
+        if self.runs.iter().any(|run| run.report.residency.resident < run.report.residency.all) {
+            self.row("budget", |run| mib(run.report.ledger.budget?))?;
+            self.row("all pages", |run| mib(run.report.residency.all))?;
+            self.row("resident pages", |run| mib(run.report.residency.resident))?;
+            self.row("page coarsening", |run| Some(run.report.statistics.page_coarsening.to_string()))?;
+        }
+        Ok(())
     }
 
     fn starts(&mut self) -> fmt::Result {

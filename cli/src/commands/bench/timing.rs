@@ -65,8 +65,10 @@ impl Bench {
             |renderer: &mut Renderer, frame| motion.go_to(renderer, looping_time(frame, start_seconds, loop_seconds));
         session.show("timing");
         let timings = plan.measure(&mut renderer, view, started + rigging_time, advance)?;
-        let report = Report::new(timings, &mut renderer, view, &self.scene.renderer_options())?;
-        drill.report(&mut renderer);
+        let mut options = self.scene.renderer_options();
+        options.streaming = plan.streaming.unwrap_or_default();
+        let report = Report::new(timings, &mut renderer, view, &options)?;
+        drill.report_and_check_pages(&mut renderer)?;
 
         // The drill has a run of its own, so that it spoils no timing.
         for frame in drill.first_loss().into_iter().flat_map(|first| first..=last) {
@@ -74,7 +76,7 @@ impl Bench {
             advance(&mut renderer, frame.into())?;
             renderer.render(view)?;
             renderer.wait()?;
-            drill.report(&mut renderer);
+            drill.report_and_check_pages(&mut renderer)?;
         }
         let picture = self.output.clone().map(|output| output.capture(&mut renderer, view)).transpose()?;
 
@@ -87,7 +89,7 @@ impl Bench {
             Rasters::measure(&mut renderer, view, plan, advance)
         });
         let rasters = rasters.transpose()?;
-        drill.report(&mut renderer);
+        drill.report_and_check_pages(&mut renderer)?;
         picture.iter().try_for_each(|picture| picture.save())?;
 
         Ok(Run {
@@ -105,7 +107,7 @@ impl Bench {
     }
 
     /// Also gives how many objects move, and how long that took to arrange, which is no part of a start.
-    fn stage(&self, names: &[String]) -> Result<(Stage, usize, Duration)> {
+    pub(super) fn stage(&self, names: &[String]) -> Result<(Stage, usize, Duration)> {
         let (mut moved, mut rigging_time) = (0, Duration::ZERO);
         let mut stage = Stage::prepared(&self.scene, DEFAULTS, |device, models| {
             self.admit(device)?;

@@ -50,7 +50,8 @@ impl Session<'_> {
         }
         if self.settings.overlay {
             let (passes, ledger) = (self.pass_times.means(view.samples), self.renderer.ledger());
-            let readings = Readings { device: &self.renderer.device_info().name, passes, ledger };
+            let residency = self.renderer.residency();
+            let readings = Readings { device: &self.renderer.device_info().name, passes, ledger, residency };
             panel::choices(&context, view, &mut self.scene, &mut self.settings, &mut requests);
             panel::readings(&context, &readings, view, &mut self.settings);
         }

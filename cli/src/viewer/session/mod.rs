@@ -8,12 +8,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use dapple::{PassId, Point, Presented, Renderer, View, ViewId, WindowId};
+use dapple::{PassId, Point, Presented, Renderer, StreamingMode, View, ViewId, WindowId};
 use egui::ViewportId;
 use winit::{dpi::PhysicalSize, event::WindowEvent, event_loop::ActiveEventLoop, window::Window};
 
 use super::{
     Flags,
+    arrivals::{self, Arrivals},
     controls::Settings,
     loader::{Loaded, Loader, Watcher},
     navigator::{Mode, Navigator},
@@ -67,6 +68,7 @@ pub struct Session<'a> {
     notice: Option<(String, Instant)>,
     problems: Problems,
     pass_times: PassTimes,
+    arrivals: Arrivals,
     drill: Drill<'a>,
 
     frames: u32,
@@ -93,8 +95,11 @@ impl<'a> Session<'a> {
         renderer.set_timing(true);
         renderer.view_mut(view)?.taa |= flags.scene.picture.aa.is_none();
         let [width, height] = flags.scene.size(DEFAULTS);
-        let scene =
-            Scene::new(&flags.scene, &mut renderer, view, (models, placed, lights), width as f32 / height as f32)?;
+        // The picture that a script saves must not depend on how fast pages came.
+        let is_repeatable = flags.frames.is_some() && flags.screenshot.is_some();
+        let streaming = if is_repeatable { StreamingMode::Settled } else { StreamingMode::Live };
+        let aspect = width as f32 / height as f32;
+        let scene = Scene::new(&flags.scene, &mut renderer, view, (models, placed, lights), aspect, streaming)?;
 
         let attributes = Window::default_attributes().with_title(title(&scene));
         let window = event_loop.create_window(attributes.with_inner_size(PhysicalSize::new(width, height)));
@@ -113,6 +118,7 @@ impl<'a> Session<'a> {
             notice: None,
             problems: Problems::default(),
             pass_times: PassTimes::default(),
+            arrivals: Arrivals::default(),
             frames: 0,
             still_frames: 0,
             clock: None,
@@ -219,9 +225,11 @@ impl Session<'_> {
         // As one outcome, or each frame's drawing would clear an error in presenting, which would then be news again.
         self.survive(drawing.and(presenting.map(drop)))?;
         let has_news = self.follow_up()?;
+        let awaits_pages = self.follow_pages(is_still && !has_news);
 
         let is_moving = self.scene.is_playing() || requests.flying;
-        let is_busy = has_news || self.still_frames < frames_to_settle || self.renderer.uploads_pending() > 0;
+        let is_busy =
+            has_news || awaits_pages || self.still_frames < frames_to_settle || self.renderer.uploads_pending() > 0;
         let is_settled = !is_moving && !is_busy && self.loading.is_none();
         self.clock = is_moving.then_some(began);
         self.log(shown, is_settled && !ui_delay.is_zero())?;
@@ -305,6 +313,16 @@ impl Session<'_> {
         Ok(has_news)
     }
 
+    /// True if more frames may make the picture sharper.
+    fn follow_pages(&mut self, is_still: bool) -> bool {
+        let progress = self.arrivals.follow(self.renderer.residency().into(), is_still, Instant::now());
+        if progress == arrivals::Progress::Ended {
+            // TAA's history holds the coarser pictures.
+            self.start_afresh();
+        }
+        progress != arrivals::Progress::Idle
+    }
+
     fn start_afresh(&mut self) {
         self.still_frames = 0;
         // It fails only for a view that has been removed.
@@ -325,6 +343,7 @@ impl Session<'_> {
             "errors": self.problems.texts().collect::<Vec<_>>(),
             "live": ledger.live,
             "reserved": ledger.reserved,
+            "missing": self.renderer.residency().missing,
         });
         console::print(format_args!("{line}\n"))
     }
