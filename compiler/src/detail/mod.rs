@@ -29,6 +29,7 @@ use crate::{AlphaMode, Contents, Material, Primitive, Topology};
 use hierarchy::Hierarchy;
 use mesh::WorkingMesh;
 use opacity::Opacity;
+#[cfg(feature = "import")]
 pub(crate) use places::Places;
 use treetop::Treetop;
 

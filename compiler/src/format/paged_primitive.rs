@@ -38,6 +38,7 @@ impl Wire for Box<PagedPrimitive> {
 }
 
 impl Residue {
+    #[cfg(feature = "import")]
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.write(&mut bytes);
@@ -52,7 +53,7 @@ impl Residue {
     }
 }
 
-#[cfg(all(test, feature = "meshopt"))]
+#[cfg(all(test, feature = "import", feature = "meshopt"))]
 impl PagedPrimitive {
     pub(crate) fn record_bytes(&self) -> usize {
         let mut bytes = Vec::new();

@@ -105,11 +105,6 @@ pub(super) fn code(value: f32, origin: f32, step: f32) -> u32 {
     (below - origin) as u32 + u32::from(value - below >= 0.5)
 }
 
-/// As the shaders compute it.
-pub(super) fn value(code: u32, origin: f32, step: f32) -> f32 {
-    origin + code as f32 * step
-}
-
 fn edge_lengths(primitive: &Primitive, point: impl Fn(usize) -> Vec3) -> impl Iterator<Item = Vec3> {
     primitive.indices.as_chunks::<3>().0.iter().map(move |corners| {
         let [a, b, c] = corners.map(|vertex| point(vertex as usize));

@@ -69,6 +69,7 @@ impl Attribute {
     }
 
     /// Its value at any vertex that a whole primitive draws.
+    #[cfg(feature = "import")]
     pub(super) fn value(self, primitive: &Primitive, vertex: u32) -> &[f32] {
         let mut vertex = vertex as usize;
         if let (Some(detail), Some(grown)) = (&primitive.detail, vertex.checked_sub(primitive.positions.len())) {

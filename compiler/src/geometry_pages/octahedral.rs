@@ -2,14 +2,15 @@
 //! Vectors", 2014).
 
 use dapple_shaders::shared::OCTAHEDRAL_STEPS;
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 
 const STEPS: f32 = OCTAHEDRAL_STEPS as f32;
 
 /// The best of the four codes around it, which is not always the nearest in the square.
+#[cfg(feature = "import")]
 pub(super) fn encode(vector: Vec3) -> [u32; 2] {
-    let point = vector.xy() / vector.abs().element_sum();
-    let point = if vector.z < 0.0 { (1.0 - point.yx().abs()) * sign(point) } else { point };
+    let point = vector.truncate() / vector.abs().element_sum();
+    let point = if vector.z < 0.0 { (1.0 - Vec2::new(point.y, point.x).abs()) * sign(point) } else { point };
     let [x, y] = ((point + 1.0) * STEPS).to_array().map(|it| (it as u32).min(2 * OCTAHEDRAL_STEPS - 1));
     let unit = vector.normalize();
     let misses = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]].map(|it| (decode(it).distance_squared(unit), it));

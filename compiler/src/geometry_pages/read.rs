@@ -8,7 +8,7 @@ use dapple_shaders::limits::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};
 use dapple_shaders::shared::{PAGE_PACKED, VertexGrid};
 
 use super::layout::{ALIGNMENT, Attribute, MOST_ATTRIBUTES, RECORD, SPARE, VertexFormat, WIDTH_SHIFT, width_of};
-use super::{grid, octahedral};
+use super::octahedral;
 use crate::{Cluster, Error, ErrorKind, PagedPrimitive};
 
 /// A number that breaks the layout.
@@ -213,8 +213,9 @@ impl<const N: usize> Stream<'_, N> {
     }
 }
 
-fn on_grid<const N: usize>(codes: [u32; N], origin: [f32; N], step: f32) -> [f32; N] {
-    std::array::from_fn(|axis| grid::value(codes[axis], origin[axis], step))
+/// As the shaders compute it.
+pub(super) fn on_grid<const N: usize>(codes: [u32; N], origin: [f32; N], step: f32) -> [f32; N] {
+    std::array::from_fn(|axis| origin[axis] + codes[axis] as f32 * step)
 }
 
 fn mask(width: u32) -> u32 {

@@ -20,6 +20,7 @@ pub(crate) struct Residue {
 }
 
 impl Residue {
+    #[cfg(feature = "import")]
     pub(super) fn of(primitive: &Primitive, detail: &Detail) -> Self {
         let mut is_used = vec![false; primitive.drawn_vertex_count()];
         let own = primitive.clusters.iter();

@@ -22,12 +22,6 @@ pub(crate) struct Split {
     pub residue: Vec<u8>,
 }
 
-/// For a primitive that meets no other.
-#[cfg(all(test, feature = "meshopt"))]
-pub(crate) fn split(primitive: &Primitive, is_compact: bool) -> Option<Split> {
-    split_as(primitive, if is_compact { Packing::Alone } else { Packing::Plain })
-}
-
 /// `None` if a valid primitive is better left whole.
 pub(crate) fn split_as(primitive: &Primitive, packing: Packing) -> Option<Split> {
     let detail = pageable_detail(primitive)?;

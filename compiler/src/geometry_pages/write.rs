@@ -4,6 +4,7 @@ use dapple_shaders::shared::{PAGE_PACKED, VertexGrid};
 use glam::Vec3;
 
 use super::layout::{ALIGNMENT, Attribute, RECORD, SPARE, VertexFormat, WIDTH_SHIFT, width_of};
+use super::read::on_grid;
 use super::{grid, octahedral};
 use crate::cluster::{aabb, box_around, longest_edge};
 use crate::{Cluster, Detail, Primitive};
@@ -102,8 +103,8 @@ impl<'a> PageWriter<'a> {
     }
 
     fn packed_position(&self, vertex: u32) -> [f32; 3] {
-        let codes = self.codes(Attribute::Position, vertex);
-        [0, 1, 2].map(|axis| grid::value(codes[axis], self.grid.position_origin[axis], self.grid.position_step))
+        let [x, y, z, _] = self.codes(Attribute::Position, vertex);
+        on_grid([x, y, z], self.grid.position_origin, self.grid.position_step)
     }
 
     fn codes(&self, attribute: Attribute, vertex: u32) -> [u32; 4] {

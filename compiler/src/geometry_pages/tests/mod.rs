@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
-use super::{Split, join, split};
+use super::{Packing, Split, join, split_as};
 use crate::{Artifact, Clusteriser, Contents, Material, MeshData, Page, PagedPrimitive, Primitive};
 use shader::Drawn;
 
@@ -90,6 +90,10 @@ static PRIMITIVES: LazyLock<[(&str, Primitive); 6]> = LazyLock::new(|| {
         ("far away", whole(boulder(32).translated([5000.0, -300.0, 0.1]))),
     ]
 });
+
+fn split(primitive: &Primitive, is_compact: bool) -> Option<Split> {
+    split_as(primitive, if is_compact { Packing::Alone } else { Packing::Plain })
+}
 
 fn pages(paged: &PagedPrimitive) -> Vec<&[u8]> {
     paged.pages.iter().map(|page| page.resident().unwrap()).collect()

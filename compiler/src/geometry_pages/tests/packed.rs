@@ -7,7 +7,7 @@ use dapple_shaders::shared::{OCTAHEDRAL_STEPS, PAGE_PACKED};
 
 use super::shader::Kind;
 use super::*;
-use crate::geometry_pages::{Packing, packings, split_as};
+use crate::geometry_pages::packings;
 use crate::{Mesh, MeshPart};
 
 /// In radians: the covering radius of the codes in the middle of an octant. The nearest code in the square is up to half
