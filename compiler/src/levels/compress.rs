@@ -1,5 +1,4 @@
-//! Compresses levels: normals to BC5, and all else to BC7. Each block depends on its own texels alone, so threads change
-//! nothing.
+//! Compresses levels: normals to BC5, and all else to BC7. The bytes are the same on any number of threads.
 
 use std::borrow::Cow;
 
@@ -10,7 +9,7 @@ use rayon::prelude::*;
 use super::{Levels, average::Source, bc5, bc7};
 use crate::{
     NormalSpread, TexelFormat,
-    blocks::{BC7_BYTES, Block, SIDE},
+    blocks::{self, BC7_BYTES, SIDE},
 };
 
 /// Fewer are not worth another thread's while.
@@ -23,10 +22,16 @@ pub(super) fn levels(source: &Source, uncompressed: Vec<Cow<[u8]>>) -> Levels {
         let level = Level { size: source.level_size(index), bytes: &bytes, has_16_bits: source.has_16_bits() };
         if is_normal {
             normals.alphas[index] = level.median_alpha();
-            level.compress(|texels| bc5::encode(&texels.map(|index| level.unit_normal(index))))
-        } else {
-            level.compress(|texels| bc7::encode(&texels.map(|index| level.bytes_of(index)) as &Block<u8>, source.role))
+            return level
+                .blocks(|block| bc5::encode(&level.indices(block).map(|it| level.unit_normal(it))))
+                .into_flattened();
         }
+        let texels = |block| level.indices(block).map(|it| level.bytes_of(it));
+        let mut blocks = level.blocks(|block| bc7::encode(&texels(block), source.role));
+        if source.role.is_srgb() {
+            bc7::improve(&mut blocks, texels, source.role);
+        }
+        blocks.into_flattened()
     };
     let levels = uncompressed.into_iter().enumerate().map(compress).collect();
     Levels { format: if is_normal { TexelFormat::Bc5 } else { TexelFormat::Bc7 }, levels, normals }
@@ -39,23 +44,19 @@ struct Level<'a> {
 }
 
 impl Level<'_> {
-    /// `encode` gets the indices of a block's texels. Those that overhang the level repeat its edge.
-    fn compress(&self, encode: impl Fn([usize; 16]) -> [u8; BC7_BYTES] + Sync) -> Vec<u8> {
+    fn blocks(&self, encode: impl Fn(usize) -> [u8; BC7_BYTES] + Send + Sync) -> Vec<[u8; BC7_BYTES]> {
+        (0..blocks::count(self.size) as usize).into_par_iter().with_min_len(BLOCKS_FOR_A_THREAD).map(encode).collect()
+    }
+
+    /// Those of a block's texels. Any that overhang the level repeat its edge.
+    fn indices(&self, block: usize) -> [usize; 16] {
         let [width, height] = self.size;
-        let [across, down] = self.size.map(|side| side.div_ceil(SIDE));
-        let block = |block: u32| {
-            encode(std::array::from_fn(|texel| {
-                let x = block % across * SIDE + texel as u32 % SIDE;
-                let y = block / across * SIDE + texel as u32 / SIDE;
-                (y.min(height - 1) * width + x.min(width - 1)) as usize
-            }))
-        };
-        (0..across * down)
-            .into_par_iter()
-            .with_min_len(BLOCKS_FOR_A_THREAD)
-            .map(block)
-            .collect::<Vec<_>>()
-            .into_flattened()
+        let across = width.div_ceil(SIDE);
+        let [left, top] = [block as u32 % across * SIDE, block as u32 / across * SIDE];
+        std::array::from_fn(|texel| {
+            let [x, y] = [left + texel as u32 % SIDE, top + texel as u32 / SIDE];
+            (y.min(height - 1) * width + x.min(width - 1)) as usize
+        })
     }
 
     fn words_of(&self, index: usize) -> [u16; 4] {
