@@ -439,7 +439,8 @@ fn mutated_files_are_read_or_refused() {
         let (pages, resident) = (stored_pages(&file), 80 + long(&file, 48));
         let [mut unopened, mut unread, mut sound] = [0; 3];
         for _ in 0..3000 {
-            let at = random.usize(if random.bool() { 8 } else { resident }..file.len() - 64) & !3;
+            let first = if random.bool() { 8 } else { resident };
+            let at = random.usize(first..file.len() - 64) & !3;
             let word = u32::from_le_bytes(file[at..at + 4].try_into().unwrap());
             let choices = [word ^ 1 << random.u32(..32), word.wrapping_add(1), words[random.usize(..words.len())]];
             let mutated = edited(&file, &pages, at, &choices[random.usize(..3)].to_le_bytes());
