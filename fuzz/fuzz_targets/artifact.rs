@@ -94,7 +94,7 @@ fn rehashed(bytes: &[u8]) -> Vec<u8> {
     file
 }
 
-/// Stored pages follow one another, so each one's record is the next that names the offset where the last one ended.
+/// Stored pages follow one another, so each one's record is the one that names the offset where the last one ended.
 fn rehash_paged(file: &mut [u8]) -> Option<()> {
     let page_bytes = usize::try_from(u64::from_le_bytes(*file.get(48..)?.first_chunk()?)).ok()?;
     let (start, rest) = file.split_at_mut_checked(FIRST_PAGE.checked_add(page_bytes)?)?;
@@ -102,7 +102,9 @@ fn rehash_paged(file: &mut [u8]) -> Option<()> {
     start[72..80].copy_from_slice(&(rest.len() as u64).to_le_bytes());
     let (resident, hash) = rest.split_last_chunk_mut::<HASH>()?;
     let mut next = FIRST_PAGE;
-    for at in (0..resident.len().saturating_sub(PLACE + HASH - 1)).step_by(4) {
+    // Twice, since primitives' pages come after images', and their records before.
+    let places = (0..resident.len().saturating_sub(PLACE + HASH - 1)).step_by(4);
+    for at in places.clone().chain(places) {
         let (place, hash) = resident[at..at + PLACE + HASH].split_at_mut(PLACE);
         let length = u32::from_le_bytes(*place.last_chunk()?) as usize;
         if place[..4] == 1u32.to_le_bytes()

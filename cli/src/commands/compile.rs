@@ -71,7 +71,9 @@ impl Compile {
         self.import.check_profile(&self.model, &artifact)?;
         progress.set("writing".into());
         let file_bytes = draft.file().sync_all().and_then(|()| draft.file().metadata()).map_err(unwritable)?.len();
-        uninterrupted(|| draft.publish(&self.output)).map_err(unwritable)?;
+        let publish = || draft.publish(&self.output).map_err(unwritable);
+        // A pipe may never be read, and leaves nothing to tidy.
+        if self.output.metadata().is_ok_and(|found| !found.is_file()) { publish() } else { uninterrupted(publish) }?;
         drop(progress);
 
         for warning in &artifact.warnings {

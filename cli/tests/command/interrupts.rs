@@ -107,12 +107,27 @@ fn a_sequence_keeps_its_frames_whole_and_nothing_else() {
 }
 
 #[test]
-fn a_file_a_folder_or_a_cache_entry_that_is_being_written_is_finished() {
+fn an_artifact_or_a_cache_entry_that_is_being_written_leaves_nothing() {
+    let city = dapple_fixtures::find("city-small").unwrap().glb();
+    for line in ["compile city.glb -o out.dapple --no-cache", "inspect city.glb"] {
+        let workshop = Workshop::with(&[("city.glb", &city)]);
+        let mut child = start_plainly(&workshop, line);
+        let has_no_name = |path: std::path::PathBuf| path.to_string_lossy().ends_with("(deleted)");
+        wait_for(|| {
+            let mut open = fs::read_dir(format!("/proc/{}/fd", child.id())).ok()?.flatten();
+            open.any(|it| fs::read_link(it.path()).is_ok_and(has_no_name)).then_some(())
+        });
+        kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(Signal::TERM.as_raw()), "{line}");
+        assert_eq!(temporaries(&workshop.path("")), [""; 0], "{line}");
+    }
+}
+
+#[test]
+fn a_file_or_a_folder_that_is_being_written_is_finished() {
     let city = dapple_fixtures::find("city-small").unwrap().glb();
     let lines = [
         "fixture city-small -o out.glb",
-        "compile city.glb -o out.dapple --no-cache",
-        "inspect city.glb",
         "accept --out out --filter fixtures/surface-panel --device llvmpipe --allow-software",
     ];
     for line in lines {

@@ -47,7 +47,8 @@ fn what_passes_the_budget_is_refused() {
     assert_eq!(workshop.read("out.png"), b"old");
 }
 
-/// Neither file has texels that can be decoded, so only its header can tell that it is too large.
+/// Neither file has texels that can be decoded, so only its header can tell that it is too large. The model's profile
+/// is one that is never paged.
 #[test]
 fn every_command_judges_headers_by_the_budget() {
     let mut glb = Glb::new();
@@ -61,7 +62,9 @@ fn every_command_judges_headers_by_the_budget() {
     let sky = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1024 +X 2048\n";
     let workshop = Workshop::with(&[("large.glb", &model), ("sky.hdr", sky)]);
     for command in ["render -o out.png", "bench --allow-software", "soak", "atlas --out pages --allow-software"] {
-        for (scene, file) in [("large.glb", "large.glb"), ("fixture:surface-panel --env sky.hdr", "sky.hdr")] {
+        for (scene, file) in
+            [("large.glb --profile glb-surface.1", "large.glb"), ("fixture:surface-panel --env sky.hdr", "sky.hdr")]
+        {
             let line = format!("{command} {scene} --device llvmpipe");
             workshop
                 .run(&format!("{line} --budget 1MiB"))

@@ -65,7 +65,7 @@ fn varied() -> Gltf {
 /// The least that has pages of each kind.
 fn small(is_compact: bool) -> Artifact {
     let images = [noise(33, 2, 1), noise(2, 33, 2), ktx2(36, &[[1, 2, 3, 255], [4, 5, 6, 255]])];
-    ball(12, [&images[0], &images[1], &images[2]]).import().paged(is_compact).unwrap()
+    ball(20, [&images[0], &images[1], &images[2]]).import().paged(is_compact).unwrap()
 }
 
 fn compiled(gltf: &Gltf, options: &ImportOptions, folder: &Path) -> Artifact {
@@ -153,8 +153,15 @@ fn a_compact_file_has_blocks_and_no_source() {
     }
     let formats: Vec<_> = compact.images.iter().map(|it| it.paged.as_ref().map(|it| it.textures[0].format)).collect();
     assert_eq!(formats, [Some(TexelFormat::Bc7), Some(TexelFormat::Bc5), Some(TexelFormat::Bc7), None]);
-    let [small, large] = [&compact, &lossless].map(|it| it.paging().unwrap());
-    assert!(small.is_compact && small.source_bytes == 0 && 39 * small.texture_bytes < 10 * large.texture_bytes);
+    for image in 0..2 {
+        let [small, large] = [&compact, &lossless].map(|it| {
+            let levels = &it.images[image].paged.as_ref().unwrap().textures[0].levels;
+            levels.iter().flatten().map(Page::length).sum::<u64>()
+        });
+        assert!(39 * small < 10 * large, "{small} of {large}");
+    }
+    let paging = compact.paging().unwrap();
+    assert!(paging.is_compact && paging.source_bytes == 0, "{paging:?}");
     assert_eq!(compact.logical_size(), whole.logical_size());
 
     let decoded = compact.whole().unwrap();
@@ -357,7 +364,9 @@ fn no_byte_of_a_file_can_change_unnoticed() {
 /// Each stored page's bytes, and where its hash is.
 fn stored_pages(file: &[u8]) -> Vec<(std::ops::Range<usize>, usize)> {
     let (mut pages, mut next, resident) = (Vec::new(), 80, 80 + long(file, 48));
-    for at in (resident..file.len() - 48).step_by(4) {
+    // Twice, since primitives' pages come after images', and their records before.
+    let places = (resident..file.len() - 48).step_by(4);
+    for at in places.clone().chain(places) {
         let end = next + long(file, at + 12) % (1 << 32);
         let is_stored = file[at..].starts_with(&[1, 0, 0, 0]) && long(file, at + 4) == next && end <= resident;
         if is_stored && blake3::hash(&file[next..end]) == file[at + 16..at + 48] {
@@ -456,23 +465,6 @@ fn mutated_files_are_read_or_refused() {
         assert!(
             unopened > 100 && sound > 100 && (unread > 100 || !cfg!(feature = "meshopt")),
             "{unopened} {unread} {sound}"
-        );
-    }
-}
-
-#[test]
-#[ignore]
-fn write_data() {
-    fs::write("tests/data/version-6.dapple", small(false).to_bytes()).unwrap();
-    fs::write("tests/data/version-6-compact.dapple", small(true).to_bytes()).unwrap();
-    for it in [small(false), small(true)] {
-        println!(
-            "{} {} {:?} {:?} {:?}",
-            it.identity(),
-            it.whole().unwrap().identity(),
-            it.paging(),
-            it.logical_size(),
-            it.primitives[0].detail_summary()
         );
     }
 }
