@@ -80,22 +80,25 @@ uvec2 cut_range(Tolerance tolerance, Primitive primitive) {
     return primitive.ranges.at[min(max(primitive.first_step, step) - step, DETAIL_STEPS - 1)];
 }
 
-// A cluster stands in for those that it replaces while they are not on the device, as though it had no error. One that
-// is not there itself is replaced at any error.
-void load_paged_cut(Primitive primitive, bool is_of_pages, uint cluster, inout ClusterCut cut) {
+// With `stands_in`, a cluster whose finer page is not on the device has no error. One that is not there itself is
+// replaced at any error.
+void load_paged_cut(Primitive primitive, bool is_of_pages, uint cluster, bool stands_in, inout ClusterCut cut) {
     ClusterLink link = load_link(primitive, is_of_pages, cluster);
     GeometryPage own = primitive.pages.at[link.page], finer = primitive.pages.at[link.made_from];
-    bool has_finer = cluster >= primitive.cluster_count;
+    bool is_coarser = cluster >= primitive.cluster_count, has_error = is_coarser && (!stands_in || finer.address != 0);
     cut = ClusterCut(
-        finer.sphere, own.sphere, has_finer && finer.address != 0 ? finer.error : 0.0,
-        own.address != 0 ? own.error : 0.0, has_finer ? finer.level : 0, 0);
+        finer.sphere, own.sphere, has_error ? finer.error : 0.0, own.address != 0 ? own.error : 0.0,
+        is_coarser ? finer.level : 0, 0);
 }
 
-ClusterCut load_cut(Primitive primitive, uint cluster) {
-    bool is_of_pages = HAS_PAGED_GEOMETRY && primitive.page_flags != 0;
-    ClusterCut cut = primitive.cuts.at[is_of_pages ? 0 : cluster];
-    if (is_of_pages) {
-        load_paged_cut(primitive, is_of_pages, cluster, cut);
+bool is_paged(Primitive primitive) {
+    return HAS_PAGED_GEOMETRY && primitive.page_flags != 0;
+}
+
+ClusterCut load_cut(Primitive primitive, uint cluster, bool stands_in) {
+    ClusterCut cut = primitive.cuts.at[is_paged(primitive) ? 0 : cluster];
+    if (is_paged(primitive)) {
+        load_paged_cut(primitive, is_paged(primitive), cluster, stands_in, cut);
     }
     return cut;
 }
@@ -104,24 +107,24 @@ ClusterCut load_cut(Primitive primitive, uint cluster) {
 // address of something else there, and its first record is read.
 bool is_in_cut(Tolerance tolerance, Primitive primitive, uint cluster) {
     bool is_finest = tolerance.error_per_w == 0.0;
-    ClusterCut cut = load_cut(primitive, is_finest ? 0 : cluster);
+    ClusterCut cut = load_cut(primitive, is_finest ? 0 : cluster, true);
     return is_finest || (cut.error <= allowed_error(tolerance, cut.sphere)
         && cut.replacement_error > allowed_error(tolerance, cut.replacement_sphere));
 }
 
 // The clusters that a view must look at. The coarsest levels form a chain, of one cluster each. If a range starts with
-// that, either one of the chain is the whole cut, or none of it is needed.
+// that, either one of the chain is the whole cut, or none of it is needed but the last, to stand in for pages.
 uvec2 cut_candidates(Tolerance tolerance, Primitive primitive) {
     uvec2 range = cut_range(tolerance, primitive);
     uint end = min(range.y, primitive.chain.y);
     bool has_chain = tolerance.error_per_w != 0.0 && range.x == primitive.chain.x && range.x < end;
     uint finest = has_chain ? end - 1 : 0;
-    ClusterCut cut = load_cut(primitive, finest);
+    ClusterCut cut = load_cut(primitive, finest, false);
     if (!has_chain || cut.error > allowed_error(tolerance, cut.sphere)) {
-        return uvec2(has_chain ? end : range.x, range.y);
+        return uvec2(has_chain ? end - uint(is_paged(primitive)) : range.x, range.y);
     }
     while (finest > range.x && cut.replacement_error <= allowed_error(tolerance, cut.replacement_sphere)) {
-        cut = load_cut(primitive, --finest);
+        cut = load_cut(primitive, --finest, false);
     }
     return uvec2(finest, finest + 1);
 }

@@ -26,7 +26,7 @@ vec3 cluster_color(PlacedCluster cluster) {
 // The finest level is grey. The others repeat after five.
 vec3 level_color(PlacedCluster placed) {
     uint has_levels = placed.object.flags / OBJECT_HAS_DETAIL & 1;
-    uint level = load_cut(placed.primitive, has_levels * placed.index).level * has_levels, turn = level % 5;
+    uint level = load_cut(placed.primitive, has_levels * placed.index, false).level * has_levels, turn = level % 5;
     return level == 0 ? GREY
         : turn == 1 ? BLUE : turn == 2 ? GREEN : turn == 3 ? YELLOW : turn == 4 ? ORANGE : RED;
 }

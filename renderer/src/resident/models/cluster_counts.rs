@@ -40,7 +40,9 @@ impl ClusterCounts {
         };
         let ((min, max), sphere) = (primitive.bounds(), Vec4::from(index.sphere));
         let top = step_of(groups.iter().map(|group| group.error).fold(0.0, f32::max)) + 3;
-        let mut ids = std::array::from_fn(|below| index.most_candidates(least_of(top - below as i32) / OFF_THE_EDGE));
+        let stand_ins = u32::from(primitive.paged.is_some());
+        let most = |below| index.most_candidates(least_of(top - below as i32) / OFF_THE_EDGE) + stand_ins;
+        let mut ids = std::array::from_fn(|below| most(below).min(all));
         ids[STEPS - 1] = all;
         Self { finest, all, reach: sphere.truncate().distance(Vec3::midpoint(min, max)) + sphere.w, ids, top }
     }
