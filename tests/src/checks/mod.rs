@@ -78,6 +78,7 @@ pub fn checks() -> Vec<Check> {
         ("mips", textures::alpha_coverage::CASES),
         ("mips", textures::hidden_color::CASES),
         ("mips", textures::sixteen_bit::CASES),
+        ("mips", textures::stored_mips::CASES),
         ("textures", textures::sharing::CASES),
         ("textures", textures::updates::CASES),
         ("lighting", lighting::punctual_lights::CASES),

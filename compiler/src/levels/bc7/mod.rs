@@ -69,9 +69,10 @@ pub(super) fn improve(blocks: &mut [[u8; 16]], texels: impl Fn(usize) -> Block<u
         }
         excess -= gain;
         unsearched -= before;
-        // The rest are taken to lose the same share of their error as these.
+        // Going on must be worth its time, which on noise it is not. The rest may lose twice the share that these did.
+        let is_paying = 200 * gain >= excess + allowed;
         let is_in_reach = unsearched as f64 * gain as f64 >= 0.5 * excess as f64 * before as f64;
-        if excess <= 0 || !is_in_reach {
+        if excess <= 0 || !(is_paying || is_in_reach) {
             return;
         }
     }

@@ -54,3 +54,33 @@ fn layouts(target: &Target, effort: Effort) -> Vec<Layout> {
     }
     layouts
 }
+
+#[cfg(test)]
+mod tests {
+    use dapple_shaders::shared::MIP_COLOR;
+
+    use super::*;
+    use crate::{Role, blocks::bc7_block};
+
+    #[test]
+    fn every_layout_decodes_with_the_error_that_was_fitted() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (mode, bits) in MODES.iter().map(|it| it.partition_bits).enumerate() {
+            for round in 0..128 {
+                let mut layout = Layout::new(mode, round % (1 << bits));
+                if matches!(mode, 4 | 5) {
+                    (layout.lone_channel, layout.swaps_indices) = (round % 4, mode == 4 && round % 8 >= 4);
+                }
+                let alpha = if mode < 4 { 255 << 24 } else { 0 };
+                let texels = std::array::from_fn(|_| (random.u32(..) | alpha).to_le_bytes());
+                let target = Target::new(&texels, Role::plain(MIP_COLOR));
+                let mut lines: Vec<_> = layout.shapes().into_iter().map(|it| Line::fit(&target, it)).collect();
+                lines.iter_mut().for_each(|line| line.polish(&target));
+                let fitted: f32 = lines.iter().map(|line| line.error).sum();
+                let decoded = bc7_block(&layout.pack(lines));
+                let pairs = decoded.as_flattened().iter().zip(texels.as_flattened());
+                assert_eq!(pairs.map(|(&a, &b)| f32::from(a.abs_diff(b)).powi(2)).sum::<f32>(), fitted, "mode {mode}");
+            }
+        }
+    }
+}

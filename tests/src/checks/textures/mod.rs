@@ -9,4 +9,5 @@ pub mod loss;
 pub mod mips;
 pub mod sharing;
 pub mod sixteen_bit;
+pub mod stored_mips;
 pub mod updates;
