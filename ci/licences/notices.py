@@ -21,7 +21,7 @@ TARGETS = [f"{cpu}-{system}" for cpu in ["x86_64", "aarch64"] for system in SYST
 # A notice is all that these ask of a binary, with, for the MPL, a word on where the source is.
 KNOWN_LICENCES = {
     *("0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "ISC", "LLVM-exception", "MIT", "MPL-2.0", "OFL-1.1"),
-    *("Ubuntu-font-1.0", "Unlicense", "Zlib"),
+    *("CC0-1.0", "MIT-0", "Ubuntu-font-1.0", "Unlicense", "Zlib"),
 }
 LICENCE_FILE = re.compile(r"(un)?licen[cs]e|copying|copyright|notice", re.IGNORECASE)
 
