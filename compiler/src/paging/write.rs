@@ -20,7 +20,7 @@ use crate::{Artifact, Contents, Error, ErrorKind, Image, LogicalSize, Page, Prim
 /// About how much a batch of images holds, texels and levels together, unless one alone needs more: for each thread,
 /// enough for one image of 2048×2048, up to a limit.
 const THREAD_BYTES: u64 = 43 << 20;
-const BATCH_BYTES: u64 = 16 * THREAD_BYTES;
+const BATCH_BYTES: u64 = 12 * THREAD_BYTES;
 /// The triangles of a batch of primitives, unless one alone has more.
 const BATCH_TRIANGLES: u64 = 16 << 20;
 const BUFFER_BYTES: usize = 1 << 20;
