@@ -71,7 +71,7 @@ impl Contents {
         for material in &self.materials {
             for (index, map) in (0..).zip(material.maps()).filter_map(|(index, map)| Some((index, map?))) {
                 let came_compressed = self.images[map.image as usize].came_compressed();
-                let role = Role::of_map(material, index, &map, came_compressed, self.profile.averages_mips());
+                let role = Role::of_map(material, index, map, came_compressed, self.profile.averages_mips());
                 roles[map.image as usize].push(role);
             }
         }
