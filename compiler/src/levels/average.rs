@@ -119,7 +119,7 @@ fn halve(finer_size: [u32; 2], finer: impl Fn(usize) -> MipTexel) -> Vec<MipTexe
 fn shares(index: u32, finer_size: u32) -> [u32; 3] {
     match finer_size {
         1 => [1, 0, 0],
-        _ if finer_size % 2 == 0 => [1, 1, 0],
+        _ if finer_size.is_multiple_of(2) => [1, 1, 0],
         _ => [finer_size / 2 - index, finer_size / 2, index + 1],
     }
 }
