@@ -6,7 +6,11 @@ use dapple_shaders::shared::{MIP_BLENDED, MIP_COLOR, MIP_DATA, MIP_NORMAL};
 use glam::Vec3;
 use sha2::{Digest, Sha256};
 
-use crate::{alphas, image, level_size, mask, speckled};
+use crate::{alphas, image, mask, speckled};
+
+fn level_size(image: &Image, level: usize) -> [u32; 2] {
+    [image.width, image.height].map(|side| (side >> level).max(1))
+}
 
 /// Each level, as it was before compression and as it is after.
 fn round_trip(image: &Image, role: Role) -> Vec<(Vec<u8>, Vec<u8>)> {

@@ -28,10 +28,6 @@ fn mask(first_passing: u32) -> Role {
     Role { first_passing, ..Role::plain(MIP_COVERAGE) }
 }
 
-fn level_size(image: &Image, level: usize) -> [u32; 2] {
-    [image.width, image.height].map(|side| (side >> level).max(1))
-}
-
 fn alphas(texels: &[u8]) -> impl Iterator<Item = u32> {
     texels.chunks(4).map(|texel| texel[3].into())
 }
