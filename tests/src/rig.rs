@@ -1,7 +1,7 @@
 //! The booth on a renderer of its own, whose device a check may break.
 
 use dapple::{Artifact, Event, InstanceId, LightId, ModelId, Options, Renderer, View, ViewId};
-use dapple_bench::Troupe;
+use dapple_bench::{FlakyFile, Troupe};
 use glam::Affine3A;
 
 use crate::{Bitmap, Error, Result, scenes::booth};
@@ -15,6 +15,8 @@ pub(crate) struct Rig {
     pub view: ViewId,
     /// It goes with the model.
     pub troupe: Option<Troupe>,
+    /// What a paged model is read from.
+    pub file: Option<FlakyFile>,
     shown: Option<(ModelId, InstanceId)>,
 }
 
@@ -24,7 +26,7 @@ impl Rig {
         let mut renderer = Renderer::new(options)?;
         renderer.set_timing(true);
         let (light, view) = (renderer.add_light(booth::light())?, renderer.add_view(view));
-        Ok(Self { renderer, light, view, troupe: None, shown: None })
+        Ok(Self { renderer, light, view, troupe: None, file: None, shown: None })
     }
 
     /// With the usual view, and this model.

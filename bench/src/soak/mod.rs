@@ -1,6 +1,7 @@
-//! A long run of edits, replacements and losses, to see whether memory stays flat.
+//! A long run of edits, replacements, streaming and losses, to see whether memory stays flat.
 
 mod churn;
+mod paging;
 
 use std::{fmt, time::Instant};
 
@@ -9,6 +10,7 @@ use serde::Serialize;
 
 use crate::{Device, edits::knight};
 use churn::{Churn, STEPS};
+use paging::Paging;
 
 const LONGEST_CYCLE: u32 = 1000;
 /// What the allocators of a process and of its driver come and go by.
@@ -28,6 +30,8 @@ pub struct Soak {
     pub replacements: u32,
     /// How many losses were recovered from.
     pub recoveries: u32,
+    /// How many times a page of the soak's own paged model could not be read.
+    pub failed_pages: u32,
     /// One for each cycle.
     pub samples: Vec<Sample>,
     /// What grew or changed. Empty if it passed.
@@ -82,13 +86,27 @@ impl Soak {
         let bounds = renderer.bounds().filter(|bounds| bounds.radius() > 0.0);
         let bounds = bounds.unwrap_or(Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE });
 
-        let character = knight()?;
+        let (character, balls, mut failed_pages) = (knight()?, paging::balls()?, 0);
+        // It is `None` if the budget has made it coarser, since the room for pages is another in each cycle.
+        let still_with_balls = |renderer: &mut Renderer, paging: &Paging| -> Result<_> {
+            paging.place(renderer, 0)?;
+            paging.mend(renderer)?;
+            let picture = still(renderer)?;
+            let is_exact = renderer.read_statistics(view)?.page_coarsening == 0;
+            paging.remove(renderer).map(|()| is_exact.then_some(picture))
+        };
+        let unharmed = Paging::begin(renderer, view, bounds.radius(), &balls)?;
+        let first_with_balls = still_with_balls(renderer, &unharmed)?;
+
         for cycle in 0..cycles {
             let mut churn = Churn::begin(renderer, view, bounds, &character)?;
+            let mut paging = Paging::begin(renderer, view, bounds.radius(), &balls)?;
             for frame in 0..cycle_frames {
                 animate(renderer, frame, cycle * cycle_frames + frame)?;
+                paging.place(renderer, frame)?;
                 if frame.is_multiple_of(step_frames) {
                     churn.step(renderer, frame / step_frames, models)?;
+                    paging.step(renderer, frame / step_frames)?;
                     // At each step in turn, so that some losses find an upload under way.
                     if cycle < cycles / 2 && frame / step_frames == (cycle + 5) % STEPS {
                         renderer.lose_device();
@@ -96,20 +114,27 @@ impl Soak {
                 }
                 churn.draw(renderer)?;
             }
-            replacements += churn.replacements;
+            replacements += churn.replacements + paging.replacements;
             churn.leave(renderer)?;
 
             let frame = (cycle + 1) * cycle_frames;
             animate(renderer, 0, frame)?;
+            let with_balls = still_with_balls(renderer, &paging)?;
+            let is_mended = with_balls.zip(first_with_balls.as_ref()).is_none_or(|(now, first)| now == *first);
+            failures.extend(paging.failures.iter().map(|failure| format!("by frame {frame}, {failure}")));
             // The end has every table written afresh, which would hide whatever the edits had left wrong in them.
             let edited = still(renderer)?;
             churn.end(renderer)?;
-            let same_picture = still(renderer)? == first && edited == first;
+            renew_pages(renderer, models)?;
+            let same_picture = still(renderer)? == first && edited == first && is_mended;
             renderer.wait()?;
             for event in renderer.take_events() {
                 match event {
                     Event::Recovered { .. } => recoveries += 1,
-                    Event::ModelRejected { .. } => failures.push(format!("by frame {frame}, {event}")),
+                    Event::PageFailed { model, .. } if paging.models.contains(&model) => failed_pages += 1,
+                    Event::ModelRejected { .. } | Event::PageFailed { .. } => {
+                        failures.push(format!("by frame {frame}, {event}"))
+                    }
                     _ => {}
                 }
             }
@@ -121,8 +146,19 @@ impl Soak {
             failures.push(format!("{} losses were injected, and there were {recoveries} recoveries", cycles / 2));
         }
         let (frames, seconds) = (cycles * cycle_frames, started.elapsed().as_secs_f64());
-        Ok(Self { device, frames, seconds, replacements, recoveries, samples, failures })
+        Ok(Self { device, frames, seconds, replacements, recoveries, failed_pages, samples, failures })
     }
+}
+
+/// Which pages are there, and where they lie, depends on the pace of earlier reads. That is no growth.
+fn renew_pages(renderer: &mut Renderer, models: &[ModelId]) -> Result<()> {
+    for &model in models {
+        let artifact = renderer.model(model)?.clone();
+        if artifact.is_paged() {
+            renderer.replace_model(model, artifact)?;
+        }
+    }
+    renderer.finish_uploads()
 }
 
 type Measure = (&'static str, fn(&Sample) -> u64);
@@ -153,9 +189,12 @@ fn judge(samples: &[Sample], device: DeviceKind) -> Vec<String> {
 
 impl fmt::Display for Soak {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { frames, seconds, replacements, recoveries, .. } = self;
+        let Self { frames, seconds, replacements, recoveries, failed_pages, .. } = self;
         writeln!(f, "{}: {frames} frames in {seconds:.1} s", self.device.name)?;
-        writeln!(f, "{replacements} replacements, and {recoveries} recoveries from a loss\n")?;
+        writeln!(
+            f,
+            "{replacements} replacements, {failed_pages} pages that were made to fail, and {recoveries} recoveries from a loss\n"
+        )?;
         writeln!(f, "Most MiB in each quarter")?;
         for measure in [HOST, LIVE, RESERVED] {
             write!(f, "  {:<16}", measure.0)?;

@@ -22,5 +22,6 @@ mod pictures;
 mod recovery;
 mod release;
 mod sequences;
+mod streaming;
 mod viewer;
 mod workshop;

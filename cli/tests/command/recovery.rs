@@ -80,7 +80,11 @@ fn a_soak_replaces_and_recovers_and_ends_each_cycle_on_the_same_picture() {
     let line = format!("soak fixture:walker --no-shadows --ambient 1 --validate {TINY}");
     // Its verdict on the host's memory is left to runs that are long enough to settle.
     let report = workshop.run(&format!("{line} --frames 41 --json")).json();
-    assert_eq!([&report["frames"], &report["replacements"], &report["recoveries"]], [50, 20, 2]);
+    assert_eq!([&report["frames"], &report["replacements"], &report["recoveries"]], [50, 30, 2]);
+    assert!(
+        report["failed_pages"].as_u64() > Some(5) && !report["failures"].to_string().contains("budget"),
+        "{report}"
+    );
     let samples = report["samples"].as_array().unwrap();
     assert!(samples.len() == 5 && samples.iter().all(|sample| sample["same_picture"] == true), "{samples:?}");
     workshop.run(&format!("{line} --frames 39")).assert_failed(2, &["--frames"]);

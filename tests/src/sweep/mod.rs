@@ -1,5 +1,6 @@
 //! Fails the Vulkan calls of one phase of a renderer's life, each in turn and in each way.
 
+mod paging;
 pub mod phases;
 mod subject;
 

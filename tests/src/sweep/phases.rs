@@ -1,9 +1,10 @@
 //! The phases of a renderer's life, and the frame that must follow each.
 
 use dapple::{Artifact, Bundle, Event, Options, Raster, View, testing::Map};
-use dapple_bench::{Dial, Troupe};
+use dapple_bench::{Dial, FlakyFile, Troupe};
 use glam::{Affine3A, Vec3};
 
+use super::paging;
 use crate::{
     Bitmap, Error, Result,
     rig::{MOST_FRAMES, Rig},
@@ -62,6 +63,7 @@ pub(super) enum State {
     New,
     Reshaded,
     Driven,
+    Crumpled,
 }
 
 pub(super) struct Props {
@@ -69,6 +71,9 @@ pub(super) struct Props {
     new: Artifact,
     large: Artifact,
     character: Artifact,
+    crumpled: Artifact,
+    /// The same, paged.
+    pub paged: FlakyFile,
     /// Those under test.
     shaders: Bundle,
     changed_shaders: Bundle,
@@ -78,7 +83,9 @@ impl Props {
     pub fn new(shaders: Option<Bundle>) -> Result<Self> {
         let ([old, new], shaders) = (booth::old_and_new()?, shaders.unwrap_or_else(Bundle::built_in));
         let (large, character) = (import(booth::glb(1, 256))?, import(worm::glb())?);
-        Ok(Self { old, new, large, character, shaders, changed_shaders: bundles::darker()? })
+        let crumpled = paging::crumpled_booth()?;
+        let paged = FlakyFile::of(&crumpled)?;
+        Ok(Self { old, new, large, character, crumpled, paged, shaders, changed_shaders: bundles::darker()? })
     }
 }
 
@@ -89,7 +96,8 @@ pub(crate) struct Expected(Vec<Bitmap>);
 impl Expected {
     pub(super) fn new(options: &Options, props: &Props, whole: bool) -> Result<Self> {
         let mut rig = Rig::open(options, view(whole))?;
-        let states = [State::Empty, State::Old, State::Moved, State::New, State::Reshaded, State::Driven];
+        let states =
+            [State::Empty, State::Old, State::Moved, State::New, State::Reshaded, State::Driven, State::Crumpled];
         states.into_iter().map(|state| state.draw(&mut rig, props)).collect::<Result<_>>().map(Self)
     }
 
@@ -100,7 +108,11 @@ impl Expected {
 
 impl State {
     fn draw(self, rig: &mut Rig, props: &Props) -> Result<Bitmap> {
-        rig.show(if self == Self::New { &props.new } else { &props.old })?;
+        rig.show(match self {
+            Self::New => &props.new,
+            Self::Crumpled => &props.crumpled,
+            _ => &props.old,
+        })?;
         rig.renderer.replace_shaders(if self == Self::Reshaded {
             props.changed_shaders.clone()
         } else {
@@ -192,6 +204,21 @@ pub(crate) const REPLACEMENT: Phase = Phase::new(
 
 pub(crate) const STREAMING: Phase =
     Phase::new(Act::Use { prepare: drawn, act: stream }, [State::Old, State::New], &[RESOURCES, SUBMITS]);
+
+/// The picture that must follow is that of the whole model.
+pub(crate) const PAGED_LOAD: Phase = Phase {
+    is_slow_to_recover: true,
+    ..Phase::new(Act::Use { prepare: empty, act: paging::load }, [State::Empty, State::Crumpled], &[RESOURCES, SUBMITS])
+};
+
+pub(crate) const EVICTION: Phase = Phase {
+    is_slow_to_recover: true,
+    ..Phase::new(
+        Act::Use { prepare: paging::drawn, act: paging::evict_and_return },
+        [State::Crumpled; 2],
+        &["vkCreateBuffer vkCreateImage", SUBMITS],
+    )
+};
 
 pub(crate) const SHADERS: Phase = Phase::new(
     Act::Use {

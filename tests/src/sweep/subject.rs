@@ -47,6 +47,7 @@ type Verdict<T> = std::result::Result<T, String>;
 impl<'a> Subject<'a> {
     pub fn new(mut options: Options, phase: &'a Phase, props: &'a Props, whole: bool) -> Self {
         options.capacities.upload_bytes = UPLOAD_BYTES;
+        dapple::testing::tuning(&mut options).eager_page_bytes = 0;
         Self { options, phase, props, whole, rig: None }
     }
 

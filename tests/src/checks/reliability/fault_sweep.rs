@@ -17,6 +17,10 @@ pub const CASES: &[Case] = &[
     Case("replacement", ONCE, "A model is replaced whole or not at all.", |c| sweep(c, &REPLACEMENT)),
     Case("streaming", ONCE, "So is one that is uploaded over several frames.", |c| sweep(c, &STREAMING)),
     Case("shaders", ONCE, "So are the shaders.", |c| sweep(c, &SHADERS)),
+    Case("paged-load", ONCE, "A paged model and its first pages can fail anywhere, and so can its reads.", |c| {
+        sweep(c, &PAGED_LOAD)
+    }),
+    Case("eviction", ONCE, "So can live frames that give pages back and read them again.", |c| sweep(c, &EVICTION)),
     Case("readback", ONCE, "A reading is right or is refused.", |c| sweep(c, &READBACK)),
     Case("recovery", ONCE, "A recovery that fails can be made again.", |c| sweep(c, &RECOVERY)),
     Case("shut-down", ONCE, "A fault while the renderer is dropped leaks nothing.", |c| sweep(c, &SHUT_DOWN)),
