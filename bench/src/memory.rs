@@ -57,13 +57,16 @@ pub struct Pages {
     pub room: u64,
     pub needed: u64,
     pub missing: u64,
+    pub coming: u64,
     pub failed: u64,
     pub missing_octaves: u32,
 }
 
 impl From<Residency> for Pages {
-    fn from(Residency { all, resident, room, needed, missing, failed, missing_octaves, .. }: Residency) -> Self {
-        Self { all, resident, room, needed, missing, failed, missing_octaves }
+    fn from(
+        Residency { all, resident, room, needed, missing, coming, failed, missing_octaves, .. }: Residency,
+    ) -> Self {
+        Self { all, resident, room, needed, missing, coming, failed, missing_octaves }
     }
 }
 

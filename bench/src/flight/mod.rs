@@ -24,8 +24,9 @@ use survey::Survey;
 
 /// After a cut, the camera waits no longer than this for its pages.
 const MOST_HELD_FRAMES: u32 = 120;
-/// Pages that have just come may show that others are needed, so nothing must be missing for so many frames on end.
-const CALM_FRAMES: u32 = 3;
+/// Pages that have just come may show that others are needed, and those of the place before keep their room for a while.
+/// So none must be coming for so many frames on end.
+const CALM_FRAMES: u32 = 12;
 const SURVEY_SIDES: [u32; 2] = [64, 512];
 
 /// How to fly.
@@ -98,8 +99,8 @@ pub struct Spread {
 pub struct Cut {
     /// The first frame there, as an index into the timeline.
     pub frame: usize,
-    /// Which frame there, from 1, was the first known to lack nothing. It is at least 2, since a frame's requests are read
-    /// in the next. `None` if there was none while the camera waited.
+    /// Which frame there, from 1, was the first known to lack nothing that had room. It is at least 2, since a frame's
+    /// requests are read in the next. `None` if there was none while the camera waited.
     pub settled_after: Option<u32>,
     /// Whether what was needed there had room.
     pub fits: bool,
@@ -117,6 +118,8 @@ pub struct FlownFrame {
     pub cpu_ms: f64,
     /// The bytes of pages that earlier frames had asked for, and that this one lacked.
     pub missing: u64,
+    /// Those of them that had room.
+    pub coming: u64,
     /// The bytes of pages that it had.
     pub resident: u64,
     /// The ledger's live, retiring and staging bytes together.
@@ -238,23 +241,32 @@ impl<F: Advance> Pilot<'_, F> {
         let (ms, pages) = (ms(start.elapsed()), renderer.residency());
 
         let (held, eye) = (ledger.live + ledger.retiring + ledger.staging, camera.position.into());
-        let frame = FlownFrame { ms, cpu_ms, missing: pages.missing, resident: pages.resident, held, eye };
+        let frame = FlownFrame {
+            ms,
+            cpu_ms,
+            missing: pages.missing,
+            coming: pages.coming,
+            resident: pages.resident,
+            held,
+            eye,
+        };
         self.timeline.push(frame);
         Ok(frame)
     }
 
-    /// Holds the camera, and time, until nothing is missing.
+    /// Holds the camera, and time, until no more pages are coming.
     fn cut_to(&mut self, camera: Camera, moment: i64) -> Result<Cut> {
         let mut cut = Cut { frame: self.timeline.len(), settled_after: None, fits: true, most_missing: 0 };
         // What this one finds missing is of the place before.
         self.draw(camera, moment)?;
         let mut calm = 0;
         for count in 2..=MOST_HELD_FRAMES {
-            let missing = self.draw(camera, moment)?.missing;
+            let FlownFrame { missing, coming, .. } = self.draw(camera, moment)?;
             cut.most_missing = cut.most_missing.max(missing);
-            calm = if missing == 0 { calm + 1 } else { 0 };
+            calm = if coming == 0 { calm + 1 } else { 0 };
             if calm == CALM_FRAMES {
-                return Ok(Cut { settled_after: Some(count + 1 - CALM_FRAMES), ..cut });
+                cut.settled_after = Some(count + 1 - CALM_FRAMES);
+                break;
             }
         }
         let pages = self.runner.renderer.residency();

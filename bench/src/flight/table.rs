@@ -24,8 +24,8 @@ impl Display for Flight {
 
         heading(f, "Cuts", &["MiB missing", "settled in"])?;
         for &Cut { frame, settled_after, fits, most_missing } in &self.cuts {
-            let never = if fits { "too slow" } else { "no room" };
-            let outcome = settled_after.map_or(never.into(), |frames| format!("{frames} frames"));
+            let shortfall = if fits { "" } else { ", coarser" };
+            let outcome = settled_after.map_or("too slow".into(), |frames| format!("{frames} frames{shortfall}"));
             row(f, &format!("at frame {frame}"), &[mib(most_missing), outcome])?;
         }
 

@@ -22,12 +22,24 @@ const LAST_STEP: u32 = 24;
 /// What comes nearer to the room than this share of it might fall on either side after a fresh start.
 const DOUBTFUL_SHARE: u64 = 8;
 
-/// How the last fresh start ended.
+/// How the last picture was settled.
 #[derive(Clone, Copy)]
 pub(crate) struct Settlement {
     view: ViewId,
     fingerprint: u64,
+    bytes: u64,
     room: u64,
+}
+
+impl Settlement {
+    fn new(view: ViewId, Needs { fingerprint, bytes, .. }: Needs, room: u64) -> Self {
+        Self { view, fingerprint, bytes, room }
+    }
+
+    fn holds_for(self, other: Self) -> bool {
+        let has_the_same_room = self.room.abs_diff(other.room) <= self.room / DOUBTFUL_SHARE;
+        (self.view, self.fingerprint, self.bytes) == (other.view, other.fingerprint, other.bytes) && has_the_same_room
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -61,26 +73,40 @@ impl World {
 
     /// Returns false unless a fresh start is sure to end at the present step.
     fn settle_from_here(&mut self, state: &mut DeviceState, trial: Trial) -> Result<bool> {
+        let step = state.resident.streaming.coarsening();
+        let mut is_least_step = step == 0;
         for _ in 0..MOST_ROUNDS {
             let (needs, Room { bytes: room, .. }) = self.try_drawing(state, trial)?;
-            let last = self.settlement.filter(|it| it.view == trial.id);
-            let is_as_before = last.is_some_and(|it| it.fingerprint == needs.fingerprint && needs.missing_bytes == 0);
-            let fits_well = needs.bytes <= room - room / DOUBTFUL_SHARE;
-            let finer_fails = |it: Settlement| {
-                let room = room.max(it.room);
-                needs.bytes + needs.finer_bytes > room + room / DOUBTFUL_SHARE
-            };
-            let is_least_step = state.resident.streaming.coarsening() == 0 || last.is_some_and(finer_fails);
-            let has_the_same_room = last.is_some_and(|it| it.room.abs_diff(room) <= it.room / DOUBTFUL_SHARE);
-            if !(fits_well && is_least_step || is_as_before && has_the_same_room) {
-                return Ok(false);
-            }
-            if is_met(state, needs) {
+            let now = Settlement::new(trial.id, needs, room);
+            if self.settlement.is_some_and(|last| last.holds_for(now)) && is_met(state, needs) {
                 return Ok(true);
             }
-            state.load_needed_pages()?;
+            if needs.bytes > room - room / DOUBTFUL_SHARE {
+                return Ok(false);
+            }
+            if !is_met(state, needs) {
+                state.load_needed_pages()?;
+            } else if is_least_step {
+                self.settlement = Some(now);
+                return Ok(true);
+            } else if self.is_out_of_reach(state, trial, step - 1)? {
+                is_least_step = true;
+            } else {
+                return Ok(false);
+            }
         }
         Ok(false)
+    }
+
+    /// Whether a finer step asks for clearly more than there is room for.
+    fn is_out_of_reach(&mut self, state: &mut DeviceState, trial: Trial, finer: u32) -> Result<bool> {
+        let step = state.resident.streaming.coarsening();
+        state.resident.streaming.set_coarsening(finer);
+        let tried = self.try_drawing(state, Trial { purpose: Purpose::Probing, ..trial });
+        state.resident.streaming.set_coarsening(step);
+        let (needs, Room { bytes: room, .. }) = tried?;
+        let room = self.settlement.map_or(room, |it| it.room.max(room));
+        Ok(needs.bytes > room + room / DOUBTFUL_SHARE)
     }
 
     fn settle_afresh(&mut self, state: &mut DeviceState, trial: Trial) -> Result<()> {
@@ -88,10 +114,13 @@ impl World {
         state.start_afresh(trial.id)?;
         for step in 0..=LAST_STEP {
             state.resident.streaming.set_coarsening(step);
+            // Culling goes by the frame before, so only the second that lacks nothing asks for what the next will.
+            let mut was_met = false;
             for round in 0..MOST_ROUNDS {
                 let (needs, Room { bytes: room, .. }) = self.try_drawing(state, trial)?;
-                if needs.bytes <= room && is_met(state, needs) {
-                    self.settlement = Some(Settlement { view: trial.id, fingerprint: needs.fingerprint, room });
+                let is_met = needs.bytes <= room && is_met(state, needs);
+                if std::mem::replace(&mut was_met, is_met) && is_met {
+                    self.settlement = Some(Settlement::new(trial.id, needs, room));
                     return Ok(());
                 }
                 if needs.bytes > room * if round < UNTRUSTED_ROUNDS { HOPELESS_FACTOR } else { 1 } {

@@ -26,12 +26,14 @@ impl Renderer {
     pub fn residency(&self) -> Residency {
         let Some(DeviceState { gpu, resident, .. }) = self.device.state() else { return Residency::default() };
         let (needs, [all, there]) = (resident.streaming.needs(), resident.streaming.all_and_resident_bytes());
+        let room = resident.streaming.room(&gpu.device).bytes;
         Residency {
             all,
             resident: there,
-            room: resident.streaming.room(&gpu.device).bytes,
+            room,
             needed: needs.bytes,
             missing: needs.missing_bytes,
+            coming: needs.within(room).missing_bytes,
             failed: needs.failed_bytes,
             missing_octaves: needs.missing_octaves,
         }

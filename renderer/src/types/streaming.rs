@@ -26,8 +26,11 @@ pub struct Residency {
     /// Those that the latest frames to report have asked for, and those that are pinned. Frames stop asking while every
     /// page is there.
     pub needed: u64,
-    /// What of that is still to come, or has no room.
+    /// What of that is not there.
     pub missing: u64,
+    /// What of that has room, and so is on its way. Requests count for eight frames, so once this has been zero for
+    /// a few more than that, a still picture is as sharp as it will get.
+    pub coming: u64,
     /// What they have asked for, and could not be read.
     pub failed: u64,
     /// Zero if nothing is missing. Otherwise some texels, or the error of some geometry, are up to two to this power times

@@ -315,7 +315,7 @@ impl Session<'_> {
 
     /// True if more frames may make the picture sharper.
     fn follow_pages(&mut self, is_still: bool) -> bool {
-        let progress = self.arrivals.follow(self.renderer.residency().into(), is_still, Instant::now());
+        let progress = self.arrivals.follow(self.renderer.residency().into(), is_still);
         if progress == arrivals::Progress::Ended {
             // TAA's history holds the coarser pictures.
             self.start_afresh();

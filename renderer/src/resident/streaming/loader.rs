@@ -22,8 +22,10 @@ pub(super) struct Job {
     pub artifact: Artifact,
     pub page: PageId,
     /// For texels that the device cannot take as they are stored.
-    pub convert: Option<Box<dyn FnOnce(Vec<u8>) -> Vec<u8> + Send + Sync>>,
+    pub convert: Option<Box<Conversion>>,
 }
+
+type Conversion = dyn FnOnce(Vec<u8>) -> Vec<u8> + Send + Sync;
 
 type Order = (Job, Weak<OnceLock<Result<Vec<u8>, Error>>>);
 

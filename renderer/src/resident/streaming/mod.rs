@@ -29,6 +29,7 @@ use crate::{
     types::Retention,
 };
 use loader::Loader;
+use needs::Aim;
 use policy::Policy;
 use slots::Slots;
 use step::{Pace, Read};
@@ -41,7 +42,6 @@ pub(crate) use needs::{Needs, Room};
 
 /// A frame's requests count for so many more. That spans TAA's cycle, and views that are not drawn in every frame.
 const LINGERING_ROUNDS: u64 = 8;
-const CASTERS_TRUSTED_ROUNDS: u64 = 60;
 const PREFETCHED_ROUNDS: u64 = 600;
 /// What is missing is uploaded in about this many frames, as far as `Capacities::upload_bytes` allows. Each takes at least
 /// the bytes below.
@@ -265,15 +265,17 @@ impl Streaming {
         if bytes.resident == bytes.all && bytes.all <= room.bytes {
             return Ok(());
         }
-        let Needs { bytes: needed, missing_bytes: missing, fingerprint, .. } = self.needs();
+        let needs @ Needs { bytes: needed, fingerprint, .. } = self.needs();
+        let Aim { least_rank, missing_bytes: missing } = needs.within(room.bytes);
         // Some of what shadows once asked for may be out of sight by now, and only drawing them afresh tells.
-        if needed > room.bytes && self.round > self.horizon.0[Asker::Casters as usize] + CASTERS_TRUSTED_ROUNDS {
+        if needed > room.bytes && self.round > self.horizon.0[Asker::Casters as usize] + LINGERING_ROUNDS {
             self.has_stale_shadows |= std::mem::replace(&mut self.last_doubted, fingerprint) != fingerprint;
         }
         self.upload_rate = if missing == 0 { 0 } else { self.upload_rate.max(missing / CATCH_UP_FRAMES) };
         let upload_bytes =
             self.upload_rate.max(LEAST_UPLOAD_BYTES).min(gpu.capacities.upload_bytes).min(room.reserved / 8).max(1);
-        let least_rank = u32::from(bytes.all > room.bytes / 2 || gpu.capacities.tuning.eager_page_bytes == 0);
+        let only_when_asked = bytes.all > room.bytes / 2 || gpu.capacities.tuning.eager_page_bytes == 0;
+        let least_rank = least_rank.unwrap_or(only_when_asked.into());
         self.step(gpu, tables, Pace { room, least_rank, upload_bytes, waits: false }).map(drop)
     }
 

@@ -93,7 +93,10 @@ impl Transfers {
         }
         for (buffer, own) in writes.values() {
             let own: Vec<_> = own.iter().map(|(&offset, bytes)| (offset, bytes.get())).collect();
-            pass.upload_ranges(buffer.to_fill(), &own.iter().map(|it| (it.0, &it.1[..])).collect::<Vec<_>>());
+            let ranges: Vec<_> = own.iter().map(|it| (it.0, &it.1[..])).collect();
+            // A page at a time, so that staging is of a few sizes and is used again: the driver is slow to give more.
+            let runs = ranges.chunk_by(|a, b| a.1.len().max(b.1.len()) <= size_of::<u64>());
+            runs.for_each(|run| pass.upload_ranges(buffer.to_fill(), run));
         }
         drop(pass);
         commands.submit()

@@ -56,7 +56,9 @@ fn coarser(context: &mut Context) -> Result<Outcome> {
         held(stage.renderer) as f64 / budget as f64,
         Bound::AtMost(1.0),
     );
-    outcome.compare("again", Rule::IDENTICAL, &stage.draw()?.color, &first.color, None);
+    let again = stage.draw()?;
+    outcome.compare("again", Rule::IDENTICAL, &again.color, &first.color, None);
+    outcome.measure("shadow pages that it draws again", again.statistics.shadow_pages_drawn, Bound::Exactly(0.0));
     stage.settings()?.camera = market::behind();
     stage.draw()?;
     stage.settings()?.camera = market::front();
@@ -104,6 +106,8 @@ fn lowered(context: &mut Context) -> Result<Outcome> {
         Bound::Between(0.4, 1.0),
     );
     outcome.measure("octaves that are lacking", short.missing_octaves, Bound::Between(1.0, 4.0));
+    outcome.require("it says that nothing more is coming", short.coming == 0 && short.missing > 0);
+    outcome.compare("at-rest", Rule::IDENTICAL, &stage.draw()?.color, &coarse, None);
     stage.renderer.set_budget(None);
     outcome.compare("raised", Rule::IDENTICAL, &draw_until_settled(&mut stage)?, &sharp, Some(&coarse));
     Ok(outcome)

@@ -59,7 +59,8 @@ fn exact(context: &mut Context) -> Result<Outcome> {
 }
 
 fn settings(context: &mut Context) -> Result<Outcome> {
-    let changes: [(&str, fn(&mut View)); 6] = [
+    type Change = fn(&mut View);
+    let changes: [(&str, Change); 6] = [
         ("samples", |it| it.samples = 4),
         ("every-triangle", |it| it.lod = 0.0),
         ("mip-bias", |it| it.mip_bias = -1.3),
