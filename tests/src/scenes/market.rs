@@ -14,12 +14,12 @@ use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use super::{layered, noise, sheet};
 use crate::{Result, stage, stage::Shot};
 
-/// Cells of three sizes, so that each level differs from the next.
+/// Cells of three sizes, so that each level differs from the next. As in a photograph, the hue varies least.
 fn weave(builder: &mut ModelBuilder, seed: u32, [width, height]: [u32; 2], alpha: impl Fn(u32, u32) -> u8) -> u32 {
     let texel = |index: u32| {
         let (x, y) = (index % width, index / width);
         let [fine, middle, broad] = [1, 3, 5].map(|shift| noise(seed + shift, x >> shift, y >> shift));
-        let channel = |channel: usize| fine[channel] / 3 + middle[channel] / 3 + broad[channel] / 3;
+        let channel = |channel: usize| fine[0] / 3 + middle[0] / 3 + broad[channel] / 3;
         [channel(0), channel(1), channel(2), alpha(x, y)]
     };
     builder.add_image(width, height, (0..width * height).flat_map(texel).collect::<Vec<_>>())
@@ -46,7 +46,7 @@ fn at(x: f32, y: f32, z: f32) -> Affine3A {
 }
 
 /// Opaque things whose images halve evenly: ground, three cloths and two boulders, one of them mirrored.
-fn plain(mut builder: ModelBuilder) -> ModelBuilder {
+fn plain(mut builder: ModelBuilder, stone_roughness: f32) -> ModelBuilder {
     let mut ground = MeshData::plane([40.0, 40.0], [1, 1]);
     ground.uvs.iter_mut().for_each(|uv| *uv *= Vec2::new(3.0, 5.0));
     let paving = cloth(&mut builder, 10, [512, 512]);
@@ -60,7 +60,7 @@ fn plain(mut builder: ModelBuilder) -> ModelBuilder {
         [96 + x / 4, 96 + y / 4, 248, 255]
     };
     let bumps = builder.add_image(256, 256, (0..256 * 256).flat_map(bump).collect::<Vec<_>>());
-    let stone = cloth(&mut builder, 60, [256, 256]).with_normal_map(bumps).with_roughness(0.4);
+    let stone = cloth(&mut builder, 60, [256, 256]).with_normal_map(bumps).with_roughness(stone_roughness);
     let mirrored =
         Affine3A::from_scale_rotation_translation(Vec3::new(-1.0, 1.5, 1.0), Quat::IDENTITY, Vec3::new(2.5, 0.5, -5.0));
     builder.mesh_at(boulder(), stone, [at(0.4, 0.4, 2.0) * Affine3A::from_rotation_x(0.6), mirrored])
@@ -72,14 +72,15 @@ pub fn cloth_alone() -> Result<Artifact> {
     Ok(builder.mesh(sheet(2.0, 2.0), material).build()?)
 }
 
+/// It is matte, so that a mip bias changes only what is read from its textures, and widens no highlight.
 pub fn opaque() -> Result<Artifact> {
-    Ok(plain(ModelBuilder::new()).build()?)
+    Ok(plain(ModelBuilder::new(), 1.0).build()?)
 }
 
 /// The same with a mask, a blended pane, glass, an image of odd size and one that is read without mips. Above the view are
 /// a mask and a mesh that show only by their shadows.
 pub fn whole() -> Result<Artifact> {
-    let mut builder = plain(ModelBuilder::new());
+    let mut builder = plain(ModelBuilder::new(), 0.4);
     let holes = |seed| move |x: u32, y: u32| noise(seed, x / 12, y / 12)[0] / 2 + noise(seed, x / 3, y / 3)[1] / 2;
     let mut veiled = |seed, alpha_mode| {
         let image = weave(&mut builder, seed, [256, 256], holes(seed));
