@@ -11,7 +11,7 @@ use dapple_shaders::{
 
 use super::{camera::SampleCamera, cut_bound::CutBound, targets::Targets};
 use crate::{
-    DeviceInfo, Result, Statistics, View,
+    DeviceInfo, Result, Statistics, View, ViewId,
     gpu::{Buffer, Gpu, Linked, Links, PassBuilder, PipelineKey, ScratchPool, Uploads, WorkListLayout, WorkLists},
     resident::{
         ResidentScene, SceneBuffers,
@@ -52,6 +52,7 @@ pub(crate) struct Subject<'a> {
     pub scene: &'a Scene,
     pub resident: &'a ResidentScene,
     pub scene_buffers: &'a SceneBuffers,
+    pub view_id: ViewId,
     pub view: &'a View,
     pub targets: &'a Targets,
     pub camera: &'a SampleCamera,

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use dapple_rhi::{Access::Read, Readback};
 
 use crate::{
-    Result,
+    Result, ViewId,
     features::{Frame, Prepare, Purpose},
     gpu::Commands,
     resident::streaming::{RequestTable, Requests, Streaming},
@@ -21,6 +21,7 @@ pub(crate) struct PageRequests(VecDeque<Pending>);
 struct Pending {
     words: Readback,
     texture_words: usize,
+    view: ViewId,
     round: u64,
     is_prefetch: bool,
     redraws_shadows: bool,
@@ -44,11 +45,12 @@ impl PageRequests {
     /// Hands over those that have arrived, or waits for them all.
     pub fn collect(&mut self, streaming: &mut Streaming, waits: bool) -> Result<()> {
         while self.0.front().is_some_and(|oldest| waits || oldest.words.is_ready())
-            && let Some(Pending { words, texture_words, round, is_prefetch, redraws_shadows }) = self.0.pop_front()
+            && let Some(Pending { words, texture_words, view, round, is_prefetch, redraws_shadows }) =
+                self.0.pop_front()
         {
             let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(&words.wait()?);
             let (textures, pages) = words.split_at_mut(texture_words);
-            streaming.take_requests(Requests { textures, pages, round, is_prefetch, redraws_shadows });
+            streaming.take_requests(Requests { textures, pages, view, round, is_prefetch, redraws_shadows });
         }
         Ok(())
     }
@@ -66,6 +68,7 @@ impl PageRequestsPlan<'_> {
         self.pending = Some(Pending {
             words: commands.encoder.transfer("feedback", &[Read(buffer)]).read_buffer(buffer, 0, 4 * words)?,
             texture_words: *texture_words as usize,
+            view: frame.view_id,
             round: frame.resident.streaming.round(),
             is_prefetch: frame.purpose == Purpose::Prefetching,
             redraws_shadows,

@@ -102,7 +102,7 @@ impl DeviceState {
         state: &mut ViewState,
         passes: &mut [HeldPass],
     ) -> Result<()> {
-        let Inputs { job: Job { view, purpose, .. }, scene, scene_buffers, has_memory_to_spare } = inputs;
+        let Inputs { job: Job { id, view, purpose, .. }, scene, scene_buffers, has_memory_to_spare } = inputs;
         let Self { gpu, resident, features, scratch, unreported_upload_bytes, .. } = self;
         let jitter = state.features.taa.jitter(view, sample);
         let mut camera =
@@ -110,6 +110,7 @@ impl DeviceState {
         let (deformed, tuning) = (features.deform.clusters(), &gpu.capacities.tuning);
         let cut_bound = &CutBound::fit(&mut camera, view, &resident.objects, deformed, tuning)?;
         let subject = Subject {
+            view_id: id,
             scene,
             resident,
             scene_buffers,

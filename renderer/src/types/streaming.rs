@@ -28,7 +28,7 @@ pub struct Residency {
     pub needed: u64,
     /// What of that is not there.
     pub missing: u64,
-    /// What of that has room, and so is on its way. Requests count for eight frames, so once this has been zero for
+    /// What of that has room, and so is on its way. Requests count for up to eight frames, so once this has been zero for
     /// a few more than that, a still picture is as sharp as it will get.
     pub coming: u64,
     /// What they have asked for, and could not be read.

@@ -101,7 +101,8 @@ pub struct Bench {
     /// Multiplies how many things --edits edits [default: as --scale has it]
     #[arg(long, value_name = "F", requires = "edits", allow_negative_numbers = true, value_parser = edit_scale)]
     edit_scale: Option<f32>,
-    /// Whether timed frames wait for the pages that they need, or draw what is there [default: settled]
+    /// Whether timed frames wait for the pages that they need, or draw what is there [default: settled; for bazaar and
+    /// canyon, live]
     #[arg(long, value_name = "MODE", value_parser = values::one_of(STREAMING_MODES))]
     streaming: Option<StreamingMode>,
     /// Also time each raster path, and compare their pictures [default: only for the built-in scenes]

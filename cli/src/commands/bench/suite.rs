@@ -7,7 +7,7 @@ use std::{
 };
 
 use clap::Args;
-use dapple::{DeviceKind, Renderer, Tonemap, glam::Vec4};
+use dapple::{DeviceKind, Renderer, StreamingMode, Tonemap, glam::Vec4};
 use dapple_bench::Device;
 use dapple_fixtures::{Benchmark, Size};
 use serde::Serialize;
@@ -90,9 +90,11 @@ impl Bench {
         stage_as_for_peers(&mut self.scene);
         self.rasters = !self.no_rasters;
 
-        let budget = self.scene.device.budget;
+        let (budget, streaming) = (self.scene.device.budget, self.streaming);
         let scenes = self.choice.scenes().into_iter().map(|(name, scene)| {
-            self.scene.device.budget = budget.or(STREAMED.contains(&scene).then_some(STREAMED_BUDGET));
+            let is_streamed = STREAMED.contains(&scene);
+            self.scene.device.budget = budget.or(is_streamed.then_some(STREAMED_BUDGET));
+            self.streaming = streaming.or(is_streamed.then_some(StreamingMode::Live));
             self.time_scene(name, scene, size, session)
         });
         Ok(Suite {

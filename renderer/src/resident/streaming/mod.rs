@@ -23,7 +23,7 @@ use dapple_rhi::Category;
 use dapple_shaders::shared::{self, PAGING_GEOMETRY, PAGING_TEXTURES, StreamTables};
 
 use crate::{
-    ModelId, Result,
+    ModelId, Result, ViewId,
     gpu::{Buffer, Gpu, GrowableBuffer, Links, MirroredBuffer, Uploads},
     resident::textures::TextureTables,
     types::Retention,
@@ -40,7 +40,7 @@ pub(crate) use geometry::PageTable;
 pub(crate) use model::{ModelStreams, Requests, paging_of};
 pub(crate) use needs::{Needs, Room};
 
-/// A frame's requests count for so many more. That spans TAA's cycle, and views that are not drawn in every frame.
+/// A view's requests count until its next, or for so many rounds, since not every view is drawn in every frame.
 const LINGERING_ROUNDS: u64 = 8;
 const PREFETCHED_ROUNDS: u64 = 600;
 /// What is missing is uploaded in about this many frames, as far as `Capacities::upload_bytes` allows. Each takes at least
@@ -66,6 +66,8 @@ pub(crate) struct Streaming {
     /// Frames are grouped in rounds, whose requests count together.
     round: u64,
     horizon: Horizon,
+    /// The round of each view's latest requests, for as long as they count.
+    reports: BTreeMap<ViewId, u64>,
     /// The step by which pictures are coarsened to fit.
     coarsening: u32,
     /// What the room has turned out to be too large by, for the device's padding.
@@ -102,6 +104,7 @@ impl Default for Streaming {
             swapped: BTreeSet::new(),
             round: 1,
             horizon: Horizon([1; 3]),
+            reports: BTreeMap::new(),
             coarsening: 0,
             unusable_bytes: 0,
             upload_rate: 0,
@@ -243,7 +246,9 @@ impl Streaming {
     /// In the order of their frames.
     pub fn take_requests(&mut self, mut requests: Requests) {
         let [camera, casters, prefetch] = &mut self.horizon.0;
-        *camera = requests.round.saturating_sub(LINGERING_ROUNDS).max(*camera);
+        self.reports.extend((!requests.is_prefetch).then_some((requests.view, requests.round)));
+        self.reports.retain(|_, round| *round + LINGERING_ROUNDS >= requests.round);
+        *camera = self.reports.values().min().map_or(requests.round, |&oldest| oldest).max(*camera);
         *prefetch = requests.round.saturating_sub(PREFETCHED_ROUNDS).max(*prefetch);
         if requests.redraws_shadows {
             *casters = requests.round;

@@ -15,7 +15,7 @@ use super::{
     units::{Asker, Horizon, State, Units},
 };
 use crate::{
-    Artifact, Result,
+    Artifact, Result, ViewId,
     gpu::Gpu,
     resident::textures::{ModelTextures, TextureKey},
 };
@@ -41,6 +41,7 @@ pub(crate) struct ModelStreams {
 pub(crate) struct Requests<'a> {
     pub textures: &'a mut [u32],
     pub pages: &'a mut [u32],
+    pub view: ViewId,
     pub round: u64,
     pub is_prefetch: bool,
     /// Whether no shadow page was kept from before.
