@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use dapple::{Picture, Raster, Renderer, Result, ViewId};
+use dapple::{Picture, Raster, Renderer, Result, StreamingMode, ViewId};
 use serde::Serialize;
 
 use crate::{
@@ -69,7 +69,7 @@ impl Rasters {
     ) -> Result<Self> {
         let settings = renderer.view(view)?.clone();
         let mut runner = Runner { renderer, view, advance };
-        let paths = try_each(&mut runner).and_then(|trials| race(&mut runner, trials, plan));
+        let paths = try_each(&mut runner, plan).and_then(|trials| race(&mut runner, trials, plan));
         *runner.renderer.view_mut(view)? = settings;
         paths.map(Self::judge)
     }
@@ -83,11 +83,14 @@ impl Rasters {
     }
 }
 
-fn try_each(runner: &mut Runner<impl Advance>) -> Result<Vec<Trial>> {
+fn try_each(runner: &mut Runner<impl Advance>, plan: &Plan) -> Result<Vec<Trial>> {
     let mut reference = None;
     let trial = |raster| {
         runner.renderer.view_mut(runner.view)?.raster = raster;
+        // A live picture would depend on which pages have come.
+        plan.streaming.into_iter().for_each(|_| runner.renderer.set_streaming(StreamingMode::Settled));
         let picture = uncached_picture(runner)?;
+        plan.streaming.into_iter().for_each(|mode| runner.renderer.set_streaming(mode));
         let reference = reference.get_or_insert_with(|| picture.clone());
         let differing_pixels = picture.pixels.iter().zip(&reference.pixels).filter(|(a, b)| a != b).count();
         Ok(Trial { raster, frame_time: runner.warm_up()?, differing_pixels, frames: 0, rounds_ms: Vec::new() })

@@ -105,7 +105,7 @@ pub struct Bench {
     /// canyon, live]
     #[arg(long, value_name = "MODE", value_parser = values::one_of(STREAMING_MODES))]
     streaming: Option<StreamingMode>,
-    /// Also time each raster path, and compare their pictures [default: only for the built-in scenes]
+    /// Also time each raster path, and compare their pictures [default: only for built-in scenes that fit]
     #[arg(long, conflicts_with = "no_rasters")]
     rasters: bool,
     /// Leave out that comparison

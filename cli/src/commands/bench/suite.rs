@@ -88,13 +88,13 @@ impl Bench {
         let software = device.kind == DeviceKind::Software;
         let size = self.choice.size(software);
         stage_as_for_peers(&mut self.scene);
-        self.rasters = !self.no_rasters;
 
-        let (budget, streaming) = (self.scene.device.budget, self.streaming);
+        let (budget, streaming, rasters) = (self.scene.device.budget, self.streaming, self.rasters);
         let scenes = self.choice.scenes().into_iter().map(|(name, scene)| {
             let is_streamed = STREAMED.contains(&scene);
             self.scene.device.budget = budget.or(is_streamed.then_some(STREAMED_BUDGET));
             self.streaming = streaming.or(is_streamed.then_some(StreamingMode::Live));
+            self.rasters = rasters || !(self.no_rasters || is_streamed);
             self.time_scene(name, scene, size, session)
         });
         Ok(Suite {
