@@ -130,6 +130,8 @@ impl Paging {
         if held > lower {
             self.failures.push(format!("{held} bytes were held {SQUEEZED_FRAMES} frames after a budget of {lower}"));
         }
+        // So that no staging that was placed for the low budget outlives it.
+        renderer.wait()?;
         renderer.set_budget(ledger.budget);
         renderer.render(self.view)
     }

@@ -15,6 +15,9 @@ impl Device {
     /// Limits live, retiring and staging bytes together. Lowering it frees nothing: it only refuses what comes later.
     pub fn set_budget(&self, bytes: Option<u64>) {
         lock(&self.context.memory).ledger.set_budget(bytes);
+        // Whether a block shares its memory went by the old one.
+        let completed = lock(&self.context.timeline).completed;
+        staging::release_idle(&self.context, completed);
     }
 
     /// Checks that `bytes` more would fit, before a change that needs several allocations. Nothing is set aside.
