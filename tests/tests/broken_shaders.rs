@@ -94,7 +94,7 @@ fn greater_in_place_of_greater_or_equal() {
 
 #[test]
 fn unweighted_mips() {
-    assert_caught("weight > 0.0 ? weighted / weight : plain", "plain", &["mips/mask/auto"]);
+    assert_caught("weight != 4 * heaviest", "false", &["mips/mask/auto"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ struct Headroom {
 }
 
 impl Device {
-    /// Limits live, retiring and staging bytes together. Lowering it frees nothing: it only refuses what comes later.
+    /// Limits live, retiring and staging bytes together. Lowering it frees only idle staging, and refuses what comes later.
     pub fn set_budget(&self, bytes: Option<u64>) {
         lock(&self.context.memory).ledger.set_budget(bytes);
         // Whether a block shares its memory went by the old one.

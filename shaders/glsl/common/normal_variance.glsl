@@ -3,10 +3,6 @@
 // squared distance of unit normals from their mean, which adds to GGX's alpha squared.
 
 // A normal map's mips keep their variance in alpha. Its root is stored, since small variances matter most on a mirror.
-float alpha_from_variance(float variance) {
-    return 1.0 - sqrt(clamp(variance, 0.0, 1.0));
-}
-
 float variance_from_alpha(float alpha) {
     return (1.0 - alpha) * (1.0 - alpha);
 }
