@@ -27,6 +27,8 @@ use crate::{
 const FIXTURE_PREFIX: &str = "fixture:";
 /// More than any format needs to tell itself apart.
 const FIRST_BYTES: u64 = 64;
+/// Geometry in pages is a little slower to draw, and a model of up to this size would be loaded at once anyway.
+const WHOLE_BYTES: u64 = 256 << 20;
 
 #[derive(Clone)]
 pub enum Source {
@@ -42,8 +44,18 @@ impl Source {
         }
     }
 
-    /// For drawing. It is paged, unless that would take a temporary file and gain nothing.
+    /// For drawing. It is paged, unless that would gain nothing.
     pub fn load(&self, flags: &ImportFlags) -> Result<Artifact> {
+        let artifact = self.open(flags)?;
+        let is_quicker_whole = artifact.paging().is_some_and(|it| {
+            it.geometry_bytes > 0 && it.geometry_bytes + it.texture_bytes <= WHOLE_BYTES && !it.is_compact
+        });
+        // One that is damaged stays paged, and shows what it can.
+        let whole = (is_quicker_whole && !flags.needs_pages()).then(|| artifact.whole().ok());
+        Ok(whole.flatten().unwrap_or(artifact))
+    }
+
+    fn open(&self, flags: &ImportFlags) -> Result<Artifact> {
         let options = &flags.options();
         let found = self.find()?;
         Ok(match (&found, flags.cache()) {

@@ -38,9 +38,11 @@ impl Renderer {
         vertices: Vertices,
     ) -> Result<()> {
         let id = self.world.scene.primitive_id(model, primitive)?;
-        self.make_whole(id)?;
-        let changes = self.world.scene.update_vertices(id, first, vertices)?;
-        self.hand_over_vertices(id, changes);
+        if self.world.scene.check_vertices(id, first, vertices)? > 0 {
+            self.make_whole(id)?;
+            let changes = self.world.scene.update_vertices(id, first, vertices);
+            self.hand_over_vertices(id, changes);
+        }
         Ok(())
     }
 
@@ -84,8 +86,8 @@ impl Renderer {
         }
         let mut wedges = None;
         if on {
-            self.make_whole(id)?;
             self.world.scene.check_auto_normals(id)?;
+            self.make_whole(id)?;
             wedges = Some(self.with_memory(Claim::Lasting, |state, world| {
                 state.resident.models[model].upload_wedges(&mut state.gpu, world.scene.primitive(id))
             })?);

@@ -22,23 +22,19 @@ const LAST_STEP: u32 = 24;
 /// What comes nearer to the room than this share of it might fall on either side after a fresh start.
 const DOUBTFUL_SHARE: u64 = 8;
 
-/// How the last picture was settled.
-#[derive(Clone, Copy)]
+/// What a picture was settled from.
 pub(crate) struct Settlement {
-    view: ViewId,
-    fingerprint: u64,
-    bytes: u64,
+    view: (ViewId, View),
+    /// The scene's time, and all that has been uploaded of it. It has not changed if these have not.
+    scene: (f32, u64),
+    needs: [u64; 2],
     room: u64,
 }
 
 impl Settlement {
-    fn new(view: ViewId, Needs { fingerprint, bytes, .. }: Needs, room: u64) -> Self {
-        Self { view, fingerprint, bytes, room }
-    }
-
-    fn holds_for(self, other: Self) -> bool {
-        let has_the_same_room = self.room.abs_diff(other.room) <= self.room / DOUBTFUL_SHARE;
-        (self.view, self.fingerprint, self.bytes) == (other.view, other.fingerprint, other.bytes) && has_the_same_room
+    fn holds_for(&self, now: &Self) -> bool {
+        let has_the_same_room = self.room.abs_diff(now.room) <= self.room / DOUBTFUL_SHARE;
+        (&self.view, self.scene, self.needs) == (&now.view, now.scene, now.needs) && has_the_same_room
     }
 }
 
@@ -77,8 +73,8 @@ impl World {
         let mut is_least_step = step == 0;
         for _ in 0..MOST_ROUNDS {
             let (needs, Room { bytes: room, .. }) = self.try_drawing(state, trial)?;
-            let now = Settlement::new(trial.id, needs, room);
-            if self.settlement.is_some_and(|last| last.holds_for(now)) && is_met(state, needs) {
+            let now = self.settled_from(state, trial, needs, room);
+            if self.settlement.as_ref().is_some_and(|last| last.holds_for(&now)) && is_met(state, needs) {
                 return Ok(true);
             }
             if needs.bytes > room - room / DOUBTFUL_SHARE {
@@ -105,7 +101,7 @@ impl World {
         let tried = self.try_drawing(state, Trial { purpose: Purpose::Probing, ..trial });
         state.resident.streaming.set_coarsening(step);
         let (needs, Room { bytes: room, .. }) = tried?;
-        let room = self.settlement.map_or(room, |it| it.room.max(room));
+        let room = self.settlement.as_ref().map_or(room, |it| it.room.max(room));
         Ok(needs.bytes > room + room / DOUBTFUL_SHARE)
     }
 
@@ -120,7 +116,7 @@ impl World {
                 let (needs, Room { bytes: room, .. }) = self.try_drawing(state, trial)?;
                 let is_met = needs.bytes <= room && is_met(state, needs);
                 if std::mem::replace(&mut was_met, is_met) && is_met {
-                    self.settlement = Some(Settlement::new(trial.id, needs, room));
+                    self.settlement = Some(self.settled_from(state, trial, needs, room));
                     return Ok(());
                 }
                 if needs.bytes > room * if round < UNTRUSTED_ROUNDS { HOPELESS_FACTOR } else { 1 } {
@@ -130,6 +126,11 @@ impl World {
             }
         }
         Ok(())
+    }
+
+    fn settled_from(&self, state: &DeviceState, trial: Trial, needs: Needs, room: u64) -> Settlement {
+        let (view, scene) = ((trial.id, trial.view.clone()), (self.scene.time, state.uploaded_bytes));
+        Settlement { view, scene, needs: [needs.fingerprint, needs.bytes], room }
     }
 
     fn try_drawing(&mut self, state: &mut DeviceState, Trial { id, view, purpose }: Trial) -> Result<(Needs, Room)> {

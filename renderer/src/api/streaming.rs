@@ -43,7 +43,8 @@ impl Renderer {
     /// a frame needs are. It is refused if they have no room; if the room shrinks later, the pin waits for it to return.
     pub fn set_pinned(&mut self, model: ModelId, is_pinned: bool) -> Result<()> {
         let retention = Retention { is_pinned, ..self.world.scene.model(model)?.retention };
-        if let Some(DeviceState { gpu, resident, .. }) = self.device.state().filter(|_| is_pinned) {
+        let takes_room = is_pinned && self.model(model)?.is_paged();
+        if let Some(DeviceState { gpu, resident, .. }) = self.device.state().filter(|_| takes_room) {
             let (wanted, limit) =
                 (resident.streaming.pinned_bytes_with(model), resident.streaming.room(&gpu.device).bytes);
             if wanted > limit {
@@ -85,7 +86,11 @@ impl Renderer {
 
     /// A frame's step of streaming.
     pub(super) fn advance_pages(&mut self) -> Result<()> {
-        if self.device.state().is_some_and(|state| state.resident.streaming.is_empty()) {
+        if self
+            .device
+            .state()
+            .is_some_and(|state| state.resident.streaming.is_empty() && state.features.page_requests.is_empty())
+        {
             return Ok(());
         }
         match self.run(|state, _| state.advance_pages()) {

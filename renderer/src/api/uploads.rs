@@ -87,7 +87,14 @@ impl Renderer {
     /// Spends `bytes` on the uploads that have begun, oldest first. One that fails is an event, not an error.
     pub(super) fn advance_uploads(&mut self, mut bytes: u64) -> Result<()> {
         while let Some(model) = self.world.uploads.oldest().filter(|_| bytes > 0) {
-            match self.run(|state, world| world.advance_upload(state, model, &mut bytes)) {
+            let mut advanced = self.run(|state, world| world.advance_upload(state, model, &mut bytes));
+            if advanced.as_ref().is_err_and(Error::is_out_of_memory) && self.residency().resident > 0 {
+                // All at once, or pages would take the room back before it is done.
+                let mut all = u64::MAX;
+                advanced =
+                    self.with_memory(Claim::Lasting, |state, world| world.advance_upload(state, model, &mut all));
+            }
+            match advanced {
                 Ok(false) => break,
                 Ok(true) => self.device.events.push(Event::ModelReady(model)),
                 Err(error) if self.device.state().is_none() => return Err(error),

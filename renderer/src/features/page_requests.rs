@@ -42,6 +42,10 @@ impl PageRequests {
         PageRequestsPlan { own: self, table, pending: None }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Hands over those that have arrived, or waits for them all.
     pub fn collect(&mut self, streaming: &mut Streaming, waits: bool) -> Result<()> {
         while self.0.front().is_some_and(|oldest| waits || oldest.words.is_ready())

@@ -46,6 +46,8 @@ pub(crate) struct DeviceState {
     /// What metering and updates of textures have uploaded since the last picture. It is reported with the next, which
     /// it was done for.
     pub(super) unreported_upload_bytes: u64,
+    /// By all frames together.
+    pub uploaded_bytes: u64,
     /// Those that have been rendered in the frame that is open.
     views_of_frame: Vec<ViewId>,
 }
@@ -71,6 +73,7 @@ impl DeviceState {
             scratch: ScratchPool::default(),
             has_every_object: false,
             unreported_upload_bytes: 0,
+            uploaded_bytes: 0,
             views_of_frame: Vec::new(),
         })
     }
@@ -84,7 +87,9 @@ impl DeviceState {
 
     /// Submits the regions of textures that have changed. What that uploads is reported with the next picture.
     pub fn update_textures(&mut self, scene: &Scene) -> Result<()> {
-        self.unreported_upload_bytes += self.resident.update_textures(&mut self.gpu, scene)?;
+        let bytes = self.resident.update_textures(&mut self.gpu, scene)?;
+        self.unreported_upload_bytes += bytes;
+        self.uploaded_bytes += bytes;
         Ok(())
     }
 

@@ -103,7 +103,7 @@ impl DeviceState {
         passes: &mut [HeldPass],
     ) -> Result<()> {
         let Inputs { job: Job { id, view, purpose, .. }, scene, scene_buffers, has_memory_to_spare } = inputs;
-        let Self { gpu, resident, features, scratch, unreported_upload_bytes, .. } = self;
+        let Self { gpu, resident, features, scratch, unreported_upload_bytes, uploaded_bytes, .. } = self;
         let jitter = state.features.taa.jitter(view, sample);
         let mut camera =
             SampleCamera::new(view, resident.objects.groups.bounds(), jitter, features.deform.of_view(view));
@@ -136,6 +136,7 @@ impl DeviceState {
         if purpose == Purpose::Counting {
             return Ok(());
         }
+        *uploaded_bytes += frame.statistics.uploaded_bytes - *unreported_upload_bytes;
         *unreported_upload_bytes = if purpose == Purpose::Picture { 0 } else { frame.statistics.uploaded_bytes };
         drop(frame);
         resident.commit();

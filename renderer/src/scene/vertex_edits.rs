@@ -75,12 +75,17 @@ impl Scene {
         self.edited(id).is_some_and(|edited| edited.has_auto_normals)
     }
 
-    /// In the host's numbering, and before any skin or morph target.
-    pub fn mesh_data(&self, id: PrimitiveId) -> Result<MeshData> {
-        let whole = match self.edited(id) {
+    /// As it is now. One that is paged is read.
+    fn whole(&self, id: PrimitiveId) -> Result<Cow<'_, Primitive>> {
+        Ok(match self.edited(id) {
             Some(edited) => Cow::Borrowed(&edited.primitive),
             None => self.models[id.model].artifact.whole_primitive(id.index as usize)?,
-        };
+        })
+    }
+
+    /// In the host's numbering, and before any skin or morph target.
+    pub fn mesh_data(&self, id: PrimitiveId) -> Result<MeshData> {
+        let whole = self.whole(id)?;
         let primitive = &*whole;
         let count = host_vertex_count(primitive);
         let bind = primitive.deformation.as_ref();
@@ -93,26 +98,29 @@ impl Scene {
             .with_colors(primitive.colors.iter().take(count).copied()))
     }
 
-    pub fn update_vertices(&mut self, id: PrimitiveId, first: usize, vertices: Vertices) -> Result<VertexChanges> {
-        let count = vertices.validate()?;
-        let held = host_vertex_count(self.primitive(id));
+    /// Returns how many there are.
+    pub fn check_vertices(&self, id: PrimitiveId, first: usize, vertices: Vertices) -> Result<usize> {
+        let (count, whole) = (vertices.validate()?, self.whole(id)?);
+        let held = host_vertex_count(&whole);
         let fits = first.checked_add(count).is_some_and(|end| end <= held);
         ensure!(fits, "{count} vertices from first = {first} do not fit: the primitive has {held}");
         let mut given = Attribute::ALL.into_iter().filter(|&attribute| !vertices.floats(attribute).is_empty());
-        given.try_for_each(|attribute| self.check_attribute(id, attribute))?;
-        if count == 0 {
-            return Ok(VertexChanges::default());
-        }
+        given.try_for_each(|attribute| self.check_attribute(id, &whole, attribute))?;
+        Ok(count)
+    }
+
+    /// They must have been [checked](Self::check_vertices), and the primitive must not be paged.
+    pub fn update_vertices(&mut self, id: PrimitiveId, first: usize, vertices: Vertices) -> VertexChanges {
         let changes = self.edit_primitive(id, |edited| edited.update(first, vertices));
         if self.primitive(id).deformation.is_some() && !changes.is_empty() {
             self.follow_bind_vertices(id, changes.moved());
         }
-        Ok(changes)
+        changes
     }
 
     pub fn check_auto_normals(&self, id: PrimitiveId) -> Result<()> {
         self.check_is_rigid(id, "automatic normals")?;
-        let primitive = self.primitive(id);
+        let primitive = self.whole(id)?;
         ensure!(primitive.topology == Topology::Triangles, "lines and points cannot have automatic normals");
         ensure!(
             !primitive.normals.is_empty(),
@@ -194,8 +202,8 @@ impl Scene {
         result
     }
 
-    fn check_attribute(&self, id: PrimitiveId, attribute: Attribute) -> Result<()> {
-        let Primitive { positions, normals, tangents, uv_sets, colors, attribute_morphs, .. } = self.primitive(id);
+    fn check_attribute(&self, id: PrimitiveId, whole: &Primitive, attribute: Attribute) -> Result<()> {
+        let Primitive { positions, normals, tangents, uv_sets, colors, attribute_morphs, .. } = whole;
         let morphs = attribute_morphs.as_ref();
         let (count, is_morphed) = match attribute {
             Attribute::Positions => (positions.len(), false),

@@ -66,6 +66,17 @@ fn plain(mut builder: ModelBuilder, stone_roughness: f32) -> ModelBuilder {
     builder.mesh_at(boulder(), stone, [at(0.4, 0.4, 2.0) * Affine3A::from_rotation_x(0.6), mirrored])
 }
 
+/// Square cloths, far apart, each with the camera that sees it alone.
+pub fn gallery(sides: &[u32], distance: f32) -> Result<(Artifact, Vec<Camera>)> {
+    let (mut builder, mut cameras) = (ModelBuilder::new(), Vec::new());
+    for (index, &side) in (0..).zip(sides) {
+        let (material, place) = (cloth(&mut builder, 140 + index, [side; 2]), Vec3::X * 100.0 * index as f32);
+        builder = builder.mesh_at(sheet(2.0, 2.0), material, [Affine3A::from_translation(place)]);
+        cameras.push(Camera::look_at(place + Vec3::Z * distance, place, 0.8));
+    }
+    Ok((builder.build()?, cameras))
+}
+
 pub fn cloth_alone() -> Result<Artifact> {
     let mut builder = ModelBuilder::new();
     let material = cloth(&mut builder, 130, [1024, 1024]);

@@ -126,7 +126,10 @@ impl Streaming {
             self.growing.retain(|&(model, _)| model != id);
             self.swapped.retain(|&(model, _)| model != id);
         }
-        if let Some((streams, retention)) = streams {
+        self.forget_padding();
+        if let Some((mut streams, retention)) = streams {
+            self.begin_round();
+            streams.first_round = self.round;
             self.swapped.extend((0..streams.images.len()).map(|image| (id, image)));
             self.models.insert(id, streams);
             self.set_retention(id, retention);
@@ -253,7 +256,8 @@ impl Streaming {
         if requests.redraws_shadows {
             *casters = requests.round;
         }
-        for model in self.models.values_mut() {
+        let round = requests.round;
+        for model in self.models.values_mut().filter(|model| model.first_round <= round) {
             self.has_stale_shadows |= model.take_requests(&mut requests, self.horizon);
             model.units.forget_old_requests(self.horizon);
         }
@@ -279,6 +283,11 @@ impl Streaming {
         self.upload_rate = if missing == 0 { 0 } else { self.upload_rate.max(missing / CATCH_UP_FRAMES) };
         let upload_bytes =
             self.upload_rate.max(LEAST_UPLOAD_BYTES).min(gpu.capacities.upload_bytes).min(room.reserved / 8).max(1);
+        if least_rank.is_some() && self.round.is_multiple_of(LINGERING_ROUNDS) {
+            // Those that have gone out of sight since it was listed should leave first.
+            self.policy = Policy::default();
+        }
+        self.policy.spare_rank = least_rank.map_or(0, |least| least - 1);
         let only_when_asked = bytes.all > room.bytes / 2 || gpu.capacities.tuning.eager_page_bytes == 0;
         let least_rank = least_rank.unwrap_or(only_when_asked.into());
         self.step(gpu, tables, Pace { room, least_rank, upload_bytes, waits: false }).map(drop)
@@ -331,12 +340,13 @@ impl Streaming {
         self.hand_over_images(tables);
     }
 
-    /// The budget has changed, or all that frames hold is about to be taken again.
+    /// The budget or the models have changed, or all that frames hold is about to be taken again.
     pub fn forget_padding(&mut self) {
         self.unusable_bytes = 0;
     }
 
     fn load(&mut self, gpu: &mut Gpu, tables: &mut TextureTables, least_rank: u32) -> Result<()> {
+        self.policy.spare_rank = 0;
         loop {
             let room = self.room(&gpu.device);
             let upload_bytes = WAITING_UPLOAD_BYTES.min(room.reserved / 4);

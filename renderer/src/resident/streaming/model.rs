@@ -32,6 +32,8 @@ pub(crate) struct ModelStreams {
     /// The octaves by which its textures and its geometry are read more coarsely.
     pub(super) coarsening: u32,
     pub(super) wants_pinning: bool,
+    /// In earlier rounds, its slots may have been another model's.
+    pub(super) first_round: u64,
     /// The `PAGING_` flags that it needs even when all of it is there.
     pub(super) paging: u32,
     uploaded_tails: usize,
@@ -109,6 +111,7 @@ impl ModelStreams {
             texture_slots,
             coarsening: 0,
             wants_pinning: false,
+            first_round: 0,
             paging: paging_of(artifact),
             uploaded_tails: 0,
         })

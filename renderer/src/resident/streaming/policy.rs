@@ -19,9 +19,11 @@ struct Standing {
 }
 
 pub(super) struct Policy<Model> {
-    /// Resident units, with the least needed last. It is kept for as long as it has some that nothing wants, since
-    /// making it visits every unit.
+    /// Resident units, with the least needed last. It is kept for as long as it has some that are spare, since making it
+    /// visits every unit.
     victims: Vec<(Standing, UnitId<Model>)>,
+    /// Units up to this rank are spare: zero, or all that would not be loaded for want of room.
+    pub spare_rank: u32,
 }
 
 /// One turn of the policy. The caller must bring the device into line with what it lists.
@@ -37,7 +39,7 @@ pub(super) struct Turn<'a, Model, Holder> {
 
 impl<Model> Default for Policy<Model> {
     fn default() -> Self {
-        Self { victims: Vec::new() }
+        Self { victims: Vec::new(), spare_rank: 0 }
     }
 }
 
@@ -115,7 +117,8 @@ impl<Model: Copy + Ord, Holder: AsRef<Units> + AsMut<Units>> Turn<'_, Model, Hol
     /// Evicts the least needed unit, if its rank is below this one.
     fn evict_below(&mut self, rank: u32) -> bool {
         loop {
-            let next = self.policy.victims.last().copied().filter(|it| it.0.rank == 0 || self.has_fresh_victims);
+            let is_trusted = |it: &(Standing, _)| it.0.rank <= self.policy.spare_rank || self.has_fresh_victims;
+            let next = self.policy.victims.last().copied().filter(is_trusted);
             let Some((standing, id @ (model, unit))) = next else {
                 if std::mem::replace(&mut self.has_fresh_victims, true) {
                     return false;
@@ -124,12 +127,17 @@ impl<Model: Copy + Ord, Holder: AsRef<Units> + AsMut<Units>> Turn<'_, Model, Hol
                 continue;
             };
             if standing.rank >= rank {
-                return false;
+                if self.has_fresh_victims {
+                    return false;
+                }
+                self.policy.victims.clear();
+                continue;
             }
             self.policy.victims.pop();
             let Some(units) = self.models.get(&model).map(AsRef::as_ref) else { continue };
-            let is_as_listed = units.state(unit) == State::Resident && standing == self.standing(units, unit);
-            if is_as_listed && !units.has_dependents(unit) {
+            let now = self.standing(units, unit);
+            let is_as_listed = if standing.rank == 0 { now == standing } else { now.rank <= standing.rank };
+            if is_as_listed && units.state(unit) == State::Resident && !units.has_dependents(unit) {
                 self.bytes.resident -= units.size(unit);
                 self.set_state(id, State::Absent);
                 self.evicted.push(id);

@@ -164,7 +164,10 @@ impl Step<'_> {
     /// Gives each texture that has levels to come an image for them, unless it is filling one already.
     fn begin_growths(&mut self) -> Result<()> {
         let mut begun_bytes = 0;
-        for (id, index) in std::mem::take(&mut self.own.growing) {
+        // Those that are under way come first, so that the others can tell whether to wait for them.
+        let mut growing = std::mem::take(&mut self.own.growing);
+        growing.sort_by_key(|&(id, index)| self.own.models[&id].images[index].growth.is_none());
+        for (id, index) in growing {
             let model = self.own.model_mut(id);
             let first = model.finest(index, &[State::Loading]);
             let image = &mut model.images[index];
@@ -191,6 +194,10 @@ impl Step<'_> {
                 made = unless_refused(image.remade(&model.device, first, &mut self.transfers))?;
             }
             let Some(made) = made else {
+                self.own.growing.push((id, index));
+                if self.has_room_coming() {
+                    continue;
+                }
                 self.refused_bytes = bytes;
                 break;
             };
@@ -207,6 +214,15 @@ impl Step<'_> {
             begun_bytes += bytes.max(self.pace.upload_bytes / 8);
         }
         Ok(())
+    }
+
+    /// An image that has been replaced is free only after the step, and one that is being replaced once that is done.
+    fn has_room_coming(&self) -> bool {
+        let is_doubled = |&(id, index): &(ModelId, usize)| {
+            let image = &self.own.models[&id].images[index];
+            image.growth.is_some() && image.held.is_some()
+        };
+        !self.own.swapped.is_empty() || self.own.growing.iter().any(is_doubled)
     }
 
     fn issue_reads(&mut self) {
@@ -259,7 +275,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    /// Returns false if it must wait for a page that it refines.
+    /// Returns false if it must wait for room, or for a page that it refines.
     fn install_page(&mut self, id: ModelId, page: u32, delivery: &Delivery) -> Result<bool> {
         let model = self.own.model_mut(id);
         if !model.units.rests_on(page, &[State::Resident]) {
@@ -275,6 +291,7 @@ impl Step<'_> {
         let placed = model.geometry.install(device, (page, bytes), delivery, has_room, &mut self.transfers);
         match unless_refused(placed)? {
             Some(true) => self.arrive(id, page..page + 1),
+            _ if self.has_room_coming() => return Ok(false),
             _ => self.refused_bytes = bytes,
         }
         Ok(true)

@@ -30,6 +30,8 @@ pub const CASES: &[Case] = &[
         "Pages that are not needed leave for those that are, and for any other asset.",
         giving_way,
     ),
+    Case("cuts", ONCE, "With room for one place, live frames come to each of many in turn, and lose no room.", cuts),
+    Case("elsewhere", ONCE, "A place that fits is sharp after one that does not, though both ask alike.", elsewhere),
 ];
 
 /// Large enough that its pages are worth more than the padding of a device.
@@ -146,5 +148,44 @@ fn giving_way(context: &mut Context) -> Result<Outcome> {
     stage.add_texture(dapple::Texture::color(side, side, vec![255; (4 * side * side) as usize])?)?;
     outcome.require("pages have left for a texture", stage.renderer.residency().resident < before);
     outcome.require("within the budget", held(stage.renderer) <= budget);
+    Ok(outcome)
+}
+
+fn cuts(context: &mut Context) -> Result<Outcome> {
+    let (whole, cameras) = market::gallery(&[1024; 3], 0.3)?;
+    let mut shot = market::shot(&whole.paged(false)?);
+    (shot.view.camera, shot.view.shadows) = (cameras[0], false);
+    let mut stage = streamed(context, &shot, StreamingMode::Live)?;
+    let sharp = draw_until_settled(&mut stage)?;
+    let needed = stage.renderer.residency().needed;
+    let budget = budget_for(stage.renderer, needed + needed / 4)?;
+    stage.renderer.set_budget(Some(budget));
+    let (room, mut pictures) = (stage.renderer.residency().room, Vec::new());
+    for &camera in cameras.iter().cycle().skip(1).take(2 * cameras.len()) {
+        stage.settings()?.camera = camera;
+        pictures.push(draw_until_settled(&mut stage)?);
+    }
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &pictures[pictures.len() - 1], &sharp, &pictures[0]);
+    outcome.measure("share of the room that one place needs", needed as f64 / room as f64, Bound::Between(0.55, 1.0));
+    let left = stage.renderer.residency().room as f64 / room as f64;
+    outcome.measure("share of the room that is left", left, Bound::MoreThan(0.95));
+    Ok(outcome)
+}
+
+/// An image of odd size needs all its levels to be exact, and none but its last once it is coarsened.
+fn elsewhere(context: &mut Context) -> Result<Outcome> {
+    let (whole, cameras) = market::gallery(&[1023, 255], 16.0)?;
+    let [mut of_whole, mut of_paged] = [&whole, &whole.paged(false)?].map(market::shot);
+    (of_whole.view.camera, of_paged.view.camera) = (cameras[1], cameras[0]);
+    let expected = context.draw(&of_whole)?.color;
+    let mut stage = streamed(context, &of_paged, StreamingMode::Settled)?;
+    stage.draw()?;
+    let needed = stage.renderer.residency().needed;
+    let budget = budget_for(stage.renderer, needed / 3)?;
+    stage.renderer.set_budget(Some(budget));
+    let crowded = stage.draw()?;
+    let picture = stage.draw_changed(|it| it.camera = cameras[1])?.color;
+    let mut outcome = Outcome::of(Rule::IDENTICAL, &picture, &expected, &crowded.color);
+    outcome.measure("steps of coarsening at the first", crowded.statistics.page_coarsening, Bound::Exactly(1.0));
     Ok(outcome)
 }

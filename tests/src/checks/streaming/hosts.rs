@@ -111,6 +111,12 @@ fn edits(context: &mut Context) -> Result<Outcome> {
     let [_, edited] = edit(streamed(context, &market::shot(&paged), StreamingMode::Settled)?)?;
     let mut outcome = Outcome::of(Rule::IDENTICAL, &edited, &expected, &before);
 
+    let mut stage = streamed(context, &market::shot(&paged), StreamingMode::Settled)?;
+    let refused = stage.renderer.update_vertices(stage.models[0], boulder, usize::MAX, Vertices::new(&[Vec3::ZERO]));
+    outcome.require("vertices past the end are refused", refused.is_err());
+    outcome.compare("refused", Rule::IDENTICAL, &stage.draw()?.color, &before, None);
+    drop(stage);
+
     let displace = |mut stage: Stage| -> Result<[Bitmap; 2]> {
         stage.settings()?.lod = 0.0;
         let before = stage.draw()?.color;
