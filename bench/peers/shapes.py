@@ -116,4 +116,4 @@ def cloth_image(rng: Generator) -> Array:
     """Bytes: smooth blots of colour, crossed by threads one texel wide."""
     blots = Image.fromarray(rng.integers(0, 255, (32, 32, 3), np.uint8)).resize((2048, 2048), Image.Resampling.BICUBIC)
     threads = rng.integers(0, 40, (2048, 1, 1), np.uint8) + rng.integers(0, 40, (1, 2048, 1), np.uint8)
-    return np.asarray(blots) // 3 * 2 + threads
+    return np.asarray(np.asarray(blots) // 3 * 2 + threads)
