@@ -62,7 +62,7 @@ impl Atlas {
             command: "atlas",
             version: receipt::VERSION,
             dapple_version: env!("CARGO_PKG_VERSION"),
-            model: Model { name: subject.name.clone(), sha256: subject.artifact.identity().to_string() },
+            model: Model { name: subject.name.clone(), sha256: subject.identity.clone() },
             device: renderer.device_info().into(),
             software: renderer.device_info().kind == DeviceKind::Software,
             fingerprint: inputs::fingerprint(&inputs)?,

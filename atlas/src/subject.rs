@@ -21,6 +21,8 @@ pub struct Subject {
     pub name: String,
     /// The model.
     pub artifact: Artifact,
+    /// The identity that the receipt gives: the artifact's own, or that of the paged one which it was made whole from.
+    pub identity: String,
     /// The point of the model that is at the world's origin. Only a far model needs another than zero.
     pub origin: DVec3,
     /// Its pose; at first, the rest pose.
@@ -41,6 +43,7 @@ impl Subject {
     /// The whole of a model, at rest.
     pub fn new(name: impl Into<String>, artifact: Artifact, lights: Vec<LightId>, options: Options) -> Self {
         Self {
+            identity: artifact.identity().to_string(),
             name: name.into(),
             artifact,
             origin: DVec3::ZERO,

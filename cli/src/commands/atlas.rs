@@ -120,6 +120,9 @@ impl Atlas {
         let seconds = self.scene.animation.time.unwrap_or(0.0) as f32;
         let variant = self.scene.variant.as_deref().and_then(|wanted| variant::find(&model, wanted));
         let mut subject = Subject::new(model.name, model.artifact.whole()?, lights, self.scene.renderer_options());
+        if let Some(source) = self.scene.models.last().filter(|source| !source.is_pipe()) {
+            subject.identity = source.load_verified(&self.scene.import)?.identity().to_string();
+        }
         subject.variant = variant;
         subject.pose = motion.playing.poses(seconds).map(|(_, pose)| pose).next();
         subject.focus = self.focus.clone().or_else(|| (subject.name == STAGE).then(|| STAGE_FOCUS.into()));

@@ -91,10 +91,12 @@ fn a_run_gives_evidence_and_then_tells_what_broken_shaders_change() {
     );
     assert!(report["release"]["figures"][3]["value"].as_f64().unwrap() > 0.0, "a device was held");
 
-    // A texel now takes nothing from the four under it.
+    // A texel now takes the remainder of the four under it, in place of their mean.
+    const OP_U_DIV: u32 = 5 << 16 | 134;
+    const OP_U_MOD: u32 = 5 << 16 | 137;
     write_bundle(&workshop, |name, words| {
-        let halves = words.iter_mut().filter(|word| name == "mip_average.comp.spv" && **word == 0.5f32.to_bits());
-        halves.for_each(|word| *word = 0);
+        let divisions = words.iter_mut().filter(|word| name == "mip_average.comp.spv" && **word == OP_U_DIV);
+        divisions.for_each(|word| *word = OP_U_MOD);
     });
     let second = workshop.run(&format!("{line} --validate --json --bundle shaders --compare out/report.json"));
     assert_eq!((second.status, &second.stdout), (Some(1), &text(&workshop, FILES[1])), "{}", second.stderr);
