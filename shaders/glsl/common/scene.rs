@@ -85,8 +85,11 @@ crate::declare::shared_structs! {
         page_flags: u32,
         padding: [u32; 3],
         grid: VertexGrid,
-        /// Enough to unpack as an attribute.
-        zeros: [[u32; 4]; 4],
+        /// Enough to unpack as an attribute. They are no array, since Metal cannot copy one out of a buffer.
+        zeros: [u32; 4],
+        more_zeros: [u32; 4],
+        yet_more_zeros: [u32; 4],
+        last_zeros: [u32; 4],
     }
 
     /// One primitive, placed in the world with one material. An instance of a model has an object for each primitive.

@@ -2,6 +2,7 @@
 // is only ever an estimate, which integers then correct.
 
 #include "common/color.glsl"
+#include "resident/interface.glsl"
 
 // A channel's largest value: that of 16 bits, with eight more for fractions.
 const uint ONE = 65535u << 8;
