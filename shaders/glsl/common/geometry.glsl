@@ -25,11 +25,10 @@ float widening_of(Cluster cluster) {
 
 void find_in_pages(Primitive primitive, bool is_of_pages, inout uint64_t clusters, inout uint place) {
     ClusterLink link = load_link(primitive, is_of_pages, place);
-    uint64_t page = primitive.pages.at[link.page].address * uint(is_of_pages);
+    uint64_t page = primitive.pages.at[link.page].address;
     // Lavapipe loads even in a branch that is not taken. The first of the clusters that are always there will do.
     clusters = page != 0 ? page : clusters;
-    uint if_absent = is_of_pages ? 0 : place, if_there = link.place;
-    place = page != 0 ? if_there : if_absent;
+    place = page != 0 ? link.place : 0;
 }
 
 // Makes a paged cluster look like a primitive of its own.
@@ -53,8 +52,7 @@ PlacedCluster load_cluster(Object object, uint index) {
     Primitive primitive = object.primitive.at[0];
     uint64_t clusters = uint64_t(primitive.clusters);
     uint place = index;
-    // Not by the object: with no lane active, lavapipe would leave the address unset and load from it all the same.
-    if (HAS_PAGED_GEOMETRY) {
+    if (is_paged(object)) {
         find_in_pages(primitive, is_paged(object), clusters, place);
     }
     PlacedCluster placed = PlacedCluster(object, primitive, Cluster_Ref(clusters).at[place], index);

@@ -32,6 +32,8 @@ bool may_cast(View view, Aabb aabb) {
          any_lane(waiting) && (lane.x = subgroupBallotFindLSB(waiting)) != NONE; waiting = lanes_except(waiting, lane.x))
 
 void draw_cluster(View view, Object object, uint cluster) {
+    // This adds nothing. With no lane active, lavapipe still loads what is uniform, here from a page that it has not found.
+    cluster += HAS_PAGED_GEOMETRY ? gl_SubgroupInvocationID / lanes : 0;
     PlacedCluster placed = load_cluster(object, cluster);
     unlisted_name = cluster_name(object.slot, cluster);
     uint count = placed.cluster.triangle_count, flags = known_flags(pass.flags) | caster_flags(view, object);
