@@ -25,10 +25,13 @@ mat3x2 uv_and_derivatives(Shape shape, TextureMap texture_map) {
 
 // Asks for the levels that a read needs, and returns the one that the map's image starts with.
 float stream_map(Shape shape, Material_Ptr material, uint map, inout mat3x2 place) {
-    if (!HAS_PAGED_TEXTURES || shape.streams.is_on == 0) {
-        return 0.0;
+    float first_level = 0.0;
+    if (HAS_PAGED_TEXTURES) {
+        if (shape.streams.is_on != 0) {
+            first_level = stream_by_gradients(shape.streams, material.streams[map], place[1], place[2]);
+        }
     }
-    return stream_by_gradients(shape.streams, material.streams[map], place[1], place[2]);
+    return first_level;
 }
 
 // A macro, because without descriptor indexing `map` must be a constant where the image is named.

@@ -56,6 +56,8 @@ void main() {
     }
     ScreenLine line = project_line(view, placed.object, load_positions(view, placed, load_corners(placed, index)));
     Veil veil = load_veil(placed.object);
+    // A line reads no mask, but Metal is to see no variable that is never set.
+    mask_tables = view.streams;
 
     // Here X is the longer axis.
     bool is_steep = abs(line.to.y - line.from.y) > abs(line.to.x - line.from.x);
