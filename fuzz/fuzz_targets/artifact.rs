@@ -6,7 +6,7 @@
 use std::io;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use dapple_compiler::{Artifact, NodeTransform, PageId, PageSource};
+use dapple_compiler::{Artifact, NodeTransform, PageSource};
 use sha2::{Digest, Sha256};
 
 const HASH: usize = 32;
@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for channel in artifact.animations.iter().flat_map(|clip| &clip.channels) {
         channel.apply(0.5, &mut NodeTransform::default());
     }
-    let pages: Vec<_> = page_ids(&artifact).into_iter().map(|id| (id, artifact.read_page(id).ok())).collect();
+    let pages: Vec<_> = artifact.page_ids().into_iter().map(|id| (id, artifact.read_page(id).ok())).collect();
     assert!(artifact.verify().is_err() || pages.iter().all(|(_, page)| page.is_some()));
     assert_eq!(artifact.whole().is_ok(), loaded.is_ok());
 
@@ -34,6 +34,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(faulty.read_page(id).ok().is_none_or(|found| Some(found) == page));
     }
     let _ = faulty.whole();
+    assert!(Artifact::open_from("copy", faulty.to_bytes()).is_ok());
 });
 
 /// One read in every eight goes wrong, in a way that `failing` chooses.
@@ -63,22 +64,6 @@ impl PageSource for Faulty {
             }
         }
     }
-}
-
-fn page_ids(artifact: &Artifact) -> Vec<PageId> {
-    let mut ids = Vec::new();
-    for (image, it) in (0..).zip(&artifact.images) {
-        for (texture, it) in (0..).zip(it.paged.iter().flat_map(|it| &it.textures)) {
-            for (level, bands) in (0..).zip(&it.levels) {
-                ids.extend((0..bands.len() as u32).map(|band| PageId::Band { image, texture, level, band }));
-            }
-        }
-    }
-    for (primitive, it) in (0..).zip(&artifact.primitives) {
-        let count = it.paged.as_ref().map_or(0, |it| it.pages.len() as u32);
-        ids.extend((0..count).map(|page| PageId::Geometry { primitive, page }));
-    }
-    ids
 }
 
 /// Corrects the length and the hashes, so that an edit reaches the records and the validators.

@@ -29,13 +29,11 @@ impl Artifact {
 
     /// The `.dapple` file. Equal contents give equal bytes.
     ///
-    /// A paged artifact's are read from its file. If that fails they are cut short, so that they never open; to learn of
-    /// it, and to hold less, use [`Self::write_to`].
+    /// A paged artifact's pages are read from its file, and the copy has the same ones damaged as the artifact has.
+    /// [`Self::write_to`] refuses to copy those, and holds less.
     pub fn to_bytes(&self) -> Vec<u8> {
-        if self.is_paged() {
-            let mut bytes = Vec::new();
-            let _ = self.write_to(&mut bytes);
-            return bytes;
+        if let Some(file) = &self.0.file {
+            return file.to_bytes(self);
         }
         let mut bytes = container::write(self);
         let identity = *self.0.identity.get_or_init(|| Identity::of(&bytes));

@@ -95,7 +95,6 @@ impl Layout {
 }
 
 /// How many sections the resident part has, and its bytes but for the hash.
-#[cfg(feature = "import")]
 pub fn write_resident(contents: &Contents, facts: &Facts) -> (u32, Vec<u8>) {
     let mut out = Vec::new();
     facts.write(&mut out);

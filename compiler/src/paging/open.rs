@@ -12,7 +12,7 @@ use super::source::{self, PageSource};
 use crate::format::container::{self, HASH, HEADER};
 use crate::format::paged::{self, Layout};
 use crate::format::{read_stream, unreadable};
-use crate::{Artifact, Contents, Error, ErrorKind, Identity, validate};
+use crate::{Artifact, Contents, Error, ErrorKind, Identity, Page, validate};
 
 /// The file that a paged artifact's pages lie in.
 pub(crate) struct PagedFile<S = Box<dyn PageSource>> {
@@ -82,6 +82,27 @@ impl Artifact {
             Some(pages) => pages.copy(&mut out),
             None => out.write_all(&self.to_bytes()).map_err(cannot_write),
         }
+    }
+}
+
+impl PagedFile {
+    /// Only pages are read, each by itself, so that one which fails takes nothing else with it.
+    pub fn to_bytes(&self, contents: &Contents) -> Vec<u8> {
+        let mut bytes = self.layout.head();
+        bytes.reserve_exact(self.layout.file_bytes() as usize - bytes.len());
+        bytes.resize(self.layout.pages().end as usize, 0);
+        for page in contents.pages() {
+            if let Page::Stored { offset, length, .. } = *page {
+                // What stays unread no longer has its hash, and is named by whatever reads it from the copy.
+                let _ =
+                    source::guarded(|| self.source.read_at(offset, &mut bytes[offset as usize..][..length as usize]));
+            }
+        }
+        let (_, resident) = paged::write_resident(contents, &self.facts);
+        bytes.extend(&resident);
+        bytes.extend(self.layout.hash(&resident));
+        bytes.extend(self.identity.0);
+        bytes
     }
 }
 

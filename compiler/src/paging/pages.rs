@@ -68,6 +68,12 @@ impl Artifact {
         self.pages().ok_or_else(|| no_such_page(id))?.read_page(id).map(Cow::into_owned)
     }
 
+    /// Every page that can be drawn from, resident or not.
+    #[doc(hidden)]
+    pub fn page_ids(&self) -> Vec<PageId> {
+        page_ids(self)
+    }
+
     /// A page in words, such as `images[3] "bark" level 1 band 2`.
     #[doc(hidden)]
     pub fn describe_page(&self, id: PageId) -> String {
@@ -142,23 +148,16 @@ impl<'a> Pages<'a> {
     /// Reads every page, and keeps none.
     pub fn check_all(&self) -> Result<(), Error> {
         let Contents { images, primitives, .. } = self.contents;
+        let ids = page_ids(self.contents);
+        super::each(ids.len(), |index| self.read_page(ids[index]).map(drop))?;
         super::each(images.len(), |index| {
-            let Some(paged) = &images[index].paged else { return Ok(()) };
-            for (texture, it) in (0..).zip(&paged.textures) {
-                for (level, bands) in (0..).zip(&it.levels) {
-                    let id = |band| PageId::Band { image: index as u32, texture, level, band };
-                    (0..bands.len() as u32).try_for_each(|band| self.read_page(id(band)).map(drop))?;
-                }
-            }
-            paged.source.pages().try_for_each(|page| self.read(page, &self.source_name(index)).map(drop))
+            let mut sources = images[index].paged.iter().flat_map(|paged| paged.source.pages());
+            sources.try_for_each(|page| self.read(page, &self.source_name(index)).map(drop))
         })?;
-        let check = |index: usize| {
-            let count = primitives[index].paged.as_ref().map_or(0, |paged| paged.pages.len());
-            let id = |page| PageId::Geometry { primitive: index as u32, page: page as u32 };
-            super::each(count, |page| self.read_page(id(page)).map(drop))?;
+        super::each(primitives.len(), |index| {
             primitives[index].residue.iter().try_for_each(|page| self.read(page, &residue_name(index)).map(drop))
-        };
-        super::each(primitives.len(), check).map(drop)
+        })
+        .map(drop)
     }
 
     pub fn source_name(&self, image: usize) -> String {
@@ -174,6 +173,22 @@ impl<'a> Pages<'a> {
         });
         error.in_file(self.name)
     }
+}
+
+fn page_ids(contents: &Contents) -> Vec<PageId> {
+    let mut ids = Vec::new();
+    for (image, it) in (0..).zip(&contents.images) {
+        for (texture, it) in (0..).zip(it.paged.iter().flat_map(|it| &it.textures)) {
+            for (level, bands) in (0..).zip(&it.levels) {
+                ids.extend((0..bands.len() as u32).map(|band| PageId::Band { image, texture, level, band }));
+            }
+        }
+    }
+    for (primitive, it) in (0..).zip(&contents.primitives) {
+        let count = it.paged.as_ref().map_or(0, |it| it.pages.len() as u32);
+        ids.extend((0..count).map(|page| PageId::Geometry { primitive, page }));
+    }
+    ids
 }
 
 pub(super) fn residue_name(primitive: usize) -> String {

@@ -72,22 +72,6 @@ fn compiled(gltf: &Gltf, options: &ImportOptions, folder: &Path) -> Artifact {
     compile_bytes("m.glb", &gltf.glb(), options, folder.join("m.dapple")).unwrap()
 }
 
-fn page_ids(artifact: &Artifact) -> Vec<PageId> {
-    let mut ids = Vec::new();
-    for (image, it) in (0..).zip(&artifact.images) {
-        for (texture, it) in (0..).zip(it.paged.iter().flat_map(|it| &it.textures)) {
-            for (level, bands) in (0..).zip(&it.levels) {
-                ids.extend((0..bands.len() as u32).map(|band| PageId::Band { image, texture, level, band }));
-            }
-        }
-    }
-    for (primitive, it) in (0..).zip(&artifact.primitives) {
-        let count = it.paged.as_ref().map_or(0, |it| it.pages.len() as u32);
-        ids.extend((0..count).map(|page| PageId::Geometry { primitive, page }));
-    }
-    ids
-}
-
 const FIRST_BAND: PageId = PageId::Band { image: 0, texture: 0, level: 0, band: 0 };
 
 #[test]
@@ -336,14 +320,31 @@ fn a_file_that_is_overwritten_or_cut_while_open_names_the_page() {
     check(artifact.read_page(FIRST_BAND).unwrap_err(), Malformed, place, "damaged");
     check(artifact.verify().unwrap_err(), Malformed, place, "damaged");
     check(artifact.write_to(io::sink()).unwrap_err(), Malformed, "hash", "damaged");
-    check(Artifact::open_from("m.dapple", artifact.to_bytes()).unwrap_err(), Malformed, "", "cut short");
-    assert_eq!(page_ids(&artifact).into_iter().filter(|&id| artifact.read_page(id).is_err()).count(), 1);
+    assert!(artifact.to_bytes() == file);
+    assert_eq!(artifact.page_ids().into_iter().filter(|&id| artifact.read_page(id).is_err()).count(), 1);
     assert!(Artifact::open(&path).is_ok() && Artifact::load(&path).is_err());
 
     fs::write(&path, &file[..90]).unwrap();
     check(artifact.read_page(FIRST_BAND).unwrap_err(), Malformed, place, "cut short");
     check(Artifact::open(&path).unwrap_err(), Malformed, "", "cut short");
+    let copy = Artifact::open_from("m.dapple", artifact.to_bytes()).unwrap();
+    check(copy.verify().unwrap_err(), Malformed, place, "damaged");
     assert_eq!(artifact.read_page(PageId::Geometry { primitive: 9, page: 0 }).unwrap_err().kind(), Invalid);
+}
+
+#[test]
+fn a_copy_in_memory_lacks_only_the_page_that_cannot_be_read() {
+    let sound = varied().import().paged(false).unwrap();
+    let (file, reads) = (sound.to_bytes(), AtomicU64::new(0));
+    // Opening takes two reads.
+    let fail_once = move |_| match reads.fetch_add(1, Ordering::Relaxed) {
+        2 => Err(io::ErrorKind::TimedOut.into()),
+        _ => Ok(()),
+    };
+    let copy = Artifact::open_from("", Watched(file, fail_once)).unwrap().to_bytes();
+    let copy = Artifact::open_from("", copy).unwrap();
+    let differs = |&id: &PageId| copy.read_page(id).ok() != Some(sound.read_page(id).unwrap());
+    assert_eq!(sound.page_ids().into_iter().filter(differs).collect::<Vec<_>>(), [FIRST_BAND]);
 }
 
 #[test]
@@ -457,7 +458,7 @@ fn mutated_files_are_read_or_refused() {
                 unopened += 1;
                 continue;
             };
-            let are_read = page_ids(&artifact).into_iter().filter(|&id| artifact.read_page(id).is_err()).count() == 0;
+            let are_read = artifact.page_ids().into_iter().filter(|&id| artifact.read_page(id).is_err()).count() == 0;
             assert_eq!(artifact.verify().is_ok(), are_read, "{at}");
             assert_eq!(artifact.whole().is_ok(), Artifact::from_bytes("", &mutated).is_ok(), "{at}");
             *if are_read { &mut sound } else { &mut unread } += 1;
