@@ -1,8 +1,12 @@
 //! Editing a model's geometry in place.
 
-use super::reclaim::Claim;
+use dapple_compiler::Primitive;
+
+use super::{reclaim::Claim, world::World};
 use crate::{
     MeshData, ModelId, Renderer, Result, Vertices,
+    frame::DeviceState,
+    resident::models::Replacement,
     scene::{PrimitiveId, VertexChanges},
 };
 
@@ -38,8 +42,9 @@ impl Renderer {
         vertices: Vertices,
     ) -> Result<()> {
         let id = self.world.scene.primitive_id(model, primitive)?;
-        if self.world.scene.check_vertices(id, first, vertices)? > 0 {
-            self.make_whole(id)?;
+        let read = self.world.scene.read_if_paged(id)?;
+        if self.world.scene.check_vertices(id, read.as_ref(), first, vertices)? > 0 {
+            self.make_whole(id, read)?;
             let changes = self.world.scene.update_vertices(id, first, vertices);
             self.hand_over_vertices(id, changes);
         }
@@ -66,11 +71,7 @@ impl Renderer {
         let replacement = self.with_memory(if shrinks { Claim::Passing } else { Claim::Lasting }, |state, _| {
             state.resident.models[model].upload_replacement(&mut state.gpu, &new, has_auto_normals)
         })?;
-        self.world.scene.replace_geometry(id, new);
-        if let Some(state) = self.device.state_mut() {
-            state.resident.models[model].replace_geometry(id.index, replacement);
-            state.features.refit.restart(&state.resident, id);
-        }
+        self.world.swap_geometry(self.device.state_mut(), id, new, replacement);
         Ok(())
     }
 
@@ -86,8 +87,9 @@ impl Renderer {
         }
         let mut wedges = None;
         if on {
-            self.world.scene.check_auto_normals(id)?;
-            self.make_whole(id)?;
+            let read = self.world.scene.read_if_paged(id)?;
+            self.world.scene.check_auto_normals(id, read.as_ref())?;
+            self.make_whole(id, read)?;
             wedges = Some(self.with_memory(Claim::Lasting, |state, world| {
                 state.resident.models[model].upload_wedges(&mut state.gpu, world.scene.primitive(id))
             })?);
@@ -115,6 +117,23 @@ impl Renderer {
     fn hand_over_vertices(&mut self, id: PrimitiveId, changes: VertexChanges) {
         if let Some(state) = self.device.state_mut() {
             state.features.refit.note(&state.resident, id, changes);
+        }
+    }
+}
+
+impl World {
+    /// `uploaded` is the device's copy of `new`.
+    pub(super) fn swap_geometry(
+        &mut self,
+        state: Option<&mut DeviceState>,
+        id: PrimitiveId,
+        new: Primitive,
+        uploaded: Replacement,
+    ) {
+        self.scene.replace_geometry(id, new);
+        if let Some(state) = state {
+            state.resident.models[id.model].replace_geometry(id.index, uploaded);
+            state.features.refit.restart(&state.resident, id);
         }
     }
 }

@@ -105,6 +105,7 @@ impl World {
         Ok(needs.bytes > room + room / DOUBTFUL_SHARE)
     }
 
+    /// A step whose requests never come to rest counts as one that does not fit. The last is drawn with whatever it has.
     fn settle_afresh(&mut self, state: &mut DeviceState, trial: Trial) -> Result<()> {
         self.settlement = None;
         state.start_afresh(trial.id)?;

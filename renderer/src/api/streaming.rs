@@ -1,5 +1,7 @@
 //! What a host can say and learn of paged models.
 
+use dapple_compiler::Primitive;
+
 use super::{reclaim::Claim, world::World};
 use crate::{
     Camera, Error, Event, ModelId, Renderer, Residency, Result, StreamingMode, View, ViewId, error::ensure,
@@ -107,12 +109,14 @@ impl Renderer {
         }
     }
 
-    /// Edits work on whole primitives.
-    pub(super) fn make_whole(&mut self, id: PrimitiveId) -> Result<()> {
-        match self.world.scene.primitive(id).paged {
-            Some(_) => self.with_memory(Claim::Lasting, |state, world| world.make_whole(state, id)),
-            None => Ok(()),
-        }
+    /// Edits work on whole primitives. `read` is there if this one is still paged.
+    pub(super) fn make_whole(&mut self, id: PrimitiveId, read: Option<Primitive>) -> Result<()> {
+        let Some(whole) = read else { return Ok(()) };
+        let replacement = self.with_memory(Claim::Lasting, |state, _| {
+            state.resident.models[id.model].upload_replacement(&mut state.gpu, &whole, false)
+        })?;
+        self.world.swap_geometry(self.device.state_mut(), id, whole, replacement);
+        Ok(())
     }
 
     fn set_retention(&mut self, model: ModelId, retention: Retention) {
@@ -123,20 +127,6 @@ impl Renderer {
 }
 
 impl World {
-    /// Replaces a paged primitive with its finest level, which stays on the device from then on.
-    pub(super) fn make_whole(&mut self, state: &mut DeviceState, id: PrimitiveId) -> Result<()> {
-        if self.scene.primitive(id).paged.is_none() {
-            return Ok(());
-        }
-        let mut whole = self.scene.models[id.model].artifact.whole_primitive(id.index as usize)?.into_owned();
-        whole.detail = None;
-        let replacement = state.resident.models[id.model].upload_replacement(&mut state.gpu, &whole, false)?;
-        self.scene.replace_geometry(id, whole);
-        state.resident.models[id.model].replace_geometry(id.index, replacement);
-        state.features.refit.restart(&state.resident, id);
-        Ok(())
-    }
-
     /// Displacement and a host's passes write vertices, which pages do not share between their clusters.
     pub(super) fn make_written_whole(&mut self, state: &mut DeviceState, view: ViewId) -> Result<()> {
         if !state.resident.streaming.has_geometry() {
@@ -148,6 +138,11 @@ impl World {
         let mut written: Vec<_> = objects.map(|it| PrimitiveId { model: it.model, index: it.primitive }).collect();
         let of_passes = self.views[view].passes.as_mut_slice().iter().flat_map(|pass| pass.written_primitives());
         written.extend(of_passes.filter_map(|(model, primitive)| self.scene.primitive_id(model, primitive).ok()));
-        written.into_iter().try_for_each(|id| self.make_whole(state, id))
+        for id in written {
+            let Some(whole) = self.scene.read_if_paged(id)? else { continue };
+            let replacement = state.resident.models[id.model].upload_replacement(&mut state.gpu, &whole, false)?;
+            self.swap_geometry(Some(state), id, whole, replacement);
+        }
+        Ok(())
     }
 }

@@ -4,8 +4,6 @@
 //! An edit returns what the device must upload. The objects that draw the primitive get their new bounds at once, and
 //! the places where they have changed go with the scene's other changes.
 
-use std::borrow::Cow;
-
 use dapple_compiler::{MeshData, Primitive, Topology};
 
 use super::{
@@ -75,18 +73,20 @@ impl Scene {
         self.edited(id).is_some_and(|edited| edited.has_auto_normals)
     }
 
-    /// As it is now. One that is paged is read.
-    fn whole(&self, id: PrimitiveId) -> Result<Cow<'_, Primitive>> {
-        Ok(match self.edited(id) {
-            Some(edited) => Cow::Borrowed(&edited.primitive),
-            None => self.models[id.model].artifact.whole_primitive(id.index as usize)?,
-        })
+    /// The finest level of a primitive that is still paged.
+    pub fn read_if_paged(&self, id: PrimitiveId) -> Result<Option<Primitive>> {
+        if self.primitive(id).paged.is_none() {
+            return Ok(None);
+        }
+        let mut whole = self.models[id.model].artifact.whole_primitive(id.index as usize)?.into_owned();
+        whole.detail = None;
+        Ok(Some(whole))
     }
 
     /// In the host's numbering, and before any skin or morph target.
     pub fn mesh_data(&self, id: PrimitiveId) -> Result<MeshData> {
-        let whole = self.whole(id)?;
-        let primitive = &*whole;
+        let read = self.read_if_paged(id)?;
+        let primitive = read.as_ref().unwrap_or(self.primitive(id));
         let count = host_vertex_count(primitive);
         let bind = primitive.deformation.as_ref();
         let positions = bind.map_or(&primitive.positions, |bind| &bind.positions);
@@ -98,14 +98,20 @@ impl Scene {
             .with_colors(primitive.colors.iter().take(count).copied()))
     }
 
-    /// Returns how many there are.
-    pub fn check_vertices(&self, id: PrimitiveId, first: usize, vertices: Vertices) -> Result<usize> {
-        let (count, whole) = (vertices.validate()?, self.whole(id)?);
-        let held = host_vertex_count(&whole);
+    /// Returns how many there are. `read` is from [`Self::read_if_paged`].
+    pub fn check_vertices(
+        &self,
+        id: PrimitiveId,
+        read: Option<&Primitive>,
+        first: usize,
+        vertices: Vertices,
+    ) -> Result<usize> {
+        let (count, whole) = (vertices.validate()?, read.unwrap_or(self.primitive(id)));
+        let held = host_vertex_count(whole);
         let fits = first.checked_add(count).is_some_and(|end| end <= held);
         ensure!(fits, "{count} vertices from first = {first} do not fit: the primitive has {held}");
         let mut given = Attribute::ALL.into_iter().filter(|&attribute| !vertices.floats(attribute).is_empty());
-        given.try_for_each(|attribute| self.check_attribute(id, &whole, attribute))?;
+        given.try_for_each(|attribute| self.check_attribute(id, whole, attribute))?;
         Ok(count)
     }
 
@@ -118,9 +124,9 @@ impl Scene {
         changes
     }
 
-    pub fn check_auto_normals(&self, id: PrimitiveId) -> Result<()> {
+    pub fn check_auto_normals(&self, id: PrimitiveId, read: Option<&Primitive>) -> Result<()> {
         self.check_is_rigid(id, "automatic normals")?;
-        let primitive = self.whole(id)?;
+        let primitive = read.unwrap_or(self.primitive(id));
         ensure!(primitive.topology == Topology::Triangles, "lines and points cannot have automatic normals");
         ensure!(
             !primitive.normals.is_empty(),

@@ -16,7 +16,7 @@ use geometry::ModelGeometry;
 use rig::ResidentRig;
 
 pub(crate) use cluster_counts::ClusterCounts;
-pub(crate) use edits::upload_in_steps;
+pub(crate) use edits::{Replacement, upload_in_steps};
 pub(crate) use geometry::PrimitiveAddresses;
 pub(crate) use upload::{Upload, Uploaded};
 
