@@ -177,6 +177,7 @@ fn elsewhere(context: &mut Context) -> Result<Outcome> {
     let (whole, cameras) = market::gallery(&[1023, 255], 16.0)?;
     let [mut of_whole, mut of_paged] = [&whole, &whole.paged(false)?].map(market::shot);
     (of_whole.view.camera, of_paged.view.camera) = (cameras[1], cameras[0]);
+    (of_whole.view.shadows, of_paged.view.shadows) = (false, false);
     let expected = context.draw(&of_whole)?.color;
     let mut stage = streamed(context, &of_paged, StreamingMode::Settled)?;
     stage.draw()?;
@@ -184,7 +185,8 @@ fn elsewhere(context: &mut Context) -> Result<Outcome> {
     let budget = budget_for(stage.renderer, needed / 3)?;
     stage.renderer.set_budget(Some(budget));
     let crowded = stage.draw()?;
-    let picture = stage.draw_changed(|it| it.camera = cameras[1])?.color;
+    stage.settings()?.camera = cameras[1];
+    let picture = stage.draw()?.color;
     let mut outcome = Outcome::of(Rule::IDENTICAL, &picture, &expected, &crowded.color);
     outcome.measure("steps of coarsening at the first", crowded.statistics.page_coarsening, Bound::Exactly(1.0));
     Ok(outcome)

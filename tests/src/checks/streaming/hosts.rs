@@ -1,9 +1,9 @@
-//! What a host does to a paged model: pins, priorities, prefetches and edits.
+//! What a host does to a paged model: pins, priorities, prefetches, edits, and other models that come and go.
 
-use dapple::{AlphaMode, Artifact, Material, StreamingMode, Vertices};
+use dapple::{AlphaMode, Artifact, Event, Material, StreamingMode, Vertices};
 use glam::{Affine3A, Vec3};
 
-use super::{budget_for, draw_until_settled, streamed};
+use super::{budget_for, draw_until_settled, held, streamed};
 use crate::{
     Bitmap, Bound, Context, Outcome, Result,
     checks::{Case, ONCE},
@@ -16,6 +16,8 @@ use crate::{
 pub const CASES: &[Case] = &[
     Case("favours", ONCE, "A pinned model, or one with priority, stays sharp while another is coarsened.", favours),
     Case("prefetch", ONCE, "After a prefetch, the first live frame of a cut lacks nothing.", prefetch),
+    Case("arrivals", ONCE, "A model that is uploaded in the background takes its room from the pages.", arrivals),
+    Case("successors", ONCE, "What was asked of a model that has left is not asked of the next.", successors),
     Case("edits", ONCE, "A paged model takes the edits that a whole one does.", edits),
 ];
 
@@ -64,6 +66,10 @@ fn favours(context: &mut Context) -> Result<Outcome> {
     judge("live", stage.draw()?.color, 1);
     stage.renderer.set_pinned(left, true)?;
     outcome.require("a pin with no room is refused", stage.renderer.set_pinned(right, true).is_err());
+    let whole = stage.add_model(dapple::MeshData::plane([1.0; 2], [1; 2]).into_model(Material::matte([0.8; 3]))?)?;
+    let least = budget_for(stage.renderer, 0)?;
+    stage.renderer.set_budget(Some(least));
+    outcome.require("that of a whole model takes none", stage.renderer.set_pinned(whole, true).is_ok());
     Ok(outcome)
 }
 
@@ -85,6 +91,41 @@ fn prefetch(context: &mut Context) -> Result<Outcome> {
     let ((cold, _, expected), (warm, missing, _)) = (cut(false)?, cut(true)?);
     let mut outcome = Outcome::of(Rule::IDENTICAL, &warm, &expected, &cold);
     outcome.measure("bytes that it lacks", missing as f64, Bound::Exactly(0.0));
+    Ok(outcome)
+}
+
+fn arrivals(context: &mut Context) -> Result<Outcome> {
+    let mut stage = streamed(context, &twins(&market::cloth_alone()?.paged(false)?), StreamingMode::Live)?;
+    draw_until_settled(&mut stage)?;
+    let before = stage.renderer.residency().resident;
+    let budget = budget_for(stage.renderer, before + before / 16)?;
+    let model = stage.renderer.begin_add_model("whole", market::gallery(&[256; 16], 1.0)?.0)?;
+    stage.models.push(model);
+    // Only now, as if pages had taken back the room that it was admitted with.
+    stage.renderer.set_budget(Some(budget));
+    (0..10).try_for_each(|_| stage.draw().map(drop))?;
+    let mut outcome = Outcome::default();
+    outcome.require("it is ready", matches!(stage.renderer.take_events()[..], [Event::ModelReady(it)] if it == model));
+    let kept = stage.renderer.residency().resident as f64 / before as f64;
+    outcome.measure("share of the pages that stay", kept, Bound::Between(0.1, 0.6));
+    outcome.require("within the budget", held(stage.renderer) <= budget);
+    Ok(outcome)
+}
+
+fn successors(context: &mut Context) -> Result<Outcome> {
+    let paged = market::cloth_alone()?.paged(false)?;
+    let mut stage = streamed(context, &market::shot(&paged), StreamingMode::Live)?;
+    stage.draw()?;
+    stage.renderer.wait()?;
+    let mut outcome = Outcome::default();
+    outcome.require("the first is asked for", stage.renderer.residency().needed > 0);
+    // Its requests are still on their way when the next, which is never placed, takes its slots.
+    stage.renderer.render(stage.views[0])?;
+    stage.renderer.remove_instance(stage.instances[0])?;
+    stage.renderer.remove_model(stage.models[0])?;
+    stage.add_model(paged)?;
+    stage.renderer.wait()?;
+    outcome.measure("bytes that are needed of the next", stage.renderer.residency().needed as f64, Bound::Exactly(0.0));
     Ok(outcome)
 }
 
