@@ -6,7 +6,7 @@ use std::{
 };
 
 use dapple::{
-    Bundle, Mips, Options, Raster, Renderer,
+    Bundle, DeviceKind, Mips, Options, Raster, Renderer,
     rhi::{Device, DeviceOptions, Faults},
 };
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,9 @@ use crate::{
     stage::{Frame, Shot, Stage},
     sweep::phases::Expected,
 };
+
+/// Under validation, lavapipe holds over ten megabytes for each pipeline, and all checks together make many hundreds.
+const MOST_SOFTWARE_PIPELINES: u64 = 300;
 
 /// The way that a check's triangles are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -145,6 +148,14 @@ impl Context {
     /// Closes every renderer; later checks open new ones.
     pub fn close(&mut self) {
         self.renderers.clear();
+    }
+
+    /// Between checks, so that the memory of a run does not grow with their number.
+    pub(crate) fn close_if_bloated(&mut self) {
+        let is_software = self.renderers.values().any(|it| it.device_info().kind == DeviceKind::Software);
+        if is_software && self.device.faults.outstanding().pipelines > MOST_SOFTWARE_PIPELINES {
+            self.close();
+        }
     }
 
     /// Closes every renderer, and measures what is left of all that its checks have ever made on a device.

@@ -58,6 +58,7 @@ impl Check {
     /// Draws and measures. A missing device or layer, or any validation message, is an error.
     pub fn run(&self, context: &mut Context) -> Result<Outcome> {
         context.path = self.path;
+        context.close_if_bloated();
         // A renderer that failed must not fail the next check too.
         (self.run)(context).inspect_err(|_| context.close())
     }
