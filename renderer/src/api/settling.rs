@@ -81,7 +81,9 @@ impl World {
                 return Ok(false);
             }
             if !is_met(state, needs) {
-                state.load_needed_pages()?;
+                if !state.load_needed_pages()? {
+                    return Ok(false);
+                }
             } else if is_least_step {
                 self.settlement = Some(now);
                 return Ok(true);
@@ -120,10 +122,10 @@ impl World {
                     self.settlement = Some(self.settled_from(state, trial, needs, room));
                     return Ok(());
                 }
-                if needs.bytes > room * if round < UNTRUSTED_ROUNDS { HOPELESS_FACTOR } else { 1 } {
+                let most = room * if round < UNTRUSTED_ROUNDS { HOPELESS_FACTOR } else { 1 };
+                if needs.bytes > most || !state.load_needed_pages()? {
                     break;
                 }
-                state.load_needed_pages()?;
             }
         }
         Ok(())

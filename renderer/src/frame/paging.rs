@@ -1,7 +1,9 @@
 //! Streaming between frames: requests go from the features to `resident`, and pages come back.
 
+use dapple_rhi::Error::OverBudget;
+
 use super::state::DeviceState;
-use crate::{Result, ViewId, gpu::ScratchPool};
+use crate::{Error, Result, ViewId, gpu::ScratchPool};
 
 impl DeviceState {
     pub fn collect_page_requests(&mut self, waits: bool) -> Result<()> {
@@ -16,8 +18,14 @@ impl DeviceState {
         advanced
     }
 
-    pub fn load_needed_pages(&mut self) -> Result<()> {
-        self.resident.streaming.load_needed(&mut self.gpu, &mut self.resident.materials.tables)
+    /// Returns false if the budget has no room to bring them in. No page is left then.
+    pub fn load_needed_pages(&mut self) -> Result<bool> {
+        // Reports that have not been taken hold the staging that pages come through.
+        self.views.values_mut().try_for_each(|state| state.features.visibility.feedback.collect())?;
+        match self.resident.streaming.load_needed(&mut self.gpu, &mut self.resident.materials.tables) {
+            Err(Error::Device(OverBudget { .. })) => Ok(false),
+            result => result.map(|()| true),
+        }
     }
 
     /// Returns whether there were any.

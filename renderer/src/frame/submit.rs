@@ -1,5 +1,7 @@
 //! Runs the frame's lists for each sample of a view.
 
+use dapple_rhi::Error::OverBudget;
+
 use super::{
     ViewFeatures, commit, prepare, record,
     state::{DeviceState, ViewState},
@@ -92,7 +94,15 @@ impl DeviceState {
             state.features.visibility.feedback.wait()?;
         }
         let samples = if matches!(purpose, Purpose::Picture | Purpose::Probing) { view.samples } else { 1 };
-        (0..samples).try_for_each(|sample| self.render_sample(inputs, sample, state, passes))
+        (0..samples).try_for_each(|sample| match self.render_sample(inputs, sample, state, passes) {
+            // Each earlier sample holds a block of staging until what it reports has been taken.
+            Err(Error::Device(OverBudget { .. })) if sample > 0 => {
+                state.features.visibility.feedback.wait()?;
+                self.collect_page_requests(true)?;
+                self.render_sample(inputs, sample, state, passes)
+            }
+            result => result,
+        })
     }
 
     fn render_sample(

@@ -30,6 +30,7 @@ pub const CASES: &[Case] = &[
         "Pages that are not needed leave for those that are, and for any other asset.",
         giving_way,
     ),
+    Case("samples", ONCE, "A picture of many samples is drawn under any budget that has room for one.", samples),
     Case("cuts", ONCE, "With room for one place, live frames come to each of many in turn, and lose no room.", cuts),
     Case("elsewhere", ONCE, "A place that fits is sharp after one that does not, though both ask alike.", elsewhere),
 ];
@@ -148,6 +149,25 @@ fn giving_way(context: &mut Context) -> Result<Outcome> {
     stage.add_texture(dapple::Texture::color(side, side, vec![255; (4 * side * side) as usize])?)?;
     outcome.require("pages have left for a texture", stage.renderer.residency().resident < before);
     outcome.require("within the budget", held(stage.renderer) <= budget);
+    Ok(outcome)
+}
+
+fn samples(context: &mut Context) -> Result<Outcome> {
+    let whole = market::opaque()?;
+    let mut stage = streamed(context, &large(&whole.paged(false)?), StreamingMode::Settled)?;
+    // More than the reserve has staging for, if each kept its own.
+    stage.settings()?.samples = 16;
+    let sharp = stage.draw()?.color;
+    let needed = stage.renderer.residency().needed;
+    let (mut outcome, mut steps) = (Outcome::default(), Vec::new());
+    for room in [0, needed / 3, needed + needed / 4] {
+        let budget = budget_for(stage.renderer, room)?;
+        stage.renderer.set_budget(Some(budget));
+        let frame = stage.draw()?;
+        steps.push((frame.statistics.page_coarsening, frame.color));
+    }
+    outcome.require("each is sharper than the last", steps.is_sorted_by(|a, b| a.0 > b.0));
+    outcome.compare("with-room", Rule::IDENTICAL, &steps[2].1, &sharp, Some(&steps[1].1));
     Ok(outcome)
 }
 
