@@ -115,6 +115,8 @@ impl Studio<'_> {
         for (number, technique) in (0..).zip(&TECHNIQUES) {
             watch(self.renderer, Step::Drawing(number));
             let picture = self.draw(technique.mode)?;
+            let coarsening = self.renderer.read_statistics(self.view)?.page_coarsening;
+            checks.page_coarsening = checks.page_coarsening.max(coarsening);
             watch(self.renderer, Step::Drawn(number));
 
             let reference = &*first.get_or_insert_with(|| image_of(&picture));

@@ -11,6 +11,8 @@ pub(crate) struct Checks {
     pub distinct: Distinct,
     /// Those of S00 that show the model.
     pub surface_pixels: u64,
+    /// The most octaves by which a frame was coarsened, to fit its pages into the budget.
+    pub page_coarsening: u32,
 }
 
 /// S00, drawn again after all twenty.
@@ -68,7 +70,7 @@ impl Distinct {
 
 impl Checks {
     /// Each check, in words.
-    pub fn findings(&self) -> [(Verdict, String); 3] {
+    pub fn findings(&self) -> Vec<(Verdict, String)> {
         let repeat = match self.repeat.identical {
             true => (Verdict::Passed, "S00, drawn again after all twenty, is byte-identical".into()),
             false => (Verdict::Failed, "S00, drawn again after all twenty, differs from its first capture".into()),
@@ -85,7 +87,10 @@ impl Checks {
             true => (Verdict::Passed, "The twenty hashes all differ".into()),
             false => (Verdict::Noted, format!("This view cannot tell some modes apart: {}", sets.join("; "))),
         };
-        [repeat, sky, distinct]
+        let coarse = (self.page_coarsening > 0).then(|| {
+            (Verdict::Noted, "Frames are coarser than the model, since its pages do not fit the budget".into())
+        });
+        [repeat, sky, distinct].into_iter().chain(coarse).collect()
     }
 }
 

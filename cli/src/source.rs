@@ -111,17 +111,13 @@ impl Source {
         }?)
     }
 
-    /// A pipe can be read only once, so it can be neither peeked at nor cached.
-    pub fn is_pipe(&self) -> bool {
-        matches!(self, Self::File(path) if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()))
-    }
-
     fn find(&self) -> Result<Found<'_>> {
         let name = self.to_string();
         let unreadable = |source| Failure::Unreadable { model: name.clone(), source };
         Ok(match self {
             Self::Fixture(fixture) => Found::Bytes(fixture.glb()),
-            Self::File(path) if self.is_pipe() => {
+            // A pipe can be read only once, so it can be neither peeked at nor cached.
+            Self::File(path) if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) => {
                 let bytes = read(path, limits::FILE_BYTES + 1).map_err(unreadable)?;
                 match Artifact::is_artifact(&bytes) {
                     true => Found::Compiled(Artifact::open_from(&name, bytes)?),

@@ -15,6 +15,7 @@ use crate::{
     flags::{Defaults, SceneFlags, values},
     interrupt::uninterrupted,
     progress::Progress,
+    source::Source,
     stage::{Stage, variant},
 };
 
@@ -77,14 +78,16 @@ impl Atlas {
         let progress = Progress::start("loading");
         let (mut renderer, view, subject) = self.set_up()?;
 
+        let mut pages = Ok(());
         let atlas = dapple_atlas::Atlas::capture(&mut renderer, view, &subject, |renderer, step| match step {
             Step::Drawing(mode) => {
                 progress.set(format!("drawing S{mode:02} of S{last}"));
                 drill.begin(renderer, mode);
             }
-            _ => drop(drill.report(renderer)),
+            _ if pages.is_ok() => pages = drill.report_and_check_pages(renderer),
+            _ => {}
         })?;
-        drill.report(&mut renderer);
+        pages.and_then(|()| drill.report_and_check_pages(&mut renderer))?;
         progress.set("writing".into());
         let files = atlas.files()?;
         let files = uninterrupted(|| folder.write(files))?.iter().map(|path| path.display().to_string()).collect();
@@ -115,14 +118,12 @@ impl Atlas {
 
     fn set_up(&self) -> Result<(Renderer, ViewId, Subject)> {
         let Stage { mut renderer, view, mut motion, mut models, lights, .. } =
-            Stage::new(&self.scene, DEFAULTS, |device| self.admit(device))?;
+            Stage::prepared(&self.scene, DEFAULTS, Source::load_verified, |device, _| self.admit(device))?;
         let model = models.pop().ok_or_else(|| Failure::Usage("atlas needs a MODEL".into()))?;
         let seconds = self.scene.animation.time.unwrap_or(0.0) as f32;
         let variant = self.scene.variant.as_deref().and_then(|wanted| variant::find(&model, wanted));
         let mut subject = Subject::new(model.name, model.artifact.whole()?, lights, self.scene.renderer_options());
-        if let Some(source) = self.scene.models.last().filter(|source| !source.is_pipe()) {
-            subject.identity = source.load_verified(&self.scene.import)?.identity().to_string();
-        }
+        subject.identity = model.artifact.identity().to_string();
         subject.variant = variant;
         subject.pose = motion.playing.poses(seconds).map(|(_, pose)| pose).next();
         subject.focus = self.focus.clone().or_else(|| (subject.name == STAGE).then(|| STAGE_FOCUS.into()));

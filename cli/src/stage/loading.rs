@@ -5,7 +5,15 @@ use std::{panic, thread};
 use dapple::{Artifact, Environment, Renderer};
 
 use super::lighting::named_environment;
-use crate::{console, failure::Result, flags::SceneFlags};
+use crate::{
+    console,
+    failure::Result,
+    flags::{ImportFlags, SceneFlags},
+    source::Source,
+};
+
+/// How each model is read: in the form that is quickest to draw, or as the file that `inspect` describes.
+pub type Load = fn(&Source, &ImportFlags) -> Result<Artifact>;
 
 pub struct Model {
     /// As the command line gave it.
@@ -14,9 +22,9 @@ pub struct Model {
 }
 
 /// If several fail, a file's fault is the one reported, since it is the same on every machine.
-pub fn load_and_open(flags: &SceneFlags) -> Result<(Vec<Model>, Option<Environment>, Renderer)> {
+pub fn load_and_open(flags: &SceneFlags, load: Load) -> Result<(Vec<Model>, Option<Environment>, Renderer)> {
     thread::scope(|scope| {
-        let (models, environment) = (scope.spawn(|| load(flags)), scope.spawn(|| named_environment(flags)));
+        let (models, environment) = (scope.spawn(|| load_all(flags, load)), scope.spawn(|| named_environment(flags)));
         let renderer = Renderer::new(&flags.renderer_options());
         let (environment, models, renderer) = (join(environment)?, join(models)?, renderer?);
         models.iter().for_each(warn_of);
@@ -28,9 +36,9 @@ fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
 }
 
-fn load(flags: &SceneFlags) -> Result<Vec<Model>> {
+fn load_all(flags: &SceneFlags, load: Load) -> Result<Vec<Model>> {
     let import = flags.import_flags();
-    flags.models.iter().map(|source| Ok(Model { name: source.to_string(), artifact: source.load(&import)? })).collect()
+    flags.models.iter().map(|source| Ok(Model { name: source.to_string(), artifact: load(source, &import)? })).collect()
 }
 
 pub fn warn_of(Model { name, artifact }: &Model) {

@@ -19,6 +19,7 @@ use dapple::{
 use crate::{
     failure::{Failure, Result},
     flags::{Defaults, SceneFlags},
+    source::Source,
 };
 pub use animation::{Playing, find as find_animation};
 pub use camera::Viewpoint;
@@ -47,17 +48,18 @@ pub struct Motion {
 impl Stage {
     /// `admit` may refuse the device before anything is uploaded.
     pub fn new(flags: &SceneFlags, defaults: Defaults, admit: impl FnOnce(&DeviceInfo) -> Result<()>) -> Result<Self> {
-        Self::prepared(flags, defaults, |device, _| admit(device))
+        Self::prepared(flags, defaults, Source::load, |device, _| admit(device))
     }
 
     /// `prepare` may also change the models.
     pub fn prepared(
         flags: &SceneFlags,
         defaults: Defaults,
+        load: loading::Load,
         prepare: impl FnOnce(&DeviceInfo, &mut [Model]) -> Result<()>,
     ) -> Result<Self> {
         camera::check(&flags.camera)?;
-        let (mut models, environment, renderer) = loading::load_and_open(flags)?;
+        let (mut models, environment, renderer) = loading::load_and_open(flags, load)?;
         prepare(renderer.device_info(), &mut models)?;
         Self::of_models(flags, defaults, models, environment, renderer)
     }

@@ -1,4 +1,9 @@
-//! Paged models in `render`, `bench` and `view`.
+//! Paged models in `render`, `bench`, `view` and `atlas`.
+
+use std::{
+    io::{self, Write},
+    thread,
+};
 
 use dapple::glam::Vec3;
 use dapple_fixtures::{Camera, Geometry, Glb, Image, Map, Material, Node};
@@ -6,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::{
     desktop::Desktop,
-    workshop::{TINY, Workshop},
+    workshop::{Outcome, TINY, Workshop},
 };
 
 const MIB: u64 = 1 << 20;
@@ -161,4 +166,25 @@ fn the_viewer_draws_until_its_pages_have_come_and_tells_of_one_that_failed() {
     let frame = desktop.await_frame(|frame| frame["settled"] == true);
     assert!(frame["errors"][0].as_str().is_some_and(|text| text.contains("damaged.dapple: images[")), "{frame}");
     assert_eq!(desktop.quit().matches("error:").count(), 1);
+}
+
+#[test]
+fn an_atlas_names_a_piped_model_as_inspect_does_and_says_when_it_is_coarser() {
+    let workshop = workshop();
+    let flags = format!("{FROM_ABOVE} {PLAIN} --device llvmpipe --size 330x450");
+    let atlas = format!("atlas --out out --allow-software --json {flags}");
+    let says_so = || String::from_utf8(workshop.read("out/index.html")).unwrap().contains("coarser than the model");
+
+    let (reader, mut writer) = io::pipe().unwrap();
+    let feeder = thread::spawn(move || writer.write_all(&stalls()).unwrap());
+    let roomy = Outcome::of(workshop.command(&format!("{atlas} /dev/stdin")).stdin(reader)).json();
+    feeder.join().unwrap();
+    assert_eq!(roomy["model"]["sha256"], workshop.succeed("inspect stalls.glb --json").json()["identity"]);
+    assert!(number(&roomy, "/checks/page_coarsening") == 0 && !says_so());
+
+    let budget = budget(&workshop, &format!("{flags} --aa none"), 12 * MIB);
+    let tight = workshop.succeed(&format!("{atlas} stalls.dapple --budget {budget}")).json();
+    assert!(number(&tight, "/checks/page_coarsening") > 0 && says_so(), "{}", tight["checks"]);
+    assert_eq!(tight["fingerprint"], roomy["fingerprint"]);
+    assert_ne!(tight["modes"][0]["sha256"], roomy["modes"][0]["sha256"]);
 }

@@ -137,7 +137,7 @@ pub fn stage_as_for_peers(flags: &mut SceneFlags) {
 
 fn time_start(flags: &SceneFlags, name: &str) -> Result<f64> {
     let started = Instant::now();
-    let Stage { mut renderer, view, .. } = Stage::prepared(flags, DEFAULTS, |_, models| {
+    let Stage { mut renderer, view, .. } = Stage::prepared(flags, DEFAULTS, Source::load, |_, models| {
         models.iter_mut().for_each(|model| model.name = name.into());
         Ok(())
     })?;

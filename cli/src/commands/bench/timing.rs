@@ -15,6 +15,7 @@ use crate::{
     drill::{Drill, Recovery},
     failure::Result,
     flags::{CameraFlags, PointLight, SceneFlags},
+    source::Source,
     stage::Stage,
 };
 
@@ -109,7 +110,7 @@ impl Bench {
     /// Also gives how many objects move, and how long that took to arrange, which is no part of a start.
     pub(super) fn stage(&self, names: &[String]) -> Result<(Stage, usize, Duration)> {
         let (mut moved, mut rigging_time) = (0, Duration::ZERO);
-        let mut stage = Stage::prepared(&self.scene, DEFAULTS, |device, models| {
+        let mut stage = Stage::prepared(&self.scene, DEFAULTS, Source::load, |device, models| {
             self.admit(device)?;
             let start = Instant::now();
             for (model, name) in models.iter_mut().zip(names) {
