@@ -199,6 +199,76 @@ fn no_cut_of_a_closed_mesh_has_a_crack() {
     }
 }
 
+/// A unit square of hills. They are even in X, so a tile's mirror image continues it.
+fn tile(corner: Vec2, period: f32) -> MeshData {
+    let mut mesh = MeshData::plane(Vec2::ONE, [48, 48]);
+    for position in &mut mesh.positions {
+        let at = (position.xz() + corner + 0.5) * TAU / period;
+        position.y = 0.04 * (at.x.cos() + 0.3 * (5.0 * at.x).cos()) * (at.y.sin() + 0.4 * (3.0 * at.y).cos());
+    }
+    mesh
+}
+
+/// The length of the open edges of tiles that are each cut at another error, seen from above.
+fn open_length(tiles: &[(&Primitive, Affine3A)], rng: &mut Rng) -> f32 {
+    let mut balances = HashMap::new();
+    for (primitive, place) in tiles {
+        for triangle in triangles(primitive, &Tolerance::even(between(rng, 1e-3, 0.1)).cut(primitive)) {
+            let on_grid = |it: Vec3| (place.transform_point3(it).xz() * 48.0).round().as_ivec2().to_array();
+            let [a, b, c] = corners(primitive, triangle).map(on_grid);
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                let way = from.cmp(&to) as i32 * place.matrix3.determinant().signum() as i32;
+                *balances.entry([from.min(to), from.max(to)]).or_insert(0) += way;
+            }
+        }
+    }
+    let open = balances.into_iter().filter(|it| it.1 != 0).map(|it| it.0.map(glam::IVec2::from));
+    open.map(|[from, to]| (to - from).as_vec2().length() / 48.0).sum()
+}
+
+#[test]
+fn tiles_that_join_have_no_gap_between_any_of_their_cuts() {
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
+    let at = |corner: Vec2| Affine3A::from_translation(Vec3::new(corner.x + 0.5, 0.0, corner.y + 0.5));
+    let mirror = Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+    type Layout = Vec<(MeshData, Vec<Affine3A>)>;
+    let layouts: [(&str, Layout); 5] = [
+        ("in place", corners.map(|it| (tile(it, 1.7).transformed(at(it)), vec![Affine3A::IDENTITY])).into()),
+        ("moved", corners.map(|it| (tile(it, 1.7), vec![at(it)])).into()),
+        ("unwelded", corners.map(|it| (tile(it, 1.7).with_flat_normals(), vec![at(it)])).into()),
+        ("copies", vec![(tile(Vec2::ZERO, 1.0), corners.map(at).into())]),
+        ("mirrored", [Vec2::ZERO, Vec2::Y].map(|it| (tile(it, 1.7), vec![at(it), mirror * at(it)])).into()),
+    ];
+    // Far enough for the two sides of a seam to differ by rounding.
+    let far = Affine3A::from_rotation_translation(Quat::from_rotation_y(0.4), Vec3::new(300.7, 20.1, -90.3));
+    for (name, layout) in layouts {
+        let add = |builder: ModelBuilder, (mesh, places): &(MeshData, Vec<Affine3A>)| {
+            builder.mesh_at(mesh.clone(), Material::default(), places.iter().map(|&it| far * it))
+        };
+        let together = layout.iter().fold(ModelBuilder::new(), add).build().unwrap().primitives.clone();
+        let apart: Vec<_> = layout.iter().map(|it| model(it.0.clone()).primitives[0].clone()).collect();
+        assert!(together.iter().all(|it| !it.detail_summary().is_stuck()), "{name}");
+        let gaps = |primitives: &[Primitive], seed| {
+            let placed = primitives.iter().zip(&layout).flat_map(|(it, own)| own.1.iter().map(move |&at| (it, at)));
+            open_length(&placed.collect::<Vec<_>>(), &mut Rng::with_seed(seed)) - 8.0
+        };
+        // A lost corner shortens the rim.
+        (0..20).for_each(|seed| assert!(gaps(&together, seed) < 1e-3, "{name}, seed {seed}"));
+        assert!((0..20).filter(|&seed| gaps(&apart, seed) > 1.0).count() > 10, "{name}: the control");
+    }
+}
+
+#[test]
+fn meshes_that_overlap_or_lie_apart_are_simplified_as_they_are_alone() {
+    for mesh in [tile(Vec2::ZERO, 1.0), leaves(500), hair(100), bumpy_sphere(32)] {
+        let alone = model(mesh.clone());
+        let places = [0.0, 0.0, 0.31, 1.01].map(|x| Affine3A::from_translation(Vec3::X * x));
+        let heap = std::iter::repeat_n(places, 5000).flatten();
+        let copied = ModelBuilder::new().mesh_at(mesh, Material::default(), heap).build().unwrap();
+        assert!(copied.primitives[0] == alone.primitives[0]);
+    }
+}
+
 #[test]
 fn every_cut_lies_in_the_range_for_its_least_error() {
     for (name, mesh) in closed_meshes().into_iter().chain([("leaves", leaves(4000))]) {

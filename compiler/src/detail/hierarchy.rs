@@ -25,7 +25,7 @@ const MOST_KEPT: f32 = 0.85;
 const EDGE_OVER_ERROR: f32 = dapple_shaders::limits::EDGE_OVER_ERROR as f32;
 /// Each error exceeds those before it by this, so that no rounding puts them out of order.
 const ERROR_GROWTH: f32 = 1.01;
-/// A primitive lets go of the other parts of its mesh only at an error of this share of its radius.
+/// A primitive lets go of the others that it meets only at an error of this share of its radius.
 const PARTING_ERROR: f32 = 0.25;
 /// Normals that differ more than this have no useful mean.
 const MOST_VARIANCE: f32 = 0.25;

@@ -20,7 +20,7 @@ pub(super) struct WorkingMesh<'a> {
     pub normals: Vec<Vec3>,
     /// For each vertex after the primitive's own, the one whose attributes it has.
     pub grown_from: Vec<u32>,
-    /// The places at which it meets other parts of its mesh.
+    /// The places at which it meets other parts of its mesh, or other meshes.
     pub seams: Vec<u32>,
     /// No error is smaller.
     pub tolerance: f32,

@@ -6,6 +6,7 @@
 //! Surfaces are halved by collapsing edges. That would wear foliage away, so pieces that are too small for it, such as
 //! leaves, hairs and twigs, are thinned: of two neighbours one is left, and it grows until it covers what both did.
 
+mod borders;
 mod collapse;
 mod coverage;
 mod crosses;
@@ -58,7 +59,7 @@ impl Plan {
         for part in contents.meshes.iter().flat_map(|mesh| &mesh.parts) {
             materials[part.primitive as usize].get_or_insert(part.material as usize);
         }
-        let (seams, ups) = (seams_between_parts(contents), treetop::ups(contents));
+        let (seams, ups) = (seams(contents), treetop::ups(contents));
         let jobs = contents.primitives.iter().zip(materials).zip(seams).zip(ups).map(|(((it, material), seam), up)| {
             let is_masked = |material: &&Material| material.alpha_mode != AlphaMode::Opaque && is_simplified(it);
             let map =
@@ -99,9 +100,9 @@ fn is_simplified(primitive: &Primitive) -> bool {
     is_plain && min != max && primitive.indices.len() > 3 * FEW_TRIANGLES
 }
 
-/// For each primitive, the vertices at which it meets another part of a mesh. Each part has a cut of its own, so those
-/// must stay.
-fn seams_between_parts(contents: &Contents) -> Vec<Vec<u32>> {
+/// For each primitive, the vertices at which it meets another part of its mesh, or another mesh. Each has a cut of its
+/// own, so those must stay.
+fn seams(contents: &Contents) -> Vec<Vec<u32>> {
     let mut sets: Vec<Vec<u32>> =
         contents.meshes.iter().map(|mesh| mesh.parts.iter().map(|part| part.primitive).collect()).collect();
     for set in &mut sets {
@@ -114,7 +115,7 @@ fn seams_between_parts(contents: &Contents) -> Vec<Vec<u32>> {
         let parts: Vec<_> = set.iter().map(|&index| &contents.primitives[index as usize].positions[..]).collect();
         places::shared_between(&parts)
     };
-    let mut seams = vec![Vec::new(); contents.primitives.len()];
+    let mut seams = borders::between_meshes(contents);
     for (set, shared) in sets.iter().zip(sets.par_iter().map(shared).collect::<Vec<_>>()) {
         set.iter().zip(shared).for_each(|(&index, vertices)| seams[index as usize].extend(vertices));
     }

@@ -1,7 +1,7 @@
 //! Levels of detail. The reference is all of the geometry, and the control a cut that is far too coarse or has leaves
 //! missing.
 
-use dapple::{Camera, DebugView, Light, Material, MeshData, Renderer, testing::Tuning};
+use dapple::{Camera, DebugView, Light, Material, MeshData, ModelBuilder, Renderer, testing::Tuning};
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
 
 pub const CASES: &[Case] = &[
     Case("surfaces", ONCE, "A cut is within its error of the whole mesh, and its shadows leave no acne.", surfaces),
+    Case("tiles", ONCE, "No sky shows between tiles of terrain, though each has a cut of its own.", tiles),
     Case("leaves", ONCE, "Thinned leaves keep their cover and their light, near and far, from any side.", leaves),
     Case("ids", EVERY_PATH, "However ids are given, the picture is the same; with too few, it is coarser.", ids),
     Case("poses", ONCE, "A posed mesh has the cut of its distance, whatever was drawn before.", poses),
@@ -92,6 +93,40 @@ fn surfaces(context: &mut Context) -> Result<Outcome> {
     };
     outcome.measure("share that the view of levels paints as the finest", grey_share(1.0)?, Bound::AtMost(0.5));
     outcome.measure("and with a lod of 0", grey_share(0.0)?, Bound::Exactly(1.0));
+    Ok(outcome)
+}
+
+/// A square of rough ground, and its place among sixteen that fill the picture.
+fn tile(index: u32) -> (MeshData, Affine3A) {
+    let middle = Vec3::new((index % 4) as f32 - 1.5, 0.0, (index / 4) as f32 - 1.5);
+    let mut mesh = MeshData::plane(Vec2::ONE, [32, 32]);
+    for position in &mut mesh.positions {
+        let cell = ((*position + middle + 2.0) * 32.0).round().as_uvec3();
+        position.y = f32::from(noise(4, cell.x, cell.z)[0]) / 255.0 * 0.03;
+    }
+    (mesh, Affine3A::from_translation(middle))
+}
+
+fn tiles(context: &mut Context) -> Result<Outcome> {
+    let mut material = Material::matte([0.8, 0.6, 0.4]);
+    material.double_sided = true;
+    let (mut together, mut apart, mut builder) = (setting(), setting(), ModelBuilder::new());
+    for (mesh, place) in (0..16).map(tile) {
+        apart.models.push((mesh.clone().into_model(material.clone())?, place));
+        builder = builder.mesh_at(mesh, material.clone(), [place]);
+    }
+    together.models.push((builder.build()?, Affine3A::IDENTITY));
+    let mut draw = |mut shot: Shot| {
+        (shot.view.camera, shot.view.lod) = (Camera::look_at(Vec3::new(0.3, 2.0, 1.6), Vec3::ZERO, 0.55), 8.0);
+        context.draw(&shot)
+    };
+    let (together, apart) = (draw(together)?, draw(apart)?);
+    let holes = |frame: &Frame| frame.color.pixels.iter().filter(|pixel| pixel[3] < 255).count() as f64;
+    let mut outcome = Outcome::default();
+    outcome.compare("tiles", Rule::Shown, &together.color, &apart.color, None);
+    outcome.measure("pixels of sky", holes(&together), Bound::Exactly(0.0));
+    outcome.measure("and with each tile a model of its own", holes(&apart), Bound::MoreThan(20.0));
+    outcome.measure("triangles of a tile's 2,048 that are drawn", triangles(&together)[0] / 16.0, Bound::AtMost(512.0));
     Ok(outcome)
 }
 
