@@ -22,11 +22,11 @@ impl Display for Flight {
         both("  times the median", |it| it.worst_over_median)?;
         row(f, "load and first frame", &[format!("{:.3}", self.first_frame_ms)])?;
 
-        heading(f, "Cuts", &["MiB missing", "settled in"])?;
+        heading(f, "Cuts", &["MiB missing", "settled in", "picture"])?;
         for &Cut { frame, settled_after, fits, most_missing } in &self.cuts {
-            let shortfall = if fits { "" } else { ", coarser" };
-            let outcome = settled_after.map_or("too slow".into(), |frames| format!("{frames} frames{shortfall}"));
-            row(f, &format!("at frame {frame}"), &[mib(most_missing), outcome])?;
+            let picture = if fits { "exact" } else { "coarser" };
+            let outcome = settled_after.map_or("too slow".into(), |frames| format!("{frames} frames"));
+            row(f, &format!("at frame {frame}"), &[mib(most_missing), outcome, picture.into()])?;
         }
 
         heading(f, "In flight", &["MiB"])?;
