@@ -13,8 +13,10 @@ use crate::{Contents, Primitive, Topology};
 const REACH: f64 = 1.0 / 64.0;
 /// A primitive with more vertices than this on its borders, and fewer inside, is loose pieces such as leaves.
 const LOOSE_VERTICES: usize = 4096;
-/// Copies mostly join as the first ones do. So many edges of theirs are tried in all, or one for each triangle.
+/// Copies mostly join as the first ones do, so only about this many of their edges are tried.
 const COPIED_EDGES: usize = 1 << 17;
+/// A large primitive may have more tried, since that costs little beside simplifying it.
+const TRIANGLES_PER_EDGE: usize = 16;
 /// Of those in an edge's cell. It keeps a heap of copies in one place from taking quadratic time.
 const MOST_COMPARED: usize = 32;
 
@@ -93,7 +95,7 @@ fn place(contents: &Contents, open: &[Vec<[u32; 2]>]) -> (Vec<Placed>, Vec<OpenE
     let share = COPIED_EDGES / open.iter().filter(|edges| !edges.is_empty()).count().max(1);
     let allowance = |(primitive, edges): (&Primitive, &Vec<_>)| match edges.len() {
         0 => 0,
-        count => share.max(primitive.triangle_count()).div_ceil(count),
+        count => share.max(primitive.triangle_count() / TRIANGLES_PER_EDGE).div_ceil(count),
     };
     let mut copies_left: Vec<_> = contents.primitives.iter().zip(open).map(allowance).collect();
     let (mut placed, mut edges) = (Vec::new(), Vec::new());
