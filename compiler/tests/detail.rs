@@ -270,6 +270,15 @@ fn meshes_that_overlap_or_lie_apart_are_simplified_as_they_are_alone() {
 }
 
 #[test]
+fn copies_of_any_size_build_or_are_refused() {
+    for scale in [0.0, 1e-40, -1e-20, 1e17, f32::MAX, f32::INFINITY, f32::NAN] {
+        let at = |x: f32| Affine3A::from_scale(Vec3::splat(scale)) * Affine3A::from_translation(Vec3::X * x);
+        let built = ModelBuilder::new().mesh_at(tile(Vec2::ZERO, 1.0), Material::default(), [at(0.0), at(1.0)]).build();
+        assert_eq!(built.is_ok(), scale.is_finite(), "{scale}");
+    }
+}
+
+#[test]
 fn every_cut_lies_in_the_range_for_its_least_error() {
     for (name, mesh) in closed_meshes().into_iter().chain([("leaves", leaves(4000))]) {
         let primitive = &model(mesh).primitives[0];
