@@ -259,13 +259,30 @@ fn tiles_that_join_have_no_gap_between_any_of_their_cuts() {
 }
 
 #[test]
+fn a_vast_grid_of_copies_keeps_the_borders_that_a_small_one_does_in_any_order() {
+    let build = |cells: &[(u32, u32)]| {
+        let places = cells.iter().map(|&(x, z)| Affine3A::from_translation(Vec3::new(x as f32, 0.0, z as f32)));
+        let artifact = ModelBuilder::new().mesh_at(tile(Vec2::ZERO, 1.0), Material::default(), places).build();
+        artifact.unwrap().primitives[0].clone()
+    };
+    let grid = |width: u32, depth: u32| Vec::from_iter((0..width * depth).map(|it| (it % width, it / width)));
+    let (small, mut vast) = (build(&grid(2, 2)), grid(1000, 300));
+    assert!(build(&grid(2, 1)) != small, "one row has fewer borders");
+    assert!(build(&vast) == small, "row by row");
+    Rng::with_seed(1).shuffle(&mut vast);
+    assert!(build(&vast) == small, "shuffled");
+}
+
+#[test]
 fn meshes_that_overlap_or_lie_apart_are_simplified_as_they_are_alone() {
     for mesh in [tile(Vec2::ZERO, 1.0), leaves(500), hair(100), bumpy_sphere(32)] {
         let alone = model(mesh.clone());
         let places = [0.0, 0.0, 0.31, 1.01].map(|x| Affine3A::from_translation(Vec3::X * x));
-        let heap = std::iter::repeat_n(places, 5000).flatten();
-        let copied = ModelBuilder::new().mesh_at(mesh, Material::default(), heap).build().unwrap();
-        assert!(copied.primitives[0] == alone.primitives[0]);
+        for count in [1, 5000] {
+            let heap = std::iter::repeat_n(places, count).flatten();
+            let copied = ModelBuilder::new().mesh_at(mesh.clone(), Material::default(), heap).build().unwrap();
+            assert!(copied.primitives[0] == alone.primitives[0]);
+        }
     }
 }
 

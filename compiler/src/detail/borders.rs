@@ -13,19 +13,24 @@ use crate::{Contents, Primitive, Topology};
 const REACH: f64 = 1.0 / 64.0;
 /// A primitive with more vertices than this on its borders, and fewer inside, is loose pieces such as leaves.
 const LOOSE_VERTICES: usize = 4096;
-/// Copies mostly join as the first ones do, so only about this many of their edges are tried.
+/// Copies mostly join as those around the first do, so only about this many of their edges are tried.
 const COPIED_EDGES: usize = 1 << 17;
 /// A large primitive may have more tried, since that costs little beside simplifying it.
 const TRIANGLES_PER_EDGE: usize = 16;
 /// Of those in an edge's cell. It keeps a heap of copies in one place from taking quadratic time.
 const MOST_COMPARED: usize = 32;
 
-/// A primitive, at one of its places in the rest pose.
-struct Placed {
-    primitive: usize,
-    /// The node and its copy. The parts of one mesh share it.
+/// One of a mesh's places in the rest pose.
+#[derive(Clone, Copy)]
+struct MeshCopy {
+    /// The node, and which of its copies.
     owner: (usize, usize),
     model_from_mesh: DAffine3,
+}
+
+struct Placed {
+    primitive: usize,
+    copy: MeshCopy,
 }
 
 #[derive(Clone, Copy)]
@@ -44,9 +49,9 @@ pub(super) fn between_meshes(contents: &Contents) -> Vec<Vec<u32>> {
     let (placed, edges) = place(contents, &contents.primitives.par_iter().map(open_edges).collect::<Vec<_>>());
     let placed_of = |edge: OpenEdge| &placed[edge.placed as usize];
     let ends = |edge: OpenEdge| {
-        let Placed { primitive, model_from_mesh, .. } = placed_of(edge);
+        let Placed { primitive, copy } = placed_of(edge);
         let position = |vertex: u32| contents.primitives[*primitive].positions[vertex as usize].map(f64::from).into();
-        edge.vertices.map(|vertex| model_from_mesh.transform_point3(position(vertex)))
+        edge.vertices.map(|vertex| copy.model_from_mesh.transform_point3(position(vertex)))
     };
     let filed = edges.par_iter().enumerate();
     let filed = filed.flat_map_iter(|(number, &edge)| cells(ends(edge), REACH).map(move |cell| (cell, number)));
@@ -57,7 +62,7 @@ pub(super) fn between_meshes(contents: &Contents) -> Vec<Vec<u32>> {
         let [from, to] = ends(**edge);
         let in_cell = |cell| filed[filed.partition_point(|it| it.0 < cell)..].iter().take_while(move |it| it.0 == cell);
         let near = cells([from, to], 0.0).flat_map(in_cell).take(MOST_COMPARED).map(|it| edges[it.1]);
-        let mut others = near.filter(|&other| placed_of(other).owner != placed_of(**edge).owner).map(ends);
+        let mut others = near.filter(|&other| placed_of(other).copy.owner != placed_of(**edge).copy.owner).map(ends);
         others.any(|[start, end]| start.distance(to).max(end.distance(from)) < REACH * from.distance(to))
     };
     for &edge in edges.par_iter().filter(joins_another).collect::<Vec<_>>() {
@@ -99,27 +104,42 @@ fn place(contents: &Contents, open: &[Vec<[u32; 2]>]) -> (Vec<Placed>, Vec<OpenE
     };
     let mut copies_left: Vec<_> = contents.primitives.iter().zip(open).map(allowance).collect();
     let (mut placed, mut edges) = (Vec::new(), Vec::new());
+    for (mesh, copies) in contents.meshes.iter().zip(copies_of_meshes(contents)) {
+        for primitive in mesh.parts.iter().map(|part| part.primitive as usize) {
+            for &copy in copies.iter().take(copies_left[primitive]) {
+                copies_left[primitive] -= 1;
+                let is_mirrored = copy.model_from_mesh.matrix3.determinant() < 0.0;
+                edges.extend(open[primitive].iter().map(|&[from, to]| OpenEdge {
+                    placed: placed.len() as u32,
+                    vertices: if is_mirrored { [to, from] } else { [from, to] },
+                }));
+                placed.push(Placed { primitive, copy });
+            }
+        }
+    }
+    (placed, edges)
+}
+
+/// Each mesh's are in order of distance from its first, so that any first few are neighbours.
+fn copies_of_meshes(contents: &Contents) -> Vec<Vec<MeshCopy>> {
+    let mut of_meshes = vec![Vec::new(); contents.meshes.len()];
     let mut model_from_nodes = Vec::<DAffine3>::with_capacity(contents.nodes.len());
     for (number, node) in contents.nodes.iter().enumerate() {
         let own = node.precise_transform().parent_from_node();
         let model_from_node = node.parent.map_or(own, |parent| model_from_nodes[parent as usize] * own);
         model_from_nodes.push(model_from_node);
+        let Some(mesh) = node.mesh else { continue };
         let copies = if node.copies.is_empty() { &[Affine3A::IDENTITY] } else { &node.copies[..] };
-        for part in node.mesh.iter().flat_map(|&mesh| &contents.meshes[mesh as usize].parts) {
-            let primitive = part.primitive as usize;
-            for (copy, node_from_mesh) in copies.iter().enumerate().take(copies_left[primitive]) {
-                copies_left[primitive] -= 1;
-                let model_from_mesh = model_from_node * node_from_mesh.as_daffine3();
-                let is_mirrored = model_from_mesh.matrix3.determinant() < 0.0;
-                edges.extend(open[primitive].iter().map(|&[from, to]| OpenEdge {
-                    placed: placed.len() as u32,
-                    vertices: if is_mirrored { [to, from] } else { [from, to] },
-                }));
-                placed.push(Placed { primitive, owner: (number, copy), model_from_mesh });
-            }
-        }
+        of_meshes[mesh as usize].extend(copies.iter().enumerate().map(|(copy, node_from_mesh)| MeshCopy {
+            owner: (number, copy),
+            model_from_mesh: model_from_node * node_from_mesh.as_daffine3(),
+        }));
     }
-    (placed, edges)
+    of_meshes.par_iter_mut().filter(|copies| copies.len() > 1).for_each(|copies| {
+        let first = copies[0].model_from_mesh.translation;
+        copies.sort_by_cached_key(|copy| copy.model_from_mesh.translation.distance_squared(first).to_bits());
+    });
+    of_meshes
 }
 
 /// The cells of every edge whose ends are within `reach` of this one's. An edge is in that of its middle, on a grid as
