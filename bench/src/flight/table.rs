@@ -22,11 +22,11 @@ impl Display for Flight {
         both("  times the median", |it| it.worst_over_median)?;
         row(f, "load and first frame", &[format!("{:.3}", self.first_frame_ms)])?;
 
-        heading(f, "Cuts", &["MiB missing", "settled in", "picture"])?;
+        heading(f, "Cuts", &["MiB missing", "settled in", "pages"])?;
         for &Cut { frame, settled_after, fits, most_missing } in &self.cuts {
-            let picture = if fits { "exact" } else { "coarser" };
+            let room = if fits { "fit" } else { "coarser" };
             let outcome = settled_after.map_or("too slow".into(), |frames| format!("{frames} frames"));
-            row(f, &format!("at frame {frame}"), &[mib(most_missing), outcome, picture.into()])?;
+            row(f, &format!("at frame {frame}"), &[mib(most_missing), outcome, room.into()])?;
         }
 
         heading(f, "In flight", &["MiB"])?;

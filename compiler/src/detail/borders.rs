@@ -3,10 +3,13 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use glam::{Affine3A, DAffine3, DVec3, I64Vec3};
+use glam::{Affine3A, DAffine3, DVec3};
 use rayon::prelude::*;
 
-use super::places::Places;
+use super::{
+    is_simplified,
+    places::{Places, steps_across},
+};
 use crate::{Contents, Primitive, Topology};
 
 /// Two edges are one if their ends are this near, as a share of their length. It allows for quantised exports.
@@ -43,7 +46,7 @@ struct OpenEdge {
 pub(super) fn between_meshes(contents: &Contents) -> Vec<Vec<u32>> {
     let mut joined = vec![Vec::new(); contents.primitives.len()];
     let drawn = contents.nodes.iter().filter(|node| node.mesh.is_some());
-    if drawn.map(|node| node.copies.len().max(1)).sum::<usize>() < 2 {
+    if drawn.map(|node| node.copies.len().max(1)).sum::<usize>() < 2 || !contents.primitives.iter().any(is_simplified) {
         return joined;
     }
     let (placed, edges) = place(contents, &contents.primitives.par_iter().map(open_edges).collect::<Vec<_>>());
@@ -150,9 +153,7 @@ fn cells([from, to]: [DVec3; 2], reach: f64) -> impl Iterator<Item = u64> {
     (least..=most.min(least + 1)).flat_map(move |exponent| {
         let side = f64::from_bits(exponent << 52) / 2.0;
         let [low, high] = [-1.0, 1.0].map(|way| ((middle + way * reach * length) / side).floor().as_i64vec3());
-        let crossed = high.cmpgt(low).bitmask();
-        let steps = (0..=crossed).filter(move |step| step & !crossed == 0).map(i64::from);
-        let cells = steps.map(move |step| low + I64Vec3::new(step & 1, step >> 1 & 1, step >> 2));
-        cells.map(move |cell| FixedState::default().hash_one((exponent, cell)))
+        steps_across(high.cmpgt(low))
+            .map(move |step| FixedState::default().hash_one((exponent, low + step.as_i64vec3())))
     })
 }

@@ -84,15 +84,15 @@ impl<'a> Hierarchy<'a> {
     pub fn build(mut self) -> Option<(Vec<Cluster>, Detail)> {
         let mut pending: Vec<_> = (0..self.nodes.len() as u32).collect();
         let mut is_parted = self.mesh.seams.is_empty();
-        let mut keeps_seams_between_parts = true;
+        let mut keeps_seams = true;
         loop {
             let before = self.triangle_count(&pending);
-            pending = self.add_level(&pending, keeps_seams_between_parts);
+            pending = self.add_level(&pending, keeps_seams);
             if self.triangle_count(&pending) as f32 > MOST_KEPT * before as f32 {
                 if std::mem::replace(&mut is_parted, true) {
                     break;
                 }
-                keeps_seams_between_parts = false;
+                keeps_seams = false;
             }
         }
         (!self.groups.is_empty()).then(|| self.pack())

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::{HashMap, HashMapExt, fast::FixedState};
-use glam::{UVec3, Vec3};
+use glam::{BVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::cluster::aabb;
@@ -90,9 +90,14 @@ fn key(cell: UVec3) -> u64 {
 /// The cells within reach of a point on the grid, which include its own. Their side is doubled `coarser` times.
 fn cells_near(point: Vec3, coarser: u32) -> impl Iterator<Item = u64> {
     let (low, high) = ((point - REACH).as_uvec3() >> coarser, (point + REACH).as_uvec3() >> coarser);
-    let crossed = high.cmpgt(low).bitmask();
+    steps_across(high.cmpgt(low)).map(move |step| key(low + step))
+}
+
+/// From a box's lowest cell to each cell that it is in, if it crosses one wall along these axes.
+pub(super) fn steps_across(axes: BVec3) -> impl Iterator<Item = UVec3> {
+    let crossed = axes.bitmask();
     let steps = (0..=crossed).filter(move |step| step & !crossed == 0);
-    steps.map(move |step| key(low + UVec3::new(step & 1, step >> 1 & 1, step >> 2)))
+    steps.map(|step| UVec3::new(step & 1, step >> 1 & 1, step >> 2))
 }
 
 /// For each list of positions, those that are in a place with another list's.
